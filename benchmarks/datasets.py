@@ -1,0 +1,51 @@
+"""Where the public data and the peer programs are, for tests and benchmarks alike."""
+
+import os
+import shutil
+from pathlib import Path
+
+DATA = Path(__file__).parent.parent / "data"
+
+_RAGOUT = "doc/ragout/examples"
+_DEBIAN = {
+    "human_embl": ("emboss-test", "EMBOSS/test/embl/hum1.dat"),
+    "human_genbank": ("emboss-test", "EMBOSS/test/genbank/gbpri1.seq"),
+    "swissprot": ("emboss-test", "EMBOSS/test/swiss/seq.dat"),
+    "mg1655": ("ragout-examples", f"{_RAGOUT}/E.Coli/references/MG1655-K12.fasta.gz"),
+    "dh1": ("ragout-examples", f"{_RAGOUT}/E.Coli/references/DH1.fasta.gz"),
+    "mg1655_contigs": ("ragout-examples", f"{_RAGOUT}/E.Coli/mg1655_contigs.fasta.gz"),
+    "pylori_g27": ("ragout-examples", f"{_RAGOUT}/H.Pylori/references/G27.fasta.gz"),
+    "pylori_sjm180": ("ragout-examples", f"{_RAGOUT}/H.Pylori/references/SJM180.fasta.gz"),
+    "pylori_contigs": ("ragout-examples", f"{_RAGOUT}/H.Pylori/SJM180_contigs.fasta.gz"),
+    "proteins": ("mmseqs2-examples", "doc/mmseqs2/example-data/DB.fasta.gz"),
+    "protein_queries": ("mmseqs2-examples", "doc/mmseqs2/example-data/QUERY.fasta.gz"),
+    "titin": ("fasta3", "doc/fasta3/examples/seq/titin_hum.aa"),
+    "16s": ("microbiomeutil-data", "microbiomeutil-data/RESOURCES/rRNA16S.gold.fasta"),
+}
+
+
+class MissingError(Exception):
+    """Something optional is not on this machine. A test skips and a benchmark leaves a row out."""
+
+
+def packaged(key):
+    """A data file from one of Debian's packages."""
+    package, path = _DEBIAN[key]
+    if not (found := Path("/usr/share", path)).exists():
+        raise MissingError(f"needs Debian's {package}")
+    return found
+
+
+def dataset(name):
+    """A file or folder under $SEQPAT_DATA, which docs/development.md describes."""
+    root = os.environ.get("SEQPAT_DATA")
+    if not root or not Path(root, name).exists():
+        raise MissingError(f"needs {name} under $SEQPAT_DATA")
+    return Path(root, name).resolve()
+
+
+def program(name):
+    """The path of a peer."""
+    if not (found := shutil.which(name)):
+        raise MissingError(f"needs {name} on the PATH")
+    return found

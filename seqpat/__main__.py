@@ -1,0 +1,3 @@
+from seqpat.cli import run
+
+run()

@@ -1,0 +1,96 @@
+"""Move values between lanes."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+
+from seqpat.compute.simd.vector import (
+    I32,
+    REGISTER_BYTES,
+    Vector,
+    as_vector,
+    literal_operation,
+    operation,
+    shuffle,
+)
+
+
+def _shift(vector: Any, fill: Any, count: Any, *, up: bool) -> Any:
+    if not isinstance(count, types.IntegerLiteral):
+        return None
+    n, step = vector.lanes, min(count.literal_value, vector.lanes)
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        filler = as_vector(context, builder, args[1], fill, vector)
+        if up:
+            return shuffle(builder, filler, args[0], range(n - step, 2 * n - step))
+        return shuffle(builder, args[0], filler, range(step, n + step))
+
+    return vector(vector, fill, count), emit
+
+
+@literal_operation
+def shift_in(_: Any, vector: Any, fill: Any, count: Any) -> Any:
+    """Move the lanes up by a constant; the first ones take the last lanes of `fill`."""
+    return _shift(vector, fill, count, up=True)
+
+
+@literal_operation
+def shift_out(_: Any, vector: Any, fill: Any, count: Any) -> Any:
+    """Move the lanes down by a constant; the last ones take the first lanes of `fill`."""
+    return _shift(vector, fill, count, up=False)
+
+
+@operation
+def reverse(_: Any, vector: Any) -> Any:
+    """The lanes in the opposite order."""
+    order = range(vector.lanes - 1, -1, -1)
+    return vector(vector), lambda _c, b, _s, args: shuffle(b, args[0], args[0], order)
+
+
+@operation
+def lane(_: Any, vector: Any, index: Any) -> Any:
+    """The value of one lane."""
+    return vector.dtype(vector, types.intp), lambda _c, b, _s, args: b.extract_element(*args)
+
+
+def _part(builder: Any, value: Any, start: int, count: int) -> Any:
+    return shuffle(builder, value, value, range(start, start + count))
+
+
+def _permute(builder: Any, table: Any, indices: Any) -> Any:
+    """LLVM folds this pattern into one instruction, if the table is no wider than a register."""
+    result = ir.Constant(ir.VectorType(table.type.element, indices.type.count), ir.Undefined)
+    for k in map(I32, range(indices.type.count)):
+        index = builder.zext(builder.extract_element(indices, k), ir.IntType(64))
+        result = builder.insert_element(result, builder.extract_element(table, index), k)
+    return result
+
+
+def _lookup(builder: Any, table: Any, indices: Any, register: int) -> Any:
+    size, count = table.type.count, indices.type.count
+
+    def constant(value: int) -> Any:
+        return ir.Constant(indices.type, [value] * count)
+
+    if count > register:
+        halves = (_part(builder, indices, start, count // 2) for start in (0, count // 2))
+        low, high = (_lookup(builder, table, half, register) for half in halves)
+        return shuffle(builder, low, high, range(count))
+    if size > register:
+        within = builder.and_(indices, constant(size // 2 - 1))
+        halves = (_part(builder, table, start, size // 2) for start in (0, size // 2))
+        low, high = (_lookup(builder, half, within, register) for half in halves)
+        return builder.select(builder.icmp_unsigned("<", indices, constant(size // 2)), low, high)
+    return _permute(builder, table, indices)
+
+
+@operation
+def lookup(_: Any, table: Any, indices: Any) -> Any:
+    """`table[indices[k]]` in lane k, for a table of any width. Indices must lie inside it."""
+    vector, register = (
+        Vector(table.dtype, indices.lanes),
+        REGISTER_BYTES * 8 // table.dtype.bitwidth,
+    )
+    return vector(table, indices), lambda _c, b, _s, args: _lookup(b, args[0], args[1], register)

@@ -1,0 +1,197 @@
+"""Give letters and tokens an alphabet, and bring several sets to the same one."""
+
+from collections.abc import Sequence as Rows
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from seqpat.core.alphabet import (
+    BITS,
+    DNA,
+    NAMED,
+    PROTEIN,
+    Alphabet,
+    Array,
+    SymbolError,
+    Unit,
+    frozen,
+)
+from seqpat.core.sets import SequenceSet
+from seqpat.errors import DataError
+
+TEXT = "text"
+"""The name for an alphabet of whatever characters the input holds."""
+
+_BASES = b"ACGTUNacgtun"
+_GAPS = b"-.?"
+_SURELY_DNA = 50  # fewer letters could be a peptide that happens to read as DNA
+
+
+def named_alphabet(alphabet: Alphabet | str) -> Alphabet:
+    """An alphabet from its name (`dna`, `protein`, `bits`, ...) or from its letters (`HT`)."""
+    if isinstance(alphabet, Alphabet):
+        return alphabet
+    return NAMED.get(alphabet.lower()) or Alphabet(alphabet)
+
+
+def fits(letters: bytes, alphabet: Alphabet) -> bool:
+    """Whether every letter is a symbol of the alphabet."""
+    return not letters.translate(None, "".join(s for s in alphabet.index if len(s) == 1).encode())
+
+
+def infer_alphabet(letters: bytes) -> Alphabet | None:
+    """DNA, protein or bits, judged by all of the letters; None for any other text.
+
+    Long, nearly pure DNA with a few foreign letters is still called DNA, so that encoding it
+    points at them instead of quietly reading a genome as a protein.
+    """
+    others = letters.translate(None, _BASES)
+    if not others:
+        return DNA
+    bases, others = len(letters) - len(others), others.translate(None, _GAPS)
+    if bases >= _SURELY_DNA and bases >= 9 * len(others):
+        return DNA
+    if fits(others, DNA) and bases >= len(others.translate(None, b"Xx")) * 1.5 and bases:
+        return DNA
+    return next((alphabet for alphabet in (BITS, PROTEIN) if fits(letters, alphabet)), None)
+
+
+def _encode(
+    symbols: bytes | str | list[str], offsets: Array, alphabet: Alphabet, names: Rows[str]
+) -> Array:
+    try:
+        return alphabet.encode(symbols)
+    except SymbolError as error:
+        record = int(np.searchsorted(offsets, error.position, side="right")) - 1
+        place = f"record {names[record]!r}, position {error.position - offsets[record] + 1:,}"
+        raise DataError(f"{place}: {error.problem}") from None
+
+
+def cut(text: str, unit: Unit) -> str | list[str]:
+    """The symbols of a text. Blank lines and the spaces that end a line are none."""
+    if unit == "lines":
+        return [line for line in map(str.rstrip, text.split("\n")) if line]
+    return text.split() if unit in ("words", "values") else text
+
+
+def _offsets(rows: Rows[Any]) -> Array:
+    offsets = np.zeros(len(rows) + 1, np.int64)
+    np.cumsum(np.fromiter(map(len, rows), np.int64, len(rows)), out=offsets[1:])
+    return offsets
+
+
+def from_tokens(
+    rows: Rows[str | list[str]],
+    names: Rows[str],
+    unit: Unit,
+    alphabet: Alphabet | str | None = None,
+    **fields: Any,
+) -> SequenceSet:
+    """A set from rows of tokens, or of characters. An empty token is a missing value."""
+    tokens: str | list[str]
+    if all(isinstance(row, str) for row in rows):
+        tokens = "".join(map(str, rows))
+    else:
+        tokens = list(rows[0]) if len(rows) == 1 else [token for row in rows for token in row]
+    if alphabet is None or alphabet == TEXT:
+        alphabet = _open_alphabet(set(tokens), unit)
+    alphabet, offsets = named_alphabet(alphabet), _offsets(rows)
+    codes = _encode(tokens, offsets, alphabet, names)
+    return SequenceSet(codes, offsets, alphabet, tuple(names), **fields)
+
+
+def _open_alphabet(symbols: set[str], unit: Unit) -> Alphabet:
+    return Alphabet(sorted(symbols), unit=unit, unknown="" if "" in symbols else None)
+
+
+def from_letters(
+    rows: Rows[str],
+    names: Rows[str],
+    alphabet: Alphabet | str | None = None,
+    *,
+    or_text: bool = True,
+    **fields: Any,
+) -> SequenceSet:
+    """A set from strings of letters, in the stated alphabet or the one that they suggest.
+
+    What is neither DNA, protein nor bits is text, or without `or_text` an error.
+    """
+    text = "".join(rows)
+    letters = text.encode() if text.isascii() else text.encode("latin-1", "backslashreplace")
+    if alphabet is None:
+        alphabet = infer_alphabet(letters)
+        if or_text and alphabet == DNA and not fits(letters.translate(None, _BASES), PROTEIN):
+            alphabet = None
+        if alphabet is None and not or_text:
+            alphabet = PROTEIN if any(map(str.isalpha, text)) else None
+    if alphabet is None or alphabet == TEXT:
+        return from_tokens(rows, names, "chars", **fields)
+    alphabet, offsets = named_alphabet(alphabet), _offsets(rows)
+    if alphabet.unit != "letters":
+        return from_tokens(
+            [cut(row, alphabet.unit) for row in rows], names, "chars", alphabet, **fields
+        )
+    codes = _encode(letters if text.isascii() else text, offsets, alphabet, names)
+    return SequenceSet(codes, offsets, alphabet, tuple(names), spelling=letters, **fields)
+
+
+def _letters(sequences: SequenceSet) -> bytes:
+    if sequences.spelling is not None:
+        return sequences.spelling
+    return sequences.alphabet.decode(sequences.codes).encode()
+
+
+def recode(sequences: SequenceSet, alphabet: Alphabet) -> SequenceSet:
+    """The same symbols under another alphabet, which must hold them all."""
+    old = sequences.alphabet
+    if old is alphabet or old == alphabet:
+        return sequences
+    spelling = None
+    if old.unit == "letters":
+        letters = _letters(sequences)
+        codes = _encode(letters, sequences.offsets, alphabet, sequences.names)
+        spelling = letters if alphabet.unit == "letters" else None
+    elif all(symbol in alphabet.index for symbol in old.symbols):
+        codes = frozen(alphabet.encode(old.symbols)[sequences.codes])
+    else:
+        codes = _encode(old.tokens(sequences.codes), sequences.offsets, alphabet, sequences.names)
+    return replace(sequences, codes=codes, alphabet=alphabet, spelling=spelling)
+
+
+def _symbols_of(sequences: SequenceSet) -> set[str]:
+    if sequences.alphabet.unit != "letters":
+        return set(sequences.alphabet.symbols)
+    return set(_letters(sequences).decode())
+
+
+def _common_alphabet(sets: Rows[SequenceSet]) -> Alphabet:
+    sets = [s for s in sets if len(s.codes)] or sets[:1]
+    alphabets = list(dict.fromkeys(s.alphabet for s in sets))
+    if len(alphabets) == 1:
+        return alphabets[0]
+    if units := [alphabet.unit for alphabet in alphabets if alphabet.unit != "letters"]:
+        return _open_alphabet(set().union(*map(_symbols_of, sets)), units[0])
+    if sum(len(s.codes) for s in sets if s.alphabet == DNA) >= _SURELY_DNA:
+        alphabets = [DNA]
+    for alphabet in sorted(alphabets, key=len, reverse=True):
+        if all(s.alphabet == alphabet or fits(_letters(s), alphabet) for s in sets):
+            return alphabet
+    kinds = ", ".join(dict.fromkeys(f"{s.source or s.names[0]} is {s.alphabet.name}" for s in sets))
+    raise DataError(f"the inputs have different alphabets ({kinds}); state one with --alphabet")
+
+
+def share_alphabet(
+    sets: Rows[SequenceSet], alphabet: Alphabet | str | None = None
+) -> list[SequenceSet]:
+    """The sets over one alphabet: the stated one, or the one that suits them all."""
+    if alphabet is None:
+        common = _common_alphabet(sets)
+    elif alphabet == TEXT:
+        units = [s.alphabet.unit for s in sets if s.alphabet.unit != "letters"]
+        common = _open_alphabet(
+            set().union(*map(_symbols_of, sets)), units[0] if units else "chars"
+        )
+    else:
+        common = named_alphabet(alphabet)
+    return [recode(sequences, common) for sequences in sets]

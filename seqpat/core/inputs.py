@@ -1,0 +1,110 @@
+"""Turn whatever a Python caller passes into sequence sets over one alphabet."""
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any, TypeAlias
+
+from seqpat.core.alphabet import Alphabet
+from seqpat.core.encoding import from_letters, from_tokens, share_alphabet
+from seqpat.core.sets import Sequence, SequenceSet
+from seqpat.errors import DataError
+
+SequenceLike: TypeAlias = Sequence | SequenceSet | str | bytes | Iterable[Any]
+"""Also Biopython's `Seq` and `SeqRecord`, a list of any of these, or a dict of them by name."""
+
+
+def _is_biopython(value: object) -> bool:
+    return any(kind.__module__ in ("Bio.Seq", "Bio.SeqRecord") for kind in type(value).__mro__)
+
+
+def _is_whole(value: object) -> bool:
+    """Whether an item of a list can only be a sequence, and not a token."""
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes)
+
+
+def _text(value: object) -> str:
+    return value.decode("latin-1") if isinstance(value, bytes | bytearray) else str(value)
+
+
+def _from_biopython(value: Any, name: str, alphabet: Alphabet | str | None) -> SequenceSet:
+    if not hasattr(value, "annotations"):
+        return from_letters([str(value)], [name], alphabet)
+    return from_letters(
+        [str(value.seq)],
+        [value.id],
+        alphabet,
+        descriptions=(value.description.removeprefix(value.id).strip(),),
+        circular=[value.annotations.get("topology") == "circular"],
+    )
+
+
+def _collection(items: list[Any], names: list[str], alphabet: Alphabet | str | None) -> SequenceSet:
+    if all(isinstance(item, str | bytes) for item in items):
+        return from_letters(list(map(_text, items)), names, alphabet)
+    sets = [_as_set(item, name, alphabet) for item, name in zip(items, names, strict=True)]
+    return SequenceSet.of(record for part in share_alphabet(sets, alphabet) for record in part)
+
+
+def _as_set(
+    value: object, name: str, alphabet: Alphabet | str | None, many: bool = False
+) -> SequenceSet:
+    if isinstance(value, SequenceSet):
+        return value
+    if isinstance(value, Sequence):
+        return SequenceSet.of([value])
+    if isinstance(value, str | bytes | bytearray):
+        return from_letters([_text(value)], [name], alphabet)
+    if _is_biopython(value):
+        return _from_biopython(value, name, alphabet)
+    if isinstance(value, Mapping):
+        names = tuple(map(str, value))
+        return replace(_collection(list(value.values()), list(names), alphabet), names=names)
+    if isinstance(value, os.PathLike) or not isinstance(value, Iterable):
+        raise TypeError(f"{value!r} is not a sequence; seqpat.read() reads one from a file")
+    items = list(value)
+    if any(isinstance(item, Sequence) or _is_whole(item) for item in items) or (
+        many and all(isinstance(item, str | bytes) for item in items)
+    ):
+        return _collection(items, [f"{name}{k + 1}" for k in range(len(items))], alphabet)
+    return from_tokens([list(map(_text, items))], [name], "values", alphabet)
+
+
+def gather(
+    *inputs: SequenceLike, alphabet: Alphabet | str | None = None, many: bool = False
+) -> list[SequenceSet]:
+    """The inputs of one call as sets that share an alphabet. Nameless ones become a, b, ...
+
+    A list of strings is one sequence of tokens, or with `many` a sequence for each string.
+    """
+    sets = [_as_set(value, chr(ord("a") + k), alphabet, many) for k, value in enumerate(inputs)]
+    return share_alphabet(sets, alphabet)
+
+
+def sequences(values: SequenceLike, *, alphabet: Alphabet | str | None = None) -> SequenceSet:
+    """A set from a list of strings, token lists or records, or from a dict of them by name.
+
+    >>> sequences({"x": "ACGT", "y": "GATTACA"}).lengths.tolist()
+    [4, 7]
+    """
+    return share_alphabet([_as_set(values, "sequence", alphabet, many=True)], alphabet)[0]
+
+
+def sequence(
+    value: SequenceLike,
+    *,
+    name: str | None = None,
+    alphabet: Alphabet | str | None = None,
+    circular: bool | None = None,
+) -> Sequence:
+    """One sequence from text, bytes, a list of tokens or a Biopython record.
+
+    >>> sequence("GATTACA", name="x")
+    Sequence('x', dna, length 7)
+    """
+    (found,) = share_alphabet([_as_set(value, "sequence", alphabet)], alphabet)
+    if len(found) != 1:
+        raise DataError(f"one sequence is needed, not {len(found)}; pick it by position or name")
+    record = found[0]
+    circular = record.circular if circular is None else circular
+    return replace(record, name=record.name if name is None else name, circular=circular)

@@ -1,0 +1,220 @@
+"""Sequences, one by one and as a set in one buffer."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import KW_ONLY, dataclass, replace
+from difflib import get_close_matches
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from seqpat.core.alphabet import Alphabet, Array, frozen
+from seqpat.core.tables import Regions
+from seqpat.errors import DataError
+
+
+def _checked(codes: Array, alphabet: Alphabet) -> Array:
+    """Kernels index tables by code without looking, so every code is checked here."""
+    codes = np.asarray(codes)
+    if codes.ndim != 1 or (codes.size and codes.dtype.kind not in "iub"):
+        raise DataError("codes are a row of integers; seqpat.sequence() takes text and tokens")
+    negative = codes.dtype.kind == "i" and codes.size and codes.min() < 0
+    if negative or (codes.size and codes.max() >= len(alphabet)):
+        raise DataError(f"a code is outside the {len(alphabet)} symbols of {alphabet.name}")
+    # A writable array is copied, or its owner could change it after the check.
+    return frozen(codes.astype(alphabet.dtype, copy=codes.flags.writeable))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Sequence:
+    """One named row of codes. `seqpat.sequence` builds one from text or tokens."""
+
+    codes: Array
+    alphabet: Alphabet
+    _: KW_ONLY
+    name: str = "sequence"
+    description: str = ""
+    circular: bool = False
+    offset: int = 0
+    """Where a sub-region starts in its parent."""
+    parent_length: int = 0
+    """The length of the record that a sub-region was cut from; otherwise its own."""
+    spelling: bytes | None = None
+    """The letters as they were written, with their case and their U, where they were letters."""
+
+    def __post_init__(self) -> None:
+        vars(self)["codes"] = _checked(self.codes, self.alphabet)
+        vars(self)["parent_length"] = max(self.parent_length, self.offset + len(self))
+        if self.spelling is not None and len(self.spelling) != len(self):
+            raise DataError("a spelling has one letter for each code")
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __str__(self) -> str:
+        return self.alphabet.decode(self.codes) if self.spelling is None else self.spelling.decode()
+
+    def __repr__(self) -> str:
+        return f"Sequence({self.name!r}, {self.alphabet.name}, length {len(self):,})"
+
+    def __getitem__(self, span: slice) -> "Sequence":
+        """A sub-region, which keeps the coordinates of its parent."""
+        if not isinstance(span, slice) or span.step not in (None, 1):
+            raise TypeError("a Sequence takes plain slices; index .codes or str() for the rest")
+        start, end, _ = span.indices(len(self))
+        return replace(
+            self,
+            codes=self.codes[span],
+            spelling=None if self.spelling is None else self.spelling[span],
+            offset=self.offset + start,
+            circular=self.circular and end - start == len(self),
+        )
+
+    def reverse_complement(self) -> "Sequence":
+        """The other strand as a sequence in its own right, in the same letter case."""
+        codes = self.alphabet.reverse_complement(self.codes)
+        spelling = None
+        if self.spelling is not None:
+            pairs = dict(self.alphabet.complement)
+            if b"U" in (upper := self.spelling.upper()):
+                pairs |= {"U": "A", "A": "T" if b"T" in upper else "U"}
+            old, new = "".join(pairs).encode(), "".join(pairs.values()).encode()
+            table = bytes.maketrans(old + old.lower(), new + new.lower())
+            spelling = self.spelling[::-1].translate(table)
+        return replace(self, codes=codes, spelling=spelling, offset=0, parent_length=0)
+
+
+_UNSET: Any = None  # filled in when the set is built
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SequenceSet:
+    """Sequences over one alphabet, end to end in one buffer.
+
+    Record k is `codes[offsets[k]:offsets[k + 1]]`. The other fields hold a value for each
+    record, as `Sequence` does for one.
+    """
+
+    codes: Array
+    offsets: Array
+    alphabet: Alphabet
+    names: tuple[str, ...]
+    _: KW_ONLY
+    descriptions: tuple[str, ...] = _UNSET
+    circular: Array = _UNSET
+    starts: Array = _UNSET
+    """Where each record starts in its parent: zero unless it is a sub-region."""
+    parent_lengths: Array = _UNSET
+    spelling: bytes | None = None
+    features: Regions | None = None
+    """The annotations that came with a GenBank, EMBL or Swiss-Prot file."""
+    source: str = ""
+    """The stem of the file that the set was read from."""
+
+    def __post_init__(self) -> None:
+        count, fields = len(self.names), vars(self)
+        fields["codes"] = _checked(self.codes, self.alphabet)
+        fields["offsets"] = offsets = frozen(np.array(self.offsets, np.int64))
+        if len(offsets) != count + 1 or offsets[0] or offsets[-1] != len(self.codes):
+            raise DataError("offsets run from 0 to the number of codes, one more than the names")
+        if (self.lengths < 0).any():
+            raise DataError("offsets never decrease")
+        fields["names"] = tuple(self.names)
+        fields["descriptions"] = tuple(self.descriptions or ("",) * count)
+        defaults: dict[str, Array] = {
+            "circular": np.zeros(count, bool),
+            "starts": np.zeros(count, np.int64),
+            "parent_lengths": self.lengths,
+        }
+        for key, default in defaults.items():
+            given = fields[key]
+            fields[key] = frozen(default if given is None else np.array(given, default.dtype))
+        if any(len(fields[key]) != count for key in ("descriptions", *defaults)):
+            raise DataError("a SequenceSet has one description, start and topology for each name")
+
+    @classmethod
+    def of(cls, records: Iterable[Sequence], alphabet: Alphabet | None = None) -> "SequenceSet":
+        """Join sequences that already share an alphabet; `seqpat.sequences` joins any."""
+        rows = list(records)
+        alphabet = rows[0].alphabet if alphabet is None else alphabet
+        if any(row.alphabet is not alphabet and row.alphabet != alphabet for row in rows):
+            raise DataError("the sequences of a set share one alphabet")
+        spellings = [row.spelling for row in rows if row.spelling is not None]
+        return cls(
+            frozen(np.concatenate([np.empty(0, alphabet.dtype), *(row.codes for row in rows)])),
+            np.cumsum([0, *map(len, rows)]),
+            alphabet,
+            tuple(row.name for row in rows),
+            descriptions=tuple(row.description for row in rows),
+            circular=np.array([row.circular for row in rows]),
+            starts=np.array([row.offset for row in rows]),
+            parent_lengths=np.array([row.parent_length for row in rows]),
+            spelling=b"".join(spellings) if len(spellings) == len(rows) else None,
+        )
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def __repr__(self) -> str:
+        size = f"{len(self):,} records, {len(self.codes):,} symbols"
+        return f"SequenceSet({self.alphabet.name}, {size})"
+
+    def __iter__(self) -> Iterator[Sequence]:
+        return map(self.__getitem__, range(len(self)))
+
+    def __getitem__(self, key: int | str) -> Sequence:
+        """The record at a position, or the only one of a name."""
+        k = self.index(key) if isinstance(key, str) else range(len(self))[key]
+        span = slice(*self.offsets[k : k + 2].tolist())
+        return Sequence(
+            self.codes[span],
+            self.alphabet,
+            name=self.names[k],
+            description=self.descriptions[k],
+            circular=bool(self.circular[k]),
+            offset=int(self.starts[k]),
+            parent_length=int(self.parent_lengths[k]),
+            spelling=None if self.spelling is None else self.spelling[span],
+        )
+
+    @cached_property
+    def lengths(self) -> Array:
+        return frozen(np.diff(self.offsets))
+
+    @cached_property
+    def name_array(self) -> Array:
+        """The names as an array, to be indexed by a column of record numbers."""
+        return frozen(np.array(self.names, object))
+
+    @cached_property
+    def counts(self) -> Array:
+        """How often each symbol occurs in the whole set."""
+        counts = np.zeros(len(self.alphabet), np.int64)
+        step = 1 << 20  # bincount widens its input to 64 bits
+        for start in range(0, len(self.codes), step):
+            counts += np.bincount(self.codes[start : start + step], minlength=len(counts))
+        return frozen(counts)
+
+    def index(self, name: str) -> int:
+        """The position of the only record of this name."""
+        count = self.names.count(name)
+        if count > 1:
+            raise DataError(f"{count} records are named {name!r}; rename them to pick one")
+        if not count:
+            near = get_close_matches(name, self.names[:2000]) or self.names[:3]
+            raise DataError(f"no record is named {name!r}; there is {', '.join(map(repr, near))}")
+        return self.names.index(name)
+
+    def select(self, records: Iterable[int]) -> "SequenceSet":
+        """The records at these positions, in this order."""
+        return self.with_records(self[int(k)] for k in records)
+
+    def with_records(self, records: Iterable[Sequence]) -> "SequenceSet":
+        """Other records, such as sub-regions, from the same file and with the same features."""
+        chosen = SequenceSet.of(records, self.alphabet)
+        return replace(chosen, features=self.features, source=self.source)
+
+    def locate(self, positions: Array) -> tuple[Array, Array]:
+        """The record that each buffer position lies in, and its coordinate there."""
+        records = np.searchsorted(self.offsets, positions, side="right") - 1
+        return records, positions - self.offsets[records] + self.starts[records]

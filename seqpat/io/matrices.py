@@ -1,0 +1,93 @@
+"""Substitution matrices by name or from an NCBI-format file, laid out for an alphabet."""
+
+import os
+from functools import lru_cache
+from io import StringIO
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from seqpat.core import DNA, PROTEIN, Alphabet, Array, Scoring
+from seqpat.errors import DataError, OptionError
+from seqpat.io.files import PathLike, naming, read_text
+
+MatrixLike: TypeAlias = PathLike | Array | Scoring
+"""A name of Biopython's, an NCBI-format file, a Biopython matrix, or a square array by code."""
+
+_EMBOSS_NAMES = {"EDNAFULL": "NUC.4.4", "DNAFULL": "NUC.4.4"}
+_LARGEST_ALPHABET = 4096
+
+
+def _from_file(path: PathLike) -> Any:
+    from Bio.Align import substitution_matrices
+
+    with naming(path):
+        lines = [line.replace(",", " ").replace(";", " ") for line in read_text(path).split("\n")]
+        rows = [
+            line.split() for line in lines if line.strip() and not line.lstrip().startswith("#")
+        ]
+        # The header is the row above the last rows, one for each of its symbols.
+        start = next((k for k, row in enumerate(rows) if len(row) == len(rows) - k - 1), None)
+        layout = "a matrix has a header row of symbols, then for each a row: symbol and scores"
+        if start is None or any(len(row) != len(rows[start]) + 1 for row in rows[start + 1 :]):
+            raise DataError(layout)
+        try:
+            return substitution_matrices.read(StringIO("\n".join(map(" ".join, rows[start:]))))
+        except (ValueError, IndexError, AssertionError) as error:
+            raise DataError(f"{layout} ({error})") from None
+
+
+@lru_cache(maxsize=64)
+def _by_name(name: str) -> Any:
+    from Bio.Align import substitution_matrices
+
+    known, upper = substitution_matrices.load(), name.upper()
+    for candidate in (upper, _EMBOSS_NAMES.get(upper), upper.removeprefix("E")):
+        if candidate in known:
+            return substitution_matrices.load(candidate)
+    raise OptionError(f"{name!r} is neither a file nor a matrix; use one of {', '.join(known)}")
+
+
+def _laid_out(matrix: Any, alphabet: Alphabet, name: str) -> Array:
+    """A symbol that the matrix lacks takes the unknown symbol's row, or else the lowest score."""
+    rows = {
+        alphabet.index.get(symbol): k for k, symbol in reversed(list(enumerate(matrix.alphabet)))
+    }
+    missing = [alphabet.symbols[code] for code in range(alphabet.definite) if code not in rows]
+    if missing or (alphabet == DNA and "E" in matrix.alphabet):
+        problem = f"it has no {missing[0]!r}" if missing else "it scores proteins"
+        raise DataError(
+            f"the matrix {name} does not suit {alphabet.name}: {problem}; see --alphabet"
+        )
+    scores = np.array(matrix, float)
+    padded = np.pad(scores, (0, 1), constant_values=scores.min())
+    fallback = (
+        rows.get(alphabet.index[alphabet.unknown], -1) if alphabet.unknown is not None else -1
+    )
+    order = [rows.get(code, fallback) for code in range(len(alphabet))]
+    return np.asarray(padded[np.ix_(order, order)])
+
+
+def matrix_scoring(
+    matrix: MatrixLike, alphabet: Alphabet, *, gap_open: float = 0, gap_extend: float = 0
+) -> Scoring:
+    """The scoring of an alphabet by a matrix. A `Scoring` is taken as it is."""
+    if isinstance(matrix, Scoring):
+        if matrix.alphabet != alphabet:
+            raise DataError(f"the scoring is for {matrix.alphabet.name}, not {alphabet.name}")
+        return matrix
+    if len(alphabet) > _LARGEST_ALPHABET:
+        raise OptionError(f"a matrix serves at most {_LARGEST_ALPHABET:,} symbols; leave it out")
+    name, scores = "", matrix
+    if isinstance(matrix, str | os.PathLike):
+        path = os.fspath(matrix)
+        is_file = os.path.exists(path)  # noqa: PTH110 (never raises)
+        name = os.path.basename(path) if is_file else path.upper()  # noqa: PTH119
+        scores = _from_file(path) if is_file else _by_name(path)
+    table = _laid_out(scores, alphabet, name) if hasattr(scores, "alphabet") else np.asarray(scores)
+    return Scoring(alphabet, matrix=table, name=name, gap_open=gap_open, gap_extend=gap_extend)
+
+
+def default_matrix(alphabet: Alphabet) -> str | None:
+    """BLOSUM62 for proteins; everything else is scored by identity."""
+    return "BLOSUM62" if alphabet == PROTEIN else None

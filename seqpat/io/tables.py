@@ -1,0 +1,143 @@
+"""Tables as text. One writer a format serves every command."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import chain
+from typing import Any
+from urllib.parse import quote
+
+import numpy as np
+
+from seqpat.core import Array, Matches, Regions, Table
+
+_ROWS = 1 << 16
+_NEEDS_QUOTES = re.compile(r'^"|[\t\n\r]')
+_RESERVED_IN_GFF = re.compile(r"[\x00-\x1f\x7f%;=&,]")
+_NOT_IN_GFF_ID = re.compile(r"[^a-zA-Z0-9.:^*$@!+_?|-]")
+
+
+def _quoted(text: str) -> str:
+    """Quoted as spreadsheets and pandas expect, where it would otherwise break the row."""
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+
+
+def _one_word(text: str) -> str:
+    return "_".join(text.split()) or "."
+
+
+def _percent(pattern: re.Pattern[str]) -> Callable[[str], str]:
+    return lambda text: pattern.sub(lambda match: quote(match[0], safe=""), text)
+
+
+def format_rows(
+    columns: Iterable[Array | str], escape: Callable[[str], str] = _quoted, joint: str = "\t"
+) -> Iterator[str]:
+    """Lines of cells. A string stands for itself in every row."""
+    fields = list(columns)
+    arrays = [field for field in fields if not isinstance(field, str)]
+    cells = [
+        f.replace("%", "%%") if isinstance(f, str) else "%.10g" if f.dtype.kind == "f" else "%s"
+        for f in fields
+    ]
+    line = joint.join(cells) + "\n"
+    for start in range(0, len(arrays[0]), _ROWS):
+        values = [array[start : start + _ROWS].tolist() for array in arrays]
+        for k, array in enumerate(arrays):
+            if array.dtype.kind in "OU":
+                safe = {text: escape(str(text)) for text in set(values[k])}
+                if any(text != escaped for text, escaped in safe.items()):
+                    values[k] = list(map(safe.__getitem__, values[k]))
+        yield line * len(values[0]) % tuple(chain.from_iterable(zip(*values, strict=True)))
+
+
+def _tsv(table: Table) -> Iterator[str]:
+    starts = {start for start, _ in table.intervals}
+    return format_rows(v + 1 if key in starts else v for key, v in table.columns.items())
+
+
+def _first(table: Table, *keys: str) -> Array | str:
+    return next((table[key] for key in keys if key in table), ".")
+
+
+def _bed(table: Table) -> Iterator[str]:
+    """BED6. Its score is a whole number from 0 to 1,000."""
+    score = np.clip(np.nan_to_num(table.get("score", 0)), 0, 1000).round().astype(int)
+    label = _first(table, "label", "state", "pattern", "motif", "type")
+    fields = table["name"], table["start"], table["end"], label, score, _first(table, "strand")
+    return format_rows(fields, _one_word)
+
+
+def _bedgraph(table: Table) -> Iterator[str]:
+    return format_rows((table[key] for key in ("name", "start", "end", "score")), _one_word)
+
+
+def _escaped(values: Array, escape: Callable[[str], str]) -> Array:
+    if values.dtype.kind not in "OU":
+        return values
+    return np.array([escape(str(text)) or "." for text in values.tolist()], object)
+
+
+def _gff3(table: Table) -> Iterator[str]:
+    """Columns without a field of their own become attributes, and `label` the Name."""
+    escape = _percent(_RESERVED_IN_GFF)
+    own = ("name", "start", "end", "strand", "score", "type")
+    attributes: list[Array | str] = []
+    for key in (key for key in table.columns if key not in own):
+        tag = "Name" if key == "label" else escape(key.lower())
+        attributes += [";" * bool(attributes) + f"{tag}=", _escaped(table[key], escape)]
+    fields = [
+        *(_escaped(table["name"], _percent(_NOT_IN_GFF_ID)), "seqpat"),
+        *(_escaped(table.get("type", "region"), escape), table["start"] + 1, table["end"]),
+        *(_first(table, "score"), _first(table, "strand"), "."),
+    ]
+    row = [*chain.from_iterable((field, "\t") for field in fields), *(attributes or ["."])]
+    return format_rows(row, str, joint="")
+
+
+def _bedpe(table: Table) -> Iterator[str]:
+    places = [table[key] for key in Matches.leading[:6]]
+    extra = [values for key, values in table.columns.items() if key not in Matches.leading]
+    return format_rows([*places, ".", table["score"], "+", table["strand"], *extra], _one_word)
+
+
+def _paf(table: Table) -> Iterator[str]:
+    """B is the query and A the target, so that PAF viewers also put A along x.
+
+    The asides `identical` and `columns` give the counts of columns 10 and 11.
+    """
+    spans = np.maximum(table["a_end"] - table["a_start"], table["b_end"] - table["b_start"])
+    b, a = (
+        [table[f"{side}_{key}"] for key in ("name", "parent_length", "start", "end")]
+        for side in "ba"
+    )
+    counts = table.get("identical", 0), table.get("columns", spans)
+    fields = [*b, table["strand"], *a, *counts, "255"]
+    row: list[Array | str] = [*chain.from_iterable((field, "\t") for field in fields)]
+    row += ["AS:f:" if table["score"].dtype.kind == "f" else "AS:i:", table["score"]]
+    for key, tag in (("paf_cigar", "cg:Z:"), ("evalue", "ev:f:"), ("sampled", "sa:i:")):
+        if key in table:
+            row += [f"\t{tag}", table[key]]
+    return format_rows(row, _one_word, joint="")
+
+
+_WRITERS: Mapping[str, tuple[type[Table], Callable[[Any], Iterator[str]]]] = {
+    "tsv": (Table, _tsv),
+    "bed": (Regions, _bed),
+    "bedgraph": (Regions, _bedgraph),
+    "gff3": (Regions, _gff3),
+    "bedpe": (Matches, _bedpe),
+    "paf": (Matches, _paf),
+}
+
+
+def formats_of(table: Table) -> list[str]:
+    return [name for name, (kind, _) in _WRITERS.items() if isinstance(table, kind)]
+
+
+def format_table(table: Table, form: str, *, header: bool = True) -> Iterator[str]:
+    """The text of a table, or without `header` of a further batch of its rows."""
+    if header and form == "tsv":
+        yield "\t".join(map(_quoted, table.columns)) + "\n"
+    if header and form == "gff3":
+        yield "##gff-version 3\n"
+    yield from _WRITERS[form][1](table)

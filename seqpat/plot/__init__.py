@@ -1,0 +1,25 @@
+"""Results as matplotlib figures. Plot functions take and return axes."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from seqpat.plot.style import save as save
+
+_HOMES = {
+    "dotplot": "dots",
+    "save": "style",
+    "alignment": "paths",
+    "heatmap": "heat",
+    "hmm": "models",
+    "decoding": "states",
+    "repeats": "repeat_map",
+}
+
+if not TYPE_CHECKING:
+    __all__ = sorted(_HOMES)
+
+    def __getattr__(name):
+        if name not in _HOMES:
+            raise AttributeError(f"module 'seqpat.plot' has no attribute {name!r}")
+        return getattr(import_module(f"seqpat.plot.{_HOMES[name]}"), name)
