@@ -42,7 +42,19 @@ def kernel(function: F) -> F:
 
     Pass it contiguous arrays that are always, or never, read-only: each kind compiles anew.
     """
-    dispatcher = numba.njit(**_OPTIONS)(function)
+    return _cached(function)
+
+
+def bare_kernel(function: F) -> F:
+    """A kernel that neither makes nor returns an array, and so need not count references.
+
+    Counting is atomic: it slows a kernel that hands many shared arrays to its pieces.
+    """
+    return _cached(function, _nrt=False)
+
+
+def _cached(function: F, **options: bool) -> F:
+    dispatcher = numba.njit(**_OPTIONS, **options)(function)
     dispatcher._cache = _Cache(function)
     return cast(F, dispatcher)
 

@@ -71,6 +71,10 @@ def _bedgraph(table: Table) -> Iterator[str]:
     return format_rows((table[key] for key in ("name", "start", "end", "score")), _one_word)
 
 
+def _tabbed(fields: list[Array | str]) -> list[Array | str]:
+    return [cell for field in fields for cell in (field, "\t")]
+
+
 def _escaped(values: Array, escape: Callable[[str], str]) -> Array:
     if values.dtype.kind not in "OU":
         return values
@@ -85,12 +89,12 @@ def _gff3(table: Table) -> Iterator[str]:
     for key in (key for key in table.columns if key not in own):
         tag = "Name" if key == "label" else escape(key.lower())
         attributes += [";" * bool(attributes) + f"{tag}=", _escaped(table[key], escape)]
-    fields = [
+    fields: list[Array | str] = [
         *(_escaped(table["name"], _percent(_NOT_IN_GFF_ID)), "seqpat"),
         *(_escaped(table.get("type", "region"), escape), table["start"] + 1, table["end"]),
         *(_first(table, "score"), _first(table, "strand"), "."),
     ]
-    row = [*chain.from_iterable((field, "\t") for field in fields), *(attributes or ["."])]
+    row = [*_tabbed(fields), *(attributes or ["."])]
     return format_rows(row, str, joint="")
 
 
@@ -111,8 +115,8 @@ def _paf(table: Table) -> Iterator[str]:
         for side in "ba"
     )
     counts = table.get("identical", 0), table.get("columns", spans)
-    fields = [*b, table["strand"], *a, *counts, "255"]
-    row: list[Array | str] = [*chain.from_iterable((field, "\t") for field in fields)]
+    fields: list[Array | str] = [*b, table["strand"], *a, *counts, "255"]
+    row = _tabbed(fields)
     row += ["AS:f:" if table["score"].dtype.kind == "f" else "AS:i:", table["score"]]
     for key, tag in (("paf_cigar", "cg:Z:"), ("evalue", "ev:f:"), ("sampled", "sa:i:")):
         if key in table:
