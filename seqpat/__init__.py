@@ -21,7 +21,7 @@ _NAMES = {
         "DNA PROTEIN BITS CHAIN4 CHAIN8"
     ),
     "errors": "SeqpatError DataError OptionError LimitError",
-    "io": "read write",
+    "io": "read read_regions read_matches write",
     "dotmatrix": "dotplot DotPlot",
     "alignment": "align align_score search Alignment",
     "distance": "distances nearest close_pairs",

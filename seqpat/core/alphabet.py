@@ -42,6 +42,18 @@ def frozen(array: Array) -> Array:
     return view
 
 
+def count_codes(codes: Array, symbols: int) -> Array:
+    """How often each code occurs."""
+    counts = np.zeros(symbols, np.int64)
+    step = 1 << 17  # a piece stays in the cache for all the passes over it
+    for piece in (codes[start : start + step] for start in range(0, len(codes), step)):
+        if (top := int(piece.max())) < 16:  # then comparing beats bincount several times over
+            counts[: top + 1] += [np.count_nonzero(piece == code) for code in range(top + 1)]
+        else:
+            counts += np.bincount(piece, minlength=symbols)
+    return counts
+
+
 @dataclass(frozen=True, repr=False)
 class Alphabet:
     """Ordered symbols, of which the code is the position.

@@ -42,13 +42,14 @@ def _from_biopython(value: Any, name: str, alphabet: Alphabet | str | None) -> S
 def _collection(items: list[Any], names: list[str], alphabet: Alphabet | str | None) -> SequenceSet:
     if all(isinstance(item, str | bytes) for item in items):
         return from_letters(list(map(_text, items)), names, alphabet)
-    sets = [_as_set(item, name, alphabet) for item, name in zip(items, names, strict=True)]
+    sets = [as_set(item, name, alphabet) for item, name in zip(items, names, strict=True)]
     return SequenceSet.of(record for part in share_alphabet(sets, alphabet) for record in part)
 
 
-def _as_set(
+def as_set(
     value: object, name: str, alphabet: Alphabet | str | None, many: bool = False
 ) -> SequenceSet:
+    """One input as a set, over its own alphabet if it has one. `name` is for a nameless one."""
     if isinstance(value, SequenceSet):
         return value
     if isinstance(value, Sequence):
@@ -77,7 +78,7 @@ def gather(
 
     A list of strings is one sequence of tokens, or with `many` a sequence for each string.
     """
-    sets = [_as_set(value, chr(ord("a") + k), alphabet, many) for k, value in enumerate(inputs)]
+    sets = [as_set(value, chr(ord("a") + k), alphabet, many) for k, value in enumerate(inputs)]
     return share_alphabet(sets, alphabet)
 
 
@@ -87,7 +88,7 @@ def sequences(values: SequenceLike, *, alphabet: Alphabet | str | None = None) -
     >>> sequences({"x": "ACGT", "y": "GATTACA"}).lengths.tolist()
     [4, 7]
     """
-    return share_alphabet([_as_set(values, "sequence", alphabet, many=True)], alphabet)[0]
+    return share_alphabet([as_set(values, "sequence", alphabet, many=True)], alphabet)[0]
 
 
 def sequence(
@@ -102,7 +103,7 @@ def sequence(
     >>> sequence("GATTACA", name="x")
     Sequence('x', dna, length 7)
     """
-    (found,) = share_alphabet([_as_set(value, "sequence", alphabet)], alphabet)
+    (found,) = share_alphabet([as_set(value, "sequence", alphabet)], alphabet)
     if len(found) != 1:
         raise DataError(f"one sequence is needed, not {len(found)}; pick it by position or name")
     record = found[0]

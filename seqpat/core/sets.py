@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from seqpat.core.alphabet import Alphabet, Array, frozen
+from seqpat.core.alphabet import Alphabet, Array, count_codes, frozen
 from seqpat.core.tables import Regions
 from seqpat.errors import DataError
 
@@ -189,11 +189,7 @@ class SequenceSet:
     @cached_property
     def counts(self) -> Array:
         """How often each symbol occurs in the whole set."""
-        counts = np.zeros(len(self.alphabet), np.int64)
-        step = 1 << 20  # bincount widens its input to 64 bits
-        for start in range(0, len(self.codes), step):
-            counts += np.bincount(self.codes[start : start + step], minlength=len(counts))
-        return frozen(counts)
+        return frozen(count_codes(self.codes, len(self.alphabet)))
 
     def index(self, name: str) -> int:
         """The position of the only record of this name."""

@@ -4,10 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from seqpat.plot.dots import dotplot as dotplot
     from seqpat.plot.style import save as save
 
 _HOMES = {
     "dotplot": "dots",
+    "page": "web",
     "save": "style",
     "alignment": "paths",
     "heatmap": "heat",

@@ -33,6 +33,7 @@ from seqpat.compute.simd.arithmetic import (
     sub_saturating,
     total,
     trailing_zeros,
+    without_lowest,
 )
 from seqpat.compute.simd.memory import aligned, at, gather_lanes, load, prefetch, put, store
 from seqpat.compute.simd.shuffles import lane, lookup, reverse, shift_in, shift_out
@@ -82,4 +83,5 @@ __all__ = [
     "total",
     "trailing_zeros",
     "wide",
+    "without_lowest",
 ]

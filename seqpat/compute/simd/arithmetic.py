@@ -195,3 +195,13 @@ def trailing_zeros(_: Any, value: Any) -> Any:
 def leading_zeros(_: Any, value: Any) -> Any:
     """How many bits lie above the highest set bit of a 64-bit integer."""
     return types.intp(types.uint64), lambda _c, b, _s, args: b.ctlz(args[0], ir.IntType(1)(0))
+
+
+@operation
+def without_lowest(_: Any, value: Any) -> Any:
+    """A 64-bit integer with its lowest set bit cleared."""
+
+    def emit(_c: Any, builder: Any, _s: Any, args: Any) -> Any:
+        return builder.and_(args[0], builder.sub(args[0], args[0].type(1)))
+
+    return types.uint64(types.uint64), emit

@@ -1,0 +1,85 @@
+"""Look at every cell: a diagonal to a lane, four registers of lanes to a pass.
+
+Sliding a window costs two loads, whatever its length. The sums may wrap, so that 8-bit lanes
+serve nearly every filter: a sum that rises to the threshold must land within one `step` above
+it, and that shows even modulo 256. A false alarm costs only a call to `follow`.
+"""
+
+from typing import Any
+
+from seqpat.compute import simd
+from seqpat.compute.jit import bare_kernel, piece
+from seqpat.compute.simd import at, lanes, load, put
+from seqpat.core import Array
+from seqpat.dotmatrix._follow import Plane, Sink, follow, is_full, window_score
+from seqpat.dotmatrix.views import PADDING
+
+MOST_LANES = 4 * simd.REGISTER_BYTES
+_BLOCK = 128  # rows between two looks at the alarms
+
+
+@piece
+def _slide(plane: Plane, profile: Array | None, sums: Any, i: int, j: int, sign: int) -> Any:
+    """Add or take off the scores of a[i] against b[j], b[j + 1], ..."""
+    if profile is None:
+        same = load(plane.b, j, simd.convert(sums, plane.b)) == at(plane.a, i)
+        return simd.select(same, sums + sign, sums)
+    return sums + load(profile, at(plane.a, i) * len(plane.b) + j, sums) * sign
+
+
+@piece
+def _answer(
+    plane: Plane, table: Array | None, sink: Sink, diagonal: int, i: int, stop: int, end: int
+) -> int:
+    """Follow an alarm until the sum is under the threshold: only then can it rise to it again."""
+    while i < stop:
+        i = follow(plane, table, sink, diagonal, i, stop)
+        if i < end and window_score(plane, table, i, i + diagonal) >= plane.threshold:
+            stop = min(i + _BLOCK, end)
+    return i
+
+
+@bare_kernel
+def scan(
+    plane: Plane,
+    table: Array | None,
+    sink: Sink,
+    profile: Array | None,
+    step: int,
+    excess: Array,
+    done: Array,
+) -> None:
+    """Fill the sink. `profile[s, j]` scores symbol s against b[j].
+
+    `excess` and `done` are scratch for each lane; the first one's unsigned type is the sums'.
+    """
+    zero, window = simd.wide(excess, 4), plane.window
+    b_last = len(plane.b) - PADDING - window + 1
+    for diagonal in range(PADDING - sink.last + 1, b_last - sink.first, lanes(zero)):
+        first = max(sink.first, PADDING - diagonal - lanes(zero) + 1)
+        last = min(sink.last, b_last - diagonal)
+        for k in range(lanes(zero)):
+            put(done, k, 0)
+        sums = zero - plane.threshold
+        least = ~zero if plane.threshold > 0 else zero
+        for i in range(first, first + window - 1):
+            sums = _slide(plane, profile, sums, i, i + diagonal, 1)
+            least = simd.minimum(least, sums)
+        for block in range(first, last, _BLOCK):
+            stop = min(block + _BLOCK, last)
+            for i in range(block, stop):
+                sums = _slide(plane, profile, sums, i + window - 1, i + window - 1 + diagonal, 1)
+                least = simd.minimum(least, sums)
+                sums = _slide(plane, profile, sums, i, i + diagonal, -1)
+            if simd.anywhere(least < step):
+                simd.store(excess, 0, least)
+                for part in range(0, lanes(zero), lanes(excess)):
+                    alarms = simd.bits(load(excess, part, excess) < step)
+                    while alarms:
+                        k = part + simd.trailing_zeros(alarms)
+                        alarms = simd.without_lowest(alarms)
+                        row = max(block, at(done, k))
+                        put(done, k, _answer(plane, table, sink, diagonal + k, row, stop, last))
+                if is_full(sink):
+                    return
+            least = ~zero

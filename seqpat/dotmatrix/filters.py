@@ -1,0 +1,98 @@
+"""The filter that a window must pass, and how it is chosen where the user leaves it open."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from seqpat.core import PROTEIN, Scoring
+from seqpat.dotmatrix.chance import Distribution, chance_threshold, coincidence, pair_scores
+from seqpat.dotmatrix.views import View
+from seqpat.errors import OptionError
+
+LONGEST_WINDOW = 10_000
+_ROUND_WINDOWS = (*range(1, 11), 12, 15, 20, 25, 30, 40, 50, 60, 80, 100, 120, 150, 200, 300, 500)
+
+
+@dataclass(frozen=True)
+class Filter:
+    """A window passes if its pairs score at least `threshold` together."""
+
+    window: int
+    threshold: float
+    """Without a matrix it counts identical pairs: the stringency."""
+    scoring: Scoring
+
+    def __post_init__(self) -> None:
+        check_window(self.window)
+        if not math.isfinite(self.threshold):
+            raise OptionError("--threshold is a number")
+        if self.by_identity and not 1 <= self.threshold <= self.window:
+            raise OptionError(
+                f"the stringency counts identical pairs, from 1 to the window ({self.window}); "
+                f"{self.threshold:g} is not one"
+            )
+        if not self.by_identity and int(np.abs(self.scoring.table).max()) * self.window >= 1 << 30:
+            raise OptionError("the matrix's scores are too large or too fine; round them")
+
+    def __str__(self) -> str:
+        if self.by_identity:
+            return f"window {self.window:,}, stringency {self.cut:,}"
+        return f"window {self.window:,}, threshold {self.threshold:g}, {self.scoring}"
+
+    @property
+    def by_identity(self) -> bool:
+        return self.scoring.matrix is None
+
+    @property
+    def cut(self) -> int:
+        """The threshold in the kernels' whole numbers."""
+        return max(-(1 << 30), min(1 << 30, math.ceil(self.threshold * self.scoring.scale - 1e-9)))
+
+    def by_chance(self, a: View, b: View) -> Distribution:
+        return pair_scores(self.scoring, a.counts, b.counts) * self.window
+
+
+def check_window(window: int) -> None:
+    if window != int(window) or not 1 <= window <= LONGEST_WINDOW:
+        raise OptionError(
+            f"the window is a whole number from 1 to {LONGEST_WINDOW:,}, not {window}"
+        )
+
+
+def _shortest_that_matters(view: View) -> int:
+    """The shortest of the longest stretches that hold 95% of the symbols."""
+    lengths = np.sort(view.ends - view.starts)
+    sums = np.cumsum(lengths)
+    return int(lengths[np.searchsorted(sums, 0.05 * sums[-1])]) if len(lengths) else 1
+
+
+def choose_window(pairs: list[tuple[View, View]], scoring: Scoring, expect: float) -> int:
+    """A window that can just tell from chance a similarity halfway between chance and identity.
+
+    Its length is the information that singles out one cell, over the information in one pair.
+    """
+    a, b = pairs[0]
+    needed = math.log(max(sum(a.windows(1) * b.windows(1) for a, b in pairs) / expect, 3))
+    chance = min(max(coincidence(a.counts, b.counts), 1e-3), 0.6)
+    similar = (1 + chance) / 2
+    gained = similar * math.log(similar / chance) + (1 - similar) * math.log(0.5)
+    if scoring.matrix is not None and scoring.alphabet == PROTEIN:
+        gained = 0.35  # a matrix is for distant relatives, whose pairs hold about half a bit
+    window = min(_ROUND_WINDOWS, key=lambda size: abs(math.log(size * gained / needed)))
+    # A third of a short record shows where it matches, if a perfect window is rare at that size.
+    shortest = min(map(_shortest_that_matters, (a, b)))
+    return min(window, shortest, max(shortest // 3, math.ceil(needed / -math.log(chance))))
+
+
+def choose_threshold(
+    pairs: list[tuple[View, View]], scoring: Scoring, window: int, expect: float
+) -> float:
+    """The lowest threshold at which chance prints at most `expect` windows."""
+    check_window(window)
+    windows = [
+        (pair_scores(scoring, a.counts, b.counts) * window, a.windows(window) * b.windows(window))
+        for a, b in pairs
+    ]
+    cut = max(1, chance_threshold(windows, expect))
+    return cut if scoring.scale == 1 else cut / scoring.scale

@@ -1,0 +1,107 @@
+"""A view is one way to read an axis: a strand, or a strand in one reading frame."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+
+import numpy as np
+
+from seqpat.core import DNA, PROTEIN, Alphabet, Array, SequenceSet
+from seqpat.core.alphabet import count_codes, frozen
+from seqpat.errors import OptionError
+
+PADDING = 512
+"""Kernels read up to four registers beyond either end of a view."""
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """The codes of all records, and the stretches of them that a window may lie in."""
+
+    codes: Array
+    alphabet: Alphabet
+    starts: Array
+    ends: Array
+    reverse: bool
+    span: int
+    """The length of the set that this is a view of."""
+    step: int = 1
+    shift: int = 0
+
+    @cached_property
+    def counts(self) -> Array:
+        """How often each known symbol occurs."""
+        return count_codes(self.codes, len(self.alphabet))[: self.alphabet.known]
+
+    def windows(self, window: int) -> float:
+        """How many whole windows there are, less the share of unknown symbols."""
+        whole = np.maximum(self.ends - self.starts - window + 1, 0).sum()
+        return float(min(whole, self.counts.sum()))
+
+    def in_set(self, starts: Array, lengths: Array) -> tuple[Array, Array]:
+        """The intervals of the set's buffer that these intervals of the view were read from."""
+        starts = self.shift + self.step * starts
+        ends = starts + self.step * lengths
+        return (self.span - ends, self.span - starts) if self.reverse else (starts, ends)
+
+    def padded(self, side: int | None) -> Array:
+        """The codes for a kernel. On sides 0 and 1, unknown symbols are made to differ."""
+        known = self.alphabet.known
+        fits = len(self.alphabet) <= 256 and (known < 255 or known == len(self.alphabet))
+        padded: Array = np.zeros(len(self.codes) + 2 * PADDING, np.uint8 if fits else np.uint32)
+        inner = padded[PADDING:-PADDING]
+        inner[:] = self.codes
+        if side is not None and known < len(self.alphabet) and inner.max(initial=0) >= known:
+            np.putmask(inner, inner >= known, known + side)
+        return frozen(padded)
+
+
+def _stretches(sequences: SequenceSet, masked: Array | None) -> tuple[Array, Array]:
+    borders = sequences.offsets
+    if masked is not None:
+        borders = np.union1d(borders, np.flatnonzero(masked[1:] != masked[:-1]) + 1)
+    starts, ends = borders[:-1], borders[1:]
+    starts, ends = starts[ends > starts], ends[ends > starts]
+    return (starts, ends) if masked is None else (starts[~masked[starts]], ends[~masked[starts]])
+
+
+def strands(sequences: SequenceSet, masked: Array | None, *, both: bool) -> list[View]:
+    """The forward strand, and with `both` the reverse one. No window touches a masked symbol."""
+    alphabet, codes, span = sequences.alphabet, sequences.codes, len(sequences.codes)
+    if masked is not None and alphabet.known < len(alphabet):
+        codes = np.where(masked, alphabet.known, codes)  # so that no engine lingers there
+    starts, ends = _stretches(sequences, masked)
+    views = [View(codes, alphabet, starts, ends, False, span)]
+    if both:
+        mirrored = span - ends[::-1], span - starts[::-1]
+        views.append(View(alphabet.reverse_complement(codes), alphabet, *mirrored, True, span))
+    return views
+
+
+def _amino_acids(genetic_code: int) -> Array:
+    """The protein code for each triple of DNA codes; X unless all its readings agree."""
+    from Bio.Data.CodonTable import unambiguous_dna_by_id as tables
+
+    if genetic_code not in tables:
+        raise OptionError(f"--genetic-code is one of NCBI's: {', '.join(map(str, tables))}")
+    meaning = tables[genetic_code].forward_table
+    bases = [DNA.ambiguity.get(s, s) if s != DNA.unknown else "ACGT" for s in DNA.symbols[:-1]]
+    table = np.full((len(DNA),) * 3, PROTEIN.index["X"], np.uint8)
+    for triple in product(range(len(bases)), repeat=3):
+        codons = product(*(bases[code] for code in triple))
+        if len(found := {meaning.get("".join(codon), "*") for codon in codons}) == 1:
+            table[triple] = PROTEIN.index[found.pop()]
+    return table
+
+
+def frames(strand_views: list[View], genetic_code: int) -> list[View]:
+    """The three translations of each strand."""
+    table, views = _amino_acids(genetic_code), []
+    for view, shift in product(strand_views, range(3)):
+        count = max(0, (view.span - shift) // 3)
+        codons = view.codes[shift : shift + 3 * count].reshape(count, 3)
+        starts, ends = (view.starts - shift + 2) // 3, (view.ends - shift) // 3
+        stretches = starts[ends > starts], ends[ends > starts]
+        codes = table[codons[:, 0], codons[:, 1], codons[:, 2]]
+        views.append(View(codes, PROTEIN, *stretches, view.reverse, view.span, 3, shift))
+    return views

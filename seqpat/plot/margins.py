@@ -1,0 +1,131 @@
+"""Things drawn beside an axis: positions along it, inches away from it.
+
+A margin is planned before the figure has a size, because the size depends on how deep it is.
+"""
+
+from bisect import bisect
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+import numpy as np
+from matplotlib import font_manager
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+from matplotlib.transforms import Affine2D, ScaledTranslation, Transform, blended_transform_factory
+
+from seqpat.core import Array
+from seqpat.core.layout import Layout
+from seqpat.plot.style import INK, PALETTE, shorten
+
+SMALL = 6.5  # points
+LINE = 0.115  # inches for a line of small type
+
+
+@cache
+def _advance(character: str) -> float:
+    font = font_manager.get_font(font_manager.findfont(font_manager.FontProperties()))
+    font.set_size(100, 72)
+    if not font.get_char_index(ord(character)):
+        return 1.2
+    return float(font.load_char(ord(character)).linearHoriAdvance) / 65536 / 100
+
+
+def text_inches(text: str, size: float = SMALL) -> float:
+    return sum(map(_advance, text)) * size / 72
+
+
+def without_overlap(spans: Iterable[tuple[int, float, float]], most: int = 150) -> list[int]:
+    """Of (key, start, end) in order of importance, the keys of those that touch no earlier one."""
+    borders: list[float] = []
+    kept = []
+    for key, start, end in spans:
+        slot = bisect(borders, start)
+        if slot % 2 == 0 and (slot == len(borders) or end <= borders[slot]):
+            borders[slot:slot] = start, end
+            kept.append(key)
+            if len(kept) == most:
+                break
+    return kept
+
+
+def inches_from(ax: Axes, x: float, y: float) -> Transform:
+    """Inches from a point that is given as fractions of the axes."""
+    return ax.figure.dpi_scale_trans + ScaledTranslation(x, y, ax.transAxes)  # type: ignore[arg-type]
+
+
+def boxes(starts: Array, ends: Array, low: Array | float, high: Array | float) -> Array:
+    xs, ys = (starts, ends, ends, starts), (low, low, high, high)
+    return np.stack(
+        [np.stack(np.broadcast_arrays(x, y), -1) for x, y in zip(xs, ys, strict=True)], 1
+    )
+
+
+@dataclass
+class Margin:
+    layout: Layout
+    inches: float
+    """The length of the axis."""
+    depth: float = 0
+    shapes: list[tuple[Array, Any]] = field(default_factory=list)
+    """Polygons and their colour."""
+    texts: list[tuple[float, float, str, dict[str, Any]]] = field(default_factory=list)
+
+    @property
+    def per_inch(self) -> float:
+        return max(self.layout.length, 1) / self.inches
+
+    def label(self, labels: Array, middles: Array, ranking: Array, *, across: bool = False) -> None:
+        """Add a row of the labels that fit without touching, tried in the order of `ranking`."""
+        ranking = ranking[labels[ranking] != ""][:3000]
+        texts = {k: shorten(str(labels[k]), 24) for k in ranking.tolist()}
+        places = {}
+        for k, text in texts.items():
+            half = (LINE if across else text_inches(text) + 0.07) / 2 * self.per_inch
+            centre = middles[k] if across else min(max(middles[k], half), self.layout.length - half)
+            places[k] = centre - half, centre + half
+        if kept := without_overlap((k, *place) for k, place in places.items()):
+            style = {"color": INK, "across": across}
+            self.texts += [(sum(places[k]) / 2, self.depth + 0.02, texts[k], style) for k in kept]
+            self.depth += max(text_inches(texts[k]) for k in kept) + 0.06 if across else LINE + 0.01
+
+    def name_records(self) -> None:
+        """The names of the longest records, and a mark beside those that were flipped."""
+        layout = self.layout
+        starts, ends, flipped = layout.offsets[:-1], layout.offsets[1:], layout.flipped
+        if flipped.any():
+            self.depth += 0.03
+            marks = boxes(starts[flipped], ends[flipped], self.depth, self.depth + 0.05)
+            self.shapes.append((marks, PALETTE[6]))
+            self.depth += 0.06
+        if len(layout.names) > 1:
+            longest = np.argsort(-layout.lengths, kind="stable")[:3000]
+            longest = longest[layout.lengths[longest] > 0]
+            names = np.array(layout.names, object)
+            room = layout.lengths[longest[:8]] / self.per_inch
+            needed = [text_inches(shorten(name, 24)) + 0.07 for name in names[longest[:8]]]
+            self.label(names, (starts + ends) / 2, longest, across=bool((room < needed).any()))
+
+    def draw(self, ax: Axes, side: str) -> None:
+        """Draw on the `top`, `bottom` or `right` of axes whose data are 1-based positions."""
+        upright, sign = side == "right", -1 if side == "bottom" else 1
+        along = Affine2D().translate(*[self.layout.origin + 0.5] * 2) + ax.transData
+        away = Affine2D().scale(sign) + inches_from(ax, 1, side == "top")
+        order = slice(None, None, -1 if upright else 1)
+        transform = blended_transform_factory(*[along, away][order])
+        for polygons, colour in self.shapes:
+            shapes = PolyCollection(polygons[..., order], facecolors=colour, linewidths=0)  # type: ignore[arg-type]
+            shapes.set(transform=transform, clip_on=False, rasterized=len(polygons) > 5000)
+            ax.add_collection(shapes, autolim=False)
+        for position, offset, text, style in self.texts:
+            options = {"fontsize": SMALL, "color": style["color"], "rotation_mode": "anchor"}
+            if style.get("across"):
+                options |= {"ha": "left", "va": "center", "rotation": 0 if upright else 90 * sign}
+            elif style.get("before"):
+                options |= {"ha": "right", "va": "center", "rotation": 90 * upright}
+            else:
+                outward = "top" if upright or sign < 0 else "bottom"
+                options |= {"ha": "center", "va": outward, "rotation": 90 * upright}
+            x, y = [position, offset][order]
+            ax.text(x, y, text, transform=transform, clip_on=False, **options)

@@ -1,0 +1,123 @@
+"""From scores to colours, and the legend that explains them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+from matplotlib.colors import to_rgba_array
+
+from seqpat.core import Array
+from seqpat.plot.margins import SMALL, boxes, inches_from, text_inches
+from seqpat.plot.style import INK, MUTED
+
+STRANDS = {"+": "forward", "-": "reverse"}
+RAMPS: dict[str, tuple[str, ...]] = {
+    "+": ("#74b3de", "#1f77b4", "#08306b"),
+    "-": ("#f5a75d", "#e0640d", "#992d00"),
+}
+WIDE_RAMPS: dict[str, tuple[str, ...]] = {
+    "+": ("#edf8b1", "#a1dab4", "#41b6c4", "#2c7fb8", "#253494", "#081d58"),
+    "-": ("#fee6ce", "#fdae6b", "#f16913", "#d94801", "#a63603", "#661f02"),
+}
+"""For pictures that are areas, not lines: there the palest shade can be paler."""
+HEAT = ("#313695", "#4575b4", "#74add1", "#abd9e9", "#fee090", "#fdae61", "#f46d43", "#a50026")
+LEVELS = 64
+
+
+def ramp(colours: tuple[str, ...]) -> Array:
+    """LEVELS colours as RGBA bytes."""
+    anchors = to_rgba_array(list(colours)) * 255
+    at = np.linspace(0, len(colours) - 1, LEVELS)
+    channels = [np.interp(at, range(len(colours)), channel) for channel in anchors.T]
+    return np.column_stack(channels).round().astype(np.uint8)
+
+
+@dataclass(frozen=True, eq=False)
+class Scale:
+    """Evenly spaced shades stand for the scores `stops`."""
+
+    stops: Array
+    full: float | None = None
+    """The score of 100% identity, if scores are identities."""
+
+    @classmethod
+    def fitted(cls, scores: Array, lowest: float, full: float | None, *, even: bool) -> "Scale":
+        """From the threshold to the top score; with `even`, an equal area for each shade."""
+        stops = np.array([lowest, full or scores.max(initial=lowest)], float)
+        if even and len(scores):
+            inner = np.quantile(
+                scores[:: len(scores) // 50_000 + 1], np.arange(1, 8) / 8, method="lower"
+            )
+            stops = np.unique([*stops, *inner])
+        return cls(stops, full)
+
+    def levels(self, scores: Array) -> Array:
+        if self.stops[0] >= self.stops[-1]:
+            return np.full(scores.shape, LEVELS * 3 // 4, np.uint8)
+        places = np.linspace(0, LEVELS - 1, len(self.stops))
+        return np.interp(scores, self.stops, places).round().astype(np.uint8)
+
+    def ticks(self) -> list[tuple[float, str]]:
+        """Places along the legend, from 0 to 1, and their labels."""
+        count = 1 if self.stops[0] >= self.stops[-1] else min(len(self.stops), 5)
+        places = np.linspace(0, 1, count) if count > 1 else np.array([0.5])
+        scores = np.interp(places, np.linspace(0, 1, len(self.stops)), self.stops)
+        labels = scores * 100 / self.full if self.full else scores
+        return [
+            (p, f"{s:.3g}" if abs(s) < 100 else f"{s:.0f}")
+            for p, s in zip(places, labels, strict=True)
+        ]
+
+
+@dataclass(frozen=True, eq=False)
+class Key:
+    """What a legend shows: ramps over one scale, and plain colours."""
+
+    scale: Scale
+    ramps: dict[str, tuple[str, ...]]
+    plain: dict[str, str]
+
+    def draw(self, ax: Axes, below: float, inches: float) -> None:
+        """One line, centred `below` inches under axes that are `inches` wide."""
+        caption = "% identity" if self.scale.full else "score"
+        entries = {
+            **{
+                f"{k}, {caption}" if len(self.ramps) < 2 and k else k or caption: v
+                for k, v in self.ramps.items()
+            }
+        }
+        words = [*entries, *self.plain, *[caption] * (len(self.ramps) > 1)]
+        fixed = sum(text_inches(word) + 0.22 for word in words) + 0.15 * len(self.plain)
+        bar = float(
+            np.clip(
+                (inches + 0.6 - fixed) / max(len(entries), 1),
+                0.4,
+                0.45 + 0.22 * len(self.scale.stops[:5]),
+            )
+        )
+        x, y = (inches - fixed - bar * len(entries)) / 2 + 0.1, -below
+        place: dict[str, Any] = {"transform": inches_from(ax, 0, 0), "clip_on": False}
+        shapes, colours = [], []
+        for word in words:
+            colour = INK if word in entries or word in self.plain else MUTED
+            ax.text(x, y, word, size=SMALL, va="center", color=colour, **place)
+            x += text_inches(word) + 0.08
+            if word in entries:
+                steps = x + np.arange(LEVELS) * bar / LEVELS
+                shapes += list(boxes(steps, np.full(LEVELS, x + bar), y - 0.035, y + 0.045))
+                shades = ramp(entries[word]) / 255
+                ticks = self.scale.ticks()
+                colours += list(shades if ticks[1:] else shades[[LEVELS * 3 // 4] * LEVELS])
+                for at, label in ticks:
+                    ax.text(x + at * bar, y - 0.06, label, size=6, ha="center", va="top", **place)
+                x += bar
+            elif word in self.plain:
+                shapes += list(boxes(np.array([x]), np.array([x + 0.15]), y - 0.015, y + 0.025))
+                colours += list(to_rgba_array(self.plain[word]))
+                x += 0.15
+            x += 0.14
+        ax.add_collection(
+            PolyCollection(shapes, facecolors=colours, linewidths=0, **place), autolim=False
+        )

@@ -1,0 +1,182 @@
+"""Annotations beside an axis: a row for each kind of feature, and a graph for scores."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+
+from seqpat.compute import log
+from seqpat.core import Array, Regions
+from seqpat.core.layout import Layout, require_names
+from seqpat.plot.margins import Margin, boxes, text_inches
+from seqpat.plot.style import PALETTE, shorten
+
+Tracks: TypeAlias = Regions | Iterable[Regions] | Mapping[str, Regions]
+
+_COLOURS = (PALETTE[2], PALETTE[6], PALETTE[4], PALETTE[3], PALETTE[5], "#8c6d31")
+_FIRST = ("gene", "CDS", "repeat_region", "mobile_element", "rRNA", "tRNA", "DOMAIN", "REPEAT")
+_PARTS_OF_GENES = (
+    *("mRNA", "transcript", "exon", "intron", "prim_transcript", "precursor_RNA"),
+    *("five_prime_UTR", "three_prime_UTR", "5'UTR", "3'UTR", "UTR", "start_codon", "stop_codon"),
+)
+_WHOLE_RECORDS = ("source", "region", "chromosome", "contig", "scaffold", "CHAIN")
+_NOTES = (
+    "variation",
+    "old_sequence",
+    "misc_difference",
+    "unsure",
+    "conflict",
+    "CONFLICT",
+    "VARIANT",
+)
+_MOST_ROWS, _MOST_LANES = 5, 3
+_LANE, _GRAPH = 0.07, 0.3  # inches
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    """Features of one kind, or the scores of a graph, in the coordinates of their records."""
+
+    title: str
+    colour: str
+    regions: Regions
+
+    @property
+    def is_graph(self) -> bool:
+        return list(self.regions.columns) == ["name", "start", "end", "score"]
+
+
+def _kinds(regions: Regions, layouts: tuple[Layout, ...], own: bool) -> list[str]:
+    """The types to show. Those that only repeat a gene or a whole record say nothing new."""
+    placed = Regions.concatenate(layout.place(regions) for layout in layouts)
+    counts = Counter(placed["type"].tolist())
+    records = sum(len(layout.names) for layout in layouts)
+    dull = {kind for kind in _WHOLE_RECORDS if counts[kind] <= records and len(counts) > 1 - own}
+    dull |= set(_PARTS_OF_GENES if "gene" in counts and "CDS" in counts else ())
+    dull |= {*_NOTES, *(_PARTS_OF_GENES if "CDS" in counts else ())} if own else set()
+    kinds = [kind for kind, _ in counts.most_common() if kind not in dull]
+    kinds.sort(key=lambda kind: _FIRST.index(kind) if kind in _FIRST else len(_FIRST))
+    most = 3 if own else _MOST_ROWS
+    if not own and kinds[most:]:
+        log.info("a track shows %s types of feature, so not %s", most, ", ".join(kinds[most:][:8]))
+    return kinds[:most]
+
+
+def track_rows(
+    tracks: Tracks, own: Iterable[Regions | None], layouts: tuple[Layout, ...]
+) -> list[Row]:
+    """The rows for the inputs' own features, then for the user's tracks."""
+    if not isinstance(tracks, Mapping):
+        listed = [tracks] if isinstance(tracks, Regions) else tracks
+        tracks = {f"track {k}": regions for k, regions in enumerate(listed, 1)}
+    sources = []
+    if features := [regions for regions in dict.fromkeys(own) if regions]:
+        sources.append(("", Regions.concatenate(features)))
+    for title, regions in tracks.items():
+        require_names(regions["name"], layouts, f"the track {title}")
+        sources.append((title, regions))
+    groups = []
+    for title, regions in sources:
+        if "type" in regions:
+            kinds = _kinds(regions, layouts, own=not title)
+            groups += [(kind, regions[regions["type"] == kind]) for kind in kinds]
+        elif len(regions):
+            groups.append((title, regions))
+    colours = {title: _COLOURS[k % len(_COLOURS)] for k, title in enumerate(dict(groups))}
+    return [Row(title, colours[title], regions) for title, regions in groups]
+
+
+def features_on(layout: Layout, row: Row) -> Regions:
+    """The row's features on an axis, by start and without doubles, each with a `label`."""
+    placed = layout.place(row.regions)
+    keys = ("label", "state", "pattern", "motif", "family", "consensus", "phrase")
+    labels = next((placed[key] for key in keys if key in placed), placed.get("label", ""))
+    placed = placed.with_columns(label=np.array(list(map(str, labels.tolist())), object))
+    spans = np.column_stack([placed["start"], -placed["end"], placed["strand"] == "-"])
+    return placed[np.unique(spans, axis=0, return_index=True)[1]]
+
+
+def pack(starts: Array, ends: Array) -> Array | None:
+    """A lane for each interval, taken by start, so that none overlap; None if lanes run out."""
+    free, lanes = [-np.inf] * _MOST_LANES, []
+    for start, end in zip(starts.tolist(), ends.tolist(), strict=True):
+        lane = next((k for k, since in enumerate(free) if since <= start), None)
+        if lane is None:
+            return None
+        free[lane] = end
+        lanes.append(lane)
+    return np.array(lanes, int)
+
+
+def _merged(starts: Array, ends: Array) -> tuple[Array, Array]:
+    reach = np.maximum.accumulate(ends)
+    firsts = np.flatnonzero(np.append(True, starts[1:] > reach[:-1]))
+    return starts[firsts], reach[np.append(firsts[1:], len(starts)) - 1]
+
+
+def _add_features(margin: Margin, features: Regions, colour: str) -> None:
+    starts, strand, base = features["start"], features["strand"], margin.depth
+    ends = np.maximum(features["end"], starts + 0.005 * margin.per_inch)
+    lanes = pack(starts, features["end"]) if len(features) < 60 * margin.inches else None
+    if lanes is None:  # too crowded to tell apart: what each strand covers
+        sides = [chosen for chosen in (strand == "-", strand != "-") if chosen.any()]
+        for lane, chosen in enumerate(sides):
+            low = base + lane * _LANE
+            covered = boxes(*_merged(starts[chosen], ends[chosen]), low, low + 0.8 * _LANE)
+            margin.shapes.append((covered, colour))
+        margin.depth += len(sides) * _LANE
+        return
+    head = np.minimum((ends - starts) * 0.6, 0.035 * margin.per_inch)
+    left, right = starts + head * (strand == "-"), ends - head * (strand == "+")
+    xs = np.column_stack([starts, left, right, ends, right, left])
+    ys = base + (lanes[:, None] + np.array([0.4, 0, 0, 0.4, 0.8, 0.8])) * _LANE
+    margin.shapes.append((np.stack([xs, ys], -1), colour))
+    margin.depth += (lanes.max() + 1) * _LANE
+
+
+def _add_graph(margin: Margin, scores: Regions, colour: str) -> str:
+    """Each column of the picture shows the extremes in it. Returns the range."""
+    scores, columns = scores[np.isfinite(scores["score"])], round(200 * margin.inches)
+    width = margin.layout.length / columns
+    firsts = np.minimum(scores["start"] // width, columns - 1).astype(int)
+    counts = np.clip(np.ceil(scores["end"] / width) - firsts, 1, columns - firsts).astype(int)
+    touched = np.arange(counts.sum()) + np.repeat(firsts - (np.cumsum(counts) - counts), counts)
+    lows, highs = np.zeros((2, columns))
+    np.minimum.at(lows, touched, np.repeat(scores["score"], counts))
+    np.maximum.at(highs, touched, np.repeat(scores["score"], counts))
+    edges = np.repeat(np.arange(columns + 1) * width, 2)[1:-1]
+    heights = np.append(np.repeat(highs, 2), np.repeat(lows, 2)[::-1]) - lows.min()
+    ys = margin.depth + heights / (heights.max() or 1) * _GRAPH
+    margin.shapes.append((np.column_stack([np.append(edges, edges[::-1]), ys])[None], colour))
+    margin.depth += _GRAPH
+    return f"{lows.min():.3g} to {highs.max():.3g}"
+
+
+def add_rows(margin: Margin, rows: list[Row], title_inches: float) -> None:
+    """Stack the rows that have something on this axis, each with its title before it."""
+    named: set[str] = set()
+    for row in rows:
+        if not len(features := features_on(margin.layout, row)):
+            continue
+        margin.depth += 0.04
+        base, titles = margin.depth, [row.title]
+        if row.is_graph:
+            titles.insert(0, _add_graph(margin, features, row.colour))
+        else:
+            _add_features(margin, features, row.colour)
+        for k, title in enumerate(titles):
+            length = next(
+                n for n in range(30, 0, -1) if text_inches(shorten(title, n)) < title_inches
+            )
+            offset = base + (margin.depth - base) * (k + 0.5) / len(titles)
+            style = {"color": row.colour, "before": True}
+            margin.texts.append((-0.06 * margin.per_inch, offset, shorten(title, length), style))
+        if not row.is_graph and len(features) < 60 * margin.inches:
+            # A name is given once: the CDS under a gene, or its next exon, would only repeat it.
+            labels, lengths = features["label"], features["end"] - features["start"]
+            ranking = np.argsort(-lengths, kind="stable")
+            fresh = np.array([label not in named for label in labels[ranking]])
+            margin.label(labels, (features["start"] + features["end"]) / 2, ranking[fresh])
+            named.update(labels)
