@@ -1,0 +1,28 @@
+"""Optimal alignment with affine gaps, for any alphabet.
+
+What other parts of seqpat build on:
+
+- `choose_scoring(alphabet, matrix=, match=, mismatch=, gap_open=, gap_extend=, preset=)` turns
+  options into a `Scoring`. `seqpat.cli.scoring.scoring_options` adds those options to a command.
+- `score_pairs(a, b, (i, j), scoring, mode=, circular=, threads=)` scores record `i[k]` of one set
+  against record `j[k]` of another. The two broadcast, so `(3, np.arange(len(b)))` is one query
+  against all. `align_pairs` takes the same and gives `Aligned`: columns of scores, spans, and
+  identical and total columns, with paths if `paths=True`.
+- `score_ranges` and `align_ranges(a_codes, b_codes, ranges, scoring, mode=)` do the same for rows
+  of `(a_start, a_end, b_start, b_end)` in two code buffers. `paths` reads their runs.
+
+All four cut their work into short tasks. Pass `threads=1` from inside a task of your own.
+"""
+
+from seqpat.alignment.batch import Aligned, align_pairs, align_ranges, score_pairs, score_ranges
+from seqpat.alignment.settings import Mode, choose_scoring
+
+__all__ = [
+    "Aligned",
+    "Mode",
+    "align_pairs",
+    "align_ranges",
+    "choose_scoring",
+    "score_pairs",
+    "score_ranges",
+]

@@ -1,0 +1,38 @@
+"""Paths as arrays of runs, each `length << 2 | kind`, and what follows from them."""
+
+import numpy as np
+
+from seqpat.alignment.scheme import ONLY_A, ONLY_B, SAME
+from seqpat.core import Array
+
+_LETTERS = "=XID"
+
+
+def cigar(runs: Array) -> str:
+    """A path as SAM writes it, with a as the query: `I` is a symbol of a alone, `D` of b alone."""
+    return "".join([f"{run >> 2}{_LETTERS[run & 3]}" for run in runs.tolist()])
+
+
+def flip(runs: Array) -> Array:
+    """The same path with the two sequences swapped."""
+    return np.asarray(runs ^ (runs >> 1 & 1))
+
+
+def counts(runs: Array) -> tuple[int, int]:
+    """The number of identical columns, and of all columns."""
+    return int((runs[runs & 3 == SAME] >> 2).sum()), int((runs >> 2).sum())
+
+
+def positions(runs: Array) -> tuple[Array, Array, Array]:
+    """For each column: its kind, and how many symbols of a and of b lie before it."""
+    kinds = np.repeat(runs & 3, runs >> 2)
+    in_a, in_b = kinds != ONLY_B, kinds != ONLY_A
+    return kinds, np.cumsum(in_a) - in_a, np.cumsum(in_b) - in_b
+
+
+def corners(runs: Array) -> Array:
+    """The offsets in a and in b, as two rows, of the path's two ends and of each of its turns."""
+    kinds, lengths = runs & 3, runs >> 2
+    moves = np.stack([lengths * (kinds != ONLY_B), lengths * (kinds != ONLY_A)])
+    turns = np.diff(np.maximum(kinds, 1), prepend=-1, append=-2) != 0
+    return np.asarray(np.pad(moves.cumsum(axis=1), ((0, 0), (1, 0)))[:, turns])

@@ -1,0 +1,107 @@
+"""From the user's options to a mode and a `Scoring`. A preset is only a set of defaults."""
+
+from typing import Literal, NamedTuple, TypeAlias, get_args
+
+from seqpat.core import DNA, PROTEIN, Alphabet, Scoring
+from seqpat.errors import DataError, OptionError
+from seqpat.io.matrices import MatrixLike, matrix_scoring
+
+Mode: TypeAlias = Literal["global", "local", "fit", "overlap"]
+Strand: TypeAlias = Literal["forward", "reverse", "both"]
+
+
+class _Defaults(NamedTuple):
+    matrix: str | None
+    gap_open: float
+    gap_extend: float
+    match: float = 1
+    mismatch: float = -1
+
+
+class _Preset(NamedTuple):
+    mode: Mode
+    strand: Strand
+    scores: dict[Alphabet, _Defaults]
+
+
+_BLASTN = {DNA: _Defaults(None, 7, 2, match=2, mismatch=-3)}
+_BLASTP = {PROTEIN: _Defaults("BLOSUM62", 12, 1)}
+_EMBOSS = {DNA: _Defaults("EDNAFULL", 10, 0.5, 5, -4), PROTEIN: _Defaults("BLOSUM62", 10, 0.5)}
+_OTHER_SYMBOLS = _Defaults(None, 2, 1)
+_PRESETS = {
+    None: _Preset("global", "forward", _BLASTN | _BLASTP),
+    "needle": _Preset("overlap", "forward", _EMBOSS),
+    "water": _Preset("local", "forward", _EMBOSS),
+    "blastn": _Preset("local", "both", _BLASTN),
+    "blastp": _Preset("local", "forward", _BLASTP),
+}
+
+
+def _preset(name: str | None) -> _Preset:
+    if name not in _PRESETS:
+        raise OptionError(f"--preset is one of {', '.join(filter(None, _PRESETS))}, not {name!r}")
+    return _PRESETS[name]
+
+
+def choose_mode(mode: Mode | None, preset: str | None = None) -> Mode:
+    """The stated mode, or else the preset's, or else global."""
+    if mode not in (None, *get_args(Mode)):
+        raise OptionError(f"--mode is one of {', '.join(get_args(Mode))}, not {mode!r}")
+    return mode or _preset(preset).mode
+
+
+def choose_strands(
+    alphabet: Alphabet, strand: Strand | None, preset: str | None = None
+) -> tuple[bool, ...]:
+    """For each strand to try, whether it is the reverse one."""
+    if strand not in (None, *get_args(Strand)):
+        raise OptionError(f"--strand is one of {', '.join(get_args(Strand))}, not {strand!r}")
+    strand = strand or _preset(preset).strand
+    if strand != "forward" and not alphabet.complement:
+        raise DataError(f"{alphabet.name} has no reverse strand; leave out --strand")
+    return {"forward": (False,), "reverse": (True,), "both": (False, True)}[strand]
+
+
+def choose_scoring(
+    alphabet: Alphabet,
+    *,
+    matrix: MatrixLike | None = None,
+    match: float | None = None,
+    mismatch: float | None = None,
+    gap_open: float | None = None,
+    gap_extend: float | None = None,
+    preset: str | None = None,
+) -> Scoring:
+    """The scoring that the options ask for. The preset, or else the alphabet, gives the rest.
+
+    >>> scoring = choose_scoring(DNA, gap_open=5)
+    >>> str(scoring), scoring.gap_open, scoring.gap_extend
+    ('match +2, mismatch -3', 5, 2)
+    """
+    by_identity = match is not None or mismatch is not None
+    if matrix is not None and by_identity:
+        raise OptionError("give --matrix, or --match and --mismatch, but not both")
+    known = _preset(preset).scores
+    if preset and alphabet not in known:
+        suits = " or ".join(kind.name for kind in known)
+        raise DataError(f"the preset {preset} is for {suits}, not {alphabet.name}; see --alphabet")
+    usual = known.get(alphabet, _OTHER_SYMBOLS)
+    if isinstance(matrix, Scoring):
+        if gap_open is not None or gap_extend is not None:
+            raise OptionError("a Scoring holds its own gap costs; leave out the others")
+        return matrix_scoring(matrix, alphabet)
+    if gap_open is None:
+        gap_open = max(usual.gap_open, gap_extend or 0)
+    if gap_extend is None:
+        gap_extend = min(usual.gap_extend, gap_open)
+    if matrix is None and not by_identity:
+        matrix = usual.matrix
+    if matrix is not None:
+        return matrix_scoring(matrix, alphabet, gap_open=gap_open, gap_extend=gap_extend)
+    return Scoring(
+        alphabet,
+        match=usual.match if match is None else match,
+        mismatch=usual.mismatch if mismatch is None else mismatch,
+        gap_open=gap_open,
+        gap_extend=gap_extend,
+    )
