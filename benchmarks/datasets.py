@@ -4,6 +4,10 @@ import os
 import shutil
 from pathlib import Path
 
+import numpy as np
+
+from seqpat import DNA, Sequence
+
 DATA = Path(__file__).parent.parent / "data"
 
 _RAGOUT = "doc/ragout/examples"
@@ -49,3 +53,23 @@ def program(name):
     if not (found := shutil.which(name)):
         raise MissingError(f"needs {name} on the PATH")
     return found
+
+
+def rearranged_genomes(length, identity=0.97, seed=0):
+    """A random genome; a relative with substitutions, indels, inversions and translocations;
+    and the blocks that they share, as (start in A, start in B, length, reversed)."""
+    rng = np.random.default_rng(seed)
+    a = rng.integers(0, 4, length, np.uint8)
+    cuts = (np.array([0, 10, 22, 23, 40, 52, 54, 70, 85, 100]) * length // 100).tolist()
+    parts, blocks = [], []
+    for k, reverse in zip((0, 1, 2, 7, 4, 3, 6, 5, 8), (0, 1, 0, 0, 0, 1, 0, 1, 0), strict=True):
+        part = a[cuts[k] : cuts[k + 1]].copy()
+        changed = rng.random(len(part), np.float32) >= identity
+        part[changed] = (part[changed] + rng.integers(1, 4, changed.sum(), np.uint8)) % 4
+        indels = changed.sum() // 40  # of each kind: together, one to twenty substitutions
+        part = np.delete(part, rng.choice(len(part), indels, replace=False))
+        part = np.insert(part, rng.integers(0, len(part), indels), rng.integers(0, 4, indels))
+        blocks.append((cuts[k], sum(map(len, parts)), len(part), bool(reverse)))
+        parts.append(3 - part[::-1] if reverse else part)
+    pair = {"genome": a, "relative": np.concatenate(parts)}
+    return *(Sequence(codes, DNA, name=name) for name, codes in pair.items()), blocks

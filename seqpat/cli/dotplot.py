@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import os
 import re
 from typing import TYPE_CHECKING, Any
 
@@ -79,6 +80,7 @@ def command(job: Job, inputs: tuple[str, ...], text: bool, **options: Any) -> No
         job.add_output(_default_name(inputs or (look["matches"],), text), ["png"])
         log.info("drawing %s", job.outputs[0][1])
 
+    flags = _flags(job, look, options, text)
     tracks = {stem(path): path for path in look["tracks"]}
     tracks = tracks if len(tracks) == len(look["tracks"]) else {p: p for p in look["tracks"]}
     look["tracks"] = {title: read_regions(path) for title, path in tracks.items()}
@@ -94,6 +96,13 @@ def command(job: Job, inputs: tuple[str, ...], text: bool, **options: Any) -> No
         from seqpat import plot
 
         job.write_figure(plot.dotplot(result, **look, **figure))
+    if job.wants("html"):
+        from seqpat.plot import page
+
+        sources = [*(inputs if text else map(_shareable, inputs))] or [""]
+        job.write_text(
+            "html", [page(result, **look, sources=(sources[0], sources[-1]), flags=flags)]
+        )
 
 
 def _check_usage(job: Job, inputs: tuple[str, ...], look: dict[str, Any], order: bool) -> None:
@@ -133,15 +142,31 @@ def _typed(job: Job, inputs: tuple[str, ...]) -> list[SequenceSet]:
     ]
 
 
-def _flags(job: Job, options: dict[str, Any]) -> list[str]:
+def _shareable(source: str) -> str:
+    """The file of an input, without the folders above this one: a page may be sent to anyone."""
+    from pathlib import Path
+
+    from seqpat.io.reader import split_selector
+
+    path = Path(os.path.abspath(split_selector(source)[0]))  # noqa: PTH100 (keeps links as typed)
+    name = str(path.relative_to(Path.cwd())) if path.is_relative_to(Path.cwd()) else path.name
+    return f"./{name}" if name.startswith("-") and source != "-" else name
+
+
+def _flags(job: Job, look: dict[str, Any], options: dict[str, Any], text: bool) -> list[str]:
     """Those besides the filter that a command needs to plot a part of this plot again."""
-    plain = {"matrix": None, "strand": "both", "translate": False, "genetic_code": 1}
+    plain = {"strand": "both", "translate": False, "genetic_code": 1, "order": False}
     given = {key: options[key] for key in plain if options[key] != plain[key]} | job.reading
-    words = [word for mask in options["mask"] for word in ("--mask", mask)]
-    for key, value in given.items():
-        if value:
-            words += [f"--{key.replace('_', '-')}", *([] if value is True else [str(value)])]
-    return words
+    pairs = [*given.items(), ("text", text), ("seed", job.seed), ("no_dots", not look["dots"])]
+    files = [("matrix", options["matrix"]), ("matches", look["matches"])]
+    files += [("track", path) for path in look["tracks"]] + [("mask", m) for m in options["mask"]]
+    pairs += [(key, _shareable(path)) for key, path in files if path]
+    return [
+        word
+        for key, value in pairs
+        if value
+        for word in (f"--{key.replace('_', '-')}", *([] if value is True else [str(value)]))
+    ]
 
 
 def _write_data(job: Job, result: Any) -> None:

@@ -102,7 +102,7 @@ def dotplot(
         plot = _planned(first, second, plot.filter, views, plot.sampled, seed, threads)
         plot = replace(plot, flipped=flipped)
     _report(plot, chosen=cut is None)
-    return plot
+    return replace(plot, genetic_code=code)
 
 
 def _check(

@@ -44,6 +44,8 @@ class DotPlot:
     threads: int | None = None
     flipped: Array | None = None
     """Which records of B were reverse-complemented, if it was ordered."""
+    genetic_code: int | None = None
+    """Set if DNA was translated."""
 
     def __repr__(self) -> str:
         return f"DotPlot({self.a!r}, {self.b!r}, {self.describe()})"
@@ -113,10 +115,26 @@ class DotPlot:
             for pair, found in zip(pairs, strip, strict=True)
         )
         rows = np.concatenate([found.runs[:, 0] for found in strip])
-        in_b = (
-            self.b.offsets[table["b_record"]] + table["b_start"] - self.b.starts[table["b_record"]]
+        return table[np.lexsort((self.in_buffers(table, "start")[1], rows))]
+
+    def in_buffers(self, runs: Matches, end: str) -> tuple[Array, Array]:
+        """Where the `start` or `end` of each of this plot's runs lies in the codes of A and B."""
+        a, b = (
+            runs[f"{side}_{end}"]
+            + (sequences.offsets[:-1] - sequences.starts)[runs[f"{side}_record"]]
+            for side, sequences in (("a", self.a), ("b", self.b))
         )
-        return table[np.lexsort((in_b, rows))]
+        return a, b
+
+    def chance_dots(self) -> float:
+        """How many windows would pass between unrelated sequences of the same compositions."""
+        rule = self.filter
+        return sum(
+            a.windows(rule.window)
+            * b.windows(rule.window)
+            * float(rule.by_chance(a, b).at_least(rule.cut))
+            for a, b in self.views
+        )
 
     def batches(self) -> Iterator[Matches]:
         """The runs in bounded memory, by start in A and then in B. There is at least one batch."""

@@ -78,7 +78,7 @@ def strands(sequences: SequenceSet, masked: Array | None, *, both: bool) -> list
     return views
 
 
-def _amino_acids(genetic_code: int) -> Array:
+def amino_acids(genetic_code: int) -> Array:
     """The protein code for each triple of DNA codes; X unless all its readings agree."""
     from Bio.Data.CodonTable import unambiguous_dna_by_id as tables
 
@@ -96,7 +96,7 @@ def _amino_acids(genetic_code: int) -> Array:
 
 def frames(strand_views: list[View], genetic_code: int) -> list[View]:
     """The three translations of each strand."""
-    table, views = _amino_acids(genetic_code), []
+    table, views = amino_acids(genetic_code), []
     for view, shift in product(strand_views, range(3)):
         count = max(0, (view.span - shift) // 3)
         codons = view.codes[shift : shift + 3 * count].reshape(count, 3)

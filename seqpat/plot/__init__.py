@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from seqpat.plot.dots import dotplot as dotplot
     from seqpat.plot.style import save as save
+    from seqpat.plot.web import page as page
 
 _HOMES = {
     "dotplot": "dots",

@@ -6,31 +6,18 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
-from seqpat.core import DNA, Array, Matches
-from seqpat.core.summary import counted
+from seqpat.core import Array, Matches
 from seqpat.dotmatrix import DotPlot
 from seqpat.errors import OptionError
-from seqpat.plot.frame import MOST_LETTERS, Frame, Side, make_frame
-from seqpat.plot.segments import layouts_of, place_matches
+from seqpat.plot.frame import MOST_LETTERS, Frame, make_frame
+from seqpat.plot.scene import make_scene
+from seqpat.plot.segments import place_matches, shade_of
 from seqpat.plot.shading import HEAT, LEVELS, RAMPS, STRANDS, WIDE_RAMPS, Key, Scale, ramp
-from seqpat.plot.style import INK, PALETTE, Size, shorten, styled
-from seqpat.plot.tracks import Tracks, track_rows
+from seqpat.plot.style import INK, PALETTE, Size, styled
+from seqpat.plot.tracks import Tracks
 
 _LINE = 0.014  # inches
 _CROWDED = 0.08
-
-
-def default_title(x: Side, y: Side, is_self: bool) -> str:
-    a, b = (shorten(side.layout.title, 45) or name for side, name in ((x, "A"), (y, "B")))
-    return f"{a} against {'itself' if is_self else b}"
-
-
-def sides_of(result: DotPlot | Matches) -> tuple[Side, Side]:
-    if isinstance(result, Matches):
-        x, y = layouts_of(result)
-        return Side(x, DNA), Side(y, DNA)
-    x, y = result.layouts
-    return Side(x, result.a.alphabet, result.a), Side(y, result.b.alphabet, result.b)
 
 
 @styled()
@@ -52,22 +39,15 @@ def dotplot(
     `tracks` and the inputs' own `features` go along both axes. `matches` are drawn over the
     dots, or in their place without `dots`. `triangle` turns half of a self plot on its side.
     """
-    plot = result if isinstance(result, DotPlot) else None
-    matches = result if isinstance(result, Matches) else matches
-    x, y = sides_of(result)
-    is_self = plot.is_self if plot else x.layout.names == y.layout.names
-    if triangle and not is_self:
+    scene = make_scene(result, tracks, features, matches, dots, title)
+    x, y, shown = scene.x, scene.y, scene.dots
+    if triangle and not scene.is_self:
         raise OptionError("--triangle is for a sequence against itself; give one input")
-    own = (plot.a.features, plot.b.features) if plot and features else ()
-    rows = track_rows(tracks, own, (x.layout, y.layout))
-    shown = plot if dots else None
-    notes = [shown.describe()] if shown else []
-    notes += [counted(len(matches), "given pair")] if matches is not None else []
-    titles = default_title(x, y, is_self) if title is None else title, "; ".join(notes)
+    titles = scene.title, scene.settings
     lettered = bool(shown and not (triangle or shown.translated))
     lettered &= max(x.layout.length, y.layout.length) <= MOST_LETTERS
     frame = make_frame(
-        ax, x, y, rows, titles, size=size, dpi=dpi, lettered=lettered, triangle=triangle
+        ax, x, y, scene.rows, titles, size=size, dpi=dpi, lettered=lettered, triangle=triangle
     )
 
     key = Key(Scale(np.zeros(2)), {}, {})
@@ -75,8 +55,8 @@ def dotplot(
         key = (_draw_triangle if triangle else _draw_circles if lettered else _draw_dots)(
             frame, shown
         )
-    if matches is not None:
-        key = _draw_matches(frame, matches, key if shown else None, triangle)
+    if scene.matches is not None:
+        key = _draw_matches(frame, scene.matches, key if shown else None, triangle)
     if y.layout.flipped.any():
         key = replace(key, plain={**key.plain, "flipped": PALETTE[6]})
     key.draw(frame.ax, frame.legend_below, frame.width)
@@ -183,9 +163,9 @@ def _draw_matches(frame: Frame, matches: Matches, over: Key | None, triangle: bo
     if over:
         frame.ax.add_collection(LineCollection(lines, colors=INK, lw=0.35, **style), autolim=False)  # type: ignore[arg-type]
         return replace(over, plain={"given pairs": INK})
-    scores = np.nan_to_num(matches.get("identity", matches["score"]))
+    scores = shade_of(matches)
     lowest = scores.min() if len(scores) else 0
-    scale = Scale.fitted(scores, lowest, 1 if "identity" in matches else None, even=False)
+    scale = Scale.fitted(scores, lowest, 100 if "identity" in matches else None, even=False)
     ramps = {"+": HEAT, "-": HEAT} if triangle else RAMPS
     colours = np.stack([ramp(ramps[s]) for s in STRANDS])[reverse.astype(int), scale.levels(scores)]
     order = np.argsort(scores, kind="stable")

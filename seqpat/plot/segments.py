@@ -46,3 +46,10 @@ def place_matches(matches: Matches, x: Layout, y: Layout) -> tuple[Array, Array,
     reverse = matches["strand"] == "-"
     ys[reverse] = ys[reverse, ::-1]
     return np.stack([xs, ys], -1), reverse ^ x.flipped[in_x] ^ y.flipped[in_y], matches
+
+
+def shade_of(matches: Matches) -> Array:
+    """What matches are shaded by: their identity in percent if they have one, or their score."""
+    return np.asarray(
+        np.nan_to_num(100 * matches["identity"] if "identity" in matches else matches["score"])
+    )
