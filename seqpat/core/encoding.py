@@ -15,6 +15,7 @@ from seqpat.core.alphabet import (
     Array,
     SymbolError,
     Unit,
+    count_codes,
     frozen,
 )
 from seqpat.core.sets import SequenceSet
@@ -23,8 +24,15 @@ from seqpat.errors import DataError
 TEXT = "text"
 """The name for an alphabet of whatever characters the input holds."""
 
-_BASES = b"ACGTUNacgtun"
-_GAPS = b"-.?"
+_CLASSES = ("ACGTUN", "-.?", "X", "RYSWKMBDHV", "EFIJLOPQZ*", "01")
+_FOREIGN = len(_CLASSES)
+_KINDS = bytes(
+    next(
+        (k for k, members in enumerate(_CLASSES) if bytes([byte]).upper() in members.encode()),
+        _FOREIGN,
+    )
+    for byte in range(256)
+)
 _SURELY_DNA = 50  # fewer letters could be a peptide that happens to read as DNA
 
 
@@ -40,21 +48,26 @@ def fits(letters: bytes, alphabet: Alphabet) -> bool:
     return not letters.translate(None, "".join(s for s in alphabet.index if len(s) == 1).encode())
 
 
-def infer_alphabet(letters: bytes) -> Alphabet | None:
+def infer_alphabet(letters: bytes, *, or_text: bool = False) -> Alphabet | None:
     """DNA, protein or bits, judged by all of the letters; None for any other text.
 
     Long, nearly pure DNA with a few foreign letters is still called DNA, so that encoding it
-    points at them instead of quietly reading a genome as a protein.
+    points at them instead of quietly reading a genome as a protein. With `or_text`,
+    anything but a letter makes it text.
     """
-    others = letters.translate(None, _BASES)
-    if not others:
+    counts = np.zeros(_FOREIGN + 1, np.int64)
+    for start in range(0, len(letters), 1 << 16):
+        kinds = np.frombuffer(letters[start : start + (1 << 16)].translate(_KINDS), np.uint8)
+        counts += count_codes(kinds, len(counts))
+    bases, _, masked, ambiguous, amino_acids, digits, foreign = counts.tolist()
+    never_dna = amino_acids + digits + foreign
+    if bases >= _SURELY_DNA and bases >= 9 * (masked + ambiguous + never_dna):
+        return None if or_text and digits + foreign else DNA
+    if not never_dna and bases >= 1.5 * ambiguous and (bases or not masked):
         return DNA
-    bases, others = len(letters) - len(others), others.translate(None, _GAPS)
-    if bases >= _SURELY_DNA and bases >= 9 * len(others):
-        return DNA
-    if fits(others, DNA) and bases >= len(others.translate(None, b"Xx")) * 1.5 and bases:
-        return DNA
-    return next((alphabet for alphabet in (BITS, PROTEIN) if fits(letters, alphabet)), None)
+    if digits:
+        return BITS if fits(letters, BITS) else None
+    return None if foreign else PROTEIN
 
 
 def _encode(
@@ -105,6 +118,28 @@ def _open_alphabet(symbols: set[str], unit: Unit) -> Alphabet:
     return Alphabet(sorted(symbols), unit=unit, unknown="" if "" in symbols else None)
 
 
+def from_spelling(
+    letters: bytes,
+    offsets: Array,
+    names: Rows[str],
+    alphabet: Alphabet | str | None = None,
+    *,
+    or_text: bool = False,
+    **fields: Any,
+) -> SequenceSet | None:
+    """A set from ASCII letters end to end, unless they call for an alphabet of text or tokens."""
+    if alphabet is None:
+        alphabet = infer_alphabet(letters, or_text=or_text)
+    if (
+        alphabet is None
+        or alphabet == TEXT
+        or (alphabet := named_alphabet(alphabet)).unit != "letters"
+    ):
+        return None
+    codes = _encode(letters, offsets, alphabet, names)
+    return SequenceSet(codes, offsets, alphabet, tuple(names), spelling=letters, **fields)
+
+
 def from_letters(
     rows: Rows[str],
     names: Rows[str],
@@ -113,27 +148,25 @@ def from_letters(
     or_text: bool = True,
     **fields: Any,
 ) -> SequenceSet:
-    """A set from strings of letters, in the stated alphabet or the one that they suggest.
+    """A set from strings, in the stated alphabet or the one that they suggest.
 
-    What is neither DNA, protein nor bits is text, or without `or_text` an error.
+    What is neither DNA, protein nor bits is text. Without `or_text`, only digits and signs
+    are: letters among them are taken for a damaged sequence, and the error points at the damage.
     """
     text = "".join(rows)
-    letters = text.encode() if text.isascii() else text.encode("latin-1", "backslashreplace")
-    if alphabet is None:
-        alphabet = infer_alphabet(letters)
-        if or_text and alphabet == DNA and not fits(letters.translate(None, _BASES), PROTEIN):
-            alphabet = None
-        if alphabet is None and not or_text:
-            alphabet = PROTEIN if any(map(str.isalpha, text)) else None
-    if alphabet is None or alphabet == TEXT:
-        return from_tokens(rows, names, "chars", **fields)
-    alphabet, offsets = named_alphabet(alphabet), _offsets(rows)
-    if alphabet.unit != "letters":
-        return from_tokens(
-            [cut(row, alphabet.unit) for row in rows], names, "chars", alphabet, **fields
+    if text.isascii():
+        found = from_spelling(
+            text.encode(), _offsets(rows), names, alphabet, or_text=or_text, **fields
         )
-    codes = _encode(letters if text.isascii() else text, offsets, alphabet, names)
-    return SequenceSet(codes, offsets, alphabet, tuple(names), spelling=letters, **fields)
+        if found is not None:
+            return found
+    if alphabet is None and not or_text and any(map(str.isalpha, text)):
+        plain = bytes(
+            filter(lambda byte: chr(byte).isalpha(), text[:10_000].encode("ascii", "ignore"))
+        )
+        alphabet = infer_alphabet(plain)
+    unit = alphabet.unit if isinstance(alphabet, Alphabet) else "chars"
+    return from_tokens([cut(row, unit) for row in rows], names, "chars", alphabet, **fields)
 
 
 def _letters(sequences: SequenceSet) -> bytes:

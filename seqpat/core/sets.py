@@ -1,6 +1,6 @@
 """Sequences, one by one and as a set in one buffer."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass, replace
 from difflib import get_close_matches
 from functools import cached_property
@@ -108,6 +108,8 @@ class SequenceSet:
     spelling: bytes | None = None
     features: Regions | None = None
     """The annotations that came with a GenBank, EMBL or Swiss-Prot file."""
+    lines: Mapping[str, Array] | None = None
+    """For a stream, the file's line that each symbol is on, by record name and parent position."""
     source: str = ""
     """The stem of the file that the set was read from."""
 
@@ -208,7 +210,7 @@ class SequenceSet:
     def with_records(self, records: Iterable[Sequence]) -> "SequenceSet":
         """Other records, such as sub-regions, from the same file and with the same features."""
         chosen = SequenceSet.of(records, self.alphabet)
-        return replace(chosen, features=self.features, source=self.source)
+        return replace(chosen, features=self.features, lines=self.lines, source=self.source)
 
     def locate(self, positions: Array) -> tuple[Array, Array]:
         """The record that each buffer position lies in, and its coordinate there."""

@@ -32,6 +32,8 @@ class Plane(NamedTuple):
     b_ends: Array
     window: int
     threshold: int
+    perfect: int
+    """The highest score that a window can have."""
     symbols: int
     """The side of the table."""
     changes: Array
@@ -107,11 +109,17 @@ def _largest_in(values: Any, first: int, last: int) -> Any:
 
 
 @piece
+def _quotient(dividend: int, divisor: int) -> Any:
+    """Unsigned, which spares the tests that rounding a negative quotient down would need."""
+    return np.int64(np.uint64(dividend) // np.uint64(divisor))
+
+
+@piece
 def _pixel_of(codes: Array, start: int, window: int, pixels: int) -> tuple[int, int]:
     """The pixel of a window's centre, and how many windows from this one on share it."""
-    length, centre = len(codes) - 2 * PADDING, start - PADDING + (window - 1) // 2
-    pixel = (2 * centre + 1) * pixels // (2 * length)
-    return pixel, (2 * (pixel + 1) * length + pixels - 1) // (2 * pixels) - centre
+    twice, centre = 2 * (len(codes) - 2 * PADDING), start - PADDING + (window - 1) // 2
+    pixel = _quotient((2 * centre + 1) * pixels, twice)
+    return pixel, _quotient((pixel + 1) * twice + pixels - 1, 2 * pixels) - centre
 
 
 @piece
@@ -144,7 +152,7 @@ def _walk(
 
     wants_runs, in_run, start, best = sink.runs.size > 0, False, 0, NO_SCORE
     reach = 100 if table is None else 1 << 28  # past any sum of changes, yet within their type
-    x = y = x_ends = y_ends = 0
+    x = y = pixel = x_ends = y_ends = 0
     while i < limit and (i < stop or (in_run and (i < sink.last or start >= sink.first))):
         if i >= sink.last and not (wants_runs and start < sink.last):
             break
@@ -157,9 +165,15 @@ def _walk(
             if i >= y_ends:
                 y, y_ends = _pixel_of(plane.b, i + diagonal, window, sink.height)
                 y_ends += i
-            n = min(n, x_ends - i, y_ends - i, sink.last - i)
+            pixel, leaves = (x - sink.left) * sink.height + y, min(x_ends, y_ends, sink.last, limit)
+            if not wants_runs and at(sink.pixels, pixel) >= plane.perfect:
+                i, score, in_run = leaves, NO_SCORE, True  # nothing could darken this pixel
+                continue
+            n = min(n, leaves - i)
         elif i < sink.first:
             n = 1
+        if score == NO_SCORE:
+            score = window_score(plane, table, i, i + diagonal)
 
         changes = _pair_scores(plane, table, i + window, i + window + diagonal)
         changes -= _pair_scores(plane, table, i, i + diagonal)
@@ -168,13 +182,12 @@ def _walk(
         passing = simd.bits(gains >= max(-reach, min(reach, threshold - score))) & _low_bits(n)
 
         if paints and passing:
-            pixel = (x - sink.left) * sink.height + y
             put(sink.pixels, pixel, max(at(sink.pixels, pixel), score + _largest_in(gains, 0, n)))
         edges = (passing ^ (passing << np.uint64(1) | np.uint64(in_run))) & _low_bits(n)
         k = 0
         while wants_runs and k < n:
             edge = min(simd.trailing_zeros(edges), n)
-            if in_run and edge > k:
+            if in_run and edge > k and best < plane.perfect:
                 best = max(best, score + _largest_in(gains, k, edge))
             if edge < n:
                 if in_run:

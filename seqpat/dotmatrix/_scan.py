@@ -32,10 +32,11 @@ def _answer(
     plane: Plane, table: Array | None, sink: Sink, diagonal: int, i: int, stop: int, end: int
 ) -> int:
     """Follow an alarm until the sum is under the threshold: only then can it rise to it again."""
+    stride = _BLOCK
     while i < stop:
         i = follow(plane, table, sink, diagonal, i, stop)
         if i < end and window_score(plane, table, i, i + diagonal) >= plane.threshold:
-            stop = min(i + _BLOCK, end)
+            stop, stride = min(i + stride, end), 2 * stride
     return i
 
 
@@ -78,8 +79,10 @@ def scan(
                     while alarms:
                         k = part + simd.trailing_zeros(alarms)
                         alarms = simd.without_lowest(alarms)
-                        row = max(block, at(done, k))
-                        put(done, k, _answer(plane, table, sink, diagonal + k, row, stop, last))
+                        # Where alarms never cease, one long answer is cheaper than many short.
+                        row, soon = max(block, at(done, k)), block - at(done, k) < _BLOCK
+                        until = min(stop + 8 * _BLOCK, last) if soon and row < stop else stop
+                        put(done, k, _answer(plane, table, sink, diagonal + k, row, until, last))
                 if is_full(sink):
                     return
             least = ~zero

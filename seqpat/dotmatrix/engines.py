@@ -5,7 +5,7 @@ takes the same way on every machine.
 """
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -50,7 +50,9 @@ class Pair:
             for side, view in enumerate((self.a, self.b))
         )
         changes = np.empty(0, np.int8 if by_identity else np.int32)
-        return Plane(*a, *b, self.filter.window, self.filter.cut, len(self.a.alphabet), changes)
+        window, cut = self.filter.window, self.filter.cut
+        perfect = window * (1 if self.table is None else int(self.table.max()))
+        return Plane(*a, *b, window, cut, perfect, len(self.a.alphabet), changes)
 
     @cached_property
     def chance(self) -> Distribution:
@@ -184,11 +186,11 @@ class Seeded:
     index: _seeds.Index
     sampled: bool
     seed: int
-    _memory: int = field(init=False)
 
-    def __post_init__(self) -> None:
-        commonest = int(np.diff(self.index.starts).max())
-        self._memory = 1 << min(22, max(14, (32 * commonest).bit_length()))
+    @cached_property
+    def _remembered(self) -> int:
+        """Room for the diagonals that the commonest word keeps open at once."""
+        return 1 << min(22, max(14, (32 * int(np.diff(self.index.starts).max())).bit_length()))
 
     def row_costs(self, block: int) -> Array:
         """The cost of a row in each block of rows, from a sample of its words."""
@@ -207,5 +209,5 @@ class Seeded:
         plane, tile = self.pair.plane, self.pair.tile * self.sampled
         tiles = ((sink.last - sink.first) // tile + 1) * (len(plane.b) // tile + 1) if tile else 0
         sampling = _seeds.Sampling(tile, self.seed % (1 << 30), np.zeros(tiles, np.int64))
-        scratch = np.zeros(2 * self._memory, np.int64), np.empty(4096, np.uint32)
+        scratch = np.zeros(2 * self._remembered, np.int64), np.empty(4096, np.uint32)
         _seeds.look_up(plane, self.pair.table, sink, self.index, sampling, *scratch)

@@ -9,6 +9,7 @@ import numpy as np
 from seqpat.compute import run_tasks
 from seqpat.core import Array
 from seqpat.dotmatrix._follow import NO_SCORE, RUN_FIELDS, Sink
+from seqpat.dotmatrix._seeds import Index
 from seqpat.dotmatrix.engines import (
     Pair,
     Scan,
@@ -112,7 +113,7 @@ def _tidy(runs: Array) -> Array:
     return runs[np.flatnonzero(np.diff(runs[:, :2], axis=0, prepend=-1).any(axis=1))]
 
 
-def _index_for(sampled: bool, pair: Pair) -> Seeded | None:
+def _index_for(sampled: bool, pair: Pair) -> Index | None:
     words = sampled_words(pair) if sampled else lossless_words(pair)
     if words is None:
         return None
@@ -120,7 +121,7 @@ def _index_for(sampled: bool, pair: Pair) -> Seeded | None:
     scanning = Scan(pair).row_cost * len(pair.a.codes)
     if not sampled and least_seeded_cost(pair, words) + _STRIP_COST > scanning:
         return None
-    return Seeded(pair, build_index(pair.plane.b, words), sampled, 0)
+    return build_index(pair.plane.b, words)
 
 
 def _cuts(costs: Array, block: int, rows: int) -> list[int]:
@@ -134,7 +135,10 @@ def _cuts(costs: Array, block: int, rows: int) -> list[int]:
 def make_plan(pairs: list[Pair], *, sampled: bool, seed: int, threads: int | None) -> Plan:
     """The plan depends on the input alone, never on the machine or the number of threads."""
     pairs = [p for p in pairs if min(len(p.a.codes), len(p.b.codes)) >= p.filter.window]
-    indexed = dict(zip(pairs, run_tasks(_index_for, sampled, pairs, threads=threads), strict=True))
+    by_b = {pair.b: pair for pair in pairs}
+    indexes = dict(
+        zip(by_b, run_tasks(_index_for, sampled, by_b.values(), threads=threads), strict=True)
+    )
     engines: list[Scan | Seeded] = []
     strips, total = [], 0.0
     for a, same_a in groupby(pairs, lambda pair: pair.a):
@@ -149,8 +153,8 @@ def make_plan(pairs: list[Pair], *, sampled: bool, seed: int, threads: int | Non
                 dots = float(pair.chance.at_least(pair.filter.cut)) * len(pair.b.codes)
                 costs[len(engines)] = np.full(blocks, (scan := Scan(pair)).row_cost + dots * _DOT)
                 engines.append(scan)
-            if seeded := indexed[pair]:
-                seeded.seed = seed
+            if (index := indexes[pair.b]) is not None:
+                seeded = Seeded(pair, index, sampled, seed)
                 costs[len(engines)] = np.resize(seeded.row_costs(block), blocks)
                 engines.append(seeded)
             choices.append(costs)

@@ -1,6 +1,6 @@
 """A view is one way to read an axis: a strand, or a strand in one reading frame."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
 
@@ -27,6 +27,7 @@ class View:
     """The length of the set that this is a view of."""
     step: int = 1
     shift: int = 0
+    _padded: dict[int | None, Array] = field(default_factory=dict)
 
     @cached_property
     def counts(self) -> Array:
@@ -46,6 +47,8 @@ class View:
 
     def padded(self, side: int | None) -> Array:
         """The codes for a kernel. On sides 0 and 1, unknown symbols are made to differ."""
+        if side in self._padded:
+            return self._padded[side]
         known = self.alphabet.known
         fits = len(self.alphabet) <= 256 and (known < 255 or known == len(self.alphabet))
         padded: Array = np.zeros(len(self.codes) + 2 * PADDING, np.uint8 if fits else np.uint32)
@@ -53,7 +56,7 @@ class View:
         inner[:] = self.codes
         if side is not None and known < len(self.alphabet) and inner.max(initial=0) >= known:
             np.putmask(inner, inner >= known, known + side)
-        return frozen(padded)
+        return self._padded.setdefault(side, frozen(padded))
 
 
 def _stretches(sequences: SequenceSet, masked: Array | None) -> tuple[Array, Array]:

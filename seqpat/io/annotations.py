@@ -82,12 +82,12 @@ def read_regions(path: PathLike) -> Regions:
             return features
         if own := own_table(text, Regions.leading):
             return Regions(own[0])
-        if text.lstrip().startswith(">"):
+        extensions = set(os.fspath(path).lower().split(".")[1:])
+        if text.lstrip().startswith(">") and not extensions & {"gff", "gff3"}:
             raise DataError("it is FASTA, which holds no regions; give a GFF3, GTF or BED file")
         rows = headless_rows(text, lambda c: _is_gff(c) or _is_bed(c), "GFF3, GTF, BED or bedGraph")
         if rows.cells and _is_gff(rows.cells[0]):
             return _gff(rows)
-        extensions = set(os.fspath(path).lower().split(".")[1:])
         if "type=bedgraph" in text[:4096].lower() or extensions & {"bedgraph", "bg", "bdg"}:
             return _bed(rows, True)
         return _bed(rows, False if "bed" in extensions else None)

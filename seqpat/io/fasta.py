@@ -8,23 +8,26 @@ and a lone `%` is a missing value.
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from io import BytesIO
+from itertools import repeat
 from typing import Any, get_args
 from urllib.parse import quote, unquote
 
 import numpy as np
 
-from seqpat.core import BITS, DNA, PROTEIN, Alphabet, Sequence, SequenceSet
+from seqpat.core import BITS, DNA, PROTEIN, Alphabet, Array, Sequence, SequenceSet
 from seqpat.core.alphabet import NAMED, Unit
-from seqpat.core.encoding import from_letters, from_tokens, infer_alphabet
+from seqpat.core.encoding import from_letters, from_spelling, from_tokens, infer_alphabet
 from seqpat.errors import DataError
 
 HEADER = re.compile(r'^[^\S\n]*"?>', re.MULTILINE)
 _ALPHABET_TAG = re.compile(r"(?:^|\s+)alphabet=(\S+)")
-_CIRCULAR_TAG = re.compile(r"(?:^|\s)circular=true\b|\[topology=circular]", re.IGNORECASE)
+_CIRCULAR_TAG = re.compile(r"(?:^|\s)circular=true\b|\[topology=circular]")
 _POSITION = re.compile(r"^\s*\d+\s*(?=[A-Za-z])|(?<=[A-Za-z*])\s+\d+\s*$")
-_PROSE = re.compile(r"[A-Z][a-z]*[efilopq][a-z]*\s+[a-z]")
 _ONLY_LETTERS = re.compile(r"[ACGTUNacgtun]{8,}|[A-Z*-]{30,}|[a-z*-]{30,}")
 _UNITS: dict[str, Unit] = {unit: unit for unit in get_args(Unit) if unit != "letters"}
+_NAMED = re.compile(r"\n>[^\S\n]*(\S*)[^\S\n]*(.*)")
+_PIECE = 1 << 16
 _WIDTH = 60
 
 
@@ -34,6 +37,12 @@ def _letters_of(line: str) -> str:
     if line.startswith((";", "#")) or line in ("ORIGIN", "//"):
         return ""
     return "".join(_POSITION.sub("", line).replace("\u200b", "").split())
+
+
+def _is_prose(line: str) -> bool:
+    """Words of uneven length, with lower-case letters that DNA lacks."""
+    words = _POSITION.sub("", line).split()
+    return len({*map(len, words[:-1]), 10}) > 1 and bool(re.search("[efilopq]", line))
 
 
 def _untidy_records(text: str) -> tuple[list[str], list[str]]:
@@ -49,37 +58,53 @@ def _untidy_records(text: str) -> tuple[list[str], list[str]]:
             if ">" in letters:
                 cure = "put a line break before it (were two files joined with cat?)"
                 raise DataError(f"line {number}: a '>' stands inside a sequence; {cure}")
-            if _PROSE.search(line):
+            if _is_prose(line):
                 raise DataError(f"line {number}: {line[:40]!r} is not sequence; remove it")
             bodies[-1].append(letters)
     return headers, list(map("".join, bodies))
 
 
-def describe(headers: list[str]) -> tuple[list[str], dict[str, Any]]:
-    """The names in the header lines, and the fields of a set that the rest of them give."""
-    joined = "\n".join(headers)
-    if any(space in joined for space in " \t\xa0"):
-        parts = [header.split(None, 1) or [""] for header in headers]
-        names = [part[0] for part in parts]
-        descriptions = [part[1].rstrip() if part[1:] else "" for part in parts]
-    else:
-        names, descriptions = headers, []
+def _tidy_records(text: str, start: int) -> tuple[list[str], list[str], bytes, Array]:
+    """Names, descriptions, letters and offsets, taking every line at its face value.
+
+    Pieces that fit the cache spare several copies of the whole text.
+    """
+    names: list[str] = []
+    descriptions: list[str] = []
+    letters, lengths = BytesIO(), [0]
+    while start < len(text):
+        end = text.find("\n", start + _PIECE) % (len(text) + 1)
+        piece = "\n" + text[start:end]
+        parts = _NAMED.split(piece) if ">" in piece else [piece]
+        names += parts[1::3]
+        descriptions += parts[2::3]
+        continued, *bodies = map(str.replace, parts[::3], repeat("\n"), repeat(""))
+        lengths[-1] += len(continued)
+        lengths += map(len, bodies)
+        letters.write("".join([continued, *bodies]).encode())
+        start = end + 1
+    return names, descriptions, letters.getvalue(), np.cumsum(lengths)
+
+
+def _fields(names: list[str], descriptions: list[str]) -> dict[str, Any]:
+    """What the headers say about a set, with the `alphabet` if they state one."""
     if "" in names:
         names = [name or f"unnamed{k + 1}" for k, name in enumerate(names)]
-    fields: dict[str, Any] = {"descriptions": descriptions}
-    if "=" in joined:
-        fields["circular"] = [bool(_CIRCULAR_TAG.search(header)) for header in headers]
-        fields["descriptions"] = [_ALPHABET_TAG.sub("", text).strip() for text in descriptions]
-    return names, fields
+    joined, fields = "\n".join(descriptions), dict[str, Any](names=names)
+    if "circular" in joined:
+        fields["circular"] = [bool(_CIRCULAR_TAG.search(text)) for text in descriptions]
+    if "alphabet=" in joined and (tags := sorted(set(_ALPHABET_TAG.findall(joined)))):
+        if len(tags) > 1:
+            raise DataError(f"its headers state different alphabets ({', '.join(tags)}); split it")
+        fields["alphabet"] = tags[0]
+        descriptions = [_ALPHABET_TAG.sub("", text) for text in descriptions]
+    return fields | {"descriptions": tuple(map(str.strip, descriptions))}
 
 
-def _tagged_alphabet(headers: list[str]) -> str | None:
-    tags = {
-        m[1] for header in headers if "alphabet=" in header and (m := _ALPHABET_TAG.search(header))
-    }
-    if len(tags) > 1:
-        raise DataError(f"its headers state different alphabets: {', '.join(sorted(tags))}")
-    return tags.pop() if tags else None
+def describe(headers: list[str]) -> dict[str, Any]:
+    """The arguments for `from_letters` that these header lines give."""
+    parts = _NAMED.split("\n>".join(["", *headers]))
+    return _fields(parts[1::3], parts[2::3])
 
 
 def _check_preamble(preamble: str) -> None:
@@ -94,27 +119,20 @@ def parse_fasta(text: str, alphabet: Alphabet | str | None) -> SequenceSet:
     first = HEADER.search(text)
     assert first is not None
     _check_preamble(text[: first.start()])
-    records = (text[first.start() :] if first.start() else text).split("\n>")
-    parts = [record.partition("\n") for record in records]
-    del records
-    headers = [part[0] for part in parts]
-    headers[0] = headers[0].partition(">")[2]
-    tag = _tagged_alphabet(headers) if "=" in text else None
-    if tag in _UNITS:
-        rows = [["" if t == "%" else unquote(t) for t in part[2].split()] for part in parts]
-        names, fields = describe(headers)
-        return from_tokens(rows, names, _UNITS[tag], alphabet, **fields)
-    alphabet = tag if alphabet is None else alphabet
-    if first[0] == ">" and '"' not in headers[0]:
+    stated: dict[str, Any] = {} if alphabet is None else {"alphabet": alphabet}
+    if first[0] == ">":
+        names, descriptions, letters, offsets = _tidy_records(text, first.start())
+        fields = _fields(names, descriptions)
+        if (unit := _UNITS.get(fields.get("alphabet", ""))) is not None:
+            bodies = _NAMED.split("\n" + text[first.start() :])[3::3]
+            rows = [["" if t == "%" else unquote(t) for t in body.split()] for body in bodies]
+            fields["alphabet"] = alphabet
+            return from_tokens(rows, unit=unit, **fields)
         with suppress(DataError):  # nearly every file is tidy, and encoding it is the check
-            names, fields = describe(headers)
-            letters = [part[2].replace("\n", "") for part in parts]
-            tidy = from_letters(letters, names, alphabet, or_text=False, **fields)
-            if tidy.alphabet.unit == "letters":
+            if letters.isascii() and (tidy := from_spelling(letters, offsets, **fields | stated)):
                 return tidy
-    headers, letters = _untidy_records(text)
-    names, fields = describe(headers)
-    return from_letters(letters, names, alphabet, or_text=False, **fields)
+    headers, lines = _untidy_records(text)
+    return from_letters(lines, or_text=False, **describe(headers) | stated)
 
 
 def parse_bare(text: str, name: str, alphabet: Alphabet | str | None) -> SequenceSet:
@@ -125,7 +143,7 @@ def parse_bare(text: str, name: str, alphabet: Alphabet | str | None) -> Sequenc
         found = infer_alphabet(letters.encode())
         widths = [len(word) for line in lines for word in line.split()][:-1]
         in_blocks = all(width == 10 or width >= 20 for width in widths)
-        titled = any(_PROSE.search(line) for line in lines[:1])
+        titled = any(map(_is_prose, lines[:1]))
         if titled or not (found in (DNA, BITS) or (found == PROTEIN and in_blocks)):
             raise DataError(
                 "it is not FASTA, FASTQ, GenBank, EMBL, Swiss-Prot or bare letters; begin each "

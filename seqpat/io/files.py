@@ -57,14 +57,13 @@ class _Tap(io.RawIOBase):
     """Hides the file's name from xopen, which would trust it, and remembers how the file ends."""
 
     def __init__(self, head: bytes, rest: IO[bytes]) -> None:
-        self.head, self.rest, self.tail = head, rest, b""
+        self.head, self.rest, self.tail = io.BytesIO(head), rest, b""
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        data = self.head[: len(buffer)] or self.rest.read(len(buffer))
-        self.head = self.head[len(data) :]
+        data = self.head.read(len(buffer)) or self.rest.read(len(buffer))
         self.tail = (self.tail + data[-len(_BGZIP_END) :])[-len(_BGZIP_END) :]
         buffer[: len(data)] = data
         return len(data)
@@ -87,10 +86,10 @@ def _decompressed(head: bytes, rest: IO[bytes]) -> Iterator[bytes]:
         raise DataError(f"the bgzip data is cut short (it has no end marker); {cure}")
 
 
-def blocks(path: PathLike) -> Iterator[bytes]:
+def blocks(path: PathLike, first: int = _BLOCK) -> Iterator[bytes]:
     """The content, piece by piece. `-` is standard input."""
     with nullcontext(sys.stdin.buffer) if path == "-" else Path(path).open("rb") as file:
-        head = file.read(_BLOCK)
+        head = file.read(first)
         if head.startswith(_MAGIC):
             yield from _decompressed(head, file)
         elif head:
@@ -105,10 +104,12 @@ def check_size(size: int) -> None:
 
 
 def read_bytes(path: PathLike) -> bytes:
-    if path != "-":
-        check_size(Path(path).stat().st_size)
+    stored = 0 if path == "-" else Path(path).stat().st_size
+    check_size(stored)
     parts, size = [], 0
-    for block in blocks(path):
+    for block in blocks(
+        path, stored + 64
+    ):  # a plain file in one piece, which joining will not copy
         check_size(size := size + len(block))
         parts.append(block)
     return b"".join(parts)

@@ -36,8 +36,9 @@ def parse_fastq(text: str, start: int, alphabet: Alphabet | str | None) -> Seque
         problem = str(error).rstrip(".")
         cure = "the FASTQ is cut short or damaged, so download or copy it again"
         raise DataError(f"record {len(rows) + 1:,}: {problem}; {cure}") from None
-    names, fields = describe(headers)
-    return from_letters(rows, names, alphabet, or_text=False, **fields)
+    fields = describe(headers)
+    fields["alphabet"] = alphabet
+    return from_letters(rows, or_text=False, **fields)
 
 
 def _parse_entry(entry: str) -> tuple[Any, str, bool]:

@@ -94,6 +94,7 @@ def _borders(frame: Frame) -> None:
     for upright, side, inches in ((True, frame.x, frame.width), (False, frame.y, frame.height)):
         layout = side.layout
         visible = layout.lengths >= 0.02 * layout.length / inches
+        visible &= layout.lengths[visible].sum() > 0.2 * layout.length  # a stray few would mislead
         borders = layout.offsets[1:-1][visible[:-1] | visible[1:]]
         lines = [(borders, "#999999" if len(borders) < 40 or frame.lettered else FAINT)]
         if frame.lettered:

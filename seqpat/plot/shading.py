@@ -82,13 +82,8 @@ class Key:
     def draw(self, ax: Axes, below: float, inches: float) -> None:
         """One line, centred `below` inches under axes that are `inches` wide."""
         caption = "% identity" if self.scale.full else "score"
-        entries = {
-            **{
-                f"{k}, {caption}" if len(self.ramps) < 2 and k else k or caption: v
-                for k, v in self.ramps.items()
-            }
-        }
-        words = [*entries, *self.plain, *[caption] * (len(self.ramps) > 1)]
+        entries = self.ramps
+        words = [caption, *entries, *self.plain]
         fixed = sum(text_inches(word) + 0.22 for word in words) + 0.15 * len(self.plain)
         bar = float(
             np.clip(
@@ -117,7 +112,7 @@ class Key:
                 shapes += list(boxes(np.array([x]), np.array([x + 0.15]), y - 0.015, y + 0.025))
                 colours += list(to_rgba_array(self.plain[word]))
                 x += 0.15
-            x += 0.14
+            x += 0.14 if word != caption or "" not in entries else -0.08
         ax.add_collection(
             PolyCollection(shapes, facecolors=colours, linewidths=0, **place), autolim=False
         )
