@@ -1,0 +1,181 @@
+"""Edit distances of many sequences at once: a lane for each, and a bit for each of its symbols.
+
+The table is filled in strips of 64 rows, so memory is linear whatever the alphabet. Only a band
+of diagonals is filled. That gives an upper bound, which is the distance itself once the band
+is at least that wide (Ukkonen 1985).
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from seqpat.compute.jit import bare_kernel, piece
+from seqpat.compute.simd import (
+    REGISTER_BYTES,
+    aligned,
+    at,
+    convert,
+    largest,
+    load,
+    minimum,
+    popcount,
+    put,
+    select,
+    splat,
+    store,
+    wide,
+)
+from seqpat.core import Array, SequenceSet
+from seqpat.distance.tiles import Tile
+from seqpat.patterns._myers import advance
+
+_REGISTERS = 4 if REGISTER_BYTES == 64 else 2  # enough to hide latency, too few to spill
+LANES = _REGISTERS * REGISTER_BYTES // 8
+_UNBANDED = 320  # up to this length, a second try costs more than a band saves
+
+
+class _Records(NamedTuple):
+    codes: Array
+    starts: Array
+    lengths: Array
+
+
+class _Space(NamedTuple):
+    slots: Array
+    """Where each symbol's words are in `equal`. Slot 0 is for symbols that a strip lacks."""
+    equal: Array
+    borders: Array
+    """The gains and the losses along the foot of the last strip, for each 64 columns."""
+    lengths: Array
+    bands: Array
+    """The band of each text, or 0 when its distances are final."""
+    scores: Array
+
+
+def edit_distances(a: SequenceSet, b: SequenceSet, tile: Tile, cutoff: int) -> Array:
+    """The distance of each row to each column. One above the cutoff may come out too high."""
+    rows, columns, skipped = tile
+    texts = _Records(a.codes, a.offsets[rows], a.lengths[rows])
+    patterns = _Records(b.codes, b.offsets[columns], b.lengths[columns])
+    symbols = len(a.alphabet)
+    space = _Space(
+        np.zeros(symbols, np.int32),
+        aligned((min(symbols, 64 * LANES) + 1) * LANES, np.uint64),
+        aligned(int(((texts.lengths + 63) // 64).sum()) * 2 * LANES, np.uint64),
+        aligned(LANES, np.int64),
+        np.empty(len(rows), np.int64),
+        aligned(len(rows) * LANES, np.int64),
+    )
+    out = np.empty((len(rows), len(columns)))
+    _fill(texts, patterns, skipped, a.alphabet.known, cutoff, space, out)
+    return out
+
+
+@piece
+def _mark(patterns: Any, group: Any, top: int, known: int, space: Any, erase: bool) -> None:
+    """Set, or erase, the bits of the strip's symbols."""
+    used = 0
+    for pattern in group:
+        start = at(patterns.starts, pattern) + top
+        for row in range(min(64, at(patterns.lengths, pattern) - top)):
+            code = at(patterns.codes, start + row)
+            slot = at(space.slots, code)
+            if erase:
+                put(space.slots, code, 0)
+            elif code < known:
+                if not slot:
+                    slot = used = used + LANES
+                    put(space.slots, code, slot)
+                    store(space.equal, slot, wide(space.equal, _REGISTERS))
+                place = slot + pattern - group.start
+                put(space.equal, place, at(space.equal, place) | np.uint64(1) << np.uint64(row))
+
+
+@piece
+def _strip(codes: Array, start: int, span: Any, border: int, space: Any, inside: Any) -> Any:
+    """Fill one strip over a span of columns, and give the net rise down the last of them."""
+    falls = wide(space.equal, _REGISTERS)
+    rises = ~falls
+    for block in range(span[0], span[1], 64):
+        place, width = border + block // 32 * LANES, min(64, span[1] - block)
+        # Bits from the strip above leave these at the top as ours enter at the bottom.
+        gains, losses = load(space.borders, place, falls), load(space.borders, place + LANES, falls)
+        for column in range(start + block, start + block + width):
+            equal = load(space.equal, at(space.slots, at(codes, column)), falls)
+            rises, falls, gain, loss = advance(equal, rises, falls, gains >> 63, losses >> 63)
+            gains, losses = gains << 1 | gain >> 63, losses << 1 | loss >> 63
+        store(space.borders, place, gains << (64 - width))
+        store(space.borders, place + LANES, losses << (64 - width))
+    return convert(popcount(rises & inside) - popcount(falls & inside), space.scores)
+
+
+@piece
+def _sweep(texts: Any, top: int, shortest: int, longest: int, space: Any) -> None:
+    """Fill one strip for each text that is not yet done."""
+    none = wide(space.equal, _REGISTERS)
+    left = load(space.lengths, 0, wide(space.lengths, _REGISTERS)) - top
+    inside = select(left > 0, ~none >> convert(64 - minimum(left, 64) & 63, none), 0)
+    border = 0
+    for text in range(len(texts.starts)):
+        length, band = at(texts.lengths, text), at(space.bands, text)
+        size = (length + 63) // 64 * 2 * LANES
+        if band:
+            score = load(space.scores, text * LANES, left)
+            if not top:
+                score = splat(left, length)
+                for place in range(border, border + size, 2 * LANES):
+                    store(space.borders, place, ~none)
+                    store(space.borders, place + LANES, none)
+            first = max(0, top + (length - longest - band) // 2) & -64
+            last = min(length, top + 127 + (length - shortest + band) // 2 & -64)
+            start = at(texts.starts, text)
+            score += _strip(texts.codes, start, (first, last), border, space, inside)
+            store(space.scores, text * LANES, score)
+        border += size
+
+
+@piece
+def _widen(cutoff: int, space: Any) -> bool:
+    """Widen each band that proved too narrow, and say whether any did."""
+    again = False
+    for text in range(len(space.bands)):
+        band = at(space.bands, text)
+        scores = load(space.scores, text * LANES, wide(space.scores, _REGISTERS))
+        # An empty lane's score is the text's length in any band.
+        bound = min(cutoff, largest(select(load(space.lengths, 0, scores) > 0, scores, 0)))
+        if 0 < band < bound:
+            put(space.bands, text, bound if bound < 16 * band else 8 * band)
+            again = True
+        else:
+            put(space.bands, text, 0)
+    return again
+
+
+@bare_kernel
+def _fill(
+    texts: Any, patterns: Any, skipped: Array, known: int, cutoff: int, space: Any, out: Array
+) -> None:
+    count = len(patterns.starts)
+    for first in range(0, count, LANES):
+        group = range(first, min(first + LANES, count))
+        shortest = longest = at(patterns.lengths, first)
+        for lane in range(LANES):
+            length = at(patterns.lengths, first + lane) if first + lane < count else 0
+            put(space.lengths, lane, length)
+            if first + lane < count:
+                shortest, longest = min(shortest, length), max(longest, length)
+        for text in range(len(texts.starts)):
+            length = at(texts.lengths, text)
+            spare = 64 if min(length, longest) > _UNBANDED else min(length + longest, cutoff) + 1
+            band = max(longest - length, length - shortest) + spare
+            put(space.bands, text, band if at(skipped, text) < group.stop else 0)
+        again = True
+        while again:
+            for top in range(0, max(longest, 1), 64):
+                _mark(patterns, group, top, known, space, False)
+                _sweep(texts, top, shortest, longest, space)
+                _mark(patterns, group, top, known, space, True)
+            again = _widen(cutoff, space)
+        for text in range(len(texts.starts)):
+            for column in group:
+                put(out, text * count + column, at(space.scores, text * LANES + column - first))

@@ -1,0 +1,102 @@
+"""From the user's inputs and options to a metric."""
+
+from dataclasses import replace
+from inspect import signature
+from typing import Any
+
+import numpy as np
+
+from seqpat.compute import log
+from seqpat.core import (
+    BITS,
+    CHAIN4,
+    CHAIN8,
+    DNA,
+    PROTEIN,
+    Alphabet,
+    SequenceLike,
+    SequenceSet,
+    gather,
+)
+from seqpat.distance.metrics import METRICS, EitherStrand
+from seqpat.distance.tiles import Metric
+from seqpat.errors import OptionError
+
+GENOME = 50_000
+"""DNA longer than this is rarely collinear, and is compared by its words."""
+_LONGEST_CIRCLE = 5000
+
+
+def _options_of(name: str) -> set[str]:
+    return set(signature(METRICS[name]).parameters) - {"a", "b"}
+
+
+def _gaps(sequences: SequenceSet) -> Any:
+    alphabet = sequences.alphabet
+    return sequences.codes == alphabet.index[alphabet.gap] if alphabet.gap else np.False_
+
+
+def _without_gaps(sequences: SequenceSet) -> SequenceSet:
+    if not (gaps := _gaps(sequences)).any():
+        return sequences
+    offsets = sequences.offsets - np.searchsorted(np.flatnonzero(gaps), sequences.offsets)
+    return replace(sequences, codes=sequences.codes[~gaps], offsets=offsets, spelling=None)
+
+
+def default_metric(*sets: SequenceSet) -> str:
+    """The metric that suits these sequences."""
+    alphabet, lengths = sets[0].alphabet, np.concatenate([s.lengths for s in sets])
+    circular = any(s.circular.any() for s in sets)
+    if len(set(lengths.tolist())) == 1 and (alphabet == BITS or any(_gaps(s).any() for s in sets)):
+        return "hamming"
+    if alphabet == DNA and lengths.max(initial=0) > (_LONGEST_CIRCLE if circular else GENOME):
+        return "mash"
+    if alphabet in (CHAIN4, CHAIN8):
+        return "cost"
+    return "identity" if alphabet == PROTEIN or circular else "edit"
+
+
+def _metric_name(metric: str | None, sets: list[SequenceSet], options: set[str]) -> str:
+    """Without a stated metric, options that the default lacks choose the first that has them."""
+    if metric not in (None, *METRICS):
+        raise OptionError(f"--metric is one of {', '.join(METRICS)}, not {metric!r}")
+    names = [metric] if metric else [default_metric(*sets), "edit", "hamming", "identity", "mash"]
+    for name in names:
+        if options <= _options_of(name):
+            return name
+    stray = min(options - _options_of(names[0]))
+    if not (takers := [name for name in METRICS if stray in _options_of(name)]):
+        raise TypeError(f"no metric has the option {stray!r}")
+    flag = "--" + stray.replace("_", "-")
+    raise OptionError(f"{flag} goes with --metric {' or '.join(takers)}, not {names[0]}")
+
+
+def choose_metric(
+    a: SequenceLike,
+    b: SequenceLike | None = None,
+    *,
+    metric: str | None = None,
+    alphabet: Alphabet | str | None = None,
+    circular: bool | None = None,
+    strand: str | None = None,
+    **options: Any,
+) -> Metric:
+    """A metric of `a` against `b`, or against itself. An option that is None is left out."""
+    sets = gather(*([a] if b is None else [a, b]), alphabet=alphabet, many=True)
+    if circular is not None:
+        sets = [replace(s, circular=np.full(len(s), circular)) for s in sets]
+    options = {key: value for key, value in options.items() if value is not None}
+    name = _metric_name(metric, sets, set(options))
+    if strand not in (None, "forward", "both"):
+        raise OptionError(f"--strand is forward or both, not {strand!r}")
+    if strand == "both" and not sets[0].alphabet.complement:
+        raise OptionError(f"{sets[0].alphabet.name} has no reverse strand; leave out --strand")
+    if name != "hamming":
+        sets = list(map(_without_gaps, sets))
+    if name == "edit" and any(s.circular.any() for s in sets):
+        log.warning("edit distance reads circles as written; --metric identity or cost turns them")
+    if "strand" in _options_of(name):
+        options["strand"] = strand
+    elif strand == "both":
+        return EitherStrand(METRICS[name], sets[0], sets[-1], **options)
+    return METRICS[name](sets[0], sets[-1], **options)

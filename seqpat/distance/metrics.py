@@ -1,0 +1,286 @@
+"""The metrics. Each one's keyword arguments are its options."""
+
+import math
+from abc import abstractmethod
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from seqpat.alignment import Mode, align_pairs, choose_scoring, score_pairs
+from seqpat.alignment.settings import choose_mode
+from seqpat.core import Array, SequenceSet
+from seqpat.distance.tiles import Metric, Tile
+from seqpat.distance.words import count_words, telling_length
+from seqpat.errors import DataError, OptionError
+from seqpat.io.matrices import MatrixLike
+
+_LONGEST_TABLE = 10**10
+
+
+class Edit(Metric):
+    """The fewest substitutions, insertions and deletions."""
+
+    def __init__(self, a: SequenceSet, b: SequenceSet, *, normalize: bool = False) -> None:
+        super().__init__(a, b)
+        self.normalize = normalize
+        self.label = "edits per symbol" if normalize else "edit distance"
+
+    def effort(self, a_lengths: Array, b_length: int) -> Array:
+        return (a_lengths + 16.0) * (b_length + 64) / 500
+
+    def fill(self, tile: Tile, cutoff: float) -> Array:
+        from seqpat.distance._edit import edit_distances
+
+        heights, widths = self.a.lengths[tile.rows], self.b.lengths[tile.columns]
+        height, width = int(heights.max()), int(widths.max())
+        if height * width > _LONGEST_TABLE:  # the aligner works in steps that can be interrupted
+            unit: dict[str, Any] = {"match": 0, "mismatch": -1, "gap_open": 1, "gap_extend": 1}
+            a, b = (replace(s, circular=np.zeros(len(s), bool)) for s in (self.a, self.b))
+            edits = Cost(a, b, **unit).fill(tile, cutoff)
+        else:
+            longest = max(height, width, 1)
+            most = min(cutoff * (longest if self.normalize else 1), longest)
+            edits = edit_distances(self.a, self.b, tile, math.ceil(most))
+        if self.normalize:
+            edits /= np.maximum(heights[:, None], np.maximum(widths, 1))
+        return edits
+
+
+class Hamming(Metric):
+    """The share of positions that differ, among those known in both sequences."""
+
+    def __init__(
+        self,
+        a: SequenceSet,
+        b: SequenceSet,
+        *,
+        shifts: int = 0,
+        shift_step: int = 1,
+        min_overlap: int = 1,
+        normalize: bool = True,
+    ) -> None:
+        super().__init__(a, b)
+        if shifts < 0 or shift_step < 1 or min_overlap < 1:
+            raise OptionError("--shifts is at least 0; --shift-step and --min-overlap at least 1")
+        length = _common_length(a, b)
+        reach, period = min(shifts, length), max(length, 1)
+        turns = {k * shift_step % period for k in range(-reach, reach + 1)}
+        self.shifts = np.array(sorted(turns), np.int64)
+        self.least, self.normalize = min(min_overlap, length + 1), normalize
+        self.planes = 1 + max(1, (a.alphabet.known - 1).bit_length())
+        self.label = "Hamming distance" if normalize else "differing positions"
+        self.label += f", best of {len(turns):,} shifts" if shifts else ""
+        few = "no position" if min_overlap == 1 else f"fewer than {min_overlap:,} positions"
+        self.undefined = f"{few} known in both"
+
+    def effort(self, a_lengths: Array, b_length: int) -> Array:
+        return a_lengths * (self.planes * len(self.shifts) / 2000)
+
+    def fill(self, tile: Tile, cutoff: float) -> Array:
+        from seqpat.distance._hamming import hamming_distances
+
+        return hamming_distances(
+            *(self.a, tile.rows, self.b, tile.columns),
+            planes=self.planes,
+            shifts=self.shifts,
+            least=self.least,
+            normalize=self.normalize,
+        )
+
+
+def _common_length(a: SequenceSet, b: SequenceSet) -> int:
+    lengths, names = np.concatenate([a.lengths, b.lengths]), a.names + b.names
+    if len(odd := np.flatnonzero(lengths != lengths[:1])):
+        first, other = (f"{names[k]!r} has {lengths[k]:,}" for k in (0, odd[0]))
+        raise DataError(
+            f"Hamming distance needs sequences of one length, but {first} symbols and {other}; "
+            "align them first, or use --metric edit"
+        )
+    return int(lengths.max(initial=0))
+
+
+class _Aligned(Metric):
+    """A pair of which either is circular is aligned at its best rotation."""
+
+    widths = 1, 1024
+
+    def __init__(
+        self,
+        a: SequenceSet,
+        b: SequenceSet,
+        *,
+        mode: Mode | None = None,
+        preset: str | None = None,
+        matrix: MatrixLike | None = None,
+        match: float | None = None,
+        mismatch: float | None = None,
+        gap_open: float | None = None,
+        gap_extend: float | None = None,
+    ) -> None:
+        super().__init__(a, b)
+        self.mode = choose_mode(mode, preset)
+        self.scoring = choose_scoring(
+            a.alphabet,
+            preset=preset,
+            matrix=matrix,
+            match=match,
+            mismatch=mismatch,
+            gap_open=gap_open,
+            gap_extend=gap_extend,
+        )
+        scores = self.scoring.matrix
+        self.symmetric = self.mode != "fit" and (scores is None or bool((scores == scores.T).all()))
+        self.cyclic = bool(a.circular.any() or b.circular.any())
+        self.label = self.label.format(("cyclic " if self.cyclic else "") + self.mode)
+
+    def effort(self, a_lengths: Array, b_length: int) -> Array:
+        return (a_lengths + 64.0) * (b_length + 64) * (2 if self.cyclic else 0.2)
+
+    @abstractmethod
+    def pairs(self, i: Array, j: Array, **how: Any) -> Array:
+        """The distance of each record `i[k]` of a to record `j[k]` of b."""
+
+    def fill(self, tile: Tile, cutoff: float) -> Array:
+        wanted = np.arange(len(tile.columns)) >= tile.skipped[:, None]
+        cyclic = self.a.circular[tile.rows, None] | self.b.circular[tile.columns]
+        out = np.zeros(wanted.shape)
+        for circular in (False, True):
+            rows, columns = np.nonzero(wanted & (cyclic == circular))
+            if len(rows):
+                i, j = tile.rows[rows], tile.columns[columns]
+                out[rows, columns] = self.pairs(i, j, mode=self.mode, circular=circular, threads=1)
+        return out
+
+
+class Identity(_Aligned):
+    """One minus the share of an optimal alignment's columns that are identical."""
+
+    label = "1 - identity of {} alignment"
+
+    def pairs(self, i: Array, j: Array, **how: Any) -> Array:
+        found = align_pairs(self.a, self.b, (i, j), self.scoring, **how)
+        # One division, so that 3 columns of 100 are exactly the 0.03 that a user types.
+        unlike = (found.columns - found.identical) / np.maximum(found.columns, 1)
+        return np.where(found.columns > 0, unlike, self.a.lengths[i] + self.b.lengths[j] > 0)
+
+
+class Cost(_Aligned):
+    """How far an optimal alignment scores below the mean of the two perfect copies' scores."""
+
+    label = "cost of {} alignment"
+
+    def _perfect(self, sequences: SequenceSet, records: Array) -> Array:
+        distinct, which = np.unique(records, return_inverse=True)
+        rows = (sequences.codes[slice(*sequences.offsets[k : k + 2])] for k in distinct)
+        return np.array([self.scoring.pairs(row, row).clip(0).sum() for row in rows])[which]
+
+    def pairs(self, i: Array, j: Array, **how: Any) -> Array:
+        scale = self.scoring.scale
+        scores = np.rint(score_pairs(self.a, self.b, (i, j), self.scoring, **how) * scale)
+        perfect = self._perfect(self.a, i) + self._perfect(self.b, j)
+        return np.asarray((perfect - 2 * scores) / (2 * scale))
+
+
+class _Words(Metric):
+    """A function of the dot products of word counts, or of their presence."""
+
+    counted = False
+
+    def __init__(
+        self,
+        a: SequenceSet,
+        b: SequenceSet,
+        *,
+        word: int | None = None,
+        sample: int = 1,
+        strand: str | None = None,
+    ) -> None:
+        from seqpat.distance._words import index_of
+
+        super().__init__(a, b)
+        if word is None:
+            word = telling_length(
+                a.alphabet, (len(a.codes) + len(b.codes)) / (len(a) + len(b) or 1)
+            )
+        canonical = bool(a.alphabet.complement) if strand is None else strand == "both"
+        columns = count_words(b, word, canonical=canonical, sample=sample)
+        rows = columns if a is b else count_words(a, word, canonical=canonical, sample=sample)
+        if not self.counted:
+            rows, columns = (replace(c, counts=np.ones_like(c.counts)) for c in (rows, columns))
+        norms = (c.sums(c.counts**2) for c in (rows, columns))
+        self.a_norms, self.b_norms = (np.where(norm, norm, np.nan) for norm in norms)
+        rows = rows if a is b else rows.like(columns)
+        self.rows = rows.offsets, rows.words, rows.counts
+        self.index = index_of(columns.offsets, columns.words, columns.counts, len(columns.keys))
+        self.word, self.widths = word, (len(b), len(b))
+        self.label = self.label.format(word) + (f", 1 in {sample:,} sampled" if sample > 1 else "")
+        self.undefined = f"a sequence with no word of {word} definite symbols (see --word)"
+
+    def effort(self, a_lengths: Array, b_length: int) -> Array:
+        return a_lengths / 20
+
+    @abstractmethod
+    def of_products(self, shared: Array, a_norms: Array, b_norms: Array) -> Array:
+        """Distances from the rows' products with the columns, and of each with itself."""
+
+    def fill(self, tile: Tile, cutoff: float) -> Array:
+        from seqpat.distance._words import products
+
+        shared = products(*self.rows, tile.rows, self.index).take(tile.columns, axis=1)
+        return self.of_products(shared, self.a_norms[tile.rows, None], self.b_norms[tile.columns])
+
+
+class Jaccard(_Words):
+    """The share of the two sequences' distinct words that only one of them has."""
+
+    label = "Jaccard distance of {}-mers"
+
+    def of_products(self, shared: Array, a_norms: Array, b_norms: Array) -> Array:
+        either = a_norms + b_norms - shared
+        return np.asarray((either - shared) / either)
+
+
+class Cosine(_Words):
+    """One minus the cosine of the angle between the word counts."""
+
+    label, counted = "cosine distance of {}-mers", True
+
+    def of_products(self, shared: Array, a_norms: Array, b_norms: Array) -> Array:
+        return np.asarray(np.maximum(1 - shared / np.sqrt(a_norms * b_norms), 0))
+
+
+class Mash(_Words):
+    """The rate of substitutions that would leave this share of words intact (Ondov 2016)."""
+
+    label = "Mash distance of {}-mers"
+
+    def of_products(self, shared: Array, a_norms: Array, b_norms: Array) -> Array:
+        with np.errstate(divide="ignore"):
+            return np.asarray(np.minimum(np.log((a_norms + b_norms) / (2 * shared)) / self.word, 1))
+
+
+class EitherStrand(Metric):
+    """The lesser of a metric's distances to each record and to its reverse complement."""
+
+    def __init__(self, kind: type[Metric], a: SequenceSet, b: SequenceSet, **options: Any) -> None:
+        super().__init__(a, b)
+        codes, ends = b.alphabet.reverse_complement(b.codes), b.offsets[-1] - b.offsets[::-1]
+        mirror = SequenceSet(codes, ends, b.alphabet, b.names[::-1], circular=b.circular[::-1])
+        self.forward, self.reverse = kind(a, b, **options), kind(a, mirror, **options)
+        self.label, self.undefined = f"{self.forward.label}, either strand", self.forward.undefined
+        self.symmetric, self.widths = self.forward.symmetric, self.forward.widths
+
+    def effort(self, a_lengths: Array, b_length: int) -> Array:
+        return 2 * self.forward.effort(a_lengths, b_length)
+
+    def fill(self, tile: Tile, cutoff: float) -> Array:
+        mirrored = tile._replace(columns=len(self.b) - 1 - tile.columns)
+        return np.asarray(
+            np.fmin(self.forward.fill(tile, cutoff), self.reverse.fill(mirrored, cutoff))
+        )
+
+
+METRICS: dict[str, type[Metric]] = {
+    kind.__name__.lower(): kind for kind in (Edit, Hamming, Identity, Cost, Jaccard, Cosine, Mash)
+}

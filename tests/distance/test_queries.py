@@ -1,0 +1,78 @@
+import pickle
+
+import numpy as np
+import pytest
+
+import seqpat
+from seqpat import LimitError, OptionError, close_pairs, distances, nearest
+from seqpat.distance import choose_metric, tiles
+from tests.distance.naive import random_text
+
+CASES = {
+    "edit": ({}, (0, 12), 3),
+    "hamming": ({}, (3, 4), 0.5),
+    "jaccard": ({"word": 2}, (1, 12), 0.6),
+    "cost": ({"mode": "fit"}, (1, 9), 8),
+}
+
+
+def rows_of(found):
+    return list(
+        zip(*(found[key].tolist() for key in ("a_record", "distance", "b_record")), strict=True)
+    )
+
+
+@pytest.mark.parametrize("within", [True, False])
+@pytest.mark.parametrize(
+    "metric", [pytest.param("edit", marks=pytest.mark.kernel), *list(CASES)[1:]]
+)
+def test_small_tiles_answer_as_one_table_does(rng, monkeypatch, metric, within):
+    options, lengths, cutoff = CASES[metric]
+    options = {"metric": metric, "alphabet": "dna", **options}
+    a, b = ([random_text(rng, rng.integers(*lengths), "ACGTN") for _ in range(n)] for n in (75, 41))
+    b = None if within else b
+    whole = choose_metric(a, b or a, **options).between(np.arange(75), np.arange(len(b or a)))
+    monkeypatch.setattr(tiles, "_TASK_VALUES", 200)
+    monkeypatch.setattr(tiles.Metric, "widths", (8, 16))
+    if within:
+        np.fill_diagonal(whole, 0)
+    np.testing.assert_array_equal(distances(a, b, threads=3, **options), whole)
+
+    cells = [(i, d, j) for (i, j), d in np.ndenumerate(whole) if d >= 0 and not (within and i == j)]
+    once = within and metric != "cost"
+    close = [(i, d, j) for i, d, j in cells if d <= cutoff and (i < j or not once)]
+    assert rows_of(close_pairs(a, b, cutoff=cutoff, **options)) == close
+    for k, limit in ((1, None), (4, cutoff), (500, None)):
+        near = [cell for cell in sorted(cells) if limit is None or cell[1] <= limit]
+        expected = [c for i in range(75) for c in [cell for cell in near if cell[0] == i][:k]]
+        assert rows_of(nearest(a, b, k=k, cutoff=limit, threads=2, **options)) == expected
+
+
+@pytest.mark.parametrize("metric", ["edit", "hamming", "identity", "cost", "mash"])
+def test_no_records_one_record_and_empty_records(metric):
+    none = seqpat.sequences(["ACGT"]).select([])
+    assert distances(none, ["ACGT"], metric=metric).shape == (0, 1)
+    assert distances(["ACGT"], none, metric=metric).shape == (1, 0)
+    assert distances("ACGT", metric=metric).tolist() == [[0]]
+    assert (
+        len(nearest("ACGT", metric=metric)) == len(close_pairs(none, cutoff=1, metric=metric)) == 0
+    )
+    expected = np.nan if metric in ("hamming", "mash") else 0
+    np.testing.assert_array_equal(distances([""], [""], metric=metric), [[expected]])
+
+
+def test_a_metric_can_be_sent_to_another_process():
+    metric = pickle.loads(
+        pickle.dumps(choose_metric(["ACGTAC", "ACGTTT"], metric="jaccard", word=4))
+    )
+    assert metric.between([0], [1]).tolist() == [[0.8]]
+
+
+def test_refusals(monkeypatch):
+    with pytest.raises(OptionError, match="at least 1"):
+        nearest(["A", "C"], k=0)
+    with pytest.raises(OptionError, match="--cutoff"):
+        close_pairs(["A", "C"], cutoff=float("nan"))
+    monkeypatch.setattr("seqpat.compute.machine.memory_limit", lambda: 10**6)
+    with pytest.raises(LimitError, match="--nearest"):
+        distances(["A"] * 1000)
