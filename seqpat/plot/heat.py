@@ -97,7 +97,8 @@ def heatmap(
     ax = ax or _new_axes(matrix.shape, margins, size, dpi)
     cells = _shrunk(matrix)
     known = cells[np.isfinite(cells)]
-    low, high = known.min(initial=0), known.max(initial=0) or 1
+    low, high = (known.min(), known.max()) if len(known) else (0, 0)
+    low, high = (low, high) if low < high else (min(low, 0), max(high, 1))
     colours = matplotlib.colormaps["YlGnBu_r"].with_extremes(bad=FAINT)
     extent = 0.5, width + 0.5, height + 0.5, 0.5
     image = ax.imshow(cells, colours, aspect="auto", vmin=low, vmax=high, extent=extent)
@@ -111,6 +112,6 @@ def heatmap(
     if _name_axis(ax.xaxis, names[1], width, inches[0]):
         ax.tick_params(axis="x", labelrotation=90)
     if max(matrix.shape) <= _MOST_WRITTEN:
-        decimals = 0 if whole else max(0, 1 - math.floor(math.log10(0.999 * high)))
+        decimals = 0 if whole else max(0, 1 - math.floor(math.log10(0.999 * (high - low))))
         _write_values(ax, matrix, decimals, low + 0.45 * (high - low), inches[0] / width)
     return ax
