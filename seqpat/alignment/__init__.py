@@ -14,15 +14,25 @@ What other parts of seqpat build on:
 All four cut their work into short tasks. Pass `threads=1` from inside a task of your own.
 """
 
-from seqpat.alignment.batch import Aligned, align_pairs, align_ranges, score_pairs, score_ranges
+from seqpat.alignment.api import align, align_all, align_score
+from seqpat.alignment.database import search
+from seqpat.alignment.ranges import Aligned, align_ranges, score_ranges
+from seqpat.alignment.records import align_pairs, score_pairs
+from seqpat.alignment.result import Alignment, Alignments
 from seqpat.alignment.settings import Mode, choose_scoring
 
 __all__ = [
     "Aligned",
+    "Alignment",
+    "Alignments",
     "Mode",
+    "align",
+    "align_all",
     "align_pairs",
     "align_ranges",
+    "align_score",
     "choose_scoring",
     "score_pairs",
     "score_ranges",
+    "search",
 ]

@@ -25,7 +25,7 @@ _FIRST_BAND = 128
 End = tuple[int, int, int]
 
 
-class _Pair(NamedTuple):
+class Pair(NamedTuple):
     scheme: Scheme
     a: Array
     b: Array
@@ -55,12 +55,12 @@ def _has_begun(scheme: Scheme, step: Step) -> bool:
 
 
 @kernel
-def _finish(scheme: Scheme, step: Step, path: Array) -> Step:
+def _finish(scheme: Scheme, step: Step, path: Array) -> int:
     return finish(scheme, step, path)
 
 
 def _descend(
-    pair: _Pair, borders: Borders, goal: Goal, end: End, height: int, spacing: int, label: str = ""
+    pair: Pair, borders: Borders, goal: Goal, end: End, height: int, spacing: int, label: str = ""
 ) -> tuple[int, End, list[_Checkpoint]]:
     """Sweep to the goal's row, copying the border every `spacing` rows if that is not zero.
 
@@ -85,26 +85,33 @@ def _descend(
     return reached, end, checkpoints
 
 
-def _best_end(pair: _Pair, spacing: int) -> tuple[End, list[_Checkpoint]]:
-    scheme, rows, columns = pair.scheme, len(pair.a), len(pair.b)
+def _best_end(pairs: list[Pair], spacing: int) -> tuple[End, list[_Checkpoint], int]:
+    """The best end among pairs of one size, its checkpoints, and which pair has it.
+
+    They widen their bands together, so the wrong strand costs no more than the right one.
+    """
+    scheme, rows, columns = pairs[0].scheme, len(pairs[0].a), len(pairs[0].b)
     gain = max(1, scheme.match + scheme.extension * (2 - scheme.free_b))
     loss = _FIRST_BAND * gain + scheme.opening
     while True:
-        goal = Goal(NEVER, rows, columns, True)
-        borders, end, perfect = _begin(scheme, goal)
-        height = scheme.tallest
-        if 3 * loss < gain * min(rows, columns):
-            goal = goal._replace(score=perfect - loss)
-            height = min(height, max(256, loss // gain // 2 // ROWS * ROWS))
-        reached, end, checkpoints = _descend(pair, borders, goal, end, height, spacing, "aligning")
+        tries = []
+        for pair in pairs:
+            goal, height = Goal(NEVER, rows, columns, True), scheme.tallest
+            borders, end, perfect = _begin(scheme, goal)
+            if 3 * loss < gain * min(rows, columns):
+                goal = goal._replace(score=perfect - loss)
+                height = min(height, max(256, loss // gain // 2 // ROWS * ROWS))
+            tries.append(_descend(pair, borders, goal, end, height, spacing, "aligning"))
+        best = max(range(len(pairs)), key=lambda k: tries[k][1][0])
+        _, end, checkpoints = tries[best]
         if end[0] >= goal.score:
-            return end, checkpoints
-        expected = 1.15 * rows / max(1, reached - height // 2)
-        loss = int(loss * min(max(expected, 1.5), 6))
-        loss = min(loss, perfect - end[0])
+            return end, checkpoints, best
+        expected = 1.15 * rows / max(1, max(row for row, _, _ in tries) - height // 2)
+        loss = min(int(loss * min(max(expected, 1.5), 6)), perfect - end[0])
+        del tries, checkpoints
 
 
-def _trace(pair: _Pair, checkpoints: list[_Checkpoint], step: Step, path: Array) -> Step:
+def _trace(pair: Pair, checkpoints: list[_Checkpoint], step: Step, path: Array) -> Step:
     """Walk back through the blocks of rows between checkpoints, using the checkpoints up."""
     while checkpoints and not _has_begun(pair.scheme, step):
         row, left, scores = checkpoints.pop()
@@ -113,7 +120,7 @@ def _trace(pair: _Pair, checkpoints: list[_Checkpoint], step: Step, path: Array)
         goal = Goal(step.score, step.row, step.column - left, False)
         dead = _first_live(pair.scheme, goal, row, scores)
         scores, left = scores[dead : goal.column + 1], left + dead
-        block = _Pair(
+        block = Pair(
             pair.scheme if pair.scheme.local or not left else pair.scheme._replace(free_a=False),
             pair.a[row : step.row],
             pair.b[left : step.column],
@@ -125,7 +132,7 @@ def _trace(pair: _Pair, checkpoints: list[_Checkpoint], step: Step, path: Array)
     return step
 
 
-def _trace_block(block: _Pair, top: Array, step: Step, path: Array) -> Step:
+def _trace_block(block: Pair, top: Array, step: Step, path: Array) -> Step:
     rows, width = step.row, step.column + 1
     height = min(block.scheme.tallest, PATH_HEIGHT, max(1, _BLOCK_BYTES // width // ROWS) * ROWS)
     count = rows // height + 2
@@ -140,16 +147,16 @@ def _trace_block(block: _Pair, top: Array, step: Step, path: Array) -> Step:
     return _trace(block, _descend(block, borders, goal, end, height, rows // 8)[2], step, path)
 
 
-def long_score(scheme: Scheme, a: Array, b: Array) -> int:
-    return _best_end(_Pair(scheme, a, b, np.empty((0, 0), np.int64)), 0)[0][0]
+def long_score(pairs: list[Pair]) -> tuple[int, int]:
+    end, _, which = _best_end(pairs, 0)
+    return end[0], which
 
 
-def long_path(scheme: Scheme, a: Array, b: Array, taken: Array) -> tuple[list[int], Array]:
-    """The score and the spans in a and in b, and the runs. Memory follows the length of b."""
-    pair = _Pair(scheme, a, b, taken)
-    (score, row, column), checkpoints = _best_end(pair, _SPACING)
+def long_path(pair: Pair) -> tuple[list[int], Array]:
+    """The score and the spans in a and in b, and the runs."""
+    scheme, a, b, _ = pair
+    (score, row, column), checkpoints, _ = _best_end([pair], _SPACING)
     path = np.empty(2 * min(len(a), len(b)) + 2 + len(b), np.int64)
-    step = _finish(
-        scheme, _trace(pair, checkpoints, Step(score, row, column, False, 0), path), path
-    )
-    return [score, step.row, row, step.column, column], path[: step.runs][::-1]
+    step = _trace(pair, checkpoints, Step(score, row, column, False, 0), path)
+    spans = step.row, row, step.column if scheme.free_b else 0, column
+    return [score, *spans], path[: _finish(scheme, step, path)].copy()

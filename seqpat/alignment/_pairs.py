@@ -32,32 +32,30 @@ def scores(scheme: Scheme, a: Array, b: Array, ranges: Array, out: Array) -> Non
 
 
 @kernel
-def paths(scheme: Scheme, a: Array, b: Array, ranges: Array, out: Array, runs: Array) -> int:
-    """Write each pair's runs end to end and return their number. `out` gets a row for each pair.
+def path(scheme: Scheme, a: Array, b: Array, out: Array) -> tuple[int, int, int, int, int, int]:
+    """The score, the spans in a and in b, and how many runs were written."""
+    height, taken = min(scheme.tallest, PATH_HEIGHT), np.empty((0, 0), np.int64)
+    borders = start(scheme, len(b), len(a) // height + 2, 1)
+    best, i, j = _fill(scheme, a, b, borders, height)
+    step = walk(scheme, a, b, taken, borders, height, Step(best, i, j, False, 0), out)
+    return best, step.row, i, step.column if scheme.free_b else 0, j, finish(scheme, step, out)
 
-    The row is the score, the span in a and in b, identical and all columns, and how many runs.
-    """
-    height, used = min(scheme.tallest, PATH_HEIGHT), 0
-    taken = np.empty((0, 0), np.int64)
+
+@kernel
+def paths(scheme: Scheme, a: Array, b: Array, ranges: Array, out: Array, runs: Array) -> int:
+    """Fill the rows that `Aligned.of` takes, write the runs end to end, and return their number."""
+    used = 0
     for k in range(len(ranges)):
         x, y = a[ranges[k, 0] : ranges[k, 1]], b[ranges[k, 2] : ranges[k, 3]]
-        borders = start(scheme, len(y), len(x) // height + 2, 1)
-        best, i, j = _fill(scheme, x, y, borders, height)
-        path, step = runs[used:], Step(best, i, j, False, 0)
-        step = finish(scheme, walk(scheme, x, y, taken, borders, height, step, path), path)
+        found = path(scheme, x, y, runs[used:])
         identical = columns = 0
-        for r in range(step.runs):
-            run = at(path, r)
-            columns += run >> 2
-            identical += run >> 2 if run & 3 == SAME else 0
-        for r in range(step.runs // 2):
-            run = at(path, r)
-            put(path, r, at(path, step.runs - 1 - r))
-            put(path, step.runs - 1 - r, run)
-        row = best, step.row, i, step.column, j, identical, columns, step.runs
-        for field in range(len(row)):
-            out[k, field] = row[field]
-        used += step.runs
+        for r in range(used, used + found[5]):
+            columns += at(runs, r) >> 2
+            identical += at(runs, r) >> 2 if at(runs, r) & 3 == SAME else 0
+        for field in range(5):
+            out[k, field] = found[field]
+        out[k, 5], out[k, 6], out[k, 7] = identical, columns, found[5]
+        used += found[5]
     return used
 
 

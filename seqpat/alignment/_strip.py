@@ -50,6 +50,11 @@ def pair_score(scheme: Scheme, x: Any, y: Any) -> int:
 
 
 @piece
+def small_table_row(table: Array, symbol: Any) -> Any:
+    return load(table, symbol * SMALL_TABLE, wide(np.int8, _TABLE_REGISTERS))
+
+
+@piece
 def _place(row: int, segments: int, count: int) -> Any:
     """Where a row lies in a striped column, and its lane."""
     quotient = np.int64(np.uint32(row) // np.uint32(segments))
@@ -84,7 +89,7 @@ def _profile(scheme: Scheme, striped: Array, rows: int, symbol: Any, out: Array,
         if not scheme.stride:
             scores = select(codes == symbol, same, scheme.mismatch)
         elif small:
-            choices = load(table, symbol * SMALL_TABLE, wide(np.int8, _TABLE_REGISTERS))
+            choices = small_table_row(table, symbol)
             scores = convert(lookup(choices, convert(codes, np.int8)), like)
         else:
             for place in range(k, k + lanes(like)):

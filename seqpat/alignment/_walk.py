@@ -121,8 +121,9 @@ def walk(
 
 
 @piece
-def finish(scheme: Scheme, step: Step, path: Array) -> Step:
-    """Go along the top row to the corner, unless the start of b is free."""
-    if scheme.free_b:
-        return step
-    return Step(0, step.row, 0, step.in_gap, _add(path, step.runs, ONLY_B, step.column))
+def finish(scheme: Scheme, step: Step, path: Array) -> int:
+    """Go along the top row unless the start of b is free, put the runs in order, and count them."""
+    runs = _add(path, step.runs, ONLY_B, 0 if scheme.free_b else step.column)
+    for k in range(runs // 2):
+        path[k], path[runs - 1 - k] = path[runs - 1 - k], path[k]
+    return runs

@@ -1,5 +1,7 @@
 """Paths as arrays of runs, each `length << 2 | kind`, and what follows from them."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from seqpat.alignment.scheme import ONLY_A, ONLY_B, SAME
@@ -8,9 +10,20 @@ from seqpat.core import Array
 _LETTERS = "=XID"
 
 
+def _words(runs: Array) -> list[str]:
+    return [f"{run >> 2}{_LETTERS[run & 3]}" for run in runs.tolist()]
+
+
 def cigar(runs: Array) -> str:
     """A path as SAM writes it, with a as the query: `I` is a symbol of a alone, `D` of b alone."""
-    return "".join([f"{run >> 2}{_LETTERS[run & 3]}" for run in runs.tolist()])
+    return "".join(_words(runs))
+
+
+def cigars(runs: Array, offsets: Array) -> list[str]:
+    """The CIGAR of each of many paths that lie end to end."""
+    distinct = np.unique(runs)
+    words = np.array(_words(distinct), object)[distinct.searchsorted(runs)].tolist()
+    return ["".join(words[start:end]) for start, end in pairwise(offsets.tolist())]
 
 
 def flip(runs: Array) -> Array:

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from seqpat.alignment import _long, align_pairs, align_ranges, batch, score_pairs, score_ranges
+from seqpat.alignment import _long, align_pairs, align_ranges, ranges, score_pairs, score_ranges
 from seqpat.core import DNA, Scoring, Sequence, SequenceSet
 from seqpat.errors import DataError, OptionError
 from tests.alignment import naive
@@ -31,7 +31,7 @@ def test_scores_equal_biopythons_and_paths_rescore(rng, mode, longest, rounds):
 @pytest.mark.kernel
 @pytest.mark.parametrize("mode", naive.MODES)
 def test_bands_and_checkpoints_lose_nothing(rng, mode, monkeypatch):
-    monkeypatch.setattr(batch, "SHORT", 0)
+    monkeypatch.setattr(ranges, "SHORT", 0)
     small = {"_FIRST_BAND": 2, "_SPACING": 256, "_BLOCK_BYTES": 20_000, "_CHECKPOINT_BYTES": 9000}
     for name, value in small.items():
         monkeypatch.setattr(_long, name, value)

@@ -1,0 +1,128 @@
+"""Alignments laid out for reading: seqpat's own pair view, and that of EMBOSS."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from seqpat.alignment.result import Alignment
+from seqpat.alignment.scheme import DIFFERENT, ONLY_A, ONLY_B, SAME
+from seqpat.core import Array, Scoring
+
+_WIDTH = 60
+_NAME_WIDTH = 24
+
+
+def describe_scoring(scoring: Scoring) -> str:
+    return f"{scoring}, gap open {scoring.gap_open:g}, extend {scoring.gap_extend:g}"
+
+
+def _printable(text: str) -> str:
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else "↵" if c == "\n" else "·" for c in text)
+
+
+def _marks(found: Alignment, different: str) -> list[str]:
+    kinds, _, _, similar = found.columns
+    choices = [kinds == SAME, similar, kinds == DIFFERENT]
+    return list(np.select(choices, ["|", ":", different], " ").tolist())
+
+
+def _ends(found: Alignment, edges: list[int]) -> Iterator[list[tuple[int, int]]]:
+    """For each block of columns, the first and last 1-based position in A and in B.
+
+    A row that is all gap repeats the last position before it.
+    """
+    kinds, in_a, in_b, _ = found.columns
+    sides: list[tuple[Array, Array]] = [
+        (found.a.offset + in_a + 1, kinds != ONLY_B),
+        (found.b.offset + in_b + 1, kinds != ONLY_A),
+    ]
+    ends = [(0, found.a_start if found.strand == "+" else found.a_end + 1), (0, found.b_start)]
+    for start, stop in pairwise(edges):
+        for k, (places, filled) in enumerate(sides):
+            shown = places[start:stop][filled[start:stop]].tolist() or [ends[k][1]]
+            ends[k] = shown[0], shown[-1]
+        yield ends
+
+
+def _blocks(found: Alignment) -> Iterator[str]:
+    first, second = found.symbols()
+    rows, joint = [first, _marks(found, " "), second], ""
+    edges = [*range(0, found.length, _WIDTH), found.length]
+    if found.scoring.alphabet.unit != "letters":
+        rows = [list(map(_printable, row)) for row in rows]
+    if found.scoring.alphabet.separator:  # words: pad each column, and wrap by width
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        rows, joint = [list(map(str.ljust, row, widths)) for row in rows], " "
+        lines = (np.cumsum(np.add(widths, 1)) - 1) // _WIDTH
+        edges = [*np.flatnonzero(np.diff(lines, prepend=-1)).tolist(), found.length]
+    names = [_printable(record.name)[:_NAME_WIDTH] for record in (found.a, found.b)]
+    pad, digits = max(map(len, names)), len(str(max(found.a_end, found.b_end)))
+    for (start, stop), ends in zip(pairwise(edges), _ends(found, edges), strict=True):
+        a, marks, b = (joint.join(row[start:stop]) for row in rows)
+        top, bottom = (
+            f"{name:{pad}} {begin:{digits}} {text} {end}\n"
+            for name, text, (begin, end) in zip(names, (a, b), ends, strict=True)
+        )
+        yield f"\n{top}{(' ' * (pad + digits + 2) + marks).rstrip()}\n{bottom}"
+
+
+def _share(count: int, length: int) -> str:
+    return f"{count}/{length} ({count / max(1, length):.1%})"
+
+
+def pair_view(found: Alignment, note: str = "") -> str:
+    """A heading with the spans, the scoring and the counts, then the columns in blocks."""
+    lines = []
+    for letter, record, start, end in (
+        ("A", found.a, found.a_start, found.a_end),
+        ("B", found.b, found.b_start, found.b_end),
+    ):
+        size = record.parent_length
+        span = f"{start + 1}-{end - size * (end > size)}" if end > start else "none"
+        remark = ", across the origin" * (end > size)
+        remark += ", reverse strand" * (letter == "A" and found.strand == "-")
+        lines.append(f"{letter}: {_printable(record.name)}, {span} of {size}{remark}")
+    lines.append(
+        f"Score {found.score:.10g}{note} ({found.mode}; {describe_scoring(found.scoring)})"
+    )
+    counts = {"Identity": found.identical, "similarity": found.similar, "gaps": found.gaps}
+    shares = ", ".join(f"{key} {_share(count, found.length)}" for key, count in counts.items())
+    lines.append(shares if found.length else "No symbols are aligned")
+    return "".join([*(line + "\n" for line in lines), *_blocks(found), "\n"])
+
+
+EMBOSS_HEADER = f"{'#' * 40}\n# Program: seqpat\n# Align_format: srspair\n{'#' * 40}\n\n"
+EMBOSS_FOOTER = f"#{'-' * 39}\n" * 2
+
+
+def emboss_view(found: Alignment) -> str:
+    """One alignment as needle writes it. The name and the first position share 20 characters."""
+    names = ["_".join(record.name.split()) or "." for record in (found.a, found.b)]
+    scoring, rule = found.scoring, f"#{'=' * 39}"
+    facts = {
+        "Aligned_sequences": 2,
+        "1": names[0],
+        "2": names[1],
+        "Matrix": str(scoring),
+        "Gap_penalty": float(scoring.gap_open),
+        "Extend_penalty": float(scoring.gap_extend),
+        "Length": found.length,
+        "Identity": _share(found.identical, found.length),
+        "Similarity": _share(found.similar, found.length),
+        "Gaps": _share(found.gaps, found.length),
+        "Score": float(found.score),
+    }
+    lines = [rule, "#", *(f"# {key}: {value}" for key, value in facts.items()), "#", "#", rule, ""]
+    rows, marks = found.rows, "".join(_marks(found, "."))
+    edges = [*range(0, found.length, 50), found.length]
+    digits = max(6, len(str(max(found.a_end, found.b_end))))
+    for (start, stop), ends in zip(pairwise(edges), _ends(found, edges), strict=True):
+        top, bottom = (
+            f"{name:{19 - digits}.{19 - digits}} {begin:{digits}} {row[start:stop]} {end:{digits}}"
+            for name, row, (begin, end) in zip(names, rows, ends, strict=True)
+        )
+        lines += [top, " " * 21 + marks[start:stop], bottom, ""]
+    return "\n".join(lines) + "\n\n"

@@ -1,0 +1,65 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from seqpat.cli.options import as_job
+from seqpat.cli.scoring import scoring_options
+
+if TYPE_CHECKING:
+    from seqpat.cli.job import Job
+
+_FORMATS = ("tsv", "m8", "text", "paf", "sam", "fasta")
+
+
+@click.command("search")
+@click.argument("queries")
+@click.argument("database")
+@click.option(
+    *("-e", "--evalue"),
+    type=float,
+    default=0.05,
+    show_default=True,
+    help="Report hits that chance would give at most this often for a query.",
+)
+@click.option("--max-hits", type=click.IntRange(1), metavar="N", help="Keep each query's best N.")
+@scoring_options
+@click.option(
+    "--strand",
+    type=click.Choice(["forward", "reverse", "both"]),
+    help="The strands of the queries to try.  [default: both for DNA]",
+)
+@click.option(
+    "--composition/--no-composition",
+    default=True,
+    help="Allow for biased and low-complexity sequence in E-values.  [default: on]",
+)
+@as_job(*_FORMATS)
+def command(job: Job, queries: str, database: str, **options: Any) -> None:
+    """Search a database by full Smith-Waterman, with E-values.
+
+    The database needs no index and is read in batches. The m8 format is BLAST's 12 columns.
+
+    \b
+    Examples:
+      seqpat search data/globins.fa:HBB_HUMAN data/globins.fa
+      seqpat search data/globins.fa data/globins.fa --evalue 1e-10 --format m8
+    """
+    from seqpat.alignment.database import find_hits
+    from seqpat.alignment.formats import format_alignments
+    from seqpat.compute import log
+    from seqpat.core.summary import counted
+    from seqpat.io import read_batches
+
+    job.protect(database, options["matrix"])
+    if queries == database or any(v for key, v in job.reading.items() if key != "alphabet"):
+        first, second = job.read(queries, database)
+        batches = iter([second])
+    else:
+        (first,) = job.read(queries)
+        batches = read_batches(database, alphabet=job.reading["alphabet"])
+    hits = find_hits(first, batches, seed=job.seed, threads=job.threads, **options)
+    log.info("%s with an E-value up to %g", counted(len(hits), "hit"), options["evalue"])
+    for form in _FORMATS:
+        job.write_text(form, format_alignments(hits, form))
