@@ -28,6 +28,10 @@ _NAMES = {
     "patterns": "find",
     "repeats": "tandem_repeats repeat_pairs repeated_phrases",
     "hmm": "HMM",
+    "mining": "features cluster outliers deviations segment discover associate",
+    "classifiers": "",
+    "evaluation": "",
+    "encoders": "",
     "plot": "",
 }
 _HOMES = {name: package for package, names in _NAMES.items() for name in names.split()}

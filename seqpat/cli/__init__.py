@@ -12,8 +12,9 @@ import seqpat
 SECTIONS = {
     "Compare": ("dotplot", "align", "search", "distance"),
     "Find": ("find", "repeats"),
-    "Model": ("hmm",),
-    "Files": ("info", "convert"),
+    "Learn": ("hmm", "classify", "regress", "evaluate"),
+    "Mine": ("features", "cluster", "outliers", "deviations", "segment", "discover", "associate"),
+    "Files": ("info", "convert", "encode"),
 }
 """Each name is a module of this package that holds a `command`."""
 

@@ -77,7 +77,9 @@ def command(job: Job, inputs: tuple[str, ...], text: bool, **options: Any) -> No
     _check_usage(job, inputs, look, options["order"])
     job.protect(*look["tracks"], look["matches"], options["matrix"], *options["mask"])
     if not job.outputs:
-        job.add_output(_default_name(inputs or (look["matches"],), text), ["png"])
+        job.add_output(
+            _default_name(inputs, text) if inputs else f"{stem(look['matches'])}.png", ["png"]
+        )
         log.info("drawing %s", job.outputs[0][1])
 
     flags = _flags(job, look, options, text)

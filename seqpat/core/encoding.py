@@ -1,6 +1,7 @@
 """Give letters and tokens an alphabet, and bring several sets to the same one."""
 
 from collections.abc import Sequence as Rows
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -118,6 +119,16 @@ def _open_alphabet(symbols: set[str], unit: Unit) -> Alphabet:
     return Alphabet(sorted(symbols), unit=unit, unknown="" if "" in symbols else None)
 
 
+def _plainly_dna(letters: bytes) -> Array | None:
+    """The codes, if the letters are nearly all A, C, G and T. It spares a genome one pass."""
+    with suppress(SymbolError):
+        DNA.encode(letters[:1000])
+        codes = DNA.encode(letters)
+        if count_codes(codes, len(DNA))[: DNA.definite].sum() >= 0.9 * len(codes):
+            return codes
+    return None
+
+
 def from_spelling(
     letters: bytes,
     offsets: Array,
@@ -128,6 +139,8 @@ def from_spelling(
     **fields: Any,
 ) -> SequenceSet | None:
     """A set from ASCII letters end to end, unless they call for an alphabet of text or tokens."""
+    if alphabet is None and (codes := _plainly_dna(letters)) is not None:
+        return SequenceSet(codes, offsets, DNA, tuple(names), spelling=letters, **fields)
     if alphabet is None:
         alphabet = infer_alphabet(letters, or_text=or_text)
     if (

@@ -179,7 +179,9 @@ def _views(
         translated = genetic_code is not None and sequences.alphabet == DNA
         reversible = bool(sequences.alphabet.complement) and side == 1 and strand != "forward"
         views = strands(sequences, _masked(sequences, flips, masks), both=translated or reversible)
-        sides.append(frames(views, genetic_code or 1) if translated else views)
+        sides.append(
+            frames(views, genetic_code) if translated and genetic_code is not None else views
+        )
     unwanted = {"both": None, "forward": True, "reverse": False}[strand]
     pairs = [(x, y) for x, y in product(*sides) if (x.reverse != y.reverse) != unwanted]
     if not pairs:

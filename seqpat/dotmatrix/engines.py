@@ -145,16 +145,13 @@ def _flank_mismatches(pair: Pair, flank: int) -> Distribution:
 def sampled_words(pair: Pair) -> _seeds.Words:
     """Words with a few hits each, and a screen that stops all but a sliver of the chance ones."""
     step = -(-max(len(pair.b.codes), 1) // _SAMPLED_ENTRIES)
+    if not pair.filter.by_identity:  # similar letters count, so the flanks tell nothing
+        return _words(pair, _telling_length(pair, len(pair.b.codes) / step, 8), step, 0, 0)
     length = _telling_length(pair, len(pair.b.codes) / step, 4)
     flank = min(_seeds.FLANK, (pair.filter.window - length + 1) // 2)
-    if not pair.filter.by_identity:
-        flank = _seeds.FLANK  # relatives differ too much for a short flank to tell
     mismatches = _flank_mismatches(pair, flank)
-    rare = np.cumsum(mismatches.odds) <= (2e-3 if pair.filter.by_identity else 2e-2)
-    most = int(mismatches.scores[rare].max(initial=flank // 4))
-    if pair.filter.by_identity:
-        most = min(most, pair.filter.window - pair.filter.cut)
-    return _words(pair, length, step, flank, most)
+    most = int(mismatches.scores[np.cumsum(mismatches.odds) <= 2e-3].max(initial=flank // 4))
+    return _words(pair, length, step, flank, min(most, pair.filter.window - pair.filter.cut))
 
 
 def least_seeded_cost(pair: Pair, words: _seeds.Words) -> float:

@@ -82,7 +82,8 @@ def choose_window(pairs: list[tuple[View, View]], scoring: Scoring, expect: floa
     window = min(_ROUND_WINDOWS, key=lambda size: abs(math.log(size * gained / needed)))
     # A third of a short record shows where it matches, if a perfect window is rare at that size.
     shortest = min(map(_shortest_that_matters, (a, b)))
-    return min(window, shortest, max(shortest // 3, math.ceil(needed / -math.log(chance))))
+    third = max(size for size in _ROUND_WINDOWS if size <= max(shortest // 3, 1))
+    return min(window, shortest, max(third, math.ceil(needed / -math.log(chance))))
 
 
 def choose_threshold(

@@ -92,7 +92,9 @@ def _fields(names: list[str], descriptions: list[str]) -> dict[str, Any]:
         names = [name or f"unnamed{k + 1}" for k, name in enumerate(names)]
     joined, fields = "\n".join(descriptions), dict[str, Any](names=names)
     if "circular" in joined:
-        fields["circular"] = [bool(_CIRCULAR_TAG.search(text)) for text in descriptions]
+        fields["circular"] = [
+            "circular" in d and bool(_CIRCULAR_TAG.search(d)) for d in descriptions
+        ]
     if "alphabet=" in joined and (tags := sorted(set(_ALPHABET_TAG.findall(joined)))):
         if len(tags) > 1:
             raise DataError(f"its headers state different alphabets ({', '.join(tags)}); split it")

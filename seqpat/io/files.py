@@ -120,11 +120,12 @@ def decode(data: bytes) -> str:
     for magic, problem in _NOT_TEXT.items():
         if data.startswith(magic):
             raise DataError(f"it is {problem}")
-    # Sequences look like garble, so no degree of it may count against an encoding.
+    # Sequences look like garble, so the order of the encodings decides and not the look.
     encodings = ["utf_8", "utf_16", "cp1252"]
-    match = charset_normalizer.from_bytes(
+    matches = charset_normalizer.from_bytes(
         data, cp_isolation=encodings, threshold=float("inf"), preemptive_behaviour=False
-    ).best()
+    )
+    match = min(matches, key=lambda found: encodings.index(found.encoding), default=None)
     text = "\0" if match is None else str(match)
     if "\0" in text:
         raise DataError("it is not text in UTF-8, UTF-16 or Windows-1252; see --symbols bytes")

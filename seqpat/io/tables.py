@@ -16,7 +16,7 @@ _RESERVED_IN_GFF = re.compile(r"[\x00-\x1f\x7f%;=&,]")
 _NOT_IN_GFF_ID = re.compile(r"[^a-zA-Z0-9.:^*$@!+_?|-]")
 
 
-def _quoted(text: str) -> str:
+def quoted(text: str) -> str:
     """Quoted as spreadsheets and pandas expect, where it would otherwise break the row."""
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
@@ -30,7 +30,7 @@ def _percent(pattern: re.Pattern[str]) -> Callable[[str], str]:
 
 
 def format_rows(
-    columns: Iterable[Array | str], escape: Callable[[str], str] = _quoted, joint: str = "\t"
+    columns: Iterable[Array | str], escape: Callable[[str], str] = quoted, joint: str = "\t"
 ) -> Iterator[str]:
     """Lines of cells. A string stands for itself in every row."""
     fields = list(columns)
@@ -141,7 +141,7 @@ def formats_of(table: Table) -> list[str]:
 def format_table(table: Table, form: str, *, header: bool = True) -> Iterator[str]:
     """The text of a table, or without `header` of a further batch of its rows."""
     if header and form == "tsv":
-        yield "\t".join(map(_quoted, table.columns)) + "\n"
+        yield "\t".join(map(quoted, table.columns)) + "\n"
     if header and form == "gff3":
         yield "##gff-version 3\n"
     yield from _WRITERS[form][1](table)

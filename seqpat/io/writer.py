@@ -20,6 +20,9 @@ _SYNONYMS = {
     "txt": "text",
     "htm": "html",
     "bg": "bedgraph",
+    "phy": "phylip",
+    "dist": "phylip",
+    "nwk": "newick",
 }
 
 

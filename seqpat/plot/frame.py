@@ -17,7 +17,7 @@ from seqpat.plot.style import DPI, FAINT, MUTED, Size, new_figure, position_tick
 from seqpat.plot.tracks import Row, add_rows
 
 MOST_LETTERS = 60
-_LEFT, _BELOW, _LEGEND, _TITLES, _EDGE = 0.8, 0.5, 0.38, 0.47, 0.18  # inches
+_LEFT, _BELOW, _LEGEND, _TITLES, _EDGE = 0.8, 0.5, 0.38, 0.47, 0.25  # inches
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,7 +151,7 @@ def make_frame(
         if ax is None and min(width, height) < 0.05:
             raise OptionError("the tracks and names leave no room for the plot; raise --size")
         top = _margin(x, width, rows, left - 0.1)
-        right = Margin(y.layout, height) if triangle else _margin(y, height, rows, below + 0.2)
+        right = Margin(y.layout, height) if triangle else _margin(y, height, rows, below + 0.15)
         if top.depth <= depths[0] and right.depth <= depths[1]:
             break
         depths = max(top.depth, depths[0]), max(right.depth, depths[1])

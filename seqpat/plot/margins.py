@@ -124,6 +124,7 @@ class Margin:
                 options |= {"ha": "left", "va": "center", "rotation": 0 if upright else 90 * sign}
             elif style.get("before"):
                 options |= {"ha": "right", "va": "center", "rotation": 90 * upright}
+                position -= 0.15 * self.per_inch * upright  # under the last tick label of x
             else:
                 outward = "top" if upright or sign < 0 else "bottom"
                 options |= {"ha": "center", "va": outward, "rotation": 90 * upright}

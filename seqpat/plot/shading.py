@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgba_array
+from matplotlib.transforms import Affine2D
 
 from seqpat.core import Array
 from seqpat.plot.margins import SMALL, boxes, inches_from, text_inches
@@ -85,19 +86,18 @@ class Key:
         entries = self.ramps
         words = [caption, *entries, *self.plain]
         fixed = sum(text_inches(word) + 0.22 for word in words) + 0.15 * len(self.plain)
-        bar = float(
-            np.clip(
-                (inches + 0.6 - fixed) / max(len(entries), 1),
-                0.4,
-                0.45 + 0.22 * len(self.scale.stops[:5]),
-            )
-        )
-        x, y = (inches - fixed - bar * len(entries)) / 2 + 0.1, -below
-        place: dict[str, Any] = {"transform": inches_from(ax, 0, 0), "clip_on": False}
+        room, longest = inches + 0.75, 0.45 + 0.22 * len(self.scale.stops[:5])
+        bar = float(np.clip((room - fixed) / max(len(entries), 1), 0.45, longest))
+        length = fixed + bar * len(entries)
+        shrink = min(1, room / length)
+        left = min((inches - length * shrink) / 2 + 0.1, inches + 0.15 - length * shrink)
+        transform = Affine2D().scale(shrink).translate(left, -below) + inches_from(ax, 0, 0)
+        x, y = 0.0, 0.0
+        place: dict[str, Any] = {"transform": transform, "clip_on": False}
         shapes, colours = [], []
         for word in words:
             colour = INK if word in entries or word in self.plain else MUTED
-            ax.text(x, y, word, size=SMALL, va="center", color=colour, **place)
+            ax.text(x, y, word, size=SMALL * shrink, va="center", color=colour, **place)
             x += text_inches(word) + 0.08
             if word in entries:
                 steps = x + np.arange(LEVELS) * bar / LEVELS
@@ -106,7 +106,15 @@ class Key:
                 ticks = self.scale.ticks()
                 colours += list(shades if ticks[1:] else shades[[LEVELS * 3 // 4] * LEVELS])
                 for at, label in ticks:
-                    ax.text(x + at * bar, y - 0.06, label, size=6, ha="center", va="top", **place)
+                    ax.text(
+                        x + at * bar,
+                        y - 0.06,
+                        label,
+                        size=6 * shrink,
+                        ha="center",
+                        va="top",
+                        **place,
+                    )
                 x += bar
             elif word in self.plain:
                 shapes += list(boxes(np.array([x]), np.array([x + 0.15]), y - 0.015, y + 0.025))
