@@ -73,7 +73,9 @@ class Table:
         """A column by its name, or the rows that a slice, a mask or an index array picks."""
         if isinstance(key, str):
             return self.columns[key] if key in self.columns else self.aside[key]
-        shown, aside = ({k: v[key] for k, v in part.items()} for part in (self.columns, self.aside))
+        shown, aside = (
+            {k: frozen(v[key]) for k, v in part.items()} for part in (self.columns, self.aside)
+        )
         return type(self)(shown, aside)
 
     def get(self, key: str, default: object) -> Array:
@@ -116,10 +118,10 @@ def _placed(
 ) -> tuple[dict[str, ArrayLike], dict[str, ArrayLike]]:
     origin = sequences.starts[records]
     shown = {"name": sequences.name_array[records], "start": origin + starts, "end": origin + ends}
-    aside = {"record": records, "parent_length": sequences.parent_lengths[records]}
+    aside = {"record": np.array(records), "parent_length": sequences.parent_lengths[records]}
     return (
-        {prefix + key: values for key, values in shown.items()},
-        {prefix + key: values for key, values in aside.items()},
+        {prefix + key: frozen(values) for key, values in shown.items()},
+        {prefix + key: frozen(values) for key, values in aside.items()},
     )
 
 

@@ -19,7 +19,7 @@ from seqpat.dotmatrix.engines import (
     lossless_words,
     sampled_words,
 )
-from seqpat.dotmatrix.views import PADDING
+from seqpat.dotmatrix.views import PADDING, sort_keys
 
 _STRIP_COST = 4e7
 _MOST_RUNS = 1 << 20
@@ -108,9 +108,12 @@ def _fill(shared: tuple[Plan, Wanted], strip: Strip) -> list[Found] | None:
 
 def _tidy(runs: Array) -> Array:
     """Without the padding, and without runs that two words led to."""
-    runs = runs[np.lexsort((runs[:, 1], runs[:, 0]))]
+    keys = sort_keys(runs[:, 0], runs[:, 1])
+    order = np.argsort(keys)
+    keys = keys[order]
+    runs = runs.take(order[np.flatnonzero(np.diff(keys, prepend=-1))], axis=0)
     runs[:, :2] -= PADDING
-    return runs[np.flatnonzero(np.diff(runs[:, :2], axis=0, prepend=-1).any(axis=1))]
+    return runs
 
 
 def _index_for(sampled: bool, pair: Pair) -> Index | None:

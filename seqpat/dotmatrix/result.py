@@ -12,7 +12,7 @@ from seqpat.core import Array, Matches, SequenceSet
 from seqpat.core.layout import Layout
 from seqpat.core.tables import strand_column
 from seqpat.dotmatrix.filters import Filter
-from seqpat.dotmatrix.views import View
+from seqpat.dotmatrix.views import View, sort_keys
 
 if TYPE_CHECKING:
     from seqpat.dotmatrix.plan import Found, Plan
@@ -115,7 +115,8 @@ class DotPlot:
             for pair, found in zip(pairs, strip, strict=True)
         )
         rows = np.concatenate([found.runs[:, 0] for found in strip])
-        return table[np.lexsort((self.in_buffers(table, "start")[1], rows))]
+        keys = sort_keys(rows, self.in_buffers(table, "start")[1])
+        return table[np.argsort(keys, kind="stable")] if (keys[1:] < keys[:-1]).any() else table
 
     def in_buffers(self, runs: Matches, end: str) -> tuple[Array, Array]:
         """Where the `start` or `end` of each of this plot's runs lies in the codes of A and B."""

@@ -108,3 +108,8 @@ def frames(strand_views: list[View], genetic_code: int) -> list[View]:
         codes = table[codons[:, 0], codons[:, 1], codons[:, 2]]
         views.append(View(codes, PROTEIN, *stretches, view.reverse, view.span, 3, shift))
     return views
+
+
+def sort_keys(rows: Array, columns: Array) -> Array:
+    """One number that orders the cells of a strip by row, then column: lexsort is far slower."""
+    return np.asarray((rows - rows.min(initial=1 << 40) << 33) + columns)
