@@ -1,0 +1,157 @@
+"""Tables of numbers with a row for each record, and telling them from sequences."""
+
+import csv
+from collections.abc import Iterable, Mapping
+from collections.abc import Sequence as Rows
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from seqpat.core import Array, SequenceSet, Table
+from seqpat.core.alphabet import frozen
+from seqpat.errors import DataError
+from seqpat.io import files
+from seqpat.io.columns import to_number
+from seqpat.io.delimited import Sheet, find_header, parse_sheet
+from seqpat.io.fasta import HEADER
+from seqpat.io.files import PathLike
+from seqpat.io.reader import _parse, read, split_selector
+from seqpat.io.records import ENTRY
+
+_NAMING = ("name", "id", "")
+_NEVER_FEATURES = ("label", "class", "cluster", "target")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Features:
+    """Named rows of finite numbers. NumPy and scikit-learn take it as the array of `values`."""
+
+    names: tuple[str, ...]
+    columns: tuple[str, ...]
+    values: Array
+    notes: Mapping[str, Rows[str]] = field(default_factory=dict)
+    """The columns that are not features, such as `label`, as text."""
+
+    def __post_init__(self) -> None:
+        values = frozen(np.array(self.values, float))
+        vars(self).update(names=tuple(self.names), columns=tuple(self.columns), values=values)
+        if values.shape != (len(self.names), len(self.columns)):
+            raise DataError("features have a row for each name and a value for each column")
+        if len(set(self.columns) | {"name"}) <= len(self.columns):
+            raise DataError("the columns of a feature table have distinct names")
+        if len(odd := np.argwhere(~np.isfinite(values))):
+            row, column = self.names[odd[0, 0]], self.columns[odd[0, 1]]
+            raise DataError(f"record {row!r} has no finite {column!r}; fill it in")
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def __repr__(self) -> str:
+        return f"Features({len(self):,} records, {len(self.columns):,} columns)"
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        return np.array(self.values, dtype, copy=copy)
+
+    def select(self, records: Iterable[int]) -> "Features":
+        """The rows at these positions, in this order."""
+        rows = list(records)
+        notes = {key: [cells[k] for k in rows] for key, cells in self.notes.items()}
+        return Features(tuple(self.names[k] for k in rows), self.columns, self.values[rows], notes)
+
+    def like(self, other: "Features") -> "Features":
+        """These rows under the columns of another table, matched by name."""
+        places = {key.casefold(): k for k, key in enumerate(self.columns)}
+        places |= {key: k for k, key in enumerate(self.columns)}
+        order = [places.get(key, places.get(key.casefold(), -1)) for key in other.columns]
+        if -1 in order:
+            lacking = other.columns[order.index(-1)]
+            raise DataError(f"one table has no column of numbers {lacking!r}, as the other has")
+        return replace(self, columns=other.columns, values=self.values[:, order])
+
+    def table(self) -> Table:
+        """For writing: `name`, then the columns."""
+        columns = dict(zip(self.columns, self.values.T, strict=True))
+        return Table({"name": np.array(self.names, object), **columns})
+
+
+def _header(text: str) -> list[str] | None:
+    """Names that pick out the header, if the text is a table with numbers in it."""
+    head = text[: 1 << 20]
+    if HEADER.search(head) or ENTRY.search(head) or head.lstrip().startswith(("@", "##gff")):
+        return None
+    if find_header(head, ["name"]) is not None:
+        return ["name"]
+    lines = [line for line in head.split("\n", 60)[:60] if line.strip(" \t,;")]
+    for delimiter in "\t;,":
+        rows = list(csv.reader(lines, delimiter=delimiter))
+        if rows and len(rows[-1]) > 1 and not np.isnan(list(map(to_number, rows[-1]))).all():
+            width = len(list(filter(None, rows[-1])))
+            return next(row for row in rows if len(list(filter(None, row))) >= max(2, width - 1))
+    return None
+
+
+def _numbers(cells: Rows[str], key: str, sheet: Sheet) -> Array | None:
+    """A column's numbers, or None if it is mostly text."""
+    try:
+        values = np.array(cells, float)
+    except ValueError:
+        values = np.array(list(map(to_number, cells)))
+    if (good := np.isfinite(values)).all():
+        return values
+    if not any(cell[:1] in "0123456789+-." for cell in cells if cell):
+        return None
+    row = int(good.argmin())
+    raise DataError(
+        f"line {sheet.lines[row]}: {cells[row]!r} under {key!r} is not a plain number; "
+        "mend it, or remove the row or the column"
+    )
+
+
+def parse_features(text: str, aside: Iterable[str | None] = ()) -> Features:
+    """`aside` names columns that are no features, whatever they hold."""
+    if (header := _header(text)) is None:
+        raise DataError("it is not a table with a header and columns of numbers")
+    if not np.isnan(list(map(to_number, header))).all():
+        raise DataError("its first row holds numbers; add a header with a column 'name'")
+    sheet = parse_sheet(text, header)
+    if not sheet.rows:
+        raise DataError("it has a header and no rows; check the step that made it")
+    keys = [cell.lstrip("#").strip().casefold() for cell in sheet.header]
+    columns = list(zip(*sheet.rows, strict=True))
+    naming = next((keys.index(k) for k in _NAMING if k in keys and any(columns[keys.index(k)])), -1)
+    reserved = {*_NAMING, *_NEVER_FEATURES, *(key.casefold() for key in aside if key)}
+    numeric, notes = {}, {}
+    for k, (title, cells) in enumerate(zip(sheet.header, columns, strict=False)):
+        if title and (title in numeric or title in notes):
+            raise DataError(f"two columns are named {title!r}; rename one")
+        if keys[k] not in reserved and (values := _numbers(cells, title, sheet)) is not None:
+            numeric[title] = values
+        elif k != naming and any(cells):
+            notes[title] = cells
+    if not numeric:
+        raise DataError("it is a table with no column of numbers; see --column for symbols")
+    names = columns[naming] if naming >= 0 else tuple(map(str, range(1, len(sheet.rows) + 1)))
+    return Features(names, tuple(numeric), np.column_stack(list(numeric.values())), notes)
+
+
+def read_features(path: PathLike, *, aside: Iterable[str | None] = ()) -> Features:
+    """A CSV or TSV table. Rows are named by its column `name` or `id`, or else numbered.
+
+    Columns of text, those in `aside`, and `label`, `class`, `cluster` and `target` go to `notes`.
+    """
+    with files.naming(path):
+        return parse_features(files.read_text(path), aside)
+
+
+def read_records(
+    path: PathLike, *, aside: Iterable[str | None] = (), **reading: Any
+) -> SequenceSet | Features:
+    """Sequences or a feature table, whichever the file holds. `reading` is as for `read`."""
+    if any(reading.values()) or split_selector(path)[1] is not None:
+        return read(path, **reading)
+    with files.naming(path):
+        text, name = files.read_text(path), files.stem(path)
+        if _header(text) is not None:
+            return parse_features(text, aside)
+        return replace(_parse(text, name, None), source=name)

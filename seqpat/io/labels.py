@@ -1,0 +1,144 @@
+"""The label of each record: from a file, from its header or from a column of its table.
+
+Labels are an array of strings beside the records, in which "" stands for none.
+"""
+
+import csv
+import re
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from seqpat.compute import log
+from seqpat.core import Array, SequenceSet
+from seqpat.errors import DataError, OptionError
+from seqpat.io import files
+from seqpat.io.delimited import find_header, parse_sheet
+from seqpat.io.features import Features
+from seqpat.io.files import PathLike
+
+_FIELDS = re.compile(r"[|;\t]")
+
+
+def _bare_pairs(text: str) -> list[tuple[int, str, str]]:
+    """Two columns under any header or none. A header then shows as a label without a record."""
+    lines = text.split("\n")
+    delimiter = next((d for d in "\t;," if all(d in line for line in lines if line.strip())), None)
+    if delimiter:
+        rows = list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
+    else:
+        rows = [line.split() for line in lines]
+    filled = [
+        (k, [c.strip() for c in row]) for k, row in enumerate(rows, 1) if "".join(row).strip()
+    ]
+    if any(len(row) < 2 or any(row[2:]) for _, row in filled):
+        raise DataError("it needs a header with the columns 'name' and 'label', or --label-column")
+    return [(line, row[0], row[1]) for line, row in filled]
+
+
+def read_labels(path: PathLike, column: str | None = None) -> dict[str, str]:
+    """The label of each name, from the columns `name` and `label` (or `column`) of a table.
+
+    Without a column `name`, the first one holds the names. Two bare columns need no header.
+    """
+    with files.naming(path):
+        text, key = files.read_text(path), column or "label"
+        named = find_header(text, ["name", key]) is not None
+        if named or column or find_header(text, ["id", key]):
+            sheet = parse_sheet(text, ["name", key] if named else [key])
+            names = sheet.column("name") if named else [row[0] for row in sheet.rows]
+            rows = list(zip(sheet.lines, names, sheet.column(key), strict=True))
+        else:
+            rows = _bare_pairs(text)
+        found: dict[str, str] = {}
+        for line, name, label in rows:
+            if label and found.setdefault(name, label) != label:
+                both = f"{found[name]!r} and {label!r}"
+                raise DataError(f"line {line}: {name!r} is labelled both {both}; keep one")
+        if not found:
+            raise DataError("it holds no labels; check the step that made it")
+        return found
+
+
+def some(names: Iterable[str]) -> str:
+    """The first few of many names, for a message."""
+    listed = list(names)
+    return ", ".join(map(repr, listed[:3])) + (", ..." if len(listed) > 3 else "")
+
+
+def match_labels(names: Iterable[str], labels: Mapping[str, str]) -> Array:
+    """The label of each name. Labels that match no name are reported."""
+    listed = list(names)
+    # A FASTA name ends at the first space, but people paste whole headers.
+    short = {key.removeprefix(">").partition(" ")[0]: key for key in labels}
+    if len(short) < len(labels):
+        short = {}
+    keys = [name if name in labels else short.get(name) for name in listed]
+    if not any(key is not None for key in keys):
+        sides = f"the labels are for {some(labels)} and the records are {some(listed)}"
+        raise DataError(f"no label matches a record: {sides}")
+    used = set(keys)
+    if stray := [key for key in labels if key not in used]:
+        log.warning("labels that match no record (%s): %s", f"{len(stray):,}", some(stray))
+    return np.array(["" if key is None else labels[key] for key in keys], object)
+
+
+def _field(name: str, description: str, field: str) -> str:
+    header = f"{name}\t{description}"
+    if not re.fullmatch(r"-?\d+", field):
+        tag = re.escape(field)
+        found = re.search(rf'\[{tag}=([^]]*)|(?<![^\s;|]){tag}=(?:"([^"]*)|([^\s;|]*))', header)
+        return "".join(found.groups("")) if found else ""
+    cells = _FIELDS.split(header) if _FIELDS.search(name + description) else header.split()
+    cells, number = [cell for cell in cells if cell.strip()], int(field)
+    return cells[number - (number > 0)] if 0 < abs(number) <= len(cells) else ""
+
+
+def _from_headers(records: SequenceSet | Features, field: str | None, pattern: str) -> list[str]:
+    descriptions = records.descriptions if isinstance(records, SequenceSet) else [""] * len(records)
+    headers = zip(records.names, descriptions, strict=True)
+    if field:
+        return [_field(*header, field).strip() for header in headers]
+    try:
+        search = re.compile(pattern).search
+    except re.error as error:
+        raise OptionError(f"--label-pattern is no regular expression: {error}") from None
+    matches = (search(" ".join(header).strip()) for header in headers)
+    return [(match[min(1, match.re.groups)] or "").strip() if match else "" for match in matches]
+
+
+def labels_of(
+    records: SequenceSet | Features,
+    path: PathLike | None = None,
+    *,
+    column: str | None = None,
+    field: str | None = None,
+    pattern: str | None = None,
+) -> Array:
+    """The label of each record. Records without one are reported, and get "".
+
+    They come from the file at `path`; or a `field` of the header, which is a key (`genus=...`) or
+    a number (-1 is the last); or the first group of a `pattern` in it. With none of these they are
+    the table's `column` or its column `label`, or else the headers' `label=`.
+    """
+    if sum(map(bool, (path or column, field, pattern))) > 1:
+        raise OptionError("give labels one way: --labels, --label-field or --label-pattern")
+    if path:
+        found = match_labels(records.names, read_labels(path, column))
+    elif isinstance(records, Features) and not (field or pattern):
+        notes = {key.casefold(): cells for key, cells in records.notes.items()}
+        keys = [column.casefold()] if column else ["label", "class", "target"]
+        found = np.array(next((notes[k] for k in keys if k in notes), [""] * len(records)), object)
+    elif column:
+        raise OptionError("--label-column needs a feature table, or a file given with --labels")
+    else:
+        field = None if pattern else field or "label"
+        found = np.array(_from_headers(records, field, pattern or ""), object)
+    lacking = [name for name, label in zip(records.names, found, strict=True) if not label]
+    if len(lacking) == len(records):
+        asked = column or pattern or (field != "label" and field)
+        ways = "--labels FILE, --label-field, --label-pattern or --label-column"
+        raise DataError(f"no record has a label{f' under {asked!r}' if asked else ''}; see {ways}")
+    if lacking:
+        log.warning("records without a label (%s): %s", f"{len(lacking):,}", some(lacking))
+    return found

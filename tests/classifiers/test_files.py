@@ -1,0 +1,90 @@
+import pytest
+
+import seqpat
+from seqpat import DataError
+from seqpat.io.features import Features, read_features, read_records
+from seqpat.io.labels import labels_of, read_labels
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name\tx\ty\tlabel\na\t1.5\t2\t7\nb\t-3\t4e1\t8\n",
+        "Results, 2020\n\nName;x;y;Label\r\na;1,5;2;7\r\n;;;\r\nb;-3;40;8\r\n",
+        ",x,y,class,\na,1.5,2,7,\nb,-3,40,8,\n",
+        "Run 7\nID,x,kind,y,label\na,1.5,big,2,7\nb,-3,small,40,8\n",
+    ],
+)
+def test_a_table_is_told_from_sequences_however_it_was_saved(file, text):
+    found = read_records(file(text))
+    assert (found.names, found.columns) == (("a", "b"), ("x", "y"))
+    assert found.values.tolist() == [[1.5, 2], [-3, 40]]
+    assert labels_of(found).tolist() == ["7", "8"]
+
+
+@pytest.mark.parametrize("text", [">name,1,2\nACGT\n", "ACGT\n", "@name\t1\nACGT\n+\n1,23\n"])
+def test_sequences_are_not_taken_for_tables(file, text):
+    assert str(read_records(file(text))[0]) == "ACGT"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("name,x\na,1\nb,\n", "line 3: '' under 'x'"),
+        ("name,x\na,1\nb,n/a\nc,?\n", "line 3: 'n/a'"),
+        ('name,x\na,"1,234"\n', "not a plain number"),
+        ("1,2\n3,4\n", "add a header"),
+        ("name,x,x\na,1,2\n", "two columns"),
+        ("name,x\n", "no rows"),
+        ("name,label\na,1\n", "no column of numbers"),
+    ],
+)
+def test_a_faulty_table_is_refused_with_the_cause(file, text, message):
+    with pytest.raises(DataError, match=message):
+        read_features(file(text))
+
+
+def test_columns_are_matched_by_name(file):
+    found = read_features(file("y,X,size\n1,2,3\n"), aside=["size"])
+    assert (found.names, found.notes) == (("1",), {"size": ("3",)})
+    assert found.like(Features(["a"], ["x", "y"], [[0, 0]])).values.tolist() == [[2, 1]]
+    with pytest.raises(DataError, match="'z'"):
+        found.like(Features(["a"], ["z"], [[0]]))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name\tlabel\na\tx y\nb\tz\n",
+        "My labels\nLabel;Note;Name\nx y;;a\n\nz;;b\n;;c\n",
+        "a,x y\nb,z\n",
+        "id,note,label\na,,x y\nb,,z\n",
+    ],
+)
+def test_labels_as_people_save_them(file, text):
+    assert read_labels(file(text)) == {"a": "x y", "b": "z"}
+
+
+def test_strays_are_reported_and_contradictions_refused(file, caplog):
+    records = seqpat.sequences({"a": "AC", "b": "GT"})
+    assert labels_of(records, file("name,label\n>a one,x\nc,y\n")).tolist() == ["x", ""]
+    assert "match no record (1): 'c'" in caplog.text
+    assert "without a label (1): 'b'" in caplog.text
+    for text, message in (("a,x\na,y\n", "line 2: 'a' is labelled both"), ("p,x\n", "no label")):
+        with pytest.raises(DataError, match=message):
+            labels_of(records, file(text))
+
+
+@pytest.mark.parametrize(
+    ("header", "options"),
+    [
+        ("r1 label=Bacillus n=2", {}),
+        ("r1 subgenus=x [genus=Bacillus]", {"field": "genus"}),
+        ("r1 B. subtilis\tBacteria; Firmicutes; Bacillus;", {"field": "-1"}),
+        ("r1|Bacillus|x more words", {"field": "2"}),
+        ("r1 Bacillus subtilis", {"field": "2"}),
+        ("Bacillus-12", {"pattern": "(.*)-"}),
+    ],
+)
+def test_labels_from_headers(file, header, options):
+    assert labels_of(seqpat.read(file(f">{header}\nACGT\n")), **options).tolist() == ["Bacillus"]
