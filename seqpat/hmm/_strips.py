@@ -1,0 +1,263 @@
+"""Kernels that cost by a model's transitions and cannot underflow, for any number of states.
+
+States go in blocks of LANES. A strip joins a block to as many consecutive states, lane by lane:
+it is a piece of one diagonal of the transition matrix, and only those with a transition are kept.
+
+Each probability is a mantissa and an exponent of its own, both doubles: an array holds all its
+mantissas, then all its exponents. So the first state of a left-to-right model can fall a million
+orders of magnitude behind and still come back. Posteriors need no such range.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from seqpat.compute.jit import kernel, piece
+from seqpat.compute.simd import (
+    REGISTER_BYTES,
+    at,
+    convert,
+    iota,
+    largest,
+    load,
+    maximum,
+    minimum,
+    multiply_add,
+    put,
+    reinterpret,
+    select,
+    splat,
+    store,
+    total,
+    wide,
+)
+from seqpat.compute.simd.matrices import store_where
+from seqpat.core import Array
+from seqpat.hmm.stream import BLOCK, LAST
+
+LANES = 8
+ZERO = -(2.0**50)
+"""The exponent of zero."""
+_REGISTERS = LANES * 8 // REGISTER_BYTES
+_ROW = LAST - 1
+_BIAS = 2.0**52 + 1023  # added to an exponent, leaves its IEEE form in the lowest bits
+_FRACTION, _ONE, _TWO_TO_52 = (1 << 52) - 1, 1023 << 52, 1075 << 52
+
+
+@piece
+def _power(exponent: Any) -> Any:
+    """Two to the exponent, which is 0 below the range of doubles."""
+    biased = maximum(exponent, -1023.0) + _BIAS
+    return reinterpret(reinterpret(biased, np.int64) << 52, np.float64)
+
+
+@piece
+def _read(array: Array, place: int, gap: int) -> Any:
+    like = wide(array, _REGISTERS)
+    return load(array, place, like), load(array, place + gap, like)
+
+
+@piece
+def _write(array: Array, place: int, gap: int, mantissa: Any, exponent: Any) -> None:
+    store(array, place, mantissa)
+    store(array, place + gap, exponent)
+
+
+@piece
+def _normal(mantissa: Any, exponent: Any) -> Any:
+    """The same number with a mantissa from 1 to 2. Zero shows in the exponent alone."""
+    raw = reinterpret(mantissa, np.int64)
+    exponent += reinterpret(raw >> 52 | _TWO_TO_52, np.float64) - _BIAS
+    return reinterpret(raw & _FRACTION | _ONE, np.float64), maximum(exponent, ZERO)
+
+
+@piece
+def _emit(lattice: Array, place: int, emissions: Array, row: int, joint: Array, width: int) -> None:
+    """The prediction at `place` times the emission, into `joint` between its margins."""
+    for j in range(0, width, LANES):
+        prior, scale = _read(lattice, place + j, width)
+        emitted, shift = _read(emissions, (row & _ROW) * 2 * width + j, width)
+        _write(joint, LANES + j, width + 2 * LANES, prior * emitted, scale + shift)
+
+
+@piece
+def _sum(joint: Array, width: int) -> Any:
+    gap, highest, mantissa = width + 2 * LANES, ZERO, 0.0
+    for j in range(LANES, LANES + width, LANES):
+        highest = max(highest, largest(_read(joint, j, gap)[1]))
+    for j in range(LANES, LANES + width, LANES):
+        values, exponents = _read(joint, j, gap)
+        mantissa += total(values * _power(exponents - highest))
+    return mantissa, highest
+
+
+@piece
+def _predict(
+    joint: Array, firsts: Array, others: Array, weights: Array, lattice: Array, place: int
+) -> None:
+    like, width = wide(joint, _REGISTERS), (len(firsts) - 1) * LANES
+    gap = width + 2 * LANES
+    for block in range(len(firsts) - 1):
+        highest, mantissa = splat(like, ZERO), like
+        for strip in range(at(firsts, block), at(firsts, block + 1)):
+            exponents = load(joint, at(others, strip) + gap, like)
+            highest = maximum(highest, exponents + load(weights, (2 * strip + 1) * LANES, like))
+        for strip in range(at(firsts, block), at(firsts, block + 1)):
+            values, exponents = _read(joint, at(others, strip), gap)
+            weight, shift = _read(weights, 2 * strip * LANES, LANES)
+            mantissa = multiply_add(values * weight, _power(exponents + shift - highest), mantissa)
+        mantissa, highest = _normal(mantissa, highest)
+        _write(lattice, place + block * LANES, width, mantissa, highest)
+
+
+@piece
+def _copy(source: Array, start: int, target: Array, place: int, count: int) -> None:
+    for j in range(0, count, LANES):
+        store(target, place + j, load(source, start + j, wide(source, _REGISTERS)))
+
+
+@piece
+def _margined(width: int) -> Array:
+    """Zeros for every state and for a margin on each side, which strips may reach into."""
+    numbers = np.empty(2 * (width + 2 * LANES))
+    for k in range(len(numbers)):
+        put(numbers, k, 0.0 if 2 * k < len(numbers) else ZERO)
+    return numbers
+
+
+@kernel
+def forward(
+    start: Array,
+    firsts: Array,
+    others: Array,
+    weights: Array,
+    emissions: Array,
+    stream: Array,
+    state: Array,
+    marks: Array,
+    scores: Array,
+    every: int,
+) -> bool:
+    """Advance the prediction in `state`, and keep it in `marks` once in `every` positions."""
+    width, record, mark = len(start) // 2, 0, 0
+    joint = _margined(width)
+    for t in range(len(stream)):
+        if t == mark * every:
+            _copy(state, 0, marks, mark * 2 * width, 2 * width)
+            mark += 1
+        _emit(state, 0, emissions, at(stream, t), joint, width)
+        if at(stream, t) & LAST:
+            mantissa, exponent = _sum(joint, width)
+            possible = exponent > ZERO / 2
+            score = math.log(mantissa) + exponent * math.log(2) if possible else -math.inf
+            put(scores, record, score)
+            _copy(start, 0, state, 0, 2 * width)
+            record += 1
+        else:
+            _predict(joint, firsts, others, weights, state, 0)
+    return True
+
+
+@kernel
+def backward(
+    start: Array,
+    inward: tuple[Array, Array, Array],
+    outward: tuple[Array, Array, Array],
+    emissions: Array,
+    stream: Array,
+    marks: Array,
+    posterior: Array,
+    posteriors: Array,
+    pairs: Array,
+    emitted_counts: Array,
+    start_counts: Array,
+) -> None:
+    """Take `posterior` from the stream's end to its start, sharing it out among the sources."""
+    like, width = wide(start, _REGISTERS), len(start) // 2
+    states, counting, gap = posteriors.shape[1], len(pairs) > 0, width + 2 * LANES
+    (firsts, others, weights), (in_firsts, in_others, in_weights) = outward, inward
+    joint, ratio = _margined(width), _margined(width)
+    lattice, scores = np.empty((BLOCK + 1) * 2 * width), np.empty(BLOCK)
+    for first in range((len(stream) - 1) // BLOCK * BLOCK, -1, -BLOCK):
+        part, state = stream[first : first + BLOCK], lattice[BLOCK * 2 * width :]
+        _copy(marks, first // BLOCK * 2 * width, state, 0, 2 * width)
+        forward(
+            start, in_firsts, in_others, in_weights, emissions, part, state, lattice, scores, np.intp(1)
+        )
+        _copy(state, 0, lattice, len(part) * 2 * width, 2 * width)
+        for t in range(len(part) - 1, -1, -1):
+            row, mantissa, exponent = at(part, t), 0.0, 0.0
+            _emit(lattice, t * 2 * width, emissions, row, joint, width)
+            if row & LAST:
+                mantissa, exponent = _sum(joint, width)
+            for j in range(0, width, LANES):
+                later, (prior, scale) = load(posterior, j, like), _read(lattice, (t + 1) * 2 * width + j, width)
+                _write(ratio, LANES + j, gap, later / prior, scale)
+                if counting and row & LAST:
+                    store(start_counts, j, load(start_counts, j, like) + later)
+            for j in range(0, width, LANES):
+                (values, exponents), summed = _read(joint, LANES + j, gap), like
+                if row & LAST:
+                    summed = values / mantissa * _power(exponents - exponent)
+                else:
+                    for strip in range(at(firsts, j // LANES), at(firsts, j // LANES + 1)):
+                        weight, shift = _read(weights, 2 * strip * LANES, LANES)
+                        share, scale = _read(ratio, at(others, strip), gap)
+                        power = _power(minimum(exponents + shift - scale, 64.0))
+                        taken = values * weight * power * share
+                        summed += taken
+                        if counting:
+                            store(pairs, strip * LANES, load(pairs, strip * LANES, like) + taken)
+                store(posterior, j, summed)
+                if counting:
+                    place = (row & _ROW) * width + j
+                    store(emitted_counts, place, load(emitted_counts, place, like) + summed)
+                else:
+                    store_where(posteriors, (first + t) * states + j, summed, iota(like) < states - j)
+        mass = 0.0
+        for j in range(width):
+            mass += at(posterior, j)
+        for j in range(width):  # or rounding would drift
+            put(posterior, j, at(posterior, j) / mass)
+
+
+@kernel
+def viterbi(
+    start: Array,
+    firsts: Array,
+    others: Array,
+    weights: Array,
+    emissions: Array,
+    stream: Array,
+    state: Array,
+    pointers: Array,
+    scores: Array,
+) -> None:
+    """On logarithms. `pointers[t, j]` is the best state at t, given state j at t + 1."""
+    like, width, record = wide(start, _REGISTERS), len(start), 0
+    best, numbers = _margined(width), convert(iota(like), np.int64)
+    for t in range(len(stream)):
+        row = at(stream, t)
+        for j in range(0, width, LANES):
+            emitted = load(emissions, (row & _ROW) * width + j, like)
+            store(best, LANES + j, load(state, j, like) + emitted)
+        if row & LAST:
+            winner = 0
+            for j in range(width):
+                winner = j if at(best, LANES + j) > at(best, LANES + winner) else winner
+            put(scores, record, at(best, LANES + winner))
+            for j in range(0, width, LANES):
+                store(pointers, t * width + j, splat(numbers, winner))
+            _copy(start, 0, state, 0, width)
+            record += 1
+            continue
+        for j in range(0, width, LANES):
+            arriving, sources = splat(like, -math.inf), splat(numbers, 0)
+            for strip in range(at(firsts, j // LANES), at(firsts, j // LANES + 1)):
+                other = at(others, strip)
+                offer = load(best, other, like) + load(weights, strip * LANES, like)
+                sources = select(offer >= arriving, numbers + (other - LANES), sources)
+                arriving = maximum(offer, arriving)
+            store(state, j, arriving)
+            store(pointers, t * width + j, select(arriving > -math.inf, sources, 0))

@@ -1,0 +1,91 @@
+"""The runs of preceding symbols that emissions depend on.
+
+A position uses the longest listed context that its preceding symbols end with. The start of a
+record and a missing symbol leave a shorter one. Only contexts that occur in training are listed,
+so order 4 over 300 system calls takes thousands of rows and not billions.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import TypeAlias
+
+import numpy as np
+
+from seqpat.compute import require_memory
+from seqpat.core import Array
+from seqpat.errors import LimitError, OptionError
+
+Context: TypeAlias = tuple[int, ...]
+
+HIGHEST_ORDER = 32
+_CELLS = 1 << 30
+
+
+@dataclass(frozen=True)
+class Contexts:
+    """Contexts as codes, the shortest first. Each one's prefix and suffix is listed too."""
+
+    symbols: int
+    listed: tuple[Context, ...] = ((),)
+
+    def __len__(self) -> int:
+        return len(self.listed)
+
+    @classmethod
+    def of(cls, symbols: int, contexts: Iterable[Context]) -> "Contexts":
+        return cls(symbols, tuple(sorted(contexts, key=lambda context: (len(context), context))))
+
+    @property
+    def order(self) -> int:
+        return len(self.listed[-1])
+
+    @cached_property
+    def index(self) -> dict[Context, int]:
+        return {context: k for k, context in enumerate(self.listed)}
+
+    @cached_property
+    def levels(self) -> list[slice]:
+        """The contexts of one symbol, of two, and so on."""
+        lengths = np.fromiter(map(len, self.listed), int)
+        borders = lengths.searchsorted(np.arange(1, self.order + 2)).tolist()
+        return [slice(*pair) for pair in pairwise(borders)]
+
+    @cached_property
+    def suffixes(self) -> Array:
+        """The number of each context without its oldest symbol."""
+        return np.array([self.index[context[1:]] for context in self.listed])
+
+    @cached_property
+    def successors(self) -> Array:
+        """For each row of the emission table, the first row of the context that follows."""
+        stride = self.symbols + 1
+        table = np.zeros((len(self), stride), np.uint32)
+        for level in self.levels:
+            prefixes = [self.index[context[:-1]] for context in self.listed[level]]
+            newest = [context[-1] for context in self.listed[level]]
+            table[prefixes, newest] = np.arange(level.start, level.stop) * stride
+            table[level] = table[self.suffixes[level]]
+        return table.ravel()
+
+    def extended(self, seen: Array) -> "Contexts":
+        """One order more: each longest context followed by the symbols marked in its row."""
+        first = self.levels[-1].start if self.order else 0
+        require_table(len(self) + int(seen[first:].sum()), self.symbols, 1)
+        pairs = np.argwhere(seen[first:]).tolist()
+        longer = ((*self.listed[first + k], symbol) for k, symbol in pairs)
+        return Contexts(self.symbols, (*self.listed, *longer))
+
+
+def check_order(order: int) -> None:
+    if not 0 <= order <= HIGHEST_ORDER:
+        raise OptionError(f"--order is from 0 to {HIGHEST_ORDER}, not {order}")
+
+
+def require_table(contexts: int, symbols: int, states: int) -> None:
+    """Refuse an emission table that training could not hold, with its counts and copies."""
+    what, cure = f"a table of {contexts:,} contexts by {symbols:,} symbols", "lower --order"
+    if contexts * (symbols + 1) > _CELLS:
+        raise LimitError(f"{what} is past the limit of {_CELLS:,} cells; {cure}")
+    require_memory(64 * contexts * symbols * max(states, 2), what, cure)

@@ -1,0 +1,60 @@
+"""A model's three tables, bare, and how they are estimated from counts."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from seqpat.core import Array
+from seqpat.hmm.contexts import Contexts
+
+
+class Parameters(NamedTuple):
+    """Probabilities or counts. Emissions are by state, context and symbol."""
+
+    start: Array
+    transitions: Array
+    emissions: Array
+
+    def plus(self, other: "Parameters") -> "Parameters":
+        return Parameters(*(mine + theirs for mine, theirs in zip(self, other, strict=True)))
+
+    def zeros(self) -> "Parameters":
+        return Parameters(*(np.zeros(table.shape) for table in self))
+
+
+def uniform(states: int, contexts: Contexts) -> Parameters:
+    shapes = (states,), (states, states), (states, len(contexts), contexts.symbols)
+    return Parameters(*(np.broadcast_to(1 / shape[-1], shape) for shape in shapes))
+
+
+def normalized(counts: Array, old: Array) -> Array:
+    """Rows that sum to 1, with zeros where `old` has them. A row without counts stays as it was."""
+    counts = np.where(old > 0, counts, 0.0)
+    sums = counts.sum(axis=-1, keepdims=True)
+    with np.errstate(under="ignore"):
+        return np.divide(counts, sums, out=np.array(old), where=sums > 0)  # type: ignore[no-any-return]
+
+
+def estimate(
+    counts: Parameters, old: Parameters, contexts: Contexts, pseudocount: float
+) -> Parameters:
+    """The probabilities that the counts suggest.
+
+    A context gets a pseudocount for each different symbol seen after it, and shares them out as
+    its suffix would (Witten and Bell's rule), so a rare context leans on a shorter one.
+    """
+    seen = np.array(counts.emissions)
+    for level in reversed(contexts.levels):
+        np.add.at(seen, (slice(None), contexts.suffixes[level]), seen[:, level].copy())
+    emissions = np.empty_like(seen)
+    emissions[:, 0] = normalized(seen[:, 0] + pseudocount, old.emissions[:, 0])
+    for level in contexts.levels:
+        own, shorter = seen[:, level], emissions[:, contexts.suffixes[level]]
+        variety = np.minimum(own, 1).sum(axis=-1, keepdims=True)
+        weight = np.where(variety > 0, pseudocount * np.maximum(variety, 1), 1)
+        emissions[:, level] = normalized(own + weight * shorter, old.emissions[:, level])
+    return Parameters(
+        normalized(counts.start + pseudocount, old.start),
+        normalized(counts.transitions + pseudocount, old.transitions),
+        emissions,
+    )
