@@ -37,7 +37,7 @@ def _padded(values: Array, width: int, height: int = 0) -> Array:
 
 def _logarithms(values: Array) -> Array:
     with np.errstate(divide="ignore"):
-        return np.log(values, out=aligned(values.size, float))  # type: ignore[no-any-return]
+        return np.log(values, out=aligned(values.size, float))
 
 
 def _split(values: Array, width: int) -> Array:
@@ -197,9 +197,11 @@ class Strips(_Engine):
         return _padded(self._log_tables[0], self.width)
 
     def forward(self, rows: Array, state: Array, scores: Array) -> Array | None:
-        start, inward, _, emissions = self._tables
+        start, (firsts, others, weights), _, emissions = self._tables
         marks = np.empty(-(-len(rows) // BLOCK) * 2 * self.width)
-        _strips.forward(start, *inward, emissions, rows, state, marks, scores, BLOCK)
+        _strips.forward(
+            start, firsts, others, weights, emissions, rows, state, marks, scores, BLOCK
+        )
         return marks
 
     def backward(self, rows: Array, marks: Array, state: Array, out: Array, tally: Tally) -> None:
@@ -226,7 +228,9 @@ class Engines:
 
     def __init__(self, parameters: Parameters) -> None:
         self.parameters, dense = parameters, Dense(parameters)
-        sparse = dense.states > 16 and 4 * np.count_nonzero(parameters.transitions) < dense.states**2
+        sparse = (
+            dense.states > 16 and 4 * np.count_nonzero(parameters.transitions) < dense.states**2
+        )
         cheaper = dense.states > _DENSE_STATES or (sparse and self.safe.cost < dense.cost)
         self.quickest: Engine = self.safe if cheaper else dense
 

@@ -22,6 +22,8 @@ from seqpat.hmm.stream import BLOCK, Stream, cut
 
 T = TypeVar("T")
 Plan: TypeAlias = Generator[Callable[[Stream], Any], Any, T]
+Expected: TypeAlias = tuple[Array, Parameters]
+"""The scores of records, and counts."""
 
 _LONGEST_SPAN = 1 << 18
 _TASK_COST = 1 << 26
@@ -155,7 +157,7 @@ def likeliest(
     return smooth(engines, stream, threads, choose), math.fsum(sums)
 
 
-def _expect(engines: Engines, group: slice) -> Plan[tuple[Array, Parameters]]:
+def _expect(engines: Engines, group: slice) -> Plan[Expected]:
     engine, marked, scores = yield from _forward(engines, group)
     state, out, tally = engine.first_backward(), np.empty((0, engine.states)), engine.new_tally()
     for span, marks in reversed(marked) if np.isfinite(scores).all() else ():
@@ -209,19 +211,30 @@ def count_path(stream: Stream, group: slice, path: Array, states: int) -> Parame
     return Parameters(start, transitions, emissions)
 
 
-def _count_best(stream: Stream, engines: Engines, group: slice) -> Plan[tuple[Array, Parameters]]:
+def _count_best(stream: Stream, engines: Engines, group: slice) -> Plan[Expected]:
     engine = engines.quickest
     path: Array = np.empty(group.stop - group.start, engine.pointer)
     scores = yield from _viterbi(engine, group, path)
     return scores, count_path(stream, group, path, engine.states)
 
 
+def _only_score(engines: Engines, group: slice) -> Plan[Expected]:
+    _, _, scores = yield from _forward(engines, group)
+    return scores, engines.parameters.zeros()
+
+
 def expect(
-    models: list[Parameters], stream: Stream, threads: int | None, *, best_path: bool = False
-) -> Iterator[tuple[Array, Parameters]]:
+    models: list[Parameters],
+    stream: Stream,
+    threads: int | None,
+    *,
+    best_path: bool = False,
+    counting: bool = True,
+) -> Iterator[Expected]:
     """For each model, the records' scores and the counts over all paths, or along the best."""
+    plan = partial(_count_best, stream) if best_path else _expect if counting else _only_score
     first = Engines(models[0])
-    groups, plan = _groups(first, stream), partial(_count_best, stream) if best_path else _expect
+    groups = _groups(first, stream)
     engines = (Engines(model) if k else first for k, model in enumerate(models))
     results = _run((plan(each, group) for each in engines for group in groups), stream, threads)
     for model in models:

@@ -183,7 +183,16 @@ def backward(
         part, state = stream[first : first + BLOCK], lattice[BLOCK * 2 * width :]
         _copy(marks, first // BLOCK * 2 * width, state, 0, 2 * width)
         forward(
-            start, in_firsts, in_others, in_weights, emissions, part, state, lattice, scores, np.intp(1)
+            start,
+            in_firsts,
+            in_others,
+            in_weights,
+            emissions,
+            part,
+            state,
+            lattice,
+            scores,
+            1,
         )
         _copy(state, 0, lattice, len(part) * 2 * width, 2 * width)
         for t in range(len(part) - 1, -1, -1):
@@ -192,7 +201,10 @@ def backward(
             if row & LAST:
                 mantissa, exponent = _sum(joint, width)
             for j in range(0, width, LANES):
-                later, (prior, scale) = load(posterior, j, like), _read(lattice, (t + 1) * 2 * width + j, width)
+                later, (prior, scale) = (
+                    load(posterior, j, like),
+                    _read(lattice, (t + 1) * 2 * width + j, width),
+                )
                 _write(ratio, LANES + j, gap, later / prior, scale)
                 if counting and row & LAST:
                     store(start_counts, j, load(start_counts, j, like) + later)
@@ -214,7 +226,9 @@ def backward(
                     place = (row & _ROW) * width + j
                     store(emitted_counts, place, load(emitted_counts, place, like) + summed)
                 else:
-                    store_where(posteriors, (first + t) * states + j, summed, iota(like) < states - j)
+                    store_where(
+                        posteriors, (first + t) * states + j, summed, iota(like) < states - j
+                    )
         mass = 0.0
         for j in range(width):
             mass += at(posterior, j)

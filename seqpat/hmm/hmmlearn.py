@@ -40,7 +40,9 @@ class CategoricalHMM(hmm.CategoricalHMM):  # type: ignore[misc]
 
     def _is_unchanged(self) -> bool:
         """Whether no subclass has replaced a step that the kernels would pass by."""
-        same = all(getattr(type(self), hook) is getattr(hmm.CategoricalHMM, hook) for hook in _HOOKS)
+        same = all(
+            getattr(type(self), hook) is getattr(hmm.CategoricalHMM, hook) for hook in _HOOKS
+        )
         return same and self.implementation in ("log", "scaling")
 
     def _is_plain(self) -> bool:
@@ -86,7 +88,11 @@ class CategoricalHMM(hmm.CategoricalHMM):  # type: ignore[misc]
 
     def decode(self, X: Any, lengths: Any = None, algorithm: str | None = None) -> Any:
         method = algorithm or self.algorithm
-        if method in ("viterbi", "map") and self._is_plain() and (stream := self._stream(X, lengths)):
+        if (
+            method in ("viterbi", "map")
+            and self._is_plain()
+            and (stream := self._stream(X, lengths))
+        ):
             engines, path = Engines(self._parameters()), np.empty(len(stream.codes), np.intp)
             if method == "viterbi":
                 scores = _passes.viterbi(engines, stream, self.threads, path)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from seqpat.core import Array
+from seqpat.errors import OptionError
 from seqpat.hmm.contexts import Contexts
 
 
@@ -27,6 +28,11 @@ def uniform(states: int, contexts: Contexts) -> Parameters:
     return Parameters(*(np.broadcast_to(1 / shape[-1], shape) for shape in shapes))
 
 
+def check_pseudocount(pseudocount: float) -> None:
+    if not 0 <= pseudocount < 1e100:
+        raise OptionError(f"--pseudocount is a number from 0 up, not {pseudocount}")
+
+
 def normalized(counts: Array, old: Array) -> Array:
     """Rows that sum to 1, with zeros where `old` has them. A row without counts stays as it was."""
     counts = np.where(old > 0, counts, 0.0)
@@ -45,7 +51,7 @@ def estimate(
     """
     seen = np.array(counts.emissions)
     for level in reversed(contexts.levels):
-        np.add.at(seen, (slice(None), contexts.suffixes[level]), seen[:, level].copy())
+        np.add.at(seen.swapaxes(0, 1), contexts.suffixes[level], seen.swapaxes(0, 1)[level].copy())
     emissions = np.empty_like(seen)
     emissions[:, 0] = normalized(seen[:, 0] + pseudocount, old.emissions[:, 0])
     for level in contexts.levels:

@@ -35,7 +35,7 @@ class Stream:
     @cached_property
     def ends(self) -> Array:
         """Where each of those ends."""
-        return self.offsets[self.filled + 1]
+        return self.offsets.take(self.filled + 1)
 
     def ending(self, span: slice) -> slice:
         """The part of `filled` and `ends` for the records that end in a span."""
@@ -59,7 +59,7 @@ class Stream:
         """Runs of whole records, each of at least `size` symbols but for the last."""
         start, last = 0, len(self.ends) - 1
         while start < len(self.codes):
-            stop = int(self.ends[min(self.ends.searchsorted(start + size), last)])
+            stop = int(self.ends[min(int(self.ends.searchsorted(start + size)), last)])
             yield slice(start, stop)
             start = stop
 

@@ -13,7 +13,7 @@ from llvmlite import ir
 from numba import types
 
 from seqpat.compute.simd.memory import _vector_address
-from seqpat.compute.simd.vector import I32, REGISTER_BYTES, Vector, call, operation, shuffle
+from seqpat.compute.simd.vector import I32, REGISTER_BYTES, call, operation, shuffle
 
 _FEW_ROWS = 4
 _CHAINS = 8  # registers of independent sums that keep the multipliers busy
@@ -54,7 +54,9 @@ class _Square:
     def join(self, parts: list[Any]) -> Any:
         """The registers as one vector, with zeros past them."""
         zeros = [parts[0].type(None)] * (self.width // self.lanes - len(parts))
-        return _tree(lambda a, b: shuffle(self.builder, a, b, range(2 * a.type.count)), parts + zeros)
+        return _tree(
+            lambda a, b: shuffle(self.builder, a, b, range(2 * a.type.count)), parts + zeros
+        )
 
 
 def _product(*, factors_first: bool) -> Callable[..., Any]:
