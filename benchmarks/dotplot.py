@@ -147,7 +147,7 @@ def bench_page():
     from playwright.sync_api import sync_playwright
 
     a, b = (seqpat.read(packaged(key)) for key in ("mg1655", "dh1"))
-    plot = seqpat.dotplot(a, b, window=16, stringency=16)
+    plot = seqpat.dotplot(a, b, window=15, stringency=15)
     (SCRATCH / "page.html").write_text(seqpat.plot.page(plot), "utf-8")
     pan_for_120_frames = """async () => {
         zoom(1.05);

@@ -20,7 +20,7 @@ _NAMES = {
         "Alphabet Sequence SequenceSet Scoring Regions Matches Table sequence sequences "
         "DNA PROTEIN BITS CHAIN4 CHAIN8"
     ),
-    "errors": "SeqpatError DataError OptionError LimitError",
+    "errors": "SeqpatError DataError OptionError LimitError ClusterError",
     "io": "read read_regions read_matches write",
     "dotmatrix": "dotplot DotPlot",
     "alignment": "align align_score search Alignment",

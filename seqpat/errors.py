@@ -15,3 +15,7 @@ class OptionError(SeqpatError):
 
 class LimitError(SeqpatError):
     """The job is past a stated limit, or would not fit in memory."""
+
+
+class ClusterError(SeqpatError):
+    """The Dask cluster cannot be reached, or cannot run the job."""

@@ -54,7 +54,7 @@ _TABLES = ("tsv", "paf", "bedpe")
 @click.option("--dots/--no-dots", default=True, help="Draw the dots under --matches.")
 @click.option("--triangle", is_flag=True, help="Draw half of a self plot, coloured by identity.")
 @figure_options
-@as_job(*_TABLES, "text", *PICTURES, "html", "fasta", to_terminal=False)
+@as_job(*_TABLES, "text", *PICTURES, "html", "fasta", to_terminal=False, spreads=True)
 def command(job: Job, inputs: tuple[str, ...], text: bool, **options: Any) -> None:
     """Draw where A and B, or A and itself, are alike.
 

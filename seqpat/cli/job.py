@@ -12,6 +12,7 @@ from typing import IO, Any
 import click
 
 from seqpat.cli.options import PICTURES
+from seqpat.compute.cluster import connected, on_cluster
 from seqpat.compute.progress import log, progress_bar
 from seqpat.core import SequenceSet, Table
 from seqpat.core.encoding import share_alphabet
@@ -44,6 +45,12 @@ class Job:
         if output not in self.outputs:
             self.outputs.append(output)
         self.protect()
+
+    def connect(self, address: str | None) -> None:
+        """Send the command's portable tasks to the scheduler at this address."""
+        if address:
+            logging.getLogger("distributed").setLevel(logging.CRITICAL)  # its errors reach us too
+            self._stack.enter_context(on_cluster(self._stack.enter_context(connected(address))))
 
     def protect(self, *sources: str | None) -> None:
         """Refuse to write over these inputs. `read` calls it; call it for any other input."""

@@ -30,10 +30,13 @@ def stack(*decorators: Decorator) -> Decorator:
     return lambda function: functools.reduce(lambda f, d: d(f), reversed(decorators), function)
 
 
-def as_job(*formats: str, to_terminal: bool = True, reads: bool = True) -> Decorator:
+def as_job(
+    *formats: str, to_terminal: bool = True, reads: bool = True, spreads: bool = False
+) -> Decorator:
     """Add the shared options, and hand the command a `Job` as its first argument.
 
     With neither `-o` nor `--format`, the first format goes to standard output if `to_terminal`.
+    A command that `spreads` has portable tasks, and takes `--scheduler`.
     """
     endings = " ".join(".txt" if form == "text" else f".{form}" for form in formats)
     shared = stack(
@@ -52,6 +55,8 @@ def as_job(*formats: str, to_terminal: bool = True, reads: bool = True) -> Decor
         click.option(
             "-j", "--threads", type=click.IntRange(1), help="[default: all cores allowed]"
         ),
+        *[click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")]
+        * spreads,
         click.option("--seed", type=click.IntRange(0), default=0, help="For anything random."),
         click.option("-q", "--quiet", is_flag=True, help="Print no notices and no progress."),
         click.option("--debug", is_flag=True, help="Show a traceback on errors."),
@@ -74,6 +79,7 @@ def as_job(*formats: str, to_terminal: bool = True, reads: bool = True) -> Decor
                 for path in paths:
                     if path not in devices:
                         job.add_output(path, formats)
+                job.connect(options.pop("scheduler", None))
                 function(job, **options)
 
         return shared(command)

@@ -3,8 +3,17 @@
 `jit` and `simd` load Numba, so kernels live in private modules that are imported on use.
 """
 
+from seqpat.compute.cluster import Client, on_cluster
 from seqpat.compute.machine import default_threads, require_memory
 from seqpat.compute.progress import log, tracked
 from seqpat.compute.tasks import run_tasks
 
-__all__ = ["default_threads", "log", "require_memory", "run_tasks", "tracked"]
+__all__ = [
+    "Client",
+    "default_threads",
+    "log",
+    "on_cluster",
+    "require_memory",
+    "run_tasks",
+    "tracked",
+]

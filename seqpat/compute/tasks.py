@@ -6,9 +6,12 @@ whatever the number of threads, or in a way that cannot change the result.
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from functools import partial
+from typing import Any, TypeVar
 
+from seqpat.compute.cluster import Workers, current_client
 from seqpat.compute.machine import default_threads
 from seqpat.compute.progress import tracked
 from seqpat.errors import OptionError
@@ -25,34 +28,47 @@ def run_tasks(
     *,
     threads: int | None = None,
     label: str = "",
+    portable: bool = False,
 ) -> Iterator[Result]:
     """Yield `function(shared, task)` for each task, in the order of the tasks.
 
     Only two tasks a thread run ahead of the caller, so results stream in bounded memory.
     Closing the iterator, or an exception on either side, drops the tasks not yet started.
+    `portable` tasks go to the cluster if there is one: they can be pickled, and they return
+    their results rather than write them into `shared`.
     """
     if threads is not None and threads < 1:
         raise OptionError(f"threads must be at least 1, not {threads}")
     total = len(tasks) if isinstance(tasks, Sized) else None
     count = min(threads or default_threads(), 1024 if total is None else total)
-    if count <= 1:
-        results: Iterator[Result] = (function(shared, task) for task in tasks)
+    results: Iterator[Result]
+    if portable and (client := current_client.get()) is not None:
+        results = _in_order(partial(Workers, client, function, shared), tasks)
+    elif count > 1:
+        results = _in_order(partial(_Threads, count, function, shared), tasks)
     else:
-        results = _on_threads(function, shared, tasks, count)
+        results = (function(shared, task) for task in tasks)
     return iter(tracked(results, total, label))
 
 
-def _on_threads(
-    function: Callable[[Shared, Task], Result], shared: Shared, tasks: Iterable[Task], count: int
-) -> Iterator[Result]:
-    pool = ThreadPoolExecutor(count, thread_name_prefix="seqpat")
-    pending: deque[Future[Result]] = deque()
-    try:
+class _Threads:
+    def __init__(self, count: int, function: Callable[..., Any], shared: object) -> None:
+        self.count, self.call = count, partial(function, shared)
+        self.pool = ThreadPoolExecutor(count, thread_name_prefix="seqpat")
+
+    def start(self, task: object) -> Callable[[], Any]:
+        return self.pool.submit(self.call, task).result
+
+    def close(self) -> None:
+        self.pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _in_order(make_pool: Callable[[], _Threads | Workers], tasks: Iterable[Any]) -> Iterator[Any]:
+    pending: deque[Callable[[], Any]] = deque()
+    with closing(make_pool()) as pool:
         for task in tasks:
-            pending.append(pool.submit(function, shared, task))
-            if len(pending) > 2 * count:
-                yield pending.popleft().result()
+            pending.append(pool.start(task))
+            if len(pending) > 2 * pool.count:
+                yield pending.popleft()()
         while pending:
-            yield pending.popleft().result()
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+            yield pending.popleft()()

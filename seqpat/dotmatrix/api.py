@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from seqpat.compute import log
+from seqpat.compute import Client, log
 from seqpat.core import (
     DNA,
     PROTEIN,
@@ -57,6 +57,7 @@ def dotplot(
     alphabet: Alphabet | str | None = None,
     seed: int = 0,
     threads: int | None = None,
+    client: Client | None = None,
 ) -> DotPlot:
     """Compare A with B, or with itself.
 
@@ -91,7 +92,7 @@ def dotplot(
         raise LimitError(f"this filter would take {hours}; raise it, or pass --fast or --exact")
 
     if order:
-        second, flipped, placed = order_contigs(plot)
+        second, flipped, placed = order_contigs(replace(plot, client=client))
         log.info(
             "placed %s of %s, and flipped %s",
             f"{placed:,}",
@@ -102,7 +103,7 @@ def dotplot(
         plot = _planned(first, second, plot.filter, views, plot.sampled, seed, threads)
         plot = replace(plot, flipped=flipped)
     _report(plot, chosen=cut is None)
-    return replace(plot, genetic_code=code)
+    return replace(plot, genetic_code=code, client=client)
 
 
 def _check(

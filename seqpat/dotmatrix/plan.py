@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
-from seqpat.compute import run_tasks
+from seqpat.compute import Client, on_cluster, run_tasks
 from seqpat.core import Array
 from seqpat.dotmatrix._follow import NO_SCORE, RUN_FIELDS, Sink
 from seqpat.dotmatrix._seeds import Index
@@ -62,15 +62,26 @@ class Plan:
     cost: float
     """In seconds on one core."""
 
-    def run(self, wanted: Wanted, threads: int | None, label: str) -> Iterator[list[Found]]:
-        results = run_tasks(_fill, (self, wanted), self.strips, threads=threads, label=label)
+    def run(
+        self, wanted: Wanted, threads: int | None, label: str = "", client: Client | None = None
+    ) -> Iterator[list[Found]]:
+        """The work of a labelled run shows as progress, and goes to the cluster if there is one."""
+        with on_cluster(client):
+            results = run_tasks(
+                _fill,
+                (self, wanted),
+                self.strips,
+                threads=threads,
+                label=label,
+                portable=bool(label),
+            )
         for strip, found in zip(self.strips, results, strict=True):
             if found is not None:
                 yield found
             else:  # too many runs to hold
                 cuts = np.unique(np.linspace(strip.first, strip.last, 17).astype(int)).tolist()
                 parts = [Strip(first, last, strip.engines) for first, last in pairwise(cuts)]
-                yield from replace(self, strips=parts).run(wanted, threads, "")
+                yield from replace(self, strips=parts).run(wanted, threads)
 
     def filled_share(self, threads: int | None) -> float:
         """The share of a picture that has dots, estimated from some of its columns."""
@@ -81,7 +92,7 @@ class Plan:
         thin = [
             replace(self.strips[0], first=k, last=min(rows, k + rows // side + 1)) for k in firsts
         ]
-        columns = replace(self, strips=thin).run(Wanted(False, 1, side), threads, "")
+        columns = replace(self, strips=thin).run(Wanted(False, 1, side), threads)
         return float(
             np.mean([sum((f.pixels > NO_SCORE).mean() for f in found) for found in columns])
         )

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from seqpat.compute import require_memory
+from seqpat.compute import Client, require_memory
 from seqpat.core import Array, Matches, SequenceSet
 from seqpat.core.layout import Layout
 from seqpat.core.tables import strand_column
@@ -42,6 +42,7 @@ class DotPlot:
     views: list[tuple[View, View]]
     plan: "Plan"
     threads: int | None = None
+    client: Client | None = None
     flipped: Array | None = None
     """Which records of B were reverse-complemented, if it was ordered."""
     genetic_code: int | None = None
@@ -142,7 +143,7 @@ class DotPlot:
         from seqpat.dotmatrix.plan import Wanted
 
         yield self._table(*self.views[0], np.empty((0, 5), np.int64))
-        for strip in self.plan.run(Wanted(runs=True), self.threads, "finding runs"):
+        for strip in self.plan.run(Wanted(runs=True), self.threads, "finding runs", self.client):
             if any(len(found.runs) for found in strip):
                 yield self._sorted(strip)
 
@@ -169,7 +170,9 @@ class DotPlot:
         width = max(1, min(width, len(self.a.codes) // self.steps[0]))
         height = max(1, min(height, len(self.b.codes) // self.steps[1]))
         canvas = np.full((2, width, height), NO_SCORE, np.int32)
-        for strip in self.plan.run(Wanted(False, width, height), self.threads, "drawing"):
+        for strip in self.plan.run(
+            Wanted(False, width, height), self.threads, "drawing", self.client
+        ):
             for found in strip:
                 a, b = self.plan.pairs[found.pair].a, self.plan.pairs[found.pair].b
                 layer = canvas[
