@@ -4,6 +4,7 @@ The band is the set of live cells for a score that is first guessed. If a path r
 it is optimal. If not, the row at which the band died tells how much lower to guess.
 """
 
+from math import isqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -66,12 +67,12 @@ def _descend(
 
     The copies thin out whenever they outgrow their memory.
     """
-    rows = max(height, min(spacing or _CELLS, _CELLS // (goal.column + 1)) // ROWS * ROWS)
+    rows = max(height, min(spacing or _CELLS, _CELLS // (goal.column + 1)) // height * height)
     checkpoints: list[_Checkpoint] = []
     reached, held = 0, 0
     firsts = range(0, max(goal.row, 1), rows)
     for first in tracked(firsts, len(firsts), label):
-        if spacing and (not checkpoints or first >= checkpoints[-1].row + spacing):
+        if spacing and (not checkpoints or first + height > checkpoints[-1].row + spacing):
             if held > _CHECKPOINT_BYTES and len(checkpoints) > 2:
                 checkpoints, spacing = checkpoints[::2], 2 * spacing
                 held = sum(point.scores.nbytes for point in checkpoints)
@@ -100,14 +101,16 @@ def _best_end(pairs: list[Pair], spacing: int) -> tuple[End, list[_Checkpoint], 
             borders, end, perfect = _begin(scheme, goal)
             if 3 * loss < gain * min(rows, columns):
                 goal = goal._replace(score=perfect - loss)
-                height = min(height, max(256, loss // gain // 2 // ROWS * ROWS))
+                height = min(height, max(256, isqrt(400 * loss // gain) // ROWS * ROWS))
             tries.append(_descend(pair, borders, goal, end, height, spacing, "aligning"))
         best = max(range(len(pairs)), key=lambda k: tries[k][1][0])
         _, end, checkpoints = tries[best]
         if end[0] >= goal.score:
             return end, checkpoints, best
-        expected = 1.15 * rows / max(1, max(row for row, _, _ in tries) - height // 2)
-        loss = min(int(loss * min(max(expected, 1.5), 6)), perfect - end[0])
+        # Go to the loss that this rate leads to or, if that is far, to a cheap probe short of it.
+        growth = 1.1 * rows / max(1, max(row for row, _, _ in tries) - height // 2)
+        growth = max(growth, 1.5) if growth < 12 else min(growth / 7, 8)
+        loss = min(int(loss * growth), perfect - end[0])
         del tries, checkpoints
 
 

@@ -34,6 +34,7 @@ from seqpat.compute.simd import (
     store,
     wide,
 )
+from seqpat.compute.simd.shuffles import running_maximum
 from seqpat.core import Array
 
 _PROFILES = 32
@@ -66,15 +67,6 @@ def cell(cells: Array, column: int, height: int, row: int) -> Any:
     """The value in a row of the column that starts at an offset."""
     place, its_lane = _place(row, height // lanes(cells), lanes(cells))
     return np.int64(max(at(cells, column + place), at(cells, column + height + its_lane)))
-
-
-@piece
-def _running_maximum(values: Any, lowest: Any) -> Any:
-    values = maximum(values, shift_in(values, lowest, 1))
-    values = maximum(values, shift_in(values, lowest, 2))
-    values = maximum(values, shift_in(values, lowest, 4))
-    values = maximum(values, shift_in(values, lowest, 8))
-    return maximum(values, shift_in(values, lowest, 16))
 
 
 @piece
@@ -205,7 +197,7 @@ def strip(
             vertical = maximum(vertical, opened)
         above = at(top, 2 * j) + shift
         carry = shift_in(vertical, at(top, 2 * j + 1) + extension + shift, 1)
-        carry = _running_maximum(carry, lowest)
+        carry = running_maximum(carry)
         store(cells, target + height, carry)
 
         shift += extension * rows

@@ -1,7 +1,7 @@
 """Recover the path from the borders that a sweep left.
 
-Each strip is filled again, but only from its first live column to the cell where the path leaves
-it. No directions are stored: a step is whichever move accounts for the cell's score.
+Each strip is filled again, but only as far left of the cell where the path leaves it as that
+cell's score needs. No directions are stored: a step is whichever move accounts for the score.
 """
 
 from typing import NamedTuple
@@ -14,6 +14,9 @@ from seqpat.alignment.scheme import DIFFERENT, ONLY_A, ONLY_B, SAME, Scheme
 from seqpat.compute.jit import kernel, piece
 from seqpat.compute.simd import at, lanes, put
 from seqpat.core import Array
+
+_DRIFT = 48
+"""How far left of its diagonal the path is first looked for."""
 
 
 class Step(NamedTuple):
@@ -58,10 +61,16 @@ def _cross(
     step: Step,
     path: Array,
 ) -> Step:
-    """Walk back through the strip that lies between its top left corner and the step."""
+    """Walk back through the strip under a row, whose live columns start at the corner."""
     extension, opening = scheme.extension, scheme.opening - scheme.extension
-    (first, left), (score, i, j, in_gap, runs) = corner, step
-    cells, bases, _ = strip(scheme, a, b, taken, top, bottom, (first, i, left, j), np.bool_(True))
+    (first, live), (score, i, j, in_gap, runs) = corner, step
+    left = max(live, j - (i - first) - _DRIFT)
+    while True:
+        span = first, i, left, j
+        cells, bases, _ = strip(scheme, a, b, taken, top, bottom, span, np.bool_(True))
+        if left == live or at(bottom, 2 * j + in_gap) + extension * in_gap == score:
+            break
+        left = max(live, j - 3 * (j - left))
     height = (i - first + lanes(cells) - 1) // lanes(cells) * lanes(cells)
 
     def score_at(row: int, column: int) -> int:

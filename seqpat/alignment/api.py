@@ -1,73 +1,15 @@
 """`align`, `align_score` and `align_all`."""
 
-import os
-from functools import cache, lru_cache
-from importlib import import_module
-from typing import Any
-
 import numpy as np
 
 from seqpat.alignment.pairings import Pairing
-from seqpat.alignment.ranges import SHORT, cells
+from seqpat.alignment.quick import short_pair
 from seqpat.alignment.result import Alignment, Alignments
-from seqpat.alignment.scheme import Scheme, scheme_of
-from seqpat.alignment.settings import Mode, Strand, choose_mode, choose_scoring, choose_strands
+from seqpat.alignment.settings import Mode, Options, Strand, choose_settings
 from seqpat.compute import require_memory
-from seqpat.core import Alphabet, Array, Scoring, Sequence, SequenceLike, SequenceSet, gather
-from seqpat.core.alphabet import SymbolError
-from seqpat.core.encoding import infer_alphabet
+from seqpat.core import Alphabet, Scoring, SequenceLike, SequenceSet, gather
 from seqpat.errors import DataError
 from seqpat.io.matrices import MatrixLike
-
-_Options = tuple[Any, ...]
-"""mode, strand, matrix, match, mismatch, gap_open, gap_extend, preset."""
-
-_Settings = tuple[Scoring, Mode, tuple[bool, ...]]
-
-
-def _settings(alphabet: Alphabet, options: _Options) -> _Settings:
-    mode, strand, matrix, match, mismatch, gap_open, gap_extend, preset = options
-    costs = {"match": match, "mismatch": mismatch, "gap_open": gap_open, "gap_extend": gap_extend}
-    scoring = choose_scoring(alphabet, matrix=matrix, preset=preset, **costs)
-    return scoring, choose_mode(mode, preset), choose_strands(alphabet, strand, preset)
-
-
-@lru_cache(maxsize=64)
-def _remembered(alphabet: Alphabet, options: _Options) -> tuple[Scoring, Mode, Scheme] | None:
-    """The settings, if they can be kept (a matrix file may change) and ask for one strand."""
-    scoring, mode, strands = _settings(alphabet, options)
-    from_file = isinstance(options[2], str) and os.path.exists(options[2])  # noqa: PTH110
-    return None if from_file or any(strands) else (scoring, mode, scheme_of(scoring, mode))
-
-
-@cache
-def _kernels() -> Any:
-    return import_module("seqpat.alignment._pairs")
-
-
-def _short_cut(
-    a: object, b: object, options: _Options
-) -> tuple[Array, Array, tuple[Scoring, Mode, Scheme]] | None:
-    """Codes and settings for two short, plain sequences, in a few microseconds."""
-    if type(a) is str and type(b) is str and a.isascii() and b.isascii():
-        first, second = a.encode(), b.encode()
-        alphabet = infer_alphabet(first)
-        if alphabet is None or alphabet is not infer_alphabet(second):
-            return None
-        try:
-            x, y = alphabet.encode(first), alphabet.encode(second)
-        except SymbolError:
-            return None
-    elif type(a) is Sequence and type(b) is Sequence and a.alphabet is b.alphabet:
-        if b.circular:
-            return None
-        x, y, alphabet = a.codes, b.codes, a.alphabet
-    else:
-        return None
-    if cells(len(x), len(y)) > SHORT or not isinstance(options[2], str | Scoring | None):
-        return None
-    settings = _remembered(alphabet, options)
-    return settings and (x, y, settings)
 
 
 def _inputs(
@@ -81,14 +23,14 @@ def _inputs(
 def _one_pair(
     a: SequenceLike,
     b: SequenceLike,
-    options: _Options,
+    options: Options,
     circular: bool | None,
     alphabet: Alphabet | str | None,
 ) -> Pairing:
     first, second = _inputs(a, b, alphabet=alphabet, matrix=options[2], many=False)
     if len(first) != 1 or len(second) != 1:
         raise DataError("this takes one sequence a side; pick a record, or use align_all")
-    return Pairing(first, second, *_settings(first.alphabet, options), circular, threads=1)
+    return Pairing(first, second, *choose_settings(first.alphabet, options), circular, threads=1)
 
 
 def align(
@@ -117,10 +59,10 @@ def align(
     (9, 2, '3=1X3=')
     """
     options = mode, strand, matrix, match, mismatch, gap_open, gap_extend, preset
-    if alphabet is None and not circular and (quick := _short_cut(a, b, options)):
-        x, y, (scoring, mode, scheme) = quick
+    if alphabet is None and not circular and (quick := short_pair(a, b, options)):
+        x, y, (scoring, mode, scheme, kernels) = quick
         runs = np.empty(len(x) + len(y), np.int64)
-        score, a_start, a_end, b_start, b_end, count = _kernels().path(scheme, x, y, runs)
+        score, a_start, a_end, b_start, b_end, count = kernels.path_of_bytes(scheme, x, y, runs)
         found = scoring.unscaled(score), a_start, a_end, b_start, b_end
         return Alignment((a, b), (scoring, mode), found, runs[:count].copy())  # type: ignore[arg-type]
     return _one_pair(a, b, options, circular, alphabet).run(range(1))[0]
@@ -147,9 +89,9 @@ def align_score(
     20
     """
     options = mode, strand, matrix, match, mismatch, gap_open, gap_extend, preset
-    if alphabet is None and not circular and (quick := _short_cut(a, b, options)):
-        x, y, (scoring, _, scheme) = quick
-        return scoring.unscaled(_kernels().score(scheme, x, y))  # type: ignore[return-value]
+    if alphabet is None and not circular and (quick := short_pair(a, b, options)):
+        x, y, (scoring, _, scheme, kernels) = quick
+        return scoring.unscaled(kernels.score_of_bytes(scheme, x, y))  # type: ignore[return-value]
     first = np.zeros(1, np.intp)
     score: float = _one_pair(a, b, options, circular, alphabet).scores(first, first).max().item()
     return score
@@ -185,7 +127,7 @@ def align_all(
     first, *second = _inputs(*given, alphabet=alphabet, matrix=matrix, many=True)
     mode = mode or ("local" if best > 1 else None)
     options = mode, strand, matrix, match, mismatch, gap_open, gap_extend, preset
-    settings = _settings(first.alphabet, options)
+    settings = choose_settings(first.alphabet, options)
     pairing = Pairing(first, next(iter(second), None), *settings, circular, paired, best, threads)
     require_memory(500 * pairing.count, "so many alignments", "take the records of A in parts")
     return pairing.run(range(len(first)))

@@ -8,10 +8,14 @@ from seqpat.alignment.scheme import ONLY_A, ONLY_B, SAME
 from seqpat.core import Array
 
 _LETTERS = "=XID"
+_WORDS = [f"{run >> 2}{_LETTERS[run & 3]}" for run in range(1024)]
 
 
 def _words(runs: Array) -> list[str]:
-    return [f"{run >> 2}{_LETTERS[run & 3]}" for run in runs.tolist()]
+    return [
+        _WORDS[run] if run < len(_WORDS) else f"{run >> 2}{_LETTERS[run & 3]}"
+        for run in runs.tolist()
+    ]
 
 
 def cigar(runs: Array) -> str:
@@ -21,8 +25,7 @@ def cigar(runs: Array) -> str:
 
 def cigars(runs: Array, offsets: Array) -> list[str]:
     """The CIGAR of each of many paths that lie end to end."""
-    distinct = np.unique(runs)
-    words = np.array(_words(distinct), object)[distinct.searchsorted(runs)].tolist()
+    words = _words(runs)
     return ["".join(words[start:end]) for start, end in pairwise(offsets.tolist())]
 
 

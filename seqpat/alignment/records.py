@@ -5,7 +5,15 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from seqpat.alignment.ranges import Aligned, Job, align_ranges, cut_tasks, score_ranges
+from seqpat.alignment.ranges import (
+    SHORT,
+    Aligned,
+    Job,
+    align_ranges,
+    cells,
+    cut_tasks,
+    score_ranges,
+)
 from seqpat.alignment.scheme import scheme_of
 from seqpat.alignment.settings import Mode
 from seqpat.compute import run_tasks
@@ -13,7 +21,7 @@ from seqpat.core import Array, Scoring, SequenceSet
 from seqpat.core.alphabet import frozen
 from seqpat.errors import LimitError, OptionError
 
-LARGEST_CIRCLES = 50_000**2
+LARGEST_CIRCLES = 200_000**2
 
 
 def record_ranges(a: SequenceSet, b: SequenceSet, pairs: tuple[ArrayLike, ArrayLike]) -> Array:
@@ -33,11 +41,18 @@ def _twice(b: Array, ranges: Array) -> tuple[Array, Array]:
 
 
 def _rotation_task(job: Job, ranges: Array) -> Array:
-    from seqpat.alignment import _pairs
+    from seqpat.alignment._rotations import refine, rotations
 
-    out = np.empty((len(ranges), 2), np.int64)
-    _pairs.rotations(scheme_of(job.scoring, job.mode), job.a, job.b, ranges, out)
-    return out
+    scheme, out = scheme_of(job.scoring, job.mode), np.empty((len(ranges), 2), np.int64)
+    a_start, a_end, b_start, b_end = ranges[0].tolist() if len(ranges) == 1 else (0, 0, 0, 0)
+    if cells(a_end - a_start, b_end - b_start) <= SHORT or b_start == b_end:
+        rotations(scheme, job.a, job.b, ranges, out)
+        return out
+    a, doubled = job.a[a_start:a_end], job.b[b_start : 2 * b_end - b_start]
+    state = np.zeros((2, b_end - b_start), np.int64)
+    while (turn := refine(scheme, a, doubled, state, 1)) < 0:
+        pass  # a step at a time, so that Ctrl-C is heard
+    return np.array([[state[0, turn], turn]])
 
 
 def _rotations(job: Job, ranges: Array, threads: int | None) -> Array:

@@ -1,6 +1,6 @@
 """From the user's options to a mode and a `Scoring`. A preset is only a set of defaults."""
 
-from typing import Literal, NamedTuple, TypeAlias, get_args
+from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 from seqpat.core import DNA, PROTEIN, Alphabet, Scoring
 from seqpat.errors import DataError, OptionError
@@ -8,6 +8,8 @@ from seqpat.io.matrices import MatrixLike, matrix_scoring
 
 Mode: TypeAlias = Literal["global", "local", "fit", "overlap"]
 Strand: TypeAlias = Literal["forward", "reverse", "both"]
+Options: TypeAlias = tuple[Any, ...]
+"""mode, strand, matrix, match, mismatch, gap_open, gap_extend and preset, in this order."""
 
 
 class _Defaults(NamedTuple):
@@ -105,3 +107,10 @@ def choose_scoring(
         gap_open=gap_open,
         gap_extend=gap_extend,
     )
+
+
+def choose_settings(alphabet: Alphabet, options: Options) -> tuple[Scoring, Mode, tuple[bool, ...]]:
+    mode, strand, matrix, match, mismatch, gap_open, gap_extend, preset = options
+    costs = {"match": match, "mismatch": mismatch, "gap_open": gap_open, "gap_extend": gap_extend}
+    scoring = choose_scoring(alphabet, matrix=matrix, preset=preset, **costs)
+    return scoring, choose_mode(mode, preset), choose_strands(alphabet, strand, preset)

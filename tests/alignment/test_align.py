@@ -11,6 +11,7 @@ import seqpat
 from benchmarks.datasets import DATA, packaged, program
 from seqpat import DNA, PROTEIN, DataError, LimitError, OptionError, Sequence, align, align_score
 from seqpat.alignment import align_all, choose_scoring
+from seqpat.core import gather
 from tests.alignment import naive
 
 
@@ -212,3 +213,20 @@ def test_other_refusals(rng):
         align(seqpat.read(DATA / "globins.fa"), "MKW")
     with pytest.raises(LimitError, match="--linear"):
         align("A" * 10**6, "A" * 10**6, circular=True)
+
+
+def test_the_quick_way_infers_alphabets_as_the_general_one(rng):
+    def outcome(call, *inputs):
+        try:
+            found = call(*inputs)
+        except DataError:
+            return None
+        return found.scoring.alphabet, found.score, found.cigar
+
+    for _ in range(400):
+        others = str(rng.choice(["E", "RY", "EFLx", "-", "7", "N", "é"]))
+        a, b = (
+            "".join(rng.choice(list("ACGTu" * 4 + others * int(rng.choice([0, 1, 3, 20]))), size))
+            for size in rng.choice([0, 3, 70], 2)
+        )
+        assert outcome(align, a, b) == outcome(lambda x, y: align(*gather(x, y)), a, b)

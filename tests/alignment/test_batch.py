@@ -47,14 +47,16 @@ def test_large_scores_take_wider_cells(rng, mode):
         check(*naive.random_pair(rng, scoring.alphabet, 700), scoring, mode)
 
 
+@pytest.mark.kernel
 @pytest.mark.parametrize("mode", naive.MODES[:3])
-def test_the_best_rotation_is_found(rng, mode):
-    for _ in range(60):
+def test_the_best_rotation_is_found(rng, mode, monkeypatch):
+    for k in range(80):
+        monkeypatch.setattr("seqpat.alignment.records.SHORT", k % 2 << 25)
         scoring = naive.random_scoring(rng)
-        x, y = naive.random_pair(rng, scoring.alphabet, 50)
+        x, y = naive.random_pair(rng, scoring.alphabet, rng.choice([4, 50, 150]))
         y = np.roll(y, rng.integers(50))
         both = SequenceSet.of(Sequence(codes, scoring.alphabet) for codes in (x, y))
-        best = max(naive.biopython(x, np.roll(y, k), scoring, mode) for k in range(len(y) or 1))
+        best = max(naive.biopython(x, np.roll(y, r), scoring, mode) for r in range(len(y) or 1))
         assert score_pairs(both, both, (0, 1), scoring, mode=mode, circular=True) == [best]
         found = align_pairs(both, both, (0, 1), scoring, mode=mode, circular=True, paths=True)
         assert 0 <= found.b_start[0] < max(len(y), 1)

@@ -50,6 +50,24 @@ def reverse(_: Any, vector: Any) -> Any:
 
 
 @operation
+def running_maximum(_: Any, vector: Any) -> Any:
+    """In each integer lane, the largest value up to it.
+
+    Blocks double in size (Sklansky 1960), so the first steps stay inside 16 bytes and are quick.
+    """
+
+    def emit(_c: Any, builder: Any, _s: Any, args: Any) -> Any:
+        value, compare = args[0], builder.icmp_signed if vector.is_signed else builder.icmp_unsigned
+        for half in (1 << k for k in range(vector.lanes.bit_length() - 1)):
+            order = (k // half * half - 1 if k & half else k for k in range(vector.lanes))
+            before = shuffle(builder, value, value, order)
+            value = builder.select(compare(">", value, before), value, before)
+        return value
+
+    return vector(vector), emit
+
+
+@operation
 def lane(_: Any, vector: Any, index: Any) -> Any:
     """The value of one lane."""
     return vector.dtype(vector, types.intp), lambda _c, b, _s, args: b.extract_element(*args)

@@ -1,0 +1,66 @@
+"""The way round all bookkeeping for one short pair, which takes only microseconds to align.
+
+Whatever is not plainly such a pair is declined, and takes the general way to the same result.
+"""
+
+import os
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from seqpat.alignment.ranges import SHORT
+from seqpat.alignment.scheme import scheme_of
+from seqpat.alignment.settings import Mode, Options, choose_settings
+from seqpat.core import DNA, PROTEIN, Alphabet, Scoring, Sequence
+from seqpat.core.encoding import named_alphabet
+
+_ONLY_PROTEIN, _OTHER = 254, 255
+_AS_PROTEIN = bytes(PROTEIN.index.get(chr(byte), _OTHER) for byte in range(256))
+_AS_BASES = bytes(
+    DNA.index[c] if c in "ACGTUNacgtun" else _OTHER if c in DNA.index else _ONLY_PROTEIN
+    for c in map(chr, range(256))
+)
+_LONGEST = int(SHORT**0.5) - 256
+
+
+class Prepared(NamedTuple):
+    scoring: Scoring
+    mode: Mode
+    scheme: tuple[Any, ...]
+    """As a plain tuple, which Numba recognises in a third of the time."""
+    kernels: Any
+
+
+@lru_cache(maxsize=64)
+def _prepared(kind: Alphabet | str, options: Options) -> Prepared | None:
+    from seqpat.alignment import _pairs
+
+    alphabet, matrix = named_alphabet(kind), options[2]
+    may_change = isinstance(matrix, str) and os.path.exists(matrix)  # noqa: PTH110 (never raises)
+    if may_change or (isinstance(matrix, Scoring) and matrix.alphabet != alphabet):
+        return None
+    scoring, mode, strands = choose_settings(alphabet, options)
+    return None if any(strands) else Prepared(scoring, mode, (*scheme_of(scoring, mode),), _pairs)
+
+
+def short_pair(a: object, b: object, options: Options) -> tuple[bytes, bytes, Prepared] | None:
+    """The codes of both sides and what their options come to."""
+    kind: Alphabet | str
+    if type(a) is str and type(b) is str and a.isascii() and b.isascii():
+        first, second = a.encode(), b.encode()
+        x, y, kind = first.translate(_AS_BASES), second.translate(_AS_BASES), "dna"
+        if 10 * x.count(_ONLY_PROTEIN) > len(x) and 10 * y.count(_ONLY_PROTEIN) > len(y):
+            x, y, kind = first.translate(_AS_PROTEIN), second.translate(_AS_PROTEIN), "protein"
+        if _OTHER in x or _OTHER in y or _ONLY_PROTEIN in x or _ONLY_PROTEIN in y:
+            return None
+    elif type(a) is Sequence and type(b) is Sequence and a.alphabet is b.alphabet:
+        if b.circular or b.codes.itemsize > 1:
+            return None
+        x, y, kind = a.codes.tobytes(), b.codes.tobytes(), a.alphabet
+    else:
+        return None
+    if len(x) > _LONGEST or len(y) > _LONGEST:
+        return None
+    if options[2] is not None and not isinstance(options[2], str | Scoring):
+        return None
+    prepared = _prepared(kind, options)
+    return prepared and (x, y, prepared)
