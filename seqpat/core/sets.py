@@ -205,7 +205,34 @@ class SequenceSet:
 
     def select(self, records: Iterable[int]) -> "SequenceSet":
         """The records at these positions, in this order."""
-        return self.with_records(self[int(k)] for k in records)
+        rows = np.arange(len(self))[np.fromiter(records, np.int64)]
+        spans = list(map(slice, self.offsets[rows].tolist(), self.offsets[rows + 1].tolist()))
+        codes = b"".join(map(self.codes.data.__getitem__, spans))
+        return replace(
+            self,
+            codes=np.frombuffer(codes, self.codes.dtype),
+            offsets=np.append(0, np.cumsum(self.lengths[rows])),
+            names=tuple(self.name_array[rows]),
+            descriptions=tuple(map(self.descriptions.__getitem__, rows.tolist())),
+            circular=self.circular[rows],
+            starts=self.starts[rows],
+            parent_lengths=self.parent_lengths[rows],
+            spelling=self.spelling and b"".join(map(self.spelling.__getitem__, spans)),
+        )
+
+    def without_gaps(self) -> "SequenceSet":
+        """The records of an alignment as plain sequences. Positions then count letters only."""
+        gap = self.alphabet.gap
+        if gap is None or not (gaps := self.codes == self.alphabet.index[gap]).any():
+            return self
+        offsets = self.offsets - np.searchsorted(np.flatnonzero(gaps), self.offsets)
+        return replace(
+            self,
+            codes=self.codes[~gaps],
+            offsets=offsets,
+            parent_lengths=self.parent_lengths - self.lengths + np.diff(offsets),
+            spelling=self.spelling and np.frombuffer(self.spelling, np.uint8)[~gaps].tobytes(),
+        )
 
     def with_records(self, records: Iterable[Sequence]) -> "SequenceSet":
         """Other records, such as sub-regions, from the same file and with the same features."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from seqpat.core import Array, Regions
 from seqpat.errors import DataError
-from seqpat.io.columns import Rows, headless_rows, is_whole, own_table
+from seqpat.io.columns import Rows, headless_rows, is_whole, own_table, to_numbers
 from seqpat.io.files import PathLike, naming, read_text
 from seqpat.io.records import ENTRY, parse_entries
 
@@ -57,11 +57,11 @@ def _bed(rows: Rows, is_graph: bool | None) -> Regions:
     rows.require(columns["start"] <= columns["end"], "a start is not after its end")
     if is_graph is None:
         four = all(len(row) >= 4 and not any(row[4:]) for row in rows.cells)
-        is_graph = four and bool(rows.cells) and not np.isnan(rows.numbers(3)).any()
+        is_graph = (
+            four and bool(rows.cells) and not np.isnan(to_numbers(rows.text(3).tolist())).any()
+        )
     if is_graph:
-        missing = np.isin(rows.text(3), ["nan", "NaN", "NA", "."])
-        rows.require(~np.isnan(values := rows.numbers(3)) | missing, "column 4 is a plain number")
-        return Regions(columns | {"score": values})
+        return Regions(columns | {"score": rows.numbers(3)})
     labels = rows.text(3)
     return Regions(
         columns | {"strand": _strands(rows, 5), "label": np.where(labels == ".", "", labels)}

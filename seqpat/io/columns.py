@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,8 +11,9 @@ from seqpat.core import Array
 from seqpat.errors import DataError
 from seqpat.io.delimited import find_header, parse_sheet
 
-_WHOLE = re.compile(r"\d{1,15}(\.0*)?|\d{1,3}(,\d{3}){1,4}")
-_NOT_DATA = re.compile(r'"?(#|track\s+\w+=|track$|browser\s)')
+_WHOLE = re.compile(r"\d{1,15}(\.00?)?|\d{1,3}([, \xa0\u202f]\d{3}){1,4}")
+_MISSING = ("", ".", "-", "na", "n/a", "nan", "null", "none")
+_NOT_DATA = re.compile(r'"?(#|```|track\s+\w+=|track$|browser\s)')
 
 
 def is_whole(cell: str) -> bool:
@@ -34,12 +35,17 @@ class Rows:
         cells = self.text(column).tolist()
         if not all(map(str.isdecimal, cells)) or max(map(len, cells), default=0) > 15:
             self.require(np.array(list(map(is_whole, cells))), f"column {column + 1} is a position")
-            cells = [cell.replace(",", "").partition(".")[0] for cell in cells]
+            cells = [re.sub(r"\D", "", cell.partition(".")[0]) for cell in cells]
         return np.fromiter(map(int, cells), np.int64, len(cells))
 
     def numbers(self, column: int) -> Array:
-        """NaN where a cell is no number."""
-        return np.array(list(map(to_number, self.text(column).tolist())), float)
+        """NaN where a value is marked as missing."""
+        cells = self.text(column).tolist()
+        values = to_numbers(cells)
+        if not (good := np.isfinite(values)).all():
+            missing = np.array([cell.lower() in _MISSING for cell in cells])
+            self.require(good | missing, f"column {column + 1} is a plain number, as in 1234.5")
+        return values
 
     def require(self, good: Array, rule: str) -> None:
         if not good.all():
@@ -56,6 +62,20 @@ def to_number(cell: str) -> float:
         return float(cell if is_whole(cell) else cell.replace(",", "."))
     except ValueError:
         return float(cell.replace(",", ".")) if cell.startswith("0,") else np.nan
+
+
+def to_numbers(cells: Sequence[str]) -> Array:
+    """A column's numbers, or NaN. Its other cells may show what the comma in 1,234 means."""
+    try:
+        return np.array(cells, float)
+    except ValueError:
+        values = np.array(list(map(to_number, cells)))
+    commas = any("," in cell for cell, value in zip(cells, values, strict=True) if value == value)
+    points = any("." in cell for cell in cells if cell != ".")
+    if commas != points:
+        return np.array([to_number(cell.replace(",", "." if commas else "")) for cell in cells])
+    # Beside a decimal comma, 1.234 is as unclear as 1,234 is alone.
+    return np.where([commas and "." in cell for cell in cells], np.nan, values)
 
 
 def _splits(line: str) -> Iterator[Callable[[str], list[str]]]:

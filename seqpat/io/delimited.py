@@ -38,7 +38,7 @@ def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
     reader = csv.reader(StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
         for row in reader:
-            if any(cells := [cell.strip() for cell in row]):
+            if any(cells := [cell.strip() for cell in row]) and not cells[0].startswith("```"):
                 yield reader.line_num, cells
     except csv.Error as error:
         raise DataError(f"line {reader.line_num}: {error}; check the quotes") from None

@@ -9,13 +9,13 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from io import BytesIO
-from itertools import repeat
+from itertools import pairwise, repeat
 from typing import Any, get_args
 from urllib.parse import quote, unquote
 
 import numpy as np
 
-from seqpat.core import BITS, DNA, PROTEIN, Alphabet, Array, Sequence, SequenceSet
+from seqpat.core import BITS, DNA, PROTEIN, Alphabet, Array, SequenceSet
 from seqpat.core.alphabet import NAMED, Unit
 from seqpat.core.encoding import from_letters, from_spelling, from_tokens, infer_alphabet
 from seqpat.errors import DataError
@@ -167,25 +167,35 @@ def _alphabet_tag(sequences: SequenceSet) -> str:
     return f"alphabet={alphabet.name if known else ''.join(alphabet.symbols)}"
 
 
-def _header(record: Sequence, tag: str) -> str:
-    name = "_".join(record.name.split())
-    if len(record) < record.parent_length:
-        name += f":{record.offset + 1}-{record.offset + len(record)}"
-    description = " ".join(record.description.splitlines())
-    circular = "circular=true" * (record.circular and not _CIRCULAR_TAG.search(description))
-    return " ".join(filter(None, (f">{name}", description, tag, circular)))
+def _headers(sequences: SequenceSet) -> Iterator[str]:
+    tag = _alphabet_tag(sequences)
+    columns = sequences.circular, sequences.starts, sequences.lengths, sequences.parent_lengths
+    rows = zip(sequences.names, sequences.descriptions, *(c.tolist() for c in columns), strict=True)
+    for name, description, circular, start, length, whole in rows:
+        region = f":{start + 1}-{start + length}" if length < whole else ""
+        words = [f">{'_'.join(name.split())}{region}", *description.splitlines(), tag]
+        if circular and not _CIRCULAR_TAG.search(description):
+            words.append("circular=true")
+        yield " ".join(filter(None, words))
 
 
 def format_fasta(sequences: SequenceSet) -> Iterator[str]:
     """FASTA that reads back as the same set."""
-    tag, alphabet = _alphabet_tag(sequences), sequences.alphabet
-    if alphabet.unit != "letters":
+    alphabet, lines = sequences.alphabet, []
+    if alphabet.unit == "letters":
+        symbols: Any = (
+            sequences.spelling.decode() if sequences.spelling else alphabet.decode(sequences.codes)
+        )
+        width, join = _WIDTH, str
+    else:
         tokens = np.array([quote(symbol, safe="") or "%" for symbol in alphabet.symbols], object)
-    for record in sequences:
-        if alphabet.unit == "letters":
-            text = str(record)
-            lines = [text[k : k + _WIDTH] for k in range(0, len(text), _WIDTH)]
-        else:
-            row = tokens[record.codes].tolist()
-            lines = [" ".join(row[k : k + 12]) for k in range(0, len(row), 12)]
-        yield "\n".join([_header(record, tag), *lines, ""])
+        symbols, width, join = tokens[sequences.codes].tolist(), 12, " ".join  # type: ignore[assignment]
+    for header, (start, end) in zip(
+        _headers(sequences), pairwise(sequences.offsets.tolist()), strict=True
+    ):
+        row = symbols[start:end]
+        lines += [header, *(join(row[k : k + width]) for k in range(0, len(row), width))]
+        if len(lines) > 10_000:
+            yield "\n".join([*lines, ""])
+            lines = []
+    yield "\n".join([*lines, ""])

@@ -16,7 +16,7 @@ from seqpat.io.columns import to_number
 from seqpat.io.delimited import Sheet, find_header, parse_sheet
 from seqpat.io.fasta import HEADER
 from seqpat.io.files import PathLike
-from seqpat.io.reader import _parse, read, split_selector
+from seqpat.io.reader import parse_sequences, read, split_selector
 from seqpat.io.records import ENTRY
 
 _NAMING = ("name", "id", "")
@@ -154,4 +154,4 @@ def read_records(
         text, name = files.read_text(path), files.stem(path)
         if _header(text) is not None:
             return parse_features(text, aside)
-        return replace(_parse(text, name, None), source=name)
+        return replace(parse_sequences(text, name, None), source=name)

@@ -20,7 +20,8 @@ _WEB_PAGE = re.compile(r"\s*<(?:!doctype|html|\?xml)", re.IGNORECASE)
 _SPAN = re.compile(r"(?:(.*):)?(\d[\d,]*)(?:-|\.\.)(\d[\d,]*)")
 
 
-def _parse(text: str, name: str, alphabet: Alphabet | str | None) -> SequenceSet:
+def parse_sequences(text: str, name: str, alphabet: Alphabet | str | None) -> SequenceSet:
+    """The records of a text in any format. `name` is for bare letters."""
     head = text[: 1 << 16]
     if not head or text.isspace():
         raise DataError("it is empty; check the step that made it")
@@ -96,7 +97,7 @@ def read(
             lines = parse_stream(files.read_text(path), name, "chars", True, None)
             found = from_letters([str(line).strip() for line in lines], lines.names, alphabet)
         else:
-            found = _parse(files.read_text(path), name, alphabet)
+            found = parse_sequences(files.read_text(path), name, alphabet)
         if not len(found) or (symbols and not len(found.codes)):
             raise DataError("it is empty; check the step that made it")
         # The set is not yet shared, and building it again would check every code again.
@@ -120,7 +121,9 @@ def read_batches(
         for block in files.blocks(path):
             cut = held.rfind(b"\n>") + 1 if held.startswith(b">") else 0
             if cut:
-                yield replace(_parse(files.decode(held[:cut]), name, alphabet), source=name)
+                yield replace(
+                    parse_sequences(files.decode(held[:cut]), name, alphabet), source=name
+                )
             held = held[cut:] + block
             files.check_size(len(held))
-        yield replace(_parse(files.decode(held), name, alphabet), source=name)
+        yield replace(parse_sequences(files.decode(held), name, alphabet), source=name)

@@ -26,8 +26,11 @@ def parse_fastq(text: str, start: int, alphabet: Alphabet | str | None) -> Seque
     from Bio.SeqIO.QualityIO import FastqGeneralIterator
 
     headers, rows = [], []
+    reads = (
+        re.sub(r"[ \t]+\n", "\n", text[start:]) if " \n" in text or "\t\n" in text else text[start:]
+    )
     try:
-        for header, letters, qualities in FastqGeneralIterator(StringIO(text[start:])):
+        for header, letters, qualities in FastqGeneralIterator(StringIO(reads)):
             if not (qualities.isascii() and qualities.isprintable()) or " " in qualities:
                 raise ValueError("its qualities hold a space or a control character")
             headers.append(header)
@@ -45,7 +48,7 @@ def _parse_entry(entry: str) -> tuple[Any, str, bool]:
     """Biopython's record, its letters, and whether it is a protein."""
     from Bio import SeqIO
 
-    first, _, rest = entry.partition("\n")
+    first, _, rest = entry.replace("\xa0", " ").partition("\n")
     mark = _LETTERS.search(rest)
     letters = re.sub(r"[\s\d]+", "", rest[mark.end() :]) if mark else ""
     if locus := _LOCUS.match(first):

@@ -23,6 +23,8 @@ _SYNONYMS = {
     "phy": "phylip",
     "dist": "phylip",
     "nwk": "newick",
+    "nw": "newick",
+    "tree": "newick",
 }
 
 

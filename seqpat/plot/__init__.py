@@ -17,6 +17,13 @@ _HOMES = {
     "hmm": "models",
     "decoding": "states",
     "repeats": "repeat_map",
+    "features": "components",
+    "clusters": "groups",
+    "outliers": "strangers",
+    "deviations": "stretches",
+    "segmentation": "stretches",
+    "logo": "logos",
+    "associations": "links",
 }
 
 if not TYPE_CHECKING:

@@ -76,6 +76,8 @@ def track_rows(
         sources.append(("", Regions.concatenate(features)))
     for title, regions in tracks.items():
         require_names(regions["name"], layouts, f"the track {title}")
+        if not len(regions):
+            log.warning("the track %s holds no regions", title)
         sources.append((title, regions))
     groups = []
     for title, regions in sources:

@@ -87,6 +87,8 @@ def test_regions_as_people_save_them(file, text):
         ("chr1\t30\t20\n", "not after its end"),
         ("c\t.\tgene\t1\t5\t.\t+\t.\t.\nc\t.\tgene\t7\n", "line 2"),
         ("name\tstart\tend\nc\t0\t5\n", "from 1"),
+        ("name;start;end\nc;1;2.000\n", "column 3 is a position"),
+        ("name;start;end;score\nc;1;2;1,234\n", "plain number"),
         (">x\nACGT\n", "FASTA"),
         ("Dear colleague\n", "is not GFF3"),
     ],
@@ -97,6 +99,9 @@ def test_bad_regions_name_the_line(file, text, message):
 
 
 def test_numbers_in_the_fourth_column(file):
+    for cells, values in ((("2,125", "1,5"), [2.125, 1.5]), (("2,125", "1.5"), [2125, 1.5])):
+        text = "".join(f"c\t0\t5\t{cell}\n" for cell in cells)
+        assert seqpat.read_regions(file(text, "x.bg"))["score"].tolist() == values
     assert seqpat.read_regions(file("c\t0\t5\t0,25\n", "x.txt"))["score"].tolist() == [0.25]
     assert seqpat.read_regions(file("c\t0\t5\t1\n", "x.bed"))["label"].tolist() == ["1"]
 
