@@ -45,7 +45,7 @@ class _Space(NamedTuple):
     """Where each symbol's words are in `equal`. Slot 0 is for symbols that a strip lacks."""
     equal: Array
     borders: Array
-    """The gains and the losses along the foot of the last strip, for each 64 columns."""
+    """The holds and the losses along the foot of the last strip, for each 64 columns."""
     lengths: Array
     bands: Array
     """The band of each text, or 0 when its distances are final."""
@@ -99,12 +99,12 @@ def _strip(codes: Array, start: int, span: Any, border: int, space: Any, inside:
     for block in range(span[0], span[1], 64):
         place, width = border + block // 32 * LANES, min(64, span[1] - block)
         # Bits from the strip above leave these at the top as ours enter at the bottom.
-        gains, losses = load(space.borders, place, falls), load(space.borders, place + LANES, falls)
+        holds, losses = load(space.borders, place, falls), load(space.borders, place + LANES, falls)
         for column in range(start + block, start + block + width):
             equal = load(space.equal, at(space.slots, at(codes, column)), falls)
-            rises, falls, gain, loss = advance(equal, rises, falls, gains >> 63, losses >> 63)
-            gains, losses = gains << 1 | gain >> 63, losses << 1 | loss >> 63
-        store(space.borders, place, gains << (64 - width))
+            rises, falls, hold, loss = advance(equal, rises, falls, holds >> 63, losses >> 63)
+            holds, losses = holds << 1 | hold >> 63, losses << 1 | loss >> 63
+        store(space.borders, place, holds << (64 - width))
         store(space.borders, place + LANES, losses << (64 - width))
     return convert(popcount(rises & inside) - popcount(falls & inside), space.scores)
 
@@ -123,15 +123,25 @@ def _sweep(texts: Any, top: int, shortest: int, longest: int, space: Any) -> Non
             score = load(space.scores, text * LANES, left)
             if not top:
                 score = splat(left, length)
-                for place in range(border, border + size, 2 * LANES):
-                    store(space.borders, place, ~none)
-                    store(space.borders, place + LANES, none)
+                for place in range(border, border + size, LANES):
+                    store(space.borders, place, none)
             first = max(0, top + (length - longest - band) // 2) & -64
             last = min(length, top + 127 + (length - shortest + band) // 2 & -64)
             start = at(texts.starts, text)
             score += _strip(texts.codes, start, (first, last), border, space, inside)
             store(space.scores, text * LANES, score)
         border += size
+
+
+@piece
+def _first_band(length: int, shortest: int, longest: int, last: int, cutoff: int) -> int:
+    """A narrow band if it may pay, or else one that is sure to do.
+
+    `last` is the text's distance to the last group, which hints at whether they are related.
+    """
+    least, most = max(longest - length, length - shortest, 1), max(length, longest)
+    hopeful = min(length, longest) > _UNBANDED and 2 * last < most
+    return max(least, min(least + 64 if hopeful else most, cutoff))
 
 
 @piece
@@ -165,9 +175,8 @@ def _fill(
             if first + lane < count:
                 shortest, longest = min(shortest, length), max(longest, length)
         for text in range(len(texts.starts)):
-            length = at(texts.lengths, text)
-            spare = 64 if min(length, longest) > _UNBANDED else min(length + longest, cutoff) + 1
-            band = max(longest - length, length - shortest) + spare
+            last = largest(load(space.scores, text * LANES, wide(space.scores, _REGISTERS)))
+            band = _first_band(at(texts.lengths, text), shortest, longest, last, cutoff)
             put(space.bands, text, band if at(skipped, text) < group.stop else 0)
         again = True
         while again:

@@ -1,4 +1,4 @@
-"""The edit-distance recurrence on bit vectors (Myers 1999, in Hyyrö's form).
+"""The edit-distance recurrence on bit vectors (Myers 1999).
 
 Neighbouring cells of the table differ by at most one, so a column is two words: the rows at
 which it rises and those at which it falls. A word may be an integer or a vector of them.
@@ -10,14 +10,15 @@ from seqpat.compute.jit import piece
 
 
 @piece
-def advance(equal: Any, rises: Any, falls: Any, gain_above: Any, loss_above: Any) -> Any:
-    """The next column's rises and falls, and the rows that gain and lose one on the way there.
+def advance(equal: Any, rises: Any, falls: Any, hold_above: Any, loss_above: Any) -> Any:
+    """The next column's rises and falls, then the rows that hold and those that lose one.
 
-    `equal` has the rows whose symbol is the column's. The last two are 0 or 1: whether the row
-    above this word gains or loses.
+    A row holds if it does not gain one on the way to the next column; that form saves a
+    negation. `equal` has the rows whose symbol is the column's. The last two arguments are 0 or
+    1, for the row above this word.
     """
     free = equal | loss_above
-    diagonal = (((free & rises) + rises) ^ rises) | free | falls
-    gains, losses = falls | ~(diagonal | rises), diagonal & rises
-    gains_above, losses_above = (gains + gains) | gain_above, (losses + losses) | loss_above
-    return losses_above | ~(diagonal | gains_above), diagonal & gains_above, gains, losses
+    across, down = (((free & rises) + rises) ^ rises) | free, equal | falls
+    holds, losses = (across | rises) & ~falls, across & rises
+    holds_above, losses_above = (holds + holds) | hold_above, (losses + losses) | loss_above
+    return losses_above | (holds_above & ~down), down & ~holds_above, holds, losses
