@@ -1,0 +1,124 @@
+"""Weight matrices, from JASPAR and MEME files."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import KW_ONLY, dataclass
+from itertools import takewhile
+from typing import Any
+
+import numpy as np
+
+from seqpat.core import Array
+from seqpat.core.alphabet import frozen
+from seqpat.errors import DataError
+from seqpat.io.files import line_at
+
+_NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+_ROW = re.compile(rf"([A-Za-z](?![A-Za-z]))?[\s:|\[,;]*((?:{_NUMBER}(?:[\s,;]+|(?=]|$)))+)]?")
+_MEME_MATRIX = re.compile(r"^[^\S\n]*letter-probability matrix(.*)", re.MULTILINE | re.IGNORECASE)
+_MEME_MOTIF = re.compile(r"^[^\S\n]*MOTIF[^\S\n]+(\S+)[^\S\n]*(\S*)", re.MULTILINE)
+_MEME_ALPHABET = re.compile(r"^\s*ALPHABET\s*=\s*(\S+)", re.MULTILINE)
+_MEME_BACKGROUND = re.compile(rf"Background letter frequencies.*((?:\s+\S\s+{_NUMBER})+)")
+_LETTERS = {4: "ACGT", 20: "ACDEFGHIKLMNPQRSTVWY"}
+_SITES = 20  # what a matrix of probabilities is taken to rest on, as in MEME's format
+
+
+@dataclass(frozen=True, eq=False)
+class Motif:
+    """How often each letter (a column) was seen at each position (a row).
+
+    Rows that each sum to one are probabilities, and count as `sites` sequences.
+    """
+
+    counts: Array
+    letters: str = "ACGT"
+    _: KW_ONLY
+    name: str = "motif"
+    sites: float = _SITES
+    background: Array | None = None
+
+    def __post_init__(self) -> None:
+        counts = np.array(self.counts, float)
+        if counts.ndim != 2 or counts.shape[1] != len(self.letters) or not len(counts):
+            raise DataError(f"matrix {self.name!r} needs a count for each of {self.letters}")
+        if not (np.isfinite(counts).all() and counts.min() >= 0 and counts.any()):
+            raise DataError(f"matrix {self.name!r} must hold counts or probabilities, not scores")
+        if np.allclose(counts.sum(axis=1), 1, atol=0.05):
+            counts *= self.sites
+        vars(self)["counts"] = frozen(counts)
+        if self.background is not None:
+            vars(self)["background"] = shares = frozen(np.array(self.background, float))
+            if shares.shape != (len(self.letters),) or not (shares >= 0).all():
+                raise DataError(f"the background needs a share for each of {self.letters}")
+
+    @classmethod
+    def of_biopython(cls, motif: Any) -> "Motif":
+        counts = np.transpose([motif.counts[letter] for letter in motif.alphabet])
+        return cls(counts, "".join(motif.alphabet), name=motif.name or "motif")
+
+
+def _row(line: str) -> tuple[str, list[float]] | None:
+    """The letter, if any, and the numbers of a line that holds nothing else."""
+    if not (match := _ROW.fullmatch(line.strip())):
+        return None
+    return (match[1] or "").upper(), list(map(float, re.findall(_NUMBER, match[2])))
+
+
+def is_meme(text: str) -> bool:
+    return bool(_MEME_MATRIX.search(text)) or text.lstrip().startswith("MEME version")
+
+
+def is_jaspar(text: str) -> bool:
+    """Whether four rows of several numbers follow one another near the top."""
+    rows = (_row(line) for line in text[: 1 << 16].split("\n") if line.strip())
+    return "1111" in "".join("1" if row and len(row[1]) > 1 else "0" for row in rows)
+
+
+def parse_meme(text: str) -> Iterator[Motif]:
+    """The minimal format, and the text that MEME and STREME themselves write."""
+    stated, listed = _MEME_ALPHABET.search(text), _MEME_BACKGROUND.search(text)
+    words = listed[1].split() if listed else []
+    shares = dict(zip(words[::2], map(float, words[1::2]), strict=True))
+    titles = list(_MEME_MOTIF.finditer(text))
+    if not titles:
+        raise DataError("it is a MEME file with no MOTIF line")
+    for title, end in zip(titles, [*(t.start() for t in titles[1:]), len(text)], strict=True):
+        name = title[1] if title[2] in ("", "width") else f"{title[1]} {title[2]}"
+        if not (head := _MEME_MATRIX.search(text, title.end(), end)):
+            where = f"line {line_at(text, title.start())}"
+            raise DataError(f"{where}: motif {name!r} has no letter-probability matrix")
+        settings = {k: float(v) for k, v in re.findall(rf"(\w+)\s*=\s*({_NUMBER})", head[1])}
+        lines = filter(str.strip, text[head.end() : end].split("\n"))
+        rows = [row[1] for row in takewhile(bool, map(_row, lines)) if row]
+        size = len(rows[0]) if rows else 0
+        letters = stated[1] if stated else "".join(shares) or _LETTERS.get(size, "")
+        whole = all(len(row) == len(letters) and abs(sum(row) - 1) < 0.05 for row in rows)
+        if not (rows and whole and len(rows) == settings.get("w", len(rows))):
+            raise DataError(
+                f"line {line_at(text, head.start())}: matrix {name!r} is cut short or damaged; "
+                "each of its w rows has a probability for each letter"
+            )
+        background = np.array([shares.get(letter, 0) for letter in letters]) if shares else None
+        sites = settings.get("nsites") or _SITES
+        yield Motif(np.array(rows), letters, name=name, sites=sites, background=background)
+
+
+def _jaspar_motif(name: str, line: int, rows: list[tuple[str, list[float]]]) -> Motif:
+    letters = "".join(letter for letter, _ in rows) or _LETTERS.get(len(rows), "")
+    if len(rows) < 4 or len(set(letters)) != len(rows) or len({len(row) for _, row in rows}) > 1:
+        shape = "one row for each letter, all of one length"
+        raise DataError(f"line {line}: matrix {name!r} needs {shape}")
+    return Motif(np.transpose([row for _, row in rows]), letters, name=name)
+
+
+def parse_jaspar(text: str, name: str) -> Iterator[Motif]:
+    """A row of counts for each letter, with or without letters, brackets and a `>name`."""
+    blocks: list[tuple[str, int, list[tuple[str, list[float]]]]] = [(name, 1, [])]
+    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
+        if line.startswith(">"):
+            blocks.append((" ".join(line[1:].split()) or name, number, []))
+        elif row := _row(line):
+            blocks[-1][2].append(row)
+        elif line and not line.startswith("#") and (blocks[1:] or blocks[0][2]):
+            raise DataError(f"line {number}: {line[:40]!r} is not a row of counts")
+    return (_jaspar_motif(*block) for block in blocks[not blocks[0][2] :])

@@ -1,0 +1,107 @@
+"""Files of patterns: a list, a table, FASTA, PROSITE's entries, or weight matrices."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator
+from itertools import product
+
+from seqpat.compute import log
+from seqpat.errors import DataError
+from seqpat.io.delimited import find_header, parse_sheet
+from seqpat.io.files import PathLike, naming, read_text, stem
+from seqpat.io.motifs import Motif, is_jaspar, is_meme, parse_jaspar, parse_meme
+
+_PATTERN_COLUMNS = "pattern", "sequence", "seq", "motif", "site", "primer", "oligo", "peptide"
+_NAME_COLUMNS = "name", "id", "enzyme", "primer", "oligo", "motif", "gene"
+_DELIMITER = re.compile(r"[\t;]|,(?![^({\[]*[)}\]])")
+_BEGINS_PATTERN = re.compile(
+    r"(?:[ACGTUacgtu]{2,}|[ACGTURYSWKMBDHVN]{3}|[A-Z]{10}|[01]+|\S*[({\['\u2032]\S*|\w(?= -))\s"
+)
+"""A first word that is no name: letters typed in groups, or a part with a pattern's signs."""
+_FASTA = re.compile(r"^[^\S\n]*>", re.MULTILINE)
+
+
+def _fasta(text: str) -> Iterator[tuple[str, str]]:
+    for record in _FASTA.split(text)[1:]:
+        header, *lines = map(str.strip, record.split("\n"))
+        pattern = "".join(line for line in lines if not line.startswith(("#", ";")))
+        if not pattern:
+            raise DataError(f"record {header!r} has no pattern")
+        yield next(iter(header.split()), pattern), pattern
+
+
+def _prosite(text: str) -> Iterator[tuple[str, str]]:
+    """Entries that are profiles have no pattern, and are left out."""
+    for entry in re.split(r"^//", text, flags=re.MULTILINE):
+        pattern = "".join(re.findall(r"^PA\s+(\S+)", entry, re.MULTILINE))
+        name = re.search(r"^ID\s+([^;\s]+)", entry, re.MULTILINE)
+        if pattern:
+            yield name[1] if name else pattern, pattern
+
+
+def _table(text: str) -> Iterable[tuple[str, str]] | None:
+    head = text[:4096].casefold()
+    names, patterns = ([c for c in cs if c in head] for cs in (_NAME_COLUMNS, _PATTERN_COLUMNS))
+    choices = [*(p for p in product(names, patterns) if p[0] != p[1]), *zip(patterns)]
+    if not (columns := next((c for c in choices if find_header(text, c)), None)):
+        return None
+    sheet = parse_sheet(text, columns)
+    labels, cells = sheet.column(columns[0]), sheet.column(columns[-1])
+    if "" in cells:
+        raise DataError(f"line {sheet.lines[cells.index('')]}: the pattern is missing")
+    return [(label or cell, cell) for label, cell in zip(labels, cells, strict=True)]
+
+
+def _list(text: str) -> Iterator[tuple[str, str]]:
+    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
+        if line.startswith("#"):
+            continue
+        mark = _DELIMITER.search(line)
+        split = next(csv.reader([line], delimiter=mark[0] if mark else "\t"), [])
+        cells = list(filter(None, map(str.strip, split)))
+        if len(cells) == 1 and not _BEGINS_PATTERN.match(cells[0]):
+            cells = cells[0].split(None, 1)
+        if len(cells) > 2:
+            cure = "head the columns 'name' and 'pattern'"
+            raise DataError(f"line {number}: it has {len(cells)} cells; {cure}")
+        if cells:
+            yield cells[0], cells[-1]
+
+
+def read_patterns(path: PathLike, *, lines: bool = False) -> dict[str, str | Motif]:
+    """The patterns of a file by name, for `find`. The format is told by the content.
+
+    With `lines`, each line that is not blank is a pattern as it stands, as suits text and logs.
+    """
+    with naming(path):
+        text = read_text(path)
+        named: Iterable[tuple[str, str | Motif]]
+        if lines:
+            named = ((line, line) for line in text.split("\n") if line.strip())
+        elif is_meme(text):
+            named = ((motif.name, motif) for motif in parse_meme(text))
+        elif is_jaspar(text):
+            named = ((motif.name, motif) for motif in parse_jaspar(text, stem(path)))
+        elif _FASTA.search(text):
+            named = _fasta(text)
+        elif re.search(r"^PA {3}", text, re.MULTILINE):
+            named = _prosite(text)
+        else:
+            named = _table(text) or _list(text)
+        if not (found := _by_name(named)):
+            raise DataError("it holds no pattern")
+        return found
+
+
+def _by_name(named: Iterable[tuple[str, str | Motif]]) -> dict[str, str | Motif]:
+    """Different patterns of one name are numbered, so that none is lost."""
+    found: dict[str, str | Motif] = {}
+    copies: dict[str, int] = {}
+    for name, pattern in named:
+        key = name
+        while found.setdefault(key, pattern) != pattern:
+            copies[name] = copies.get(name, 1) + 1
+            key = f"{name}#{copies[name]}"
+    if copies:
+        log.warning("patterns that share a name are numbered, as in '%s#2'", next(iter(copies)))
+    return found

@@ -1,0 +1,110 @@
+"""Regular expressions, run by Python's `re` on the text itself or on a character for each code."""
+
+import re
+import sys
+import warnings
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from itertools import accumulate
+
+import numpy as np
+
+from seqpat.compute import tracked
+from seqpat.core import Alphabet, Array, SequenceSet
+from seqpat.errors import LimitError
+from seqpat.patterns.positions import CLASSES, EVERY_CLASS
+from seqpat.patterns.syntax import Source, Token, is_lettered
+from seqpat.patterns.text import Hits, require_room
+
+_MOST_REREAD = 2 * 10**8
+_ANCHORS = {"^": r"\A", "$": r"\Z"}
+
+
+def is_plain_text(alphabet: Alphabet) -> bool:
+    """Whether an expression over this alphabet is Python's own, on the characters themselves."""
+    return not alphabet.separator and not is_lettered(alphabet)
+
+
+def _spelled(token: Token) -> str:
+    if token.kind != "position":
+        return _ANCHORS.get(token.sign, token.sign)
+    if token.position == EVERY_CLASS:
+        return "."
+    sole = token.position >> CLASSES
+    codes = [sole - 1] if sole else [c for c in range(CLASSES) if token.position >> c & 1]
+    return "[" + "".join(f"\\U{code:08x}" for code in codes) + "]" if codes else r"[^\s\S]"
+
+
+def compile_expression(source: Source, tokens: list[Token] | None) -> re.Pattern[str]:
+    """The expression that the tokens spell, or without any the source's text as it stands."""
+    if len(source.alphabet) > sys.maxunicode:
+        raise LimitError(f"regular expressions take up to {sys.maxunicode:,} distinct symbols")
+    parts = [source.text] if tokens is None else list(map(_spelled, tokens))
+    try:
+        with warnings.catch_warnings(action="ignore", category=FutureWarning):
+            return re.compile("".join(parts), re.MULTILINE if tokens is None else re.DOTALL)
+    except re.error as error:
+        place = error.pos
+        if tokens and place is not None:
+            ends = list(accumulate(map(len, parts)))
+            place = tokens[min(bisect_right(ends, place), len(tokens) - 1)].place
+        source.fail(error.msg, place)
+    except (OverflowError, RecursionError):
+        source.fail("it repeats too often or nests too deep")
+
+
+def _characters(codes: Array, alphabet: Alphabet) -> str:
+    if is_plain_text(alphabet):
+        return alphabet.decode(codes)
+    if codes.dtype == np.uint8:
+        return codes.tobytes().decode("latin-1")
+    return codes.tobytes().decode("utf-32", "surrogatepass")
+
+
+def _spans(
+    expression: re.Pattern[str], text: str, circular: bool, overlap: bool, tails: bool
+) -> Iterator[tuple[int, int]]:
+    """The match at each start. Without `tails`, not one that ends where the last one did."""
+    length, place, last, read = len(text), 0, -1, 0
+    text *= 1 + circular
+    while place < length and (match := expression.search(text, place)):
+        start = match.start()
+        if start >= length:
+            return
+        if match.end() - start > length:  # more than once round
+            match = expression.match(text, start, start + length)
+        end = match.end() if match else start
+        if end > start and (tails or end != last):
+            yield start, end
+        place, last = start + 1 if overlap else max(end, start + 1), end
+        if (read := read + end - start) > _MOST_REREAD + 100 * length:
+            raise LimitError("the hits are long and lie within one another; pass --no-overlap")
+
+
+def with_expressions(
+    expressions: dict[int, re.Pattern[str]],
+    sequences: SequenceSet,
+    strands: Iterable[bool],
+    overlap: bool,
+) -> Iterator[Hits]:
+    alphabet, offsets = sequences.alphabet, sequences.offsets.tolist()
+    for reverse in strands:
+        codes = alphabet.reverse_complement(sequences.codes) if reverse else sequences.codes
+        whole, size = _characters(codes, alphabet), len(codes)
+        for pattern, expression in tracked(expressions.items(), len(expressions), "searching"):
+            # An anchor holds at the written ends, so a circle is then read as written.
+            anchored = any(anchor in expression.pattern for anchor in _ANCHORS.values())
+            rows = []
+            for record, circular in enumerate((sequences.circular & ~np.bool(anchored)).tolist()):
+                low, high = offsets[record : record + 2]
+                text = whole[size - high : size - low] if reverse else whole[low:high]
+                for span in _spans(expression, text, circular, overlap, is_lettered(alphabet)):
+                    rows.append((record, *span))
+                    if not len(rows) % 100_000:
+                        require_room(len(rows))
+            records, starts, ends = np.array(rows, np.int64).reshape(-1, 3).T
+            if reverse:
+                first = -ends % sequences.lengths[records]
+                starts, ends = first, first + ends - starts
+            same = np.full(len(rows), pattern), np.full(len(rows), reverse)
+            yield Hits(*same, records, starts, ends, np.zeros(len(rows), np.int64))

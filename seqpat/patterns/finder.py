@@ -1,0 +1,190 @@
+"""`find`: hand each pattern to its engine, and make one table of the hits."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain, pairwise
+from typing import Any, Literal
+
+import numpy as np
+
+from seqpat.compute import require_memory
+from seqpat.core import DNA, Alphabet, Array, Regions, Sequence, SequenceLike, SequenceSet, gather
+from seqpat.core.encoding import infer_alphabet
+from seqpat.core.tables import strand_column
+from seqpat.errors import DataError, OptionError
+from seqpat.patterns.edits import LONGEST_WITH_EDITS, with_edits
+from seqpat.patterns.expressions import with_expressions
+from seqpat.patterns.mismatches import with_mismatches
+from seqpat.patterns.queries import PatternLike, Queries, Syntax, prepare
+from seqpat.patterns.shapes import Shapes
+from seqpat.patterns.text import Hits, collected, runs
+from seqpat.patterns.weights import PER_BIT, Weights, warn_of_weak, weigh, with_weights
+
+_STRANDS = {"forward": (False,), "reverse": (True,), "both": (False, True)}
+
+
+def find(
+    pattern: PatternLike,
+    sequences: SequenceLike,
+    *,
+    mismatches: int = 0,
+    edits: int = 0,
+    strand: Literal["forward", "reverse", "both"] | None = None,
+    circular: bool | None = None,
+    overlap: bool = True,
+    syntax: Syntax | None = None,
+    pvalue: float | None = None,
+    background: Literal["uniform", "input"] | None = None,
+    alphabet: Alphabet | str | None = None,
+    threads: int | None = None,
+) -> Regions:
+    """Every site of a pattern, or of each in a list or a dict, in the order of the sequences.
+
+    In DNA and protein a pattern may mix IUPAC codes, PROSITE and regular expressions; in other
+    streams it is literal unless `syntax="regex"`. A `Motif` is cut off at `pvalue`, by default
+    0.0001. DNA is searched on both strands. docs/find.md has the rules.
+
+    >>> hits = find("GANTC", "ttGAATCaGACTG", mismatches=1)
+    >>> hits["start"].tolist(), hits["match"].tolist()
+    ([2, 8], ['GAATC', 'GACTG'])
+    """
+    (text,) = gather(sequences, alphabet=alphabet, many=not _is_stream(sequences, pattern))
+    if circular is not None:
+        text = replace(text, circular=np.full(len(text), circular))
+    strands = _strands(text.alphabet, strand)
+    if min(mismatches, edits) < 0 or (mismatches and edits):
+        raise OptionError("give --mismatches or --edits, not both, and neither below 0")
+    queries = prepare(pattern, text.alphabet, syntax, mismatches or edits)
+    matrices = _matrices(queries, text, pvalue, background, any(strands), mismatches or edits)
+    parts: list[Iterator[Hits]] = []
+    if queries.forms and len(text.codes):
+        shapes = Shapes.of(queries.forms, strands, text.alphabet)
+        if edits and shapes.lengths.max() > LONGEST_WITH_EDITS:
+            limit = f"--edits takes patterns of up to {LONGEST_WITH_EDITS:,} symbols"
+            raise OptionError(f"{limit}; use seqpat align --mode fit")
+        search = with_edits if edits else with_mismatches
+        parts.append(search(shapes, text, edits or mismatches, threads))
+    if queries.expressions:
+        parts.append(with_expressions(queries.expressions, text, strands, overlap))
+    if matrices:
+        parts.append(with_weights(matrices, text, strands, threads))
+    hits = _each_once(collected(chain(*parts)), text)
+    if not overlap:
+        hits = hits.take(_apart(hits, text))
+
+    names = np.array([source.name for source in queries.sources], object)
+    columns = {"strand": strand_column(hits.reverse), "pattern": names[hits.pattern]}
+    if queries.motifs:
+        columns |= {"score": -hits.cost / PER_BIT, "pvalue": _pvalues(hits, matrices)}
+    else:
+        columns["edits" if edits else "mismatches"] = hits.cost
+    found = Regions.on(text, hits[2:5], **columns, match=_matched(hits, text))
+    return found.with_aside(
+        pattern_number=hits.pattern, type=np.full(len(found), "sequence_motif", object)
+    )
+
+
+def _is_stream(sequences: Any, pattern: Any) -> bool:
+    """Whether a list of strings is one sequence of tokens, and not a sequence for each string."""
+    if not isinstance(sequences, list | tuple) or not all(isinstance(s, str) for s in sequences):
+        return False
+    if max(map(len, sequences), default=0) <= 1:
+        return True
+    words = pattern.split() if isinstance(pattern, str) else pattern
+    shared = isinstance(words, list | tuple) and not set(map(str, words)).isdisjoint(sequences)
+    return shared and infer_alphabet("".join(sequences).encode()) != DNA
+
+
+def _strands(alphabet: Alphabet, strand: str | None) -> tuple[bool, ...]:
+    strand = strand or ("both" if alphabet.complement else "forward")
+    if strand not in _STRANDS:
+        raise OptionError(f"--strand is one of {', '.join(_STRANDS)}, not {strand!r}")
+    if strand != "forward" and not alphabet.complement:
+        raise DataError(f"{alphabet.name} has no reverse strand; leave out --strand")
+    return _STRANDS[strand]
+
+
+def _matrices(
+    queries: Queries,
+    text: SequenceSet,
+    pvalue: float | None,
+    background: str | None,
+    paired: bool,
+    errors: int,
+) -> dict[int, Weights]:
+    """The weights of each motif that can reach the p-value."""
+    if not queries.motifs and (pvalue is not None or background):
+        raise OptionError("--pvalue and --background go with weight matrices")
+    if queries.motifs and (errors or len(queries.motifs) < len(queries.sources)):
+        raise OptionError(
+            "weight matrices take --pvalue, and no mismatches, edits or other patterns"
+        )
+    if pvalue is not None and not 0 < pvalue <= 1:
+        raise OptionError(f"--pvalue is above 0 and at most 1, not {pvalue}")
+    if background not in (None, "uniform", "input"):
+        raise OptionError(f"--background is uniform or input, not {background!r}")
+    found = {
+        k: weigh(m, text, pvalue or 1e-4, background, paired) for k, m in queries.motifs.items()
+    }
+    warn_of_weak([queries.sources[k].name for k, weights in found.items() if not len(weights.tail)])
+    return {k: weights for k, weights in found.items() if len(weights.tail)}
+
+
+def _each_once(hits: Hits, text: SequenceSet) -> Hits:
+    """In order, with only the best hit of a pattern at one span; the forward one of equals."""
+    place, length = text.offsets[hits.record] + hits.start, hits.end - hits.start
+    span = length << 31 | hits.pattern
+    order = np.lexsort((2 * hits.cost + hits.reverse, span, place))
+    new = np.diff(place[order], prepend=-1) | np.diff(span[order], prepend=-1)
+    return hits.take(order[new != 0])
+
+
+def _apart(hits: Hits, text: SequenceSet) -> Array:
+    """Which hits remain if the best, then first, then longest bar those that they overlap."""
+    order = np.lexsort((-hits.end, hits.start, hits.cost, hits.record, hits.pattern))
+    kept, group, taken = np.zeros(len(order), bool), None, bytearray()
+    pattern, _, record, start, end, _ = (column.tolist() for column in hits)
+    lengths = text.lengths.tolist()
+    for k in order.tolist():
+        if group != (group := (pattern[k], record[k])):
+            taken = bytearray(lengths[record[k]])
+        spans = (start[k], min(end[k], len(taken))), (0, max(0, end[k] - len(taken)))
+        if all(taken.find(1, *span) < 0 for span in spans):
+            kept[k] = True
+            for low, high in spans:
+                taken[low:high] = b"\1" * (high - low)
+    return kept
+
+
+def _pvalues(hits: Hits, matrices: dict[int, Weights]) -> Array:
+    zeros, size = np.zeros(max(matrices, default=0) + 1, np.int64), 0
+    for pattern, weights in matrices.items():
+        zeros[pattern], size = size - weights.threshold, size + len(weights.tail)
+    tails = np.concatenate([[], *(weights.tail for weights in matrices.values())])
+    return np.asarray(tails[zeros[hits.pattern] - hits.cost])
+
+
+def _matched(hits: Hits, text: SequenceSet) -> Array:
+    """The text of each hit, spelled as in the input and read on its own strand."""
+    alphabet, found = text.alphabet, np.empty(len(hits.start), object)
+    require_memory(40 * (hits.end - hits.start).sum(), "the matched text", "pass --no-overlap")
+    for reverse in (False, True):
+        if not len(rows := np.flatnonzero(hits.reverse == reverse)):
+            continue
+        records, lengths = hits.record[rows], (hits.end - hits.start)[rows]
+        places = runs(hits.start[rows], lengths)
+        if text.circular.any():
+            places %= np.repeat(text.lengths[records], lengths)
+        places += np.repeat(text.offsets[records], lengths)
+        spelling = text.spelling and np.frombuffer(text.spelling, np.uint8)[places].tobytes()
+        joined = Sequence(text.codes[places], alphabet, spelling=spelling)
+        if reverse:
+            joined, rows, lengths = joined.reverse_complement(), rows[::-1], lengths[::-1]
+        cuts = pairwise([0, *np.cumsum(lengths).tolist()])
+        if alphabet.separator:
+            tokens = alphabet.tokens(joined.codes)
+            found[rows] = [alphabet.separator.join(tokens[a:b]) for a, b in cuts]
+        else:
+            letters = str(joined)
+            found[rows] = [letters[a:b] for a, b in cuts]
+    return found

@@ -1,0 +1,104 @@
+"""Every place where a shape fits with at most k mismatches.
+
+Three filters can propose the places, and the quickest is chosen. All lead to the same hits.
+"""
+
+import sys
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import count
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from seqpat.compute import run_tasks
+from seqpat.core import DNA, Alphabet, Array, SequenceSet
+from seqpat.patterns.positions import accepts, classes
+from seqpat.patterns.seeds import Seeds, plan_seeds
+from seqpat.patterns.shapes import Shapes
+from seqpat.patterns.text import Hits, Text, runs, scan_spans, spans
+
+Filter: TypeAlias = Callable[[Array, range], tuple[Array, Array]]
+"""From the codes and a span of them to shapes and starts that may be hits."""
+
+# Nanoseconds: for a shape at one start, and for loading Numba.
+_PER_SCAN, _PER_CHECK, _LOADING = 0.04, 100, 1.5e8
+_searches = count()
+
+
+class _Job(NamedTuple):
+    text: Text
+    shapes: Shapes
+    most: int
+    propose: Filter
+
+
+def _everywhere(shapes: int, codes: Array, span: range) -> tuple[Array, Array]:
+    which, starts = np.divmod(np.arange(shapes * len(span)), len(span))
+    return which, span.start + starts
+
+
+def _scanned(chosen: Array, scan: Filter, codes: Array, span: range) -> tuple[Array, Array]:
+    which, starts = scan(codes, span)
+    return chosen[which], starts
+
+
+def _scanner(shapes: Shapes, chosen: Array, most: int, alphabet: Alphabet) -> Filter:
+    from seqpat.patterns._scan import scan, steps_of
+
+    lengths = shapes.lengths[chosen]
+    costs = 1 - classes(shapes.positions[runs(shapes.starts[chosen], lengths)])
+    steps = steps_of(costs, lengths, np.full(len(chosen), most), alphabet.definite)
+    return partial(_scanned, chosen, partial(scan, steps))
+
+
+def _loading() -> float:
+    """A process's first search may be its only one, and over before Numba would have loaded."""
+    return _LOADING * ("numba" not in sys.modules and not next(_searches))
+
+
+def _filters(
+    shapes: Shapes, most: int, alphabet: Alphabet, size: int
+) -> Iterator[tuple[Filter, list[range]]]:
+    """Filters that cover the shapes between them, each with the spans that are its tasks."""
+    loading = _loading()
+    rest, each = np.arange(len(shapes)), _PER_SCAN * size + loading / len(shapes)
+    if _PER_CHECK * size * len(shapes) < loading / 10:
+        yield partial(_everywhere, len(shapes)), [range(size)]
+        return
+    if alphabet == DNA and each * len(shapes) > 3 * size + 3e6:
+        time, width, chosen = plan_seeds(shapes, most, size, each)
+        if time < each * len(shapes):
+            seeds = Seeds.of(shapes, chosen, width, most)
+            yield seeds, spans(size, int((1 << 17) / max(1, seeds.density)))
+            rest = np.delete(rest, chosen)
+    if len(rest):
+        yield _scanner(shapes, rest, most, alphabet), scan_spans(size, len(rest))
+
+
+def _check(job: _Job, span: range) -> Hits:
+    text, shapes = job.text, job.shapes
+    which, starts = job.propose(text.codes, span)
+    inside = (starts >= 0) & (starts + shapes.lengths[which] <= len(text.codes))
+    which, starts = which[inside], starts[inside]
+    wrong, done = np.zeros(len(starts), np.int64), 0
+    while done < shapes.lengths[which].max(initial=0):
+        steps = np.arange(done, done + max(4, min(32 + done, (1 << 16) // len(starts))))[:, None]
+        positions = shapes.positions.take(shapes.starts[which] + steps, mode="clip")
+        fits = accepts(positions, text.codes.take(starts + steps, mode="clip"))
+        wrong += (~fits & (steps < shapes.lengths[which])).sum(axis=0)
+        kept, done = wrong <= job.most, done + len(steps)
+        which, starts, wrong = which[kept], starts[kept], wrong[kept]
+    ends = starts + shapes.lengths[which]
+    hits, own = text.placed(shapes.patterns[which], shapes.reverse[which], starts, ends, wrong)
+    own &= ~shapes.at_start[which] | (hits.start == 0)
+    return hits.take(own & (~shapes.at_end[which] | (hits.end == text.lengths[hits.record])))
+
+
+def with_mismatches(
+    shapes: Shapes, sequences: SequenceSet, most: int, threads: int | None
+) -> Iterator[Hits]:
+    text = Text.of(sequences, int(shapes.lengths.max()))
+    for propose, tasks in _filters(shapes, most, sequences.alphabet, len(text.codes)):
+        job = _Job(text, shapes, most, propose)
+        yield from run_tasks(_check, job, tasks, threads=threads, label="searching")
