@@ -1,18 +1,17 @@
 """Files of patterns: a list, a table, FASTA, PROSITE's entries, or weight matrices."""
 
-import csv
 import re
 from collections.abc import Iterable, Iterator
-from itertools import product
+from itertools import takewhile
 
 from seqpat.compute import log
 from seqpat.errors import DataError
-from seqpat.io.delimited import find_header, parse_sheet
+from seqpat.io.delimited import parse_sheet
 from seqpat.io.files import PathLike, naming, read_text, stem
 from seqpat.io.motifs import Motif, is_jaspar, is_meme, parse_jaspar, parse_meme
 
-_PATTERN_COLUMNS = "pattern", "sequence", "seq", "motif", "site", "primer", "oligo", "peptide"
-_NAME_COLUMNS = "name", "id", "enzyme", "primer", "oligo", "motif", "gene"
+_PATTERN_COLUMNS = r"(.*[ _])?(pattern|sequence|seq)", "motif|site|primer|oligo|peptide"
+_NAME_COLUMNS = "name", r".*[ _]name", r"(.*[ _])?id", "enzyme|primer|oligo|motif|gene"
 _DELIMITER = re.compile(r"[\t;]|,(?![^({\[]*[)}\]])")
 _BEGINS_PATTERN = re.compile(
     r"(?:[ACGTUacgtu]{2,}|[ACGTURYSWKMBDHVN]{3}|[A-Z]{10}|[01]+|\S*[({\['\u2032]\S*|\w(?= -))\s"
@@ -39,11 +38,26 @@ def _prosite(text: str) -> Iterator[tuple[str, str]]:
             yield name[1] if name else pattern, pattern
 
 
+def _cells(line: str) -> list[str]:
+    return list(filter(None, (cell.strip().strip('"') for cell in _DELIMITER.split(line))))
+
+
+def _titled(cells: list[str], titles: tuple[str, ...]) -> list[str]:
+    """The first cell with the best of these titles, whatever remark follows it, or none."""
+    forms = (re.compile(rf"#? *(?:{title})s?(?: *[(5].*)?", re.IGNORECASE) for title in titles)
+    return [cell for form in forms for cell in cells if form.fullmatch(cell)][:1]
+
+
 def _table(text: str) -> Iterable[tuple[str, str]] | None:
-    head = text[:4096].casefold()
-    names, patterns = ([c for c in cs if c in head] for cs in (_NAME_COLUMNS, _PATTERN_COLUMNS))
-    choices = [*(p for p in product(names, patterns) if p[0] != p[1]), *zip(patterns)]
-    if not (columns := next((c for c in choices if find_header(text, c)), None)):
+    """The rows under a header, which stands above anything that looks like a pattern."""
+    columns: list[str] = []
+    for line in takewhile(
+        lambda line: not re.search("[ACGTU]{4}", line), text.split("\n", 50)[:50]
+    ):
+        if patterns := _titled(cells := _cells(line), _PATTERN_COLUMNS):
+            names = _titled([cell for cell in cells if cell not in patterns], _NAME_COLUMNS)
+            columns = max(names + patterns, columns, key=len)
+    if not columns:
         return None
     sheet = parse_sheet(text, columns)
     labels, cells = sheet.column(columns[0]), sheet.column(columns[-1])
@@ -56,9 +70,7 @@ def _list(text: str) -> Iterator[tuple[str, str]]:
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
         if line.startswith("#"):
             continue
-        mark = _DELIMITER.search(line)
-        split = next(csv.reader([line], delimiter=mark[0] if mark else "\t"), [])
-        cells = list(filter(None, map(str.strip, split)))
+        cells = _cells(line)
         if len(cells) == 1 and not _BEGINS_PATTERN.match(cells[0]):
             cells = cells[0].split(None, 1)
         if len(cells) > 2:

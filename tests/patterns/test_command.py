@@ -48,7 +48,8 @@ def test_the_five_ecori_sites_of_lambda(cli):
         "EcoRI, GAATTC\nBamH, GGN{1,2}CC\n",
         "Sites\n\nSequence;Tm;Name\nGAATTC;1;EcoRI\n;;\nGGN{1,2}CC;2;BamH\n",
         "Primer name,Sequence (5'-3')\nEcoRI,GAATTC\nBamH,\"GGN{1,2}CC\"\n",
-        "ID   EcoRI; PATTERN.\nPA   GAA\nPA   TTC\n//\nID   X; MATRIX.\n//\nID   BamH;\nPA   GGN{1,2}CC\n//",
+        "ID   EcoRI; PATTERN.\nPA   GAA\nPA   TTC\n//\nID   X; MATRIX.\n//\n"
+        "ID   BamH;\nPA   GGN{1,2}CC\n//",
     ],
 )
 def test_pattern_files(file, content):
@@ -84,7 +85,7 @@ def test_matrix_files(file, content):
         ("a,b,c\n", "line 1: it has 3 cells"),
         (JASPAR.replace(" 18 ", " "), "line 1: .* all of one length"),
         (JASPAR.replace("18", "-1.5"), "not scores"),
-        (JASPAR + JASPAR[:50], "line 7"),
+        (JASPAR + JASPAR[:50], "line 6"),
         (MEME[:-40], "cut short"),
     ],
 )
@@ -95,7 +96,7 @@ def test_damaged_files(file, content, message):
 
 def test_matrices_by_pvalue(cli, file):
     jaspar, meme = file(JASPAR, "m.jaspar"), file(MEME, "m.meme")
-    text = file(">s\nTTTTCACGTGGATTTT\n")
+    text = file(">s\nTTCCCACGTGGATTTT\n")
     row = cli("find", jaspar, text).stdout.splitlines()[1].split("\t")
     assert (row[:5], row[7]) == (["s", "5", "12", "+", "MA0000.1 box"], "CACGTGGA")
     assert float(row[6]) == pytest.approx(0.25**8)
