@@ -1,6 +1,8 @@
-"""The arguments that every kind shares."""
+"""The arguments that the kinds share."""
 
 import click
+
+from seqpat.cli.options import stack
 
 images_argument = click.argument("images", nargs=-1, required=True, metavar="IMAGES...")
 
@@ -8,4 +10,20 @@ show_option = click.option(
     "--show",
     type=click.Path(dir_okay=False),
     help="Draw what was found on the pictures, as .png, .svg or .pdf.",
+)
+
+object_options = stack(
+    click.option(
+        "--foreground",
+        type=click.Choice(["auto", "dark", "light"]),
+        default="auto",
+        help="The objects' shade.  [default: whichever holds less of the border]",
+    ),
+    click.option(
+        "--min-area",
+        type=click.IntRange(1),
+        default=9,
+        show_default=True,
+        help="Pass over specks of fewer pixels.",
+    ),
 )

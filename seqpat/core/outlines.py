@@ -1,0 +1,45 @@
+"""Closed outlines as complex points, x to the east and y to the north, and their chain codes."""
+
+import re
+
+import numpy as np
+
+from seqpat.core.alphabet import Array
+from seqpat.core.sets import Sequence
+
+COMPASS = np.array([1, 1 + 1j, 1j, -1 + 1j, -1, -1 - 1j, -1j, 1 - 1j])
+"""The step of each of Freeman's eight directions. Every second one gives the four."""
+
+_HEADING = re.compile(r"(?:^|\s)heading=(\d)\b")
+
+
+def headings(record: Sequence) -> Array:
+    """The direction of each step. A code of turns has `heading=N`: the one before its first."""
+    if before := _HEADING.search(record.description):
+        return np.asarray((int(before[1]) + np.cumsum(record.codes, dtype=int)) % len(record.alphabet))
+    return record.codes
+
+
+def walk(codes: Array, directions: int) -> Array:
+    """Where each step starts, counted from the first. A gap at the end is spread over them all."""
+    steps = COMPASS[:: 8 // directions][codes]
+    steps = steps - steps.sum() / max(len(steps), 1)
+    return np.asarray(np.cumsum(steps) - steps)
+
+
+def spaced(points: Array, count: int, lengths: Array | None = None) -> Array:
+    """`count` points at equal distances along the outline, whose sides have these `lengths`."""
+    ring = np.append(points, points[0])
+    along = np.append(0, np.cumsum(np.abs(np.diff(ring)) if lengths is None else lengths))
+    return np.asarray(np.interp(np.arange(count) * (along[-1] / count), along, ring))
+
+
+def smoothed(points: Array, sigma: float) -> Array:
+    """The outline under a Gaussian that is `sigma` points wide."""
+    damping = np.exp(-2 * (np.pi * sigma * np.fft.fftfreq(len(points))) ** 2)
+    return np.fft.ifft(np.fft.fft(points) * damping)
+
+
+def from_farthest(points: Array) -> Array:
+    """The outline from its point farthest from the centre, wherever it started before."""
+    return np.roll(points, -np.abs(points - points.mean()).argmax())

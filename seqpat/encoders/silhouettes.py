@@ -1,0 +1,114 @@
+"""Tell the objects in a picture from its backdrop, whichever of them is the darker."""
+
+from typing import Literal, NamedTuple, TypeAlias, get_args
+
+import numpy as np
+
+from seqpat.compute import log
+from seqpat.core import Array
+from seqpat.encoders.pictures import Picture
+from seqpat.errors import DataError, OptionError
+
+Foreground: TypeAlias = Literal["auto", "dark", "light"]
+
+_NOTHING = "nothing stands out from the backdrop; give a picture of an object on a plain one"
+_SAMPLE = 1 << 16
+_NOTABLE = 0.05  # of the largest object's area
+
+
+class Region(NamedTuple):
+    """Connected pixels, cut to their bounding box."""
+
+    mask: Array
+    x: int
+    y: int
+
+
+def _border(pixels: Array) -> Array:
+    return np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
+
+
+def _telling_channel(picture: Picture) -> Array:
+    """Opacity if it frames the object; else the mix of colours that varies most."""
+    if picture.opacity is not None and np.median(_border(picture.opacity)) < 0.5:
+        return picture.opacity
+    if picture.pixels.ndim == 2:
+        return picture.grey
+    colours = picture.pixels.reshape(-1, 3)
+    sample = colours[:: len(colours) // _SAMPLE * 2 + 1].astype(float)
+    sample -= sample.mean(axis=0)
+    axis = np.linalg.eigh(sample.T @ sample)[1][:, -1] if sample.any() else np.ones(3)
+    axis = (axis / axis[np.abs(axis).argmax()]).astype(np.float32)
+    return np.asarray(sum(picture.pixels[..., k] * axis[k] for k in range(3)))
+
+
+def standing_out(values: Array) -> Array:
+    """The values above Otsu's threshold, unless that only divides noise."""
+    from skimage.filters import threshold_otsu
+
+    low, high = values.min(), values.max()
+    if low == high:
+        raise DataError(_NOTHING)
+    levels = ((values - low) * (255 / (high - low)) + 0.5).astype(np.uint8)
+    counts, scale = np.bincount(levels.ravel()), np.arange(256)
+    cut = int(threshold_otsu(hist=counts)) + 1
+    dark, light = (np.average(scale[s], weights=counts[s]) for s in (np.s_[:cut], np.s_[cut:]))
+    # Cut in two, noise leaves a gap of 1.7 times the median step between two nearby pixels.
+    rows = levels[:: levels.size // _SAMPLE + 1].astype(np.int16)
+    if rows.size >= 400 and rows.shape[1] > 16:
+        steps = np.abs(rows[:, 2:] - rows[:, :-2])
+        if light - dark < 3 * np.median(steps):
+            raise DataError(_NOTHING)
+    return levels >= cut
+
+
+def silhouette(picture: Picture, foreground: Foreground = "auto") -> Array:
+    """Where the objects are. Unless told, the backdrop is what holds most of the border."""
+    if foreground not in get_args(Foreground):
+        raise OptionError(f"--foreground is auto, dark or light, not {foreground!r}")
+    mask = standing_out(_telling_channel(picture) if foreground == "auto" else picture.grey)
+    if foreground == "auto":
+        return ~mask if _border(mask).mean() > 0.5 else mask
+    return ~mask if foreground == "dark" else mask
+
+
+def regions(mask: Array, *, diagonal: bool = True, least: int = 1) -> list[Region]:
+    """The connected parts of at least `least` pixels, largest first."""
+    from scipy import ndimage
+
+    labels, _ = ndimage.label(mask, np.ones((3, 3)) if diagonal else None)
+    areas, boxes = np.bincount(labels[mask])[1:], ndimage.find_objects(labels)
+    return [
+        Region(labels[boxes[k]] == k + 1, boxes[k][1].start, boxes[k][0].start)
+        for k in np.argsort(-areas, kind="stable")[: np.count_nonzero(areas >= least)]
+    ]
+
+
+def holes(region: Region, *, diagonal: bool = True, least: int = 1) -> list[Region]:
+    """The backdrop that a region encloses. `diagonal` is how the region itself is connected."""
+    parts = regions(np.pad(~region.mask, 1, constant_values=True), diagonal=not diagonal, least=least)
+    return [Region(mask, region.x + x - 1, region.y + y - 1) for mask, x, y in parts if x]
+
+
+def objects(
+    picture: Picture,
+    *,
+    foreground: Foreground = "auto",
+    every: bool = False,
+    min_area: int = 9,
+    diagonal: bool = True,
+) -> list[Region]:
+    """The largest object, or every one from the largest down."""
+    if min_area < 1:
+        raise OptionError(f"--min-area is at least 1, not {min_area}")
+    found = regions(silhouette(picture, foreground), diagonal=diagonal, least=min_area)
+    if not found:
+        raise DataError(f"it holds no object of {min_area:,} pixels or more; see --min-area")
+    if not every and len(found) > 1 and found[1].mask.sum() >= _NOTABLE * found[0].mask.sum():
+        log.warning("%s holds several objects; only the largest is taken (see --all)", picture.name)
+    return found if every else found[:1]
+
+
+def part_name(picture: Picture, k: int) -> str:
+    """The first record from a picture takes its name, and later ones a number as well."""
+    return f"{picture.name}#{k + 1}" if k else picture.name
