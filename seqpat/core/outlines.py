@@ -16,7 +16,9 @@ _HEADING = re.compile(r"(?:^|\s)heading=(\d)\b")
 def headings(record: Sequence) -> Array:
     """The direction of each step. A code of turns has `heading=N`: the one before its first."""
     if before := _HEADING.search(record.description):
-        return np.asarray((int(before[1]) + np.cumsum(record.codes, dtype=int)) % len(record.alphabet))
+        return np.asarray(
+            (int(before[1]) + np.cumsum(record.codes, dtype=int)) % len(record.alphabet)
+        )
     return record.codes
 
 

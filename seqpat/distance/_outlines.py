@@ -69,7 +69,7 @@ def _best_gain(gains: Array, points: int, row: Array, sums: Array) -> int:
                 store(row, j * count, across)
             for down in (down0, down1, down2, down3):
                 total += convert(down, sums)
-        best = max(best, np.intp(largest(total)))
+        best = max(best, int(largest(total)))
     return best
 
 

@@ -7,11 +7,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from seqpat.encoders.chains import decode_chain as decode_chain
+    from seqpat.encoders.chains import first_differences as first_differences
+    from seqpat.encoders.chains import shape_number as shape_number
+    from seqpat.encoders.chains import trace_chains as trace_chains
     from seqpat.encoders.pictures import Picture as Picture
     from seqpat.encoders.pictures import read_frames as read_frames
     from seqpat.encoders.pictures import read_picture as read_picture
 
 _NAMES = {
+    "chains": "trace_chains decode_chain first_differences shape_number",
     "pictures": "Picture read_picture read_frames",
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names.split()}

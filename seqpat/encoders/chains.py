@@ -113,7 +113,8 @@ def trace_chains(
     found = objects(picture, foreground=foreground, every=all, min_area=least, diagonal=diagonal)
     inner = [h for region in found if all for h in holes(region, diagonal=diagonal, least=least)]
     tag = settings_tag("chain", directions=directions, steps="raw" if raw else steps, code=code)
-    records, lines = [], []
+    records: list[Sequence] = []
+    lines = []
     for k, region in enumerate(found + inner):
         start, codes = outline(region, traced)
         if not len(codes):  # a hole whose pixels touch only at their corners

@@ -59,7 +59,7 @@ def standing_out(values: Array) -> Array:
         steps = np.abs(rows[:, 2:] - rows[:, :-2])
         if light - dark < 3 * np.median(steps):
             raise DataError(_NOTHING)
-    return levels >= cut
+    return np.asarray(levels >= cut)
 
 
 def silhouette(picture: Picture, foreground: Foreground = "auto") -> Array:
@@ -67,9 +67,11 @@ def silhouette(picture: Picture, foreground: Foreground = "auto") -> Array:
     if foreground not in get_args(Foreground):
         raise OptionError(f"--foreground is auto, dark or light, not {foreground!r}")
     mask = standing_out(_telling_channel(picture) if foreground == "auto" else picture.grey)
-    if foreground == "auto":
-        return ~mask if _border(mask).mean() > 0.5 else mask
-    return ~mask if foreground == "dark" else mask
+    if foreground != "auto":
+        return ~mask if foreground == "dark" else mask
+    share = _border(mask).mean()
+    # Cropped tightly, an object may hold half of the border, but then it holds more of the inside.
+    return ~mask if share > (mask.mean() if 0.3 < share < 0.7 else 0.5) else mask
 
 
 def regions(mask: Array, *, diagonal: bool = True, least: int = 1) -> list[Region]:
@@ -86,7 +88,9 @@ def regions(mask: Array, *, diagonal: bool = True, least: int = 1) -> list[Regio
 
 def holes(region: Region, *, diagonal: bool = True, least: int = 1) -> list[Region]:
     """The backdrop that a region encloses. `diagonal` is how the region itself is connected."""
-    parts = regions(np.pad(~region.mask, 1, constant_values=True), diagonal=not diagonal, least=least)
+    parts = regions(
+        np.pad(~region.mask, 1, constant_values=True), diagonal=not diagonal, least=least
+    )
     return [Region(mask, region.x + x - 1, region.y + y - 1) for mask, x, y in parts if x]
 
 
