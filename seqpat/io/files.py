@@ -33,7 +33,8 @@ _NOT_TEXT = {
 def stem(path: PathLike) -> str:
     """A file's name without its folder and extensions."""
     name = Path(path)
-    return "stdin" if path == "-" else Path(name.stem if name.suffix in COMPRESSED else name).stem
+    name = Path(name.stem) if name.suffix in COMPRESSED else name
+    return "stdin" if path == "-" else name.name if name.suffix[1:].isdecimal() else name.stem
 
 
 @contextmanager

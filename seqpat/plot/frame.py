@@ -61,8 +61,8 @@ class Frame:
         return max(1, round(self.width * dpi)), max(1, round(self.height * dpi))
 
 
-def _margin(side: Side, inches: float, rows: list[Row], title_inches: float) -> Margin:
-    margin = Margin(side.layout, inches)
+def _margin(side: Side, where: str, inches: float, rows: list[Row], title_inches: float) -> Margin:
+    margin = Margin(side.layout, inches, where)
     add_rows(margin, rows, title_inches)
     margin.name_records()
     return margin
@@ -150,8 +150,12 @@ def make_frame(
             width, height = min(width, height / shape), min(height, width * shape)
         if ax is None and min(width, height) < 0.05:
             raise OptionError("the tracks and names leave no room for the plot; raise --size")
-        top = _margin(x, width, rows, left - 0.1)
-        right = Margin(y.layout, height) if triangle else _margin(y, height, rows, below + 0.15)
+        top = _margin(x, "bottom" if triangle else "top", width, rows, left - 0.1)
+        right = (
+            Margin(y.layout, height, "right")
+            if triangle
+            else _margin(y, "right", height, rows, below + 0.15)
+        )
         if top.depth <= depths[0] and right.depth <= depths[1]:
             break
         depths = max(top.depth, depths[0]), max(right.depth, depths[1])
@@ -178,8 +182,8 @@ def make_frame(
     else:
         _label_axis(ax.yaxis, y, height, lettered)
         _borders(frame)
-        right.draw(ax, "right")
-    top.draw(ax, "bottom" if triangle else "top")
+        right.draw(ax)
+    top.draw(ax)
     _add_titles(ax, titles, top.depth - under, width)
     return frame
 

@@ -67,6 +67,8 @@ class Margin:
     layout: Layout
     inches: float
     """The length of the axis."""
+    side: str
+    """`top`, `bottom` or `right`."""
     depth: float = 0
     shapes: list[tuple[Array, Any]] = field(default_factory=list)
     """Polygons and their colour."""
@@ -107,11 +109,11 @@ class Margin:
             needed = [text_inches(shorten(name, 24)) + 0.07 for name in names[longest[:8]]]
             self.label(names, (starts + ends) / 2, longest, across=bool((room < needed).any()))
 
-    def draw(self, ax: Axes, side: str) -> None:
-        """Draw on the `top`, `bottom` or `right` of axes whose data are 1-based positions."""
-        upright, sign = side == "right", -1 if side == "bottom" else 1
+    def draw(self, ax: Axes) -> None:
+        """Draw beside axes whose data are 1-based positions."""
+        upright, sign = self.side == "right", -1 if self.side == "bottom" else 1
         along = Affine2D().translate(*[self.layout.origin + 0.5] * 2) + ax.transData
-        away = Affine2D().scale(sign) + inches_from(ax, 1, side == "top")
+        away = Affine2D().scale(sign) + inches_from(ax, 1, self.side == "top")
         order = slice(None, None, -1 if upright else 1)
         transform = blended_transform_factory(*[along, away][order])
         for polygons, colour in self.shapes:

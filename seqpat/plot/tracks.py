@@ -150,7 +150,8 @@ def _add_graph(margin: Margin, scores: Regions, colour: str) -> str:
     np.maximum.at(highs, touched, np.repeat(scores["score"], counts))
     edges = np.repeat(np.arange(columns + 1) * width, 2)[1:-1]
     heights = np.append(np.repeat(highs, 2), np.repeat(lows, 2)[::-1]) - lows.min()
-    ys = margin.depth + heights / (heights.max() or 1) * _GRAPH
+    heights /= heights.max() or 1
+    ys = margin.depth + _GRAPH * (1 - heights if margin.side == "bottom" else heights)
     margin.shapes.append((np.column_stack([np.append(edges, edges[::-1]), ys])[None], colour))
     margin.depth += _GRAPH
     return f"{lows.min():.3g} to {highs.max():.3g}"
