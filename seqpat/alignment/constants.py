@@ -47,6 +47,17 @@ PROTEIN_CONSTANTS = {
 }
 """BLOSUM80 is left out: BLAST's is in half bits, and the one of that name here in third bits."""
 
+USUAL_GAPS = {
+    "BLOSUM45": (16, 2),
+    "BLOSUM50": (15, 2),
+    "BLOSUM80": (17, 2),
+    "BLOSUM90": (11, 1),
+    "PAM30": (10, 1),
+    "PAM70": (11, 1),
+    "PAM250": (17, 2),
+}
+"""The costs of a gap's first and further symbols that BLAST prefers for each matrix."""
+
 DNA_CONSTANTS = {
     (1, -1): """
         3 2 1.09 .31 2.0 -2; 2 2 1.07 .27 2.2 -3; 1 2 1.02 .21 2.8 -6; 0 2 .80 .064 4.8 -16;

@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from math import ceil, inf
 from typing import Any
 
 import numpy as np
 
+from seqpat.alignment.constants import USUAL_GAPS
 from seqpat.alignment.pairings import both_strands
 from seqpat.alignment.records import align_pairs, record_ranges
 from seqpat.alignment.result import Alignments
@@ -89,7 +90,9 @@ def _scan(
         tasks = list(blocks(search.queries, chosen, targets, search.scoring))
         shared, found = (search, targets, size), []
         count = sum(map(len, tables))
-        for hits in run_tasks(_candidates, shared, tasks, threads=threads, label="searching"):
+        for hits in run_tasks(
+            _candidates, shared, tasks, threads=threads, label="searching", portable=True
+        ):
             found.append(hits)
             count += len(hits)
             require_memory(
@@ -106,14 +109,19 @@ def _scan(
     return Table.concatenate(tables), SequenceSet.of(kept, search.scoring.alphabet), size
 
 
-def _default_scoring(database: SequenceSet, options: dict[str, Any]) -> Scoring:
-    """Where few symbols make matches common, mismatches and gaps cost enough to offset them."""
-    shares = usual_composition(database)
-    same = min(float(shares @ shares), 0.95)
-    if database.alphabet not in (DNA, PROTEIN) and all(v is None for v in options.values()):
+def _scoring(database: SequenceSet, options: dict[str, Any]) -> Scoring:
+    """As for `align`, but by default mismatches and gaps cost enough to keep chance hits short."""
+    given = {key: value for key, value in options.items() if value is not None}
+    if not given and database.alphabet not in (DNA, PROTEIN):
+        shares = usual_composition(database)
+        same = min(float(shares @ shares), 0.95)
         cost = ceil(4 * same / (1 - same))
-        options = {"mismatch": -cost, "gap_open": 2 * cost + 1, "gap_extend": cost}
-    return choose_scoring(database.alphabet, **options)
+        given = {"mismatch": -cost, "gap_open": 2 * cost + 1, "gap_extend": cost}
+    scoring = choose_scoring(database.alphabet, **given)
+    if set(given) == {"matrix"} and given["matrix"] is not scoring and scoring.name in USUAL_GAPS:
+        opening, extension = USUAL_GAPS[scoring.name]
+        return replace(scoring, gap_open=opening, gap_extend=extension)
+    return scoring
 
 
 def find_hits(
@@ -132,12 +140,12 @@ def find_hits(
     if not 0 < evalue < inf or (max_hits is not None and max_hits < 1):
         raise OptionError("--evalue and --max-hits are positive numbers")
     queries, first = share_alphabet([queries, next(batches)])
-    scoring = _default_scoring(first, scoring_options)
+    scoring = _scoring(first, scoring_options)
     scheme_of(scoring, "local")  # refuses what the kernels cannot do
     strand = strand or ("both" if queries.alphabet.complement else "forward")
     strands = choose_strands(queries.alphabet, strand)
     shares = usual_composition(first)
-    statistics = statistics_of(scoring, shares, seed)
+    statistics = statistics_of(scoring, shares, seed, threads)
     log.info("%s; %s", describe_scoring(scoring), statistics)
 
     stranded = both_strands(queries) if any(strands) else queries

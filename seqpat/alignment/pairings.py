@@ -105,7 +105,8 @@ class Pairing:
             return np.asarray(self.targets.circular[j] & (self.mode != "overlap"))
         return np.full(len(j), self.circular)
 
-    def _codes(self, i: int, j: int) -> tuple[list[Array], Array]:
+    def codes(self, i: int, j: int) -> tuple[list[Array], Array]:
+        """Each strand of a record of `a`, and its partner."""
         strands = [self._queries[-1 - i if reverse else i].codes for reverse in self.strands]
         return strands, self.targets[j].codes
 
@@ -132,14 +133,14 @@ class Pairing:
 
 
 def _better_strand(pairing: Pairing, pair: tuple[int, int]) -> int:
-    return score_codes(*pairing._codes(*pair), pairing.scoring, pairing.mode)[1]
+    return score_codes(*pairing.codes(*pair), pairing.scoring, pairing.mode)[1]
 
 
 def _local_alignments(
     pairing: Pairing, pair: tuple[int, int]
 ) -> list[tuple[list[int], Array, int]]:
     """Each is the best that aligns no two positions again (Waterman and Eggert 1987)."""
-    strands, b = pairing._codes(*pair)
+    strands, b = pairing.codes(*pair)
     taken: list[list[tuple[Array, Array]]] = [[] for _ in strands]
     offers = {}
     chosen = []

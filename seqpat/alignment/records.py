@@ -1,6 +1,7 @@
 """Align listed pairs of records, straight or by the best rotation of the second."""
 
 from dataclasses import replace
+from itertools import count
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,7 +17,7 @@ from seqpat.alignment.ranges import (
 )
 from seqpat.alignment.scheme import scheme_of
 from seqpat.alignment.settings import Mode
-from seqpat.compute import run_tasks
+from seqpat.compute import run_tasks, tracked
 from seqpat.core import Array, Scoring, SequenceSet
 from seqpat.core.alphabet import frozen
 from seqpat.errors import LimitError, OptionError
@@ -50,8 +51,9 @@ def _rotation_task(job: Job, ranges: Array) -> Array:
         return out
     a, doubled = job.a[a_start:a_end], job.b[b_start : 2 * b_end - b_start]
     state = np.zeros((2, b_end - b_start), np.int64)
-    while (turn := refine(scheme, a, doubled, state, 1)) < 0:
-        pass  # a step at a time, so that Ctrl-C is heard
+    for _ in tracked(count(), None, "rotating"):  # a step at a time, so that Ctrl-C is heard
+        if (turn := refine(scheme, a, doubled, state, 1)) >= 0:
+            break
     return np.array([[state[0, turn], turn]])
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from seqpat.alignment.constants import DNA_CONSTANTS, PROTEIN_CONSTANTS, ROBINSON
 from seqpat.alignment.ranges import align_ranges, score_ranges
+from seqpat.compute import log
 from seqpat.core import DNA, PROTEIN, Array, Scoring, SequenceSet
 from seqpat.core.alphabet import frozen
 from seqpat.errors import OptionError
@@ -71,7 +72,9 @@ def _published(scoring: Scoring) -> Statistics | None:
     return None
 
 
-def _fitted(scoring: Scoring, composition: Array, seed: int) -> Statistics:
+def _fitted(
+    scoring: Scoring, composition: Array, seed: int, threads: int | None = None
+) -> Statistics:
     """By maximum likelihood, from the upper half of the scores of random pairs."""
     rng, size = np.random.default_rng(seed), _TRIAL_LENGTH
     codes = rng.choice(len(composition), 1 << 19, p=composition).astype(scoring.alphabet.dtype)
@@ -79,14 +82,20 @@ def _fitted(scoring: Scoring, composition: Array, seed: int) -> Statistics:
         [0, len(codes) // 2]
     )
     ranges = starts.repeat(2, axis=1) + np.array([0, size, 0, size])
-    traced = align_ranges(codes, codes, ranges[:_TRACED], scoring, mode="local", paths=False)
+    traced = align_ranges(
+        codes, codes, ranges[:_TRACED], scoring, mode="local", paths=False, threads=threads
+    )
     lengths, ungapped = traced.a_end - traced.a_start, Bias(scoring, composition).usual_lambda
-    if lengths.mean() > 0.4 * size or not traced.score.any() or not ungapped:
+    if lengths.mean() > 0.3 * size or not traced.score.any() or not ungapped:
         raise OptionError(
             "under this scoring, unrelated sequences align from end to end or not at all, so there "
             "are no E-values; matches must score, and mismatches and gaps must cost more"
         )
-    scores = score_ranges(codes, codes, ranges, scoring, mode="local")
+    if lengths.mean() > 0.12 * size:
+        log.warning(
+            "gaps this cheap make chance alignments long, and E-values several times too low"
+        )
+    scores = score_ranges(codes, codes, ranges, scoring, mode="local", threads=threads)
     step = np.gcd.reduce(np.rint(scores * scoring.scale).astype(int)) / scoring.scale
     centred = traced.score - traced.score.mean()
     alpha = centred @ lengths / max(centred @ centred, 1e-9) or lengths.mean() / scores.mean()
@@ -108,8 +117,11 @@ def _fitted(scoring: Scoring, composition: Array, seed: int) -> Statistics:
     return replace(shape, lambda_=lambdas.item(i), k=float(k))
 
 
-def statistics_of(scoring: Scoring, composition: Array, seed: int = 0) -> Statistics:
-    return _published(scoring) or _fitted(scoring, composition, seed)
+def statistics_of(
+    scoring: Scoring, composition: Array, seed: int = 0, threads: int | None = None
+) -> Statistics:
+    """NCBI's constants where they exist; otherwise fitted."""
+    return _published(scoring) or _fitted(scoring, composition, seed, threads)
 
 
 @dataclass(frozen=True, eq=False)

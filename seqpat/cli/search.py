@@ -35,7 +35,7 @@ _FORMATS = ("tsv", "m8", "text", "paf", "sam", "fasta")
     default=True,
     help="Allow for biased and low-complexity sequence in E-values.  [default: on]",
 )
-@as_job(*_FORMATS)
+@as_job(*_FORMATS, spreads=True)
 def command(job: Job, queries: str, database: str, **options: Any) -> None:
     """Search a database by full Smith-Waterman, with E-values.
 

@@ -68,7 +68,7 @@ def test_hits_agree_with_blastp(cli):
     assert (x.ident_pct, x.mismatch_num, x.gapopen_num) == (y.ident_pct, y.mismatch_num, 0)
 
 
-@pytest.mark.parametrize("options", [{}, {"matrix": "BLOSUM80", "gap_open": 17, "gap_extend": 2}])
+@pytest.mark.parametrize("options", [{}, {"matrix": "PAM250"}, {"gap_open": 8, "gap_extend": 8}])
 def test_shuffled_proteins_give_about_e_hits(proteins, rng, options):
     shuffled = rearranged(proteins[1], rng.permutation)
     assert all(
