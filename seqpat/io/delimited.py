@@ -72,6 +72,6 @@ def parse_sheet(text: str, names: Iterable[str]) -> Sheet:
             counts = f"{len(cells)} cells under a header of {len(header)}"
             raise DataError(f"line {line}: {counts}; quote any cell that holds {delimiter!r}")
         if cells != header:  # tables joined with cat repeat it
-            rows.append(cells + [""] * (len(header) - len(cells)))
+            rows.append(cells[: len(header)] + [""] * (len(header) - len(cells)))
             lines.append(line)
     return Sheet(header, rows, lines)
