@@ -2,7 +2,9 @@
 
 from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
-from seqpat.core import DNA, PROTEIN, Alphabet, Scoring
+import numpy as np
+
+from seqpat.core import CHAIN4, CHAIN8, DNA, PROTEIN, Alphabet, Scoring
 from seqpat.errors import DataError, OptionError
 from seqpat.io.matrices import MatrixLike, matrix_scoring
 
@@ -64,6 +66,14 @@ def choose_strands(
     return {"forward": (False,), "reverse": (True,), "both": (False, True)}[strand]
 
 
+def _by_angle(alphabet: Alphabet, gap_open: float, gap_extend: float) -> Scoring:
+    """Two directions score +1 if they are the same, and one less for each 45 degrees apart."""
+    eighths = np.arange(0, 8, 8 // len(alphabet))
+    apart = np.abs((eighths[:, None] - eighths + 4) % 8 - 4)
+    gaps = {"gap_open": gap_open, "gap_extend": gap_extend}
+    return Scoring(alphabet, matrix=1 - apart, name="scores by angle", **gaps)
+
+
 def choose_scoring(
     alphabet: Alphabet,
     *,
@@ -96,6 +106,8 @@ def choose_scoring(
         gap_open = max(usual.gap_open, gap_extend or 0)
     if gap_extend is None:
         gap_extend = min(usual.gap_extend, gap_open)
+    if matrix is None and not by_identity and alphabet in (CHAIN4, CHAIN8):
+        return _by_angle(alphabet, gap_open, gap_extend)
     if matrix is None and not by_identity:
         matrix = usual.matrix
     if matrix is not None:

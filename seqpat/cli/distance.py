@@ -11,12 +11,21 @@ if TYPE_CHECKING:
     from seqpat.cli.job import Job
 
 
+def _weights(_: object, __: object, pairs: tuple[str, ...]) -> dict[str, float] | None:
+    try:
+        return {key: float(value) for key, value in (p.rsplit("=", 1) for p in pairs)} or None
+    except ValueError:
+        raise click.BadParameter("give a name and a number, as in texture=2") from None
+
+
 @click.command("distance")
 @click.argument("a")
 @click.argument("b", required=False)
 @click.option(
     "--metric",
-    type=click.Choice(["edit", "hamming", "identity", "cost", "jaccard", "cosine", "mash"], False),
+    type=click.Choice(
+        ["edit", "hamming", "identity", "cost", "jaccard", "cosine", "mash", "outline"], False
+    ),
     help="[default: follows the alphabet]",
 )
 @click.option("--nearest", type=click.IntRange(1), metavar="K", help="List the K nearest to each.")
@@ -45,6 +54,13 @@ if TYPE_CHECKING:
     help="identity, cost: how to align, as are the next six.  [default: global]",
 )
 @scoring_options
+@click.option(
+    "--weight",
+    multiple=True,
+    metavar="GROUP=W",
+    callback=_weights,
+    help="Tables of features: what a column, or the columns GROUP.*, count for.  [default: 1]",
+)
 @figure_options
 @as_job("tsv", "phylip", *PICTURES)
 def command(
@@ -61,6 +77,7 @@ def command(
     from seqpat.distance import choose_metric, matrix_of, nearest_of, pairs_of
     from seqpat.errors import OptionError
     from seqpat.io.distances import format_matrix, format_phylip
+    from seqpat.io.features import read_records
 
     if (nearest or cutoff is not None) and job.wants("phylip", *PICTURES):
         raise OptionError("--nearest and --cutoff give a list, not a matrix; write it as .tsv")
@@ -68,8 +85,9 @@ def command(
     if not within and job.wants("phylip"):
         raise OptionError("PHYLIP holds one set against itself; leave out B, or write .tsv")
     figure = {key: options.pop(key) for key in ("title", "size", "dpi")}
-    job.protect(options["matrix"])
-    metric = choose_metric(*job.read(*([a] if b is None else [a, b])), **options)
+    job.protect(options["matrix"], a, b)
+    found = {path: read_records(path, **job.reading) for path in dict.fromkeys([a, b or a])}
+    metric = choose_metric(found[a], None if b is None else found[b], **options)
     log.info("%s", metric.label)
     if nearest:
         job.write_tables([nearest_of(metric, within, nearest, cutoff, job.threads)], "tsv")

@@ -9,11 +9,12 @@ from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
+from threading import Event
 from typing import Any, TypeVar
 
 from seqpat.compute.cluster import Workers, current_client
 from seqpat.compute.machine import default_threads
-from seqpat.compute.progress import tracked
+from seqpat.compute.progress import abandoned, tracked
 from seqpat.errors import OptionError
 
 Shared = TypeVar("Shared")
@@ -54,12 +55,14 @@ def run_tasks(
 class _Threads:
     def __init__(self, count: int, function: Callable[..., Any], shared: object) -> None:
         self.count, self.call = count, partial(function, shared)
-        self.pool = ThreadPoolExecutor(count, thread_name_prefix="seqpat")
+        self.closed = Event()
+        self.pool = ThreadPoolExecutor(count, "seqpat", abandoned.set, (self.closed,))
 
     def start(self, task: object) -> Callable[[], Any]:
         return self.pool.submit(self.call, task).result
 
     def close(self) -> None:
+        self.closed.set()
         self.pool.shutdown(wait=False, cancel_futures=True)
 
 

@@ -1,5 +1,6 @@
 """Give letters and tokens an alphabet, and bring several sets to the same one."""
 
+import re
 from collections.abc import Sequence as Rows
 from contextlib import suppress
 from dataclasses import replace
@@ -34,6 +35,7 @@ _KINDS = bytes(
     )
     for byte in range(256)
 )
+_ENCODER_TAG = re.compile(r"(?<!\S)encoder=(\S+)")
 _SURELY_DNA = 50  # fewer letters could be a peptide that happens to read as DNA
 
 
@@ -227,10 +229,22 @@ def _common_alphabet(sets: Rows[SequenceSet]) -> Alphabet:
     raise DataError(f"the inputs have different alphabets ({kinds}); state one with --alphabet")
 
 
+def _require_same_settings(sets: Rows[SequenceSet]) -> None:
+    """Codes of pictures mean the same only if one encoder made them with the same settings."""
+    headers = "\n".join("\n".join(sequences.descriptions) for sequences in sets)
+    tags = list(dict.fromkeys(_ENCODER_TAG.findall(headers))) if "encoder=" in headers else []
+    if len(tags) > 1:
+        raise DataError(
+            f"the codes were made with different settings ({tags[0]} and {tags[1]}); "
+            "encode all the pictures again with the same ones"
+        )
+
+
 def share_alphabet(
     sets: Rows[SequenceSet], alphabet: Alphabet | str | None = None
 ) -> list[SequenceSet]:
     """The sets over one alphabet: the stated one, or the one that suits them all."""
+    _require_same_settings(sets)
     if alphabet is None:
         common = _common_alphabet(sets)
     elif alphabet == TEXT:

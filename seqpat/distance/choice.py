@@ -19,8 +19,10 @@ from seqpat.core import (
     gather,
 )
 from seqpat.distance.metrics import METRICS, EitherStrand
+from seqpat.distance.rows import Euclidean
 from seqpat.distance.tiles import Metric
-from seqpat.errors import OptionError
+from seqpat.errors import DataError, OptionError
+from seqpat.io.features import Features
 
 GENOME = 50_000
 """DNA longer than this is rarely collinear, and is compared by its words."""
@@ -52,7 +54,7 @@ def default_metric(*sets: SequenceSet) -> str:
     if alphabet == DNA and lengths.max(initial=0) > (_LONGEST_CIRCLE if circular else GENOME):
         return "mash"
     if alphabet in (CHAIN4, CHAIN8):
-        return "cost"
+        return "outline" if all(s.circular.all() for s in sets) else "cost"
     return "identity" if alphabet == PROTEIN or circular else "edit"
 
 
@@ -60,7 +62,9 @@ def _metric_name(metric: str | None, sets: list[SequenceSet], options: set[str])
     """Without a stated metric, options that the default lacks choose the first that has them."""
     if metric not in (None, *METRICS):
         raise OptionError(f"--metric is one of {', '.join(METRICS)}, not {metric!r}")
-    names = [metric] if metric else [default_metric(*sets), "edit", "hamming", "identity", "mash"]
+    usual = default_metric(*sets)
+    others = ["cost"] * (usual == "outline") + ["edit", "hamming", "identity", "mash"]
+    names = [metric] if metric else [usual, *others]
     for name in names:
         if options <= _options_of(name):
             return name
@@ -71,9 +75,17 @@ def _metric_name(metric: str | None, sets: list[SequenceSet], options: set[str])
     raise OptionError(f"{flag} goes with --metric {' or '.join(takers)}, not {names[0]}")
 
 
+def _between_rows(a: object, b: object, options: dict[str, Any]) -> Metric:
+    if not (isinstance(a, Features) and isinstance(b, Features)):
+        raise DataError("one input is a table of features and the other is not; give two alike")
+    if stray := [key for key, value in options.items() if value is not None and key != "weight"]:
+        raise OptionError(f"--{stray[0].replace('_', '-')} is for sequences, not for a table")
+    return Euclidean(a, b, weight=options.get("weight"))
+
+
 def choose_metric(
-    a: SequenceLike,
-    b: SequenceLike | None = None,
+    a: SequenceLike | Features,
+    b: SequenceLike | Features | None = None,
     *,
     metric: str | None = None,
     alphabet: Alphabet | str | None = None,
@@ -82,6 +94,11 @@ def choose_metric(
     **options: Any,
 ) -> Metric:
     """A metric of `a` against `b`, or against itself. An option that is None is left out."""
+    if isinstance(a, Features) or isinstance(b, Features):
+        stated = {"metric": metric, "alphabet": alphabet, "circular": circular, "strand": strand}
+        return _between_rows(a, a if b is None else b, stated | options)
+    if options.get("weight"):
+        raise OptionError("--weight is for tables of features, not for sequences")
     sets = gather(*([a] if b is None else [a, b]), alphabet=alphabet, many=True)
     if circular is not None:
         sets = [replace(s, circular=np.full(len(s), circular)) for s in sets]

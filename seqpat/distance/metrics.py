@@ -10,6 +10,7 @@ import numpy as np
 from seqpat.alignment import Mode, align_pairs, choose_scoring, score_pairs
 from seqpat.alignment.settings import choose_mode
 from seqpat.core import Array, SequenceSet
+from seqpat.distance.outlines import Outline
 from seqpat.distance.tiles import Metric, Tile
 from seqpat.distance.words import count_words, telling_length
 from seqpat.errors import DataError, OptionError
@@ -282,5 +283,6 @@ class EitherStrand(Metric):
 
 
 METRICS: dict[str, type[Metric]] = {
-    kind.__name__.lower(): kind for kind in (Edit, Hamming, Identity, Cost, Jaccard, Cosine, Mash)
+    kind.__name__.lower(): kind
+    for kind in (Edit, Hamming, Identity, Cost, Jaccard, Cosine, Mash, Outline)
 }

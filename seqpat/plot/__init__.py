@@ -22,6 +22,8 @@ _HOMES = {
     "outliers": "strangers",
     "deviations": "stretches",
     "segmentation": "stretches",
+    "finding": "findings",
+    "sheet": "findings",
     "logo": "logos",
     "associations": "links",
 }

@@ -4,7 +4,7 @@ import time
 import pytest
 
 import seqpat
-from seqpat.compute import machine, require_memory, run_tasks
+from seqpat.compute import machine, require_memory, run_tasks, tracked
 from seqpat.compute.progress import progress_bar
 
 
@@ -30,6 +30,23 @@ def test_closing_drops_the_tasks_not_yet_started():
     results.close()
     time.sleep(0.05)
     assert len(seen) <= 5
+
+
+def test_closing_ends_a_long_task_at_its_next_step():
+    steps = []
+
+    def work(_, count):
+        for step in tracked(range(count), count, ""):
+            steps.append(step)
+            time.sleep(0.005)
+
+    results = run_tasks(work, None, [1, 1000], threads=2)
+    next(results)
+    results.close()
+    time.sleep(0.05)
+    taken = len(steps)
+    time.sleep(0.05)
+    assert len(steps) == taken
 
 
 def test_an_error_reaches_the_caller_and_stops_the_rest():

@@ -23,7 +23,8 @@ READERS = {
         [
             *((FORMS / name).read_text() for name in ("plain.fa", "plain.fq", "genbank_named.fa")),
             ">x alphabet=words circular=true\na%20b % c\n>y\nd\n",
-            "ID   X; SV 1; linear; DNA; STD; HUM; 4 BP.\nFT   CDS             1..3\nSQ   \n     acgt 4\n//\n",
+            "ID   X; SV 1; linear; DNA; STD; HUM; 4 BP.\nFT   CDS             1..3\n"
+            "SQ   \n     acgt 4\n//\n",
         ],
     ),
     "column": (lambda path: seqpat.read(path, column="b", group_by="a"), ['a,b\n1,"x"\n2,y\n']),
@@ -50,7 +51,8 @@ READERS = {
         read_patterns,
         [
             ">m\nA [ 1 2 ]\nC [ 0 2 ]\nG [ 3 0 ]\nT [ 0 0 ]\n",
-            "MEME version 4\nALPHABET= ACGT\nMOTIF m\nletter-probability matrix: w= 1 nsites= 4\n.25 .25 .25 .25\n",
+            "MEME version 4\nALPHABET= ACGT\nMOTIF m\n"
+            "letter-probability matrix: w= 1 nsites= 4\n.25 .25 .25 .25\n",
             "name\tpattern\nx\tGAATTC\n",
         ],
     ),
