@@ -1,0 +1,126 @@
+"""Propose places and periods at which a sequence resembles itself a little further on.
+
+Short periods are all tried: each lane holds the local alignment score of one diagonal beside
+the main one, and may take over a neighbour's at the cost of a gap. Long periods come from the
+distance between two occurrences of a word.
+
+A proposal `position << PERIOD_BITS | period` says that the symbols just before `position`
+recur `period` later.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from seqpat.compute import simd
+from seqpat.compute.jit import bare_kernel, piece
+from seqpat.compute.simd import at, load, put
+from seqpat.core import Array
+from seqpat.repeats.odds import BIT, SIDE, Odds
+
+SCANNED = 256
+PERIOD_BITS = 24
+SIMPLE = 12
+"""A unit up to this long is a motif in its own right, and never a higher order of a shorter one."""
+
+BYTES_32 = {64: -2, 32: 1, 16: 2}[simd.REGISTER_BYTES]
+_SCANNED_REGISTERS = SCANNED // simd.REGISTER_BYTES
+_PAUSE = 16
+_FLANK = 32
+_FLANK_SCORE = 11 * BIT
+
+
+@piece
+def gains_against(odds: Odds, table: Array | None, level: int, symbol: int, others: Any) -> Any:
+    """The score plus the penalty of one symbol against a vector of them, as bytes."""
+    if table is None:
+        zero = simd.convert(others ^ others, np.uint8)
+        return simd.select(others == symbol, odds.gains[level, symbol], zero)
+    row = load(table, (level * SIDE + symbol) * SIDE, simd.wide(np.uint8, BYTES_32))
+    return simd.lookup(row, others)
+
+
+@piece
+def pair_score(odds: Odds, table: Array | None, level: int, x: int, y: int) -> Any:
+    if table is None:
+        gain = np.int64(at(odds.gains, level * odds.gains.shape[1] + x)) * (x == y)
+    else:
+        gain = np.int64(at(table, (level * SIDE + x) * SIDE + y))
+    return gain - at(odds.penalties, level)
+
+
+@bare_kernel
+def scan(
+    text: Array, borders: Array, odds: Odds, table: Array | None, triggers: Array, out: Array
+) -> int:
+    """Propose each short period whose score passes its trigger, between each two borders.
+
+    `out` has a place for each position, and `SCANNED` more at its end for scratch.
+    """
+    zero = simd.wide(np.uint8, _SCANNED_REGISTERS)
+    like, limits = simd.convert(zero, text), load(triggers, 0, zero)
+    penalty, gap = simd.splat(zero, odds.penalties[0]), simd.splat(zero, odds.gap_opens[0])
+    count, paused = 0, len(out) - SCANNED - 1
+    for k in range(len(borders) - 1):
+        scores, basic, basic_until = zero, 1, 0
+        for i in range(borders[k], borders[k + 1] - 1):
+            gains = gains_against(odds, table, 0, np.int64(at(text, i)), load(text, i + 1, like))
+            beside = simd.maximum(simd.shift_in(scores, 0, 1), simd.shift_out(scores, 0, 1))
+            scores = simd.maximum(scores, simd.sub_saturating(beside, gap))
+            scores = simd.sub_saturating(simd.add_saturating(scores, gains), penalty)
+            passed = scores > limits
+            if simd.anywhere(passed):
+                period = 1 + np.int64(simd.smallest(simd.select(passed, simd.iota(zero), 255)))
+                scores = simd.select(passed, zero, scores)
+                if i >= basic_until or period % basic or period == basic:
+                    basic, basic_until = period, i + _PAUSE
+                elif period > SIMPLE:
+                    continue
+                if i >= at(out, paused + period) and i + period < borders[k + 1]:
+                    put(out, paused + period, i + _PAUSE)
+                    put(out, count, (i + 1) << PERIOD_BITS | period)
+                    count += 1
+    return count
+
+
+@piece
+def _flank_score(text: Array, odds: Odds, table: Array | None, i: int, j: int, step: int) -> int:
+    score = best = 0
+    for k in range(0, step * _FLANK, step):
+        score += pair_score(odds, table, 0, np.int64(at(text, i + k)), np.int64(at(text, j + k)))
+        best = max(best, score)
+    return best
+
+
+@bare_kernel
+def look_back(
+    text: Array,
+    span: tuple[int, int],
+    odds: Odds,
+    table: Array | None,
+    length: int,
+    longest: int,
+    latest: Array,
+    out: Array,
+) -> int:
+    """Propose the distance from each word to its last occurrence, if their flanks agree too.
+
+    `latest` is a zeroed hash table. Words are rolled by shifting, so that old symbols drop out.
+    """
+    shift, slot_bits = np.uint64(-(-64 // length)), simd.trailing_zeros(len(latest))
+    word, count, resume = np.uint64(0), 0, span[0]
+    for i in range(max(span[0] - longest - length, _FLANK + length), span[1]):
+        code = np.uint64(at(text, i))
+        word = (word << shift) + code
+        resume = i + length if code >= odds.known and i + length > resume else resume
+        slot = word * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(64 - slot_bits)
+        before, check = at(latest, slot), np.int64(word % np.uint64(65521))
+        put(latest, slot, i << 16 | check)
+        j = before >> 16
+        if (before & 0xFFFF == check) & (SCANNED < i - j <= longest) & (i >= resume) & (j > 0):
+            score = _flank_score(text, odds, table, i + 1, j + 1, 1)
+            score += _flank_score(text, odds, table, i - length, j - length, -1)
+            if score >= _FLANK_SCORE:
+                put(out, count, (j + 1 - length // 2) << PERIOD_BITS | i - j)
+                count, resume = count + 1, i + _PAUSE
+    return count

@@ -1,0 +1,214 @@
+"""Approximate tandem repeats: propose periods, fit a consensus to each, keep one call a locus."""
+
+import math
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from seqpat.compute import run_tasks
+from seqpat.core import Alphabet, Array, Regions, SequenceLike, SequenceSet, gather
+from seqpat.core.alphabet import frozen
+from seqpat.dotmatrix.views import PADDING
+from seqpat.errors import LimitError, OptionError
+from seqpat.io.matrices import MatrixLike
+from seqpat.repeats.odds import BIT, Odds, odds_of
+from seqpat.repeats.places import line_columns, on_records
+
+LONGEST_PERIOD = 1_000_000
+
+_CHUNK = 1 << 19
+_QUIET = 600  # symbols without a proposal, where the work can be cut outside any array
+_MARGIN = 7.0  # bits
+
+
+@dataclass(frozen=True, eq=False)
+class _Search:
+    text: Array
+    """The codes with padding on both sides. All positions count from its start."""
+    borders: Array
+    odds: Odds
+    table: Array | None
+    symbols: int
+    longest: int
+    min_score: float
+
+    def borders_around(self, first: int, last: int) -> Array:
+        """Those of the records that hold these positions."""
+        low, high = np.searchsorted(self.borders, (first, last), side="right")
+        return self.borders[max(low - 1, 0) : high + 1]
+
+
+def tandem_repeats(
+    sequences: SequenceLike,
+    *,
+    min_period: int = 1,
+    max_period: int = 10_000,
+    min_copies: float = 0,
+    min_identity: float = 0,
+    min_score: float | None = None,
+    matrix: MatrixLike | None = None,
+    alphabet: Alphabet | str | None = None,
+    threads: int | None = None,
+) -> Regions:
+    """Arrays of adjacent, approximate copies of a unit, one for each locus.
+
+    The columns are `period`, `copies`, `identity` to the consensus, `score` in bits,
+    `higher_order`, `consensus` and the canonical `motif`. Unless `min_score` is given, it is set
+    so that shuffled input gives next to nothing.
+
+    >>> found = tandem_repeats("GATTC" + "CAG" * 12 + "TTGCA")
+    >>> found["start"].tolist(), found["copies"].tolist(), found["motif"].tolist()
+    ([5], [12.0], ['AGC'])
+    """
+    if not 1 <= min_period <= max_period:
+        raise OptionError("periods start at 1, and --min-period is at most --max-period")
+    if max_period > LONGEST_PERIOD:
+        raise LimitError(f"--max-period is at most {LONGEST_PERIOD:,}; for more, find pairs")
+    if not 0 <= min_identity <= 1:
+        raise OptionError(f"--min-identity is a share from 0 to 1, not {min_identity:g}")
+    if min_score is not None and not 0 < min_score < math.inf:
+        raise OptionError("--min-score is a number of bits above zero")
+    (found,) = gather(sequences, alphabet=alphabet)
+    search = _Search(
+        frozen(np.pad(found.codes, PADDING)),
+        frozen(found.offsets + PADDING),
+        *odds_of(found, matrix),
+        found.alphabet.definite,
+        max(1, min(int(max_period), int(found.lengths.max(initial=0)))),
+        chance_score(len(found.codes)) if min_score is None else float(min_score),
+    )
+    calls, pool = _calls(search, threads)
+    calls = _one_a_locus(search, calls)
+    wanted = (calls["period"] >= min_period) & (calls["identity"] >= min_identity)
+    wanted &= (calls["steps"] / calls["period"]).round(1) >= min_copies
+    return _table(found, search, calls[wanted], pool)
+
+
+def chance_score(length: int) -> float:
+    """The bits that chance seldom reaches in an input, or in a million symbols of a longer one."""
+    return math.log2(min(max(length, 2), 1 << 20)) + _MARGIN * min(1, 0.3 + math.log2(length + 1) / 20)
+
+
+def _propose(search: _Search, first: int) -> Array:
+    from seqpat.repeats import _periods
+
+    last = min(first + _CHUNK, int(search.borders[-1]))
+    periods = np.arange(1, _periods.SCANNED + 1)
+    bits = np.minimum(0.38 * search.min_score + np.log2(periods), 0.7 * search.min_score)
+    triggers = np.where(periods <= search.longest, BIT * np.minimum(bits, 20), 255).astype(np.uint8)
+    ends = np.clip(search.borders_around(first, last), first - PADDING, last + PADDING)
+    out = np.zeros(_CHUNK + 2 * PADDING + _periods.SCANNED + 1, np.int64)
+    scores = search.odds, search.table
+    parts = [out[: _periods.scan(search.text, ends, *scores, triggers, out)].copy()]
+    if search.longest > _periods.SCANNED:
+        word = min(32, max(2, round((math.log2(search.longest) + 3) / search.odds.entropy)))
+        latest = np.zeros(1 << search.longest.bit_length() + 2, np.int64)
+        span = first, last
+        count = _periods.look_back(search.text, span, *scores, word, search.longest, latest, out)
+        parts.append(out[:count])
+    return np.concatenate(parts)
+
+
+def _verify(search: _Search, proposals: Array) -> list[tuple[Array, Array]]:
+    from seqpat.repeats import _arrays, _periods, _wrap
+
+    room, dtype = search.longest + _wrap.BAND, search.text.dtype
+    desk = _wrap.Desk.make(room, search.symbols, dtype)
+    ledger = _arrays.Ledger(
+        np.zeros(4096, _arrays.CALL),
+        np.empty(64 * room + (1 << 16), dtype),
+        np.zeros(256, _arrays.CALL),
+        np.zeros(3, np.int64),
+        np.empty((3, room), dtype),
+        np.zeros(len(search.odds.surprise), np.int64),
+    )
+    rules, batches = _arrays.Rules(search.longest, search.min_score), []
+    while len(proposals):
+        borders = search.borders_around(*(proposals[[0, -1]] >> _periods.PERIOD_BITS))
+        shared = search.text, borders, search.odds, search.table, rules, desk, ledger
+        proposals = proposals[_arrays.verify(*shared, proposals[: 1 << 16]) :]
+        calls, pool, _ = ledger.counts
+        batches.append((ledger.calls[:calls].copy(), ledger.pool[:pool].copy()))
+        ledger.counts[:2] = 0
+    return batches
+
+
+def _calls(search: _Search, threads: int | None) -> tuple[Array, Array]:
+    """Every array that scores enough, and the pool that holds their units."""
+    from seqpat.repeats._arrays import CALL
+    from seqpat.repeats._periods import PERIOD_BITS
+
+    firsts = range(PADDING, int(search.borders[-1]) + 1, _CHUNK)
+    parts = run_tasks(_propose, search, firsts, threads=threads, label="finding periods")
+    proposals = np.sort(np.concatenate(list(parts)))
+    positions = proposals >> PERIOD_BITS
+    cuts = np.flatnonzero(np.diff(positions) > _QUIET) + 1
+    cuts = cuts[np.unique(positions[cuts] // (_CHUNK // 4), return_index=True)[1]]
+    tasks = [proposals[start:end] for start, end in pairwise([0, *cuts, len(proposals)])]
+    calls, pools, size = [np.zeros(0, CALL)], [search.text[:0]], 0
+    for batches in run_tasks(_verify, search, tasks, threads=threads, label="fitting arrays"):
+        for batch, pool in batches:
+            batch["unit"] += size
+            size += len(pool)
+            calls.append(batch)
+            pools.append(pool)
+    return np.concatenate(calls), np.concatenate(pools)
+
+
+def _one_a_locus(search: _Search, calls: Array) -> Array:
+    from seqpat.repeats._arrays import mark_multiples, mark_overlapped
+
+    calls, marked = calls[np.argsort(calls["period"], kind="stable")], np.zeros(len(calls), bool)
+    mark_multiples(calls, search.odds.entropy, np.zeros(len(search.text), np.int32), marked)
+    calls = calls[~marked]
+    calls = calls[np.argsort(-calls["score"].round(3), kind="stable")]
+    mark_overlapped(calls, np.zeros(len(search.text), bool), marked := marked[: len(calls)])
+    calls = calls[~marked]
+    return calls[np.lexsort((calls["end"], calls["start"]))]
+
+
+def _rotated(alphabet: Alphabet, pool: Array, starts: Array, periods: Array, by: Array) -> Array:
+    """The text of each unit, begun `by` symbols in."""
+    ends = np.cumsum(periods)
+    turned = np.arange(periods.sum()) + np.repeat(by - ends + periods, periods)
+    codes = pool[np.repeat(starts, periods) + turned % np.repeat(periods, periods)]
+    spans = list(pairwise([0, *ends.tolist()]))
+    if alphabet.separator:
+        return np.array([alphabet.decode(codes[start:end]) for start, end in spans], object)
+    text = alphabet.decode(codes)
+    return np.array([text[start:end] for start, end in spans], object)
+
+
+def _motifs(alphabet: Alphabet, pool: Array, starts: Array, periods: Array) -> Array:
+    """Each unit's first rotation in the alphabet's order, on either strand."""
+    from seqpat.repeats._units import least_rotations
+
+    strands = [(frozen(pool), starts)]
+    if alphabet.complement:
+        strands.append((alphabet.reverse_complement(pool), len(pool) - starts - periods))
+    motifs, turns = [], np.empty(len(starts), np.int64)
+    for codes, firsts in strands:
+        least_rotations(codes, firsts, periods, turns)
+        motifs.append(_rotated(alphabet, codes, firsts, periods, turns))
+    return np.asarray(np.min(motifs, axis=0))
+
+
+def _table(sequences: SequenceSet, search: _Search, calls: Array, pool: Array) -> Regions:
+    from seqpat.repeats._units import higher_orders
+
+    units, periods, orders = calls["unit"].copy(), calls["period"].copy(), calls["unit"].copy()
+    higher_orders(search.text, calls, np.empty(search.longest + 1, np.int64), orders)
+    table = Regions.on(
+        sequences,
+        on_records(sequences, calls["start"] - PADDING, calls["end"] - PADDING),
+        period=periods,
+        copies=(calls["steps"] / periods).round(1),
+        identity=calls["identity"].round(3),
+        score=calls["score"].round(1),
+        higher_order=orders,
+        consensus=_rotated(sequences.alphabet, pool, units, periods, calls["phase"]),
+        motif=_motifs(sequences.alphabet, pool, units, periods),
+    )
+    table = table.with_columns(**line_columns(sequences, table))
+    return table.with_aside(type=np.full(len(table), "tandem_repeat", object))
