@@ -13,9 +13,9 @@ from seqpat.compute.jit import bare_kernel, piece
 from seqpat.compute.simd import at, put
 from seqpat.core import Array
 from seqpat.repeats import _wrap
-from seqpat.repeats._periods import PERIOD_BITS, SIMPLE
+from seqpat.repeats._periods import SIMPLE
 from seqpat.repeats._wrap import Desk, Walk, elect, extend
-from seqpat.repeats.odds import BIT, Odds
+from seqpat.repeats.odds import BIT, PERIOD_BITS, Odds
 
 CALL = np.dtype(
     [
@@ -35,7 +35,7 @@ _EXACTING = (0.72, 0.9, 0.0)
 _PURE, _PURE_MARGIN = 0.8, 0.12
 """Below this identity, an array must stand out from its own composition too."""
 _NO_GAP, _INNER_BITS, _CHANGE = 0.08, 12, 0.7
-_RIVALS = 4
+_RIVALS = 5
 _MONOMER_SHARE = 1 / 3
 
 
@@ -247,10 +247,10 @@ def _is_settled(odds: Odds, ledger: Ledger, anchor: int, period: int) -> bool:
     for k in range(ledger.counts[2]):
         known = ledger.open[k]
         if known.start <= anchor and anchor + period <= known.end + period // 8 + 2:
-            if abs(known.period - period) <= (period // 12 if known.score else min(period // 12, 8)):
+            if abs(known.period - period) <= min(period // 12, 4 + period // 100):
                 return True
-            if known.score and known.period < period:
-                rivals += 1
+            rivals += known.score > 0 and known.period < 1.4 * period
+            if known.score and 1.4 * known.period < period:
                 rate = _rate(known, odds.entropy)
                 rich = rate >= _MONOMER_SHARE * odds.entropy
                 if rich and _is_higher_order(period, rate, known.period * odds.entropy):
@@ -348,12 +348,12 @@ def mark_multiples(calls: Array, entropy: float, best: Array, out: Array) -> Non
 
 @bare_kernel
 def mark_overlapped(calls: Array, taken: Array, out: Array) -> None:
-    """Among calls sorted by merit, mark those that lie mostly within better ones."""
+    """Among calls sorted by merit, mark those that share over a quarter with better ones."""
     for k, call in enumerate(calls):
         shared = 0
         for position in range(call.start, call.end):
             shared += at(taken, position)
-        out[k] = 2 * shared > call.end - call.start
+        out[k] = 4 * shared > call.end - call.start
         if not out[k]:
             for position in range(call.start, call.end):
                 put(taken, position, True)

@@ -16,10 +16,9 @@ from seqpat.compute import simd
 from seqpat.compute.jit import bare_kernel, piece
 from seqpat.compute.simd import at, load, put
 from seqpat.core import Array
-from seqpat.repeats.odds import BIT, SIDE, Odds
+from seqpat.repeats.odds import BIT, PERIOD_BITS, SIDE, Odds
 
 SCANNED = 256
-PERIOD_BITS = 24
 SIMPLE = 12
 """A unit up to this long is a motif in its own right, and never a higher order of a shorter one."""
 
@@ -107,11 +106,12 @@ def look_back(
 
     `latest` is a zeroed hash table. Words are rolled by shifting, so that old symbols drop out.
     """
-    shift, slot_bits = np.uint64(-(-64 // length)), simd.trailing_zeros(len(latest))
+    shift, slot_bits = np.uint64(64 // length), simd.trailing_zeros(len(latest))
+    mask = ~np.uint64(0) >> np.uint64(64 % length)
     word, count, resume = np.uint64(0), 0, span[0]
     for i in range(max(span[0] - longest - length, _FLANK + length), span[1]):
         code = np.uint64(at(text, i))
-        word = (word << shift) + code
+        word = (word << shift) + code & mask
         resume = i + length if code >= odds.known and i + length > resume else resume
         slot = word * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(64 - slot_bits)
         before, check = at(latest, slot), np.int64(word % np.uint64(65521))

@@ -39,7 +39,7 @@ def _differences(text: Array, i: int, j: int, length: int) -> int:
 def higher_orders(text: Array, calls: Array, votes: Array, out: Array) -> None:
     """The distance at which each array resembles itself far more than its consensus, or 0.
 
-    Probes spread over the array vote for each distance at which they recur with under half the
+    Probes spread over the array vote for each distance at which they recur with under a third of the
     differences. Copies that diverged independently never do. `votes` is scratch by distance.
     """
     for row, call in enumerate(calls):
@@ -57,7 +57,7 @@ def higher_orders(text: Array, calls: Array, votes: Array, out: Array) -> None:
                 i = call.start + k * room // (probes - 1)
                 votes[distance] += 3 * _differences(text, i, i + distance, probe) < usual
             most = max(most, votes[distance])
-        if most >= max(3, probes // 4):
+        if most >= max(3, probes // 6):
             out[row] = shortest
             while votes[out[row]] < 0.75 * most:
                 out[row] += 1

@@ -22,7 +22,7 @@ SCORE, SAME, DIFFERENT, GAPS, GAPPED, INFORMATION, LANDMARK = range(7)
 VISITS, DELETED, INSERTED, LEAD, EXAMPLE, EXAMPLE_LENGTH = range(6)
 """The fields of `Desk.indels`. The example is an insertion of the length that has the lead."""
 
-_MIDDLE, _LOST = BAND // 2, -16_000
+_MIDDLE, _LOST, _LEAST_DROP = BAND // 2, -16_000, 11 * BIT
 
 
 class Desk(NamedTuple):
@@ -84,7 +84,8 @@ def _fill(
     """Fill a tile's rows. Returns the best cell, and whether the score fell away after it."""
     origin, used, height = tile
     period, gap_open = walk.period, odds.gap_opens[walk.level]
-    drop = BIT * min(20 + period // 2, 120)
+    # The more there is to lose, the further it is worth looking past a bad stretch.
+    most, earned = BIT * min(16 + period // 2, 120), int(desk.sums[SCORE]) * walk.votes
     zero = simd.convert(simd.wide(np.uint8, BYTES_32), np.int16)
     like, ramp = simd.convert(zero, text), simd.iota(zero) * odds.gap_extend
     penalty, toll = odds.penalties[walk.level], gap_open - odds.gap_extend
@@ -94,7 +95,7 @@ def _fill(
     turn = base % period
     store(desk.rows, 0, scores)
     put(desk.bases, 0, base)
-    best = best_row = top = 0
+    best, best_row, fell = 0, 0, False
     for row in range(1, height + 1):
         symbol = np.int64(at(text, origin + walk.step * (row - 1)))
         gains = gains_against(odds, table, walk.level, symbol, load(desk.ring, turn, like))
@@ -107,14 +108,15 @@ def _fill(
         store(desk.rows, row * BAND, scores)
         put(desk.bases, row, base)
         best, best_row = max(best, top), (row if top > best else best_row)
-        if top < best - drop:
+        fell = top < best - min(most, _LEAST_DROP + (earned + best) // 4)
+        if fell:
             break
         if row % 16 == 0:
             off = simd.trailing_zeros(simd.bits(scores == top)) - _MIDDLE
             scores, inserting = _moved(desk, scores, off), _moved(desk, inserting, off)
             base, turn = base + off, (turn + off) % period
     lane = simd.trailing_zeros(simd.bits(load(desk.rows, best_row * BAND, zero) == best))
-    return best_row, at(desk.bases, best_row) + lane, top < best - drop
+    return best_row, at(desk.bases, best_row) + lane, fell
 
 
 @piece

@@ -15,6 +15,8 @@ from seqpat.io.matrices import MatrixLike, default_matrix, matrix_scoring
 
 BIT = 4
 """Kernels score in quarters of a bit."""
+PERIOD_BITS = 24
+"""A proposal is `position << PERIOD_BITS | period`."""
 SIDE = 32
 """The side of a table of pair scores, and so the most symbols that a matrix can serve."""
 

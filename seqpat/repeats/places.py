@@ -51,6 +51,12 @@ def covered(starts: Array, ends: Array) -> int:
     return int((ends - starts).sum())
 
 
+def within(positions: Array, starts: Array, ends: Array) -> Array:
+    """Whether each of these positions lies in any of the intervals."""
+    edges = np.column_stack(merged(starts, ends)).ravel()
+    return np.asarray(np.searchsorted(edges, positions, side="right") % 2 == 1)
+
+
 def flags(length: int, starts: Array, ends: Array) -> Array:
     """Whether each position lies in any of the intervals."""
     edges = np.column_stack(merged(starts, ends)).ravel()

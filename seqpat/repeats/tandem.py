@@ -1,7 +1,8 @@
 """Approximate tandem repeats: propose periods, fit a consensus to each, keep one call a locus."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -12,14 +13,16 @@ from seqpat.core.alphabet import frozen
 from seqpat.dotmatrix.views import PADDING
 from seqpat.errors import LimitError, OptionError
 from seqpat.io.matrices import MatrixLike
-from seqpat.repeats.odds import BIT, Odds, odds_of
-from seqpat.repeats.places import line_columns, on_records
+from seqpat.repeats.odds import BIT, PERIOD_BITS, Odds, odds_of
+from seqpat.repeats.places import line_columns, on_records, within
 
 LONGEST_PERIOD = 1_000_000
 
 _CHUNK = 1 << 19
 _QUIET = 600  # symbols without a proposal, where the work can be cut outside any array
-_MARGIN = 7.0  # bits
+_FALSE_SHARE = 0.05
+_CHANCES = 50  # shuffled input has this many calls a symbol, times two to minus the score
+_WEAKEST = 24.0  # bits, however many calls there are
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,18 +79,29 @@ def tandem_repeats(
         *odds_of(found, matrix),
         found.alphabet.definite,
         max(1, min(int(max_period), int(found.lengths.max(initial=0)))),
-        chance_score(len(found.codes)) if min_score is None else float(min_score),
+        float(min_score or min(_WEAKEST, _chance_score(len(found.codes)) - 2)),
     )
     calls, pool = _calls(search, threads)
-    calls = _one_a_locus(search, calls)
+    if min_score is None:
+        calls = calls[calls["score"] >= _cut_off(calls["score"], len(found.codes))]
     wanted = (calls["period"] >= min_period) & (calls["identity"] >= min_identity)
     wanted &= (calls["steps"] / calls["period"]).round(1) >= min_copies
     return _table(found, search, calls[wanted], pool)
 
 
-def chance_score(length: int) -> float:
-    """The bits that chance seldom reaches in an input, or in a million symbols of a longer one."""
-    return math.log2(min(max(length, 2), 1 << 20)) + _MARGIN * min(1, 0.3 + math.log2(length + 1) / 20)
+def _chance_score(length: int) -> float:
+    """The bits that chance reaches in only `_FALSE_SHARE` of the inputs of this length."""
+    return math.log2(max(length * min(length / 4, _CHANCES), 1) / _FALSE_SHARE)
+
+
+def _cut_off(scores: Array, length: int) -> float:
+    """The lowest score at which chance explains only `_FALSE_SHARE` of the calls.
+
+    This is Benjamini and Hochberg's rule. Each bit halves the calls that chance makes.
+    """
+    ranked = np.sort(scores)[::-1]
+    passing = ranked >= _chance_score(length) - np.log2(np.arange(len(ranked)) + 1)
+    return float(ranked[passing].min(initial=math.inf))
 
 
 def _propose(search: _Search, first: int) -> Array:
@@ -95,14 +109,14 @@ def _propose(search: _Search, first: int) -> Array:
 
     last = min(first + _CHUNK, int(search.borders[-1]))
     periods = np.arange(1, _periods.SCANNED + 1)
-    bits = np.minimum(0.38 * search.min_score + np.log2(periods), 0.7 * search.min_score)
+    bits = np.minimum(0.46 * search.min_score + np.log2(periods), 0.75 * search.min_score)
     triggers = np.where(periods <= search.longest, BIT * np.minimum(bits, 20), 255).astype(np.uint8)
     ends = np.clip(search.borders_around(first, last), first - PADDING, last + PADDING)
     out = np.zeros(_CHUNK + 2 * PADDING + _periods.SCANNED + 1, np.int64)
     scores = search.odds, search.table
     parts = [out[: _periods.scan(search.text, ends, *scores, triggers, out)].copy()]
     if search.longest > _periods.SCANNED:
-        word = min(32, max(2, round((math.log2(search.longest) + 3) / search.odds.entropy)))
+        word = min(32, max(2, round((math.log2(search.longest) + 4.5) / search.odds.entropy)))
         latest = np.zeros(1 << search.longest.bit_length() + 2, np.int64)
         span = first, last
         count = _periods.look_back(search.text, span, *scores, word, search.longest, latest, out)
@@ -111,7 +125,7 @@ def _propose(search: _Search, first: int) -> Array:
 
 
 def _verify(search: _Search, proposals: Array) -> list[tuple[Array, Array]]:
-    from seqpat.repeats import _arrays, _periods, _wrap
+    from seqpat.repeats import _arrays, _wrap
 
     room, dtype = search.longest + _wrap.BAND, search.text.dtype
     desk = _wrap.Desk.make(room, search.symbols, dtype)
@@ -125,7 +139,7 @@ def _verify(search: _Search, proposals: Array) -> list[tuple[Array, Array]]:
     )
     rules, batches = _arrays.Rules(search.longest, search.min_score), []
     while len(proposals):
-        borders = search.borders_around(*(proposals[[0, -1]] >> _periods.PERIOD_BITS))
+        borders = search.borders_around(*(proposals[[0, -1]] >> PERIOD_BITS))
         shared = search.text, borders, search.odds, search.table, rules, desk, ledger
         proposals = proposals[_arrays.verify(*shared, proposals[: 1 << 16]) :]
         calls, pool, _ = ledger.counts
@@ -134,26 +148,44 @@ def _verify(search: _Search, proposals: Array) -> list[tuple[Array, Array]]:
     return batches
 
 
-def _calls(search: _Search, threads: int | None) -> tuple[Array, Array]:
-    """Every array that scores enough, and the pool that holds their units."""
-    from seqpat.repeats._arrays import CALL
-    from seqpat.repeats._periods import PERIOD_BITS
-
-    firsts = range(PADDING, int(search.borders[-1]) + 1, _CHUNK)
-    parts = run_tasks(_propose, search, firsts, threads=threads, label="finding periods")
-    proposals = np.sort(np.concatenate(list(parts)))
+def _fitted(
+    search: _Search, proposals: Array, threads: int | None
+) -> Iterator[tuple[Array, Array]]:
+    """Batches of every array that scores enough, each with the pool that holds its units."""
     positions = proposals >> PERIOD_BITS
     cuts = np.flatnonzero(np.diff(positions) > _QUIET) + 1
     cuts = cuts[np.unique(positions[cuts] // (_CHUNK // 4), return_index=True)[1]]
     tasks = [proposals[start:end] for start, end in pairwise([0, *cuts, len(proposals)])]
-    calls, pools, size = [np.zeros(0, CALL)], [search.text[:0]], 0
     for batches in run_tasks(_verify, search, tasks, threads=threads, label="fitting arrays"):
-        for batch, pool in batches:
-            batch["unit"] += size
-            size += len(pool)
-            calls.append(batch)
-            pools.append(pool)
-    return np.concatenate(calls), np.concatenate(pools)
+        yield from batches
+
+
+def _joined(batches: list[tuple[Array, Array]]) -> tuple[Array, Array]:
+    calls, pools = zip(*batches, strict=True)
+    joined, sizes = np.concatenate(calls), np.array(list(map(len, pools)))
+    joined["unit"] += np.repeat(np.cumsum(sizes) - sizes, list(map(len, calls)))
+    return joined, np.concatenate(pools)
+
+
+def _calls(search: _Search, threads: int | None) -> tuple[Array, Array]:
+    """A call for each locus, by position, and the pool that holds their units.
+
+    What a losing call covered beside the winners is fitted again, up to their edges.
+    """
+    from seqpat.repeats._arrays import CALL
+
+    firsts = range(PADDING, int(search.borders[-1]) + 1, _CHUNK)
+    parts = run_tasks(_propose, search, firsts, threads=threads, label="finding periods")
+    proposals = np.sort(np.concatenate(list(parts)))
+    nothing = np.zeros(0, CALL), search.text[:0]
+    rivals, pool = _joined([nothing, *_fitted(search, proposals, threads)])
+    calls = _one_a_locus(search, rivals)
+
+    positions, edges = proposals >> PERIOD_BITS, (calls["start"], calls["end"])
+    left = within(positions, rivals["start"], rivals["end"]) & ~within(positions, *edges)
+    fenced = replace(search, borders=frozen(np.sort(np.concatenate([search.borders, *edges]))))
+    calls, pool = _joined([(calls, pool), *_fitted(fenced, proposals[left], threads)])
+    return _one_a_locus(search, calls), pool
 
 
 def _one_a_locus(search: _Search, calls: Array) -> Array:
