@@ -1,12 +1,13 @@
 """Tandem repeats beside TRF, exact pairs beside vmatch, and phrases in a large log."""
 
 import subprocess
+from functools import partial
 
 import numpy as np
 
 import seqpat
 from benchmarks.datasets import dataset, packaged, program
-from benchmarks.harness import SCRATCH, SEQPAT, command, compare, plain_fasta
+from benchmarks.harness import SCRATCH, SEQPAT, command, compare, plain_fasta, seconds
 from seqpat.repeats.places import flags, in_buffer
 
 TRF_OPTIONS = (2, 7, 7, 80, 10, 50, 500, "-h", "-ngs")
@@ -62,3 +63,78 @@ def planted(rng, identity, count):
 def recall(called, rows):
     """The share of the arrays that have at least half of their bases called."""
     return np.mean([called[start:end].mean() >= 0.5 for start, end, _ in rows])
+
+
+def server_log(rng, size):
+    """A log of about `size` bytes: a time, and one of 200 messages with a user and a number."""
+    words = [f"w{k}" for k in range(2000)]
+    messages = [" ".join(rng.choice(words, rng.integers(3, 12))) for _ in range(200)]
+    count = size // 70
+    kinds = np.minimum(rng.zipf(1.3, count), len(messages)) - 1
+    rows = zip(
+        kinds.tolist(), *rng.integers(0, [[300], [100_000]], (2, count)).tolist(), strict=True
+    )
+    lines = [
+        f"{k // 20 // 3600:02}:{k // 20 // 60 % 60:02}:{k // 20 % 60:02} INFO "
+        f"{messages[kind]} user=u{user} took {number}"
+        for k, (kind, user, number) in enumerate(rows)
+    ]
+    return "\n".join(lines * 2)[:size]
+
+
+def _genomes():
+    return {"MG1655": packaged("mg1655"), "BA000025": f"{packaged('human_embl')}:BA000025"}
+
+
+def bench_tandem_speed():
+    for name, source in _genomes().items():
+        path = plain_fasta(source)
+        sequences = seqpat.read(path)
+        trf = {"TRF": seconds(command(program("trf"), path, *TRF_OPTIONS, ok=()))}
+        compare(f"{name}, one core", partial(seqpat.tandem_repeats, sequences, threads=1), trf)
+        compare(f"{name}, command", command(SEQPAT, "repeats", "tandem", path), trf)
+
+
+def bench_tandem_centromere():
+    path = dataset("chr8_centromere.fa.gz")
+    found = seqpat.tandem_repeats(seqpat.read(path))
+    row = np.argmax(found["score"])
+    note = ", ".join(f"{key} {found[key][row]}" for key in ("period", "copies", "higher_order"))
+    compare("chr8 centromere, command", command(SEQPAT, "repeats", "tandem", path), note=note)
+
+
+def bench_tandem_coverage():
+    rng = np.random.default_rng(7)
+    for name, source in _genomes().items():
+        sequences = seqpat.read(source)
+        own, theirs = own_bases(sequences), trf_bases(sequences)
+        shuffles = [as_dna(rng.permutation(sequences.codes)) for _ in range(3)]
+        false = [sum(call(s).sum() for s in shuffles) for call in (own_bases, trf_bases)]
+        print(
+            f"{name} | covers {own[theirs].mean():.1%} of TRF's {theirs.sum():,} bases, and calls "
+            f"{own.sum():,} | in three shuffles: {false[0]:,} bases, TRF {false[1]:,}"
+        )
+
+
+def bench_tandem_recall():
+    rng = np.random.default_rng(7)
+    for identity in IDENTITIES:
+        sequences, rows = planted(rng, identity, 300)
+        own, theirs = (recall(call(sequences), rows) for call in (own_bases, trf_bases))
+        print(f"planted at {identity:.0%} | seqpat recalls {own:.1%} | TRF {theirs:.1%}")
+
+
+def bench_pairs():
+    path = plain_fasta(packaged("mg1655"))
+    index = command(program("mkvtree"), "-db", path, "-dna", "-pl", "-allout")
+    match = command(program("vmatch"), "-l", 30, "-d", "-p", path.name)
+    exact = command(SEQPAT, "repeats", "pairs", path, "--min-length", 30, "--min-identity", 1)
+    compare("MG1655, exact pairs, command", exact, {"mkvtree + vmatch": lambda: (index(), match())})
+    compare("MG1655, approximate pairs, command", command(SEQPAT, "repeats", "pairs", path))
+
+
+def bench_phrases():
+    (path := SCRATCH / "server.log").write_text(server_log(np.random.default_rng(7), 100_000_000))
+    for symbols in ("lines", "words"):
+        run = command(SEQPAT, "repeats", "phrases", path, "--symbols", symbols)
+        compare(f"100 MB log by {symbols}, command", run, note=f"{run():,.0f} MB")

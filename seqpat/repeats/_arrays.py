@@ -19,7 +19,10 @@ from seqpat.repeats.odds import BIT, PERIOD_BITS, Odds
 
 CALL = np.dtype(
     [
-        *((key, np.int64) for key in ("start", "end", "period", "unit", "anchor", "steps", "phase")),
+        *(
+            (key, np.int64)
+            for key in ("start", "end", "period", "unit", "anchor", "steps", "phase")
+        ),
         *((key, np.float64) for key in ("identity", "score")),
     ]
 )
@@ -36,6 +39,8 @@ _PURE, _PURE_MARGIN = 0.8, 0.12
 """Below this identity, an array must stand out from its own composition too."""
 _NO_GAP, _INNER_BITS, _CHANGE = 0.08, 12, 0.7
 _RIVALS = 5
+_VAST = 200_000
+_SETTLED, _UNRIVALLED = -2, -1
 _MONOMER_SHARE = 1 / 3
 
 
@@ -69,7 +74,9 @@ def _bits_saved(odds: Odds, sums: Array, unit: Array, period: int) -> Any:
     same = max(same - period, 0)  # each column agrees with one copy in any case
     places = _log_factorial(same + different + gaps)
     places -= _log_factorial(same) + _log_factorial(different) + _log_factorial(gaps)
-    changes = 1.2 * sums[_wrap.GAPPED] + _CHANGE * max(different + gaps - 3, 0) * min(1, 3 * period / max(same, 1))
+    changes = 1.2 * sums[_wrap.GAPPED] + _CHANGE * max(different + gaps - 3, 0) * min(
+        1, 3 * period / max(same, 1)
+    )
     saved = max(sums[_wrap.INFORMATION] - places - changes, _path_bits(sums))
     for k in range(period):
         saved -= at(odds.surprise, at(unit, k))
@@ -187,6 +194,8 @@ def _refine(
         period, changed = elect(text, odds, table, desk, unit, period, spare)
         unit, spare = spare, unit
         anchor, middle = (middle if sums[_wrap.LANDMARK] else anchor), (start + end) // 2
+        if end - start > _VAST and not changed:
+            return
         if not (confined or (improved and changed)) or identity >= _EXACTING[level] > 0:
             level += 1
         if not period or level == len(_EXACTING) or best < _HOPELESS + 4 * attempt:
@@ -203,6 +212,7 @@ def _fit(
     place: tuple[int, int, int],
     seed: Array,
     parent_length: int,
+    min_score: float,
 ) -> None:
     """Fill in the next call from a first unit. It scores zero if there is no array.
 
@@ -218,7 +228,7 @@ def _fit(
     evidence = _path_bits(desk.sums)
     if end - start < max(1.6 * period, min(0.5 * parent_length, _near(period))):
         return
-    if evidence < _EVIDENCE:
+    if evidence < min(_EVIDENCE, min_score / 2):
         return
     evidence = -np.inf if parent_length else evidence
     _refine(text, odds, table, desk, ledger, place, seed, 2, -1, -np.inf)
@@ -241,23 +251,28 @@ def _rate(call: Any, entropy: float) -> Any:
 
 
 @piece
-def _is_settled(odds: Odds, ledger: Ledger, anchor: int, period: int) -> bool:
-    """Whether this period was tried here, or a shorter one leaves it nothing to explain."""
-    rivals = 0
+def _rival(odds: Odds, ledger: Ledger, anchor: int, period: int) -> int:
+    """The open call here that this period has to beat, if it is far longer than `_near`.
+
+    `_SETTLED` if the period was tried here, or a shorter one leaves it nothing to explain.
+    """
+    rivals, rival = 0, _UNRIVALLED
     for k in range(ledger.counts[2]):
         known = ledger.open[k]
         if known.start <= anchor and anchor + period <= known.end + period // 8 + 2:
             if abs(known.period - period) <= min(period // 12, 4 + period // 100):
-                return True
-            rivals += known.score > 0 and known.period < 1.4 * period
+                return _SETTLED
+            if known.score and known.period < 1.4 * period:
+                rivals += 1
+                rival = k if known.end - known.start > 8 * _near(period) else rival
             if known.score and 1.4 * known.period < period:
                 rate = _rate(known, odds.entropy)
                 rich = rate >= _MONOMER_SHARE * odds.entropy
                 if rich and _is_higher_order(period, rate, known.period * odds.entropy):
-                    return True
+                    return _SETTLED
                 if (1 - known.identity) * period < 0.6:  # too few differences to form a pattern
-                    return True
-    return rivals >= _RIVALS
+                    return _SETTLED
+    return _SETTLED if rivals >= _RIVALS else rival
 
 
 @piece
@@ -300,14 +315,22 @@ def verify(
         while parts <= min(whole, MOST_PARTS if parent_length else 1):
             period = (whole + parts // 2) // parts
             parts += 1
-            if _is_settled(odds, ledger, anchor, period):
+            rival = _rival(odds, ledger, anchor, period)
+            if rival == _SETTLED:
                 continue
+            seed, call = ledger.units[2, :period], ledger.calls[counts[0]]
             if parent_length:
-                _copy(ledger.pool, parent, ledger.units[2], 0, period)
+                _copy(ledger.pool, parent, seed, 0, period)
             else:
-                _copy(text, anchor, ledger.units[2], 0, period)
-            _fit(text, odds, table, desk, ledger, place, ledger.units[2, :period], parent_length)
-            call = ledger.calls[counts[0]]
+                _copy(text, anchor, seed, 0, period)
+            for trial in range(rival == _UNRIVALLED, 2):  # a long rival is first met nearby
+                bounds = _around(place, place[1], len(text) if trial else _near(period))
+                _fit(text, odds, table, desk, ledger, bounds, seed, parent_length, rules.min_score)
+                if not trial and call.end - call.start > _near(period):
+                    known = ledger.open[rival]
+                    if _rate(call, odds.entropy) < 1.15 * _rate(known, odds.entropy):
+                        call.score, call.end = 0, min(known.end, anchor + 64 * _near(period))
+                        break
             if call.score >= rules.min_score and call.period <= rules.longest:
                 counts[0] += 1
                 counts[1] += call.period
@@ -332,7 +355,9 @@ def mark_multiples(calls: Array, entropy: float, best: Array, out: Array) -> Non
     for k, call in enumerate(calls):
         while 1.4 * calls[painted].period < call.period:
             shorter, painted = calls[painted], painted + 1
-            for position in range(shorter.start, shorter.start if out[painted - 1] else shorter.end):
+            for position in range(
+                shorter.start, shorter.start if out[painted - 1] else shorter.end
+            ):
                 held = at(best, position)
                 if not held or _rate(shorter, entropy) > _rate(calls[held - 1], entropy):
                     put(best, position, painted)

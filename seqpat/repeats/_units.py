@@ -39,8 +39,8 @@ def _differences(text: Array, i: int, j: int, length: int) -> int:
 def higher_orders(text: Array, calls: Array, votes: Array, out: Array) -> None:
     """The distance at which each array resembles itself far more than its consensus, or 0.
 
-    Probes spread over the array vote for each distance at which they recur with under a third of the
-    differences. Copies that diverged independently never do. `votes` is scratch by distance.
+    Probes spread over the array vote for each distance at which they recur with under a third of
+    the differences. Copies that diverged independently never do. `votes` is scratch by distance.
     """
     for row, call in enumerate(calls):
         length, shortest = call.end - call.start, call.period * 3 // 2 + 1

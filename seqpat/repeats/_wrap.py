@@ -85,7 +85,8 @@ def _fill(
     origin, used, height = tile
     period, gap_open = walk.period, odds.gap_opens[walk.level]
     # The more there is to lose, the further it is worth looking past a bad stretch.
-    most, earned = BIT * min(16 + period // 2, 120), int(desk.sums[SCORE]) * walk.votes
+    earned = int(desk.sums[SCORE]) * walk.votes
+    most = BIT * min(16 + period // 2 + min(earned // 256, 40), 120)
     zero = simd.convert(simd.wide(np.uint8, BYTES_32), np.int16)
     like, ramp = simd.convert(zero, text), simd.iota(zero) * odds.gap_extend
     penalty, toll = odds.penalties[walk.level], gap_open - odds.gap_extend

@@ -48,7 +48,8 @@ class Odds(NamedTuple):
 def composition(sequences: SequenceSet) -> Array:
     """The chance of each symbol.
 
-    A short or very plain molecule is not its own background: poly-A alone is still a repeat.
+    A short or very plain molecule is not its own background: poly-A alone is still a repeat, and
+    does not make the other bases remarkable.
     """
     alphabet, counts = sequences.alphabet, sequences.counts.astype(float)
     counts[alphabet.known :] = 0
@@ -56,7 +57,9 @@ def composition(sequences: SequenceSet) -> Array:
     if molecule:
         counts[: alphabet.definite] += _PRIOR_COUNTS / alphabet.definite
     shares = np.maximum(counts, 0.5) / max(counts.sum(), 1)
-    return np.asarray(np.minimum(shares, 0.5 if molecule or np.count_nonzero(counts) < 2 else 1))
+    if molecule:
+        return np.asarray(np.clip(shares, alphabet.definite**-1.2, 0.5))
+    return np.asarray(shares if np.count_nonzero(counts) > 1 else np.minimum(shares, 0.5))
 
 
 def _matrix_odds(sequences: SequenceSet, matrix: MatrixLike, shares: Array) -> Array:
@@ -71,8 +74,8 @@ def _matrix_odds(sequences: SequenceSet, matrix: MatrixLike, shares: Array) -> A
     slopes = np.geomspace(1e-3, 12, 400) / definite.max()
     slope = slopes[np.argmax(np.exp(slopes[:, None, None] * definite).mean(axis=(1, 2)) >= 1)]
     odds = np.exp(slope * scores)
-    weights = shares[: alphabet.known] / shares[: alphabet.known].sum()
-    odds /= (odds[:, : alphabet.known] @ weights)[:, None]
+    weights = shares[: alphabet.definite]
+    odds /= np.average(odds[:, : len(weights)], axis=1, weights=weights)[:, None]
     odds[alphabet.known :] = odds[:, alphabet.known :] = 0.5
     return np.asarray(odds)
 
@@ -94,6 +97,7 @@ def odds_of(sequences: SequenceSet, matrix: MatrixLike | None) -> tuple[Odds, Ar
         penalties, spare = -scores.min(axis=(1, 2)), (0, SIDE - len(alphabet))
         gains = np.pad(scores + penalties[:, None, None], ((0, 0), spare, spare))
     gains, surprise = frozen(gains.astype(np.uint8).reshape(3, -1)), -np.log2(shares)
+    definite = shares[: alphabet.definite] / max(shares[: alphabet.definite].sum(), 1)
     found = Odds(
         gains,
         penalties.astype(np.int64),
@@ -102,7 +106,7 @@ def odds_of(sequences: SequenceSet, matrix: MatrixLike | None) -> tuple[Odds, Ar
         surprise,
         -np.log2(np.maximum(1 - shares, 0.5)),
         alphabet.known,
-        float(min(np.average(surprise, weights=shares), _BEST_MATCH)),
-        0.52 + 0.48 * min(float(shares @ shares), 0.9) if matrix is None else 0.0,
+        float(np.clip(definite @ surprise[: len(definite)], 0.1, _BEST_MATCH)),
+        0.52 + 0.48 * min(float(definite @ definite), 0.9) if matrix is None else 0.0,
     )
     return found, None if matrix is None else gains

@@ -20,7 +20,7 @@ def in_buffer(sequences: SequenceSet, table: Table, side: str = "") -> tuple[Arr
 
 def line_numbers(sequences: SequenceSet) -> Array | None:
     """The line of the file that each symbol of the buffer is on, if the set was a stream."""
-    if (lines := getattr(sequences, "lines", None)) is None:
+    if (lines := sequences.lines) is None:
         return None
     spans = zip(sequences.names, sequences.starts.tolist(), sequences.lengths.tolist(), strict=True)
     return np.concatenate([lines[name][start : start + length] for name, start, length in spans])

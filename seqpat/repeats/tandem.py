@@ -46,7 +46,7 @@ def tandem_repeats(
     sequences: SequenceLike,
     *,
     min_period: int = 1,
-    max_period: int = 10_000,
+    max_period: int = 20_000,
     min_copies: float = 0,
     min_identity: float = 0,
     min_score: float | None = None,
@@ -194,7 +194,8 @@ def _one_a_locus(search: _Search, calls: Array) -> Array:
     calls, marked = calls[np.argsort(calls["period"], kind="stable")], np.zeros(len(calls), bool)
     mark_multiples(calls, search.odds.entropy, np.zeros(len(search.text), np.int32), marked)
     calls = calls[~marked]
-    calls = calls[np.argsort(-calls["score"].round(3), kind="stable")]
+    merit = calls["score"] / calls["period"] ** 0.02  # a near tie goes to the shorter unit
+    calls = calls[np.argsort(-merit.round(3), kind="stable")]
     mark_overlapped(calls, np.zeros(len(search.text), bool), marked := marked[: len(calls)])
     calls = calls[~marked]
     return calls[np.lexsort((calls["end"], calls["start"]))]

@@ -1,0 +1,162 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from seqpat.cli.options import PICTURES, as_job, figure_options
+
+if TYPE_CHECKING:
+    from seqpat.cli.job import Job
+
+_REGIONS, _PAIRS = ("tsv", "bed", "gff3"), ("tsv", "paf", "bedpe")
+
+_matrix = click.option(
+    "--matrix", metavar="M", help="A name or an NCBI-format file.  [default: BLOSUM62 for protein]"
+)
+
+
+class _Kinds(click.Group):
+    """Anything but a kind of repeat is an argument of `summary`."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if args and args[0] not in (*self.commands, *ctx.help_option_names):
+            args = ["summary", *args]
+        return super().parse_args(ctx, args)
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+@click.group("repeats", cls=_Kinds, subcommand_metavar="[COMMAND] FILE")
+def command() -> None:
+    """Find what repeats: tandem arrays, distant copies, phrases.
+
+    Without a command, it prints the summary.
+
+    \b
+    Examples:
+      seqpat repeats data/beta_globin.embl -o repeats.png
+      seqpat repeats tandem data/paxillin.fa
+      seqpat repeats phrases LICENSE --symbols words
+    """
+
+
+@command.command()
+@click.argument("file")
+@figure_options
+@as_job("text", *PICTURES)
+def summary(job: Job, file: str, **figure: Any) -> None:
+    """Say how much repeats, what, and where.
+
+    A picture shows the main repeats along the dot plot of the input against itself.
+    """
+    from seqpat.repeats import summarize_repeats
+
+    found = summarize_repeats(*job.read(file), seed=job.seed, threads=job.threads)
+    if not job.wants("text"):
+        job.outputs.append(("text", "-"))
+    job.write_text("text", [str(found)])
+    if job.wants(*PICTURES):
+        from seqpat.plot.repeat_map import repeats
+
+        job.write_figure(repeats(found, **figure, seed=job.seed, threads=job.threads))
+
+
+@command.command()
+@click.argument("file")
+@click.option("--min-period", default=1, metavar="P", help="The shortest unit to list.")
+@click.option(
+    "--max-period", default=20_000, metavar="P", show_default=True, help="The longest unit to try."
+)
+@click.option("--min-copies", default=0.0, metavar="N", help="The fewest copies to list.")
+@click.option("--min-identity", default=0.0, metavar="I", help="To the consensus, from 0 to 1.")
+@click.option("--min-score", type=float, metavar="BITS", help="[default: set by chance]")
+@_matrix
+@click.option(
+    "--mask",
+    type=click.Choice(["soft", "hard"]),
+    help="In FASTA output: lower case, or N and X.  [default: soft]",
+)
+@as_job(*_REGIONS, "fasta")
+def tandem(job: Job, file: str, mask: str | None, **options: Any) -> None:
+    """List arrays of adjacent, approximate copies.
+
+    \b
+    Examples:
+      seqpat repeats tandem data/beta_globin.embl --max-period 6
+      seqpat repeats tandem data/beta_globin.embl -o tandem.bed -o masked.fa
+    """
+    from seqpat.errors import OptionError
+    from seqpat.io.fasta import format_fasta
+    from seqpat.repeats import mask_repeats, tandem_repeats
+
+    if mask and not job.wants("fasta"):
+        raise OptionError("--mask is for FASTA output; add -o masked.fa or --format fasta")
+    job.protect(options["matrix"])
+    (sequences,) = job.read(file)
+    found = tandem_repeats(sequences, **options, threads=job.threads)
+    if job.wants("fasta"):
+        job.write_text("fasta", format_fasta(mask_repeats(sequences, found, hard=mask == "hard")))
+    job.write_tables([found], *_REGIONS)
+
+
+@command.command()
+@click.argument("file")
+@click.option("--min-length", type=int, metavar="L", help="Of each copy.  [default: set by chance]")
+@click.option(
+    "--min-identity",
+    type=float,
+    metavar="I",
+    help="1 gives all maximal exact pairs.  [default: 0.7 for DNA, 0.2 for protein]",
+)
+@click.option("--max-gap", type=int, metavar="G", help="The most symbols between the two copies.")
+@click.option(
+    "--strand",
+    type=click.Choice(["both", "forward", "reverse"]),
+    default="both",
+    help="forward for direct repeats, reverse for inverted ones.",
+)
+@_matrix
+@click.option("--exact", is_flag=True, help="Never sample the dot matrix, however long it takes.")
+@as_job(*_PAIRS)
+def pairs(job: Job, file: str, **options: Any) -> None:
+    """List dispersed and inverted repeats, pair by pair.
+
+    \b
+    Examples:
+      seqpat repeats pairs data/beta_globin.embl
+      seqpat repeats pairs data/lambda.fa --min-length 14 --min-identity 1
+      seqpat repeats pairs data/lambda.fa --strand reverse --max-gap 10
+    """
+    from seqpat.repeats.pairs import settle, tables_of
+
+    job.protect(options["matrix"])
+    search = settle(*job.read(file), **options, seed=job.seed, threads=job.threads)
+    job.write_tables(tables_of(search), *_PAIRS)
+
+
+@command.command()
+@click.argument("file")
+@click.option("--min-length", default=2, metavar="L", show_default=True, help="In symbols.")
+@click.option("--min-count", default=2, metavar="N", show_default=True, help="Occurrences.")
+@click.option("--top", default=100, metavar="N", show_default=True, help="Phrases to list.")
+@click.option("--all", "every", is_flag=True, help="List every maximal repeat.")
+@as_job(*_REGIONS)
+def phrases(job: Job, file: str, top: int, every: bool, **options: Any) -> None:
+    """List exact repeated phrases, the most telling first.
+
+    TSV has a row for each phrase; BED and GFF3 have one for each occurrence.
+
+    \b
+    Example:
+      seqpat repeats phrases LICENSE --symbols words
+    """
+    from seqpat.repeats import repeated_phrases
+
+    found = repeated_phrases(*job.read(file), **options, top=None if every else top)
+    job.write_tables([found], "tsv")
+    if job.wants("bed", "gff3"):
+        places = found.occurrences()
+        labelled = {key: places[key] for key in places.leading} | {"label": places["phrase"]}
+        job.write_tables([type(places)(labelled)], "bed", "gff3")

@@ -1,0 +1,221 @@
+"""Find pairs through the dot matrix of a set against itself.
+
+Pairs travel as rows of the fields below, in positions of the set's buffer.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from seqpat.compute import require_memory, run_tasks
+from seqpat.core import Array, Scoring, SequenceSet
+from seqpat.dotmatrix.chance import chance_threshold, coincidence, pair_scores
+from seqpat.dotmatrix.engines import Pair
+from seqpat.dotmatrix.filters import Filter
+from seqpat.dotmatrix.plan import Plan, Wanted, make_plan
+from seqpat.dotmatrix.views import strands
+
+FIELDS = A_START, A_END, B_START, B_END, SAME, COLUMNS, REVERSE = range(7)
+NO_PAIRS = np.empty((0, len(FIELDS)), np.int64)
+
+_AFFORDABLE = 5.0  # seconds of one core
+_LONG = 400
+"""Close pairs up to this long are found tile by tile, and longer ones in the whole matrix."""
+_TILE, _RUNS_A_TILE = 32_000, 20_000
+_CHAINS_A_TASK = 4096
+_ROW_BYTES = 250
+
+
+def require_room(rows: int) -> None:
+    require_memory(rows * _ROW_BYTES, "this many pairs", "raise --min-length or --min-identity")
+
+
+def chance_of(sequences: SequenceSet) -> float:
+    """That two symbols are identical, short of certainty."""
+    counts = sequences.counts[: sequences.alphabet.known]
+    return min(max(coincidence(counts, counts), 1e-6), 0.6)
+
+
+@dataclass(frozen=True, eq=False)
+class PairSearch:
+    """What to look for, and where."""
+
+    sequences: SequenceSet
+    masked: Array | None
+    reverses: tuple[bool, ...]
+    scoring: Scoring
+    stated_length: int | None
+    min_identity: float
+    max_gap: int | None
+    exact: bool
+    seed: int
+    threads: int | None
+
+    @property
+    def _cells(self) -> float:
+        size = len(self.sequences.codes)
+        band = size / 2 if self.max_gap is None else min(size / 2, self.max_gap + 20)
+        return max(size * band * len(self.reverses), 1)
+
+    @cached_property
+    def _telling_length(self) -> int:
+        """The length of a pair that chance would hardly make."""
+        chance = chance_of(self.sequences)
+        length = math.ceil(math.log(20 * self._cells) / -math.log(chance))
+        if self.min_identity == 1:
+            return length
+        roomy = self.scoring.matrix is not None or (chance > 0.1 and self.max_gap is None)
+        return length * (4 if roomy else 2)
+
+    @property
+    def min_length(self) -> int:
+        return self.stated_length or self._telling_length
+
+    @cached_property
+    def filter(self) -> Filter:
+        """A window that chance does not pass, unless the user's own limits are lower than that."""
+        alphabet, by_identity = self.sequences.alphabet, self.scoring.matrix is None
+        if self.min_identity == 1:
+            return Filter(window := min(self.min_length, _LONG), window, Scoring(alphabet))
+        halved = by_identity and self.max_gap is None
+        window = min(self.min_length, max(self._telling_length // (1 + halved), 2))
+        scoring = Scoring(alphabet) if by_identity else self.scoring
+        counts = self.sequences.counts[: alphabet.known]
+        windows = [(pair_scores(scoring, counts, counts) * window, self._cells)]
+        cut = max(chance_threshold(windows, 0.2), 1)
+        if by_identity and window == self.stated_length:
+            cut = min(cut, math.ceil(self.min_identity * window - 1e-9))
+        return Filter(window, max(cut, 1) / scoring.scale, scoring)
+
+    @cached_property
+    def _tiles(self) -> list[tuple[int, int]]:
+        """Short pairs abound by chance, so close ones are sought along the main diagonal only."""
+        size = len(self.sequences.codes)
+        if self.max_gap is None or self.min_length >= _LONG:
+            return []
+        counts = self.sequences.counts[: self.sequences.alphabet.known]
+        dots = pair_scores(self.filter.scoring, counts, counts) * self.filter.window
+        side = min(_TILE, math.sqrt(_RUNS_A_TILE / max(dots.at_least(self.filter.cut), 1e-30)))
+        side = max(int(side), 2 * self._margin)
+        return list(pairwise([*range(0, size, side), size])) if size > 2 * side else []
+
+    @property
+    def _margin(self) -> int:
+        return (self.max_gap or 0) + 2 * _LONG
+
+    @cached_property
+    def _whole(self) -> tuple["PairSearch", Plan, bool]:
+        search = replace(self, stated_length=_LONG) if self._tiles else self
+        rule = replace(search, max_gap=None).filter if self._tiles else self.filter
+        plan = _plan(search, rule, sampled=False)
+        sampled = plan.cost > _AFFORDABLE and self.min_identity < 1 and not self.exact
+        return search, _plan(search, rule, sampled=True) if sampled else plan, sampled
+
+    @property
+    def sampled(self) -> bool:
+        """Whether only a part of the dot matrix is looked at. Never so for exact pairs."""
+        return self._whole[2]
+
+    def batches(self) -> Iterator[Array]:
+        """All pairs. Only exact ones without a `max_gap` come in order."""
+        search, plan, _ = self._whole
+        yield from _pairs(search, plan, "finding pairs")
+        yield from run_tasks(_in_tile, self, self._tiles, threads=self.threads, label="tiles")
+
+
+def _plan(search: PairSearch, rule: Filter, *, sampled: bool) -> Plan:
+    views = strands(search.sequences, search.masked, both=True in search.reverses)
+    pairs = [Pair(views[0], views[reverse], rule) for reverse in search.reverses]
+    return make_plan(pairs, sampled=sampled, seed=search.seed, threads=search.threads)
+
+
+def _in_tile(search: PairSearch, tile: tuple[int, int]) -> Array:
+    """The short pairs whose first stretch ends in a tile."""
+    whole = search.sequences
+    low, high = max(tile[0] - search._margin, 0), min(tile[1] + search._margin, len(whole.codes))
+    inner = whole.offsets[slice(*np.searchsorted(whole.offsets, (low + 1, high)))]
+    offsets = np.concatenate([[low], inner, [high]]) - low
+    sequences = SequenceSet(
+        whole.codes[low:high], offsets, whole.alphabet, ("",) * (len(inner) + 1)
+    )
+    masked = None if search.masked is None else search.masked[low:high]
+    part = replace(
+        search, sequences=sequences, masked=masked, stated_length=search.min_length, threads=1
+    )
+    rows = np.concatenate([NO_PAIRS, *_pairs(part, _plan(part, search.filter, sampled=False), "")])
+    rows[:, :SAME] += low
+    own = (rows[:, A_END] > tile[0]) & (rows[:, A_END] <= tile[1])
+    return np.asarray(rows[own & (_lengths(rows) < _LONG)])
+
+
+def _lengths(rows: Array) -> Array:
+    return np.minimum(rows[:, A_END] - rows[:, A_START], rows[:, B_END] - rows[:, B_START])
+
+
+def _forward(search: PairSearch, rows: Array, reverse: bool) -> Array:
+    """Rows whose B counts along a view, on the forward strand."""
+    rows = np.column_stack([rows, np.full(len(rows), reverse)])
+    if reverse:
+        rows[:, [B_START, B_END]] = len(search.sequences.codes) - rows[:, [B_END, B_START]]
+    return rows
+
+
+def _are_close(search: PairSearch, rows: Array, slack: int = 0) -> Array:
+    if search.max_gap is None:
+        return np.ones(len(rows), bool)
+    records = np.searchsorted(search.sequences.offsets, rows[:, [A_START, B_START]], side="right")
+    gaps = rows[:, B_START] - rows[:, A_END]
+    return np.asarray((gaps <= search.max_gap + slack) & (records[:, 0] == records[:, 1]))
+
+
+def _pairs(search: PairSearch, plan: Plan, label: str) -> Iterator[Array]:
+    strips = plan.run(Wanted(runs=True), search.threads, label)
+    runs: list[list[Array]] = [[] for _ in plan.pairs]
+    held = 0
+    for strip in strips:
+        exact = [NO_PAIRS]
+        for found in strip:
+            pair = plan.pairs[found.pair]
+            a, b, lengths = *found.runs[:, :2].T, found.runs[:, 2] + pair.filter.window - 1
+            if search.min_identity < 1:
+                runs[found.pair].append(np.column_stack([a, b, lengths]))
+                require_room(held := held + len(a))
+                continue
+            rows = np.column_stack([a, a + lengths, b, b + lengths, lengths, lengths])
+            rows = _forward(search, rows[lengths >= search.min_length], pair.b.reverse)
+            exact.append(rows[rows[:, A_START] < rows[:, B_START] + pair.b.reverse])
+        yield in_order((rows := np.concatenate(exact))[_are_close(search, rows)])
+    for pair, parts in zip(plan.pairs, runs, strict=True):
+        if parts:
+            yield from _aligned(search, pair, np.concatenate(parts), label and "aligning pairs")
+
+
+def _aligned(search: PairSearch, pair: Pair, runs: Array, label: str) -> Iterator[Array]:
+    from seqpat.repeats.chains import Half, align_chains, chain_runs
+
+    sequences, reverse, window = search.sequences, pair.b.reverse, pair.filter.window
+    a, borders = sequences.codes, sequences.offsets
+    half = Half(
+        *(a, sequences.alphabet.reverse_complement(a) if reverse else a),
+        *(borders, len(a) - borders[::-1] if reverse else borders),
+        *(reverse, search.scoring, window, search.min_length, search.min_identity),
+    )
+    blocks, starts = chain_runs(half, runs)
+    first, last = blocks[starts[:-1]], blocks[starts[1:] - 1]
+    spans = np.stack([first[:, :2], last[:, :2] + last[:, 2:] + 1], -1).reshape(-1, 4)
+    close = _are_close(search, _forward(search, spans, reverse), 4 * window)
+    blocks = blocks[np.repeat(close, np.diff(starts))]
+    starts = np.append(0, np.cumsum(np.diff(starts)[close]))
+    cuts = (starts[k : k + _CHAINS_A_TASK + 1] for k in range(0, len(starts) - 1, _CHAINS_A_TASK))
+    tasks = [(blocks[cut[0] : cut[-1]], cut - cut[0]) for cut in cuts]
+    for found in run_tasks(align_chains, half, tasks, threads=search.threads, label=label):
+        rows = _forward(search, found, reverse)
+        yield rows[_are_close(search, rows)]
+
+
+def in_order(rows: Array) -> Array:
+    return np.asarray(rows[np.lexsort(rows[:, [REVERSE, B_START, A_START]].T)])

@@ -1,0 +1,167 @@
+"""All the kinds of repeat that suit an alphabet, and a few lines about them for a person."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from seqpat.core import (
+    DNA,
+    PROTEIN,
+    Alphabet,
+    Array,
+    Matches,
+    Regions,
+    SequenceLike,
+    SequenceSet,
+    gather,
+)
+from seqpat.core.summary import counted, describe
+from seqpat.repeats import pairs as dispersed
+from seqpat.repeats.families import family_copies
+from seqpat.repeats.phrases import PhraseIndex, Phrases
+from seqpat.repeats.places import covered, in_buffer, line_columns
+from seqpat.repeats.tandem import tandem_repeats
+
+_SHOWN, _PLACES, _WIDTH = 5, 3, 60
+
+
+@dataclass(frozen=True, eq=False)
+class RepeatSummary:
+    """What `summarize_repeats` returns. `str()` of it is the report."""
+
+    sequences: SequenceSet
+    tandem: Regions
+    pairs: Matches | None
+    """For DNA and protein."""
+    phrases: Phrases | None
+    """For any other alphabet: the most telling ones."""
+    elsewhere: tuple[Array, Array]
+    """The intervals of the set's buffer that recur somewhere else."""
+    rule: str
+    """What it takes to recur."""
+
+    @property
+    def share(self) -> float:
+        """How much of the input lies in any repeat."""
+        return self._share(*np.hstack([in_buffer(self.sequences, self.tandem), self.elsewhere]))
+
+    @cached_property
+    def copies(self) -> Regions | None:
+        """The copies of each family of pairs."""
+        return None if self.pairs is None else family_copies(self.sequences, self.pairs)
+
+    def __str__(self) -> str:
+        title = self.sequences.source or self.sequences.names[0]
+        lines = [f"{title}: {describe(self.sequences)}", f"{self.share:.1%} of it is repetitive."]
+        lines += ["", *self._tandem_lines(), "", *self._family_lines(), *self._phrase_lines()]
+        return "\n".join(lines) + "\n"
+
+    def _share(self, starts: Array, ends: Array) -> float:
+        return covered(starts, ends) / max(len(self.sequences.codes), 1)
+
+    def _places(self, regions: Regions) -> str:
+        shown = regions[:_PLACES]
+        firsts, lasts = shown["start"] + 1, shown["end"]
+        prefixes = [f"{name}:" * (len(self.sequences) > 1) for name in shown["name"]]
+        if lines := line_columns(self.sequences, shown):
+            firsts, lasts = lines.values()
+            prefixes = ["line " if a == b else "lines " for a, b in zip(firsts, lasts, strict=True)]
+        places = [
+            f"{prefix}{first:,}" + f"-{last:,}" * int(last > first)
+            for prefix, first, last in zip(prefixes, firsts, lasts, strict=True)
+        ]
+        return "  ".join(places) + "  ..." * (len(regions) > _PLACES)
+
+    def _tandem_lines(self) -> Iterator[str]:
+        arrays = self.tandem
+        share = self._share(*in_buffer(self.sequences, arrays))
+        yield f"Tandem repeats: {share:.1%}, in {counted(len(arrays), 'array')}"
+        main = arrays[np.argsort(-arrays["score"], kind="stable")[:_SHOWN]]
+        columns = {
+            "period": [
+                f"{period:,}" + f" (in {order:,})" * bool(order)
+                for period, order in zip(main["period"], main["higher_order"], strict=True)
+            ],
+            "copies": [f"{copies:,.1f}" for copies in main["copies"]],
+            "identity": [f"{identity:.0%}" for identity in main["identity"]],
+            "where": [self._places(main[k : k + 1]) for k in range(len(main))],
+            "unit": [
+                one_line(unit, _WIDTH if self.pairs is None else 30) for unit in main["consensus"]
+            ],
+        }
+        yield from _laid_out(columns, 3)
+
+    def _family_lines(self) -> Iterator[str]:
+        if self.pairs is None or self.copies is None:
+            return
+        count = int(self.pairs["family"].max(initial=0))
+        families = counted(count, "family").replace("ys", "ies")
+        yield f"Dispersed repeats: {self._share(*self.elsewhere):.1%}, in {families} ({self.rule})"
+        numbers = range(1, min(count, 2 * _SHOWN) + 1)
+        copies = [self.copies[self.copies["family"] == number] for number in numbers]
+        identities = [self.pairs["identity"][self.pairs["family"] == number] for number in numbers]
+        columns = {
+            "family": list(map(str, numbers)),
+            "copies": [f"{len(own):,}" for own in copies],
+            "length": [f"{np.median(own['end'] - own['start']):,.0f}" for own in copies],
+            "identity": [f"{np.median(own):.0%}" for own in identities],
+            "where": list(map(self._places, copies)),
+        }
+        yield from _laid_out(columns, 4)
+
+    def _phrase_lines(self) -> Iterator[str]:
+        if self.phrases is None:
+            return
+        yield f"Repeated phrases: {self._share(*self.elsewhere):.1%} ({self.rule})"
+        rows = [self.phrases[k : k + 1] for k in range(len(self.phrases))]
+        columns = {
+            "count": [f"{count:,}" for count in self.phrases["count"]],
+            "length": [f"{length:,}" for length in self.phrases["length"]],
+            "phrase": [one_line(phrase, _WIDTH) for phrase in self.phrases["phrase"]],
+            "where": [self._places(row.occurrences()) for row in rows],
+        }
+        yield from _laid_out(columns, 2)
+
+
+def one_line(text: str, width: int) -> str:
+    """The start of a user's text, with nothing in it that a terminal would obey."""
+    text = "".join(c if c.isprintable() else " " for c in text[: width + 1].replace("\n", " | "))
+    return text if len(text) <= width else text[: width - 3] + "..."
+
+
+def _laid_out(columns: dict[str, list[str]], numeric: int) -> Iterator[str]:
+    """Indented rows under their header, if there are any. The first columns are flush right."""
+    padded = [
+        [(cell.rjust if k < numeric else cell.ljust)(max(map(len, cells))) for cell in cells]
+        for k, cells in enumerate([title, *values] for title, values in columns.items())
+    ]
+    if len(padded[0]) > 1:
+        yield from ("  " + "  ".join(row).rstrip() for row in zip(*padded, strict=True))
+
+
+def summarize_repeats(
+    sequences: SequenceLike,
+    *,
+    alphabet: Alphabet | str | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+) -> RepeatSummary:
+    """Tandem repeats, with families of pairs in DNA and protein and phrases in anything else."""
+    from seqpat.repeats.seeds import chance_of
+
+    (found,) = gather(sequences, alphabet=alphabet)
+    tandem = tandem_repeats(found, threads=threads)
+    if found.alphabet in (DNA, PROTEIN):
+        search = dispersed.settle(found, seed=seed, threads=threads, tandem=tandem)
+        (pairs,) = dispersed.tables_of(search)
+        starts, ends = np.hstack([in_buffer(found, pairs, side) for side in ("a_", "b_")])
+        rule = dispersed.describe(search) + "; sampled" * search.sampled
+        return RepeatSummary(found, tandem, pairs, None, (starts, ends), rule)
+    index = PhraseIndex.of(found)
+    length = max(2, int(np.ceil(2 * np.log(len(found.codes) + 1) / -np.log(chance_of(found)))))
+    phrases, _ = index.phrases(2, 2, 2 * _SHOWN)
+    rule = f"counting those of {length} {found.alphabet.unit} or more"
+    phrases = phrases[phrases["score"] > 0]
+    return RepeatSummary(found, tandem, None, phrases, index.repeated(length), rule)

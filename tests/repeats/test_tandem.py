@@ -1,0 +1,207 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import seqpat
+from benchmarks.datasets import DATA, dataset, packaged
+from benchmarks.repeats import as_dna, mutated, own_bases, planted, recall, trf_bases
+from seqpat import tandem_repeats
+from seqpat.repeats import mask_repeats
+from tests.repeats import naive
+
+
+def letters(rng, length):
+    return "".join(rng.choice(list("ACGT"), length))
+
+
+def between_flanks(rng, array):
+    return as_dna(np.concatenate([rng.integers(0, 4, 500), array, rng.integers(0, 4, 500)]))
+
+
+def rows(table, *keys):
+    return list(zip(*(table[key].tolist() for key in keys), strict=True))
+
+
+@pytest.mark.kernel
+@pytest.mark.parametrize("step", [1, -1])
+def test_wraparound_score_is_optimal(rng, step):
+    from seqpat.repeats import _wrap
+    from seqpat.repeats.odds import odds_of
+
+    for _ in range(25):
+        unit = rng.integers(0, 4, rng.integers(1, 40)).astype(np.uint8)
+        sequences = as_dna(mutated(rng, np.resize(unit, 90), 0.93)[::step])
+        odds, _ = odds_of(sequences, None)
+        text, desk = sequences.codes, _wrap.Desk.make(len(unit), 4, np.uint8)
+        desk.sums[:] = 0
+        walk, anchor = _wrap.Walk(len(unit), 1, step, False, -1), len(text) * (step < 0)
+        taken, _ = _wrap.extend(
+            text, odds, None, desk, unit[::step].copy(), walk, anchor, len(text)
+        )
+
+        def score(x, y, odds=odds):
+            return int(odds.gains[1, x]) * (x == y) - int(odds.penalties[1])
+
+        costs = int(odds.gap_opens[1]), odds.gap_extend
+        aligned = text[::step][:taken].tolist()
+        assert taken > 70
+        assert desk.sums[_wrap.SCORE] == naive.wraparound_score(
+            aligned, unit.tolist(), score, *costs
+        )
+
+
+@pytest.mark.kernel
+@pytest.mark.parametrize("period", [1, 2, 3, 7, 12, 13, 31, 33, 171, 256, 257, 2500, 10_000])
+def test_perfect_array(rng, period):
+    unit = "AC"[:period] if period < 3 else "ACG" + letters(rng, period - 3)
+    copies = max(3, 90 // period)
+    found = tandem_repeats("N" + unit * copies + "N" + letters(rng, 300))
+    assert rows(found, "start", "end", "period", "copies", "identity", "higher_order") == [
+        (1, 1 + period * copies, period, copies, 1, 0)
+    ]
+    assert rows(found, "consensus", "motif") == [(unit, naive.canonical(unit))]
+
+
+@pytest.mark.kernel
+@pytest.mark.parametrize("period", [5, 40, 300, 3000])
+def test_consensus_outvotes_substitutions_and_indels(rng, period):
+    unit = rng.integers(0, 4, period)
+    found = tandem_repeats(between_flanks(rng, mutated(rng, np.tile(unit, 40), 0.88)))
+    assert found["motif"].tolist() == [naive.canonical(str(as_dna(unit)[0]))]
+    assert found["copies"][0] == pytest.approx(40, abs=3)
+    assert found["identity"][0] == pytest.approx(0.88, abs=0.04)
+
+
+def test_a_repeat_moved_by_one_base_is_the_same_call(rng):
+    text = str(between_flanks(rng, mutated(rng, np.tile(rng.integers(0, 4, 23), 8), 0.9))[0])
+    keys = "period", "copies", "identity", "consensus"
+    first = tandem_repeats(text)
+    assert len(first) == 1
+    for shift in range(1, 20):
+        moved = tandem_repeats(text[shift:] + text[:shift])
+        assert rows(moved, *keys) == rows(first, *keys)
+        assert moved["start"][0] == first["start"][0] - shift
+
+
+def test_unknown_symbols_are_no_repeat(rng):
+    assert not len(tandem_repeats(letters(rng, 500) + "N" * 5000 + letters(rng, 500)))
+    assert not len(tandem_repeats("MKV" + "X" * 500 + "LEF"))
+
+
+@pytest.mark.parametrize("text", ["", "A", "NNNN", "AC"])
+def test_next_to_nothing(text):
+    assert list(tandem_repeats(text).columns)[:5] == ["name", "start", "end", "period", "copies"]
+    assert not len(tandem_repeats(text))
+
+
+def test_a_plain_input_is_not_its_own_background(rng):
+    assert rows(tandem_repeats("A" * 500), "period", "copies") == [(1, 500)]
+    found = tandem_repeats(between_flanks(rng, np.zeros(500_000, int)))
+    assert found["period"].tolist() == [1]
+
+
+def test_arrays_stay_in_their_records_and_keep_parent_coordinates():
+    found = tandem_repeats({"x": "CAG" * 20, "empty": "", "y": "CAG" * 15})
+    assert rows(found, "name", "start", "end") == [("x", 0, 60), ("y", 0, 45)]
+    assert rows(tandem_repeats(seqpat.sequence("CAG" * 30)[9:]), "start", "end") == [(9, 90)]
+
+
+def test_higher_order_is_noted_on_the_monomer(rng):
+    monomer = rng.integers(0, 4, 100)
+    unit = np.concatenate([mutated(rng, monomer, 0.85) for _ in range(6)])
+    found = tandem_repeats(between_flanks(rng, mutated(rng, np.tile(unit, 20), 0.995)))
+    assert rows(found, "period", "higher_order") == [(100, len(unit))]
+
+
+@pytest.mark.parametrize("unit", ["AAAAT", "ACACACAT", "AAAAAAAAG"])
+def test_a_short_motif_is_not_split(rng, unit):
+    found = tandem_repeats(letters(rng, 300) + unit * 20 + letters(rng, 300))
+    assert found["motif"].tolist() == [naive.canonical(unit)]
+
+
+def test_an_array_of_megabases_is_one_call_on_any_threads(rng):
+    sequences = between_flanks(rng, mutated(rng, np.tile(rng.integers(0, 4, 68), 30_000), 0.9))
+    one, two = (tandem_repeats(sequences, threads=threads) for threads in (1, 2))
+    assert one["period"].tolist() == [68]
+    assert one["copies"][0] == pytest.approx(30_000, rel=0.001)
+    assert rows(one, *one.columns) == rows(two, *two.columns)
+
+
+@pytest.mark.parametrize(
+    "shares", [[0.25] * 4, [0.4, 0.1, 0.1, 0.4], [0.5, 0.5], [0.9, 0.1], 1 / np.arange(1, 200)]
+)
+def test_shuffled_input_gives_next_to_nothing(rng, shares):
+    alphabet = seqpat.DNA if len(shares) == 4 else seqpat.Alphabet(map(str, range(len(shares))))
+    codes = rng.choice(len(shares), 300_000, p=np.divide(shares, np.sum(shares)))
+    assert len(tandem_repeats(seqpat.Sequence(codes, alphabet))) <= 1
+
+
+@pytest.mark.kernel
+def test_the_lim_repeats_of_paxillin(rng):
+    paxillin = seqpat.read(DATA / "paxillin.fa")
+    found = tandem_repeats(paxillin, min_period=10)
+    assert rows(found, "period", "copies") == [(59, pytest.approx(4, abs=0.2))]
+    assert found["start"][0] == pytest.approx(357, abs=5)
+    shuffled = replace(paxillin, codes=rng.permutation(paxillin.codes), spelling=None)
+    assert not len(tandem_repeats(shuffled))
+
+
+def test_the_domains_of_titin():
+    titin = seqpat.read(packaged("titin"))
+    found = tandem_repeats(titin, min_period=85)
+    assert 90 <= found["period"][np.argmax(found["score"])] <= 105
+    assert (found["end"] - found["start"]).sum() > 0.7 * len(titin.codes)
+
+
+def test_a_retry_loop_among_many_symbols():
+    loop = ["connect", "time out", "back off"]
+    events = [*(f"step {k}" for k in range(400)), *loop * 4, "give up"]
+    found = tandem_repeats(events)
+    assert rows(found, "start", "period", "copies", "consensus") == [(400, 3, 4, " ".join(loop))]
+
+
+def test_filters(rng):
+    text = letters(rng, 99) + "CA" * 30 + "N" + letters(rng, 50) * 3
+    assert tandem_repeats(text)["period"].tolist() == [2, 50]
+    assert tandem_repeats(text, max_period=49)["period"].tolist() == [2]
+    assert tandem_repeats(text, min_period=3)["period"].tolist() == [50]
+    assert tandem_repeats(text, min_copies=4)["period"].tolist() == [2]
+    assert tandem_repeats(text, min_score=150)["period"].tolist() == [50]
+
+
+@pytest.mark.parametrize(
+    "options", [{"min_period": 0}, {"max_period": 10**7}, {"min_identity": 80}, {"min_score": -1}]
+)
+def test_bad_options(options):
+    with pytest.raises(seqpat.SeqpatError, match="--m"):
+        tandem_repeats("ACGT", **options)
+
+
+def test_masking_keeps_the_other_letters():
+    sequences = seqpat.sequences(["gUN" + "CA" * 20 + "NGu"])
+    found = tandem_repeats(sequences)
+    assert str(mask_repeats(sequences, found)[0]) == "gUN" + "ca" * 20 + "NGu"
+    assert str(mask_repeats(sequences, found, hard=True)[0]) == "gU" + "N" * 42 + "Gu"
+
+
+@pytest.mark.parametrize("identity", [0.7, 0.85, 1])
+def test_recall_beside_trf(rng, identity):
+    sequences, arrays = planted(rng, identity, 60)
+    own = recall(own_bases(sequences), arrays)
+    assert own >= max(recall(trf_bases(sequences), arrays), 0.95 if identity > 0.8 else 0.3)
+
+
+@pytest.mark.parametrize("source", [("mg1655", ""), ("human_embl", ":BA000025")])
+def test_covers_what_trf_calls(source):
+    sequences = seqpat.read(f"{packaged(source[0])}{source[1]}")
+    assert own_bases(sequences)[trf_bases(sequences)].mean() >= 0.95
+
+
+@pytest.mark.dataset
+def test_the_centromere_has_its_monomer_and_a_higher_order():
+    found = tandem_repeats(seqpat.read(dataset("chr8_centromere.fa.gz")))
+    main = found[found["end"] - found["start"] > 100_000]
+    assert set(main["period"].tolist()) <= {170, 171}
+    assert (main["end"] - main["start"]).sum() > 2_000_000
+    assert 11 in (main["higher_order"] / 171).round()
