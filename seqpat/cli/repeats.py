@@ -132,7 +132,7 @@ def pairs(job: Job, file: str, **options: Any) -> None:
     from seqpat.repeats.pairs import settle, tables_of
 
     job.protect(options["matrix"])
-    search = settle(*job.read(file), **options, seed=job.seed, threads=job.threads)
+    search = settle(job.read(file)[0], **options, seed=job.seed, threads=job.threads)
     job.write_tables(tables_of(search), *_PAIRS)
 
 

@@ -34,7 +34,8 @@ def _coded(text: str, symbols: Symbols) -> tuple[Array, Alphabet, Array]:
     Only one piece at a time is cut into strings, which take ten times the room of the text.
     """
     numbers: defaultdict[str, int] = defaultdict(count().__next__)
-    codes, sizes = [], []
+    codes: list[Array] = []
+    sizes: list[int] = []
     for piece in _pieces(text):
         lines = piece.split("\n")
         if symbols == "chars":

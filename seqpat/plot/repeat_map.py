@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from seqpat import dotmatrix
 from seqpat.core import Regions
 from seqpat.plot.dots import dotplot
-from seqpat.plot.style import Size, shorten
+from seqpat.plot.style import Size, length_unit, shorten
 from seqpat.repeats import RepeatSummary
 
 _OWN_ROWS = 3
@@ -24,10 +24,12 @@ def _plain(regions: Regions, label: str = "") -> Regions:
 
 def _arrays(summary: RepeatSummary) -> Regions:
     """Labelled by the unit where that is short, and else by its length."""
-    arrays, letters = summary.tandem, not summary.sequences.alphabet.separator
+    arrays, alphabet = summary.tandem, summary.sequences.alphabet
+    spelled, symbols = alphabet.unit == "letters", length_unit(alphabet, 1)[1]
     rows = zip(*(arrays[key].tolist() for key in ("period", "copies", "consensus")), strict=True)
     labels = [
-        f"{unit if letters and period <= _LONGEST_MOTIF else f'{period:,}'}{_TIMES}{copies:,.0f}"
+        f"{copies:,.0f}{_TIMES}"
+        + (unit if spelled and period <= _LONGEST_MOTIF else f"{period:,} {symbols}")
         for period, copies, unit in rows
     ]
     return _plain(arrays).with_columns(label=np.array(labels, object))

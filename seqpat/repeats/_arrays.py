@@ -14,7 +14,7 @@ from seqpat.compute.simd import at, put
 from seqpat.core import Array
 from seqpat.repeats import _wrap
 from seqpat.repeats._periods import SIMPLE
-from seqpat.repeats._wrap import Desk, Walk, elect, extend
+from seqpat.repeats._wrap import Desk, Walk, elect, extend, zero
 from seqpat.repeats.odds import BIT, PERIOD_BITS, Odds
 
 CALL = np.dtype(
@@ -105,9 +105,9 @@ def _bias(text: Array, odds: Odds, start: int, end: int, counts: Array) -> float
 
 
 @piece
-def _copy(source: Array, start: int, target: Array, to: int, count: int) -> None:
-    for k in range(count):
-        put(target, to + k, at(source, start + k))
+def _copy(source: Array, target: Array) -> None:
+    for k in range(len(source)):
+        put(target, k, at(source, k))
 
 
 @piece
@@ -131,14 +131,19 @@ def _align(
     unit: Array,
     walk: Walk,
     place: tuple[int, int, int],
-    skipped: int,
 ) -> tuple[int, int, int, int]:
-    """Both ways from an anchor, within bounds: the span, and the unit's steps behind and in all."""
+    """Both ways from an anchor, within bounds: the span, and the unit's steps behind and in all.
+
+    Without votes, the copy at the anchor is passed over, so that only its neighbours score.
+    """
     low, anchor, high = place
     _clear(desk.sums, len(desk.sums))
     _clear(desk.ballots, walk.period * walk.votes)
     _clear(desk.indels, walk.period * walk.votes)
-    back, onward = Walk(walk.period, walk.level, -1, walk.votes, walk.landmark), anchor + skipped
+    back, onward = (
+        Walk(walk.period, walk.level, -1, walk.votes, walk.landmark),
+        anchor + walk.period * (not walk.votes),
+    )
     before, behind = extend(text, odds, table, desk, unit, back, anchor, anchor - low)
     after, ahead = extend(text, odds, table, desk, unit, walk, onward, high - onward)
     return anchor - before, onward + after, behind, behind + ahead
@@ -168,12 +173,12 @@ def _refine(
     """
     call, sums = ledger.calls[ledger.counts[0]], desk.sums
     unit, spare, period = ledger.units[0], ledger.units[1], len(seed)
-    _copy(seed, 0, unit, 0, period)
+    _copy(seed, unit)
     anchor, best = place[1], -np.inf
     for attempt in range(_ROUNDS):
         bounds = _around(place, anchor, _near(period) if attempt < _NEAR_ROUNDS else len(text))
         walk = Walk(period, level, 1, True, middle)
-        start, end, behind, steps = _align(text, odds, table, desk, unit, walk, bounds, 0)
+        start, end, behind, steps = _align(text, odds, table, desk, unit, walk, bounds)
         columns = sums[_wrap.SAME] + sums[_wrap.DIFFERENT] + sums[_wrap.GAPPED]
         identity = sums[_wrap.SAME] / max(columns, 1)
         score = max(_bits_saved(odds, sums, unit, period), -np.inf if attempt else evidence)
@@ -188,7 +193,7 @@ def _refine(
                 call.start, call.end, call.period, call.steps = start, end, period, steps
                 call.anchor, call.phase = anchor, -behind % period
                 call.identity, call.score = identity, score
-                _copy(unit, 0, ledger.pool, call.unit, period)
+                _copy(unit[:period], ledger.pool[call.unit :])
 
         confined = place[0] < bounds[0] > start - 32 or place[2] > bounds[2] < end + 32
         period, changed = elect(text, odds, table, desk, unit, period, spare)
@@ -222,7 +227,7 @@ def _fit(
     """
     call, period = ledger.calls[ledger.counts[0]], len(seed)
     walk, bounds = Walk(period, 0, 1, False, -1), _around(place, place[1], _near(period))
-    start, end, _, _ = _align(text, odds, table, desk, seed, walk, bounds, period)
+    start, end, _, _ = _align(text, odds, table, desk, seed, walk, bounds)
     call.start, call.end, call.period = start, end, period
     call.score, call.identity, call.unit = 0, 0, ledger.counts[1]
     evidence = _path_bits(desk.sums)
@@ -231,9 +236,10 @@ def _fit(
     if evidence < min(_EVIDENCE, min_score / 2):
         return
     evidence = -np.inf if parent_length else evidence
-    _refine(text, odds, table, desk, ledger, place, seed, 2, -1, -np.inf)
-    if call.identity < 0.97 or call.start > start + 4 or call.end < end - 4:
-        _refine(text, odds, table, desk, ledger, place, seed, 0, (start + end) // 2, evidence)
+    for level, middle, least in ((2, -1, -np.inf), (0, (start + end) // 2, evidence)):
+        _refine(text, odds, table, desk, ledger, place, seed, level, middle, least)
+        if call.identity >= 0.97 and call.start <= start + 4 and call.end >= end - 4:
+            return
 
 
 @piece
@@ -311,7 +317,8 @@ def verify(
         place = borders[record], anchor, borders[record + 1]
         if anchor < place[0] or anchor + period > place[2]:
             continue
-        whole, parts, parent, parent_length = period, 1, 0, 0
+        whole, parts = period, 1
+        parent = parent_length = zero()
         while parts <= min(whole, MOST_PARTS if parent_length else 1):
             period = (whole + parts // 2) // parts
             parts += 1
@@ -320,9 +327,9 @@ def verify(
                 continue
             seed, call = ledger.units[2, :period], ledger.calls[counts[0]]
             if parent_length:
-                _copy(ledger.pool, parent, seed, 0, period)
+                _copy(ledger.pool[parent : parent + period], seed)
             else:
-                _copy(text, anchor, seed, 0, period)
+                _copy(text[anchor : anchor + period], seed)
             for trial in range(rival == _UNRIVALLED, 2):  # a long rival is first met nearby
                 bounds = _around(place, place[1], len(text) if trial else _near(period))
                 _fit(text, odds, table, desk, ledger, bounds, seed, parent_length, rules.min_score)
@@ -361,14 +368,16 @@ def mark_multiples(calls: Array, entropy: float, best: Array, out: Array) -> Non
                 held = at(best, position)
                 if not held or _rate(shorter, entropy) > _rate(calls[held - 1], entropy):
                     put(best, position, painted)
-        explained, score = 0, 0.0
+        inner, score = 0, 0.0
         for position in range(call.start, call.end):
             if at(best, position):
                 shorter = calls[at(best, position) - 1]
                 rate = _rate(shorter, entropy)
-                explained += _is_higher_order(call.period, rate, shorter.period * entropy)
+                inner += _is_higher_order(call.period, rate, shorter.period * entropy)
                 score += rate
-        out[k] = explained >= 0.8 * (call.end - call.start) and score >= _MONOMER_SHARE * call.score
+        share = score / (_rate(call, entropy) * (call.end - call.start))
+        built_of_them = inner >= 0.8 * (call.end - call.start) and share >= _MONOMER_SHARE
+        out[k] = built_of_them or (call.period > SIMPLE and share >= 0.85)
 
 
 @bare_kernel

@@ -1,7 +1,5 @@
 """Chain runs of dots, read a chain's alignment, and group the pairs' intervals into families."""
 
-import numpy as np
-
 from seqpat.alignment.scheme import DIFFERENT, ONLY_A, ONLY_B, SAME
 from seqpat.compute.jit import bare_kernel, piece
 from seqpat.core import Array
@@ -129,7 +127,7 @@ def unite(starts: Array, ends: Array, pairs: Array, loci: Array, parents: Array)
                 loci[kept], kept = locus, kept + 1
                 shared = min(ends[locus], ends[k]) - starts[k]
                 if 2 * shared >= max(ends[locus] - starts[locus], ends[k] - starts[k]):
-                    parents[_root(parents, pairs[k])] = _root(parents, np.int64(pairs[locus]))
+                    parents[_root(parents, pairs[k])] = _root(parents, pairs[locus])
                     founds = False
         loci[kept], count = k, kept + founds
     for k in range(len(parents)):

@@ -30,7 +30,7 @@ _FLANK_SCORE = 11 * BIT
 
 
 @piece
-def gains_against(odds: Odds, table: Array | None, level: int, symbol: int, others: Any) -> Any:
+def gains_against(odds: Odds, table: Array | None, level: int, symbol: Any, others: Any) -> Any:
     """The score plus the penalty of one symbol against a vector of them, as bytes."""
     if table is None:
         zero = simd.convert(others ^ others, np.uint8)
@@ -40,7 +40,7 @@ def gains_against(odds: Odds, table: Array | None, level: int, symbol: int, othe
 
 
 @piece
-def pair_score(odds: Odds, table: Array | None, level: int, x: int, y: int) -> Any:
+def pair_score(odds: Odds, table: Array | None, level: int, x: Any, y: Any) -> Any:
     if table is None:
         gain = np.int64(at(odds.gains, level * odds.gains.shape[1] + x)) * (x == y)
     else:
@@ -69,7 +69,7 @@ def scan(
             scores = simd.sub_saturating(simd.add_saturating(scores, gains), penalty)
             passed = scores > limits
             if simd.anywhere(passed):
-                period = 1 + np.int64(simd.smallest(simd.select(passed, simd.iota(zero), 255)))
+                period: Any = 1 + np.int64(simd.smallest(simd.select(passed, simd.iota(zero), 255)))
                 scores = simd.select(passed, zero, scores)
                 if i >= basic_until or period % basic or period == basic:
                     basic, basic_until = period, i + _PAUSE

@@ -64,7 +64,7 @@ def maximal_repeats(
         following = at(common, rank + 1) if rank + 1 < len(order) else 0
         first, low, high = rank, position, position
         while stack[top, 0] > following:
-            length, first = stack[top, 0], np.int64(stack[top, 1])
+            length, first = stack[top, 0], stack[top, 1]
             low, high, top = min(low, stack[top, 2]), max(high, stack[top, 3]), top - 1
             uses = rank + 1 - first
             if varied > first and length >= min_length and uses >= min_count:

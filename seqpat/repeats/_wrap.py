@@ -60,6 +60,12 @@ class Walk(NamedTuple):
 
 
 @piece
+def zero() -> Any:
+    """Not a literal, for which Numba would compile everything that it is passed to once more."""
+    return np.int64(0)
+
+
+@piece
 def _with_deletions(scores: Any, ramp: Any, toll: int) -> Any:
     best = simd.shift_in(scores + ramp, _LOST, 1)
     best = simd.maximum(best, simd.shift_in(best, _LOST, 1))
@@ -87,11 +93,11 @@ def _fill(
     # The more there is to lose, the further it is worth looking past a bad stretch.
     earned = int(desk.sums[SCORE]) * walk.votes
     most = BIT * min(16 + period // 2 + min(earned // 256, 40), 120)
-    zero = simd.convert(simd.wide(np.uint8, BYTES_32), np.int16)
-    like, ramp = simd.convert(zero, text), simd.iota(zero) * odds.gap_extend
+    blank = simd.convert(simd.wide(np.uint8, BYTES_32), np.int16)
+    like, ramp = simd.convert(blank, text), simd.iota(blank) * odds.gap_extend
     penalty, toll = odds.penalties[walk.level], gap_open - odds.gap_extend
-    inserting = zero + _LOST
-    scores = _with_deletions(simd.select(simd.iota(zero) == _MIDDLE, zero, inserting), ramp, toll)
+    inserting = blank + _LOST
+    scores = _with_deletions(simd.select(simd.iota(blank) == _MIDDLE, blank, inserting), ramp, toll)
     base = used - _MIDDLE
     turn = base % period
     store(desk.rows, 0, scores)
@@ -102,8 +108,8 @@ def _fill(
         gains = gains_against(odds, table, walk.level, symbol, load(desk.ring, turn, like))
         inserting = simd.maximum(inserting - odds.gap_extend, scores - gap_open)
         inserting = simd.shift_out(inserting, _LOST, 1)
-        scores = simd.maximum(scores + (simd.convert(gains, zero) - penalty), inserting)
-        top = np.int64(simd.largest(scores))
+        scores = simd.maximum(scores + (simd.convert(gains, blank) - penalty), inserting)
+        top: Any = np.int64(simd.largest(scores))
         scores = _with_deletions(scores, ramp, toll)
         base, turn = base + 1, (turn + 1 if turn + 1 < period else 0)
         store(desk.rows, row * BAND, scores)
@@ -116,7 +122,7 @@ def _fill(
             off = simd.trailing_zeros(simd.bits(scores == top)) - _MIDDLE
             scores, inserting = _moved(desk, scores, off), _moved(desk, inserting, off)
             base, turn = base + off, (turn + off) % period
-    lane = simd.trailing_zeros(simd.bits(load(desk.rows, best_row * BAND, zero) == best))
+    lane = simd.trailing_zeros(simd.bits(load(desk.rows, best_row * BAND, blank) == best))
     return best_row, at(desk.bases, best_row) + lane, fell
 
 
@@ -132,7 +138,7 @@ def _column(walk: Walk, turn: int) -> int:
 
 
 @piece
-def _vote(desk: Desk, column: int, symbol: int) -> None:
+def _vote(desk: Desk, column: int, symbol: Any) -> None:
     slots = desk.ballots.shape[1]
     slot = 2 * (column * slots + (symbol & slots - 1))
     lead = at(desk.ballots, slot + 1)
@@ -164,7 +170,10 @@ def _trace(
         place = origin + walk.step * (row - 1)
         symbol, own = np.int64(at(text, place)), np.int64(at(desk.ring, turn))
         before = _cell(desk, row - 1, used - 1)
-        if before + pair_score(odds, table, walk.level, symbol, own) == score:
+        opened = score + odds.gap_opens[walk.level]
+        # Both ways put a gap as far left as it goes, or its votes would be split.
+        early = walk.step < 0 and opened in (_cell(desk, row, used - 1), _cell(desk, row - 1, used))
+        if before + pair_score(odds, table, walk.level, symbol, own) == score and not early:
             if place == walk.landmark:
                 sums[LANDMARK] = _column(walk, turn) + 1
             if symbol < odds.known:
@@ -176,7 +185,7 @@ def _trace(
             row, used, score, paired = row - 1, used - 1, before, paired + 1
             turn = turn - 1 if turn else period - 1
             continue
-        length, score = 1, score + odds.gap_opens[walk.level]
+        length, score = 1, opened
         while _cell(desk, row, used - length) != score != _cell(desk, row - length, used):
             length, score = length + 1, score + odds.gap_extend
         sums[GAPS] += 1
@@ -220,7 +229,7 @@ def extend(
             put(desk.ring, k, at(unit, period - 1 - k))
     for k in range(BAND):
         put(desk.ring, period + k, at(desk.ring, k))
-    taken = used = 0
+    taken = used = zero()
     while taken < room:
         origin, height = anchor + walk.step * taken - (walk.step < 0), min(TILE, room - taken)
         rows, used, fell = _fill(text, odds, table, desk, walk, (origin, used, height))
@@ -238,13 +247,14 @@ def elect(
     """Write the unit that the votes choose, from the landmark's column on if that was met.
 
     Returns its length, or 0 if it does not fit, and whether it changed. A tie keeps what was.
+    An insertion needs only two votes in five, since differences near it lead some astray.
     """
     length, changed, indels, slots = 0, False, desk.indels, desk.ballots.shape[1]
     first = max(int(desk.sums[LANDMARK]) - 1, 0)
     for turn in range(first, first + period):
         column = turn - period * (turn >= period)
         visits = indels[column, VISITS] + indels[column, DELETED]
-        added = indels[column, EXAMPLE_LENGTH] * (2 * indels[column, INSERTED] > visits)
+        added = indels[column, EXAMPLE_LENGTH] * (5 * indels[column, INSERTED] > 2 * visits + 1)
         if length + added >= len(out):
             return 0, True
         for k in range(added):
@@ -254,7 +264,7 @@ def elect(
         winner, most = np.int64(unit[column]), -(1 << 62)
         for slot in range(slots):
             symbol, lead = np.int64(desk.ballots[column, slot, 0]), desk.ballots[column, slot, 1]
-            support = np.int64(lead)
+            support: Any = np.int64(lead)
             if table is not None and lead:
                 support = 0
                 for other in range(slots):

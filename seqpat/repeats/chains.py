@@ -6,12 +6,12 @@ coordinates rise along a chain.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from seqpat.alignment import align_ranges
-from seqpat.core import Array, Scoring
-from seqpat.core.alphabet import frozen
+from seqpat.core import Array, Scoring, SequenceSet
 
 _STRIDE, _STRIDES = 64, 12
 _REACH = 5  # windows between two runs of a chain
@@ -21,15 +21,28 @@ _REACH = 5  # windows between two runs of a chain
 class Half:
     """One triangle of a buffer against itself, or against its reverse complement."""
 
-    a: Array
-    b: Array
-    a_borders: Array
-    b_borders: Array
+    sequences: SequenceSet
     reverse: bool
     scoring: Scoring
     window: int
     min_length: int
     min_identity: float
+
+    @property
+    def a(self) -> Array:
+        return self.sequences.codes
+
+    @cached_property
+    def b(self) -> Array:
+        return self.sequences.alphabet.reverse_complement(self.a) if self.reverse else self.a
+
+    @property
+    def a_borders(self) -> Array:
+        return self.sequences.offsets
+
+    @cached_property
+    def b_borders(self) -> Array:
+        return len(self.a) - self.a_borders[::-1] if self.reverse else self.a_borders
 
     def apart(self, a: Array, b: Array) -> Array:
         """How far these cells lie from the line on which a stretch meets itself."""
@@ -120,5 +133,5 @@ def align_chains(half: Half, chains: tuple[Array, Array]) -> Array:
     out = np.empty((sizes.sum() // half.min_length + 1, 6), np.int64)
     rules = half.scoring.alphabet.known, half.min_length, half.min_identity - 1e-9
     paths, kinds = (joints.runs, joints.run_offsets), np.empty(sizes.max(), np.uint8)
-    count = read_chains(frozen(half.a), frozen(half.b), blocks, borders, paths, rules, kinds, out)
+    count = read_chains(half.a, half.b, blocks, borders, paths, rules, kinds, out)
     return out[:count].copy()

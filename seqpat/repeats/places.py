@@ -28,7 +28,7 @@ def line_numbers(sequences: SequenceSet) -> Array | None:
 
 def line_columns(sequences: SequenceSet, table: Table, *sides: str) -> dict[str, Array]:
     """The first and the last line of each row's intervals; nothing unless the set was a stream."""
-    columns = {}
+    columns: dict[str, Array] = {}
     if (lines := line_numbers(sequences)) is not None:
         for side in sides or ("",):
             starts, ends = in_buffer(sequences, table, side)

@@ -99,7 +99,9 @@ class PairSearch:
             return []
         counts = self.sequences.counts[: self.sequences.alphabet.known]
         dots = pair_scores(self.filter.scoring, counts, counts) * self.filter.window
-        side = min(_TILE, math.sqrt(_RUNS_A_TILE / max(dots.at_least(self.filter.cut), 1e-30)))
+        side = min(
+            _TILE, math.sqrt(_RUNS_A_TILE / max(float(dots.at_least(self.filter.cut)), 1e-30))
+        )
         side = max(int(side), 2 * self._margin)
         return list(pairwise([*range(0, size, side), size])) if size > 2 * side else []
 
@@ -153,7 +155,7 @@ def _in_tile(search: PairSearch, tile: tuple[int, int]) -> Array:
 
 
 def _lengths(rows: Array) -> Array:
-    return np.minimum(rows[:, A_END] - rows[:, A_START], rows[:, B_END] - rows[:, B_START])
+    return np.asarray((rows[:, [A_END, B_END]] - rows[:, [A_START, B_START]]).min(axis=1))
 
 
 def _forward(search: PairSearch, rows: Array, reverse: bool) -> Array:
@@ -197,12 +199,9 @@ def _pairs(search: PairSearch, plan: Plan, label: str) -> Iterator[Array]:
 def _aligned(search: PairSearch, pair: Pair, runs: Array, label: str) -> Iterator[Array]:
     from seqpat.repeats.chains import Half, align_chains, chain_runs
 
-    sequences, reverse, window = search.sequences, pair.b.reverse, pair.filter.window
-    a, borders = sequences.codes, sequences.offsets
+    reverse, window = pair.b.reverse, pair.filter.window
     half = Half(
-        *(a, sequences.alphabet.reverse_complement(a) if reverse else a),
-        *(borders, len(a) - borders[::-1] if reverse else borders),
-        *(reverse, search.scoring, window, search.min_length, search.min_identity),
+        search.sequences, reverse, search.scoring, window, search.min_length, search.min_identity
     )
     blocks, starts = chain_runs(half, runs)
     first, last = blocks[starts[:-1]], blocks[starts[1:] - 1]

@@ -99,7 +99,8 @@ class RepeatSummary:
         count = int(self.pairs["family"].max(initial=0))
         families = counted(count, "family").replace("ys", "ies")
         yield f"Dispersed repeats: {self._share(*self.elsewhere):.1%}, in {families} ({self.rule})"
-        numbers = range(1, min(count, 2 * _SHOWN) + 1)
+        # Copies that all overlap are a tandem array, which is told above.
+        numbers = np.flatnonzero(np.bincount(self.copies["family"]) > 1)[: 2 * _SHOWN].tolist()
         copies = [self.copies[self.copies["family"] == number] for number in numbers]
         identities = [self.pairs["identity"][self.pairs["family"] == number] for number in numbers]
         columns = {

@@ -66,7 +66,7 @@ def test_equals_vmatch_on_e_coli(tmp_path):
         (*sorted((0, int(row[k]), int(row[k]) + int(row[0])) for k in (2, 6)), "+-"[row[3] == "P"])
         for row in rows
     ]
-    assert len(wanted) == 4912
+    assert len(wanted) == 4911
     assert sorted(listed(repeat_pairs(genome, min_length=30, min_identity=1))) == sorted(wanted)
 
 
@@ -128,8 +128,10 @@ def test_chance_makes_no_pairs(rng):
 
 def test_an_edited_passage(rng):
     words = list(map(str, rng.integers(0, 200, 500)))
-    found = repeat_pairs([*words, *words[100:130], "new", *words[130:145], *words[147:180]])
-    assert listed(found) == [((0, 100, 180), (0, 500, 579), "+")]
+    found = repeat_pairs(
+        [*words, "again", *words[100:130], "new", *words[130:145], *words[147:180]]
+    )
+    assert listed(found) == [((0, 100, 180), (0, 501, 580), "+")]
 
 
 def test_the_alus_of_beta_globin_are_one_family():

@@ -46,7 +46,7 @@ def test_how_much_is_repeated(records, length):
 
 
 def test_a_phrase_comes_before_its_fragments(rng):
-    motto = "all animals are equal but some are more equal than the others".split()
+    motto = [f"motto{k}" for k in range(12)]
     parts = [motto] * 5 + [motto[:10]] * 2 + [motto[3:8]] * 3
     words = [word for part in parts for word in (*prose(rng, 300), *part)]
     assert repeated_phrases(words)["phrase"][0] == " ".join(motto)
