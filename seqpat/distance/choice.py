@@ -1,5 +1,6 @@
 """From the user's inputs and options to a metric."""
 
+import re
 from dataclasses import replace
 from inspect import signature
 from typing import Any
@@ -27,6 +28,7 @@ from seqpat.io.features import Features
 GENOME = 50_000
 """DNA longer than this is rarely collinear, and is compared by its words."""
 _LONGEST_CIRCLE = 5000
+_HEADER_OPTION = re.compile(r"(?<!\S)(shifts|shift_step|min_overlap)=([0-9]{1,9})(?!\S)")
 
 
 def _options_of(name: str) -> set[str]:
@@ -75,6 +77,12 @@ def _metric_name(metric: str | None, sets: list[SequenceSet], options: set[str])
     raise OptionError(f"{flag} goes with --metric {' or '.join(takers)}, not {names[0]}")
 
 
+def _header_options(sets: list[SequenceSet]) -> dict[str, int]:
+    """How an encoder says that its codes are to be compared: iris codes turn with the head."""
+    header = next((d for s in sets for d in s.descriptions if "encoder=" in d), "")
+    return {key: int(value) for key, value in _HEADER_OPTION.findall(header)}
+
+
 def _between_rows(a: object, b: object, options: dict[str, Any]) -> Metric:
     if not (isinstance(a, Features) and isinstance(b, Features)):
         raise DataError("one input is a table of features and the other is not; give two alike")
@@ -108,7 +116,9 @@ def choose_metric(
         raise OptionError(f"--strand is forward or both, not {strand!r}")
     if strand == "both" and not sets[0].alphabet.complement:
         raise OptionError(f"{sets[0].alphabet.name} has no reverse strand; leave out --strand")
-    if name != "hamming":
+    if name == "hamming":
+        options = _header_options(sets) | options
+    else:
         sets = list(map(_without_gaps, sets))
     if name == "edit" and any(s.circular.any() for s in sets):
         log.warning("edit distance reads circles as written; --metric identity or cost turns them")
