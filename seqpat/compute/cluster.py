@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cached_property
+from importlib import import_module
 from typing import Any, TypeAlias
 
-import seqpat
 from seqpat.errors import ClusterError
 
 Client: TypeAlias = Any
@@ -61,13 +61,13 @@ def _threads(client: Client) -> int:
 
 def check_workers(client: Client) -> int:
     """The cluster's threads, if every worker has this version of seqpat."""
-    count = _threads(client)
+    count, version = _threads(client), import_module("seqpat").__version__
     # A built-in and a string, because a worker without seqpat could not load a function of ours.
     answers = client.run(eval, "__import__('seqpat').__version__", {}, on_error="return")
     for worker, answer in answers.items():
-        if answer != seqpat.__version__ and not isinstance(answer, OSError):  # that one has left
+        if answer != version and not isinstance(answer, OSError):  # that one has left
             found = f"seqpat {answer}" if isinstance(answer, str) else "no seqpat"
-            cure = f"install seqpat {seqpat.__version__} there"
+            cure = f"install seqpat {version} there"
             raise ClusterError(f"the worker {worker} has {found}; {cure}")
     return count
 
