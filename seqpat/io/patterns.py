@@ -10,7 +10,7 @@ from seqpat.io.delimited import parse_sheet
 from seqpat.io.files import PathLike, naming, read_text, stem
 from seqpat.io.motifs import Motif, is_jaspar, is_meme, parse_jaspar, parse_meme
 
-_PATTERN_COLUMNS = r"(.*[ _])?(pattern|sequence|seq)", "motif|site|primer|oligo|peptide"
+_PATTERN_COLUMNS = r"(.*[ _])?(pattern|sequence)", "motif|primer|oligo|peptide", "(.*_)?seq|site"
 _NAME_COLUMNS = "name", r".*[ _]name", r"(.*[ _])?id", "enzyme|primer|oligo|motif|gene"
 _DELIMITER = re.compile(r"[\t;]|,(?![^({\[]*[)}\]])")
 _BEGINS_PATTERN = re.compile(
@@ -54,7 +54,7 @@ def _table(text: str) -> Iterable[tuple[str, str]] | None:
     for line in takewhile(
         lambda line: not re.search("[ACGTU]{4}", line), text.split("\n", 50)[:50]
     ):
-        if patterns := _titled(cells := _cells(line), _PATTERN_COLUMNS):
+        if len(cells := _cells(line)) > 1 and (patterns := _titled(cells, _PATTERN_COLUMNS)):
             names = _titled([cell for cell in cells if cell not in patterns], _NAME_COLUMNS)
             columns = max(names + patterns, columns, key=len)
     if not columns:
@@ -68,9 +68,9 @@ def _table(text: str) -> Iterable[tuple[str, str]] | None:
 
 def _list(text: str) -> Iterator[tuple[str, str]]:
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
-        if line.startswith("#"):
-            continue
         cells = _cells(line)
+        if line.startswith("#") or (len(cells) == 1 and _titled(cells, _PATTERN_COLUMNS[:2])):
+            continue
         if len(cells) == 1 and not _BEGINS_PATTERN.match(cells[0]):
             cells = cells[0].split(None, 1)
         if len(cells) > 2:

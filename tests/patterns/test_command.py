@@ -58,7 +58,7 @@ def test_pattern_files(file, content):
 
 def test_bare_patterns_and_repeated_names(file):
     bare = ["GAA TTC", "C-x(2,4)-C", "N{0,2}A"]
-    assert list(read_patterns(file("\n".join(bare * 2))).values()) == bare
+    assert list(read_patterns(file("\n".join(["Pattern", *bare, *bare]))).values()) == bare
     assert read_patterns(file(">p\nAC\n>p\nGT\n")) == {"p": "AC", "p#2": "GT"}
 
 
@@ -96,7 +96,7 @@ def test_damaged_files(file, content, message):
 
 def test_matrices_by_pvalue(cli, file):
     jaspar, meme = file(JASPAR, "m.jaspar"), file(MEME, "m.meme")
-    text = file(">s\nTTCCCACGTGGATTTT\n")
+    text = file(">s\nTTAACACGTGGATTTT\n")
     row = cli("find", jaspar, text).stdout.splitlines()[1].split("\t")
     assert (row[:5], row[7]) == (["s", "5", "12", "+", "MA0000.1 box"], "CACGTGGA")
     assert float(row[6]) == pytest.approx(0.25**8)
