@@ -35,23 +35,16 @@ def _options_of(name: str) -> set[str]:
     return set(signature(METRICS[name]).parameters) - {"a", "b"}
 
 
-def _gaps(sequences: SequenceSet) -> Any:
+def _has_gaps(sequences: SequenceSet) -> bool:
     alphabet = sequences.alphabet
-    return sequences.codes == alphabet.index[alphabet.gap] if alphabet.gap else np.False_
-
-
-def _without_gaps(sequences: SequenceSet) -> SequenceSet:
-    if not (gaps := _gaps(sequences)).any():
-        return sequences
-    offsets = sequences.offsets - np.searchsorted(np.flatnonzero(gaps), sequences.offsets)
-    return replace(sequences, codes=sequences.codes[~gaps], offsets=offsets, spelling=None)
+    return alphabet.gap is not None and bool(sequences.counts[alphabet.index[alphabet.gap]])
 
 
 def default_metric(*sets: SequenceSet) -> str:
     """The metric that suits these sequences."""
     alphabet, lengths = sets[0].alphabet, np.concatenate([s.lengths for s in sets])
     circular = any(s.circular.any() for s in sets)
-    if len(set(lengths.tolist())) == 1 and (alphabet == BITS or any(_gaps(s).any() for s in sets)):
+    if len(set(lengths.tolist())) == 1 and (alphabet == BITS or any(map(_has_gaps, sets))):
         return "hamming"
     if alphabet == DNA and lengths.max(initial=0) > (_LONGEST_CIRCLE if circular else GENOME):
         return "mash"
@@ -119,7 +112,7 @@ def choose_metric(
     if name == "hamming":
         options = _header_options(sets) | options
     else:
-        sets = list(map(_without_gaps, sets))
+        sets = [sequences.without_gaps() for sequences in sets]
     if name == "edit" and any(s.circular.any() for s in sets):
         log.warning("edit distance reads circles as written; --metric identity or cost turns them")
     if "strand" in _options_of(name):

@@ -104,4 +104,4 @@ class Plan:
     def run(self, reduce: Callable[["Plan", Array], T], threads: int | None) -> Iterator[T]:
         """Yield `reduce(plan, span)` for the span of each tile."""
         spans = np.concatenate([np.empty((0, 4), np.int64), *self._spans()])
-        return run_tasks(reduce, self, spans, threads=threads, label="comparing")
+        return run_tasks(reduce, self, spans, threads=threads, label="comparing", portable=True)

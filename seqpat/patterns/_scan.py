@@ -26,6 +26,9 @@ from seqpat.core import Array
 from seqpat.patterns._fold import append, fold, listed
 from seqpat.patterns.positions import CLASSES
 
+LARGEST_BUDGET = 254
+"""A byte's sum stops at 255, which must fail."""
+
 _CHUNK = 1 << 14  # stays in the first cache while every pattern passes over it
 _SPAN = 8 * REGISTER_BYTES
 _TABLE = max(1, CLASSES // REGISTER_BYTES)
@@ -39,23 +42,20 @@ class Steps(NamedTuple):
     bounds: Array
     shifts: Array
     costs: Array
-    budgets: Array
+    budget: int
 
 
-def steps_of(costs: Array, lengths: Array, budgets: Array, definite: int) -> Steps:
-    """From a row of byte costs for each position of each pattern, end to end."""
-    owners = np.repeat(np.arange(len(lengths)), lengths)
-    shifts = np.arange(len(owners)) - (np.cumsum(lengths) - lengths)[owners]
+def steps_of(costs: Array, shifts: Array, counts: Array, budget: int, definite: int) -> Steps:
+    """From a row of byte costs for each position, at its shift. Pattern k has `counts[k]`."""
+    owners = np.repeat(np.arange(len(counts)), counts)
     expected = costs[:, :definite].sum(axis=1, dtype=np.int64)
     order = np.lexsort((-expected, owners))
-    order = order[expected[order] > 0]
-    bounds = np.searchsorted(owners[order], np.arange(len(lengths) + 1))
     table = np.append(costs[order], np.zeros(_TABLE_BYTES, np.uint8))
-    return Steps(bounds, shifts[order], table, np.minimum(budgets, 255).astype(np.uint8))
+    return Steps(np.append(0, np.cumsum(counts)), shifts[order], table, budget)
 
 
 def scan(steps: Steps, codes: Array, span: range) -> tuple[Array, Array]:
-    """The patterns and the starts within a span that keep to their budgets, and maybe more."""
+    """The patterns and the starts within a span that keep to the budget, and maybe more."""
     reach = int(steps.shifts.max(initial=0))
     chunk, sums = aligned(_CHUNK + reach, np.uint8), aligned(_SPAN, np.uint8)
     found = listed(lambda out: _scan(steps, codes, span.start, span.stop, chunk, sums, out), 2)
@@ -66,12 +66,11 @@ def scan(steps: Steps, codes: Array, span: range) -> tuple[Array, Array]:
 def _scan(
     steps: Any, codes: Array, begin: int, end: int, chunk: Array, sums: Array, out: Array
 ) -> int:
-    count = 0
+    count, budget = 0, steps.budget
     for first in range(begin, end, _CHUNK):
         fold(codes, first, chunk)
-        for pattern in range(len(steps.budgets)):
+        for pattern in range(len(steps.bounds) - 1):
             low, high = at(steps.bounds, pattern), at(steps.bounds, pattern + 1)
-            budget = at(steps.budgets, pattern)
             for start in range(0, min(_CHUNK, end - first), _SPAN):
                 total = wide(chunk, 8)
                 for check in range(low, high, _BETWEEN_CHECKS):

@@ -13,7 +13,7 @@ import numpy as np
 
 from seqpat.compute import run_tasks
 from seqpat.core import DNA, Alphabet, Array, SequenceSet
-from seqpat.patterns.positions import accepts, classes
+from seqpat.patterns.positions import accepts, anything, classes
 from seqpat.patterns.seeds import Seeds, plan_seeds
 from seqpat.patterns.shapes import Shapes
 from seqpat.patterns.text import Hits, Text, runs, scan_spans, spans
@@ -44,12 +44,18 @@ def _scanned(chosen: Array, scan: Filter, codes: Array, span: range) -> tuple[Ar
 
 
 def _scanner(shapes: Shapes, chosen: Array, most: int, alphabet: Alphabet) -> Filter:
-    from seqpat.patterns._scan import scan, steps_of
+    """If the mismatches would overflow a byte, it scans for pieces, each with its share."""
+    from seqpat.patterns._scan import LARGEST_BUDGET, scan, steps_of
 
-    lengths = shapes.lengths[chosen]
-    costs = 1 - classes(shapes.positions[runs(shapes.starts[chosen], lengths)])
-    steps = steps_of(costs, lengths, np.full(len(chosen), most), alphabet.definite)
-    return partial(_scanned, chosen, partial(scan, steps))
+    places = runs(shapes.starts[chosen], shapes.lengths[chosen])
+    places = places[shapes.positions[places] != anything(alphabet)]
+    counts = np.diff(np.searchsorted(places, shapes.starts[chosen]), append=len(places))
+    shifts = places - np.repeat(shapes.starts[chosen], counts)
+    pieces = most // (LARGEST_BUDGET + 1) + 1
+    sizes = (counts[:, None] + np.arange(pieces)) // pieces
+    costs = 1 - classes(shapes.positions[places])
+    steps = steps_of(costs, shifts, sizes.ravel(), most // pieces, alphabet.definite)
+    return partial(_scanned, np.repeat(chosen, pieces), partial(scan, steps))
 
 
 def _loading() -> float:

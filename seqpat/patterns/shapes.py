@@ -13,7 +13,7 @@ from seqpat.patterns.positions import complement
 from seqpat.patterns.syntax import LONGEST_PATTERN, Source, Token
 
 MOST_FORMS = 20_000
-_MOST_POSITIONS = 5_000_000
+_MOST_POSITIONS = 30_000_000
 
 
 class Form(NamedTuple):

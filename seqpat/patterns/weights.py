@@ -15,7 +15,7 @@ from seqpat.core import Alphabet, Array, SequenceSet
 from seqpat.errors import DataError, OptionError
 from seqpat.io.motifs import Motif
 from seqpat.patterns.positions import CLASSES
-from seqpat.patterns.text import Hits, Text, scan_spans
+from seqpat.patterns.text import Hits, Text, runs, scan_spans
 
 PER_BIT = 100
 WIDEST_MATRIX = 500
@@ -116,7 +116,7 @@ def with_weights(
     strands: Iterable[bool],
     threads: int | None,
 ) -> Iterator[Hits]:
-    from seqpat.patterns._scan import scan, steps_of
+    from seqpat.patterns._scan import LARGEST_BUDGET, scan, steps_of
 
     alphabet, rows = sequences.alphabet, []
     for pattern, (forward, threshold, _) in matrices.items():
@@ -127,12 +127,14 @@ def with_weights(
             # Deficits are rounded down to fit bytes, which can only let more through.
             deficits = scores.max(axis=1, keepdims=True) - scores
             spare = max(1, scores.max(axis=1).sum() - threshold)
-            costs = np.minimum(deficits * 254 // spare, 255).astype(np.uint8)
+            costs = np.minimum(deficits * LARGEST_BUDGET // spare, 255).astype(np.uint8)
             rows.append((scores, costs, len(scores), threshold, pattern, reverse))
     tables, all_costs, *rest = zip(*rows, strict=True)
     lengths, *columns = map(np.array, rest)
-    steps = steps_of(np.vstack(all_costs), lengths, np.full(len(rows), 254), alphabet.definite)
+    costs, firsts = np.vstack(all_costs), np.cumsum(lengths) - lengths
+    shifts = runs(np.zeros_like(lengths), lengths)
+    steps = steps_of(costs, shifts, lengths, LARGEST_BUDGET, alphabet.definite)
     text, table = Text.of(sequences, lengths.max()), np.vstack([*tables, np.zeros(CLASSES, int)])
-    job = _Job(text, partial(scan, steps), table, np.cumsum(lengths) - lengths, lengths, *columns)
+    job = _Job(text, partial(scan, steps), table, firsts, lengths, *columns)
     tasks = scan_spans(len(text.codes), len(rows))
     return run_tasks(_check, job, tasks, threads=threads, label="searching")

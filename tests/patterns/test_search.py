@@ -82,6 +82,15 @@ def test_no_site_is_lost_between_lanes_chunks_or_tasks(rng, option):
     assert set(rows(found, option, "match")) == {(1, unit[:20])}
 
 
+@pytest.mark.kernel
+def test_more_mismatches_than_a_byte_holds(rng, monkeypatch):
+    monkeypatch.setattr(mismatches, "_loading", int)
+    pattern, rest = random_text(rng, 2000), random_text(rng, 3000)
+    texts = [rest + "N" * wrong + pattern[wrong:] for wrong in (600, 601)]
+    found = find(pattern, texts, mismatches=600)
+    assert rows(found, "record", "start", "mismatches") == [(0, 3000, 600)]
+
+
 def test_edits_across_the_origin(rng):
     pattern, rest = random_text(rng, 24), random_text(rng, 100)
     ring = pattern[:9] + pattern[10:] + rest
