@@ -99,7 +99,7 @@ def bench_command():
 
 def bench_evalues():
     queries, database = (seqpat.read(packaged(key)) for key in ("protein_queries", "proteins"))
-    queries, database = queries.select(range(250)), database.select(range(2, len(database), 4))
+    queries, database = queries.select(range(250)), database.select(range(3, len(database), 4))
     shuffled = rearranged(database, np.random.default_rng(0).permutation)
     backwards, cuts = rearranged(database, np.flip), (10, 1, 0.1)
     for job, targets, options in (

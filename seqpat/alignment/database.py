@@ -77,16 +77,16 @@ def _candidates(shared: tuple[_Search, SequenceSet, int], block: Block) -> Table
 def _scan(
     search: _Search, chosen: Array, batches: Iterable[SequenceSet], threads: int | None
 ) -> tuple[Table, SequenceSet, int]:
-    """The candidates, the only records that are kept for them, and the size of the database."""
+    """The candidates, the only records that are kept for them, and how many there were in all."""
     empty = np.empty(0, np.intp)
     tables = [
         Table(dict.fromkeys(("query", "target", "length", "score", "worth", "record"), empty))
     ]
     kept: list[Sequence] = []
-    size = seen = 0
+    size = 0
     for batch in batches:
         targets = recode(batch, search.scoring.alphabet)
-        size += len(targets.codes)
+        size += len(targets)
         tasks = list(blocks(search.queries, chosen, targets, search.scoring))
         shared, found = (search, targets, size), []
         count = sum(map(len, tables))
@@ -102,10 +102,11 @@ def _scan(
             hits = Table.concatenate(found)
             records, places = np.unique(hits["target"], return_inverse=True)
             tables.append(
-                hits.with_columns(target=len(kept) + places, record=seen + hits["target"])
+                hits.with_columns(
+                    target=len(kept) + places, record=size - len(targets) + hits["target"]
+                )
             )
             kept += list(targets.select(records))
-        seen += len(targets)
     return Table.concatenate(tables), SequenceSet.of(kept, search.scoring.alphabet), size
 
 

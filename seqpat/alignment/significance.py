@@ -46,17 +46,17 @@ class Statistics:
         a, b = (np.expm1(np.log1p((side / span) ** _SOFTNESS) / _SOFTNESS) for side in (m, n))
         return a * b * span**2
 
-    def evalue(self, score: Any, m: Any, n: Any, size: float) -> Any:
-        """For a target of length n in a database of `size` symbols."""
-        return self.k * self.area(score, m, n) * size / n * np.exp(-self.lambda_ * score)
+    def evalue(self, score: Any, m: Any, n: Any, trials: int) -> Any:
+        """How often this many pairs of such lengths would reach the score."""
+        return trials * self.k * self.area(score, m, n) * np.exp(-self.lambda_ * score)
 
     def bits(self, score: Any) -> Any:
         return (self.lambda_ * score - np.log(self.k)) / np.log(2)
 
-    def least_score(self, evalue: float, m: Any, n: Any, size: float) -> Any:
+    def least_score(self, evalue: float, m: Any, n: Any, trials: int) -> Any:
         """A score below which no target of length n or more can have this E-value."""
-        ample = np.log(self.k * m * size / evalue) / self.lambda_
-        return np.log(self.k * self.area(ample, m, n) * size / n / evalue) / self.lambda_
+        ample = np.log(trials * self.k * m * n / evalue) / self.lambda_
+        return np.log(trials * self.k * self.area(ample, m, n) / evalue) / self.lambda_
 
 
 def _published(scoring: Scoring) -> Statistics | None:
@@ -159,7 +159,12 @@ class Bias:
 
     def of_records(self, a: SequenceSet, b: SequenceSet, ranges: Array) -> Array:
         """The share of its score that a pair keeps for the composition of its whole records."""
-        return np.asarray(np.clip(self._ratios(a, b, ranges, 1.0), _LEAST_WORTH, 1))
+        loss = 1 - np.minimum(self._ratios(a, b, ranges, 1.0), 1)
+        if self.scoring.matrix is not None:
+            # On shuffled proteins, a slight bias matters less than it would without gaps, and a
+            # strong one more.
+            loss *= 0.25 + 5 * loss
+        return np.asarray(np.maximum(1 - loss, _LEAST_WORTH))
 
     def of_spans(self, a: SequenceSet, b: SequenceSet, ranges: Array) -> Array:
         """The same for the aligned parts, which shows up a low-complexity stretch.

@@ -49,7 +49,7 @@ def test_no_hit_under_the_cut_off_is_missed(proteins):
     scoring = choose_scoring(PROTEIN)
     scores = score_pairs(queries, database, (i, j), scoring, mode="local").reshape(len(i), -1)
     statistics = significance.statistics_of(scoring, significance.usual_composition(database))
-    evalues = statistics.evalue(scores, queries.lengths[i], database.lengths, len(database.codes))
+    evalues = statistics.evalue(scores, queries.lengths[i], database.lengths, len(database))
     found = sorted(zip(hits["a_record"], hits["b_record"], hits["score"], strict=True))
     assert found == [(x, y, scores[x, y]) for x, y in np.argwhere(evalues <= 5)]
     assert (np.diff(hits["evalue"])[np.diff(hits["a_record"]) == 0] >= 0).all()
