@@ -1,9 +1,13 @@
 """What encoders give besides their codes: their settings, and what they saw on the picture."""
 
+from collections.abc import Mapping
 from collections.abc import Sequence as Rows
 from dataclasses import dataclass
 
+import numpy as np
+
 from seqpat.core import Array
+from seqpat.io.features import Features
 
 
 def settings_tag(kind: str, **settings: object) -> str:
@@ -29,3 +33,22 @@ class Finding:
     """Booleans, tinted where they are set. Stretched over the whole picture, at any size."""
     strips: Rows[Array] = ()
     """Small grey pictures to show underneath, such as a code's bits: 0 to 1, NaN if unknown."""
+
+
+@dataclass(frozen=True, eq=False)
+class Measures:
+    """The feature rows of one picture."""
+
+    rows: Features
+    finding: Finding
+
+    @classmethod
+    def of(cls, rows: Mapping[str, Mapping[str, float]], finding: Finding) -> "Measures":
+        """From each row's values by column, by the row's name."""
+        columns = tuple(next(iter(rows.values())))
+        values = np.array([list(row.values()) for row in rows.values()], float)
+        return cls(Features(tuple(rows), columns, values + 0.0), finding)  # no negative zeros
+
+    def __getitem__(self, column: str) -> float:
+        """A value of the first row."""
+        return float(self.rows.table()[column][0])

@@ -1,0 +1,121 @@
+"""Digits on a matrix of 7 x 5 LEDs, as 35 bits row by row, in which 1 is lit."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image
+
+from seqpat.core import BITS, Array, Sequence, SequenceSet
+from seqpat.encoders.lattices import COLUMNS, ROWS, block_centres, dot_centres
+from seqpat.encoders.pictures import Picture, PictureLike, read_picture
+from seqpat.encoders.results import Finding, settings_tag
+from seqpat.encoders.silhouettes import Foreground, silhouette
+from seqpat.errors import DataError, LimitError, OptionError
+
+_FONT = """
+.###. ..#.. .###. ##### ...#. ##### ..##. ##### .###. .###.
+#...# .##.. #...# ...#. ..##. #.... .#... ....# #...# #...#
+#..## ..#.. ....# ..#.. .#.#. ####. #.... ...#. #...# #...#
+#.#.# ..#.. ...#. ...#. #..#. ....# ####. ..#.. .###. .####
+##..# ..#.. ..#.. ....# ##### ....# #...# .#... #...# ....#
+#...# ..#.. .#... #...# ...#. #...# #...# .#... #...# ...#.
+.###. .###. ##### .###. ...#. .###. .###. .#... .###. .##..
+"""
+DIGITS = np.array([[c == "#" for c in "".join(_FONT.split()[d::10])] for d in range(10)], np.uint8)
+"""The 35 bits of each digit, from 0 to 9."""
+
+MOST_DIGITS = 10_000_000
+_TAG = settings_tag("led")
+_SIDE = 280
+_NO_DIGIT = "no digit of 7 x 5 dots was found; crop the picture to one upright digit"
+
+
+@dataclass(frozen=True, eq=False)
+class Display:
+    """What one picture shows."""
+
+    record: Sequence
+    finding: Finding
+
+
+def generate_led(count: int, *, fault: float = 0, seed: int = 0) -> SequenceSet:
+    """The digits 0 to 9 in turn, with each LED the wrong way with probability `fault`.
+
+    Each header gives the true digit as `label=`.
+    """
+    if count < 1 or not 0 <= fault <= 1:
+        raise OptionError("--generate is at least 1, and --fault a probability from 0 to 1")
+    if count > MOST_DIGITS:
+        raise LimitError(f"at most {MOST_DIGITS:,} digits are made at once; use several seeds")
+    digits = np.arange(count) % 10
+    wrong = np.random.default_rng(seed).random((count, ROWS * COLUMNS), np.float32) < fault
+    headers = [f"{_TAG} label={digit}" for digit in range(10)]
+    return SequenceSet(
+        (DIGITS[digits] ^ wrong).ravel(),
+        np.arange(count + 1) * ROWS * COLUMNS,
+        BITS,
+        tuple(f"led{k + 1}" for k in range(count)),
+        descriptions=tuple(headers[digit] for digit in digits),
+    )
+
+
+def draw_led(bits: Sequence | Array, *, pitch: int = 24) -> Array:
+    """A picture of a display that shows these 35 bits, with its dots `pitch` pixels apart."""
+    lit = np.reshape(bits.codes if isinstance(bits, Sequence) else bits, (ROWS, COLUMNS)) == 1
+    offsets = np.arange(pitch) - (pitch - 1) / 2
+    dot = np.hypot(offsets[:, None], offsets) < 0.38 * pitch
+    shades = np.pad(np.kron(1 + lit, dot), pitch // 2)
+    return np.array([(16, 16, 16), (58, 44, 44), (255, 72, 40)], np.uint8)[shades]
+
+
+def _colours(rgb: Array, points: Array, reach: float) -> Array:
+    """The mean colour within `reach` of each point."""
+    from scipy.ndimage import map_coordinates, uniform_filter
+
+    planes = (uniform_filter(rgb[..., k].astype(float), 2 * int(reach) + 1) for k in range(3))
+    return np.transpose([map_coordinates(p, points.T[::-1], order=1, mode="nearest") for p in planes])
+
+
+def _lit_dots(rgb: Array, centres: Array) -> Array | None:
+    """The dots that differ most from the panel between them, if they fall into two kinds."""
+    from skimage.filters import threshold_otsu
+
+    grid, pitch = centres.reshape(ROWS, COLUMNS, 2), np.linalg.norm(centres[1] - centres[0])
+    between = ((grid[1:, 1:] + grid[:-1, :-1]) / 2).reshape(-1, 2)
+    panel = np.median(_colours(rgb, between, 0), axis=0)
+    glow = np.linalg.norm(_colours(rgb, centres, float(pitch) / 8) - panel, axis=1).round()
+    if glow.min() > 0.7 * glow.max() or glow.min() == glow.max():
+        return None
+    return np.asarray(glow > threshold_otsu(glow.astype(int)))
+
+
+def _lit_blocks(picture: Picture, foreground: Foreground) -> tuple[Array, Array] | None:
+    """Cells that touch may reach the border, so there the digits' own look tells light from dark."""
+    mask = silhouette(picture, foreground)
+    if (centres := block_centres(mask)) is None:
+        return None
+    x, y = np.rint(centres).astype(int).T
+    lit = np.pad(mask, max(mask.shape))[y + max(mask.shape), x + max(mask.shape)]
+    agreement = (lit == DIGITS).mean(axis=1)
+    fills = np.ptp(y) > 0.8 * len(mask)
+    flip = foreground == "auto" and fills and 1 - agreement.min() > agreement.max()
+    return (centres, lit ^ flip) if 0 < lit.sum() < len(lit) else None
+
+
+def read_led(picture: PictureLike, *, foreground: Foreground = "auto") -> Display:
+    """The bits of a picture of one digit, whether of separate dots or of blocks that touch."""
+    picture = read_picture(picture)
+    image = Image.fromarray(picture.rgb)
+    image.thumbnail((_SIDE, _SIDE), Image.Resampling.BOX)
+    small = Picture(picture.name, np.asarray(image))
+    centres = dot_centres(small.rgb, foreground)
+    if centres is None or (lit := _lit_dots(small.rgb, centres)) is None:
+        if (blocks := _lit_blocks(small, foreground)) is None:
+            raise DataError(_NO_DIGIT)
+        centres, lit = blocks
+    centres = (centres + 0.5) * np.divide(picture.shape, small.shape)[::-1] - 0.5
+    first, across, down = centres[0], centres[1] - centres[0], centres[COLUMNS] - centres[0]
+    corners = np.array([(0, 0), (COLUMNS, 0), (COLUMNS, ROWS), (0, ROWS), (0, 0)]) - 0.5
+    record = Sequence(lit, BITS, name=picture.name, description=_TAG)
+    frame = first + corners @ np.array([across, down])
+    return Display(record, Finding(f"{lit.sum()} of 35 lit", [frame], centres[lit]))
