@@ -6,8 +6,6 @@ its edge. The stride is a multiple of `ALIGN`, so that a row is a whole number o
 
 from typing import Any
 
-import numpy as np
-
 from seqpat.compute.jit import bare_kernel, piece
 from seqpat.compute.simd import at, lanes, load, maximum, minimum, put, store, wide
 from seqpat.core import Array
@@ -126,7 +124,10 @@ def median(flow: Array, shape: tuple[int, int], window: Array, out: Array) -> No
                     value = load(flow, place + (y - 2) * stride + x - 2, like)
                     store(window, (5 * y + x) * count, value)
             for done in range(12):
-                one, other = load(window, 2 * done * count, like), load(window, (2 * done + 1) * count, like)
+                one, other = (
+                    load(window, 2 * done * count, like),
+                    load(window, (2 * done + 1) * count, like),
+                )
                 low, high = minimum(one, other), maximum(one, other)
                 for k in range(2 * done + 2, 14 + done):
                     value = load(window, k * count, like)

@@ -38,7 +38,9 @@ def _detail(frames: list[Array]) -> list[Array]:
     """Both frames without most of their shading, with a joint deviation of 1."""
     from scipy.ndimage import gaussian_filter
 
-    fine = np.array([gaussian_filter(f, _BLUR) - _SHADING * gaussian_filter(f, _SHADING_WIDTH) for f in frames])
+    fine = np.array(
+        [gaussian_filter(f, _BLUR) - _SHADING * gaussian_filter(f, _SHADING_WIDTH) for f in frames]
+    )
     return list((fine - fine.mean()) / max(fine.std(), 1e-6))
 
 

@@ -51,13 +51,18 @@ def _lines(places: Array, pitch: float, count: int, middle: float) -> Array | No
 
 def _lattice(dots: Array, middle: complex) -> Array | None:
     """The cells of the grid that the dots lie on, at any tilt below 45 degrees."""
+    if not _FEWEST_DOTS <= len(dots) <= ROWS * COLUMNS:
+        return None
     offsets = (dots - dots[:, None])[~np.eye(len(dots), dtype=bool)]
     pitch = np.sort(np.abs(offsets))[3]
     if pitch < 2:
         return None
     tilt = np.exp(0.25j * np.angle(np.sum(offsets[np.abs(offsets) < 1.25 * pitch] ** 4)))
     dots, middle = dots / tilt, middle / tilt
-    xs, ys = _lines(dots.real, pitch, COLUMNS, middle.real), _lines(dots.imag, pitch, ROWS, middle.imag)
+    xs, ys = (
+        _lines(dots.real, pitch, COLUMNS, middle.real),
+        _lines(dots.imag, pitch, ROWS, middle.imag),
+    )
     if xs is None or ys is None or np.ptp(dots.imag) < 3.5 * pitch:
         return None
     return np.asarray(_centres(xs, ys) * tilt)
@@ -74,9 +79,8 @@ def dot_centres(rgb: Array, foreground: Foreground) -> Array | None:
         found += [_blobs(plane > plane.min() + level * np.ptp(plane)) for level in _LEVELS]
     middle = complex(rgb.shape[1] - 1, rgb.shape[0] - 1) / 2
     for dots in sorted(found, key=len, reverse=True):
-        if _FEWEST_DOTS <= len(dots) <= ROWS * COLUMNS:
-            if (cells := _lattice(dots, middle)) is not None:
-                return np.column_stack([cells.real, cells.imag])
+        if (cells := _lattice(dots, middle)) is not None:
+            return np.column_stack([cells.real, cells.imag])
     return None
 
 
@@ -84,7 +88,10 @@ def _is_blocky(mask: Array, rows: int, columns: int) -> bool:
     """Whether each cell of this grid is all but wholly on or wholly off."""
     if mask.shape[0] < rows or mask.shape[1] < columns:
         return False
-    y, x = (((np.arange(n) + 0.5) * k / n).astype(int) for n, k in zip(mask.shape, (rows, columns), strict=True))
+    y, x = (
+        ((np.arange(n) + 0.5) * k / n).astype(int)
+        for n, k in zip(mask.shape, (rows, columns), strict=True)
+    )
     cells = (y[:, None] * columns + x).ravel()
     shares = np.bincount(cells, mask.ravel()) / np.bincount(cells)
     doubts = np.minimum(shares, 1 - shares)
@@ -93,7 +100,9 @@ def _is_blocky(mask: Array, rows: int, columns: int) -> bool:
 
 def block_centres(mask: Array) -> Array | None:
     """The grid of cells that touch: over the whole picture, or else over what is lit."""
-    (top, *_, bottom), (left, *_, right) = (np.flatnonzero(mask.any(axis=k)).repeat(2) for k in (1, 0))
+    (top, *_, bottom), (left, *_, right) = (
+        np.flatnonzero(mask.any(axis=k)).repeat(2) for k in (1, 0)
+    )
     lit = mask[top : bottom + 1, left : right + 1]
     square = min(max(round(lit.shape[1] * ROWS / len(lit)), 1), COLUMNS)
     for part, corner, columns in ((mask, (0, 0), COLUMNS), (lit, (left, top), square)):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
-from seqpat.core import BITS, Array, Sequence, SequenceSet
+from seqpat.core import BITS, Array, Sequence, SequenceSet, Table
 from seqpat.encoders.lattices import COLUMNS, ROWS, block_centres, dot_centres
 from seqpat.encoders.pictures import Picture, PictureLike, read_picture
 from seqpat.encoders.results import Finding, settings_tag
@@ -26,6 +26,7 @@ DIGITS = np.array([[c == "#" for c in "".join(_FONT.split()[d::10])] for d in ra
 
 MOST_DIGITS = 10_000_000
 _TAG = settings_tag("led")
+_PANEL_DARK_LIT = np.array([(16, 16, 16), (58, 44, 44), (255, 72, 40)], np.uint8)
 _SIDE = 280
 _NO_DIGIT = "no digit of 7 x 5 dots was found; crop the picture to one upright digit"
 
@@ -59,13 +60,22 @@ def generate_led(count: int, *, fault: float = 0, seed: int = 0) -> SequenceSet:
     )
 
 
+def led_table(digits: SequenceSet) -> Table:
+    """A column for each LED, from `r1c1` to `r7c5`, and `label` if the headers give one."""
+    keys = (f"r{row + 1}c{column + 1}" for row in range(ROWS) for column in range(COLUMNS))
+    bits = dict(zip(keys, digits.codes.reshape(len(digits), -1).T, strict=True))
+    labels = [text.partition("label=")[2] for text in digits.descriptions]
+    table = Table({"name": digits.name_array, **bits})
+    return table.with_columns(label=labels) if any(labels) else table
+
+
 def draw_led(bits: Sequence | Array, *, pitch: int = 24) -> Array:
     """A picture of a display that shows these 35 bits, with its dots `pitch` pixels apart."""
     lit = np.reshape(bits.codes if isinstance(bits, Sequence) else bits, (ROWS, COLUMNS)) == 1
     offsets = np.arange(pitch) - (pitch - 1) / 2
     dot = np.hypot(offsets[:, None], offsets) < 0.38 * pitch
     shades = np.pad(np.kron(1 + lit, dot), pitch // 2)
-    return np.array([(16, 16, 16), (58, 44, 44), (255, 72, 40)], np.uint8)[shades]
+    return np.asarray(_PANEL_DARK_LIT[shades])
 
 
 def _colours(rgb: Array, points: Array, reach: float) -> Array:
@@ -73,7 +83,9 @@ def _colours(rgb: Array, points: Array, reach: float) -> Array:
     from scipy.ndimage import map_coordinates, uniform_filter
 
     planes = (uniform_filter(rgb[..., k].astype(float), 2 * int(reach) + 1) for k in range(3))
-    return np.transpose([map_coordinates(p, points.T[::-1], order=1, mode="nearest") for p in planes])
+    return np.transpose(
+        [map_coordinates(p, points.T[::-1], order=1, mode="nearest") for p in planes]
+    )
 
 
 def _lit_dots(rgb: Array, centres: Array) -> Array | None:
@@ -90,7 +102,7 @@ def _lit_dots(rgb: Array, centres: Array) -> Array | None:
 
 
 def _lit_blocks(picture: Picture, foreground: Foreground) -> tuple[Array, Array] | None:
-    """Cells that touch may reach the border, so there the digits' own look tells light from dark."""
+    """Cells that touch may reach the border, so there the look of digits tells which are lit."""
     mask = silhouette(picture, foreground)
     if (centres := block_centres(mask)) is None:
         return None

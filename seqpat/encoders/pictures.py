@@ -6,8 +6,8 @@ import sys
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass, replace
 from functools import cached_property
 from io import BytesIO
 from pathlib import Path
@@ -15,6 +15,7 @@ from typing import TypeAlias
 
 import numpy as np
 from PIL import Image, ImageOps, ImageSequence, UnidentifiedImageError
+from PIL.PngImagePlugin import PngInfo
 
 from seqpat.compute import log
 from seqpat.core import Array
@@ -45,6 +46,8 @@ class Picture:
     """(height, width) or (height, width, 3): `uint8`, or `float32` from 0 to 1."""
     opacity: Array | None = None
     """From 0 to 1, if any of the picture was transparent. `pixels` then has a backdrop."""
+    is_mask: bool = False
+    """Whether the file says that what is light in it is the foreground."""
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -124,7 +127,8 @@ def _from_pillow(image: Image.Image, name: str) -> Picture:
         mode = "L" if image.mode in ("1", "L", "LA") else "RGB"
         mode += "A" * image.has_transparency_data
         image = image if image.mode == mode else image.convert(mode)
-    return _from_array(np.asarray(image), name)
+    is_mask = image.info.get("foreground") == "light"
+    return replace(_from_array(np.asarray(image), name), is_mask=is_mask)
 
 
 @contextmanager
@@ -146,7 +150,7 @@ def _is_series(image: Image.Image) -> bool:
 def read_picture(source: PictureLike, *, name: str | None = None) -> Picture:
     """A file, an array or a Pillow image as a picture. A file names it by its stem."""
     if isinstance(source, Picture):
-        return source if name is None else Picture(name, source.pixels, source.opacity)
+        return source if name is None else replace(source, name=name)
     if isinstance(source, Image.Image):
         return _from_pillow(source, name or "picture")
     if not isinstance(source, str | os.PathLike):
@@ -164,9 +168,24 @@ def read_frames(path: PathLike) -> Iterator[Picture]:
             yield _from_pillow(frame, stem(path))
 
 
-def _natural(path: Path) -> list[tuple[str, int]]:
+def is_animation(path: PathLike) -> bool:
+    """Whether a file can be opened and has several frames."""
+    with suppress(DataError, LimitError, OSError), _opened(path) as image:
+        return _is_series(image)
+    return False
+
+
+def format_mask(mask: Array) -> bytes:
+    """A PNG that is white where the mask is set, and says that white is the foreground."""
+    file, notes = BytesIO(), PngInfo()
+    notes.add_text("foreground", "light")
+    Image.fromarray(mask).save(file, "png", pnginfo=notes)
+    return file.getvalue()
+
+
+def natural_order(path: PathLike) -> list[tuple[str, int]]:
     """An order in which frame2 comes before frame10."""
-    return [(text, int(n or -1)) for text, n in re.findall(r"(\D*)(\d*)", path.as_posix())]
+    return [(text, int(n or -1)) for text, n in re.findall(r"(\D*)(\d*)", os.fspath(path))]
 
 
 def pictures_in(folder: PathLike) -> list[Path]:
@@ -178,7 +197,7 @@ def pictures_in(folder: PathLike) -> list[Path]:
         and not any(part.startswith(".") for part in path.relative_to(folder).parts)
         and not path.is_dir()
     )
-    return sorted(found, key=_natural)
+    return sorted(found, key=natural_order)
 
 
 def name_files(paths: Iterable[PathLike]) -> dict[str, PathLike]:

@@ -21,7 +21,7 @@ def settings_tag(kind: str, **settings: object) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Finding:
-    """Marks for `seqpat.plot.findings` to draw on a picture. Points are rows of (x, y) pixels."""
+    """Marks for `seqpat.plot.finding` to draw on a picture. Points are rows of (x, y) pixels."""
 
     caption: str = ""
     lines: Rows[Array] = ()

@@ -66,6 +66,8 @@ def silhouette(picture: Picture, foreground: Foreground = "auto") -> Array:
     """Where the objects are. Unless told, the backdrop is what holds most of the border."""
     if foreground not in get_args(Foreground):
         raise OptionError(f"--foreground is auto, dark or light, not {foreground!r}")
+    if foreground == "auto" and picture.is_mask:
+        foreground = "light"
     mask = standing_out(_telling_channel(picture) if foreground == "auto" else picture.grey)
     if foreground != "auto":
         return ~mask if foreground == "dark" else mask

@@ -31,7 +31,9 @@ def _best_windows(tile: Array) -> Array:
     height, width = np.subtract(tile.shape, 2 * _MARGIN)
     sums, steps = np.pad(tile.cumsum(0).cumsum(1), (1, 0)), []
     for size in _WINDOWS:
-        means = sums[size:, size:] - sums[:-size, size:] - sums[size:, :-size] + sums[:-size, :-size]
+        means = (
+            sums[size:, size:] - sums[:-size, size:] - sums[size:, :-size] + sums[:-size, :-size]
+        )
         before, middle = _MARGIN - size, _MARGIN - size // 2
         left, right, above, below = (
             means[y : y + height, x : x + width]

@@ -39,7 +39,7 @@ def _tint(mask: Array, side: int) -> Array:
 
 
 @styled()
-def findings(picture: PictureLike, found: Finding, *, ax: Axes | None = None) -> Axes:
+def finding(picture: PictureLike, found: Finding, *, ax: Axes | None = None) -> Axes:
     """Draw a picture, the marks on it, and any strips underneath."""
     picture = read_picture(picture)
     height, width = picture.shape
@@ -92,7 +92,7 @@ def sheet(pictures: Rows[tuple[PictureLike, Finding]]) -> Figure:
     aspect = float(np.median([_aspect(picture.shape, found) for picture, found in pairs]))
     panels = _panels(len(pairs), aspect)
     for (picture, found), ax in zip(pairs, panels, strict=True):
-        findings(replace(picture), found, ax=ax)  # a copy, whose cached arrays are then let go
+        finding(replace(picture), found, ax=ax)  # a copy, whose cached arrays are then let go
     figure = panels[0].get_figure(root=True)
     assert figure is not None
     return figure

@@ -12,13 +12,15 @@ show_option = click.option(
     help="Draw what was found on the pictures, as .png, .svg or .pdf.",
 )
 
+foreground_option = click.option(
+    "--foreground",
+    type=click.Choice(["auto", "dark", "light"]),
+    default="auto",
+    help="The shade of what is looked for.  [default: found from the picture]",
+)
+
 object_options = stack(
-    click.option(
-        "--foreground",
-        type=click.Choice(["auto", "dark", "light"]),
-        default="auto",
-        help="The objects' shade.  [default: whichever holds less of the border]",
-    ),
+    foreground_option,
     click.option(
         "--min-area",
         type=click.IntRange(1),
