@@ -9,7 +9,7 @@ from seqpat.core import BITS, Array, Sequence, SequenceSet, Table
 from seqpat.encoders.lattices import COLUMNS, ROWS, block_centres, dot_centres
 from seqpat.encoders.pictures import Picture, PictureLike, read_picture
 from seqpat.encoders.results import Finding, settings_tag
-from seqpat.encoders.silhouettes import Foreground, silhouette
+from seqpat.encoders.silhouettes import Foreground, check_foreground, silhouette
 from seqpat.errors import DataError, LimitError, OptionError
 
 _FONT = """
@@ -116,6 +116,7 @@ def _lit_blocks(picture: Picture, foreground: Foreground) -> tuple[Array, Array]
 
 def read_led(picture: PictureLike, *, foreground: Foreground = "auto") -> Display:
     """The bits of a picture of one digit, whether of separate dots or of blocks that touch."""
+    check_foreground(foreground)
     picture = read_picture(picture)
     image = Image.fromarray(picture.rgb)
     image.thumbnail((_SIDE, _SIDE), Image.Resampling.BOX)

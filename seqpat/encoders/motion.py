@@ -33,9 +33,7 @@ class Motion:
     @property
     def directions(self) -> Array:
         """For each pair of frames 0 (east) to 7, anticlockwise; or -1 if nothing moves."""
-        dx, dy = self.shifts.T
-        eighths = np.rint(np.arctan2(-dy, dx) * (4 / np.pi)).astype(int) % 8
-        return np.where(np.hypot(dx, dy) > self.min_speed, eighths, -1)
+        return np.where(np.hypot(*self.shifts.T) > self.min_speed, _eighths(self.shifts), -1)
 
     @property
     def record(self) -> Sequence:
@@ -73,12 +71,39 @@ class Motion:
         return Finding("".join(self.table["direction"]), [path], path[:1])
 
 
+def _eighths(vectors: Array) -> Array:
+    return np.asarray(np.rint(np.arctan2(-vectors[:, 1], vectors[:, 0]) * (4 / np.pi)), int) % 8
+
+
+def _change(first: Array, second: Array, flow: Array) -> Array:
+    """How much each pixel changes, or zero if no more than the noise, which flow cannot explain."""
+    from scipy.ndimage import map_coordinates, uniform_filter
+
+    y, x = np.mgrid[: first.shape[0] : 3, : first.shape[1] : 3]
+    places = y + flow[y, x, 1], x + flow[y, x, 0]
+    unexplained = map_coordinates(second, places, order=1, mode="nearest") - first[y, x]
+    flicker = np.median(unexplained)
+    noise = np.median(np.abs(unexplained - flicker))
+    change = np.abs(uniform_filter(second - first, 3) - flicker)
+    return np.where(change > 4 * noise + 1e-4, change, 0)
+
+
+def _main_shift(flow: Array, change: Array) -> Array:
+    """The mean of the flow that runs about the commonest way, so that opposites do not cancel.
+
+    Pixels count by how much they change, since flow in a blank area is only a guess.
+    """
+    vectors, weights = flow.reshape(-1, 2), change.ravel() ** 2
+    eighths = _eighths(vectors)
+    votes = np.bincount(eighths, weights, 8)
+    commonest = (2 * votes + np.roll(votes, 1) + np.roll(votes, -1)).argmax()
+    weights *= (eighths - commonest + 1) % 8 <= 2
+    return np.asarray(weights @ vectors / max(weights.sum(), 1e-12))
+
+
 def _step(smoothness: float, pair: tuple[Picture, Picture]) -> tuple[Picture, Array, Array]:
-    """Pixels count by how much they change, since flow in a blank area is only a guess."""
     flow = optical_flow(*pair, smoothness=smoothness)
-    change = pair[1].grey - pair[0].grey
-    change = (change - np.median(change)) ** 2
-    return pair[0], flow, np.tensordot(change, flow, 2) / max(change.sum(), 1e-12)
+    return pair[0], flow, _main_shift(flow, _change(pair[0].grey, pair[1].grey, flow))
 
 
 def track_motion(

@@ -101,7 +101,7 @@ def measure_shape(
         row = _measure(region, points)
         lines += [on_screen(points), _axis_line(row)]
         centres.append((row["x"], row["y"]))
-        caption = f"area {row['area']:,.0f}, holes {row['holes']}, axis {row['axis']:.0f}°"
+        caption = f"area {row['area']:,.0f}, holes {row['holes']}"
         row = {key: row[key] for key in INVARIANT} if invariant else row
         rows[part_name(picture, k)] = _with_texture(picture, region, row) if texture else row
     finding = Finding(caption, lines, np.array(centres))

@@ -6,6 +6,7 @@ import numpy as np
 
 from seqpat.compute import log
 from seqpat.core import Array
+from seqpat.core.alphabet import count_codes
 from seqpat.encoders.pictures import Picture
 from seqpat.errors import DataError, OptionError
 
@@ -28,52 +29,65 @@ def _border(pixels: Array) -> Array:
     return np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
 
 
-def _telling_channel(picture: Picture) -> Array:
-    """Opacity if it frames the object; else the mix of colours that varies most."""
+def _unlike_the_border(picture: Picture) -> Array:
+    """Opacity if it frames the object; else each pixel's distance from the border's colour."""
     if picture.opacity is not None and np.median(_border(picture.opacity)) < 0.5:
         return picture.opacity
-    if picture.pixels.ndim == 2:
-        return picture.grey
-    colours = picture.pixels.reshape(-1, 3)
-    sample = colours[:: len(colours) // _SAMPLE * 2 + 1].astype(float)
-    sample -= sample.mean(axis=0)
-    axis = np.linalg.eigh(sample.T @ sample)[1][:, -1] if sample.any() else np.ones(3)
-    axis = (axis / axis[np.abs(axis).argmax()]).astype(np.float32)
-    return np.asarray(sum(picture.pixels[..., k] * axis[k] for k in range(3)))
+    pixels = np.atleast_3d(picture.pixels)
+    border = _border(pixels).astype(np.float32)
+    usual = border[np.argsort(border.sum(axis=1), kind="stable")[len(border) // 2]]
+    return np.asarray(np.sqrt(sum((pixels[..., k] - v) ** 2 for k, v in enumerate(usual))))
 
 
-def standing_out(values: Array) -> Array:
-    """The values above Otsu's threshold, unless that only divides noise."""
+def _split(counts: Array) -> tuple[int, float]:
+    """The first level above Otsu's threshold, and how far apart the means of the sides are."""
     from skimage.filters import threshold_otsu
 
+    cut, scale = int(threshold_otsu(hist=counts)) + 1, np.arange(len(counts))
+    low, high = (np.average(scale[s], weights=counts[s]) for s in (np.s_[:cut], np.s_[cut:]))
+    return cut, float(high - low)
+
+
+def _below_paler_parts(counts: Array, cut: int) -> int:
+    """Lower the cut past any shade that a clear gap parts from the backdrop, as no shadow is."""
+    while np.count_nonzero(counts[:cut]) > 1:
+        lower, gap = _split(counts[:cut])
+        paler, valley = counts[lower:cut].sum(), counts[int(0.35 * gap) : int(0.65 * gap)].sum()
+        if gap < 24 or paler < 0.15 * counts[cut:].sum() or valley > 0.1 * paler:
+            break
+        cut = lower
+    return cut
+
+
+def _standing_out(values: Array) -> Array:
+    """The high values, unless the picture is nothing but noise."""
     low, high = values.min(), values.max()
     if low == high:
         raise DataError(_NOTHING)
     levels = ((values - low) * (255 / (high - low)) + 0.5).astype(np.uint8)
-    counts, scale = np.bincount(levels.ravel()), np.arange(256)
-    cut = int(threshold_otsu(hist=counts)) + 1
-    dark, light = (np.average(scale[s], weights=counts[s]) for s in (np.s_[:cut], np.s_[cut:]))
-    # Cut in two, noise leaves a gap of 1.7 times the median step between two nearby pixels.
+    counts = count_codes(levels.ravel(), 256)
+    cut, gap = _split(counts)
+    # Cut in two, noise leaves a gap of about twice the median step between two nearby pixels.
     rows = levels[:: levels.size // _SAMPLE + 1].astype(np.int16)
-    if rows.size >= 400 and rows.shape[1] > 16:
-        steps = np.abs(rows[:, 2:] - rows[:, :-2])
-        if light - dark < 3 * np.median(steps):
-            raise DataError(_NOTHING)
-    return np.asarray(levels >= cut)
+    if min(levels.shape) > 16 and gap < 3 * np.median(np.abs(rows[:, 2:] - rows[:, :-2])):
+        raise DataError(_NOTHING)
+    return np.asarray(levels >= _below_paler_parts(counts, cut))
 
 
 def silhouette(picture: Picture, foreground: Foreground = "auto") -> Array:
     """Where the objects are. Unless told, the backdrop is what holds most of the border."""
-    if foreground not in get_args(Foreground):
-        raise OptionError(f"--foreground is auto, dark or light, not {foreground!r}")
-    if foreground == "auto" and picture.is_mask:
-        foreground = "light"
-    mask = standing_out(_telling_channel(picture) if foreground == "auto" else picture.grey)
-    if foreground != "auto":
-        return ~mask if foreground == "dark" else mask
+    check_foreground(foreground)
+    if foreground != "auto" or picture.is_mask:
+        return _standing_out(-picture.grey if foreground == "dark" else picture.grey)
+    mask = _standing_out(_unlike_the_border(picture))
     share = _border(mask).mean()
     # Cropped tightly, an object may hold half of the border, but then it holds more of the inside.
     return ~mask if share > (mask.mean() if 0.3 < share < 0.7 else 0.5) else mask
+
+
+def check_foreground(foreground: Foreground) -> None:
+    if foreground not in get_args(Foreground):
+        raise OptionError(f"--foreground is auto, dark or light, not {foreground!r}")
 
 
 def regions(mask: Array, *, diagonal: bool = True, least: int = 1) -> list[Region]:

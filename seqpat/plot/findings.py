@@ -20,7 +20,7 @@ from seqpat.encoders.pictures import PictureLike, read_picture
 from seqpat.encoders.results import Finding
 from seqpat.plot.style import FAINT, PALETTE, new_figure, shorten, styled
 
-_LINE, _POINT, _TINT = PALETTE[1], PALETTE[4], PALETTE[5]
+_LINE, _POINT, _TINT = PALETTE[1], PALETTE[4], "#00b4ff"
 _ARROWS: dict[str, Any] = {"width": 0.004, "minlength": 0, "color": _POINT, "ec": "k", "lw": 0.2}
 _STRIP, _GAP = 0.16, 0.03  # of the picture's width
 
@@ -34,7 +34,7 @@ def _reduced(pixels: Array, side: int) -> Array:
 def _tint(mask: Array, side: int) -> Array:
     cover = _reduced(mask.astype(np.uint8) * np.uint8(255), side)
     tint = np.full((*cover.shape, 4), to_rgba(_TINT), np.float32)
-    tint[..., 3] = cover * (0.6 / 255)
+    tint[..., 3] = cover * (0.7 / 255)
     return tint
 
 

@@ -65,6 +65,8 @@ def command(job: Job, images: tuple[str, ...], show: str | None, **options: Any)
     for name, paths in series.items():
         try:
             motion = track_motion(_frames(paths), name=name, threads=job.threads, **options)
+            if show and len(panels) < MOST_SHOWN:
+                panels.append((read_picture(motion.first, name=name), motion.finding))
             if job.wants("fasta"):
                 write_records(job, [motion.record])
         except (DataError, LimitError) as error:
@@ -77,8 +79,6 @@ def command(job: Job, images: tuple[str, ...], show: str | None, **options: Any)
         for _, file in job.files("png"):
             Image.fromarray(flow_colours(motion.flow)).save(file, "png")
         tables.append(motion.table)
-        if show and len(panels) < MOST_SHOWN:
-            panels.append((read_picture(motion.first, name=name), motion.finding))
     if show and panels:
         write_sheet(show, panels, len(series))
     job.write_tables(tables, "tsv")
