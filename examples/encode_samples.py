@@ -10,7 +10,9 @@ from seqpat.encoders import draw_led, generate_led
 TURN = np.linspace(0, 2 * np.pi, 200, endpoint=False)
 HEART = 13 * np.cos(TURN) - 5 * np.cos(2 * TURN) - 2 * np.cos(3 * TURN) - np.cos(4 * TURN)
 SHAPES = {
-    "arrow": np.array([1, 0.2 + 0.7j, 0.2 + 0.3j, -0.9 + 0.3j, -0.9 - 0.3j, 0.2 - 0.3j, 0.2 - 0.7j]),
+    "arrow": np.array(
+        [1, 0.2 + 0.7j, 0.2 + 0.3j, -0.9 + 0.3j, -0.9 - 0.3j, 0.2 - 0.3j, 0.2 - 0.7j]
+    ),
     "flag": np.array([-0.5 - 0.9j, 0.9 - 0.4j, -0.25 + 0.1j, -0.25 + 0.85j, -0.5 + 0.85j]),
     "heart": np.sin(TURN) ** 3 * 0.9 - 1j * HEART / 18,
     "star": np.exp(1j * TURN[::20]) * np.resize([1, 0.45], 10),

@@ -72,7 +72,7 @@ class Motion:
 
 
 def _eighths(vectors: Array) -> Array:
-    return np.asarray(np.rint(np.arctan2(-vectors[:, 1], vectors[:, 0]) * (4 / np.pi)), int) % 8
+    return np.asarray(np.rint(np.arctan2(-vectors[:, 1], vectors[:, 0]) * (4 / np.pi)) % 8, int)
 
 
 def _change(first: Array, second: Array, flow: Array) -> Array:

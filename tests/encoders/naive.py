@@ -46,7 +46,9 @@ def coarseness(grey):
             wide = padded[y - s // 2 : y + s // 2, x - s : x + s]
             tall = padded[y - s : y + s, x - s // 2 : x + s // 2].T
             steps.append(max(abs(w[:, :s].mean() - w[:, s:].mean()) for w in (wide, tall)))
-        best.append(max(s for s, step in zip(sizes, steps, strict=True) if step >= 0.9 * max(steps)))
+        best.append(
+            max(s for s, step in zip(sizes, steps, strict=True) if step >= 0.9 * max(steps))
+        )
     return np.mean(best)
 
 

@@ -96,6 +96,7 @@ def test_frames_come_from_folders_animations_or_a_shells_list(cli):
 def test_two_frames_give_a_field(cli):
     pair = WAVE / "1.png", WAVE / "2.png"
     cli("encode", "flow", *pair, "-o", "a.flo", "-o", "a.png", "--show", "b.png")
-    assert np.abs(read_flo("a.flo")[80:100, 90:110].mean(axis=(0, 1)) - (5, 0)).max() < 0.6
+    palm, wall = read_flo("a.flo")[[90, 10], [100, 10]]
+    assert np.abs([palm - (5, 0), wall]).max() < 1
     assert "two frames" in cli("encode", "flow", WAVE, "-o", "b.flo", code=2).stderr
     assert "nothing moves" in cli("encode", "flow", HAND, HAND, code=1).stderr

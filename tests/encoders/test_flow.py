@@ -22,7 +22,9 @@ def test_the_median_is_scipys(rng, shape):
     planes = rng.integers(0, 30, (2, *shape)).astype(np.float32)
     out = _field(*planes * 0)
     median(_field(*planes), shape, np.empty(25 * ALIGN, np.float32), out)
-    assert np.array_equal(inside(out, shape), ndimage.median_filter(planes, (1, 5, 5), mode="nearest"))
+    assert np.array_equal(
+        inside(out, shape), ndimage.median_filter(planes, (1, 5, 5), mode="nearest")
+    )
 
 
 @pytest.mark.kernel

@@ -22,12 +22,20 @@ def test_shape_agrees_with_scikit_image():
     mask[50:55, 80:90] = mask[70, 100] = False
     ours, (theirs,) = measure_shape(mask), measure.regionprops(mask.T.astype(int))
     width, height = theirs.image.shape
-    assert [ours[key] for key in ("area", "holes", "height_width")] == [theirs.area, 2, height / width]
+    assert [ours[key] for key in ("area", "holes", "height_width")] == [
+        theirs.area,
+        2,
+        height / width,
+    ]
     assert (ours["x"], ours["y"]) == pytest.approx(theirs.centroid)
     assert ours["axis"] == pytest.approx(-np.degrees(theirs.orientation) % 180)
     assert [ours[key] for key in HU] == pytest.approx(theirs.moments_hu)
     raw = measure.moments(mask.T.astype(float))
-    for prefix, table in (("m", raw), ("mu", theirs.moments_central), ("eta", theirs.moments_normalized)):
+    for prefix, table in (
+        ("m", raw),
+        ("mu", theirs.moments_central),
+        ("eta", theirs.moments_normalized),
+    ):
         for p, q in ((2, 0), (1, 1), (2, 1), (0, 3)):
             assert ours[f"{prefix}{p}{q}"] == pytest.approx(table[p, q])
 
@@ -81,7 +89,9 @@ def test_texture_has_the_invariance_that_is_claimed(rng):
         assert measure_texture(same).rows.values[0] == pytest.approx(base, rel=1e-3)
     for turned in (np.rot90(grey), grey[::-1]):
         assert measure_texture(turned).rows.values[0] == pytest.approx(base, rel=0.02)
-    assert measure_texture(grey / 2).rows.values[0, :2] == pytest.approx(base[:2] / [1, 2], rel=1e-3)
+    assert measure_texture(grey / 2).rows.values[0, :2] == pytest.approx(
+        base[:2] / [1, 2], rel=1e-3
+    )
 
 
 def test_groups_of_columns_share_their_weight():
