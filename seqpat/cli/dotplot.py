@@ -113,7 +113,7 @@ def _check_usage(job: Job, inputs: tuple[str, ...], look: dict[str, Any], order:
     if len(inputs) > 2:
         raise OptionError("give one input or two; a file of several records gives all against all")
     if not inputs and (not look["matches"] or order or job.wants("text", "fasta")):
-        raise OptionError("give a sequence file, as in: seqpat dotplot A.fa [B.fa]")
+        raise OptionError("give a sequence file, as in: seqpat dotplot A.fa [B.fa] [OPTIONS]")
     if job.wants("fasta") and not order:
         raise OptionError("FASTA output is the ordered draft; add --order")
     if not look["dots"] and not look["matches"]:

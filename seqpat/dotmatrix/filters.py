@@ -92,7 +92,10 @@ def choose_threshold(
     """The lowest threshold at which chance prints at most `expect` windows."""
     check_window(window)
     windows = [
-        (pair_scores(scoring, a.counts, b.counts) * window, a.windows(window) * b.windows(window))
+        (
+            pair_scores(scoring, a.counts, b.counts) * window,
+            a.windows(window) * b.windows(window) or a.windows(1) * b.windows(1),
+        )
         for a, b in pairs
     ]
     cut = max(1, chance_threshold(windows, expect))

@@ -172,7 +172,6 @@ def _draw_triangle(frame: Frame, plot: DotPlot) -> Key:
     _show(
         frame, ranks[np.maximum(first, -1), np.minimum(second, side)], ramp(HEAT), crowded=crowded
     )
-    frame.ax.plot([0, 0.5, 1], [0, 1, 0], transform=frame.ax.transAxes, color="#bbbbbb", lw=0.5)
     return Key(scale, {"": HEAT}, {})
 
 

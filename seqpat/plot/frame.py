@@ -1,14 +1,15 @@
 """The frame around a dot plot: its size, axes, record borders, margins and titles."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.collections import LineCollection
-from matplotlib.transforms import ScaledTranslation
+from matplotlib.transforms import ScaledTranslation, Transform
 
-from seqpat.core import Alphabet, SequenceSet
+from seqpat.core import Alphabet, Array, SequenceSet
 from seqpat.core.layout import Layout
 from seqpat.core.summary import counted
 from seqpat.errors import OptionError
@@ -17,6 +18,7 @@ from seqpat.plot.style import DPI, FAINT, MUTED, Size, new_figure, position_tick
 from seqpat.plot.tracks import Row, add_rows
 
 MOST_LETTERS = 60
+_BORDER = "#999999"
 _LEFT, _BELOW, _LEGEND, _TITLES, _EDGE = 0.8, 0.5, 0.38, 0.47, 0.25  # inches
 
 
@@ -89,27 +91,42 @@ def _label_axis(axis: Axis, side: Side, inches: float, lettered: bool) -> None:
     axis.set_label_text(f"{name} ({', '.join(notes)})".strip() if notes else name, parse_math=False)
 
 
-def _borders(frame: Frame) -> None:
-    """Grid lines between letters, and a line beside each record that is wide enough to see."""
-    for upright, side, inches in ((True, frame.x, frame.width), (False, frame.y, frame.height)):
-        layout = side.layout
-        visible = layout.lengths >= 0.02 * layout.length / inches
-        visible &= layout.lengths[visible].sum() > 0.2 * layout.length  # a stray few would mislead
-        borders = layout.offsets[1:-1][visible[:-1] | visible[1:]]
-        lines = [(borders, "#999999" if len(borders) < 40 or frame.lettered else FAINT)]
-        if frame.lettered:
-            lines.insert(0, (np.arange(1, layout.length), FAINT))
-        transform = frame.ax.get_xaxis_transform() if upright else frame.ax.get_yaxis_transform()
-        for places, colour in lines:
-            if len(places):
-                ends = [
-                    [(p, 0), (p, 1)] if upright else [(0, p), (1, p)]
-                    for p in places + side.limits[0]
-                ]
-                grid = LineCollection(
-                    ends, colors=colour, linewidths=0.4, transform=transform, zorder=0.5
-                )
-                frame.ax.add_collection(grid, autolim=False)
+def _record_borders(side: Side, inches: float) -> Array:
+    """Those beside a record that is wide enough to see, unless they would be a misleading few."""
+    layout = side.layout
+    visible = layout.lengths >= 0.02 * layout.length / inches
+    visible &= layout.lengths[visible].sum() > 0.2 * layout.length
+    return layout.offsets[1:-1][np.flatnonzero(visible[:-1] | visible[1:])]
+
+
+def _add_lines(ax: Axes, lines: list[Any], colour: str, transform: Transform) -> None:
+    if lines:
+        grid = LineCollection(lines, colors=colour, linewidths=0.4, transform=transform, zorder=0.5)
+        ax.add_collection(grid, autolim=False)
+
+
+def _add_grid(frame: Frame) -> None:
+    """Lines between letters and between records."""
+    ax = frame.ax
+    for side, inches, order, transform in (
+        (frame.x, frame.width, 1, ax.get_xaxis_transform()),
+        (frame.y, frame.height, -1, ax.get_yaxis_transform()),
+    ):
+        borders = _record_borders(side, inches)
+        letters = np.arange(1, side.layout.length if frame.lettered else 0)
+        for places, colour in (
+            (letters, FAINT),
+            (borders, _BORDER if len(borders) < 40 else FAINT),
+        ):
+            lines = [[(p, 0)[::order], (p, 1)[::order]] for p in places + side.limits[0]]
+            _add_lines(ax, lines, colour, transform)
+
+
+def _add_triangles(frame: Frame) -> None:
+    """The outline, and from each border between records a line to either side of it."""
+    shares = _record_borders(frame.x, frame.width) / frame.x.layout.length
+    lines = [[(p / 2, p), (p, 0), ((1 + p) / 2, 1 - p)] for p in (0, *shares, 1)]
+    _add_lines(frame.ax, lines, _BORDER if len(lines) < 40 else FAINT, frame.ax.transAxes)
 
 
 def _letter_room(side: Side, lettered: bool) -> float:
@@ -176,12 +193,13 @@ def make_frame(
     frame = Frame(ax, x, y, width, height, lettered, below + under + 0.12)
     _label_axis(ax.xaxis, x, width, lettered)
     if triangle:
+        _add_triangles(frame)
         ax.yaxis.set_visible(False)
         ax.spines[["left", "right", "top"]].set_visible(False)
         ax.spines["bottom"].set_position(("outward", 72 * under))
     else:
         _label_axis(ax.yaxis, y, height, lettered)
-        _borders(frame)
+        _add_grid(frame)
         right.draw(ax)
     top.draw(ax)
     _add_titles(ax, titles, top.depth - under, width)

@@ -103,7 +103,7 @@ class Margin:
             self.depth += 0.06
         if len(layout.names) > 1:
             longest = np.argsort(-layout.lengths, kind="stable")[:3000]
-            longest = longest[layout.lengths[longest] > 0]
+            longest = longest[layout.lengths[longest] > 0.004 * self.per_inch]  # about a pixel
             names = np.array(layout.names, object)
             room = layout.lengths[longest[:8]] / self.per_inch
             needed = [text_inches(shorten(name, 24)) + 0.07 for name in names[longest[:8]]]

@@ -109,6 +109,6 @@ def length_unit(alphabet: Alphabet, extent: float) -> tuple[int, str]:
 def position_ticks(axis: Axis, alphabet: Alphabet, extent: float, most: int = 8) -> str:
     """Put round positions on an axis, and return their unit for its label."""
     factor, unit = length_unit(alphabet, extent)
-    axis.set_major_locator(MaxNLocator(most, integer=True, steps=[1, 2, 5, 10]))
+    axis.set_major_locator(MaxNLocator(most, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value / factor + 0:,.10g}"))
     return unit
