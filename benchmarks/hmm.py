@@ -49,16 +49,17 @@ def _hmmlearn_jobs(kind, model, codes, count):
     return [partial(run, method) for method in ("fit", "predict_proba", "decode")]
 
 
-def _side_by_side(length, count):
+def _side_by_side(count, length_for):
     from hmmlearn.hmm import CategoricalHMM as Theirs
     from threadpoolctl import threadpool_limits
 
     from seqpat.hmm.hmmlearn import CategoricalHMM as Ours
 
-    codes = seqpat.read(packaged("mg1655")).codes[: length * count]
-    found = _as_set(codes, count)
-    print("states | training | posteriors | Viterbi: hmmlearn's time (native, drop-in)")
+    genome = seqpat.read(packaged("mg1655")).codes
+    print("states | length | training | posteriors | Viterbi: hmmlearn's time (native, drop-in)")
     for model in map(random_model, map(int, STATES.split(","))):
+        length = length_for(len(model.states))
+        found = _as_set(codes := genome[: length * count], count)
         training = {"iterations": ITERATIONS, "tolerance": 0, "pseudocount": 0}
         calls = partial(model.fit, **training), model.posteriors, model.viterbi
         native = [partial(call, found, threads=1) for call in calls]
@@ -70,15 +71,15 @@ def _side_by_side(length, count):
                 peer = seconds(theirs, 0.3)
                 ratios = ", ".join(f"{peer / seconds(call, 0.1):.1f}x" for call in ours)
                 cells.append(f"{show(peer)} ({ratios})")
-        print(len(model.states), *cells, sep=" | ", flush=True)
+        print(len(model.states), length, *cells, sep=" | ", flush=True)
 
 
 def bench_long():
-    _side_by_side(1_000_000, 1)
+    _side_by_side(1, lambda states: 1_000_000 if states <= 17 else 200_000)
 
 
 def bench_short():
-    _side_by_side(20, 100_000)
+    _side_by_side(100_000, lambda states: 40 if states <= 9 else 10)
 
 
 def bench_sparse():

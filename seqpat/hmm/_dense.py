@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from seqpat.compute.jit import kernel, piece
+from seqpat.compute.jit import bare_kernel, piece
 from seqpat.compute.simd import (
     REGISTER_BYTES,
     anywhere,
@@ -54,7 +54,7 @@ _TO_ONE_LANE = -(REGISTER_BYTES // 8)
 
 
 @piece
-def _one(array: Array) -> Any:
+def one_lane(array: Array) -> Any:
     return wide(array, _TO_ONE_LANE)
 
 
@@ -104,7 +104,7 @@ def kernels(height: int, width: int) -> tuple[Any, Any, Any]:
     squared = width * width if small else 1
     paired = height <= 40  # both matrices fit in the fastest cache
 
-    @kernel
+    @bare_kernel
     def forward(
         start: Array,
         transitions: Array,
@@ -116,7 +116,7 @@ def kernels(height: int, width: int) -> tuple[Any, Any, Any]:
         scores: Array,
     ) -> bool:
         """Advance `state`: a prediction, then its count of boosts. False if it is not safe."""
-        like, rows = wide(_one(start), width), wide(_one(start), height)
+        like, rows = wide(one_lane(start), width), wide(one_lane(start), height)
         predicted, boosts = load(state, 0, like), state[width]
         lowest, record = splat(like, 1.0), 0
         for block in range(0, len(stream), BLOCK):
@@ -142,7 +142,7 @@ def kernels(height: int, width: int) -> tuple[Any, Any, Any]:
         state[width] = boosts
         return True
 
-    @kernel
+    @bare_kernel
     def backward(
         start: Array,
         transitions: Array,
@@ -163,11 +163,11 @@ def kernels(height: int, width: int) -> tuple[Any, Any, Any]:
         Each step of a block is paired with a forward step of the block before it. The two do not
         depend on each other, so the CPU runs them in the time of one.
         """
-        like, rows = wide(_one(start), width), wide(_one(start), height)
+        like, rows = wide(one_lane(start), width), wide(one_lane(start), height)
         states, counting = posteriors.shape[1], len(pairs) > 0
         real = iota(like) < states
         ratio, posterior = load(state, 0, like), load(state, width, like)
-        square, scales = wide(_one(start), squared), 2 * BLOCK * width
+        square, scales = wide(one_lane(start), squared), 2 * BLOCK * width
         for block in range(-(-len(stream) // BLOCK), -1, -1):
             first, here, before = block * BLOCK, block % 2 * BLOCK, (block + 1) % 2 * BLOCK
             size = max(0, min(BLOCK, len(stream) - first))
@@ -216,7 +216,7 @@ def kernels(height: int, width: int) -> tuple[Any, Any, Any]:
         store(state, 0, ratio)
         store(state, width, posterior)
 
-    @kernel
+    @bare_kernel
     def viterbi(
         start: Array,
         transitions: Array,
@@ -227,7 +227,7 @@ def kernels(height: int, width: int) -> tuple[Any, Any, Any]:
         scores: Array,
     ) -> None:
         """On logarithms. `pointers[t, j]` is the best state at t, given state j at t + 1."""
-        like, rows = wide(_one(start), width), wide(_one(start), height)
+        like, rows = wide(one_lane(start), width), wide(one_lane(start), height)
         arriving, record = load(state, 0, like), 0
         for t in range(len(stream)):
             row = at(stream, t)

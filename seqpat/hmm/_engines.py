@@ -1,5 +1,6 @@
 """A model laid out for one of the two families of kernels, behind one set of methods."""
 
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
@@ -7,12 +8,15 @@ import numpy as np
 
 from seqpat.compute.simd import aligned
 from seqpat.core import Array
-from seqpat.hmm import _dense, _strips
+from seqpat.hmm import _dense, _lanes, _strips
 from seqpat.hmm._strips import LANES, ZERO
 from seqpat.hmm.parameters import Parameters
-from seqpat.hmm.stream import BLOCK
+from seqpat.hmm.stream import BLOCK, LAST
 
 _DENSE_STATES = 128
+_LANES_STATES = 24
+_LANES_SYMBOLS = 1 << 15
+_LANES_CELLS = 1 << 31  # positions x states; their marks take an eighth as many bytes
 _NOTHING = np.empty(0)
 
 
@@ -54,6 +58,8 @@ class _Engine:
     width: int
     cost: int
     """About how many vector operations a position takes."""
+    unit = 1
+    """Spans are whole multiples of this, but for the last."""
 
     def __init__(self, parameters: Parameters) -> None:
         self.parameters, self.states = parameters, len(parameters.start)
@@ -144,6 +150,51 @@ class Dense(_Engine):
         return self._counts(tally, first, pairs * self.parameters.transitions)
 
 
+class Lanes(Dense):
+    """For posteriors alone. It gives the score of a span to the last record that ends there."""
+
+    unit = BLOCK
+
+    @cached_property
+    def _bundled(self) -> tuple[Array, Array, Array, Array]:
+        start, transitions, _ = self.parameters
+        tables = np.repeat(start, LANES), transitions.ravel(), transitions.T.ravel()
+        first, moves, transposed = (_padded(table, table.size) for table in tables)
+        return first, moves, transposed, self._emission_table()
+
+    def _whole_blocks(self, rows: Array) -> Array:
+        """Only a span that ends a record can be ragged. Records of one missing symbol fill it."""
+        if not (extra := -len(rows) % BLOCK):
+            return rows
+        return np.append(rows, np.full(extra, self.parameters.emissions.shape[2] | LAST, np.uint32))
+
+    def first_forward(self) -> Array:
+        return np.append(self.parameters.start, 0.0)
+
+    def first_backward(self) -> Array:
+        return np.ones(self.states)
+
+    def forward(self, rows: Array, state: Array, scores: Array) -> Array | None:
+        (start, transitions, _, emissions), rows = self._bundled, self._whole_blocks(rows)
+        by_block = np.empty(len(rows) // BLOCK)
+        marks = aligned((len(by_block) + 1) * len(start), float)
+        kernel = _lanes.kernels(self.states, self.width)[0]
+        if not kernel(start, transitions, emissions, rows, state, marks, by_block):
+            return None
+        state[-1] += by_block.sum()
+        if len(scores):
+            scores[:-1], scores[-1], state[-1] = 0, state[-1], 0
+        return marks
+
+    def backward(self, rows: Array, marks: Array, state: Array, out: Array, tally: Tally) -> None:
+        rows = self._whole_blocks(rows)
+        whole = out if len(rows) == len(out) else np.empty((len(rows), self.states))
+        ratios, work = aligned(len(marks), float), aligned(2 * BLOCK * self.states, float)
+        room = ratios, work, np.empty(_lanes.STEPS, np.intp)
+        _lanes.kernels(self.states, self.width)[1](*self._bundled, rows, marks, state, *room, whole)
+        out[:] = whole[: len(out)]
+
+
 class _Layout:
     """The strips that join each block of a matrix's rows to its columns."""
 
@@ -187,6 +238,10 @@ class Strips(_Engine):
         weights, emissions = _logarithms(inward.weights), _logarithms(self._emission_table())
         return start, inward.firsts, inward.others, weights, emissions
 
+    def _margined(self) -> Array:
+        """Zeros for every state and for a margin on each side, which strips may reach into."""
+        return _split(np.zeros(self.width + 2 * LANES), self.width + 2 * LANES)
+
     def first_forward(self) -> Array:
         return _padded(self._tables[0], 2 * self.width)
 
@@ -198,18 +253,20 @@ class Strips(_Engine):
 
     def forward(self, rows: Array, state: Array, scores: Array) -> Array | None:
         start, (firsts, others, weights), _, emissions = self._tables
-        marks = np.empty(-(-len(rows) // BLOCK) * 2 * self.width)
+        marks, joint = np.empty(-(-len(rows) // BLOCK) * 2 * self.width), self._margined()
         _strips.forward(
-            start, firsts, others, weights, emissions, rows, state, marks, scores, BLOCK
+            start, firsts, others, weights, emissions, rows, state, marks, scores, joint, BLOCK
         )
         return marks
 
     def backward(self, rows: Array, marks: Array, state: Array, out: Array, tally: Tally) -> None:
         start, inward, outward, emissions = self._tables
-        _strips.backward(start, inward, outward, emissions, rows, marks, state, out, *tally)
+        lattice = aligned((BLOCK + 1) * 2 * self.width, float)
+        room = self._margined(), self._margined(), lattice, np.empty(BLOCK)
+        _strips.backward(start, inward, outward, emissions, rows, marks, state, room, out, *tally)
 
     def viterbi(self, rows: Array, state: Array, pointers: Array, scores: Array) -> None:
-        _strips.viterbi(*self._log_tables, rows, state, pointers, scores)  # type: ignore[call-arg]
+        _strips.viterbi(*self._log_tables, rows, state, pointers, scores, self._margined())  # type: ignore[call-arg]
 
     def new_tally(self) -> Tally:
         return self._tally(len(self._outward.weights))
@@ -233,6 +290,19 @@ class Engines:
         )
         cheaper = dense.states > _DENSE_STATES or (sparse and self.safe.cost < dense.cost)
         self.quickest: Engine = self.safe if cheaper else dense
+
+    def fitting(self, posteriors: int = 0) -> Iterator[Engine]:
+        """The engines to try in turn; for so many positions of posteriors, if that is the job."""
+        start = self.parameters.start
+        sized = _LANES_SYMBOLS <= posteriors <= _LANES_CELLS / len(start)
+        if sized and len(start) <= _LANES_STATES and abs(start.sum() - 1) < 1e-13:
+            yield self._lanes
+        yield self.quickest
+        yield self.safe
+
+    @cached_property
+    def _lanes(self) -> Lanes:
+        return Lanes(self.parameters)
 
     @cached_property
     def safe(self) -> Strips:

@@ -25,7 +25,7 @@ Plan: TypeAlias = Generator[Callable[[Stream], Any], Any, T]
 Expected: TypeAlias = tuple[Array, Parameters]
 """The scores of records, and counts."""
 
-_LONGEST_SPAN = 1 << 18
+_LONGEST_SPAN = 511 * BLOCK  # not a power of two, or its eighths would fight over cache lines
 _TASK_COST = 1 << 26
 _KEPT_POINTERS = 1 << 27  # bytes a group; the rest are computed again when tracing back
 _WORTH_THREADS = 1 << 15
@@ -96,15 +96,15 @@ def _backward_span(
 
 
 def _forward(
-    engines: Engines, group: slice, engine: Engine | None = None
+    engines: Iterator[Engine], group: slice
 ) -> Plan[tuple[Engine, list[tuple[slice, Array]], Array]]:
-    """The engine that could do the group, each span with its marks, and the records' scores."""
-    engine = engine or engines.quickest
+    """The first engine that can do the group, each span with its marks, and the scores."""
+    engine = next(engines)
     state, marked, scores = engine.first_forward(), [], []
-    for span in cut(group, _span_length(engine)):
+    for span in cut(group, _span_length(engine), engine.unit):
         marks, state, found = yield partial(_forward_span, engine, span, state)
         if marks is None:
-            return (yield from _forward(engines, group, engines.safe))
+            return (yield from _forward(engines, group))
         marked.append((span, marks))
         scores.append(found)
     return engine, marked, np.concatenate(scores)
@@ -112,7 +112,7 @@ def _forward(
 
 def score(engines: Engines, stream: Stream, threads: int | None) -> Array:
     """The log-likelihood of each record."""
-    plans = [_forward(engines, group) for group in _groups(engines, stream)]
+    plans = [_forward(engines.fitting(), group) for group in _groups(engines, stream)]
     results = tracked(_run(plans, stream, threads), len(plans), "scoring")
     return _by_record(stream, (scores for _, _, scores in results))
 
@@ -125,11 +125,13 @@ def smooth(
 ) -> Array:
     """Fill an array with the posteriors, or hand them span by span to a function, in any order.
 
-    Returns the log-likelihoods. The posteriors mean nothing if one of those is -inf.
+    Returns a score for each record. They sum to the log-likelihood; an impossible record's is
+    -inf, and then the posteriors mean nothing.
     """
 
     def plan(group: slice) -> Plan[Array]:
-        engine, marked, scores = yield from _forward(engines, group)
+        fitting = engines.fitting(group.stop - group.start)
+        engine, marked, scores = yield from _forward(fitting, group)
         state = engine.first_backward()
         for span, marks in reversed(marked) if np.isfinite(scores).all() else ():
             shape = span.stop - span.start, engine.states
@@ -158,7 +160,7 @@ def likeliest(
 
 
 def _expect(engines: Engines, group: slice) -> Plan[Expected]:
-    engine, marked, scores = yield from _forward(engines, group)
+    engine, marked, scores = yield from _forward(engines.fitting(), group)
     state, out, tally = engine.first_backward(), np.empty((0, engine.states)), engine.new_tally()
     for span, marks in reversed(marked) if np.isfinite(scores).all() else ():
         state, _, tally = yield partial(_backward_span, engine, span, marks, state, out, tally)
@@ -215,11 +217,13 @@ def _count_best(stream: Stream, engines: Engines, group: slice) -> Plan[Expected
     engine = engines.quickest
     path: Array = np.empty(group.stop - group.start, engine.pointer)
     scores = yield from _viterbi(engine, group, path)
+    if np.isinf(scores).any():
+        return scores, engines.parameters.zeros()
     return scores, count_path(stream, group, path, engine.states)
 
 
 def _only_score(engines: Engines, group: slice) -> Plan[Expected]:
-    _, _, scores = yield from _forward(engines, group)
+    _, _, scores = yield from _forward(engines.fitting(), group)
     return scores, engines.parameters.zeros()
 
 

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from seqpat.compute.jit import kernel, piece
+from seqpat.compute.jit import bare_kernel, piece
 from seqpat.compute.simd import (
     REGISTER_BYTES,
     at,
@@ -117,16 +117,7 @@ def _copy(source: Array, start: int, target: Array, place: int, count: int) -> N
         store(target, place + j, load(source, start + j, wide(source, _REGISTERS)))
 
 
-@piece
-def _margined(width: int) -> Array:
-    """Zeros for every state and for a margin on each side, which strips may reach into."""
-    numbers = np.empty(2 * (width + 2 * LANES))
-    for k in range(len(numbers)):
-        put(numbers, k, 0.0 if 2 * k < len(numbers) else ZERO)
-    return numbers
-
-
-@kernel
+@bare_kernel
 def forward(
     start: Array,
     firsts: Array,
@@ -137,11 +128,11 @@ def forward(
     state: Array,
     marks: Array,
     scores: Array,
+    joint: Array,
     every: int,
 ) -> bool:
     """Advance the prediction in `state`, and keep it in `marks` once in `every` positions."""
     width, record, mark = len(start) // 2, 0, 0
-    joint = _margined(width)
     for t in range(len(stream)):
         if t == mark * every:
             _copy(state, 0, marks, mark * 2 * width, 2 * width)
@@ -159,7 +150,7 @@ def forward(
     return True
 
 
-@kernel
+@bare_kernel
 def backward(
     start: Array,
     inward: tuple[Array, Array, Array],
@@ -168,6 +159,7 @@ def backward(
     stream: Array,
     marks: Array,
     posterior: Array,
+    room: tuple[Array, Array, Array, Array],
     posteriors: Array,
     pairs: Array,
     emitted_counts: Array,
@@ -177,8 +169,7 @@ def backward(
     like, width = wide(start, _REGISTERS), len(start) // 2
     states, counting, gap = posteriors.shape[1], len(pairs) > 0, width + 2 * LANES
     (firsts, others, weights), (in_firsts, in_others, in_weights) = outward, inward
-    joint, ratio = _margined(width), _margined(width)
-    lattice, scores = np.empty((BLOCK + 1) * 2 * width), np.empty(BLOCK)
+    joint, ratio, lattice, scores = room
     for first in range((len(stream) - 1) // BLOCK * BLOCK, -1, -BLOCK):
         part, state = stream[first : first + BLOCK], lattice[BLOCK * 2 * width :]
         _copy(marks, first // BLOCK * 2 * width, state, 0, 2 * width)
@@ -192,6 +183,7 @@ def backward(
             state,
             lattice,
             scores,
+            joint,
             1,
         )
         _copy(state, 0, lattice, len(part) * 2 * width, 2 * width)
@@ -236,7 +228,7 @@ def backward(
             put(posterior, j, at(posterior, j) / mass)
 
 
-@kernel
+@bare_kernel
 def viterbi(
     start: Array,
     firsts: Array,
@@ -247,10 +239,11 @@ def viterbi(
     state: Array,
     pointers: Array,
     scores: Array,
+    best: Array,
 ) -> None:
     """On logarithms. `pointers[t, j]` is the best state at t, given state j at t + 1."""
     like, width, record = wide(start, _REGISTERS), len(start), 0
-    best, numbers = _margined(width), convert(iota(like), np.int64)
+    numbers = convert(iota(like), np.int64)
     for t in range(len(stream)):
         row = at(stream, t)
         for j in range(0, width, LANES):

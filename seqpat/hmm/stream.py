@@ -8,6 +8,7 @@ chromosome and a million reads alike.
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -64,7 +65,8 @@ class Stream:
             start = stop
 
 
-def cut(group: slice, length: int) -> list[slice]:
-    """A stretch as spans of at most this length."""
-    starts = range(group.start, group.stop, length)
-    return [slice(start, min(start + length, group.stop)) for start in starts]
+def cut(group: slice, length: int, unit: int = 1) -> list[slice]:
+    """A stretch as spans of at most this length, all but the last in whole units."""
+    ragged = group.stop - (group.stop - group.start) % unit
+    borders = dict.fromkeys([*range(group.start, ragged, length), ragged, group.stop])
+    return [slice(*pair) for pair in pairwise(borders)] if group.start < group.stop else []

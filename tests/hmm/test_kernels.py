@@ -81,7 +81,8 @@ def test_equal_to_the_recursions_across_blocks_and_spans(states, engine, small_s
 
 @pytest.mark.parametrize(("zeros", "tiny"), [(0.6, 0), (0, 0.4), (0.4, 0.4)])
 @pytest.mark.parametrize("states", [2, 3, 9])
-def test_zeros_and_tiny_probabilities(states, zeros, tiny, small_spans, rng):
+def test_zeros_and_tiny_probabilities(states, zeros, tiny, small_spans, monkeypatch, rng):
+    monkeypatch.setattr(_engines, "_LANES_SYMBOLS", 1)
     for _ in range(3):
         model = naive.random_model(rng, states, zeros=zeros, tiny=tiny)
         check(model, emitted_by(model, [1100, 7], rng))
@@ -90,6 +91,23 @@ def test_zeros_and_tiny_probabilities(states, zeros, tiny, small_spans, rng):
             assert model.score(noise) == -np.inf
         else:
             check(model, noise)
+
+
+@pytest.mark.parametrize(("states", "stay"), [(2, 0), (2, 1e9), (3, 100), (5, 0), (9, 1e3)])
+def test_lanes_agree_however_slowly_the_model_forgets(states, stay, monkeypatch, rng):
+    monkeypatch.setattr(_engines, "_LANES_SYMBOLS", 1)
+    monkeypatch.setattr(_passes, "_LONGEST_SPAN", 1536)
+    like = naive.random_model(rng, states, order=states % 3)
+    moves = like.transitions + stay * np.eye(states)
+    emissions = 0.24 + 0.04 * like.parameters.emissions
+    tables = like.start, moves / moves.sum(axis=1, keepdims=True), emissions
+    model = HMM(*tables, "dna", contexts=like.contexts)
+    for lengths in ([3700], [1, 63, 1, 1, 700, 2, 1280], [5]):
+        found = emitted_by(model, lengths, rng)
+        check(model, found)
+        stream, out = stream_of(found, model.context_table), np.empty((sum(lengths), states))
+        total = _passes.smooth(model._engines, stream, 1, out).sum()
+        assert total == pytest.approx(model.score(found), rel=1e-12)
 
 
 def test_a_state_left_far_behind_comes_back():
