@@ -117,7 +117,7 @@ def times_matrix(_: Any, bundle: Any, matrix: Any) -> Any:
 
 def _panels(count: int) -> list[tuple[int, int]]:
     """The first entry and the width, a power of two, of each part that is transposed at once."""
-    return [(j, min(LANES, 1 << (count - j - 1).bit_length())) for j in range(0, count, LANES)]
+    return [(j, min(4, 1 << (count - j - 1).bit_length())) for j in range(0, count, 4)]
 
 
 def _deal(builder: Any, vectors: list[Any]) -> list[Any]:
@@ -141,7 +141,7 @@ def _riffle(builder: Any, vectors: list[Any]) -> list[Any]:
 def load_rows(_: Any, array: Any, numbers: Any, mask: Any, stride: Any, like: Any) -> Any:
     """A bundle from a row for each problem, at `(numbers[k] & mask) * stride`.
 
-    It reads up to three elements past a row.
+    It reads up to one element past a row.
     """
     bundle = types.UniTuple(_VECTOR, like.lanes)
 
