@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
     from seqpat.hmm import HMM, StatePath
 
 _SEGMENTS = ("tsv", "bed", "gff3")
-_REGION_FILES = {"bed", "gff", "gff3", "gtf", "tsv"}
+_REGION_FILES = {"bed", "gff", "gff3", "gtf", "tsv", "embl", "gb", "gbk"}
 _MODEL = click.option("-m", "--model", metavar="FILE", help="A model's JSON file, or cpg.")
 
 
@@ -43,14 +44,15 @@ def _load(job: Job, model: str | None, *words: str) -> tuple[HMM, tuple[str, ...
 def _read(job: Job, files: tuple[str, ...], model: HMM | None) -> SequenceSet:
     """All the files as one set, cut into symbols as the model's own data was."""
     from seqpat.core import SequenceSet
-    from seqpat.hmm.inputs import as_set
+    from seqpat.hmm.inputs import as_set, blaming_the_model
     from seqpat.hmm.text import reading_options
 
     if not files:
         raise click.UsageError("give a FILE of sequences")
     if model:
         job.reading = reading_options(model, job.reading, files[0])
-    first, *rest = sets = job.read(*files)
+    with blaming_the_model(model.alphabet) if model else nullcontext():
+        first, *rest = sets = job.read(*files)
     found = SequenceSet.of(record for part in sets for record in part) if rest else first
     return as_set(found, model.alphabet) if model else found
 
@@ -155,6 +157,7 @@ def train(
         _refuse("--model", **{key: options[key] for key in ("states", "order", "topology")})
     sequences = _read(job, files, start)
     reading = {key: value for key, value in job.reading.items() if value and key != "alphabet"}
+    stated = {"alphabet": sequences.alphabet} if job.reading["alphabet"] and not start else {}
     if labels or label_column:
         kept = {
             key: given.pop(key) for key in ("order", "pseudocount", "background") if key in given
@@ -162,12 +165,14 @@ def train(
         _refuse("labels", model=model, label_column=labels and label_column, **given)
         if job.wants("tsv"):
             raise click.UsageError("counting from labels has no iterations to write as TSV")
-        trained = hmm.from_labels(sequences, _labels(job, files, labels, label_column), **kept)
+        trained = hmm.from_labels(
+            sequences, _labels(job, files, labels, label_column), **kept | stated
+        )
         log.info("counted %s: %s", trained.summary, ", ".join(trained.states[:12]))
     else:
         _refuse("unlabelled data", background=options["background"])
         learn: Any = start.fit if start else hmm.train
-        fit = learn(sequences, seed=job.seed, threads=job.threads, **given)
+        fit = learn(sequences, seed=job.seed, threads=job.threads, **given | stated)
         if len(fit.candidates) > 1:
             for states, bic in zip(fit.candidates["states"], fit.candidates["bic"], strict=True):
                 log.info(f"BIC {bic:,.1f} with {states} states{' (chosen)' * bool(bic == fit.bic)}")

@@ -44,12 +44,11 @@ from seqpat.compute.simd.matrices import (
     store_where,
 )
 from seqpat.core import Array
-from seqpat.hmm.stream import BLOCK, LAST
+from seqpat.hmm.stream import BLOCK, LAST, ROW
 
 BOOST = 2.0**256
 FLOOR = 2.0**-500
 _LOG_BOOST = math.log(BOOST)
-_ROW = LAST - 1
 _TO_ONE_LANE = -(REGISTER_BYTES // 8)
 
 
@@ -60,7 +59,7 @@ def one_lane(array: Array) -> Any:
 
 @piece
 def _emission(emissions: Array, row: int, like: Any) -> Any:
-    return load(emissions, (row & _ROW) * lanes(like), like)
+    return load(emissions, (row & ROW) * lanes(like), like)
 
 
 @piece
@@ -73,7 +72,7 @@ def _predict(predicted: Any, emitted: Any, transitions: Array, rows: Any) -> Any
 
 
 @piece
-def _add(array: Array, offset: int, vector: Any) -> None:
+def add_into(array: Array, offset: int, vector: Any) -> None:
     store(array, offset, load(array, offset, vector) + vector)
 
 
@@ -91,10 +90,10 @@ def _add_products(
                 second = multiply_add(at(left, place + i + 1), values, second)
                 third = multiply_add(at(left, place + i + 2), values, third)
                 fourth = multiply_add(at(left, place + i + 3), values, fourth)
-            _add(sums, i * width + j, first)
-            _add(sums, (i + 1) * width + j, second)
-            _add(sums, (i + 2) * width + j, third)
-            _add(sums, (i + 3) * width + j, fourth)
+            add_into(sums, i * width + j, first)
+            add_into(sums, (i + 1) * width + j, second)
+            add_into(sums, (i + 2) * width + j, third)
+            add_into(sums, (i + 3) * width + j, fourth)
 
 
 @cache
@@ -193,14 +192,14 @@ def kernels(height: int, width: int) -> tuple[Any, Any, Any]:
                 if seldom(row & LAST):
                     ratio, later = emitted / total(joint), like
                     if counting:
-                        _add(start_counts, 0, posterior)
+                        add_into(start_counts, 0, posterior)
                 else:
                     ratio = multiply_then_scale(ratio, emitted, transposed, rows)
                 posterior = prior * ratio
                 if not counting:
                     store_where(posteriors, (first + t) * states, posterior, real)
                     continue
-                _add(emitted_counts, (row & _ROW) * width, posterior)
+                add_into(emitted_counts, (row & ROW) * width, posterior)
                 if small:
                     square = add_outer(square, joint, later)
                 else:
@@ -212,7 +211,7 @@ def kernels(height: int, width: int) -> tuple[Any, Any, Any]:
                 panel = wide(start, 2)
                 _add_products(pairs, work[here * width :], ratios, size, height, width, panel)
         if counting and small:
-            _add(pairs, 0, square)
+            add_into(pairs, 0, square)
         store(state, 0, ratio)
         store(state, width, posterior)
 

@@ -1,4 +1,4 @@
-"""A model laid out for one of the two families of kernels, behind one set of methods."""
+"""A model laid out for one of the families of kernels, behind one set of methods."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -7,9 +7,10 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from seqpat.compute.simd import aligned
+from seqpat.compute.simd.bundles import LANES
 from seqpat.core import Array
 from seqpat.hmm import _dense, _lanes, _strips
-from seqpat.hmm._strips import LANES, ZERO
+from seqpat.hmm._strips import ZERO
 from seqpat.hmm.parameters import Parameters
 from seqpat.hmm.stream import BLOCK, LAST
 
@@ -233,10 +234,10 @@ class Strips(_Engine):
         return start, self._inward.split(), self._outward.split(), emissions
 
     @cached_property
-    def _log_tables(self) -> tuple[Array, ...]:
+    def _log_tables(self) -> tuple[Array, _strips.Strips, Array]:
         start, inward = _logarithms(_padded(self.parameters.start, self.width)), self._inward
         weights, emissions = _logarithms(inward.weights), _logarithms(self._emission_table())
-        return start, inward.firsts, inward.others, weights, emissions
+        return start, (inward.firsts, inward.others, weights), emissions
 
     def _margined(self) -> Array:
         """Zeros for every state and for a margin on each side, which strips may reach into."""
@@ -252,11 +253,9 @@ class Strips(_Engine):
         return _padded(self._log_tables[0], self.width)
 
     def forward(self, rows: Array, state: Array, scores: Array) -> Array | None:
-        start, (firsts, others, weights), _, emissions = self._tables
+        start, inward, _, emissions = self._tables
         marks, joint = np.empty(-(-len(rows) // BLOCK) * 2 * self.width), self._margined()
-        _strips.forward(
-            start, firsts, others, weights, emissions, rows, state, marks, scores, joint, BLOCK
-        )
+        _strips.forward(start, inward, emissions, rows, state, marks, scores, joint, BLOCK)
         return marks
 
     def backward(self, rows: Array, marks: Array, state: Array, out: Array, tally: Tally) -> None:
@@ -266,7 +265,7 @@ class Strips(_Engine):
         _strips.backward(start, inward, outward, emissions, rows, marks, state, room, out, *tally)
 
     def viterbi(self, rows: Array, state: Array, pointers: Array, scores: Array) -> None:
-        _strips.viterbi(*self._log_tables, rows, state, pointers, scores, self._margined())  # type: ignore[call-arg]
+        _strips.viterbi(*self._log_tables, rows, state, pointers, scores, self._margined())
 
     def new_tally(self) -> Tally:
         return self._tally(len(self._outward.weights))
@@ -281,7 +280,7 @@ Engine: TypeAlias = Dense | Strips
 
 
 class Engines:
-    """The quickest engine for a model, and the one that is always right."""
+    """A model's engines: `quickest` may give a job up, and `safe` never does."""
 
     def __init__(self, parameters: Parameters) -> None:
         self.parameters, dense = parameters, Dense(parameters)

@@ -46,11 +46,10 @@ from seqpat.compute.simd.bundles import (
 )
 from seqpat.core import Array
 from seqpat.hmm._dense import BOOST, FLOOR, one_lane
-from seqpat.hmm.stream import BLOCK, LAST
+from seqpat.hmm.stream import BLOCK, ROW
 
 STEPS = BLOCK // LANES
 """Between two marks."""
-_ROW = LAST - 1
 _AGREEMENT = 1e-12
 
 
@@ -75,7 +74,7 @@ def _emitted(emissions: Array, stream: Array, t: int, part: int, rows: Any, widt
     ending = 0
     for k in range(LANES):
         ending |= found[k] >> 31 << k
-    return load_rows(emissions, found, _ROW, width, rows), ending
+    return load_rows(emissions, found, ROW, width, rows), ending
 
 
 @piece

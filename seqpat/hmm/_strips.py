@@ -9,7 +9,7 @@ orders of magnitude behind and still come back. Posteriors need no such range.
 """
 
 import math
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -32,15 +32,18 @@ from seqpat.compute.simd import (
     total,
     wide,
 )
+from seqpat.compute.simd.bundles import LANES
 from seqpat.compute.simd.matrices import store_where
 from seqpat.core import Array
-from seqpat.hmm.stream import BLOCK, LAST
+from seqpat.hmm._dense import add_into
+from seqpat.hmm.stream import BLOCK, LAST, ROW
 
-LANES = 8
+Strips: TypeAlias = tuple[Array, Array, Array]
+"""The first strip of each block; the state, past the margin, at each one's other end; weights."""
+
 ZERO = -(2.0**50)
 """The exponent of zero."""
 _REGISTERS = LANES * 8 // REGISTER_BYTES
-_ROW = LAST - 1
 _BIAS = 2.0**52 + 1023  # added to an exponent, leaves its IEEE form in the lowest bits
 _FRACTION, _ONE, _TWO_TO_52 = (1 << 52) - 1, 1023 << 52, 1075 << 52
 
@@ -77,7 +80,7 @@ def _emit(lattice: Array, place: int, emissions: Array, row: int, joint: Array, 
     """The prediction at `place` times the emission, into `joint` between its margins."""
     for j in range(0, width, LANES):
         prior, scale = _read(lattice, place + j, width)
-        emitted, shift = _read(emissions, (row & _ROW) * 2 * width + j, width)
+        emitted, shift = _read(emissions, (row & ROW) * 2 * width + j, width)
         _write(joint, LANES + j, width + 2 * LANES, prior * emitted, scale + shift)
 
 
@@ -93,9 +96,8 @@ def _sum(joint: Array, width: int) -> Any:
 
 
 @piece
-def _predict(
-    joint: Array, firsts: Array, others: Array, weights: Array, lattice: Array, place: int
-) -> None:
+def _predict(joint: Array, inward: Strips, state: Array) -> None:
+    firsts, others, weights = inward
     like, width = wide(joint, _REGISTERS), (len(firsts) - 1) * LANES
     gap = width + 2 * LANES
     for block in range(len(firsts) - 1):
@@ -108,7 +110,7 @@ def _predict(
             weight, shift = _read(weights, 2 * strip * LANES, LANES)
             mantissa = multiply_add(values * weight, _power(exponents + shift - highest), mantissa)
         mantissa, highest = _normal(mantissa, highest)
-        _write(lattice, place + block * LANES, width, mantissa, highest)
+        _write(state, block * LANES, width, mantissa, highest)
 
 
 @piece
@@ -120,9 +122,7 @@ def _copy(source: Array, start: int, target: Array, place: int, count: int) -> N
 @bare_kernel
 def forward(
     start: Array,
-    firsts: Array,
-    others: Array,
-    weights: Array,
+    inward: Strips,
     emissions: Array,
     stream: Array,
     state: Array,
@@ -146,15 +146,15 @@ def forward(
             _copy(start, 0, state, 0, 2 * width)
             record += 1
         else:
-            _predict(joint, firsts, others, weights, state, 0)
+            _predict(joint, inward, state)
     return True
 
 
 @bare_kernel
 def backward(
     start: Array,
-    inward: tuple[Array, Array, Array],
-    outward: tuple[Array, Array, Array],
+    inward: Strips,
+    outward: Strips,
     emissions: Array,
     stream: Array,
     marks: Array,
@@ -168,24 +168,12 @@ def backward(
     """Take `posterior` from the stream's end to its start, sharing it out among the sources."""
     like, width = wide(start, _REGISTERS), len(start) // 2
     states, counting, gap = posteriors.shape[1], len(pairs) > 0, width + 2 * LANES
-    (firsts, others, weights), (in_firsts, in_others, in_weights) = outward, inward
+    firsts, others, weights = outward
     joint, ratio, lattice, scores = room
     for first in range((len(stream) - 1) // BLOCK * BLOCK, -1, -BLOCK):
         part, state = stream[first : first + BLOCK], lattice[BLOCK * 2 * width :]
         _copy(marks, first // BLOCK * 2 * width, state, 0, 2 * width)
-        forward(
-            start,
-            in_firsts,
-            in_others,
-            in_weights,
-            emissions,
-            part,
-            state,
-            lattice,
-            scores,
-            joint,
-            1,
-        )
+        forward(start, inward, emissions, part, state, lattice, scores, joint, 1)
         _copy(state, 0, lattice, len(part) * 2 * width, 2 * width)
         for t in range(len(part) - 1, -1, -1):
             row, mantissa, exponent = at(part, t), 0.0, 0.0
@@ -193,13 +181,11 @@ def backward(
             if row & LAST:
                 mantissa, exponent = _sum(joint, width)
             for j in range(0, width, LANES):
-                later, (prior, scale) = (
-                    load(posterior, j, like),
-                    _read(lattice, (t + 1) * 2 * width + j, width),
-                )
+                later = load(posterior, j, like)
+                prior, scale = _read(lattice, (t + 1) * 2 * width + j, width)
                 _write(ratio, LANES + j, gap, later / prior, scale)
                 if counting and row & LAST:
-                    store(start_counts, j, load(start_counts, j, like) + later)
+                    add_into(start_counts, j, later)
             for j in range(0, width, LANES):
                 (values, exponents), summed = _read(joint, LANES + j, gap), like
                 if row & LAST:
@@ -212,15 +198,13 @@ def backward(
                         taken = values * weight * power * share
                         summed += taken
                         if counting:
-                            store(pairs, strip * LANES, load(pairs, strip * LANES, like) + taken)
+                            add_into(pairs, strip * LANES, taken)
                 store(posterior, j, summed)
                 if counting:
-                    place = (row & _ROW) * width + j
-                    store(emitted_counts, place, load(emitted_counts, place, like) + summed)
+                    add_into(emitted_counts, (row & ROW) * width + j, summed)
                 else:
-                    store_where(
-                        posteriors, (first + t) * states + j, summed, iota(like) < states - j
-                    )
+                    real = iota(like) < states - j
+                    store_where(posteriors, (first + t) * states + j, summed, real)
         mass = 0.0
         for j in range(width):
             mass += at(posterior, j)
@@ -231,9 +215,7 @@ def backward(
 @bare_kernel
 def viterbi(
     start: Array,
-    firsts: Array,
-    others: Array,
-    weights: Array,
+    inward: Strips,
     emissions: Array,
     stream: Array,
     state: Array,
@@ -242,12 +224,13 @@ def viterbi(
     best: Array,
 ) -> None:
     """On logarithms. `pointers[t, j]` is the best state at t, given state j at t + 1."""
+    firsts, others, weights = inward
     like, width, record = wide(start, _REGISTERS), len(start), 0
     numbers = convert(iota(like), np.int64)
     for t in range(len(stream)):
         row = at(stream, t)
         for j in range(0, width, LANES):
-            emitted = load(emissions, (row & _ROW) * width + j, like)
+            emitted = load(emissions, (row & ROW) * width + j, like)
             store(best, LANES + j, load(state, j, like) + emitted)
         if row & LAST:
             winner = 0

@@ -5,7 +5,7 @@ import numpy as np
 from seqpat.compute.jit import kernel, piece
 from seqpat.compute.simd import REGISTER_BYTES, at, lane, load, put, reinterpret, wide
 from seqpat.core import Array
-from seqpat.hmm.stream import LAST
+from seqpat.hmm.stream import LAST, ROW
 
 _TO_WORD = -(REGISTER_BYTES // 8)
 
@@ -23,14 +23,14 @@ def add_contexts(rows: Array, successors: Array) -> None:
 @kernel
 def trace(pointers: Array, state: int, path: Array) -> None:
     """Fill the path backwards, from the state that follows it."""
-    width, t = pointers.shape[1], len(path) - 1
-    while t >= 0 and (width * pointers.itemsize > 8 or (len(path) - t) * width < 8):
+    width = pointers.shape[1]
+    shifted = max(0, len(path) - 8) if width * pointers.itemsize <= 8 else 0
+    for t in range(len(path) - 1, shifted - 1, -1):
         state = at(pointers, t * width + state)
         put(path, t, state)
-        t -= 1
     # A narrow row fits in a word, and shifting it takes a fifth of the time of a dependent load.
     eights, row = np.uint64(8 * state), wide(np.uint8, _TO_WORD)
-    for t in range(t, -1, -1):
+    for t in range(shifted - 1, -1, -1):
         word = lane(reinterpret(load(pointers, t * width, row), np.uint64), 0)
         eights = word << np.uint64(3) >> (eights & np.uint64(63))
         put(path, t, eights >> np.uint64(3) & np.uint64(7))
@@ -54,7 +54,7 @@ def likeliest(posteriors: Array, path: Array) -> float:
 def count_path(rows: Array, path: Array, start: Array, transitions: Array, emitted: Array) -> None:
     """Count along a path, which goes on for one more position unless the stream ends."""
     for t in range(len(rows)):
-        emitted[rows[t] & (LAST - 1), path[t]] += 1
+        emitted[rows[t] & ROW, path[t]] += 1
         if not rows[t] & LAST:
             transitions[path[t], path[t + 1]] += 1
         elif t + 1 < len(path):

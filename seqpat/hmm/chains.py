@@ -9,10 +9,10 @@ from seqpat.core import Alphabet, Array, SequenceLike, SequenceSet
 from seqpat.core.alphabet import frozen
 from seqpat.errors import DataError
 from seqpat.hmm.counting import count_symbols, counted_stream
-from seqpat.hmm.inputs import as_alphabet, as_set, stream_of
+from seqpat.hmm.inputs import as_set, stream_of, training_set
 from seqpat.hmm.model import HMM
 from seqpat.hmm.parameters import check_pseudocount, estimate, uniform
-from seqpat.hmm.stream import LAST, cut
+from seqpat.hmm.stream import ROW, cut
 from seqpat.hmm.training import train
 
 Label = TypeVar("Label", bound=Hashable)
@@ -34,13 +34,12 @@ def markov_chain(
     -0.693...
     """
     check_pseudocount(pseudocount)
-    symbols = None if alphabet is None else as_alphabet(alphabet)
-    found = as_set(sequences, symbols)
+    found = training_set(sequences, alphabet)
     stream = counted_stream(found, order)
     even = uniform(1, stream.contexts)
     counts = even._replace(emissions=count_symbols(stream)[None])
     parameters = estimate(counts, even, stream.contexts, pseudocount)
-    return HMM.of(parameters, stream.contexts, symbols or found.alphabet, ["chain"])
+    return HMM.of(parameters, stream.contexts, found.alphabet, ["chain"])
 
 
 def surprises(chain: HMM, sequences: SequenceLike) -> Array:
@@ -55,7 +54,7 @@ def surprises(chain: HMM, sequences: SequenceLike) -> Array:
         table = np.pad(-np.log(chain.parameters.emissions[0]), ((0, 0), (0, 1))).ravel()
     values = np.empty(len(stream.codes))
     for span in cut(slice(0, len(values)), 1 << 18):
-        values[span] = table[stream.rows(span) & (LAST - 1)]
+        values[span] = table[stream.rows(span) & ROW]
     return values
 
 
@@ -78,7 +77,8 @@ def class_models(
 
     The options are those of `markov_chain` for one state, and of `train` for more.
     """
-    found, members = as_set(sequences), dict[Label, list[int]]()
+    found = training_set(sequences, options.get("alphabet"))
+    options["alphabet"], members = found.alphabet, dict[Label, list[int]]()
     for k, label in enumerate(labels):
         members.setdefault(label, []).append(k)
     if (count := sum(map(len, members.values()))) != len(found):

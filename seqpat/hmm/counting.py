@@ -5,7 +5,7 @@ import numpy as np
 from seqpat.core import Array, SequenceSet
 from seqpat.hmm.contexts import Contexts, check_order
 from seqpat.hmm.inputs import observed, stream_of
-from seqpat.hmm.stream import LAST, Stream, cut
+from seqpat.hmm.stream import ROW, Stream, cut
 
 
 def count_symbols(stream: Stream, stretch: slice | None = None) -> Array:
@@ -13,7 +13,7 @@ def count_symbols(stream: Stream, stretch: slice | None = None) -> Array:
     contexts, symbols = len(stream.contexts), stream.contexts.symbols
     counts = np.zeros(contexts * (symbols + 1))
     for span in cut(stretch or slice(0, len(stream.codes)), max(1 << 18, len(counts))):
-        counts += np.bincount(stream.rows(span) & (LAST - 1), minlength=len(counts))
+        counts += np.bincount(stream.rows(span) & ROW, minlength=len(counts))
     return counts.reshape(contexts, -1)[:, :symbols]
 
 

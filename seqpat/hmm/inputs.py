@@ -1,6 +1,7 @@
 """Bring what a caller passes to a model's alphabet."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 import numpy as np
@@ -8,10 +9,11 @@ import numpy as np
 from seqpat.compute import log
 from seqpat.core import DNA, Alphabet, Array, Sequence, SequenceLike, SequenceSet, gather
 from seqpat.core.alphabet import frozen
-from seqpat.core.encoding import TEXT, cut, named_alphabet, recode
+from seqpat.core.encoding import TEXT, named_alphabet
+from seqpat.core.encoding import cut as split
 from seqpat.errors import DataError
 from seqpat.hmm.contexts import Contexts
-from seqpat.hmm.stream import Stream
+from seqpat.hmm.stream import Stream, cut
 
 
 def as_alphabet(value: Alphabet | str | Iterable[object]) -> Alphabet:
@@ -35,6 +37,18 @@ def _from_numbers(numbers: Array, alphabet: Alphabet | None) -> Sequence:
     return Sequence(codes, Alphabet(map(str, values.tolist()), unit="values"))
 
 
+@contextmanager
+def blaming_the_model(alphabet: Alphabet) -> Iterator[None]:
+    """A foreign letter is not cured by --alphabet when a model has fixed the alphabet."""
+    try:
+        yield
+    except DataError as error:
+        problem, _, cure = str(error).rpartition("; ")
+        if "--alphabet" not in cure:
+            raise
+        raise DataError(f"{problem}; the model is for {alphabet.name} alone") from None
+
+
 def as_set(value: SequenceLike, alphabet: Alphabet | None = None) -> SequenceSet:
     """The input as a set. Symbols that an open alphabet, such as words, lacks become unknown.
 
@@ -43,36 +57,34 @@ def as_set(value: SequenceLike, alphabet: Alphabet | None = None) -> SequenceSet
     """
     if isinstance(value, np.ndarray) and value.dtype.kind in "iu" and value.shape[1:] in ((), (1,)):
         value = _from_numbers(value.ravel(), alphabet)
+    value = list(value) if isinstance(value, Iterator) else value
     tokens = alphabet is not None and bool(alphabet.separator)
     if isinstance(value, list | tuple):
         tokens |= all(isinstance(item, str) and len(item) == 1 for item in value)
-    if alphabet is None or alphabet.unit == "letters":
-        return gather(value, alphabet=alphabet, many=not tokens)[0]
-    if not isinstance(value, Sequence | SequenceSet):
-        try:
+    if alphabet is None:
+        return gather(value, many=not tokens)[0]
+    if alphabet.unit == "letters":
+        with blaming_the_model(alphabet):
             return gather(value, alphabet=alphabet, many=not tokens)[0]
-        except DataError:
-            value = _as_text(value, alphabet, many=not tokens)
-    found = gather(value)[0]
-    return found if found.alphabet == alphabet else _with_strangers(found, alphabet)
-
-
-def _as_text(value: SequenceLike, alphabet: Alphabet, many: bool) -> SequenceSet:
-    if isinstance(value, str) and alphabet.separator:
-        value = cut(value, alphabet.unit)
-    return gather(value, alphabet=TEXT, many=many)[0]
+    if isinstance(value, Sequence | SequenceSet):
+        return _with_strangers(gather(value)[0], alphabet)
+    try:
+        return gather(value, alphabet=alphabet, many=not tokens)[0]
+    except DataError:
+        value = split(value, alphabet.unit) if isinstance(value, str) else value
+        return _with_strangers(gather(value, alphabet=TEXT, many=not tokens)[0], alphabet)
 
 
 def _with_strangers(found: SequenceSet, alphabet: Alphabet) -> SequenceSet:
     if found.alphabet.unit == "letters":
         found = gather(found, alphabet=TEXT)[0]
-    own = found.alphabet.symbols
-    strange = np.array([symbol not in alphabet.index for symbol in own], bool)
-    if not strange.any():
-        return recode(found, alphabet)
-    if count := int(found.counts[strange].sum()):
-        example = own[int(np.argmax(found.counts * strange))]
-        if count == len(found.codes):
+    own, definite = found.alphabet.symbols, found.alphabet.definite
+    if own[:definite] == alphabet.symbols[: alphabet.definite]:
+        return found
+    new = found.counts[:definite] * [symbol not in alphabet.index for symbol in own[:definite]]
+    if count := int(new.sum()):
+        example = own[int(new.argmax())]
+        if count == found.counts[:definite].sum():
             raise DataError(
                 f"the model knows none of these symbols, such as {example!r}; "
                 f"its own are {alphabet.unit} such as {alphabet.symbols[0]!r}"
@@ -84,8 +96,22 @@ def _with_strangers(found: SequenceSet, alphabet: Alphabet) -> SequenceSet:
         fields = alphabet.__getstate__()
         fields["unknown"] = "?" * (1 + max(map(len, alphabet.symbols)))
         alphabet = Alphabet(**fields)
-    table = alphabet.encode([s if s in alphabet.index else alphabet.unknown or "" for s in own])
+    table = np.array([alphabet.index.get(s, alphabet.known) for s in own], alphabet.dtype)
     return replace(found, codes=frozen(table[found.codes]), alphabet=alphabet, spelling=None)
+
+
+def training_set(value: SequenceLike, alphabet: Alphabet | str | None) -> SequenceSet:
+    """Data to learn from, in the stated alphabet or its own.
+
+    Tosses such as HTTT can pass for DNA, of which H is an ambiguity code that nothing emits.
+    """
+    found = as_set(value, None if alphabet is None else as_alphabet(alphabet))
+    if alphabet is None and found.alphabet == DNA:
+        counts = np.bincount(found.codes[: 1 << 16], minlength=len(DNA))
+        if not counts[:4].all() and 10 * counts[4 : DNA.known].sum() > counts.sum():
+            log.info("taking the letters as text, since too many are not bases")
+            return gather(found, alphabet=TEXT)[0]
+    return found
 
 
 def stream_of(sequences: SequenceSet, contexts: Contexts) -> Stream:
@@ -94,7 +120,9 @@ def stream_of(sequences: SequenceSet, contexts: Contexts) -> Stream:
 
 def observed(sequences: SequenceSet) -> int:
     """How many symbols are not missing; an error if there are none to learn from."""
-    if not (count := int(sequences.counts[: sequences.alphabet.definite].sum())):
+    codes, definite = sequences.codes, sequences.alphabet.definite
+    spans = cut(slice(0, len(codes)), 1 << 20)
+    if not (count := sum(int(np.count_nonzero(codes[span] < definite)) for span in spans)):
         raise DataError(
             "there is nothing to learn from: every symbol is unknown, or there are none"
         )

@@ -11,7 +11,7 @@ from seqpat.errors import DataError
 from seqpat.hmm import checks
 from seqpat.hmm.contexts import require_table
 from seqpat.hmm.counting import counted_stream
-from seqpat.hmm.inputs import as_alphabet, as_set
+from seqpat.hmm.inputs import training_set
 from seqpat.hmm.model import HMM
 from seqpat.hmm.parameters import check_pseudocount, estimate, uniform
 from seqpat.hmm.results import StatePath
@@ -105,8 +105,7 @@ def from_labels(
     from seqpat.hmm._passes import count_path
 
     check_pseudocount(pseudocount)
-    symbols = None if alphabet is None else as_alphabet(alphabet)
-    found = as_set(sequences, symbols)
+    found = training_set(sequences, alphabet)
     stream = counted_stream(found, order)
     labels = labels.segments if isinstance(labels, StatePath) else labels
     if isinstance(labels, Regions):
@@ -118,4 +117,4 @@ def from_labels(
     parameters = estimate(
         counts, uniform(len(states), stream.contexts), stream.contexts, pseudocount
     )
-    return HMM.of(parameters, stream.contexts, symbols or found.alphabet, states)
+    return HMM.of(parameters, stream.contexts, found.alphabet, states)

@@ -172,7 +172,7 @@ def _fields(text: str) -> dict[str, Any]:
         fields = None
     if not isinstance(fields, dict) or fields.get("format", FORMAT) != FORMAT:
         raise DataError("it is not a seqpat model; `seqpat hmm train` writes one")
-    if (version := fields.get("version", 1)) != VERSION:
+    if (version := fields.get("version", 1)) not in (VERSION, str(VERSION)):
         raise DataError(
             f"its format is version {version!r}, and this seqpat reads 1; upgrade seqpat"
         )

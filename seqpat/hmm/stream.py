@@ -16,6 +16,7 @@ from seqpat.core import Array
 from seqpat.hmm.contexts import Contexts
 
 LAST = 1 << 31
+ROW = LAST - 1
 BLOCK = 512
 """Forward variables are kept once in this many positions, and the rest computed again."""
 

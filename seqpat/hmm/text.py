@@ -8,6 +8,7 @@ import numpy as np
 from seqpat.core import SequenceSet, Table
 from seqpat.core.encoding import TEXT
 from seqpat.errors import OptionError
+from seqpat.hmm.inputs import as_alphabet
 from seqpat.hmm.model import HMM
 from seqpat.io.tables import format_table
 
@@ -29,7 +30,9 @@ def own_reading(model: HMM) -> dict[str, Any]:
 
 def reading_options(model: HMM, given: Mapping[str, Any], path: str) -> dict[str, Any]:
     """How to read a file for a model: as it says, unless the user cuts it or the file is FASTA."""
-    options = dict(given)
+    options, stated = dict(given), given["alphabet"]
+    if stated not in (None, TEXT) and not set(model.symbols) <= set(as_alphabet(stated).symbols):
+        raise OptionError(f"the model is for {model.alphabet.name}; leave out --alphabet")
     if not (any(given[key] for key in _CUTS) or _FASTA & set(path.lower().split(".")[1:])):
         options |= {key: value for key, value in own_reading(model).items() if not given[key]}
     if model.alphabet.unit == "letters":

@@ -12,7 +12,7 @@ from seqpat.hmm import checks
 from seqpat.hmm.climbing import Climb, Schedule, climb
 from seqpat.hmm.contexts import Contexts, require_table
 from seqpat.hmm.counting import count_symbols, counted_stream
-from seqpat.hmm.inputs import as_alphabet, as_set, observed, stream_of
+from seqpat.hmm.inputs import observed, stream_of, training_set
 from seqpat.hmm.model import HMM
 from seqpat.hmm.parameters import Parameters, estimate, normalized, uniform
 from seqpat.hmm.results import Fit
@@ -183,12 +183,12 @@ def train(
     checks.state_names(None, max(counts))
     if topology not in TOPOLOGIES:
         raise OptionError(f"--topology is one of {', '.join(TOPOLOGIES)}, not {topology!r}")
-    found = as_set(sequences, None if alphabet is None else as_alphabet(alphabet))
+    found = training_set(sequences, alphabet)
     stream, fits = counted_stream(found, order), []
     for count in counts:
         template = _template(count, topology, stream)
         best, climbs = _search(template, False, stream, schedule, restarts, seed)
-        model = HMM.of(best.parameters, stream.contexts, as_alphabet(alphabet or found.alphabet))
+        model = HMM.of(best.parameters, stream.contexts, found.alphabet)
         model = _commonest_first(model) if topology == "full" else model
         fits.append(_report(model, template, best, climbs, found))
     return replace(

@@ -1,6 +1,6 @@
 """A hidden Markov model: its states and transitions beside its emissions."""
 
-from itertools import product
+from itertools import cycle, islice, product
 
 import numpy as np
 from matplotlib import colormaps
@@ -19,9 +19,9 @@ _RADIUS = 0.3  # neighbouring states stand about 1.3 apart
 
 
 def state_colours(count: int) -> list[str]:
-    if count <= len(PALETTE):
-        return list(PALETTE[:count])
-    return [to_hex(colour) for colour in colormaps["turbo"](np.linspace(0.05, 0.95, count))]
+    """The palette, then the darker half of a further one, and round again."""
+    more = map(to_hex, colormaps["tab20b"](range(0, 20, 2)))
+    return list(islice(cycle([*PALETTE, *more]), count))
 
 
 def _probability(value: float) -> str:
@@ -59,39 +59,43 @@ def _arrow(axes: Axes, points: list[complex], label_at: complex, value: float, c
     axes.text(label_at.real, label_at.imag, text, ha="center", va="center", size=7, bbox=box)
 
 
+def _loop(axes: Axes, centre: complex, side: complex, value: float, colour: str) -> None:
+    turns = side * np.exp(1j * np.array([0.5, 0.55, -0.55, -0.5]))
+    points = centre + turns * _RADIUS * np.array([1.03, 2.7, 2.7, 1.03])
+    label_at = centre + side * (2.5 + 0.45 * abs(side.real)) * _RADIUS
+    _arrow(axes, list(points), label_at, value, colour)
+
+
+def _link(axes: Axes, ends: Array, bend: float, along: float, value: float, colour: str) -> None:
+    """An arc from rim to rim, with its label so far along it."""
+    control = ends.mean() + (ends[1] - ends[0]) * 1j * bend
+    start, end = ends + (control - ends) / abs(control - ends) * 1.05 * _RADIUS
+    label_at = (1 - along) ** 2 * start + 2 * along * (1 - along) * control + along**2 * end
+    _arrow(axes, [start, control, end], label_at, value, colour)
+
+
 def _diagram(axes: Axes, model: HMM) -> None:
-    (centres, sides_), count = _places(model), len(model.states)
-    moves = np.sort(model.transitions[~np.eye(count, dtype=bool)])[::-1]
-    least = moves[_MOST_ARROWS] if len(moves) > _MOST_ARROWS else 0
-    exits = (model.transitions * ~np.eye(count, dtype=bool)).argmax(axis=1)
+    """Every loop, each state's likeliest exit, and as many other arrows as can be read."""
+    (centres, loops), count = _places(model), len(model.states)
+    in_a_row, exits = not centres.imag.any(), model.transitions * ~np.eye(count, dtype=bool)
+    least = np.sort(exits, axis=None)[::-1][_MOST_ARROWS:].max(initial=0)
     for k, colour in enumerate(state_colours(count)):
-        here, side = centres[k], sides_[k]
+        here, name = centres[k], shorten(model.states[k], 12)
         axes.add_patch(Circle((here.real, here.imag), _RADIUS, fc=colour + "2e", ec=colour, lw=1.5))
-        name = shorten(model.states[k], 12)
-        size = min(9, (150 if count <= 2 else 100 if count <= 4 else 70) / max(len(name), 6) / 1.6)
+        room = 94 if count <= 2 else 62 if count <= 4 else 44  # type size times letters
+        size = min(9, room / max(len(name), 6))
         axes.text(here.real, here.imag, name, ha="center", va="center", size=size)
-        for other in np.flatnonzero(model.transitions[k]):
-            value = model.transitions[k, other]
-            if other == k:
-                turns = side * np.exp(1j * np.array([0.5, 0.55, -0.55, -0.5]))
-                points = here + turns * _RADIUS * np.array([1.03, 2.7, 2.7, 1.03])
-                _arrow(axes, list(points), here + side * 2.5 * _RADIUS, value, colour)
-            elif value > least or other == exits[k]:
-                there = centres[other]
-                bend = 0.16j if abs(other - k) == 1 or count > 5 or centres.imag.any() else -0.3j
-                control = (here + there) / 2 + (there - here) * bend
-                start, end = (
-                    p + (control - p) / abs(control - p) * 1.05 * _RADIUS for p in (here, there)
-                )
-                t = 0.5 if count <= 3 else 0.36
-                label_at = (1 - t) ** 2 * start + 2 * t * (1 - t) * control + t**2 * end
-                _arrow(axes, [start, control, end], label_at, value, colour)
-    margin = 2.9 * _RADIUS
-    axes.set_xlim(
-        centres.real.min() - margin * (1 if centres.imag.any() else 0.5),
-        centres.real.max() + margin * (1 if centres.imag.any() else 0.5),
-    )
-    axes.set_ylim(centres.imag.min() - margin, centres.imag.max() + margin)
+        if model.transitions[k, k]:
+            _loop(axes, here, loops[k], model.transitions[k, k], colour)
+        for other in np.flatnonzero(exits[k]).tolist():
+            if exits[k, other] > least or other == exits[k].argmax():
+                bend = -0.45 if in_a_row and abs(other - k) > 1 else 0.16
+                along = 0.5 if count <= 3 or in_a_row else 0.36
+                _link(axes, centres[[k, other]], bend, along, exits[k, other], colour)
+    margin = 3.1 * _RADIUS
+    aside, below = (margin / 2, max(margin, count / 3)) if in_a_row else (margin, margin)
+    axes.set_xlim(centres.real.min() - aside, centres.real.max() + aside)
+    axes.set_ylim(centres.imag.min() - below, centres.imag.max() + margin)
     axes.set_aspect("equal")
     axes.set_axis_off()
     axes.set_title("The likeliest transitions" if least else "Transitions", size=9)

@@ -107,7 +107,7 @@ def test_labels_from_a_sequence_or_a_column(cli, file):
 def test_mistakes_are_named(cli, coin):
     globins = DATA / "globins.fa"
     assert "--model" in cli("hmm", "decode", globins, code=2).stderr
-    assert "position" in cli("hmm", "decode", globins, "-m", "cpg", code=1).stderr
+    assert "is for dna alone" in cli("hmm", "decode", globins, "-m", "cpg", code=1).stderr
     assert "no state" in cli("hmm", "decode", globins, "-m", "cpg", "--state", "x", code=2).stderr
     assert "is an input" in cli("hmm", "show", coin, "-o", coin, code=2).stderr
     assert "--states" in cli("hmm", "train", globins, "-m", coin, "--states", 3, code=2).stderr

@@ -9,7 +9,8 @@ from seqpat.hmm import HMM
 from tests.hmm import naive
 
 peer = pytest.importorskip("hmmlearn.hmm")
-own_tests = pytest.importorskip("hmmlearn.tests.test_categorical_hmm")
+with np.errstate():  # importing these tests would make NumPy warn of underflow everywhere
+    own_tests = pytest.importorskip("hmmlearn.tests.test_categorical_hmm")
 from seqpat.hmm.hmmlearn import CategoricalHMM  # noqa: E402
 
 TABLES = ("startprob_", "transmat_", "emissionprob_")
@@ -40,7 +41,7 @@ def theirs_from(model, **options):
     return theirs
 
 
-@pytest.mark.parametrize(("states", "length"), [(2, 300_000), (8, 40_000), (64, 3000)])
+@pytest.mark.parametrize(("states", "length"), [(2, 300_000), (8, 40_000), (27, 2000), (64, 3000)])
 def test_native_results_equal_hmmlearns_iteration_by_iteration(states, length, rng):
     found = naive.random_model(rng, states).sample(length, count=2).sequences
     model, data = naive.random_model(rng, states), (found.codes[:, None].astype(int), found.lengths)

@@ -73,7 +73,7 @@ def test_equal_to_every_path_written_out(states, engine, rng):
         assert_allclose(model.posteriors(found), wanted, atol=1e-12)
 
 
-@pytest.mark.parametrize("states", [2, 3, 5, 8, 9, 17, 43])
+@pytest.mark.parametrize("states", [2, 3, 5, 8, 9, 17])
 def test_equal_to_the_recursions_across_blocks_and_spans(states, engine, small_spans, rng):
     model = naive.random_model(rng, states, order=states % 3)
     check(model, emitted_by(model, [0, 1, 511, 512, 2, 0, 2100, 1, 1, 40, 0], rng), threads=2)

@@ -58,6 +58,12 @@ def test_every_form_of_input():
         COIN.score("HXT")
 
 
+def test_new_symbols_are_announced_once(caplog):
+    with caplog.at_level("INFO", "seqpat"):
+        score_table(WEATHER, ["walk", "swim", ""])
+    assert sum("'swim'" in message or "missing" in message for message in caplog.messages) == 1
+
+
 def test_unknown_and_new_symbols_are_missing(rng):
     model = naive.random_model(rng, 3)
     summed = np.logaddexp.reduce(model.scores([f"AC{base}G" for base in "ACGT"]))

@@ -91,6 +91,13 @@ def test_bad_options(options):
         hmm.train("ACGT", **options)
 
 
+def test_tosses_are_not_taken_for_ambiguous_dna():
+    assert hmm.markov_chain("HHTHTTTT", order=0, pseudocount=0).emissions.tolist() == [
+        [3 / 8, 5 / 8]
+    ]
+    assert hmm.train("HHTHTTTT", alphabet="dna").model.alphabet == seqpat.DNA
+
+
 def test_too_many_states():
     with pytest.raises(LimitError):
         hmm.train("ACGT", states=5000)
