@@ -31,6 +31,19 @@ def random_model(states, seed=0):
     return HMM(start, transitions, rng.dirichlet(np.ones(4), states), "dna")
 
 
+def lasting_model(states):
+    """Its states last some 1,000 symbols, so it is slow to forget how it started."""
+    model = random_model(states)
+    transitions = 0.999 * np.eye(states) + 0.001 * model.transitions
+    return HMM(model.start, transitions, 0.2 + 0.2 * model.emissions, "dna")
+
+
+def left_to_right_model(states):
+    transitions = 0.999 * np.eye(states) + 0.001 * np.eye(states, k=1)
+    transitions[-1, -1] = 1
+    return HMM(np.eye(states)[0], transitions, lasting_model(states).emissions, "dna")
+
+
 def _as_set(codes, count):
     offsets = np.arange(count + 1) * (len(codes) // count)
     return seqpat.SequenceSet(codes, offsets, seqpat.DNA, tuple(map(str, range(count))))
@@ -49,7 +62,7 @@ def _hmmlearn_jobs(kind, model, codes, count):
     return [partial(run, method) for method in ("fit", "predict_proba", "decode")]
 
 
-def _side_by_side(count, length_for):
+def _side_by_side(count, length_for, make=random_model, states=STATES):
     from hmmlearn.hmm import CategoricalHMM as Theirs
     from threadpoolctl import threadpool_limits
 
@@ -57,7 +70,7 @@ def _side_by_side(count, length_for):
 
     genome = seqpat.read(packaged("mg1655")).codes
     print("states | length | training | posteriors | Viterbi: hmmlearn's time (native, drop-in)")
-    for model in map(random_model, map(int, STATES.split(","))):
+    for model in map(make, map(int, states.split(","))):
         length = length_for(len(model.states))
         found = _as_set(codes := genome[: length * count], count)
         training = {"iterations": ITERATIONS, "tolerance": 0, "pseudocount": 0}
@@ -80,6 +93,14 @@ def bench_long():
 
 def bench_short():
     _side_by_side(100_000, lambda states: 40 if states <= 9 else 10)
+
+
+def bench_lasting():
+    _side_by_side(1, lambda _: 1_000_000, lasting_model, "2,5,9")
+
+
+def bench_left_to_right():
+    _side_by_side(1, lambda _: 200_000, left_to_right_model, "2,8,16,64")
 
 
 def bench_sparse():
@@ -112,9 +133,8 @@ def bench_threads():
 
 def bench_chromosome():
     """Time and peak memory of whole commands on 250 Mb with 8 states."""
-    model, path, fasta = random_model(8), SCRATCH / "model.json", SCRATCH / "chromosome.fa"
-    lasting = 0.999 * np.eye(8) + 0.001 * model.transitions
-    HMM(model.start, lasting, model.emissions, "dna").save(path)
+    path, fasta = SCRATCH / "model.json", SCRATCH / "chromosome.fa"
+    lasting_model(8).save(path)
     for job, words in {
         "sample": ("sample", path, "--length", 250_000_000, "-o", fasta),
         "score": ("score", fasta, "-m", path),

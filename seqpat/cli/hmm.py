@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 _SEGMENTS = ("tsv", "bed", "gff3")
 _REGION_FILES = {"bed", "gff", "gff3", "gtf", "tsv", "embl", "gb", "gbk"}
+_COUNTING = ("order", "pseudocount", "background", "alphabet")
 _MODEL = click.option("-m", "--model", metavar="FILE", help="A model's JSON file, or cpg.")
 
 
@@ -157,22 +158,19 @@ def train(
         _refuse("--model", **{key: options[key] for key in ("states", "order", "topology")})
     sequences = _read(job, files, start)
     reading = {key: value for key, value in job.reading.items() if value and key != "alphabet"}
-    stated = {"alphabet": sequences.alphabet} if job.reading["alphabet"] and not start else {}
+    if job.reading["alphabet"] and not start:
+        given["alphabet"] = sequences.alphabet
     if labels or label_column:
-        kept = {
-            key: given.pop(key) for key in ("order", "pseudocount", "background") if key in given
-        }
+        kept = {key: given.pop(key) for key in _COUNTING if key in given}
         _refuse("labels", model=model, label_column=labels and label_column, **given)
         if job.wants("tsv"):
             raise click.UsageError("counting from labels has no iterations to write as TSV")
-        trained = hmm.from_labels(
-            sequences, _labels(job, files, labels, label_column), **kept | stated
-        )
+        trained = hmm.from_labels(sequences, _labels(job, files, labels, label_column), **kept)
         log.info("counted %s: %s", trained.summary, ", ".join(trained.states[:12]))
     else:
         _refuse("unlabelled data", background=options["background"])
         learn: Any = start.fit if start else hmm.train
-        fit = learn(sequences, seed=job.seed, threads=job.threads, **given | stated)
+        fit = learn(sequences, seed=job.seed, threads=job.threads, **given)
         if len(fit.candidates) > 1:
             for states, bic in zip(fit.candidates["states"], fit.candidates["bic"], strict=True):
                 log.info(f"BIC {bic:,.1f} with {states} states{' (chosen)' * bool(bic == fit.bic)}")
