@@ -33,7 +33,7 @@ _NAMES = {
     "repeats": "tandem_repeats repeat_pairs repeated_phrases",
     "hmm": "HMM",
     "mining": "features cluster outliers deviations segment discover associate",
-    "classifiers": "",
+    "classifiers": "classify regress cross_validate evaluate_matcher",
     "evaluation": "",
     "encoders": "",
     "plot": "",

@@ -25,6 +25,10 @@ _HOMES = {
     "finding": "findings",
     "sheet": "findings",
     "logo": "logos",
+    **dict.fromkeys(("validation", "accuracies", "confusion"), "evaluation"),
+    **dict.fromkeys(
+        ("matching", "distributions", "error_rates", "roc", "cumulative_match"), "matchers"
+    ),
     "associations": "links",
 }
 
