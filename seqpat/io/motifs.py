@@ -77,6 +77,8 @@ def is_jaspar(text: str) -> bool:
 def parse_meme(text: str) -> Iterator[Motif]:
     """The minimal format, and the text that MEME and STREME themselves write."""
     stated, listed = _MEME_ALPHABET.search(text), _MEME_BACKGROUND.search(text)
+    if "Background letter" in text and not listed:
+        raise DataError("its background is damaged; give a frequency after each letter")
     words = listed[1].split() if listed else []
     shares = dict(zip(words[::2], map(float, words[1::2]), strict=True))
     titles = list(_MEME_MOTIF.finditer(text))

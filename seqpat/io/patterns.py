@@ -12,11 +12,13 @@ from seqpat.io.motifs import Motif, is_jaspar, is_meme, parse_jaspar, parse_meme
 
 _PATTERN_COLUMNS = r"(.*[ _])?(pattern|sequence)", "motif|primer|oligo|peptide", "(.*_)?seq|site"
 _NAME_COLUMNS = "name", r".*[ _]name", r"(.*[ _])?id", "enzyme|primer|oligo|motif|gene"
-_DELIMITER = re.compile(r"[\t;]|,(?![^({\[]*[)}\]])")
+_DELIMITER = re.compile(r";|,(?![^({\[]*[)}\]])")
 _BEGINS_PATTERN = re.compile(
     r"(?:[ACGTUacgtu]{2,}|[ACGTURYSWKMBDHVN]{3}|[A-Z]{10}|[01]+|\S*[({\['\u2032]\S*|\w(?= -))\s"
 )
 """A first word that is no name: letters typed in groups, or a part with a pattern's signs."""
+_BASES = re.compile("[ACGTU]{4}[ACGTURYSWKMBDHVN]+")
+_PROSE = re.compile(r"[a-z]{3}\W* [a-z\d]")
 _FASTA = re.compile(r"^[^\S\n]*>", re.MULTILINE)
 
 
@@ -39,7 +41,8 @@ def _prosite(text: str) -> Iterator[tuple[str, str]]:
 
 
 def _cells(line: str) -> list[str]:
-    return list(filter(None, (cell.strip().strip('"') for cell in _DELIMITER.split(line))))
+    cells = line.split("\t") if "\t" in line else _DELIMITER.split(line)
+    return list(filter(None, (cell.strip().strip('"') for cell in cells)))
 
 
 def _titled(cells: list[str], titles: tuple[str, ...]) -> list[str]:
@@ -67,17 +70,21 @@ def _table(text: str) -> Iterable[tuple[str, str]] | None:
 
 
 def _list(text: str) -> Iterator[tuple[str, str]]:
-    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
-        cells = _cells(line)
-        if line.startswith("#") or (len(cells) == 1 and _titled(cells, _PATTERN_COLUMNS[:2])):
-            continue
-        if len(cells) == 1 and not _BEGINS_PATTERN.match(cells[0]):
-            cells = cells[0].split(None, 1)
+    lines = enumerate(map(str.strip, text.split("\n")), 1)
+    rows = [(n, _cells(line)) for n, line in lines if not line.startswith(("#", "```"))]
+    first_named = next((number for number, cells in rows if len(cells) > 1), 0)
+    for number, cells in rows:
         if len(cells) > 2:
             cure = "head the columns 'name' and 'pattern'"
             raise DataError(f"line {number}: it has {len(cells)} cells; {cure}")
+        if len(cells) == 1 and not _BEGINS_PATTERN.match(cells[0]):
+            is_title = number < first_named and _PROSE.search(cells[0])
+            if is_title or _titled(cells, _PATTERN_COLUMNS[:2]):
+                continue
+            cells = cells[0].split(None, 1)
         if cells:
-            yield cells[0], cells[-1]
+            swapped = _BASES.fullmatch(cells[0]) and not _BASES.fullmatch(cells[-1].upper())
+            yield (cells[-1], cells[0]) if swapped else (cells[0], cells[-1])
 
 
 def read_patterns(path: PathLike, *, lines: bool = False) -> dict[str, str | Motif]:
@@ -87,6 +94,7 @@ def read_patterns(path: PathLike, *, lines: bool = False) -> dict[str, str | Mot
     """
     with naming(path):
         text = read_text(path)
+        text = text if lines else text.replace("\xa0", " ")
         named: Iterable[tuple[str, str | Motif]]
         if lines:
             named = ((line, line) for line in text.split("\n") if line.strip())

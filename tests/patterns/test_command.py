@@ -43,6 +43,7 @@ def test_the_five_ecori_sites_of_lambda(cli):
         ">EcoRI a site\nGAA\nTTC\n\n>BamH\nGGN{1,2}CC\n",
         "Our enzymes\r\n>EcoRI\r\nGAATTC\r\n>BamH\r\nGGN{1,2}CC",
         "# sites\nEcoRI\tGAATTC\n\nBamH\tGGN{1,2}CC\n",
+        "Sites for cloning\n\n```\nGAATTC\tEcoRI\nBamH\tGGN{1,2}CC\n```",
         "EcoRI  GAATTC\nBamH GGN{1,2}CC\n",
         'EcoRI,GAATTC,\n,,\nBamH,"GGN{1,2}CC",\n',
         "EcoRI, GAATTC\nBamH, GGN{1,2}CC\n",
@@ -67,6 +68,7 @@ def test_bare_patterns_and_repeated_names(file):
     [
         JASPAR,
         MEME,
+        MEME.replace(" ", "\xa0"),
         JASPAR.replace("[", "").replace("]", "").lower().replace("ma0", "MA0"),
         ">MA0000.1 box\n" + "\n".join("\t".join(map(str, row)) for row in COUNTS.T),
     ],
