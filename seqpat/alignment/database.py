@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
 from math import ceil, inf
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -38,6 +38,8 @@ from seqpat.io import read_batches
 from seqpat.io.matrices import MatrixLike
 
 _HIT_BYTES = 1000
+_NO_HITS = Table(dict.fromkeys(("query", "target", "length", "score", "worth"), np.empty(0, int)))
+"""`worth` is the share of its score that a hit keeps, given its composition."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,11 @@ class _Search:
         return np.asarray(self.statistics.evalue(scores, *lengths, size * self.strands))
 
 
-def _candidates(shared: tuple[_Search, SequenceSet, int], block: Block) -> Table:
+_Batch: TypeAlias = tuple[_Search, SequenceSet, int]
+"""With the number of records so far, these included."""
+
+
+def _candidates(shared: _Batch, block: Block) -> Table:
     """The pairs that pass if the database ends here. More of it can only raise an E-value."""
     search, targets, size = shared
     scores = block_scores(search.queries, targets, search.scoring, block)
@@ -74,40 +80,32 @@ def _candidates(shared: tuple[_Search, SequenceSet, int], block: Block) -> Table
     return hits[search.evalues(hits, size) <= search.evalue]
 
 
+def _scan_batch(shared: _Batch, chosen: Array, threads: int | None) -> Table:
+    search, targets, _ = shared
+    tasks = list(blocks(search.queries, chosen, targets, search.scoring))
+    tables, count = [_NO_HITS], 0
+    options: dict[str, Any] = {"threads": threads, "label": "searching", "portable": True}
+    for hits in run_tasks(_candidates, shared, tasks, **options):
+        tables.append(hits)
+        count += len(hits)
+        require_memory(count * _HIT_BYTES, "so many hits", "lower --evalue or split the queries")
+    return Table.concatenate(tables)
+
+
 def _scan(
     search: _Search, chosen: Array, batches: Iterable[SequenceSet], threads: int | None
 ) -> tuple[Table, SequenceSet, int]:
     """The candidates, the only records that are kept for them, and how many there were in all."""
-    empty = np.empty(0, np.intp)
-    tables = [
-        Table(dict.fromkeys(("query", "target", "length", "score", "worth", "record"), empty))
-    ]
+    tables, seen = [], 0
     kept: list[Sequence] = []
-    size = 0
     for batch in batches:
         targets = recode(batch, search.scoring.alphabet)
-        size += len(targets)
-        tasks = list(blocks(search.queries, chosen, targets, search.scoring))
-        shared, found = (search, targets, size), []
-        count = sum(map(len, tables))
-        for hits in run_tasks(
-            _candidates, shared, tasks, threads=threads, label="searching", portable=True
-        ):
-            found.append(hits)
-            count += len(hits)
-            require_memory(
-                count * _HIT_BYTES, "so many hits", "lower --evalue or split the queries"
-            )
-        if found:
-            hits = Table.concatenate(found)
-            records, places = np.unique(hits["target"], return_inverse=True)
-            tables.append(
-                hits.with_columns(
-                    target=len(kept) + places, record=size - len(targets) + hits["target"]
-                )
-            )
-            kept += list(targets.select(records))
-    return Table.concatenate(tables), SequenceSet.of(kept, search.scoring.alphabet), size
+        hits = _scan_batch((search, targets, seen + len(targets)), chosen, threads)
+        records, places = np.unique(hits["target"], return_inverse=True)
+        tables.append(hits.with_columns(target=len(kept) + places, record=seen + hits["target"]))
+        kept += targets.select(records)
+        seen += len(targets)
+    return Table.concatenate(tables), SequenceSet.of(kept, search.scoring.alphabet), seen
 
 
 def _scoring(database: SequenceSet, options: dict[str, Any]) -> Scoring:

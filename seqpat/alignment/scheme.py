@@ -22,6 +22,8 @@ PATH_HEIGHT = 512
 SAME, DIFFERENT, ONLY_A, ONLY_B = range(4)
 """The kinds of column. A path is an array of runs, each `length << 2 | kind`."""
 
+_LARGEST_TABLE = 4096
+
 NEVER = -(1 << 61)
 """Below any score."""
 
@@ -68,6 +70,8 @@ def scheme_of(scoring: Scoring, mode: Mode, flipped: bool = False) -> Scheme:
         )
     size = len(scoring.alphabet)
     best, worst = scoring.scaled(scoring.match), scoring.scaled(scoring.mismatch)
+    if best < 0 and size > _LARGEST_TABLE:
+        raise OptionError(f"--match cannot be negative with over {_LARGEST_TABLE:,} symbols")
     table = np.empty((0, 0), int)
     if scoring.matrix is not None or best < 0:
         table = scoring.table if flipped else scoring.table.T
