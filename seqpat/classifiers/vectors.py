@@ -1,0 +1,156 @@
+"""Records as rows of numbers, and the methods that work on those."""
+
+import warnings
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from seqpat.classifiers.bayes import Gaussian, longest_word, symbol_grid
+from seqpat.classifiers.learner import Evidence, Learner
+from seqpat.classifiers.neighbours import Neighbours
+from seqpat.classifiers.records import Records, common_length, definite_symbols, table_of
+from seqpat.classifiers.settings import Settings
+from seqpat.compute import require_memory
+from seqpat.core import Array, SequenceSet
+from seqpat.distance import WordCounts, count_words
+from seqpat.distance.rows import column_scales
+from seqpat.errors import DataError, OptionError
+from seqpat.io.features import Features
+
+MOST_WORDS = 4096
+_HIDDEN = 32
+_LANDMARKS = 2000
+
+
+class Vectors:
+    """Standardised columns; or a column for each symbol at each position; or word frequencies.
+
+    Frequencies are square-rooted, which evens their noise and gives each row a length of 1.
+    """
+
+    def __init__(self, records: Records, settings: Settings) -> None:
+        self.length, self.reduction = 0, None
+        if isinstance(records, Features):
+            self.label, self.centre = "the columns", records.values.mean(axis=0)
+            scales = column_scales(records, settings.weight) * len(records.columns) ** 0.5
+            self.scales, self.columns = scales if settings.scale else 1, list(records.columns)
+        elif settings.positions:
+            self.label, self.length = "positions", common_length(records)
+            self.symbols = records.alphabet.symbols[: records.alphabet.definite]
+            self.columns = [f"{k + 1}:{s}" for k in range(self.length) for s in self.symbols]
+        else:
+            self.word = settings.word or longest_word(records.alphabet, 1100, 6)
+            self.canonical = bool(records.alphabet.complement) and settings.strand != "forward"
+            self.label, words = f"{self.word}-mers", self._count(records)
+            if not len(words.keys):
+                raise DataError(f"no training record has a word of {self.word}; lower --word")
+            common = np.lexsort((words.keys, -np.bincount(words.words)))[:MOST_WORDS]
+            self.words = replace(words, keys=words.keys[common], places=words.places[common])
+            self.columns = self.words.spelled()
+        if settings.pca:
+            from sklearn.decomposition import PCA
+
+            if settings.pca > (most := min(len(records), len(self.columns))):
+                raise OptionError(f"--pca is at most {most:,} here: the records, or the features")
+            with np.errstate(invalid="ignore", divide="ignore"):  # if no feature varies
+                self.reduction = PCA(settings.pca, random_state=settings.seed).fit(self(records))
+            self.label = f"{settings.pca} principal components of {self.label}"
+            self.columns = [f"pc{k + 1}" for k in range(settings.pca)]
+
+    def _count(self, records: SequenceSet) -> WordCounts:
+        return count_words(records.without_gaps(), self.word, canonical=self.canonical)
+
+    def __call__(self, records: Records) -> Array:
+        require_memory(24 * len(records) * len(self.columns), "the features", "use --method knn")
+        if isinstance(records, Features):
+            values = (records.values - self.centre) * self.scales
+        elif self.label.endswith("positions"):
+            ones = symbol_grid(records, self.length)[..., None] == np.arange(len(self.symbols))
+            values = ones.reshape(len(records), -1).astype(float)
+        else:
+            words = self._count(records)
+            sizes = words.sums(words.counts).clip(1)[:, None]
+            values = np.sqrt(words.like(self.words).to_scipy().toarray() / sizes)
+        return np.asarray(values if self.reduction is None else self.reduction.transform(values))
+
+
+def _estimator(settings: Settings, records: int) -> tuple[Any, str]:
+    seeded = {"random_state": settings.seed}
+    if settings.method == "perceptron":
+        from sklearn.linear_model import SGDClassifier
+
+        rule = {"learning_rate": "constant", "eta0": 1, "penalty": None, "average": True}
+        return SGDClassifier("perceptron", **rule, **seeded), "an averaged perceptron"
+    if settings.method == "network":
+        from sklearn.neural_network import MLPClassifier
+
+        hidden, solver = settings.hidden or _HIDDEN, "lbfgs" if records < 5000 else "adam"
+        penalty = 1.0 if solver == "lbfgs" else 1e-3
+        network = MLPClassifier((hidden,), "tanh", solver=solver, alpha=penalty, **seeded)
+        return network, f"a network of {hidden} hidden units"
+    if settings.method == "tree":
+        from sklearn.tree import DecisionTreeClassifier
+
+        return DecisionTreeClassifier(criterion="entropy", **seeded), "a decision tree"
+    from sklearn.svm import SVC
+
+    return SVC(C=3), "a support vector machine"
+
+
+class Borrowed(Learner):
+    """One of scikit-learn's classifiers. Strangeness is the distance to the training records."""
+
+    def learn(self) -> None:
+        from sklearn.exceptions import ConvergenceWarning
+
+        values = self.records.values
+        self.estimator, self.label = _estimator(self.settings, len(values))
+        rows = np.random.default_rng(self.settings.seed).permutation(len(values))
+        self.landmarks = values[rows[:_LANDMARKS]]
+        if len(self.present) > 1:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore", ConvergenceWarning)  # stopping early regularises
+                warnings.filterwarnings("ignore", "The number of unique classes")
+                self.estimator.fit(values, self.members)
+
+    def _scores(self, values: Array) -> Array:
+        if len(self.present) == 1:
+            return np.zeros((len(values), 1))
+        if not hasattr(self.estimator, "decision_function"):
+            return np.asarray(np.log(self.estimator.predict_proba(values) + 1e-6))
+        scores = self.estimator.decision_function(values)
+        if self.settings.method == "perceptron":  # whose weights may have any size
+            scores = scores / (np.linalg.norm(self.estimator.coef_) or 1)
+        return np.asarray(scores if scores.ndim == 2 else np.column_stack([0 * scores, scores]))
+
+    def evidence(self, queries: Features) -> Evidence:
+        from sklearn.metrics import pairwise_distances_argmin_min
+
+        distances = pairwise_distances_argmin_min(queries.values, self.landmarks)[1]
+        return Evidence.of_scores(self.present, self._scores(queries.values), distances)
+
+
+class OnVectors(Learner):
+    """A method for tables, after `Vectors`. Holding records out fits both anew."""
+
+    def learn(self) -> None:
+        self.vectors = Vectors(self.records, self.settings)
+        kinds = {"knn": Neighbours, "bayes": Gaussian, "gaussian": Gaussian}
+        kind = kinds.get(self.settings.method or "", Borrowed)
+        self.inner = kind(
+            self._table(self.records), self.classes, replace(self.settings, scale=False)
+        )
+        self.label = f"{self.inner.label}, on {self.vectors.label}"
+        self.weight, self.generative = self.inner.weight, self.inner.generative
+        self.positional = bool(self.settings.positions)
+
+    def _table(self, records: Records) -> Features:
+        return table_of(self.vectors(records), records.names)
+
+    def evidence(self, queries: Records) -> Evidence:
+        found = self.inner.evidence(self._table(queries))
+        if isinstance(queries, Features):
+            return found
+        empty = definite_symbols(queries) == 0
+        return found._replace(strangeness=np.where(empty, np.inf, found.strangeness))
