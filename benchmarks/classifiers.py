@@ -1,4 +1,5 @@
 import numpy as np
+
 import seqpat
 from benchmarks.datasets import dataset, packaged
 from seqpat.io.labels import labels_of

@@ -1,19 +1,16 @@
-"""Bayes' rule with a simple model of each class: by position, by word, or Gaussian."""
+"""Bayes' rule with a simple model of each class: by word, or Gaussian."""
 
 import math
 
 import numpy as np
 
 from seqpat.classifiers.learner import Evidence, Learner
-from seqpat.classifiers.records import common_length
 from seqpat.compute import require_memory
 from seqpat.core import Alphabet, Array, SequenceSet
 from seqpat.distance import WordCounts, count_words
-from seqpat.errors import DataError
 from seqpat.io.features import Features
 
 _LARGEST_DENSE = 1 << 24
-_RUN = 1 << 20
 
 
 class Generative(Learner):
@@ -23,71 +20,6 @@ class Generative(Learner):
         """From log-likelihoods by query and class, and the observations in each query."""
         strangeness = np.where(sizes > 0, -likelihoods.max(axis=1) / sizes.clip(1), np.inf)
         return Evidence.of_scores(self.present, likelihoods + self.log_shares, strangeness)
-
-
-def symbol_grid(records: SequenceSet, length: int) -> Array:
-    """Codes by record and position, with one code for all that are not definite."""
-    if len(odd := np.flatnonzero(records.lengths != length)) or not length:
-        k = odd[0] if len(odd) else 0
-        found = f"{records.names[k]!r} has {records.lengths[k]:,}"
-        raise DataError(
-            f"comparing by position needs {f'{length:,} symbols' if length else 'one length'} "
-            f"in each record, but {found}; use --no-positions"
-        )
-    return np.minimum(records.codes.reshape(-1, length), np.intp(records.alphabet.definite))
-
-
-def position_counts(records: SequenceSet, members: Array) -> Array:
-    """Definite symbols by class, position and symbol."""
-    length, width = common_length(records), records.alphabet.definite + 1
-    shape = int(members.max()) + 1, length, width
-    require_memory(48 * math.prod(shape), "counting by position", "use --no-positions")
-    cells = symbol_grid(records, length) + width * (np.arange(length) + length * members[:, None])
-    return np.bincount(cells.ravel(), minlength=math.prod(shape)).reshape(shape)[..., :-1]
-
-
-def log_evidence(counts: Array) -> Array:
-    """ln P of the symbols counted along the last axis, with all compositions equally likely."""
-    totals, symbols = counts.sum(axis=-1), counts.shape[-1]
-    factorials = np.append(0, np.log(np.arange(1, totals.max() + symbols + 1)).cumsum())
-    ways = factorials[totals + symbols - 1] - factorials[symbols - 1]
-    return np.asarray(factorials[counts].sum(axis=-1) - ways)
-
-
-def positions_matter(records: SequenceSet, members: Array) -> bool:
-    """Whether some position differs from its class's composition by more than chance would."""
-    counts = position_counts(records, members)
-    overall = counts.sum(axis=1, keepdims=True) + 1.0
-    plain = (counts * np.log(overall / overall.sum(axis=2, keepdims=True))).sum(axis=2)
-    gains = log_evidence(counts) - plain
-    return bool(max(gains.max(), gains.sum(axis=0).max()) > math.log(20 * gains.size))
-
-
-class PositionBayes(Generative):
-    """Positions are independent. Each counts as far as the classes are likely to differ there.
-
-    Its frequencies average two models by their posterior: one for each class, and one for all.
-    """
-
-    label, positional = "naive Bayes by position", True
-
-    def learn(self) -> None:
-        counts = position_counts(self.records, self.members)
-        pooled = counts.sum(axis=0)
-        gain = log_evidence(counts).sum(axis=0) - log_evidence(pooled)
-        differs = 1 / (1 + np.exp(-gain.clip(-30, 30)))[:, None]
-        own, shared = ((n + 1) / (n + 1).sum(axis=-1, keepdims=True) for n in (counts, pooled))
-        logs = np.log(differs * own + (1 - differs) * shared).transpose(1, 2, 0)
-        self.table = np.pad(logs, ((0, 0), (0, 1), (0, 0)))
-
-    def evidence(self, queries: SequenceSet) -> Evidence:
-        length, width, count = self.table.shape
-        grid = np.minimum(symbol_grid(queries, length), width - 1)
-        step = max(1, _RUN // (len(queries) * count))
-        likelihoods = np.zeros((len(queries), count))
-        for run in np.split(np.arange(length), range(step, length, step)):
-            likelihoods += self.table[run, grid[:, run]].sum(axis=1)
-        return self.judged(likelihoods, (grid < width - 1).sum(axis=1))
 
 
 def longest_word(alphabet: Alphabet, possible: float, most: int = 8) -> int:

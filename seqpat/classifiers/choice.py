@@ -5,20 +5,15 @@ from typing import TypeAlias
 
 import numpy as np
 
-from seqpat.classifiers.bayes import (
-    Gaussian,
-    PositionBayes,
-    WordBayes,
-    longest_word,
-    positions_matter,
-)
+from seqpat.classifiers.bayes import Gaussian, WordBayes, longest_word
 from seqpat.classifiers.finders import choose_distance
 from seqpat.classifiers.learner import Learner
 from seqpat.classifiers.neighbours import Neighbours
+from seqpat.classifiers.positions import PositionBayes, Sites, positions_matter
 from seqpat.classifiers.records import Records, common_length
 from seqpat.classifiers.settings import Settings, flag
 from seqpat.classifiers.vectors import OnVectors
-from seqpat.core import BITS, Array, SequenceSet
+from seqpat.core import BITS, DNA, PROTEIN, Array, SequenceSet
 from seqpat.errors import OptionError
 from seqpat.io.features import Features
 
@@ -27,6 +22,7 @@ Plan: TypeAlias = tuple[type[Learner], Settings]
 _LARGE_CLASS = 8  # records, on average: enough to model a class and not only to recall it
 _LONG_RECORD = 1000
 _SHORT_RECORD = 30
+_LARGEST_SITE = 2000  # positions times symbols
 
 
 def in_pieces(records: Records, classes: Array) -> bool:
@@ -56,7 +52,7 @@ def settle(records: Records, classes: Array, settings: Settings) -> Settings:
         for key in ("word", "positions", "strand"):
             if getattr(settings, key):
                 raise OptionError(f"{flag(key)} is for sequences, and this is a table")
-        if settings.method in ("markov", "hmm"):
+        if settings.method in ("sites", "markov", "hmm"):
             raise OptionError(f"--method {settings.method} is for sequences, and this is a table")
         return settings
     if settings.weight:
@@ -77,6 +73,8 @@ def _of_method(records: Records, classes: Array, settings: Settings) -> list[Pla
     if isinstance(records, Features):
         return [(Gaussian if method in ("bayes", "gaussian") else OnVectors, settings)]
     symbols, alphabet = len(records.codes) / len(np.unique(classes)), records.alphabet
+    if method == "sites":
+        return [(Sites, settings)]
     if method == "bayes" and settings.positions:
         return [(PositionBayes, settings)]
     if method == "bayes":
@@ -97,14 +95,21 @@ def _of_method(records: Records, classes: Array, settings: Settings) -> list[Pla
 def plans(records: Records, classes: Array, settings: Settings) -> list[Plan]:
     """Rivals are listed only where there is enough data to tell which is better."""
     settled = settle(records, classes, settings)
-    large = len(records) >= _LARGE_CLASS * len(np.unique(classes))
+    large = len(records) >= _LARGE_CLASS * (count := len(np.unique(classes)))
     methods: list[str] = [settings.method or "knn"]
     if settings.method is None and (isinstance(records, Features) or settings.pca):
         narrow = isinstance(records, SequenceSet) or len(records.columns) <= 200
         methods = ["gaussian", "bayes", "knn"][not narrow :] if large else methods
     elif settings.method is None and isinstance(records, SequenceSet):
         if large and settled.positions:
-            methods = ["bayes", "knn"]
+            size = common_length(records) * records.alphabet.definite
+            sites = (
+                records.alphabet in (DNA, PROTEIN)
+                and size <= _LARGEST_SITE
+                and count <= 50
+                and common_length(records) >= 3
+            )
+            methods = ["sites" if sites else "bayes", "knn"]
         elif settled.metric == "words" and in_pieces(records, classes) and len(records) <= 200:
             methods = ["bayes", "knn"]
         elif large and not records.circular.any():

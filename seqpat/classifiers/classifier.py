@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from seqpat.classifiers.bayes import PositionBayes
 from seqpat.classifiers.calibration import Calibration
 from seqpat.classifiers.decisions import as_loss, as_priors
 from seqpat.classifiers.finders import Nearest
 from seqpat.classifiers.learner import Evidence
 from seqpat.classifiers.neighbours import Neighbours
+from seqpat.classifiers.positions import PositionBayes
 from seqpat.classifiers.records import (
     Records,
     as_records,
@@ -243,7 +243,11 @@ def _reverse_gain(judge: PositionBayes, records: Any) -> Array:
 def fitting_lengths(queries: Records, records: Records, options: dict[str, Any]) -> dict[str, Any]:
     """Queries of other lengths rule out comparing by position, unless that was asked for."""
     differs = isinstance(records, SequenceSet) and not common_length(queries, records)
-    free = options.get("positions") is None and options.get("method") not in ("markov", "hmm")
+    free = options.get("positions") is None and options.get("method") not in (
+        "sites",
+        "markov",
+        "hmm",
+    )
     free &= options.get("order") is None and options.get("states") is None
     return options | {"positions": False} if differs and free else options
 

@@ -1,5 +1,6 @@
 """What classifiers learn from: sequences, or rows of numbers."""
 
+import itertools
 from dataclasses import replace
 from typing import Any, TypeAlias
 
@@ -87,7 +88,7 @@ def reverse_strands(records: SequenceSet, which: Array | None = None) -> Sequenc
     ends = (len(mirror) - records.offsets).tolist()
     parts = [
         np.empty(0, mirror.dtype),
-        *(mirror[a:b] for b, a in zip(ends, ends[1:], strict=False)),
+        *(mirror[a:b] for b, a in itertools.pairwise(ends)),
     ]
     codes = np.concatenate(parts)
     if which is not None:
@@ -101,7 +102,7 @@ def duplicates(records: Records) -> Array:
         keys = [row.tobytes() for row in records.values + 0.0]
     else:
         data, ends = records.codes.data, records.offsets.tolist()
-        keys = [data[a:b].tobytes() for a, b in zip(ends, ends[1:], strict=False)]
+        keys = [data[a:b].tobytes() for a, b in itertools.pairwise(ends)]
         if records.alphabet.complement and records.codes.itemsize == 1:
             table = records.alphabet.complement_codes.tobytes().ljust(256)
             # The ends nearly always settle which strand sorts first.

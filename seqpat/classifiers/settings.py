@@ -7,7 +7,8 @@ from typing import Any
 from seqpat.core import Array
 from seqpat.errors import OptionError
 
-METHODS = ("knn", "bayes", "gaussian", "markov", "hmm", "perceptron", "network", "tree", "svm")
+_ON_FEATURES = ("knn", "bayes", "gaussian", "perceptron", "network", "tree", "svm")
+METHODS = (*_ON_FEATURES, "sites", "markov", "hmm")
 
 _LEAST = {"k": 1, "screen": 0, "word": 1, "order": 0, "states": 1, "hidden": 1, "pca": 1}
 _TAKERS = {
@@ -17,7 +18,7 @@ _TAKERS = {
     "order": ("markov", "hmm"),
     "states": ("hmm",),
     "hidden": ("network",),
-    **dict.fromkeys(("word", "positions", "pca"), ("knn", "bayes", "gaussian", *METHODS[5:])),
+    **dict.fromkeys(("word", "positions", "pca"), _ON_FEATURES),
 }
 
 

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from seqpat.classifiers.bayes import Gaussian, longest_word, symbol_grid
+from seqpat.classifiers.bayes import Gaussian, longest_word
 from seqpat.classifiers.learner import Evidence, Learner
 from seqpat.classifiers.neighbours import Neighbours
+from seqpat.classifiers.positions import symbol_grid
 from seqpat.classifiers.records import Records, common_length, definite_symbols, table_of
 from seqpat.classifiers.settings import Settings
 from seqpat.compute import require_memory
