@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from seqpat.classifiers.classifier import UNCLASSIFIED, Classifier, classify
 from seqpat.classifiers.regression import Regressor, regress
-from seqpat.classifiers.validation import Validation, cross_validate
+from seqpat.classifiers.validation import cross_validate, evaluate_matcher
 
 __all__ = [
     "UNCLASSIFIED",
@@ -21,9 +21,9 @@ __all__ = [
     "SequenceClassifier",
     "SequenceFeatures",
     "SequenceRegressor",
-    "Validation",
     "classify",
     "cross_validate",
+    "evaluate_matcher",
     "regress",
 ]
 

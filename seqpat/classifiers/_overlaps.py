@@ -8,9 +8,14 @@ from seqpat.compute.jit import bare_kernel, piece
 from seqpat.compute.simd import (
     REGISTER_BYTES,
     aligned,
+    anywhere,
     at,
+    convert,
+    gather_lanes,
     load,
+    maximum,
     multiply_add,
+    prefetch,
     put,
     splat,
     store,
@@ -23,62 +28,75 @@ WIDTH = 32
 _REGISTERS = 4 * WIDTH // REGISTER_BYTES
 _BLOCK = 64
 _ROW = 2 * WIDTH  # the records that are no neighbours all write to the second half
+_AHEAD = 4
 
 
-def lacking_together(rows: Any, queries: Array, nearest: Array, index: Any) -> tuple[Array, Array]:
+def lacking_together(
+    rows: Any, queries: Array, nearest: Array, index: Any, absent: Array
+) -> tuple[Array, Array]:
     """For each query, the weight of its words that each two of its `nearest` lack, and of all.
 
-    A row of `nearest` holds up to WIDTH distinct records. What -1 gives is of no use.
+    A row of `nearest` holds up to WIDTH distinct records; what -1 gives is of no use. `absent`
+    has a bit set for each zero of the index's dense rows, and so stays in the cache.
     """
-    count, spare = nearest.shape[1], index.dense.shape[1]
-    records = np.full((len(queries), WIDTH), spare)
-    records[:, :count] = nearest % (spare + 1)
+    count = nearest.shape[1]
+    records = np.full((len(queries), WIDTH), -1, np.int32)
+    records[:, :count] = nearest
     out, totals = np.zeros((len(queries), WIDTH, WIDTH), np.float32), np.zeros(len(queries))
-    room = np.full(spare + 1, WIDTH, np.uint8), aligned(_BLOCK * _ROW, np.float32)
-    _sum_products(tuple(rows), queries, records, index, *room, (out, totals))
+    room = np.full(index.dense.shape[1], WIDTH, np.uint8), aligned(_BLOCK * _ROW, np.float32)
+    _sum_products(tuple(rows), queries, records, (index, absent), room, (out, totals))
     return out[:, :count, :count], totals
 
 
 @piece
-def _mark(word: int, weight: Any, index: Any, nearest: Any, places: Array, to: Any) -> None:
-    """Write the weight for each neighbour that lacks the word, and 0 for the others."""
-    (records, first), (marks, row) = nearest, to
-    width = index.dense.shape[1]
-    dense = at(index.dense_rows, word) * width
+def _mark(word: int, root: Any, tables: Any, chosen: Any, room: Any, row: int) -> bool:
+    """Write `root` for each neighbour that lacks the word, and say whether any may."""
+    (index, absent), (places, marks) = tables, room
+    roots = splat(wide(marks, _REGISTERS), root)
+    dense = at(index.dense_rows, word)
     if dense >= 0:
-        for j in range(WIDTH):
-            held = at(index.dense, dense + min(at(records, first + j), width - 1))
-            put(marks, row + j, weight - weight * np.float32(held))
-    else:
-        store(marks, row, splat(wide(marks, _REGISTERS), weight))
-        for holder in range(at(index.starts, word), at(index.starts, word + 1)):
-            put(marks, row + at(places, at(index.columns, holder)), 0)
+        lacks = gather_lanes(absent[dense], chosen >> 5) >> (chosen & 31) & 1
+        store(marks, row, convert(lacks, marks) * roots)
+        return bool(anywhere(lacks > 0))
+    store(marks, row, roots)
+    for holder in range(at(index.starts, word), at(index.starts, word + 1)):
+        put(marks, row + at(places, at(index.columns, holder)), 0)
+    return True
+
+
+@piece
+def _add_products(marks: Array, end: int, out: Array, first: int) -> None:
+    like = wide(out, _REGISTERS)
+    for i in range(0, WIDTH, 2):
+        place = first + i * WIDTH
+        upper, lower = load(out, place, like), load(out, place + WIDTH, like)
+        for row in range(0, end, _ROW):
+            lacks = load(marks, row, like)
+            upper = multiply_add(lacks, at(marks, row + i), upper)
+            lower = multiply_add(lacks, at(marks, row + i + 1), lower)
+        store(out, place, upper)
+        store(out, place + WIDTH, lower)
 
 
 @bare_kernel
 def _sum_products(
-    rows: Any, queries: Array, nearest: Array, index: Any, places: Array, marks: Array, sums: Any
+    rows: Any, queries: Array, nearest: Array, tables: Any, room: Any, sums: Any
 ) -> None:
-    (offsets, words, weights), (out, totals) = rows, sums
-    like = wide(out, _REGISTERS)
+    (offsets, words, weights), (places, marks), (out, totals) = rows, room, sums
+    index = tables[0]
     for k in range(len(queries)):
         for j in range(WIDTH):
-            put(places, at(nearest, k * WIDTH + j), j)
-        last = at(offsets, at(queries, k) + 1)
-        for start in range(at(offsets, at(queries, k)), last, _BLOCK):
-            count = min(_BLOCK, last - start)
-            for n in range(count):
-                word, weight = at(words, start + n), at(weights, start + n)
-                put(totals, k, at(totals, k) + weight)
-                _mark(word, np.sqrt(weight), index, (nearest, k * WIDTH), places, (marks, n * _ROW))
-            for i in range(0, WIDTH, 2):
-                place = (k * WIDTH + i) * WIDTH
-                upper, lower = load(out, place, like), load(out, place + WIDTH, like)
-                for row in range(0, count * _ROW, _ROW):
-                    lacks = load(marks, row, like)
-                    upper = multiply_add(lacks, at(marks, row + i), upper)
-                    lower = multiply_add(lacks, at(marks, row + i + 1), lower)
-                store(out, place, upper)
-                store(out, place + WIDTH, lower)
+            if at(nearest, k * WIDTH + j) >= 0:
+                put(places, at(nearest, k * WIDTH + j), j)
+        chosen = load(nearest, k * WIDTH, wide(nearest, _REGISTERS))
+        chosen, row, last = maximum(chosen, 0), 0, at(offsets, at(queries, k) + 1)
+        for entry in range(at(offsets, at(queries, k)), last):
+            prefetch(index.columns, at(index.starts, at(words, min(entry + _AHEAD, last - 1))))
+            weight = at(weights, entry)
+            put(totals, k, at(totals, k) + weight)
+            row += _ROW * _mark(at(words, entry), np.sqrt(weight), tables, chosen, room, row)
+            if row == _BLOCK * _ROW or entry == last - 1:
+                _add_products(marks, row, out, k * WIDTH * WIDTH)
+                row = 0
         for j in range(WIDTH):
-            put(places, at(nearest, k * WIDTH + j), WIDTH)
+            put(places, max(at(nearest, k * WIDTH + j), 0), WIDTH)

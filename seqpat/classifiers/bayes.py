@@ -85,7 +85,7 @@ class Gaussian(Generative):
         self.means = [part.mean(axis=0) for part in parts]
         scatters = [self._scatter(part - part.mean(axis=0)) for part in parts]
         unit = np.ones(width) if self.naive else np.eye(width)
-        pooled = self._settled(sum(scatters), len(values), 0.1 * unit)
+        pooled = self._settled(np.sum(scatters, axis=0), len(values), 0.1 * unit)
         pairs = zip(scatters, map(len, parts), strict=True)
         self.shapes = [self._whitening(self._settled(s, n, pooled)) for s, n in pairs]
 

@@ -22,6 +22,7 @@ Plan: TypeAlias = tuple[type[Learner], Settings]
 _LARGE_CLASS = 8  # records, on average: enough to model a class and not only to recall it
 _LONG_RECORD = 1000
 _SHORT_RECORD = 30
+_MOST_MODELS = 100
 _LARGEST_SITE = 2000  # positions times symbols
 
 
@@ -92,27 +93,29 @@ def _of_method(records: Records, classes: Array, settings: Settings) -> list[Pla
     return [(OnVectors, settings)]
 
 
+def _likely_methods(records: Records, classes: Array, settings: Settings) -> list[str]:
+    count = len(np.unique(classes))
+    large = len(records) >= _LARGE_CLASS * count
+    if isinstance(records, Features) or settings.pca:
+        wide = isinstance(records, Features) and not settings.pca and len(records.columns) > 200
+        return ["gaussian", "bayes", "knn"][wide:] if large else ["knn"]
+    if large and settings.positions:
+        length, alphabet = common_length(records), records.alphabet
+        fits = length >= 3 and length * alphabet.definite <= _LARGEST_SITE and count <= _MOST_MODELS
+        return ["sites" if fits and alphabet in (DNA, PROTEIN) else "bayes", "knn"]
+    if count > _MOST_MODELS or (records.circular.any() and records.alphabet != DNA):
+        return ["knn"]
+    if large:
+        return ["knn", "bayes"]
+    return (
+        ["bayes", "knn"] if settings.metric == "words" and in_pieces(records, classes) else ["knn"]
+    )
+
+
 def plans(records: Records, classes: Array, settings: Settings) -> list[Plan]:
     """Rivals are listed only where there is enough data to tell which is better."""
     settled = settle(records, classes, settings)
-    large = len(records) >= _LARGE_CLASS * (count := len(np.unique(classes)))
-    methods: list[str] = [settings.method or "knn"]
-    if settings.method is None and (isinstance(records, Features) or settings.pca):
-        narrow = isinstance(records, SequenceSet) or len(records.columns) <= 200
-        methods = ["gaussian", "bayes", "knn"][not narrow :] if large else methods
-    elif settings.method is None and isinstance(records, SequenceSet):
-        if large and settled.positions:
-            size = common_length(records) * records.alphabet.definite
-            sites = (
-                records.alphabet in (DNA, PROTEIN)
-                and size <= _LARGEST_SITE
-                and count <= 50
-                and common_length(records) >= 3
-            )
-            methods = ["sites" if sites else "bayes", "knn"]
-        elif settled.metric == "words" and in_pieces(records, classes) and len(records) <= 200:
-            methods = ["bayes", "knn"]
-        elif large and not records.circular.any():
-            methods = ["knn", "bayes"]
+    methods = [settings.method] if settings.method else _likely_methods(records, classes, settled)
     found = [p for m in methods for p in _of_method(records, classes, replace(settled, method=m))]
+    large = len(records) >= _LARGE_CLASS * len(np.unique(classes))
     return found if large or len(methods) > 1 else found[:1]

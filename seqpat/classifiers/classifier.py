@@ -243,13 +243,9 @@ def _reverse_gain(judge: PositionBayes, records: Any) -> Array:
 def fitting_lengths(queries: Records, records: Records, options: dict[str, Any]) -> dict[str, Any]:
     """Queries of other lengths rule out comparing by position, unless that was asked for."""
     differs = isinstance(records, SequenceSet) and not common_length(queries, records)
-    free = options.get("positions") is None and options.get("method") not in (
-        "sites",
-        "markov",
-        "hmm",
+    return (
+        options | {"positions": False} if differs and options.get("positions") is None else options
     )
-    free &= options.get("order") is None and options.get("states") is None
-    return options | {"positions": False} if differs and free else options
 
 
 def classify(

@@ -144,7 +144,8 @@ class Score(Cost):
     label, undefined = "{} alignment score", "nothing that aligns"
 
     def __init__(self, a: SequenceSet, b: SequenceSet, **options: Any) -> None:
-        super().__init__(a, b, **{"mode": "local"} | options)
+        options.setdefault("mode", "local")
+        super().__init__(a, b, **options)
         self.symmetric = False
 
     def effort(self, a_lengths: Array, b_length: int) -> Array:
@@ -194,7 +195,11 @@ class MetricFinder(Finder):
         if self.settings.metric != "score":
             options = {"metric": self.settings.metric, "strand": self.strand, **self.options}
             return choose_metric(queries, None if queries is records else records, **options)
-        a, b, options = queries.without_gaps(), records.without_gaps(), self.settings.comparing
+        a, b, options = (
+            queries.without_gaps(),
+            records.without_gaps(),
+            dict(self.settings.comparing),
+        )
         for key in set(options) - set(Cost.__init__.__annotations__):
             raise OptionError(f"{flag(key)} does not go with --metric score")
         both = self.strand == "both"

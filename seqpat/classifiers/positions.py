@@ -28,14 +28,15 @@ def symbol_grid(records: SequenceSet, length: int) -> Array:
             f"comparing by position needs {f'{length:,} symbols' if length else 'one length'} "
             f"in each record, but {found}; use --no-positions"
         )
-    return np.minimum(records.codes.reshape(-1, length), np.intp(records.alphabet.definite))
+    grid = records.codes.reshape(-1, length).astype(np.intp)
+    return np.asarray(np.minimum(grid, records.alphabet.definite))
 
 
 def _words(grid: Array, symbols: int, length: int) -> Array:
     """The number of the word that starts at each position; one past the last if it is not known."""
     windows = np.lib.stride_tricks.sliding_window_view(grid, length, axis=1)
     numbers = windows @ symbols ** np.arange(length)[::-1]
-    return np.where((windows < symbols).all(axis=2), numbers, symbols**length)
+    return np.asarray(np.where((windows < symbols).all(axis=2), numbers, symbols**length))
 
 
 def _counts(grid: Array, members: Array, kinds: int) -> Array:
@@ -103,7 +104,7 @@ class PositionBayes(Generative):
         self.table = _log_table(self.frequencies)
 
     def _grid(self, records: SequenceSet) -> Array:
-        return np.minimum(symbol_grid(records, self.length), self.symbols)
+        return symbol_grid(records, self.length).clip(max=self.symbols)
 
     def evidence(self, queries: SequenceSet) -> Evidence:
         grid = self._grid(queries)

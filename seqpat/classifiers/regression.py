@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from seqpat.classifiers.bayes import longest_word
 from seqpat.classifiers.choice import settle
 from seqpat.classifiers.classifier import batches, fitting_lengths, labelled, neighbour_columns
 from seqpat.classifiers.finders import BLENDED, Nearest, choose_finder
@@ -137,13 +138,16 @@ class Regressor:
         self.records, found = labelled(as_records(records, alphabet), targets)
         self.targets, self._groups = _numbers(self.records, found), duplicates(self.records)
         if not self._groups.any():
-            raise DataError("regression needs at least two training records that differ")
+            raise DataError("one sample is too few; regression needs records that differ")
         order = np.random.default_rng(settings.seed).permutation(len(self.records))
         self._rows = np.sort(order[:_TRIALS])
         methods = [method or settings.method] if method or settings.method else ["linear", "knn"]
         views = [settle(self.records, 0 * self._groups, settings)]
         if options.get("positions") is None and not settings.word and _fixed(self.records):
             views.append(replace(views[0], positions=not views[0].positions))
+        if isinstance(self.records, SequenceSet) and not (settings.word or settings.positions):
+            short = longest_word(self.records.alphabet, 20, 2)
+            views += [] if settings.pca else [replace(views[0], positions=False, word=short)]
         models: list[_Linear | _Mean] = [
             _Linear(self.records, self.targets, view) for view in views if "linear" in methods
         ]
@@ -167,7 +171,7 @@ class Regressor:
 
     def predict(self, queries: Any) -> Array:
         found = [self._model.predict(run)[0] for run in batches(like(queries, self.records), 1024)]
-        return np.nan_to_num(np.concatenate(found), nan=self.targets.mean())
+        return np.asarray(np.nan_to_num(np.concatenate(found), nan=self.targets.mean()))
 
     def table(self, queries: Any) -> Table:
         """`name` and `value`, with `low` and `high` that hold nine targets in ten."""

@@ -64,7 +64,8 @@ class Settings:
                 raise OptionError(f"{flag(key)} is at least {least}, not {own[key]}")
         if own.get("positions") and "word" in own:
             raise OptionError("--positions and --word are two kinds of features; give one")
-        limited = {key: takers(key) for key in [*own, *given] if takers(key) != METHODS}
+        stated = [key for key, value in (own | given).items() if key != "positions" or value]
+        limited = {key: takers(key) for key in stated if takers(key) != METHODS}
         if method is None and limited:
             narrowest = min(limited.values(), key=len)
             method = narrowest[0] if len(narrowest) <= 2 else None

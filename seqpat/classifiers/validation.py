@@ -1,67 +1,27 @@
-"""Cross-validate methods side by side. Every choice and fit is made anew inside each fold."""
+"""Try classifiers, or a distance, on labelled records."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from seqpat import evaluation
 from seqpat.classifiers.choice import settle
-from seqpat.classifiers.classifier import Classifier, fitting_lengths, labelled
+from seqpat.classifiers.classifier import Classifier, labelled
 from seqpat.classifiers.finders import MetricFinder, choose_finder
 from seqpat.classifiers.records import Records, as_records, duplicates
 from seqpat.classifiers.settings import METHODS, Settings, flag, takers
-from seqpat.compute import log, tracked
-from seqpat.core import Alphabet, Array, SequenceSet, Table
-from seqpat.distance import matrix_of
+from seqpat.compute import log, require_memory, tracked
+from seqpat.core import Alphabet, Array, SequenceSet
+from seqpat.distance import choose_metric, matrix_of
+from seqpat.distance.metrics import EitherStrand, Hamming
 from seqpat.errors import DataError, OptionError
-from seqpat.evaluation import Confusion
+from seqpat.evaluation import Matching, Validation
 from seqpat.evaluation.decisions import numbered
 
 _DECIDING = ("priors", "loss", "min_confidence", "calibrate")
 _LARGEST_MATRIX = 10_000
-
-
-@dataclass(frozen=True, eq=False)
-class Validation:
-    """What each method answered for each record, and the tables that follow from it."""
-
-    names: Array
-    truth: Array
-    answers: Mapping[str, Array]
-
-    @cached_property
-    def confusions(self) -> dict[str, Confusion]:
-        return {key: Confusion.of(self.truth, found) for key, found in self.answers.items()}
-
-    def _stacked(self, tables: Iterable[Table]) -> Table:
-        return Table.concatenate(
-            Table({"method": np.full(len(table), method, object), **table.columns})
-            for method, table in zip(self.answers, tables, strict=True)
-        )
-
-    def summary(self) -> Table:
-        """A row for each method. `low` and `high` bound its accuracy at 95%."""
-        keys = "records", "errors", "accuracy", "low", "high", "balanced_accuracy"
-        rows = [
-            (c.records, c.errors, c.accuracy, *c.interval(), c.balanced_accuracy)
-            for c in self.confusions.values()
-        ]
-        return Table(
-            {"method": list(self.answers), **dict(zip(keys, zip(*rows, strict=True), strict=True))}
-        )
-
-    def by_class(self, prevalence: float | None = None) -> Table:
-        return self._stacked(c.by_class(prevalence) for c in self.confusions.values())
-
-    def confusion(self) -> Table:
-        return self._stacked(c.table() for c in self.confusions.values())
-
-    def by_record(self) -> Table:
-        known = {"name": self.names, "label": self.truth}
-        return self._stacked(Table({**known, "predicted": a}) for a in self.answers.values())
 
 
 def _options_of(method: str, methods: list[str], options: dict[str, Any]) -> dict[str, Any]:
@@ -103,6 +63,7 @@ def cross_validate(
 ) -> Validation:
     """Stratified folds, or with None leave-one-out; duplicates always share a fold.
 
+    Every choice and every fit is made anew inside each fold.
     The options are those of `classify`, and `auto` is its choice of method.
     """
     methods = list(dict.fromkeys([methods] if isinstance(methods, str) else methods))
@@ -119,9 +80,8 @@ def cross_validate(
     known = replace(known, names=tuple(map(str, range(len(known)))))
     given, answers = {key: v for key, v in options.items() if v is not None}, {}
     for method in methods:
-        own = {"method": None if method == "auto" else method, "seed": seed}
+        own: dict[str, Any] = {"method": None if method == "auto" else method, "seed": seed}
         own |= _options_of(method, methods, given)
-        own = fitting_lengths(known, known, own)
         own |= _compared(known, classes, own)
         answers[method], used = np.empty(len(known), object), dict[str, None]()
         for k in tracked(range(fold.max() + 1), fold.max() + 1, method):
@@ -130,3 +90,19 @@ def cross_validate(
             answers[method][held], used[model.description] = model.predict(known.select(held)), None
         log.info("%s: %s", method, "; or ".join(used))
     return Validation(names, truth, answers)
+
+
+def evaluate_matcher(
+    records: Any, labels: Any, *, threads: int | None = None, **options: Any
+) -> Matching:
+    """Compare all the records, under the options of `seqpat.distances`, and judge the distances."""
+    known, truth = labelled(as_records(records, options.pop("alphabet", None)), labels)
+    count = len(known)
+    require_memory(40 * count**2, f"comparing all {count:,} records", "evaluate a sample of them")
+    metric = choose_metric(known, **options)
+    log.info("%s", metric.label)
+    inner = metric.forward if isinstance(metric, EitherStrand) else metric
+    hamming = isinstance(inner, Hamming) and inner.normalize
+    return Matching.of_matrix(
+        matrix_of(metric, True, threads), truth, hamming=hamming, label=metric.label
+    )

@@ -137,7 +137,11 @@ class OnVectors(Learner):
 
     def learn(self) -> None:
         self.vectors = Vectors(self.records, self.settings)
-        kinds = {"knn": Neighbours, "bayes": Gaussian, "gaussian": Gaussian}
+        kinds: dict[str, type[Learner]] = {
+            "knn": Neighbours,
+            "bayes": Gaussian,
+            "gaussian": Gaussian,
+        }
         kind = kinds.get(self.settings.method or "", Borrowed)
         self.inner = kind(
             self._table(self.records), self.classes, replace(self.settings, scale=False)

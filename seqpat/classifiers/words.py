@@ -16,12 +16,13 @@ from seqpat.distance.tiles import Tile
 
 _TASK_SYMBOLS = 1 << 18
 _RIDGE = 0.06
-_MANY_RECORDS, _MANY_WORDS, _THINNING = 1024, 512, 8
+_MANY_RECORDS, _MANY_WORDS = 1024, 512
+_THINNING = 1, 3, 12
 
 
-def spans(records: SequenceSet) -> list[range]:
+def spans(records: SequenceSet, size: int = _TASK_SYMBOLS) -> list[range]:
     """The records in runs that are quick to work on."""
-    costs = (records.offsets[:-1] + 256 * np.arange(len(records))) // _TASK_SYMBOLS
+    costs = (records.offsets[:-1] + 256 * np.arange(len(records))) // size
     edges = [*np.flatnonzero(np.diff(costs, prepend=-1)).tolist(), len(records)]
     return list(map(range, edges, edges[1:]))
 
@@ -64,6 +65,11 @@ class WordIndex:
             self.holders += np.bincount(run, minlength=len(self.holders))
         self.weights = np.log((len(records) + 1) / self.holders.clip(1)).astype(np.float32)
         self.index = index_of(offsets, words, np.ones(len(words), np.uint8), len(self.holders))
+        self.absent = np.invert(np.packbits(self.index.dense, 1, "little")).view(np.int32)
+        # Common words cost the most and say the least, so in a screen a few stand for them all.
+        steps = np.searchsorted([len(records) / 64, len(records) / 16], self.holders)
+        thinning = np.array(_THINNING, np.uint8)[steps]
+        self.stands_for = thinning * (np.arange(len(steps)) % thinning == 0)
         self.long = np.quantile(records.lengths, 0.95)
 
     def _parts(self, records: SequenceSet) -> list[_Part]:
@@ -86,7 +92,7 @@ class WordIndex:
 
     def rows(self, queries: SequenceSet) -> Rows:
         offsets, words = self._numbered(self._parts(queries))
-        return Rows(offsets, words, self.weights[words])
+        return Rows(offsets, words, self.weights.take(words))
 
 
 class Containment(Metric):
@@ -100,12 +106,9 @@ class Containment(Metric):
         self.rows = self.screening = rows = known.rows(queries)
         sizes = np.diff(rows.offsets)
         if len(self.b) > _MANY_RECORDS and (sizes > _MANY_WORDS).any():
-            # Common words cost the most and say the least, so a few stand for them all.
             long = (sizes > _MANY_WORDS).repeat(sizes)
-            stands_for = _THINNING * (np.arange(len(known.holders)) % _THINNING == 0)
-            factors = np.where(known.index.dense_rows >= 0, stands_for, 1).astype(np.uint8)
-            factor = np.where(long, factors[rows.words], 1)
-            kept = np.flatnonzero(factor)
+            factor = np.where(long, known.stands_for.take(rows.words), 1)
+            kept = np.flatnonzero(factor > 0)
             weights = rows.weights[kept] * factor[kept]
             self.screening = Rows(kept.searchsorted(rows.offsets), rows.words[kept], weights)
 
@@ -125,7 +128,7 @@ class Containment(Metric):
         The parts sum to 1, and leave the least weight of words lacking (in squares, with a
         ridge): a record counts for what it explains that the others do not.
         """
-        tasks = [(span, nearest[span.start : span.stop]) for span in spans(self.a)]
+        tasks = [(span, nearest[span.start : span.stop]) for span in spans(self.a, 1 << 17)]
         found = run_tasks(_blend, self, tasks, threads=self.known.threads)
         distances, parts = map(np.concatenate, zip(*found, strict=True))
         return distances, parts
@@ -136,7 +139,7 @@ def _blend(metric: Containment, task: tuple[range, Array]) -> tuple[Array, Array
 
     (span, nearest), known, rows = task, metric.known, metric.rows
     queries, width = np.array(span), nearest.shape[1]
-    lacking, totals = lacking_together(rows, queries, nearest, known.index)
+    lacking, totals = lacking_together(rows, queries, nearest, known.index, known.absent)
     lacking = lacking / totals.clip(1e-9)[:, None, None]
     held = 1 - lacking.diagonal(axis1=1, axis2=2)
     valid = (nearest >= 0) & (held > 1e-5) & (totals[:, None] > 0)

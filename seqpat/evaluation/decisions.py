@@ -1,6 +1,8 @@
 """Predicted labels, or clusters, against the true labels."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import NormalDist
 
 import numpy as np
@@ -152,3 +154,43 @@ def agreement(clusters: ArrayLike, labels: ArrayLike) -> dict[str, float]:
         "mutual_information": max(0.0, 2 - 2 * shared / (first + second)) if shared else 1.0,
         "purity": float(majority.sum() / len(rows)),
     }
+
+
+@dataclass(frozen=True, eq=False)
+class Validation:
+    """What each method answered for each record, and the tables that follow from it."""
+
+    names: Array
+    truth: Array
+    answers: Mapping[str, Array]
+
+    @cached_property
+    def confusions(self) -> dict[str, Confusion]:
+        return {key: Confusion.of(self.truth, found) for key, found in self.answers.items()}
+
+    def _stacked(self, tables: Iterable[Table]) -> Table:
+        return Table.concatenate(
+            Table({"method": np.full(len(table), method, object), **table.columns})
+            for method, table in zip(self.answers, tables, strict=True)
+        )
+
+    def summary(self) -> Table:
+        """A row for each method. `low` and `high` bound its accuracy at 95%."""
+        keys = "records", "errors", "accuracy", "low", "high", "balanced_accuracy"
+        rows = [
+            (c.records, c.errors, c.accuracy, *c.interval(), c.balanced_accuracy)
+            for c in self.confusions.values()
+        ]
+        return Table(
+            {"method": list(self.answers), **dict(zip(keys, zip(*rows, strict=True), strict=True))}
+        )
+
+    def by_class(self, prevalence: float | None = None) -> Table:
+        return self._stacked(c.by_class(prevalence) for c in self.confusions.values())
+
+    def confusion(self) -> Table:
+        return self._stacked(c.table() for c in self.confusions.values())
+
+    def by_record(self) -> Table:
+        known = {"name": self.names, "label": self.truth}
+        return self._stacked(Table({**known, "predicted": a}) for a in self.answers.values())

@@ -40,7 +40,7 @@ def _ascending(scores: ArrayLike, similarity: bool) -> Array:
 class Matching:
     """The statistics of a matcher, from its distances or, with `similarity`, its scores.
 
-    `hamming` says that the distances are shares of differing bits.
+    `hamming` says that the distances are shares of differing bits; `label` names them in figures.
 
     >>> Matching([0.1, 0.2, 0.45], [0.4, 0.5, 0.6, 0.7]).rates(0.4)
     (0.25, 0.3333333333333333)
@@ -53,8 +53,10 @@ class Matching:
         *,
         similarity: bool = False,
         hamming: bool = False,
+        label: str = "distance",
     ) -> None:
         self.similarity, self.hamming, self._sign = similarity, hamming, -1 if similarity else 1
+        self.label = label
         self._genuine, self._impostor = (_ascending(s, similarity) for s in (genuine, impostor))
         if not (self._genuine[:1] < np.inf).any():
             raise DataError("no genuine pair has a score; some label needs two records")
@@ -74,6 +76,7 @@ class Matching:
         *,
         similarity: bool = False,
         hamming: bool = False,
+        label: str = "distance",
     ) -> "Matching":
         """From the scores of records against each other, or against a gallery with these labels."""
         scores, within = np.asarray(matrix, float), gallery is None
@@ -88,7 +91,11 @@ class Matching:
         elif within:
             np.fill_diagonal(wanted, False)
         found = cls(
-            scores[wanted & same], scores[wanted & ~same], similarity=similarity, hamming=hamming
+            scores[wanted & same],
+            scores[wanted & ~same],
+            similarity=similarity,
+            hamming=hamming,
+            label=label,
         )
         found.ranks, found.bullseye = _retrieval(scores, found._sign, rows, columns, within)
         return found
@@ -164,7 +171,7 @@ class Matching:
         """The threshold that accepts at most this share of impostors.
 
         With too few impostors to count so small a share, it comes from their Gaussian, unless
-        the data show that to accept too many.
+        the data contradict that: it would accept too many, or it expects far more than they show.
         """
         if not 0 < level < 1:
             raise OptionError(f"--level is a share between 0 and 1, not {level}")
@@ -172,7 +179,9 @@ class Matching:
         refused = self._impostor[min(allowed, len(self._impostor) - 1)]
         fit = self.fits[1]
         tail = self._sign * fit.mean + fit.stdev * NormalDist().inv_cdf(level)
-        if allowed < _ENOUGH_ACCEPTS and tail < refused:
+        expected = NormalDist(self._sign * fit.mean, fit.stdev or 1e-300).cdf(refused)
+        refuted = allowed and expected * len(self._impostor) > 2 * allowed + _ENOUGH_ACCEPTS
+        if allowed < _ENOUGH_ACCEPTS and tail < refused and not refuted:
             return Criterion(self._sign * tail, "fitted tail", *self.rates(self._sign * tail))
         nearer = [s[k - 1] for s in self._sides if (k := s.searchsorted(refused))]
         last = max(nearer, default=refused - max(abs(refused), 1) * 1e-6)

@@ -12,7 +12,7 @@ from seqpat.core import Array, SequenceSet, Table
 from seqpat.core.alphabet import frozen
 from seqpat.errors import DataError
 from seqpat.io import files
-from seqpat.io.columns import to_number
+from seqpat.io.columns import to_number, to_numbers
 from seqpat.io.delimited import Sheet, find_header, parse_sheet
 from seqpat.io.fasta import HEADER
 from seqpat.io.files import PathLike
@@ -93,11 +93,7 @@ def _header(text: str) -> list[str] | None:
 
 def _numbers(cells: Rows[str], key: str, sheet: Sheet) -> Array | None:
     """A column's numbers, or None if it is mostly text."""
-    try:
-        values = np.array(cells, float)
-    except ValueError:
-        values = np.array(list(map(to_number, cells)))
-    if (good := np.isfinite(values)).all():
+    if (good := np.isfinite(values := to_numbers(cells))).all():
         return values
     if not any(cell[:1] in "0123456789+-." for cell in cells if cell):
         return None

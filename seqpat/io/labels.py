@@ -83,6 +83,11 @@ def match_labels(names: Iterable[str], labels: Mapping[str, str]) -> Array:
     return np.array(["" if key is None else labels[key] for key in keys], object)
 
 
+def report_unlabelled(names: Iterable[str], labels: Array) -> None:
+    if lacking := [name for name, label in zip(names, labels, strict=True) if not label]:
+        log.warning("records without a label (%s): %s", f"{len(lacking):,}", some(lacking))
+
+
 def _field(name: str, description: str, field: str) -> str:
     header = f"{name}\t{description}"
     if not re.fullmatch(r"-?\d+", field):
@@ -134,11 +139,9 @@ def labels_of(
     else:
         field = None if pattern else field or "label"
         found = np.array(_from_headers(records, field, pattern or ""), object)
-    lacking = [name for name, label in zip(records.names, found, strict=True) if not label]
-    if len(lacking) == len(records):
+    if not any(found):
         asked = column or pattern or (field != "label" and field)
         ways = "--labels FILE, --label-field, --label-pattern or --label-column"
         raise DataError(f"no record has a label{f' under {asked!r}' if asked else ''}; see {ways}")
-    if lacking:
-        log.warning("records without a label (%s): %s", f"{len(lacking):,}", some(lacking))
+    report_unlabelled(records.names, found)
     return found

@@ -1,0 +1,38 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from seqpat.cli.learning import METHODS, classifier_options, label_options, read_both
+from seqpat.cli.options import as_job
+
+if TYPE_CHECKING:
+    from seqpat.cli.job import Job
+
+
+@click.command("classify")
+@click.argument("queries")
+@click.option(
+    "--train",
+    multiple=True,
+    required=True,
+    metavar="FILE",
+    help="Sequences or a table of features. Repeat it for one file a class.",
+)
+@label_options
+@click.option("--method", type=click.Choice(METHODS, False), help="[default: follows the data]")
+@classifier_options
+@as_job("tsv")
+def command(job: Job, queries: str, train: tuple[str, ...], **options: Any) -> None:
+    """Learn from labelled records, and give each query a label and a confidence.
+
+    \b
+    Examples:
+      seqpat classify data/classify/unknown.fa --train data/classify/known.fa
+      seqpat classify data/globins.fa:HBA_HORSE --train data/globins.fa --label-pattern '(.*?)_'
+    """
+    from seqpat.classifiers import classify
+
+    inputs = read_both(job, queries, train, options)
+    job.write_tables([classify(*inputs, seed=job.seed, threads=job.threads, **options)], "tsv")

@@ -1,0 +1,192 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from seqpat.cli.comparing import metric_options
+from seqpat.cli.learning import METHODS, classifier_options, label_options, read_labelled
+from seqpat.cli.options import PICTURES, Decorator, as_job, figure_options, stack
+
+if TYPE_CHECKING:
+    from seqpat.cli.job import Job
+    from seqpat.evaluation import Matching, Validation
+
+
+@click.group("evaluate")
+def command() -> None:
+    """Say how well classifiers or a matcher do on labelled records."""
+
+
+def _report_option(*names: str) -> Decorator:
+    kinds = click.Choice(["summary", *names], False)
+    return click.option("--report", type=kinds, default="summary", help="Which table to write.")
+
+
+_decision_options = stack(
+    _report_option("classes", "confusion", "records"),
+    click.option(
+        "--prevalence",
+        type=click.FloatRange(0, 1),
+        help="Report the classes, with predictive values where each is this common.",
+    ),
+    figure_options,
+)
+_matcher_options = stack(
+    _report_option("roc", "cmc"),
+    click.option(
+        "--level",
+        type=click.FloatRange(0, 1, True, True),
+        default=0.001,
+        show_default=True,
+        help="The share of impostors that the criterion may accept.",
+    ),
+    figure_options,
+)
+
+
+def _output_options(options: dict[str, Any]) -> dict[str, Any]:
+    keys = "report", "prevalence", "level", "title", "size", "dpi"
+    return {key: options.pop(key) for key in keys if key in options}
+
+
+def _write_validation(
+    job: Job, found: Validation, report: str, prevalence: float | None, **figure: Any
+) -> None:
+    if report == "classes" or (report == "summary" and prevalence is not None):
+        table = found.by_class(prevalence)
+    else:
+        table = {
+            "summary": found.summary,
+            "confusion": found.confusion,
+            "records": found.by_record,
+        }[report]()
+    job.write_tables([table], "tsv")
+    if job.wants(*PICTURES):
+        from seqpat.plot.evaluation import validation
+
+        job.write_figure(validation(found, **figure))
+
+
+def _write_matching(job: Job, found: Matching, report: str, level: float, **figure: Any) -> None:
+    from seqpat.core import Table
+
+    if report == "summary":
+        summary = found.summary(level)
+        values = [f"{v:.6g}" if isinstance(v, float) else str(v) for v in summary.values()]
+        table = Table({"statistic": list(summary), "value": values})
+    else:
+        table = found.roc if report == "roc" else found.cumulative_match
+    job.write_tables([table], "tsv")
+    if job.wants(*PICTURES):
+        from seqpat.plot.matchers import matching
+
+        job.write_figure(matching(found, level=level, **figure))
+
+
+def _methods(_: object, __: object, given: tuple[str, ...]) -> list[str]:
+    names = [name.strip().lower() for text in given for name in text.split(",")] or ["auto"]
+    if stray := [name for name in names if name not in ("auto", *METHODS)]:
+        raise click.BadParameter(f"{stray[0]!r} is not one of auto, {', '.join(METHODS)}")
+    return names
+
+
+@command.command()
+@click.argument("files", nargs=-1, required=True)
+@label_options
+@click.option(
+    *("--method", "methods"),
+    multiple=True,
+    callback=_methods,
+    metavar="M,M,...",
+    help=f"Of auto, {', '.join(METHODS)}.  [default: auto]",
+)
+@click.option("--folds", type=click.IntRange(2), default=10, show_default=True)
+@click.option("--leave-one-out", is_flag=True, help="A fold for each record.")
+@_decision_options
+@classifier_options
+@as_job("tsv", *PICTURES)
+def classifiers(job: Job, files: tuple[str, ...], leave_one_out: bool, **options: Any) -> None:
+    """Cross-validate methods side by side.
+
+    \b
+    Example:
+      seqpat evaluate classifiers data/classify/known.fa --method knn,bayes,svm -o methods.png -o -
+    """
+    from seqpat.classifiers import cross_validate
+
+    output, inputs = _output_options(options), read_labelled(job, files, options)
+    options |= {"folds": None} if leave_one_out else {}
+    found = cross_validate(*inputs, seed=job.seed, threads=job.threads, **options)
+    _write_validation(job, found, **output)
+
+
+@command.command()
+@click.argument("answers")
+@click.option("--labels", required=True, metavar="FILE", help="The true labels.")
+@click.option("--label-column", metavar="NAME", help="Their column.  [default: label]")
+@_decision_options
+@as_job("tsv", *PICTURES, reads=False)
+def predictions(
+    job: Job, answers: str, labels: str, label_column: str | None, **output: Any
+) -> None:
+    """Check a table of names and labels, such as classify writes, against the truth."""
+    import numpy as np
+
+    from seqpat.evaluation import Validation
+    from seqpat.io.files import stem
+    from seqpat.io.labels import match_labels, read_labels, report_unlabelled
+
+    job.protect(answers, labels)
+    names, given = (
+        np.array(side, object) for side in zip(*read_labels(answers).items(), strict=True)
+    )
+    truth = match_labels(names, read_labels(labels, label_column))
+    report_unlabelled(names, truth)
+    known = truth != ""
+    _write_validation(
+        job, Validation(names[known], truth[known], {stem(answers): given[known]}), **output
+    )
+
+
+@command.command()
+@click.argument("files", nargs=-1, required=True)
+@label_options
+@_matcher_options
+@metric_options()
+@as_job("tsv", *PICTURES)
+def matcher(job: Job, files: tuple[str, ...], **options: Any) -> None:
+    """Say how well a distance tells pairs with one label from the others.
+
+    \b
+    Example:
+      seqpat evaluate matcher data/classify/known.fa --metric cosine --word 3 -o matcher.png -o -
+    """
+    from seqpat.classifiers import evaluate_matcher
+
+    output, inputs = _output_options(options), read_labelled(job, files, options)
+    found = evaluate_matcher(*inputs, threads=job.threads, **options)
+    _write_matching(job, found, **output)
+
+
+@command.command()
+@click.argument("table")
+@click.option("--labels", metavar="FILE", help="Labels by name, if the table names its records.")
+@click.option("--label-column", metavar="NAME", help="Their column.  [default: label]")
+@click.option("--score-column", metavar="NAME", help="[default: distance or score]")
+@click.option("--genuine", metavar="LABEL", help="The label of the rows that should be accepted.")
+@click.option(
+    "--similarity/--distance",
+    default=None,
+    help="Whether genuine pairs score higher or lower.  [default: follows the table]",
+)
+@click.option("--hamming", is_flag=True, help="The distances are shares of differing bits.")
+@_matcher_options
+@as_job("tsv", *PICTURES, reads=False)
+def scores(job: Job, table: str, **options: Any) -> None:
+    """The same for scores made elsewhere: a list of them, or a matrix."""
+    from seqpat.evaluation import read_scores
+
+    output = _output_options(options)
+    job.protect(table, options["labels"])
+    _write_matching(job, read_scores(table, **options), **output)

@@ -1,0 +1,33 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from seqpat.cli.learning import feature_options, label_options, read_both
+from seqpat.cli.options import as_job
+
+if TYPE_CHECKING:
+    from seqpat.cli.job import Job
+
+
+@click.command("regress")
+@click.argument("queries")
+@click.option("--train", required=True, metavar="FILE", help="Sequences or a table of features.")
+@label_options
+@click.option(
+    "--method", type=click.Choice(["linear", "knn"], False), help="[default: the more accurate]"
+)
+@feature_options
+@as_job("tsv")
+def command(job: Job, queries: str, train: str, **options: Any) -> None:
+    """Learn from records whose labels are numbers, and predict one for each query.
+
+    \b
+    Example:
+      seqpat regress data/classify/unknown.fa --train data/classify/known.fa --label-field gc
+    """
+    from seqpat.classifiers import regress
+
+    inputs = read_both(job, queries, (train,), options)
+    job.write_tables([regress(*inputs, seed=job.seed, threads=job.threads, **options)], "tsv")

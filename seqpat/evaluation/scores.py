@@ -1,0 +1,132 @@
+"""Read a table of scores, and tell its genuine pairs from its impostors."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from seqpat.compute import log
+from seqpat.core import Array
+from seqpat.errors import DataError
+from seqpat.evaluation.matchers import Matching
+from seqpat.io import files
+from seqpat.io.columns import to_numbers
+from seqpat.io.delimited import Sheet, find_header, parse_sheet
+from seqpat.io.labels import match_labels, read_labels, report_unlabelled, some
+
+_SCORES = "distance", "score", "similarity"
+_TRUTHS = "genuine", "label", "match", "same", "class"
+_YES = {"genuine", "1", "true", "yes", "y", "same", "match", "positive", "+"}
+_NO = {
+    "impostor",
+    "imposter",
+    "0",
+    "-1",
+    "false",
+    "no",
+    "n",
+    "different",
+    "nonmatch",
+    "negative",
+    "-",
+}
+_BLANK = {"", "nan", "na", "n/a"}
+
+
+def _numbers(sheet: Sheet, cells: list[str]) -> Array:
+    values = to_numbers(cells)
+    for row in np.flatnonzero(np.isnan(values)).tolist():
+        if cells[row].casefold() not in _BLANK:
+            raise DataError(f"line {sheet.lines[row]}: {cells[row]!r} is no plain number; mend it")
+    return values
+
+
+def _labels(names: list[str], labels: Mapping[str, str] | None) -> Array:
+    if labels is None:
+        raise DataError("it has no column 'genuine' or 'label'; give the labels with --labels")
+    distinct = list(dict.fromkeys(names))
+    report_unlabelled(distinct, found := match_labels(distinct, labels))
+    return np.array(list(map(dict(zip(distinct, found, strict=True)).get, names)), object)
+
+
+def _is_genuine(cells: Array, genuine: str | None) -> Array:
+    kinds = sorted(set(cells.tolist()) - {""})
+    if genuine is not None and genuine not in kinds:
+        raise DataError(f"no row has the label {genuine!r}; there is {some(kinds)}")
+    if genuine is None and not {kind.casefold() for kind in kinds} <= _YES | _NO:
+        raise DataError(f"its labels are {some(kinds)}; say which to accept with --genuine")
+    return np.isin(cells, [genuine] if genuine else [k for k in kinds if k.casefold() in _YES])
+
+
+def _listed(
+    sheet: Sheet,
+    key: str,
+    labels: Mapping[str, str] | None,
+    column: str | None,
+    genuine: str | None,
+) -> tuple[Array, Array]:
+    scores, keys = _numbers(sheet, sheet.column(key)), {c.casefold() for c in sheet.header}
+    own = [k for k in ([column] if column else _TRUTHS) if k.casefold() in keys and labels is None]
+    if not own and {"a_name", "b_name"} <= keys:
+        first, second = sheet.column("a_name"), sheet.column("b_name")
+        a, b = np.split(_labels(first + second, labels), 2)
+        known = (a != "") & (b != "") & (np.array(first, object) != np.array(second, object))
+        return scores[known & (a == b)], scores[known & (a != b)]
+    if own:
+        cells = np.array(sheet.column(own[0]), object)
+        report_unlabelled([f"line {line}" for line in sheet.lines], cells)
+    else:
+        cells = _labels(
+            sheet.column("name") if "name" in keys else [r[0] for r in sheet.rows], labels
+        )
+    accepted = _is_genuine(cells, genuine)
+    return scores[accepted], scores[~accepted & (cells != "")]
+
+
+def _of_matrix(sheet: Sheet, labels: Mapping[str, str] | None, **kind: Any) -> Matching:
+    rows, columns = [row[0] for row in sheet.rows], sheet.header[1:]
+    if labels is None or not set(columns) & set(labels):
+        raise DataError("it has no column 'score' or 'distance'; a matrix needs --labels")
+    matrix = np.column_stack(
+        [_numbers(sheet, list(c)) for c in list(zip(*sheet.rows, strict=True))[1:]]
+    )
+    down, across = np.split(_labels(rows + columns, labels), [len(rows)])
+    known, gallery = matrix[np.ix_(down != "", across != "")], across[across != ""]
+    if rows != columns and set(rows) & set(columns):
+        raise DataError("a record stands on both sides; give one set in one order, or two sets")
+    return Matching.of_matrix(known, down[down != ""], None if rows == columns else gallery, **kind)
+
+
+def read_scores(
+    path: files.PathLike,
+    *,
+    labels: files.PathLike | None = None,
+    label_column: str | None = None,
+    score_column: str | None = None,
+    genuine: str | None = None,
+    similarity: bool | None = None,
+    hamming: bool = False,
+) -> Matching:
+    """From a list with a column `distance` or `score`, or from a matrix with names on both sides.
+
+    A row is genuine by its column `genuine` or `label`, or by the `labels` of its `a_name` and
+    `b_name`, or of its `name`. Under `score`, the side on which genuine rows lie is the better.
+    """
+    known = None if labels is None else read_labels(labels, label_column)
+    with files.naming(path):
+        text = files.read_text(path)
+        key = score_column or next((k for k in _SCORES if find_header(text, [k])), None)
+        if key is None and find_header(text, ["name"]) is None:
+            raise DataError("it has no column 'score' or 'distance'; name one with --score-column")
+        if not (sheet := parse_sheet(text, [key or "name"])).rows:
+            raise DataError("it has a header and no rows; check the step that made it")
+        if key is None:
+            return _of_matrix(sheet, known, similarity=bool(similarity), hamming=hamming)
+        sides = _listed(sheet, key, known, label_column, genuine)
+        if similarity is None and (hamming or key in ("distance", "similarity")):
+            similarity = key == "similarity"
+        elif similarity is None:
+            similarity = Matching(*sides).auc < 0.5
+            side = "higher" if similarity else "lower"
+            log.info("genuine rows score %s; --similarity or --distance overrides that", side)
+        return Matching(*sides, similarity=similarity, hamming=hamming, label=key)

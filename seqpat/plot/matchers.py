@@ -1,0 +1,148 @@
+"""How a matcher did: its two distributions, its error rates, its ROC and its match curve."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter, PercentFormatter
+
+from seqpat.core import Array
+from seqpat.evaluation import Matching
+from seqpat.plot.evaluation import axes_or_new
+from seqpat.plot.style import FAINT, INK, MUTED, PALETTE, Size, new_figure, shorten, sides, styled
+
+_GENUINE, _IMPOSTOR = PALETTE[:2]
+_BINS, _POINTS = 80, 600
+
+
+def _plain(ax: Axes | None, title: str, x: str, y: str) -> Axes:
+    ax = axes_or_new(ax)
+    ax.set(xlabel=shorten(x, 55), ylabel=y)
+    ax.set_title(title, loc="left", size=9)
+    ax.spines[["top", "right"]].set_visible(False)
+    return ax
+
+
+def _percent(value: float, _: object = None) -> str:
+    return f"{100 * value:.3g}%"
+
+
+def _edges(found: Matching) -> Array:
+    """Bins that each hold as many possible values, if the scores lie on a grid."""
+    sides = found.genuine, found.impostor
+    low, high = min(s.min() for s in sides), max(s.max() for s in sides)
+    width = (high - low) / np.clip(3 * sum(map(len, sides)) ** 0.4, 10, _BINS) or 1
+    seen = np.unique(np.concatenate([s[:: 1 + len(s) // 20_000] for s in sides]))
+    step = np.diff(seen).min(initial=width)
+    if step > width / 20:
+        width = step * max(round(width / step), 1)
+    return np.asarray(low - step / 2 + width * np.arange(int((high - low + step) / width) + 2))
+
+
+def _mark_criterion(ax: Axes, found: Matching, level: float) -> None:
+    criterion = found.criterion(level)
+    name = f"{criterion.threshold:.4g}: {_percent(level)} by the {criterion.source}"
+    ax.axvline(criterion.threshold, color=INK, linewidth=0.8, linestyle="--", label=name)
+
+
+@styled()
+def distributions(found: Matching, *, level: float = 0.001, ax: Axes | None = None) -> Axes:
+    """Histograms of the genuine and the impostor scores, their Gaussians, and the criterion."""
+    freedom = found.degrees_of_freedom
+    title = f"d' {found.d_prime:.3g}" + f", {freedom:,.0f} degrees of freedom" * (freedom > 0)
+    ax, edges, top = _plain(ax, title, found.label, "density"), _edges(found), 0.0
+    grid = np.linspace(edges[0], edges[-1], _POINTS)
+    kinds = ("genuine", found.genuine, _GENUINE), ("impostor", found.impostor, _IMPOSTOR)
+    for (name, scores, colour), fit in zip(kinds, found.fits, strict=True):
+        heights = np.histogram(scores, edges, density=True)[0]
+        ax.stairs(
+            heights, edges, fill=True, color=colour, alpha=0.4, label=f"{len(scores):,} {name}"
+        )
+        if fit.stdev:
+            ax.plot(grid, list(map(fit.pdf, grid)), color=colour, linewidth=1)
+        top = max(top, heights.max())
+    _mark_criterion(ax, found, level)
+    ax.set_ylim(0, 1.4 * top)
+    ax.set_yticks([])
+    ax.legend(loc="best", fontsize=7, frameon=True, edgecolor="none", framealpha=0.85)
+    return ax
+
+
+def _rate_axis(ax: Axes, which: str, found: Matching) -> None:
+    """Logarithmic down to one impostor."""
+    least = 10 ** -np.ceil(np.log10(max(len(found.impostor), 10)))
+    ax.set(**{f"{which}scale": "log", f"{which}lim": (least, 1.15)})
+    axis = getattr(ax, f"{which}axis")
+    axis.set_major_formatter(
+        FuncFormatter(lambda v, _: f"{100 * v:.8f}".rstrip("0").rstrip(".") + "%")
+    )
+    axis.set_minor_formatter(NullFormatter())
+    axis.get_major_locator().set_params(numticks=6)
+    ax.grid(color=FAINT, linewidth=0.5)
+
+
+@styled()
+def error_rates(found: Matching, *, level: float = 0.001, ax: Axes | None = None) -> Axes:
+    """The false accept and the false reject rate at each threshold."""
+    ax = _plain(ax, f"equal error rate {_percent(found.equal_error_rate)}", "threshold", "")
+    edges = _edges(found)
+    thresholds = np.linspace(edges[0], edges[-1], _POINTS)
+    accept, reject = np.array(list(map(found.rates, thresholds))).T
+    ax.plot(thresholds, reject, color=_GENUINE, linewidth=1.2, label="false reject")
+    ax.plot(thresholds, accept, color=_IMPOSTOR, linewidth=1.2, label="false accept")
+    ax.legend(loc="best", fontsize=7, frameon=True, edgecolor="none", framealpha=0.85)
+    _mark_criterion(ax, found, level)
+    _rate_axis(ax, "y", found)
+    return ax
+
+
+@styled()
+def roc(found: Matching, *, level: float = 0.001, ax: Axes | None = None) -> Axes:
+    """The share of genuine pairs accepted against that of impostors, beside chance."""
+    ax = _plain(ax, f"ROC, area {found.auc:.4f}", "impostors accepted", "genuine pairs accepted")
+    _rate_axis(ax, "x", found)
+    grid = np.geomspace(ax.get_xlim()[0], 1, _POINTS)
+    hits = np.interp(grid, found.roc["false_accept"], 1 - found.roc["false_reject"])
+    ax.plot(grid, grid, color=MUTED, linewidth=0.6, linestyle=":")
+    ax.plot(grid, hits, color=_GENUINE, linewidth=1.2)
+    ax.axvline(level, color=INK, linewidth=0.8, linestyle="--")
+    ax.set_ylim(-0.02, 1.02)
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    return ax
+
+
+@styled()
+def cumulative_match(found: Matching, *, ax: Axes | None = None) -> Axes:
+    """The share of records whose own label is among the first so many."""
+    curve = found.cumulative_match
+    first = f"cumulative match, {curve['identified'][0]:.1%} at rank 1"
+    ax, shown = _plain(ax, first, "rank of the right label", "records identified"), curve[:20]
+    ax.plot(shown["rank"], shown["identified"], "o-", color=_GENUINE, linewidth=1.2, markersize=3)
+    low = min(shown["identified"][0], 0.98)
+    ax.set(xlim=(0.5, max(len(shown), 2) + 0.5), ylim=(low - 0.1 * (1 - low), 1 + 0.04 * (1 - low)))
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    ax.grid(color=FAINT, linewidth=0.5)
+    return ax
+
+
+@styled()
+def matching(
+    found: Matching,
+    *,
+    level: float = 0.001,
+    title: str | None = None,
+    size: Size = None,
+    dpi: int | None = None,
+) -> Figure:
+    """All the panels that the scores allow."""
+    width, height = sides(size, 7.5)
+    figure = new_figure(width, height or 0.76 * width, dpi, layout="constrained")
+    ranked = found.ranks is not None
+    panels = figure.subplot_mosaic("ab;cd" if ranked else "aa;bc")
+    for key, draw in zip("abc", (distributions, error_rates, roc), strict=True):
+        draw(found, level=level, ax=panels[key])
+    if ranked:
+        cumulative_match(found, ax=panels["d"])
+    if title:
+        figure.suptitle(title, size=11)
+    return figure
