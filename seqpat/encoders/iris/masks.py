@@ -1,0 +1,68 @@
+"""What hides the iris: eyelids, lashes, reflections and the picture's edge."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import ndimage
+
+from seqpat.core import Array
+from seqpat.encoders.iris.circles import Circle, sample
+
+_STEP = 0.015  # iris radii between the points at which eyelids are sought
+_MARGIN = 0.05  # iris radii that are left out beside an eyelid
+_LEAST_EVIDENCE = 11
+_OUTLIER = 3.5  # standard deviations
+
+
+class Eyelid(NamedTuple):
+    """A parabola, in iris radii from the iris's centre. `side` is -1 above and 1 below."""
+
+    side: int
+    height: float
+    slope: float
+    bend: float
+
+    def edge(self, x: Array) -> Array:
+        return self.side * (self.height + self.slope * x - self.bend * x**2)
+
+    def covers(self, points: Array) -> Array:
+        return np.asarray(self.side * (points.imag - self.edge(points.real)) > -_MARGIN)
+
+
+def find_eyelids(grey: Array, pupil: Circle, iris: Circle) -> list[Eyelid]:
+    """On each side, the parabola across the iris with the most edge along it, if that is much."""
+    across = np.arange(-1, 1, _STEP)
+    points = across + 1j * across[:, None]
+    places = iris.points(points)
+    on_iris = (abs(points) < 0.93) & (abs(places - pupil.centre) > pupil.radius + 0.07 * iris.radius)
+    edges = ndimage.gaussian_filter(sample(grey, places), 1.2, (1, 0))
+    edges = (edges / (1.5 * np.median(abs(edges[on_iris])) + 1e-4)).clip(-4, 4) * on_iris
+    slopes, bends = np.mgrid[-0.3:0.31:0.04, 0.05:0.56:0.05].reshape(2, -1, 1, 1)
+    heights, columns = np.arange(0.1, 1, _STEP), np.arange(0, len(across), 2)
+    curves = heights[:, None] + slopes * across[columns] - bends * across[columns] ** 2
+    cells = np.rint((curves + 1) / _STEP).astype(int).clip(0, len(across) - 1)
+    cells = cells * len(across) + columns
+    eyelids = []
+    for side in (-1, 1):
+        lengths = on_iris[::side].ravel()[cells].sum(axis=-1)
+        evidence = abs(edges[::side].ravel()[cells].sum(axis=-1)) / np.sqrt(lengths + 4)
+        shape, k = np.unravel_index(evidence.argmax(), evidence.shape)
+        if evidence[shape, k] > _LEAST_EVIDENCE:
+            eyelids.append(Eyelid(side, heights[k], slopes[shape].item(), bends[shape].item()))
+    return eyelids
+
+
+def blemishes(polar: Array, covered: Array) -> Array:
+    """Reflections and lashes: what is far brighter or darker than the iris around it."""
+    if covered.all():
+        return covered
+    seen = np.ma.array(polar, mask=covered)
+    rings = np.ma.median(seen, axis=1, keepdims=True).filled(np.ma.median(seen))
+    rays = np.exp(2j * np.pi * np.arange(polar.shape[1]) / polar.shape[1])
+    left, usual = polar - rings, ~covered
+    for _ in range(2):  # light that falls from one side is no blemish
+        terms = np.stack(np.broadcast_arrays(1, rays.real, rays.imag, left)[:3], axis=-1)
+        left = left - terms @ np.linalg.lstsq(terms[usual][::7], left[usual][::7])[0]
+        odd = abs(left) > _OUTLIER * 1.48 * np.median(abs(left[~covered])) + 0.005
+        usual = ~covered & ~odd
+    return np.asarray(ndimage.maximum_filter(odd, 5, mode=("nearest", "wrap")))
