@@ -18,7 +18,7 @@ _COARSE = 200  # pixels in the longer side of the picture that is searched
 _CANDIDATES = 3
 _RAYS = np.exp(2j * np.pi * np.arange(96) / 96)
 _SIDES = _RAYS[(_RAYS.imag > -0.45) & (_RAYS.imag < 0.8)]  # where eyelids seldom reach
-_LEAST_CLARITY = 0.3
+_LEAST_CLARITY = 0.1
 
 
 class Circle(NamedTuple):
@@ -120,6 +120,13 @@ def _rises(shade: Array, circle: Circle, rays: Array) -> Array:
     return np.asarray(outer - inner)
 
 
+def _roundness(shade: Array, circle: Circle, rays: Array) -> float:
+    """The share of the rays on which the strongest edge nearby is the circle's."""
+    offsets = np.linspace(-0.25, 0.25, 51)
+    steps = _steps(shade, circle.centre, circle.radius * (1 + offsets), rays, 3)
+    return float(np.mean(abs(offsets[steps.argmax(axis=1)]) < 0.055))
+
+
 def _clarity(shade: Array, pupil: Circle, iris: Circle) -> float:
     """How well both boundaries show along most of their length; 0 if this is no eye's shape."""
     gap = iris.radius - pupil.radius - abs(iris.centre - pupil.centre)
@@ -130,7 +137,8 @@ def _clarity(shade: Array, pupil: Circle, iris: Circle) -> float:
     outer = min(np.quantile(_rises(shade, iris, rays), 0.35) for rays in sides)
     inside = sample(shade, pupil.centre + pupil.radius * np.outer([0.3, 0.5, 0.7], _RAYS))
     mottle = np.ptp(np.quantile(inside, [0.1, 0.7]))
-    return math.sqrt(max(inner - mottle, 0) * min(max(outer, 0), 0.3))
+    roundness = _roundness(shade, pupil, _RAYS) * _roundness(shade, iris, _SIDES)
+    return roundness * math.sqrt(max(inner - mottle, 0) * min(max(outer, 0), 0.3))
 
 
 def find_circles(grey: Array) -> tuple[Circle, Circle] | None:
