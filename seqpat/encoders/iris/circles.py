@@ -79,7 +79,9 @@ def _dark_discs(shade: Array) -> Iterator[Circle]:
 def _steps(shade: Array, centre: complex, radii: Array, rays: Array, width: float) -> Array:
     """By ray and radius, the rise in brightness over an edge about `width` radii wide."""
     polar = sample(shade, centre + rays[:, None] * radii)
-    return np.asarray(2.5 * width * ndimage.gaussian_filter1d(polar, width, order=1, mode="nearest"))
+    return np.asarray(
+        2.5 * width * ndimage.gaussian_filter1d(polar, width, order=1, mode="nearest")
+    )
 
 
 def _fitted(shade: Array, circle: Circle, rays: Array, reach: float) -> Circle:

@@ -4,12 +4,14 @@ The ring between the two circles is unwrapped, which undoes size and dilation, a
 Gabor wavelet. Each response gives two bits: the signs of its real and imaginary parts.
 """
 
+from collections.abc import Sequence as Rows
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy import ndimage
 
-from seqpat.core import BITS, Array, Sequence
+from seqpat.core import BITS, Array, Sequence, Table
 from seqpat.encoders.iris.circles import Circle, find_circles, sample, shrunk
 from seqpat.encoders.iris.masks import Eyelid, blemishes, find_eyelids
 from seqpat.encoders.pictures import PictureLike, read_picture
@@ -49,7 +51,7 @@ class Iris:
         return float(np.mean(self.codes < BITS.known))
 
     @property
-    def sequence(self) -> Sequence:
+    def record(self) -> Sequence:
         """The bits. The header says how to compare them: see docs/iris.md."""
         bits = self.codes.size
         matching = f"shifts={SHIFTS} shift_step={bits // ANGLES} min_overlap={bits // 4}"
@@ -148,3 +150,13 @@ def read_iris(picture: PictureLike, *, bits: int = 2048) -> Iris:
             f"only {found.usable:.0%} of the iris shows its texture; take the eye wide open"
         )
     return found
+
+
+def iris_table(found: Rows[Iris]) -> Table:
+    """The circles in pixels, the share of known bits, and the bits."""
+    columns: dict[str, Any] = {"name": [one.name for one in found]}
+    for part in ("pupil", "iris"):
+        values = np.round([getattr(one, part) for one in found], 1).T
+        columns |= {f"{part}_{key}": row for key, row in zip(Circle._fields, values, strict=True)}
+    columns["usable"] = np.round([one.usable for one in found], 3)
+    return Table(columns | {"bits": [str(one.record) for one in found]})

@@ -34,7 +34,9 @@ def find_eyelids(grey: Array, pupil: Circle, iris: Circle) -> list[Eyelid]:
     across = np.arange(-1, 1, _STEP)
     points = across + 1j * across[:, None]
     places = iris.points(points)
-    on_iris = (abs(points) < 0.93) & (abs(places - pupil.centre) > pupil.radius + 0.07 * iris.radius)
+    on_iris = (abs(points) < 0.93) & (
+        abs(places - pupil.centre) > pupil.radius + 0.07 * iris.radius
+    )
     edges = ndimage.gaussian_filter(sample(grey, places), 1.2, (1, 0))
     edges = (edges / (1.5 * np.median(abs(edges[on_iris])) + 1e-4)).clip(-4, 4) * on_iris
     slopes, bends = np.mgrid[-0.3:0.31:0.04, 0.05:0.56:0.05].reshape(2, -1, 1, 1)

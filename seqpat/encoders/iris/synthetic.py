@@ -4,13 +4,20 @@ They exercise the encoder and the matchers. They say nothing about rates on real
 """
 
 from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
 
 import numpy as np
+from PIL import Image
 from scipy import ndimage
 
-from seqpat.core import Array
+from seqpat.compute import run_tasks
+from seqpat.core import Array, Table
 from seqpat.encoders.iris.circles import Circle
 from seqpat.errors import OptionError
+from seqpat.io.files import PathLike
+from seqpat.io.tables import format_table
+from seqpat.io.writer import open_output, write_text
 
 _SHAPE = 300, 400
 _TEXTURE = 64, 512  # depths and angles
@@ -60,7 +67,9 @@ def _eyeball(
     depth += 0.8 * (size - 0.4) * depth * (1 - depth)  # the tissue does not stretch evenly
     angle = np.angle(z - centre * (1 - depth)) / (2 * np.pi)
     places = [depth * (_TEXTURE[0] - 1), angle * _TEXTURE[1]]
-    ball = tone * (1 + contrast * ndimage.map_coordinates(texture, places, order=1, mode="grid-wrap"))
+    ball = tone * (
+        1 + contrast * ndimage.map_coordinates(texture, places, order=1, mode="grid-wrap")
+    )
     _blend(ball, _inside(outer * radius, 3), tone + own.uniform(0.2, 0.35))
     _blend(ball, _inside(inner * radius), rng.uniform(0.04, 0.12))
     return ball, centre, size
@@ -121,3 +130,28 @@ def synthetic_eye(eye: int, capture: int, *, seed: int = 0) -> SyntheticEye:
         tilt=tilt,
         hidden=np.max([lids, lashes, glare], axis=0) > 0.5,
     )
+
+
+def _save(job: tuple[Path, int], task: tuple[int, int]) -> tuple[str, str]:
+    folder, seed = job
+    made = synthetic_eye(*task, seed=seed)
+    with open_output(folder / f"{made.name}.png") as file:
+        Image.fromarray(made.pixels).save(file, "png", compress_level=1)
+    return made.name, made.label
+
+
+def write_eyes(
+    folder: PathLike, eyes: int, captures: int = 5, *, seed: int = 0, threads: int | None = None
+) -> None:
+    """Fill a new or empty folder with `eye1_1.png` and so on, and `labels.tsv`."""
+    folder = Path(folder)
+    if min(eyes, captures) < 1:
+        raise OptionError("there is at least one eye, and one capture of it")
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise OptionError(f"{folder} is in use; name a new folder for the synthetic eyes")
+    folder.mkdir(parents=True, exist_ok=True)
+    tasks = list(product(range(1, eyes + 1), range(1, captures + 1)))
+    rows = run_tasks(_save, (folder, seed), tasks, threads=threads, label="drawing")
+    names, labels = map(list, zip(*rows, strict=True))
+    with open_output(folder / "labels.tsv") as file:
+        write_text(file, format_table(Table({"name": names, "label": labels}), "tsv"))

@@ -7,11 +7,23 @@ from seqpat.encoders.pictures import LARGEST_PICTURE
 from seqpat.encoders.upc.symbology import GUARDS, MODULES, PLACES, STARTS, upc_bits, whole_number
 from seqpat.errors import OptionError
 
-QUIET, TOP, BARS = 11, 4, 69
-"""In modules: the space on each side, the space above, and the height of a bar."""
-_WIDTH, _HEIGHT, _DROP = MODULES + 2 * QUIET, TOP + BARS + 12, 5
+_QUIET, _TOP, _BARS, _DROP, _TYPE = 11, 4, 69, 5, 10
+"""In modules: the space on each side and above, a bar's height, a guard's extra, a digit's size."""
+_WIDTH, _HEIGHT, _BASELINE = MODULES + 2 * _QUIET, _TOP + _BARS + 12, _TOP + _BARS + 8.5
 _MILLIMETRES = 0.33  # in a module, at the standard size
 _WIDEST = int((LARGEST_PICTURE / (_WIDTH * _HEIGHT)) ** 0.5)
+
+
+def _marks(number: str) -> tuple[list[tuple[int, int, int]], list[tuple[str, float]]]:
+    """Each bar's left, right and bottom, and each printed digit with its centre."""
+    digits, centres, long = whole_number(number), STARTS + 3.5, GUARDS
+    if len(digits) == 12:  # UPC-A prints its outer digits beside the symbol
+        centres, long = np.r_[-5, centres[1:-1], MODULES + 5], np.r_[GUARDS, *PLACES[[0, -1]]]
+    else:
+        centres = np.r_[-5, centres]
+    edges = np.flatnonzero(np.diff(np.pad(upc_bits(digits), 1))).reshape(-1, 2).tolist()
+    bars = [(_QUIET + a, _QUIET + b, _TOP + _BARS + _DROP * (a in long)) for a, b in edges]
+    return bars, list(zip(digits, (_QUIET + centres).tolist(), strict=True))
 
 
 def draw_upc(number: str, *, module: int = 4) -> Image.Image:
@@ -21,17 +33,28 @@ def draw_upc(number: str, *, module: int = 4) -> Image.Image:
     """
     if not 1 <= module <= _WIDEST:
         raise OptionError(f"--module is from 1 to {_WIDEST} pixels, not {module}")
-    digits, centres, long = whole_number(number), STARTS + 3.5, GUARDS
-    if len(digits) == 12:  # UPC-A prints its outer digits beside the symbol
-        centres, long = np.r_[-5, centres[1:-1], MODULES + 5], np.r_[GUARDS, *PLACES[[0, -1]]]
-    else:
-        centres = np.r_[-5, centres]
-    ink, bits = np.zeros((_HEIGHT, _WIDTH), np.uint8), upc_bits(digits)
-    ink[TOP : TOP + BARS, QUIET:-QUIET] = bits
-    ink[TOP + BARS : TOP + BARS + _DROP, QUIET + long] = bits[long]
-    image = Image.fromarray(255 - 255 * ink.repeat(module, axis=0).repeat(module, axis=1))
-    pen, font = ImageDraw.Draw(image), ImageFont.load_default(10 * module)
-    for digit, centre in zip(digits, centres, strict=True):
-        pen.text(((QUIET + centre) * module, (TOP + BARS + 8.5) * module), digit, 0, font, "ms")
+    bars, digits = _marks(number)
+    image = Image.new("L", (_WIDTH * module, _HEIGHT * module), 255)
+    for left, right, bottom in bars:
+        image.paste(0, (left * module, _TOP * module, right * module, bottom * module))
+    pen, font = ImageDraw.Draw(image), ImageFont.load_default(_TYPE * module)
+    for digit, centre in digits:
+        pen.text((centre * module, _BASELINE * module), digit, 0, font, "ms")
     image.info["dpi"] = (25.4 * module / _MILLIMETRES,) * 2
     return image
+
+
+def upc_svg(number: str) -> str:
+    """The same symbol as an SVG file of the standard size."""
+    bars, digits = _marks(number)
+    size = f'width="{_WIDTH * _MILLIMETRES:g}mm" height="{_HEIGHT * _MILLIMETRES:g}mm"'
+    path = "".join(f"M{left} {_TOP}H{right}V{bottom}H{left}z" for left, right, bottom in bars)
+    lines = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" {size} viewBox="0 0 {_WIDTH} {_HEIGHT}">',
+        f'<rect width="{_WIDTH}" height="{_HEIGHT}" fill="white"/>',
+        f'<path d="{path}"/>',
+        f'<g font-family="OCR-B, monospace" font-size="{_TYPE}" text-anchor="middle">',
+        *(f'<text x="{centre:g}" y="{_BASELINE}">{digit}</text>' for digit, centre in digits),
+        "</g></svg>\n",
+    ]
+    return "\n".join(lines)

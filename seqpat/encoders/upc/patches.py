@@ -36,19 +36,10 @@ class Patch:
     """From one end of a stripe to the other."""
     strength: float
 
-    def holds(self, point: complex) -> bool:
-        area = _cross(self.across, self.along)
-        sides = (_cross(point - self.centre, side) for side in (self.across, self.along))
-        return all(abs(side) <= abs(area) / 2 for side in sides)
-
     def repeats(self, other: "Patch") -> bool:
         """Whether scanning this would only scan the other again."""
         turned = min(abs(self.across - other.across), abs(self.across + other.across))
         return max(turned, 2 * abs(self.centre - other.centre)) < 0.15 * abs(other.across)
-
-
-def _cross(a: complex, b: complex) -> float:
-    return (a.conjugate() * b).imag
 
 
 def pyramid(grey: Array) -> list[Image.Image]:

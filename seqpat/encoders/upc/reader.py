@@ -1,18 +1,19 @@
 """From a photo to a number: patches, scan lines, layouts and fits, until one is beyond doubt."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Sequence as Rows
+from dataclasses import dataclass, replace
 
 import numpy as np
 from PIL import Image
 
 from seqpat.core import BITS, Array, Sequence
-from seqpat.encoders.pictures import PictureLike, read_picture
-from seqpat.encoders.results import Finding, settings_tag
+from seqpat.encoders.pictures import Picture, PictureLike, read_picture
+from seqpat.encoders.results import Finding
 from seqpat.encoders.upc.layout import lay_out, standardised
-from seqpat.encoders.upc.model import GRID, Fit, fit_bars
+from seqpat.encoders.upc.model import GRID, RATE, Fit, fit_bars
 from seqpat.encoders.upc.patches import Patch, Scan, find_patches, pyramid, scan
-from seqpat.encoders.upc.symbology import MODULES, decode_upc, spell, upc_bits
+from seqpat.encoders.upc.symbology import MODULES, decode_upc, spell, upc_bits, upc_record
 from seqpat.errors import DataError
 
 _BANDS = ((0, 0.3), (0.25, 0.15), (-0.25, 0.15), (0.4, 0.08), (-0.4, 0.08), (0.1, 0.05))
@@ -21,6 +22,10 @@ _LOOKS = ((1, 0.5), (1, 0.95), (-1, 0.5), (-1, 0.95))
 """Dark bars or light ones, and their blur in modules."""
 _WORTH_FITTING, _WORTH_RESCANNING = 0.18, 0.11  # costs of a layout
 _LEAST_MARGIN, _PRICE_OF_STRAIN, _WORST_FLAW = 15, 9, 0.42
+_NONE = (
+    "no UPC-A or EAN-13 barcode could be read; "
+    "take the whole symbol, closer and in focus, with the space at both its ends"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,15 +45,13 @@ class Barcode:
         return "UPC-A" if len(self.digits) == 12 else "EAN-13"
 
     @property
-    def sequence(self) -> Sequence:
+    def record(self) -> Sequence:
         """The 95 bits, in reading order."""
-        description = f"alphabet=bits {settings_tag('upc')} digits={self.digits}"
-        return Sequence(upc_bits(self.digits), BITS, name=self.name, description=description)
+        return upc_record(self.digits, self.name)
 
     @property
     def finding(self) -> Finding:
-        strips = 1 - self.seen.clip(0, 1), 1 - upc_bits(self.digits)
-        return Finding(f"{self.symbology} {self.digits}", [self.ends], self.ends[:1], strips=strips)
+        return finding_of([self])
 
 
 def _fits(levels: list[Image.Image], patch: Patch) -> Iterator[tuple[Scan, Fit]]:
@@ -80,18 +83,39 @@ def _barcode(name: str, line: Scan, fit: Fit) -> Barcode | None:
     return Barcode(name, digits, np.column_stack([ends.real, ends.imag]), seen)
 
 
+def _barcodes(picture: Picture) -> Iterator[Barcode]:
+    """What each scan line reads, if anything."""
+    levels = pyramid(picture.grey)
+    for patch in find_patches(levels):
+        for line, fit in _fits(levels, patch):
+            if found := _barcode(picture.name, line, fit):
+                yield found
+
+
 def read_upc(picture: PictureLike) -> Barcode:
     """The UPC-A or EAN-13 symbol in a picture; of several, the most prominent.
 
     Raises `DataError` unless the number is beyond doubt.
     """
-    picture = read_picture(picture)
-    levels = pyramid(picture.grey)
-    for patch in find_patches(levels):
-        for line, fit in _fits(levels, patch):
-            if found := _barcode(picture.name, line, fit):
-                return found
-    raise DataError(
-        "no UPC-A or EAN-13 barcode could be read; "
-        "take the whole symbol, closer and in focus, with the space at both its ends"
-    )
+    if found := next(_barcodes(read_picture(picture)), None):
+        return found
+    raise DataError(_NONE)
+
+
+def read_upcs(picture: PictureLike) -> list[Barcode]:
+    """Each different number in a picture, named `stem`, `stem.2` and so on. `DataError` if none."""
+    numbers: dict[str, Barcode] = {}
+    for found in _barcodes(read_picture(picture)):
+        name = f"{found.name}.{len(numbers) + 1}" if numbers else found.name
+        numbers.setdefault(found.digits, replace(found, name=name))
+    if not numbers:
+        raise DataError(_NONE)
+    return list(numbers.values())
+
+
+def finding_of(barcodes: Rows[Barcode]) -> Finding:
+    """Each scan line, with a dot where reading starts; and the first one's ink above its bits."""
+    caption = ", ".join(f"{barcode.symbology} {barcode.digits}" for barcode in barcodes)
+    lines, first = [barcode.ends for barcode in barcodes], barcodes[0]
+    strips = 1 - first.seen.clip(0, 1), 1 - upc_bits(first.digits).repeat(RATE)
+    return Finding(caption, lines, np.array(lines)[:, 0], strips=strips)

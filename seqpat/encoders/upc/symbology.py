@@ -10,8 +10,9 @@ from itertools import product
 
 import numpy as np
 
-from seqpat.core import BITS, Array, SequenceLike, SequenceSet, gather
+from seqpat.core import BITS, Array, Sequence, SequenceLike, SequenceSet, gather
 from seqpat.distance import distances
+from seqpat.encoders.results import settings_tag
 from seqpat.errors import DataError
 
 MODULES = 95
@@ -72,6 +73,13 @@ def upc_bits(number: str) -> Array:
     """The 95 bits of a number."""
     first, *rest = map(int, whole_number(number).zfill(13))
     return spell(np.array(rest) + [10 * (s == "G") for s in PARITIES[first] + "RRRRRR"])
+
+
+def upc_record(number: str, name: str | None = None) -> Sequence:
+    """The bits as a record, whose header holds the digits."""
+    digits = whole_number(number)
+    description = f"alphabet=bits {settings_tag('upc')} digits={digits}"
+    return Sequence(upc_bits(digits), BITS, name=name or digits, description=description)
 
 
 def _groups(rows: Array) -> SequenceSet:
