@@ -55,7 +55,7 @@ def command(
         rows = [(record.name, record)]
         drawing = draw_upc(draw, module=4 if module is None else module)
         for _, file in job.files("png"):
-            drawing.save(file, "png", **drawing.info)
+            drawing.save(file, "png", dpi=drawing.info["dpi"])
         job.write_text("svg", [upc_svg(draw)])
     digits, records = zip(*rows, strict=True)
     write_records(job, records)

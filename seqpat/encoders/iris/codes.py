@@ -55,7 +55,7 @@ class Iris:
         """The bits. The header says how to compare them: see docs/iris.md."""
         bits = self.codes.size
         matching = f"shifts={SHIFTS} shift_step={bits // ANGLES} min_overlap={bits // 4}"
-        description = f"alphabet=bits circular=true {settings_tag('iris', bits=bits)} {matching}"
+        description = f"{settings_tag('iris', bits=bits)} {matching}"
         codes = self.codes.ravel()
         return Sequence(codes, BITS, name=self.name, description=description, circular=True)
 
@@ -75,9 +75,10 @@ class Iris:
 
     def _hidden(self) -> Array:
         """The masked points, put back on a picture small enough that they leave no gaps."""
-        scale = min(60 / self.iris.radius, 1)
+        scale = min(40 / self.iris.radius, 1)
         mask = np.zeros(np.ceil(np.multiply(self.shape, scale)).astype(int), bool)
-        points = (_ring(self.pupil, self.iris)[np.isnan(self.unwrapped)] + (0.5 + 0.5j)) * scale
+        points = _ring(self.pupil, self.iris)[::2, ::2][np.isnan(self.unwrapped)]
+        points = (points + (0.5 + 0.5j)) * scale
         points = points[_within(points, mask.shape)]
         mask[points.imag.astype(int), points.real.astype(int)] = True
         return mask
@@ -144,7 +145,8 @@ def read_iris(picture: PictureLike, *, bits: int = 2048) -> Iris:
         raise DataError(f"the iris is only {2 * radius:.0f} pixels wide; take it from closer")
     unwrapped, eyelids = _unwrap(grey, *circles)
     codes = phase_bits(unwrapped, rings)
-    found = Iris(picture.name, *circles, eyelids, unwrapped, codes, picture.shape)
+    kept = unwrapped[::2, ::2].astype(np.float16)  # a large gallery must fit in memory
+    found = Iris(picture.name, *circles, eyelids, kept, codes, picture.shape)
     if found.usable < 1 / 4:
         raise DataError(
             f"only {found.usable:.0%} of the iris shows its texture; take the eye wide open"

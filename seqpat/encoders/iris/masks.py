@@ -23,7 +23,7 @@ class Eyelid(NamedTuple):
     bend: float
 
     def edge(self, x: Array) -> Array:
-        return self.side * (self.height + self.slope * x - self.bend * x**2)
+        return np.asarray(self.side * (self.height + self.slope * x - self.bend * x**2))
 
     def covers(self, points: Array) -> Array:
         return np.asarray(self.side * (points.imag - self.edge(points.real)) > -_MARGIN)
@@ -50,7 +50,7 @@ def find_eyelids(grey: Array, pupil: Circle, iris: Circle) -> list[Eyelid]:
         evidence = abs(edges[::side].ravel()[cells].sum(axis=-1)) / np.sqrt(lengths + 4)
         shape, k = np.unravel_index(evidence.argmax(), evidence.shape)
         if evidence[shape, k] > _LEAST_EVIDENCE:
-            eyelids.append(Eyelid(side, heights[k], slopes[shape].item(), bends[shape].item()))
+            eyelids.append(Eyelid(side, heights.item(k), slopes.item(shape), bends.item(shape)))
     return eyelids
 
 
@@ -58,12 +58,11 @@ def blemishes(polar: Array, covered: Array) -> Array:
     """Reflections and lashes: what is far brighter or darker than the iris around it."""
     if covered.all():
         return covered
-    seen = np.ma.array(polar, mask=covered)
-    rings = np.ma.median(seen, axis=1, keepdims=True).filled(np.ma.median(seen))
+    rings = np.nanmedian(np.where(covered & ~covered.all(1, keepdims=True), np.nan, polar), axis=1)
     rays = np.exp(2j * np.pi * np.arange(polar.shape[1]) / polar.shape[1])
-    left, usual = polar - rings, ~covered
+    left, usual = polar - rings[:, None], ~covered
+    terms = np.stack(np.broadcast_arrays(1, rays.real, rays.imag, left)[:3], axis=-1)
     for _ in range(2):  # light that falls from one side is no blemish
-        terms = np.stack(np.broadcast_arrays(1, rays.real, rays.imag, left)[:3], axis=-1)
         left = left - terms @ np.linalg.lstsq(terms[usual][::7], left[usual][::7])[0]
         odd = abs(left) > _OUTLIER * 1.48 * np.median(abs(left[~covered])) + 0.005
         usual = ~covered & ~odd

@@ -19,6 +19,7 @@ KNOTS = np.r_[-4, STARTS[:6], 45, STARTS[6:], 92, 99]
 _KINDS = np.array([0, *[1] * 6, 2, *[3] * 6, 4])
 _WIDTHS = np.arange(14, 40)  # samples in seven modules
 _BLOCK = 64  # positions that the kernels take at once, at most
+_GUARDS = 2  # the weight of an outer guard, which shows most plainly under blur
 _BEND = 12  # the price of a change of width, by its squared logarithm
 
 
@@ -87,6 +88,7 @@ def lay_out(signal: Array, blur: float) -> Layout:
     padded[: len(signal)] = np.clip(signal, -2.2, 2.2)
     costs = np.full((5, len(_WIDTHS), positions), np.inf, np.float32)
     match_templates(padded, templates, facts, costs)
+    costs[[0, -1]] *= _GUARDS
     lengths = np.rint(np.outer([7, 7, 5, 7, 7], _WIDTHS) / 7).astype(np.int64)
     bends = _BEND * np.log(_WIDTHS / _WIDTHS[:, None]) ** 2
     totals = np.full((len(_KINDS), len(_WIDTHS), len(padded)), np.inf, np.float32)

@@ -20,7 +20,6 @@ _NOISE = 0.005  # a gradient, as a share of the brightness around it, that says 
 _COHERENCE = 0.6
 _LIKENESS = math.cos(math.radians(2 * 20))
 _SHORTEST = 70  # pixels
-_MOST_PATCHES = 8
 _ROWS = 9  # of a scan line
 _NEAR = 16  # samples from the picture's edge in which paper is sure to show
 
@@ -43,9 +42,10 @@ class Patch:
 
 
 def pyramid(grey: Array) -> list[Image.Image]:
-    """The picture, halved again and again."""
-    shortfalls = [(0, max(3 * _CELL - side, 0)) for side in grey.shape]  # of a line camera, say
-    levels = [Image.fromarray(np.pad(grey, shortfalls, "edge") if np.any(shortfalls) else grey)]
+    """The picture, halved again and again. A thin one, even one row, is first thickened."""
+    if max(grey.shape) < 50_000 and min(grey.shape) < (least := min(max(grey.shape) // 5, 200)):
+        grey = np.pad(grey, [(0, max(least - side, 0)) for side in grey.shape], "edge")
+    levels = [Image.fromarray(grey)]
     while max(levels[-1].size) >= 3 * _SHORTEST:
         levels.append(levels[-1].reduce(2))
     return levels
@@ -61,7 +61,7 @@ def _smoothed(cells: Array) -> Array:
     return cells
 
 
-def _patches_of(level: Image.Image, scale: int) -> Iterator[Patch]:
+def _patches_of(level: Image.Image, scale: int, most: int) -> Iterator[Patch]:
     from seqpat.encoders.upc._kernels import grow_patches, sum_gradients
 
     light = np.asarray(level.reduce(_CELL))
@@ -77,7 +77,7 @@ def _patches_of(level: Image.Image, scale: int) -> Iterator[Patch]:
     seeds, directions = cells[np.argsort(-coherence[cells])], votes / (coherence + 1e-9)
     grow_patches(seeds, directions, width, _LIKENESS, labels, np.empty_like(labels))
     sizes = np.bincount(labels[cells], minlength=1)
-    for label in np.argsort(-sizes)[: 3 * _MOST_PATCHES]:
+    for label in np.argsort(-sizes)[: 3 * most]:
         if sizes[label] < _SHORTEST / _CELL:
             break
         own = cells[labels[cells] == label]
@@ -100,13 +100,14 @@ def _outline(points: Array, votes: Array, cell: int) -> Patch:
     return Patch(points.mean() + middle * axis, length * axis, 1j * normal * height, strength)
 
 
-def find_patches(levels: list[Image.Image]) -> list[Patch]:
+def find_patches(levels: list[Image.Image], most: int) -> list[Patch]:
     """The likeliest places for a barcode: large, clear and near the middle, where people aim."""
-    found = [patch for k, level in enumerate(levels) for patch in _patches_of(level, 2**k)]
+    found = [patch for k, level in enumerate(levels) for patch in _patches_of(level, 2**k, most)]
     kept: list[Patch] = []
     middle = complex(*levels[0].size) / 2
-    for patch in sorted(found, key=lambda p: p.strength * (abs(p.centre / middle - 1) - 1.1)):
-        if len(kept) < _MOST_PATCHES and not any(map(patch.repeats, kept)):
+    found.sort(key=lambda patch: patch.strength * (1.1 - abs(patch.centre / middle - 1)))
+    for patch in reversed(found):
+        if len(kept) < most and not any(map(patch.repeats, kept)):
             kept.append(patch)
     return kept
 
@@ -115,7 +116,8 @@ def smooth(signal: Array, sigma: float) -> Array:
     """A Gaussian mean of the samples around each one."""
     reach = min(math.ceil(3 * sigma), (len(signal) - 1) // 2)
     bell = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sigma) ** 2)
-    return np.convolve(signal, bell, "same") / np.convolve(np.ones(len(signal)), bell, "same")
+    weights = np.convolve(np.ones(len(signal)), bell, "same")
+    return np.asarray(np.convolve(signal, bell, "same") / weights)
 
 
 @dataclass(frozen=True)
@@ -157,7 +159,7 @@ def _filled(rows: Array) -> Array:
     rows, first, last = rows[kept].astype(float), columns[0], columns[-1] + 1
     rows[:, :first] = rows[:, columns[:_NEAR]].max()
     rows[:, last:] = rows[:, columns[-_NEAR:]].max()
-    return rows
+    return np.asarray(rows)
 
 
 def _along_stripes(rows: Array) -> Array:

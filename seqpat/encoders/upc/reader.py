@@ -5,22 +5,24 @@ from collections.abc import Sequence as Rows
 from dataclasses import dataclass, replace
 
 import numpy as np
-from PIL import Image
 
 from seqpat.core import BITS, Array, Sequence
 from seqpat.encoders.pictures import Picture, PictureLike, read_picture
 from seqpat.encoders.results import Finding
 from seqpat.encoders.upc.layout import lay_out, standardised
 from seqpat.encoders.upc.model import GRID, RATE, Fit, fit_bars
-from seqpat.encoders.upc.patches import Patch, Scan, find_patches, pyramid, scan
+from seqpat.encoders.upc.patches import Scan, find_patches, pyramid, scan
 from seqpat.encoders.upc.symbology import MODULES, decode_upc, spell, upc_bits, upc_record
 from seqpat.errors import DataError
 
+_PATCHES, _PATCHES_FOR_ALL = 10, 150
 _BANDS = ((0, 0.3), (0.25, 0.15), (-0.25, 0.15), (0.4, 0.08), (-0.4, 0.08), (0.1, 0.05))
 """The height and thickness of each scan line, in turn."""
 _LOOKS = ((1, 0.5), (1, 0.95), (-1, 0.5), (-1, 0.95))
 """Dark bars or light ones, and their blur in modules."""
-_WORTH_FITTING, _WORTH_RESCANNING = 0.18, 0.11  # costs of a layout
+_DEAREST, _ALWAYS, _IMPATIENCE, _SLACK = 0.2, 0.02, 0.006, 0.08
+"""Costs of a layout: the most that is fitted at first and at last, the step between, and the
+most by which it may trail its patch's best."""
 _LEAST_MARGIN, _PRICE_OF_STRAIN, _WORST_FLAW = 15, 9, 0.42
 _NONE = (
     "no UPC-A or EAN-13 barcode could be read; "
@@ -54,21 +56,6 @@ class Barcode:
         return finding_of([self])
 
 
-def _fits(levels: list[Image.Image], patch: Patch) -> Iterator[tuple[Scan, Fit]]:
-    least = np.inf  # the cost of the best layout so far
-    for tried, band in enumerate(_BANDS):
-        if tried and least > (_WORTH_FITTING if tried == 1 else _WORTH_RESCANNING):
-            return
-        line = scan(levels, patch, *band)
-        signal = standardised(line.profile)
-        for sign, blur in _LOOKS:
-            layout = lay_out(-sign * signal, blur)
-            least = min(least, layout.cost)
-            hopeful = layout.cost < min(_WORTH_FITTING, least + 0.08)
-            if hopeful and (fit := fit_bars(-sign * line.profile, layout)):
-                yield line, fit
-
-
 def _barcode(name: str, line: Scan, fit: Fit) -> Barcode | None:
     # Digits that are hidden can pass for ones in odd light, so odd light needs better odds.
     if fit.margin < _LEAST_MARGIN + _PRICE_OF_STRAIN * fit.strain or fit.flaw > _WORST_FLAW:
@@ -83,13 +70,28 @@ def _barcode(name: str, line: Scan, fit: Fit) -> Barcode | None:
     return Barcode(name, digits, np.column_stack([ends.real, ends.imag]), seen)
 
 
-def _barcodes(picture: Picture) -> Iterator[Barcode]:
-    """What each scan line reads, if anything."""
-    levels = pyramid(picture.grey)
-    for patch in find_patches(levels):
-        for line, fit in _fits(levels, patch):
-            if found := _barcode(picture.name, line, fit):
-                yield found
+def _barcodes(picture: Picture, patches: int) -> Iterator[Barcode]:
+    """What each scan line reads, if anything.
+
+    Each fit that fails asks more of the next layout, so a picture of mere stripes ends soon.
+    """
+    levels, dearest = pyramid(picture.grey), _DEAREST
+    for patch in find_patches(levels, patches):
+        cheapest = np.inf
+        for band in _BANDS:
+            line = scan(levels, patch, *band)
+            signal = standardised(line.profile)
+            for sign, blur in _LOOKS:
+                layout = lay_out(-sign * signal, blur)
+                cheapest = min(cheapest, layout.cost)
+                if layout.cost < min(dearest, cheapest + _SLACK):
+                    fit = fit_bars(-sign * line.profile, layout)
+                    if fit and (found := _barcode(picture.name, line, fit)):
+                        yield found
+                        break
+                    dearest = max(dearest - _IMPATIENCE, _ALWAYS)
+            if cheapest > dearest:
+                break
 
 
 def read_upc(picture: PictureLike) -> Barcode:
@@ -97,7 +99,7 @@ def read_upc(picture: PictureLike) -> Barcode:
 
     Raises `DataError` unless the number is beyond doubt.
     """
-    if found := next(_barcodes(read_picture(picture)), None):
+    if found := next(_barcodes(read_picture(picture), _PATCHES), None):
         return found
     raise DataError(_NONE)
 
@@ -105,7 +107,7 @@ def read_upc(picture: PictureLike) -> Barcode:
 def read_upcs(picture: PictureLike) -> list[Barcode]:
     """Each different number in a picture, named `stem`, `stem.2` and so on. `DataError` if none."""
     numbers: dict[str, Barcode] = {}
-    for found in _barcodes(read_picture(picture)):
+    for found in _barcodes(read_picture(picture), _PATCHES_FOR_ALL):
         name = f"{found.name}.{len(numbers) + 1}" if numbers else found.name
         numbers.setdefault(found.digits, replace(found, name=name))
     if not numbers:

@@ -78,7 +78,7 @@ def upc_bits(number: str) -> Array:
 def upc_record(number: str, name: str | None = None) -> Sequence:
     """The bits as a record, whose header holds the digits."""
     digits = whole_number(number)
-    description = f"alphabet=bits {settings_tag('upc')} digits={digits}"
+    description = f"{settings_tag('upc')} digits={digits}"
     return Sequence(upc_bits(digits), BITS, name=name or digits, description=description)
 
 
