@@ -28,13 +28,13 @@ from seqpat.compute.simd import (
     lookup,
     maximum,
     put,
+    running_maximum,
     select,
     shift_in,
     splat,
     store,
     wide,
 )
-from seqpat.compute.simd.shuffles import running_maximum
 from seqpat.core import Array
 
 _PROFILES = 32

@@ -2,20 +2,19 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from seqpat.alignment.result import Alignments
 from seqpat.alignment.scheme import DIFFERENT, ONLY_A
 from seqpat.alignment.views import EMBOSS_FOOTER, EMBOSS_HEADER, emboss_view, pair_view
-from seqpat.core import DNA, Array, Matches
+from seqpat.core import DNA
 from seqpat.errors import DataError, OptionError
 from seqpat.io.tables import format_rows, format_table
 
 _NOT_IN_SAM_QUERY = re.compile(r"[^!-?A-~]")
 _NOT_IN_SAM_REFERENCE = re.compile(r"^[*=]|[^0-9A-Za-z!#$%&*+./:;=?@^_|~-]")
-_OTHER_SIDE = {"a_": "b_", "b_": "a_"}
 
 
 def _word(name: str) -> str:
@@ -39,13 +38,7 @@ def _fasta(found: Alignments) -> Iterator[str]:
 
 
 def _paf(found: Alignments) -> Iterator[str]:
-    """The shared writer takes B for the query, so the sides change places."""
-
-    def swapped(columns: Mapping[str, Array]) -> dict[str, Array]:
-        return {_OTHER_SIDE.get(key[:2], key[:2]) + key[2:]: v for key, v in columns.items()}
-
     table = found.matches[found.aligned.columns > 0]
-    table = Matches(swapped(table.columns), swapped(table.aside))
     return format_table(table.with_aside(paf_cigar=table["cigar"]), "paf")
 
 

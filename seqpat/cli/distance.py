@@ -4,63 +4,19 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from seqpat.cli.comparing import metric_options
 from seqpat.cli.options import PICTURES, as_job, figure_options
-from seqpat.cli.scoring import scoring_options
 
 if TYPE_CHECKING:
     from seqpat.cli.job import Job
 
 
-def _weights(_: object, __: object, pairs: tuple[str, ...]) -> dict[str, float] | None:
-    try:
-        return {key: float(value) for key, value in (p.rsplit("=", 1) for p in pairs)} or None
-    except ValueError:
-        raise click.BadParameter("give a name and a number, as in texture=2") from None
-
-
 @click.command("distance")
 @click.argument("a")
 @click.argument("b", required=False)
-@click.option(
-    "--metric",
-    type=click.Choice(
-        ["edit", "hamming", "identity", "cost", "jaccard", "cosine", "mash", "outline"], False
-    ),
-    help="[default: follows the alphabet]",
-)
 @click.option("--nearest", type=click.IntRange(1), metavar="K", help="List the K nearest to each.")
 @click.option("--cutoff", type=float, metavar="D", help="List the pairs at most D apart.")
-@click.option(
-    "--strand",
-    type=click.Choice(["forward", "both"]),
-    help="[default: both for words of DNA, or forward]",
-)
-@click.option("--circular/--linear", default=None, help="[default: as the file says]")
-@click.option(
-    "--normalize/--no-normalize",
-    default=None,
-    help="edit, hamming: a share of the length, or a count.  [default: a share for hamming]",
-)
-@click.option("--shifts", type=int, metavar="N", help="hamming: try N circular shifts each way.")
-@click.option("--shift-step", type=int, help="hamming: positions in a shift.  [default: 1]")
-@click.option("--min-overlap", type=int, help="hamming: positions needed.  [default: 1]")
-@click.option(
-    "--word", type=int, help="jaccard, cosine, mash: the k-mer length.  [default: chosen]"
-)
-@click.option("--sample", type=int, metavar="N", help="jaccard, cosine, mash: keep 1 word in N.")
-@click.option(
-    "--mode",
-    type=click.Choice(["global", "local", "fit", "overlap"]),
-    help="identity, cost: how to align, as are the next six.  [default: global]",
-)
-@scoring_options
-@click.option(
-    "--weight",
-    multiple=True,
-    metavar="GROUP=W",
-    callback=_weights,
-    help="Tables of features: what a column, or the columns GROUP.*, count for.  [default: 1]",
-)
+@metric_options()
 @figure_options
 @as_job("tsv", "phylip", *PICTURES)
 def command(

@@ -33,7 +33,7 @@ def _checked(rows: Rows, columns: dict[str, np.ndarray], **aside: np.ndarray) ->
 
 
 def _paf(rows: Rows) -> Matches:
-    """The target is A. Rows for queries that did not map are left out."""
+    """The query is A. Rows for queries that did not map are left out."""
     mapped = [k for k, row in enumerate(rows.cells) if row[4:5] != ["*"]]
     rows = Rows([rows.cells[k] for k in mapped], [rows.lines[k] for k in mapped])
     columns = {

@@ -105,17 +105,14 @@ def _bedpe(table: Table) -> Iterator[str]:
 
 
 def _paf(table: Table) -> Iterator[str]:
-    """B is the query and A the target, so that PAF viewers also put A along x.
-
-    The asides `identical` and `columns` give the counts of columns 10 and 11.
-    """
+    """A is the query. The asides `identical` and `columns` give columns 10 and 11."""
     spans = np.maximum(table["a_end"] - table["a_start"], table["b_end"] - table["b_start"])
-    b, a = (
+    a, b = (
         [table[f"{side}_{key}"] for key in ("name", "parent_length", "start", "end")]
-        for side in "ba"
+        for side in "ab"
     )
     counts = table.get("identical", 0), table.get("columns", spans)
-    fields: list[Array | str] = [*b, table["strand"], *a, *counts, "255"]
+    fields: list[Array | str] = [*a, table["strand"], *b, *counts, "255"]
     row = _tabbed(fields)
     row += ["AS:f:" if table["score"].dtype.kind == "f" else "AS:i:", table["score"]]
     for key, tag in (("paf_cigar", "cg:Z:"), ("evalue", "ev:f:"), ("sampled", "sa:i:")):

@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 
 from seqpat.compute.jit import kernel
-from seqpat.compute.simd import REGISTER_BYTES, load, store
-from seqpat.compute.simd.shuffles import running_maximum
+from seqpat.compute.simd import REGISTER_BYTES, load, running_maximum, store
 
 
 @kernel
