@@ -13,7 +13,7 @@ from seqpat.compute.jit import bare_kernel, piece
 from seqpat.compute.simd import at, put
 from seqpat.core import Array
 from seqpat.repeats import _wrap
-from seqpat.repeats._periods import SIMPLE
+from seqpat.repeats._periods import SIMPLE, pair_score
 from seqpat.repeats._wrap import Desk, Walk, elect, extend, zero
 from seqpat.repeats.odds import BIT, PERIOD_BITS, Odds
 
@@ -81,6 +81,13 @@ def _bits_saved(odds: Odds, sums: Array, unit: Array, period: int) -> Any:
     for k in range(period):
         saved -= at(odds.surprise, at(unit, k))
     return saved
+
+
+@piece
+def _identity(sums: Array, given: int) -> Any:
+    """Identical columns over all columns, leaving out so many identical ones."""
+    columns = sums[_wrap.SAME] + sums[_wrap.DIFFERENT] + sums[_wrap.GAPPED]
+    return (sums[_wrap.SAME] - given) / max(columns - given, 1)
 
 
 @piece
@@ -179,12 +186,11 @@ def _refine(
         bounds = _around(place, anchor, _near(period) if attempt < _NEAR_ROUNDS else len(text))
         walk = Walk(period, level, 1, True, middle)
         start, end, behind, steps = _align(text, odds, table, desk, unit, walk, bounds)
-        columns = sums[_wrap.SAME] + sums[_wrap.DIFFERENT] + sums[_wrap.GAPPED]
-        identity = sums[_wrap.SAME] / max(columns, 1)
+        identity = _identity(sums, 0)
         score = max(_bits_saved(odds, sums, unit, period), -np.inf if attempt else evidence)
         improved, best = score > best, max(score, best)
         # One copy made the consensus, so only the others say how alike the copies are.
-        alike = sums[_wrap.SAME] - period >= odds.least_identity * (columns - period)
+        alike = _identity(sums, period) >= odds.least_identity or table is not None
         if alike and min(steps, end - start) >= FEWEST_COPIES * period and score > call.score:
             if table is None and identity < _PURE:
                 impurity = min(1.0, (_PURE - identity) / _PURE_MARGIN)
@@ -201,7 +207,8 @@ def _refine(
         anchor, middle = (middle if sums[_wrap.LANDMARK] else anchor), (start + end) // 2
         if end - start > _VAST and not changed:
             return
-        if not (confined or (improved and changed)) or identity >= _EXACTING[level] > 0:
+        growing = confined or (improved and changed and (level or table is not None))
+        if not growing or identity >= _EXACTING[level] > 0:
             level += 1
         if not period or level == len(_EXACTING) or best < _HOPELESS + 4 * attempt:
             return
@@ -236,7 +243,12 @@ def _fit(
     if evidence < min(_EVIDENCE, min_score / 2):
         return
     evidence = -np.inf if parent_length else evidence
-    for level, middle, least in ((2, -1, -np.inf), (0, (start + end) // 2, evidence)):
+    likeness, few = _identity(desk.sums, 0), end - start < 3 * period
+    for level, middle, least in ((2, -1, -np.inf), (int(few), (start + end) // 2, evidence)):
+        if level == 2 and period > 4 * SIMPLE and likeness < _PURE:
+            continue
+        if level == 1 and likeness < odds.least_identity - 0.02:
+            return
         _refine(text, odds, table, desk, ledger, place, seed, level, middle, least)
         if call.identity >= 0.97 and call.start <= start + 4 and call.end >= end - 4:
             return
@@ -282,6 +294,15 @@ def _rival(odds: Odds, ledger: Ledger, anchor: int, period: int) -> int:
 
 
 @piece
+def _may_divide(odds: Odds, table: Array | None, unit: Array, whole: int, part: int) -> bool:
+    """A short part must show in the unit without gaps. A long one is left to the alignment."""
+    score = 0
+    for k in range(min(whole - part, 4 * SIMPLE)):
+        score += pair_score(odds, table, 1, np.int64(at(unit, k)), np.int64(at(unit, k + part)))
+    return score > 0 or part > 2 * SIMPLE
+
+
+@piece
 def _remember(ledger: Ledger, call: Any, anchor: int) -> None:
     kept = 0
     for k in range(ledger.counts[2]):
@@ -323,7 +344,9 @@ def verify(
             period = (whole + parts // 2) // parts
             parts += 1
             rival = _rival(odds, ledger, anchor, period)
-            if rival == _SETTLED:
+            if rival == _SETTLED or (
+                parent_length and not _may_divide(odds, table, ledger.pool[parent:], whole, period)
+            ):
                 continue
             seed, call = ledger.units[2, :period], ledger.calls[counts[0]]
             if parent_length:

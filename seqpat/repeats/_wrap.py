@@ -115,7 +115,7 @@ def _fill(
         store(desk.rows, row * BAND, scores)
         put(desk.bases, row, base)
         best, best_row = max(best, top), (row if top > best else best_row)
-        fell = top < best - min(most, _LEAST_DROP + (earned + best) // 4)
+        fell = top < best - min(most, _LEAST_DROP + (earned + best) // 6)
         if fell:
             break
         if row % 16 == 0:
