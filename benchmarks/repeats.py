@@ -2,6 +2,8 @@
 
 import subprocess
 from functools import partial
+from itertools import islice
+from time import perf_counter
 
 import numpy as np
 
@@ -65,21 +67,23 @@ def recall(called, rows):
     return np.mean([called[start:end].mean() >= 0.5 for start, end, _ in rows])
 
 
-def server_log(rng, size):
-    """A log of about `size` bytes: a time, and one of 200 messages with a user and a number."""
+def server_log(rng, size, *, stamped):
+    """A log of `size` bytes: runs of routines, each a few of 500 messages.
+
+    If `stamped`, each line also has a time, a user and a number, so that no two are the same.
+    """
     words = [f"w{k}" for k in range(2000)]
-    messages = [" ".join(rng.choice(words, rng.integers(3, 12))) for _ in range(200)]
-    count = size // 70
-    kinds = np.minimum(rng.zipf(1.3, count), len(messages)) - 1
-    rows = zip(
-        kinds.tolist(), *rng.integers(0, [[300], [100_000]], (2, count)).tolist(), strict=True
-    )
-    lines = [
-        f"{k // 20 // 3600:02}:{k // 20 // 60 % 60:02}:{k // 20 % 60:02} INFO "
-        f"{messages[kind]} user=u{user} took {number}"
-        for k, (kind, user, number) in enumerate(rows)
-    ]
-    return "\n".join(lines * 2)[:size]
+    messages = [" ".join(rng.choice(words, rng.integers(3, 12))) for _ in range(500)]
+    routines = [rng.choice(messages, rng.integers(1, 9)).tolist() for _ in range(300)]
+    picks = (rng.zipf(1.3, size // 30) % len(routines)).tolist()
+    lines = list(islice((line for pick in picks for line in routines[pick]), size // 25))
+    if stamped:
+        numbers = rng.integers(0, 100_000, size // 50).tolist()
+        lines = [
+            f"{k / 50:.2f} INFO {line} user=u{k * k % 307} took {number}"
+            for k, (line, number) in enumerate(zip(lines, numbers, strict=False))
+        ]
+    return "\n".join(lines)[:size]
 
 
 def _genomes():
@@ -134,7 +138,14 @@ def bench_pairs():
 
 
 def bench_phrases():
-    (path := SCRATCH / "server.log").write_text(server_log(np.random.default_rng(7), 100_000_000))
-    for symbols in ("lines", "words"):
-        run = command(SEQPAT, "repeats", "phrases", path, "--symbols", symbols)
-        compare(f"100 MB log by {symbols}, command", run, note=f"{run():,.0f} MB")
+    for symbols, stamped in (("lines", False), ("lines", True), ("words", False), ("words", True)):
+        text = server_log(np.random.default_rng(7), 100_000_000, stamped=stamped)
+        (path := SCRATCH / "server.log").write_text(text)
+        size = len(text)
+        del text  # or the child's peak would count it
+        run, start = (
+            command(SEQPAT, "repeats", "phrases", path, "--symbols", symbols),
+            perf_counter(),
+        )
+        memory, job = run(), f"{size / 1e6:.0f} MB log{', stamped' * stamped}, by {symbols}"
+        print(f"{job} | seqpat {perf_counter() - start:.1f} s | {memory:,.0f} MB")

@@ -129,10 +129,11 @@ def pairs(job: Job, file: str, **options: Any) -> None:
       seqpat repeats pairs data/lambda.fa --min-length 14 --min-identity 1
       seqpat repeats pairs data/lambda.fa --strand reverse --max-gap 10
     """
-    from seqpat.repeats.pairs import settle, tables_of
+    from seqpat.repeats.pairs import announce, settle, tables_of
 
     job.protect(options["matrix"])
     search = settle(job.read(file)[0], **options, seed=job.seed, threads=job.threads)
+    announce(search)
     job.write_tables(tables_of(search), *_PAIRS)
 
 

@@ -202,7 +202,8 @@ def _refine(
                 _copy(unit[:period], ledger.pool[call.unit :])
 
         confined = place[0] < bounds[0] > start - 32 or place[2] > bounds[2] < end + 32
-        period, changed = elect(text, odds, table, desk, unit, period, spare)
+        drift = (end - start - steps) * period / steps if steps > 4 * period else 0.0
+        period, changed = elect(text, odds, table, desk, unit[:period], drift, spare)
         unit, spare = spare, unit
         anchor, middle = (middle if sums[_wrap.LANDMARK] else anchor), (start + end) // 2
         if end - start > _VAST and not changed:

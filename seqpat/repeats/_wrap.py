@@ -240,40 +240,53 @@ def extend(
     return taken, used
 
 
+@piece
+def _winner(odds: Odds, table: Array | None, desk: Desk, column: int, incumbent: Any) -> Any:
+    """The commonest symbol, or under a matrix the one that scores best. A tie keeps what was."""
+    winner, most, slots = np.int64(incumbent), -(1 << 62), desk.ballots.shape[1]
+    for slot in range(slots):
+        symbol, lead = np.int64(desk.ballots[column, slot, 0]), desk.ballots[column, slot, 1]
+        support: Any = np.int64(lead)
+        if table is not None and lead:
+            support = 0
+            for other in range(slots):
+                support += desk.ballots[column, other, 1] * pair_score(
+                    odds, table, 1, other, symbol
+                )
+        support = 2 * support + (symbol == incumbent)
+        if lead and support > most:
+            winner, most = symbol, support
+    return winner
+
+
 @bare_kernel
 def elect(
-    text: Array, odds: Odds, table: Array | None, desk: Desk, unit: Array, period: int, out: Array
+    text: Array, odds: Odds, table: Array | None, desk: Desk, unit: Array, drift: float, out: Array
 ) -> tuple[int, bool]:
     """Write the unit that the votes choose, from the landmark's column on if that was met.
 
-    Returns its length, or 0 if it does not fit, and whether it changed. A tie keeps what was.
-    An insertion needs only two votes in five, since differences near it lead some astray.
+    Returns its length, or 0 if it does not fit, and whether it changed. Differences near an indel
+    scatter its votes, so if copies are longer or shorter by `drift`, the likeliest one is taken.
     """
-    length, changed, indels, slots = 0, False, desk.indels, desk.ballots.shape[1]
-    first = max(int(desk.sums[LANDMARK]) - 1, 0)
+    period, indels, inserted, deleted = len(unit), desk.indels, 2, 2
+    for column in range(period):
+        inserted = max(inserted, indels[column, INSERTED])
+        deleted = max(deleted, indels[column, DELETED])
+    length, changed, first = 0, False, max(int(desk.sums[LANDMARK]) - 1, 0)
     for turn in range(first, first + period):
         column = turn - period * (turn >= period)
         visits = indels[column, VISITS] + indels[column, DELETED]
-        added = indels[column, EXAMPLE_LENGTH] * (5 * indels[column, INSERTED] > 2 * visits + 1)
+        adds = 5 * indels[column, INSERTED] > 2 * visits + 1
+        if drift > 0.6 and inserted == indels[column, INSERTED] > 0.2 * visits:
+            adds, inserted = True, -1
+        drops = 2 * indels[column, DELETED] > visits
+        drops |= drift < -0.6 and indels[column, DELETED] > max(0.8 * deleted, 0.3 * visits)
+        added = indels[column, EXAMPLE_LENGTH] * adds
         if length + added >= len(out):
             return 0, True
         for k in range(added):
             out[length + k] = text[indels[column, EXAMPLE] + k]
-        length += added
-        dropped = 2 * indels[column, DELETED] > visits
-        winner, most = np.int64(unit[column]), -(1 << 62)
-        for slot in range(slots):
-            symbol, lead = np.int64(desk.ballots[column, slot, 0]), desk.ballots[column, slot, 1]
-            support: Any = np.int64(lead)
-            if table is not None and lead:
-                support = 0
-                for other in range(slots):
-                    votes = desk.ballots[column, other, 1]
-                    support += votes * pair_score(odds, table, 1, other, symbol)
-            support = 2 * support + (symbol == unit[column])
-            if lead and support > most:
-                winner, most = symbol, support
-        out[length] = winner
-        length += not dropped
-        changed |= added > 0 or dropped or winner != unit[column]
+        out[length + added] = _winner(odds, table, desk, column, unit[column])
+        changed |= adds or drops or out[length + added] != unit[column]
+        length += added + (not drops)
     return length, changed

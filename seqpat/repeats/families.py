@@ -1,9 +1,11 @@
-"""Families: pairs are kin if they have a copy in common."""
+"""Families: pairs are kin if they have a copy in common, and fragments join their whole."""
 
 import numpy as np
 
 from seqpat.core import Array, Matches, Regions, SequenceSet
 from seqpat.repeats.places import in_buffer, merged, on_records
+
+_NESTED = 0.75
 
 
 def _copies(families: Array, starts: Array, ends: Array) -> tuple[Array, Array, Array]:
@@ -13,15 +15,41 @@ def _copies(families: Array, starts: Array, ends: Array) -> tuple[Array, Array, 
     return starts // shift, starts % shift, ends % shift
 
 
+def _by_size(families: Array, starts: Array, ends: Array) -> Array:
+    """The rows' families numbered anew, from 0 for the one that covers most."""
+    owners, starts, ends = _copies(np.repeat(families, 2), starts.ravel(), ends.ravel())
+    sizes = np.bincount(owners, ends - starts)
+    return np.asarray(np.argsort(np.argsort(-sizes, kind="stable"))[families])
+
+
+def _hosts(families: Array, starts: Array, ends: Array) -> Array:
+    """For each family, a larger one in whose copies nearly all of its own lie, or else itself."""
+    owners, starts, ends = _copies(np.repeat(families, 2), starts.ravel(), ends.ravel())
+    inner = starts + (ends - starts) * np.array([[1], [5], [9]]) // 10
+    points = np.unique(inner)
+    largest = np.empty(len(points), np.int64)
+    for owner, first, last in zip(
+        owners[::-1], *np.searchsorted(points, (starts, ends))[:, ::-1], strict=True
+    ):
+        largest[first:last] = owner
+    hosts = np.arange(owners.max(initial=-1) + 1)
+    votes = np.tile(owners, 3) * len(hosts) + largest[np.searchsorted(points, inner.ravel())]
+    votes, counts = np.unique(votes, return_counts=True)
+    guests, chosen = np.divmod(votes, len(hosts))
+    held = counts >= 3 * _NESTED * np.bincount(owners)[guests]
+    for guest, host in zip(guests[held].tolist(), chosen[held].tolist(), strict=True):
+        hosts[guest] = hosts[host]
+    return hosts
+
+
 def number_families(starts: Array, ends: Array) -> Array:
     """A family for each row of two intervals, from 1 for the one that covers most."""
     from seqpat.repeats._chains import unite
 
     order, roots = np.argsort(starts.ravel(), kind="stable"), np.arange(len(starts))
     unite(starts.ravel()[order], ends.ravel()[order], order // 2, np.empty_like(order), roots)
-    families, starts, ends = _copies(np.repeat(roots, 2), starts.ravel(), ends.ravel())
-    sizes = np.bincount(families, ends - starts, len(roots))
-    return np.asarray(np.argsort(np.argsort(-sizes, kind="stable"))[roots] + 1)
+    families = _by_size(roots, starts, ends)
+    return _by_size(_hosts(families, starts, ends)[families], starts, ends) + 1
 
 
 def family_copies(sequences: SequenceSet, pairs: Matches) -> Regions:

@@ -59,7 +59,8 @@ def repeat_pairs(
     (found,) = gather(sequences, alphabet=alphabet)
     limits = min_length, min_identity, max_gap
     search = settle(found, *limits, strand, matrix, exact=exact, seed=seed, threads=threads)
-    return table_of(search, _joined(search.batches()))
+    announce(search)
+    return all_pairs(search)
 
 
 def settle(
@@ -97,16 +98,18 @@ def settle(
         masked = flags(len(sequences.codes), *arrays)
     usual = round(0.6 + 0.4 * chance, 1) if scoring.matrix is None else 0.2
     limits = min_length and int(min_length), min_identity or usual, max_gap and int(max_gap)
-    search = PairSearch(sequences, masked, reverses, scoring, *limits, exact, seed, threads)
-    if None in (min_length, min_identity):
-        log.info("pairs have %s", describe(search))
-    if search.sampled:
-        log.info("the dot matrix is sampled, so pairs may be missing (--exact tries all of it)")
-    return search
+    return PairSearch(sequences, masked, reverses, scoring, *limits, exact, seed, threads)
 
 
 def describe(search: "PairSearch") -> str:
-    return f"a length of {search.min_length} or more, and {search.min_identity:.0%} identity"
+    """The settings, as messages state them."""
+    limits = f"at least {search.min_length:,} long and {100 * search.min_identity:g}% identical"
+    return limits + "; sampled, so some may be missing" * search.sampled
+
+
+def announce(search: "PairSearch") -> None:
+    if search.stated_length is None or search.min_identity < 1:
+        log.info("pairs are %s%s", describe(search), " (--exact tries all)" * search.sampled)
 
 
 def _scoring(alphabet: Alphabet, chance: float, matrix: MatrixLike | None) -> Scoring:
@@ -130,16 +133,20 @@ def _joined(batches: Iterable[Array]) -> Array:
     return np.asarray(rows[np.diff(rows, axis=0, prepend=-1).any(axis=1)])
 
 
+def all_pairs(search: "PairSearch") -> Matches:
+    return _table(search, _joined(search.batches()))
+
+
 def tables_of(search: "PairSearch") -> Iterator[Matches]:
     """The pairs in one or more batches. Exact ones stream, so there may be any number of them."""
     if search.min_identity < 1 or search.max_gap is not None:
-        yield table_of(search, _joined(search.batches()))
+        yield all_pairs(search)
     else:
-        yield table_of(search, _joined([]))
-        yield from (table_of(search, rows) for rows in search.batches() if len(rows))
+        yield _table(search, _joined([]))
+        yield from (_table(search, rows) for rows in search.batches() if len(rows))
 
 
-def table_of(search: "PairSearch", rows: Array) -> Matches:
+def _table(search: "PairSearch", rows: Array) -> Matches:
     sequences = search.sequences
     a_start, a_end, b_start, b_end, same, columns, reverse = rows.T
     extra = {"identity": (same / columns).round(4)}

@@ -188,8 +188,8 @@ def repeated_phrases(
     if min_length < 1 or min_count < 2 or (top is not None and top < 1):
         raise OptionError("--min-length and --top are at least 1, and --min-count at least 2")
     (found,) = gather(sequences, alphabet=alphabet)
-    least = (int(min(value, LARGEST)) for value in (min_length, min_count))
-    phrases, count = PhraseIndex.of(found).phrases(next(least), next(least), top)
+    min_length, min_count = int(min(min_length, LARGEST)), int(min(min_count, LARGEST))
+    phrases, count = PhraseIndex.of(found).phrases(min_length, min_count, top)
     if count > len(phrases):
         log.info("listing %s of %s phrases; see --top and --all", len(phrases), f"{count:,}")
     return phrases

@@ -156,9 +156,9 @@ def summarize_repeats(
     tandem = tandem_repeats(found, threads=threads)
     if found.alphabet in (DNA, PROTEIN):
         search = dispersed.settle(found, seed=seed, threads=threads, tandem=tandem)
-        (pairs,) = dispersed.tables_of(search)
+        pairs = dispersed.all_pairs(search)
         starts, ends = np.hstack([in_buffer(found, pairs, side) for side in ("a_", "b_")])
-        rule = dispersed.describe(search) + "; sampled" * search.sampled
+        rule = dispersed.describe(search)
         return RepeatSummary(found, tandem, pairs, None, (starts, ends), rule)
     index = PhraseIndex.of(found)
     length = max(2, int(np.ceil(2 * np.log(len(found.codes) + 1) / -np.log(chance_of(found)))))
