@@ -1,7 +1,7 @@
 """What repeats in a sequence: tandem arrays, pairs of distant copies, and exact phrases.
 
-- `tandem` proposes periods (`_periods`), fits arrays to them (`_arrays`, on `_wrap`) under the
-  scores of `odds`, and describes their units (`_units`).
+- `tandem` proposes periods (`_periods`), fits arrays to them (`_fit`, on `_wrap`) under the
+  scores of `odds`, chooses among those (`_arrays`), and describes their units (`_units`).
 - `pairs` takes runs from the dot matrix (`seeds`), has them aligned (`chains`) and groups them
   (`families`).
 - `phrases` reads maximal repeats (`_phrases`) off a suffix array (`_suffixes`).

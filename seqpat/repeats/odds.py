@@ -107,6 +107,6 @@ def odds_of(sequences: SequenceSet, matrix: MatrixLike | None) -> tuple[Odds, Ar
         -np.log2(np.maximum(1 - shares, 0.5)),
         alphabet.known,
         float(np.clip(definite @ surprise[: len(definite)], 0.1, _BEST_MATCH)),
-        0.52 + 0.48 * min(float(definite @ definite), 0.9) if matrix is None else 0.0,
+        0.52 + 0.48 * min(float(definite @ definite), 0.9) if matrix is None else -np.inf,
     )
     return found, None if matrix is None else gains

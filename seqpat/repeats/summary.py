@@ -27,9 +27,9 @@ from seqpat.repeats.tandem import tandem_repeats
 _SHOWN, _PLACES, _WIDTH = 5, 3, 60
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class RepeatSummary:
-    """What `summarize_repeats` returns. `str()` of it is the report."""
+    """What `summarize_repeats` returns. It prints as the report."""
 
     sequences: SequenceSet
     tandem: Regions
@@ -52,7 +52,7 @@ class RepeatSummary:
         """The copies of each family of pairs."""
         return None if self.pairs is None else family_copies(self.sequences, self.pairs)
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         title = self.sequences.source or self.sequences.names[0]
         lines = [f"{title}: {describe(self.sequences)}", f"{self.share:.1%} of it is repetitive."]
         lines += ["", *self._tandem_lines(), "", *self._family_lines(), *self._phrase_lines()]

@@ -125,14 +125,14 @@ def _propose(search: _Search, first: int) -> Array:
 
 
 def _verify(search: _Search, proposals: Array) -> list[tuple[Array, Array]]:
-    from seqpat.repeats import _arrays, _wrap
+    from seqpat.repeats import _arrays, _fit, _wrap
 
     room, dtype = search.longest + _wrap.BAND, search.text.dtype
     desk = _wrap.Desk.make(room, search.symbols, dtype)
-    ledger = _arrays.Ledger(
-        np.zeros(4096, _arrays.CALL),
+    ledger = _fit.Ledger(
+        np.zeros(4096, _fit.CALL),
         np.empty(64 * room + (1 << 16), dtype),
-        np.zeros(256, _arrays.CALL),
+        np.zeros(256, _fit.CALL),
         np.zeros(3, np.int64),
         np.empty((3, room), dtype),
         np.zeros(len(search.odds.surprise), np.int64),
@@ -172,7 +172,7 @@ def _calls(search: _Search, threads: int | None) -> tuple[Array, Array]:
 
     What a losing call covered beside the winners is fitted again, up to their edges.
     """
-    from seqpat.repeats._arrays import CALL
+    from seqpat.repeats._fit import CALL
 
     firsts = range(PADDING, int(search.borders[-1]) + 1, _CHUNK)
     parts = run_tasks(_propose, search, firsts, threads=threads, label="finding periods")

@@ -143,6 +143,11 @@ def test_the_alus_of_beta_globin_are_one_family():
     assert max(np.count_nonzero(copies["family"] == family) for family in holding["family"]) >= 8
 
 
+def test_fragments_join_the_family_of_their_whole(rng):
+    unit = rng.integers(0, 4, 2000)
+    assert set(repeat_pairs(spaced(rng, unit, unit, unit, unit[100:400])[0])["family"]) == {1}
+
+
 def test_the_rrna_operons_and_insertion_sequences_of_e_coli():
     genome = seqpat.read(packaged("mg1655"))
     pairs = repeat_pairs(genome)
