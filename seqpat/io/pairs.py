@@ -36,18 +36,15 @@ def _paf(rows: Rows) -> Matches:
     """The query is A. Rows for queries that did not map are left out."""
     mapped = [k for k, row in enumerate(rows.cells) if row[4:5] != ["*"]]
     rows = Rows([rows.cells[k] for k in mapped], [rows.lines[k] for k in mapped])
-    columns = {
-        "a_name": rows.text(5),
-        "a_start": rows.whole(7),
-        "a_end": rows.whole(8),
-        "b_name": rows.text(0),
-        "b_start": rows.whole(2),
-        "b_end": rows.whole(3),
-        "strand": rows.text(4),
-        "score": rows.whole(9),
-        "identity": rows.whole(9) / np.maximum(rows.whole(10), 1),
-    }
-    return _checked(rows, columns, a_parent_length=rows.whole(6), b_parent_length=rows.whole(1))
+    columns = {"strand": rows.text(4), "score": rows.whole(9)}
+    columns["identity"] = rows.whole(9) / np.maximum(rows.whole(10), 1)
+    for side, name in (("a", 0), ("b", 5)):
+        columns[f"{side}_name"] = rows.text(name)
+        columns[f"{side}_start"], columns[f"{side}_end"] = (
+            rows.whole(name + 2),
+            rows.whole(name + 3),
+        )
+    return _checked(rows, columns, a_parent_length=rows.whole(1), b_parent_length=rows.whole(6))
 
 
 def _blast(rows: Rows) -> Matches:

@@ -36,7 +36,7 @@ def test_every_format_at_once(cli):
     cli("dotplot", "--text", "CCGATTACAGG", "ATGTAATCA", "-w5", "-s5", *(f"-ox.{f}" for f in forms))
     header = "a_name\ta_start\ta_end\tb_name\tb_start\tb_end\tstrand\tscore\n"
     assert Path("x.tsv").read_text() == header + "a\t3\t9\tb\t2\t8\t-\t5\n"
-    assert Path("x.paf").read_text() == "b\t9\t1\t8\t-\ta\t11\t2\t9\t7\t7\t255\tAS:i:5\n"
+    assert Path("x.paf").read_text() == "a\t11\t2\t9\t-\tb\t9\t1\t8\t7\t7\t255\tAS:i:5\n"
     assert Path("x.bedpe").read_text() == "a\t2\t9\tb\t1\t8\t.\t5\t+\t-\n"
     assert gzip.decompress(Path("x.tsv.gz").read_bytes()) == Path("x.tsv").read_bytes()
     assert Path("x.pdf").read_bytes().startswith(b"%PDF")
@@ -93,8 +93,8 @@ def test_minimap2_and_seqpat_agree_on_sides_and_strands(cli, file):
         )
     cli(
         "dotplot",
-        LAMBDA,
         query,
+        LAMBDA,
         "-w",
         "200",
         "-s",

@@ -129,8 +129,8 @@ def test_sequences_at_the_end_of_gff_specimens():
 def test_paf_with_differing_tags_and_unmapped_queries(file):
     text = f"u\t50\t0\t0\t*\t*\t0\t0\t0\t0\t0\t0\n{PAF}\n{PAF}\ttp:A:P\tcg:Z:100M\n"
     found = seqpat.read_matches(file(text))
-    assert rows(found) == [("t", 500, 600, "q", 10, 110, "-", 90)] * 2
-    assert rows(found, "identity", "a_parent_length") == [(0.9, 2000)] * 2
+    assert rows(found) == [("q", 10, 110, "t", 500, 600, "-", 90)] * 2
+    assert rows(found, "identity", "b_parent_length") == [(0.9, 2000)] * 2
 
 
 def test_blast_with_comments(file):

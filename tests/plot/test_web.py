@@ -180,9 +180,9 @@ def test_given_pairs_alone_and_words(cli, visit, file):
         "plot.html",
     )
     tab = visit()
-    tab.mouse.click(*point(tab, 900, 400))
+    tab.mouse.click(*point(tab, 400, 900))
     expect(tab.locator("#pair-title")).to_have_text(
-        "t:501-1,300 with q:1-800, reverse, % identity 90"
+        "q:1-800 with t:501-1,300, reverse, % identity 90"
     )
     text = file(" ".join(f"w{k % 300}" for k in range(600)))
     cli("dotplot", text, "--symbols", "words", "-o", "plot.html")

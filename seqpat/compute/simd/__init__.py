@@ -36,7 +36,7 @@ from seqpat.compute.simd.arithmetic import (
     without_lowest,
 )
 from seqpat.compute.simd.memory import aligned, at, gather_lanes, load, prefetch, put, store
-from seqpat.compute.simd.shuffles import lane, lookup, reverse, shift_in, shift_out
+from seqpat.compute.simd.shuffles import lane, lookup, reverse, running_maximum, shift_in, shift_out
 from seqpat.compute.simd.vector import (
     REGISTER_BYTES,
     Vector,
@@ -73,6 +73,7 @@ __all__ = [
     "put",
     "reinterpret",
     "reverse",
+    "running_maximum",
     "select",
     "shift_in",
     "shift_out",
