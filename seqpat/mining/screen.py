@@ -1,0 +1,152 @@
+"""Which earlier records share enough words with a query to be worth aligning with it.
+
+Records are taken in tiers of like length. Each tier has its own word length and keeps its own
+share of the words, so that a peptide and a chromosome are both screened on a few dozen.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from seqpat.core import Array, SequenceSet
+
+MOST_CANDIDATES = 32
+"""How many representatives a record is compared with, at most."""
+
+_BASE = 0x9E3779B97F4A7C15
+_LONGEST_WORD = 32
+_SURVIVING = 0.1  # the share of words that the word length aims to leave intact
+_ABOVE_CHANCE = 20
+_WANTED = 30  # sampled words that a pair at the threshold shares
+_DEVIATIONS = 2.5
+
+
+class Rule(NamedTuple):
+    """What a member has in common with its representative."""
+
+    identity: float
+    coverage: float
+    fragments: bool
+    """Whether coverage is of the member alone."""
+    both_strands: bool
+
+
+class Words(NamedTuple):
+    length: int
+    sample: int
+
+    def needed(self, held: Array, rule: Rule) -> Array:
+        """How many of its `held` words a record shares at the threshold, on a very bad draw.
+
+        Differences are taken to be spread evenly. Real ones bunch, and leave more words intact.
+        """
+        k, identity = self.length, rule.identity
+        intact = identity**k
+        overlapping = sum(identity ** (k + j) - intact**2 for j in range(1, k))
+        fixed_total = (k * intact) ** 2 * (1 - identity) / identity
+        variance = max(intact * (1 - intact) + 2 * overlapping - fixed_total, 0)
+        spread = math.sqrt(variance / intact / self.sample + 1 - 1 / self.sample)
+        mean = held * intact * (1 + rule.coverage) / 2
+        return np.asarray(np.maximum(np.sqrt(mean) - _DEVIATIONS * spread / 2, 0) ** 2)
+
+
+def choose_words(length: int, rule: Rule, collision: float) -> Words:
+    """The longest words that a pair at the threshold is nearly sure to share.
+
+    `collision` is the chance that two random symbols are the same.
+    """
+    identity = min(rule.identity, 0.999)
+    rare = math.log(_ABOVE_CHANCE * max(length, 1)) / math.log(max(identity / collision, 1.1))
+    longest = min(math.ceil(max(math.log(_SURVIVING, identity), rare)), _LONGEST_WORD)
+    for k in range(longest, 1, -1):
+        held = max(length - k + 1, 0)
+        words = Words(k, max(1, int(held * identity**k / _WANTED)))
+        if words.needed(np.array(held / words.sample), rule) >= 2:
+            return words
+    return Words(1, 1)
+
+
+@dataclass(frozen=True)
+class Screen:
+    """An index of the representatives within reach of one tier. Records count from `origin`."""
+
+    origin: int
+    lengths: Array
+    rule: Rule
+    words: Words
+    strands: list[tuple[Array, Array]]
+    """The offsets and words of each record, and of their other strands in the opposite order."""
+    starts: Array
+    ends: Array
+    holders: Array
+
+    @classmethod
+    def of(cls, shared: tuple[SequenceSet, Rule, float], tier: range) -> "Screen":
+        """For a tier of records in order of falling length, which their other strands follow."""
+        records, rule, collision = shared
+        lengths = records.lengths[: tier.stop]
+        origin = int(_first_in_reach(lengths, lengths[tier.start], rule))
+        words = choose_words(int(lengths[tier[len(tier) * 9 // 10]]), rule, collision)
+        buckets = 1 << int(lengths[origin:].sum() // words.sample + 50_000).bit_length()
+        sides = np.arange(origin, tier.stop), -1 - np.array(tier[::-1])
+        strands = [_sketch(records, side, words, buckets) for side in sides[: 1 + rule.both_strands]]
+        sizes = np.bincount(strands[0][1], minlength=buckets)
+        starts = (np.cumsum(sizes) - sizes).astype(np.uint32)
+        index = starts, starts.copy(), np.empty(len(strands[0][1]), np.uint32)
+        return cls(origin, lengths[origin:], rule, words, strands, *index)
+
+    def add(self, records: Array) -> None:
+        """Index these records, which come after all that are there."""
+        from seqpat.mining._screen import enter
+
+        enter(self.strands[0], records - self.origin, self.ends, self.holders)
+
+    def remove(self, batch: range) -> None:
+        """Take out the records that were added last."""
+        offsets, words = self.strands[0]
+        span = slice(offsets[batch.start - self.origin], offsets[batch.stop - self.origin])
+        np.subtract.at(self.ends, words[span], np.uint32(1))
+
+    def candidates(self, queries: Array, settled: int) -> tuple[Array, Array, Array]:
+        """Rows of (position in `queries`, earlier record, reverse), each query's best first."""
+        from seqpat.mining._screen import count_shared
+
+        own, settled = queries - self.origin, settled - self.origin
+        held = np.diff(self.strands[0][0][own[0] : own[-1] + 2])
+        needed = np.maximum(self.words.needed(held, self.rule), 1).astype(np.int64)
+        firsts = _first_in_reach(self.lengths, self.lengths[own], self.rule)
+        index, parts = (self.starts, self.ends, self.holders), []
+        for reverse, rows in enumerate(self.strands):
+            own_rows = len(self.lengths) - 1 - own if reverse else own
+            sizes = own[-1] + 1, own[-1] + 1, (rows[0][own_rows + 1] - rows[0][own_rows]).max() + 1
+            space = tuple(np.zeros(size, np.int64) for size in sizes)
+            out = np.empty((len(own) * (MOST_CANDIDATES + own[-1] - settled), 3), np.int64)
+            asked = own, own_rows, needed, firsts, settled, MOST_CANDIDATES
+            k, record, shared = out[: count_shared(rows, index, asked, space, out)].T
+            parts.append(k << 52 | (0x7FFFF - shared.clip(max=0x7FFFF)) << 33 | record << 1 | reverse)
+        keys = np.sort(np.concatenate(parts))
+        return keys >> 52, (keys >> 1 & 0xFFFFFFFF) + self.origin, (keys & 1).astype(bool)
+
+
+def _first_in_reach(lengths: Array, own: Array, rule: Rule) -> Array:
+    """The first of these falling lengths that a record of its own length could cover."""
+    if rule.fragments or not rule.coverage:
+        return np.zeros_like(own)
+    return np.asarray(len(lengths) - lengths[::-1].searchsorted(own / rule.coverage + 1e-6, "right"))
+
+
+def _sketch(records: SequenceSet, chosen: Array, words: Words, buckets: int) -> tuple[Array, Array]:
+    from seqpat.mining._screen import sketch
+
+    starts, ends = records.offsets[:-1][chosen], records.offsets[1:][chosen]
+    numbers = _BASE, pow(_BASE, words.length + 1, 1 << 64), (2**64 - 1) // words.sample
+    offsets, found = np.zeros(len(chosen) + 1, np.int64), np.empty((ends - starts).sum() + 1, np.uint32)
+    sketch(
+        (records.codes, starts, ends, records.alphabet.known),
+        (words.length, *map(np.uint64, numbers)),
+        np.zeros(buckets, np.uint32),
+        (offsets, found),
+    )
+    return offsets, found[: offsets[-1]]
