@@ -21,6 +21,9 @@ _SURVIVING = 0.1  # the share of words that the word length aims to leave intact
 _ABOVE_CHANCE = 20
 _WANTED = 30  # sampled words that a pair at the threshold shares
 _DEVIATIONS = 2.5
+_CLOSE = 0.88  # from this identity on, counting edits is far quicker than aligning
+_LONGEST_LOOK = 20_000
+_SLACK = 0.8
 
 
 class Rule(NamedTuple):
@@ -31,6 +34,7 @@ class Rule(NamedTuple):
     fragments: bool
     """Whether coverage is of the member alone."""
     both_strands: bool
+    circular: bool
 
 
 class Words(NamedTuple):
@@ -52,13 +56,18 @@ class Words(NamedTuple):
         return np.asarray(np.maximum(np.sqrt(mean) - _DEVIATIONS * spread / 2, 0) ** 2)
 
 
-def choose_words(length: int, rule: Rule, collision: float) -> Words:
-    """The longest words that a pair at the threshold is nearly sure to share.
+def _rare_length(length: int, rule: Rule, collision: float) -> int:
+    """The shortest words that a pair at the threshold shares far more often than chance.
 
     `collision` is the chance that two random symbols are the same.
     """
+    return math.ceil(math.log(_ABOVE_CHANCE * max(length, 1), max(rule.identity / collision, 1.1)))
+
+
+def choose_words(length: int, rule: Rule, collision: float) -> Words:
+    """The longest words that a pair at the threshold is nearly sure to share."""
     identity = min(rule.identity, 0.999)
-    rare = math.log(_ABOVE_CHANCE * max(length, 1)) / math.log(max(identity / collision, 1.1))
+    rare = _rare_length(length, rule, collision)
     longest = min(math.ceil(max(math.log(_SURVIVING, identity), rare)), _LONGEST_WORD)
     for k in range(longest, 1, -1):
         held = max(length - k + 1, 0)
@@ -76,10 +85,12 @@ class Screen:
     lengths: Array
     rule: Rule
     words: Words
+    anchor: int
+    """The length of the words that guide a second look at a pair."""
     strands: list[tuple[Array, Array]]
     """The offsets and words of each record, and of their other strands in the opposite order."""
-    starts: Array
-    ends: Array
+    spans: Array
+    """Where each word's list in `holders` starts, and where it ends so far."""
     holders: Array
 
     @classmethod
@@ -88,26 +99,31 @@ class Screen:
         records, rule, collision = shared
         lengths = records.lengths[: tier.stop]
         origin = int(_first_in_reach(lengths, lengths[tier.start], rule))
-        words = choose_words(int(lengths[tier[len(tier) * 9 // 10]]), rule, collision)
-        buckets = 1 << int(lengths[origin:].sum() // words.sample + 50_000).bit_length()
+        typical = int(lengths[tier[len(tier) * 9 // 10]])
+        words = choose_words(typical, rule, collision)
+        anchor = min(_rare_length(typical, rule, collision), words.length)
+        buckets = 1 << int(lengths[origin:].sum() // words.sample // 2 + 50_000).bit_length()
         sides = np.arange(origin, tier.stop), -1 - np.array(tier[::-1])
         strands = [_sketch(records, side, words, buckets) for side in sides[: 1 + rule.both_strands]]
         sizes = np.bincount(strands[0][1], minlength=buckets)
         starts = (np.cumsum(sizes) - sizes).astype(np.uint32)
-        index = starts, starts.copy(), np.empty(len(strands[0][1]), np.uint32)
-        return cls(origin, lengths[origin:], rule, words, strands, *index)
+        index = starts.repeat(2), np.empty(len(strands[0][1]), np.uint32)
+        return cls(origin, lengths[origin:], rule, words, anchor, strands, *index)
 
-    def add(self, records: Array) -> None:
-        """Index these records, which come after all that are there."""
+    def add(self, records: Array, step: int = 1) -> None:
+        """Index records that come after all that are there. A step of -1 undoes that."""
         from seqpat.mining._screen import enter
 
-        enter(self.strands[0], records - self.origin, self.ends, self.holders)
+        enter(self.strands[0], records - self.origin, step, self.spans, self.holders)
 
-    def remove(self, batch: range) -> None:
-        """Take out the records that were added last."""
-        offsets, words = self.strands[0]
-        span = slice(offsets[batch.start - self.origin], offsets[batch.stop - self.origin])
-        np.subtract.at(self.ends, words[span], np.uint32(1))
+    def limits(self, queries: Array) -> tuple[Array, Array]:
+        """For a second look: a word length and the identity to reach, or 0 and the most edits."""
+        lengths, identity = self.lengths[queries - self.origin], self.rule.identity
+        edits = lengths * (1 - identity) / identity + 1e-6
+        telling = (lengths <= _LONGEST_LOOK) & (not self.rule.circular)
+        by_edits = telling & (identity >= _CLOSE)
+        least = telling * (identity - _SLACK / np.sqrt(lengths.clip(1, 1000)))
+        return ~by_edits * self.anchor, np.where(by_edits, edits, least)
 
     def candidates(self, queries: Array, settled: int) -> tuple[Array, Array, Array]:
         """Rows of (position in `queries`, earlier record, reverse), each query's best first."""
@@ -117,7 +133,7 @@ class Screen:
         held = np.diff(self.strands[0][0][own[0] : own[-1] + 2])
         needed = np.maximum(self.words.needed(held, self.rule), 1).astype(np.int64)
         firsts = _first_in_reach(self.lengths, self.lengths[own], self.rule)
-        index, parts = (self.starts, self.ends, self.holders), []
+        index, parts = (self.spans, self.holders), []
         for reverse, rows in enumerate(self.strands):
             own_rows = len(self.lengths) - 1 - own if reverse else own
             sizes = own[-1] + 1, own[-1] + 1, (rows[0][own_rows + 1] - rows[0][own_rows]).max() + 1

@@ -1,0 +1,186 @@
+"""Kernels that take a close look at a pair, to spare it an alignment that would fail."""
+
+from typing import Any
+
+import numpy as np
+
+from seqpat.compute.jit import bare_kernel, piece
+from seqpat.compute.simd import at, bits, lanes, load, put, trailing_zeros
+from seqpat.core import Array
+
+PADDING = 64
+"""Codes past the last record, which `_slide` may load."""
+ANCHOR_SLOTS = 1 << 16
+_ANCHOR = 12
+_NO_ANCHOR = 1 << 40
+_FEWEST_HITS = 3
+_DISTANT, MISALIGNED = 1, 2
+"""Why a candidate is struck out: by a count of edits, or by its alignment."""
+
+
+@piece
+def _slot(codes: Array, start: int, length: int) -> Any:
+    """A hash of the word that starts here."""
+    key = 0
+    for k in range(length):
+        key = key * 23 + at(codes, start + k)
+    return (key * 0x9E3779B1 >> 16) & ANCHOR_SLOTS - 1
+
+
+@piece
+def _note_words(codes: Array, start: int, end: int, length: int, places: Array) -> None:
+    """Note where each word is. One that repeats is no anchor, and gets the place of the end."""
+    for place in range(start, end - length + 1):
+        slot = _slot(codes, place, length)
+        old = at(places, slot)
+        put(places, slot, end if start <= old <= end and old != place else place)
+
+
+@piece
+def _slide(codes: Array, i: int, j: int, room: int) -> int:
+    """How many symbols agree from these two places on, up to `room`."""
+    run = 0
+    while run < room:
+        differing = bits(load(codes, i + run, codes) != load(codes, j + run, codes))
+        if differing:
+            return min(run + np.int64(trailing_zeros(differing)), room)  # type: ignore[call-overload,no-any-return]
+        run += lanes(codes)
+    return room
+
+
+@piece
+def _agreeing(codes: Array, a: Any, span: Any, shifts: Any) -> int:
+    """How many symbols of a span of b are in a at one of two distances from their own place."""
+    count = 0
+    for j in range(span[0], span[1]):
+        same = False
+        for shift in shifts:
+            same |= at(codes, min(max(j + shift, a[0]), a[1] - 1)) == at(codes, j)
+        count += same
+    return count
+
+
+@piece
+def _identity(codes: Array, a: Any, b: Any, length: int, places: Array) -> float:
+    """An estimate: between two shared words, a symbol may pair on the diagonal of either."""
+    identical = hits = longest = shift = overlap = 0
+    done = j = b[0]
+    while j <= b[1] - length:
+        i, run = at(places, _slot(codes, j, length)), 0
+        if a[0] <= i < a[1]:
+            run = _slide(codes, i, j, min(a[1] - i, b[1] - j))
+        if run < length:
+            j += 1
+            continue
+        identical += run + _agreeing(codes, a, (done, j), (shift if hits else i - j, i - j))
+        if run > longest:
+            longest, overlap = run, min(i - a[0], j - b[0]) + min(a[1] - i, b[1] - j)
+        shift, hits = i - j, hits + 1
+        done = j = j + run
+    if hits < _FEWEST_HITS:
+        return 1.0
+    return (identical + _agreeing(codes, a, (done, b[1]), (shift, shift))) / overlap
+
+
+@piece
+def _anchor(codes: Array, a: Any, b: Any, places: Array) -> Any:
+    """Where the longest exact match that a few probes hit starts, in a and in b."""
+    longest, best, j = 2 * _ANCHOR - 1, (_NO_ANCHOR, _NO_ANCHOR), b[0]
+    while j < b[1] - _ANCHOR:
+        i, run = at(places, _slot(codes, j, _ANCHOR)), 0
+        if a[0] <= i < a[1]:
+            run = _slide(codes, i, j, min(a[1] - i, b[1] - j))
+            if run > longest:
+                longest, best = run, (i + run // 2, j + run // 2)
+        j += run + 4 * _ANCHOR
+    return best
+
+
+@piece
+def _edits_to_an_end(codes: Array, a: Any, b: Any, budget: int, reach: Array) -> int:
+    """The fewest edits that use up either span, or one past the budget (Ukkonen 1985)."""
+    middle, height, width = budget + 2, a[1] - a[0], b[1] - b[0]
+    put(reach, middle, -1)
+    for edits in range(budget + 1):
+        for edge in (-edits - 1, edits + 1):
+            put(reach, middle + edge, -2)
+        left = -2
+        for diagonal in range(-edits, edits + 1):
+            here = at(reach, middle + diagonal)
+            i = max(here + 1, left, at(reach, middle + diagonal + 1) + 1)
+            room = min(height, width - diagonal) - i
+            run = _slide(codes, a[0] + i, b[0] + i + diagonal, room)
+            if run >= room:
+                return edits
+            put(reach, middle + diagonal, i + run)
+            left = here
+    return budget + 1
+
+
+@piece
+def _within(codes: Array, a: Any, b: Any, budget: int, space: Any) -> bool:
+    """False if no alignment through the pair's anchor has so few differences.
+
+    The buffer's second half is the first backwards, so going left is going right there.
+    """
+    places, reach = space
+    i, j = _anchor(codes, a, b, places)
+    if i == _NO_ANCHOR:
+        return True
+    mirror = len(codes) - PADDING
+    sides = ((i, a[1]), (j, b[1])), ((mirror - i, mirror - a[0]), (mirror - j, mirror - b[0]))
+    for x, y in sides:
+        budget -= _edits_to_an_end(codes, x, y, budget, reach)
+        if budget < 0:
+            return False
+    return True
+
+
+@bare_kernel
+def propose(candidates: Any, queries: Any, state: Any, most: int, space: Any, chosen: Array) -> int:
+    """Choose the candidates to align next, and strike out those that cannot succeed.
+
+    A query with a word length needs an identity of `limits`; one without, at most that many edits.
+    `leaders` is -1 for a record that is not yet placed. A query with such a candidate must
+    wait for it, and tries one representative meanwhile; the others try more with each failure.
+    Only the `most` best candidates that are or may become representatives count.
+    """
+    records, reverse, struck = candidates
+    numbers, firsts, lasts, lengths, limits, hopeful = queries
+    codes, total, offsets, leaders = state
+    used = 0
+    for k in range(len(numbers)):
+        query, seen, tried, waits, noted = at(numbers, k), 0, 0, False, -1
+        quota = 1
+        for entry in range(at(firsts, k), at(lasts, k)):
+            record = at(records, entry)
+            leader = at(leaders, record)
+            if leader >= 0 and leader != record:
+                continue
+            seen += 1
+            if seen > most or tried >= (1 if waits else quota):
+                break
+            quota += at(struck, entry) == MISALIGNED
+            if at(struck, entry) or (waits and leader < 0):
+                continue
+            a = at(offsets, query), at(offsets, query + 1)
+            if at(reverse, entry):
+                a = total - a[1], total - a[0]
+            b, length = (at(offsets, record), at(offsets, record + 1)), at(lengths, k)
+            if noted != a[0]:
+                _note_words(codes, a[0], a[1], length or _ANCHOR, space[0])
+                noted = a[0]
+            if not (
+                _identity(codes, a, b, length, space[0]) >= at(limits, k)
+                if length
+                else _within(codes, a, b, int(at(limits, k)), space)
+            ):
+                put(struck, entry, _DISTANT)
+                continue
+            if leader < 0:
+                waits = True
+            else:
+                put(chosen, used, entry)
+                used, tried = used + 1, tried + 1
+        put(hopeful, k, waits or tried > 0)
+    return used
