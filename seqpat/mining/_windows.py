@@ -1,0 +1,40 @@
+"""The divergence of a sliding window's words from their usual shares."""
+
+import math
+
+from seqpat.compute.jit import bare_kernel
+from seqpat.compute.simd import at, put
+from seqpat.core import Array
+
+
+@bare_kernel
+def divergences(
+    numbers: Array, starts: Array, width: int, tables: tuple[Array, Array, Array], out: Array
+) -> None:
+    """For each window, a row of its log-likelihood ratio and its number of words.
+
+    The tables are each word's -ln share, the rise of c ln c from each count c to the next, and
+    zeros to count in. Windows are in order, and a word numbered `len(costs)` is none.
+    """
+    costs, rises, counts = tables
+    left = right = held = 0
+    total = 0.0
+    for k in range(len(starts)):
+        start = at(starts, k)
+        for place in range(left, min(start, right)):
+            word = at(numbers, place)
+            if word < len(costs):
+                count = at(counts, word) - 1
+                put(counts, word, count)
+                total -= at(rises, count) + at(costs, word)
+                held -= 1
+        for place in range(max(start, right), start + width):
+            word = at(numbers, place)
+            if word < len(costs):
+                count = at(counts, word)
+                put(counts, word, count + 1)
+                total += at(rises, count) + at(costs, word)
+                held += 1
+        left, right = start, start + width
+        put(out, 2 * k, max(total - held * math.log(max(held, 1)), 0.0))
+        put(out, 2 * k + 1, held)

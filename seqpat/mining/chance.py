@@ -1,0 +1,45 @@
+"""P-values from a reference sample, and their correction for many tests."""
+
+import numpy as np
+
+from seqpat.core import Array
+from seqpat.errors import OptionError
+
+
+def check_rate(rate: float, option: str = "fdr") -> None:
+    if not 0 < rate <= 1:
+        raise OptionError(f"--{option} is above 0 and at most 1, not {rate}")
+
+
+def q_values(p_values: Array, tests: float | None = None) -> Array:
+    """The least false discovery rate at which each is a discovery (Benjamini and Hochberg 1995).
+
+    These may be only the smallest p-values of so many `tests`.
+    """
+    order = np.argsort(p_values, kind="stable")
+    scaled = p_values[order] * (tests or len(order)) / np.arange(1, len(order) + 1)
+    found = np.empty(len(order))
+    found[order] = np.minimum.accumulate(scaled[::-1])[::-1].clip(max=1)
+    return found
+
+
+def tail_chances(scores: Array, reference: Array, *, clean: bool) -> Array:
+    """How likely an ordinary record is to score as high.
+
+    It is the share of the reference that does, up to where the reference thins out. From there
+    a tail is extended that is exponential, but for the doubt about its scale (a Lomax). A reference
+    that is not `clean` may hold strangers, so its top tenth shapes nothing.
+    """
+    ranked, count = np.sort(reference), len(reference)
+    chances = (count - ranked.searchsorted(scores - 1e-9) + clean) / (count + clean)
+    ignored = 0 if clean else max(1, count // 10)
+    used = max(min(count // 5, 100), 2) if clean else max(count * 3 // 10, 2)
+    top = ranked[::-1][: ignored + used + 1]
+    # The k-th gap from the top of an exponential sample has a mean of its scale over k.
+    gaps = (-np.diff(top) * np.arange(1, len(top)))[ignored:]
+    start = top[min(5, used) if clean else ignored]
+    share = (np.count_nonzero(ranked >= start) + clean) / (count + clean)
+    beyond = scores > start + 1e-9
+    excess = (scores[beyond] - start) / max(gaps.sum(), 1e-9)
+    chances[beyond] = share * (1 + excess) ** -float(len(gaps))
+    return np.asarray(chances.clip(1e-300, 1))

@@ -1,0 +1,127 @@
+"""What the mining commands ask of their input, be it sequences or a table of features."""
+
+import math
+from collections.abc import Iterable, Mapping
+from itertools import pairwise
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from seqpat.core import Alphabet, Array, SequenceLike, SequenceSet, gather
+from seqpat.distance.choice import _without_gaps as without_gaps
+from seqpat.errors import DataError, OptionError
+from seqpat.io.features import Features
+from seqpat.io.labels import match_labels
+
+Records: TypeAlias = SequenceSet | Features
+RecordsLike: TypeAlias = SequenceLike | Features | Array
+Labels: TypeAlias = Mapping[str, str] | Iterable[object]
+"""By name, or one for each record."""
+
+
+def as_sequences(value: SequenceLike, alphabet: Alphabet | str | None, many: bool) -> SequenceSet:
+    """A set with at least one definite symbol. `many` is as for `gather`."""
+    (records,) = gather(value, alphabet=alphabet, many=many)
+    if not records.counts[: records.alphabet.definite].any():
+        raise DataError("there is nothing to mine: every symbol is unknown, or there are none")
+    return records
+
+
+def as_records(value: RecordsLike, alphabet: Alphabet | str | None = None) -> Records:
+    """Sequences, or features if it is a table or a matrix of floats."""
+    if isinstance(value, np.ndarray) and value.ndim == 2 and value.dtype.kind == "f":
+        rows, columns = ([str(k + 1) for k in range(count)] for count in value.shape)
+        value = Features(tuple(rows), tuple(f"x{k}" for k in columns), value)
+    found = value if isinstance(value, Features) else gather(value, alphabet=alphabet, many=True)[0]
+    if not len(found):
+        raise DataError("there are no records; check the step that made them")
+    return found
+
+
+def as_labels(labels: Labels, records: Records) -> Array:
+    """A string for each record, which is empty if it has no label."""
+    if isinstance(labels, Mapping):
+        return match_labels(records.names, {key: str(label) for key, label in labels.items()})
+    found = np.array([str(label) for label in labels], object)
+    if len(found) != len(records):
+        raise DataError(f"there are {len(records):,} records and {len(found):,} labels")
+    return found
+
+
+def refuse(reason: str, **options: Any) -> None:
+    """An error if any of these options is set: one that did nothing would mislead."""
+    if given := [key for key, value in options.items() if value is not None and value is not False]:
+        raise OptionError(f"--{given[0].replace('_', '-')} {reason}")
+
+
+def at_least(least: int, **options: float | None) -> None:
+    for key, value in options.items():
+        if value is not None and not value >= least:
+            raise OptionError(f"--{key.replace('_', '-')} is at least {least}, not {value}")
+
+
+def uses_both_strands(alphabet: Alphabet, strand: str | None) -> bool:
+    """Both, unless the alphabet has only one or the caller says otherwise."""
+    if strand not in (None, "forward", "both"):
+        raise OptionError(f"--strand is forward or both, not {strand!r}")
+    if strand == "both" and not alphabet.complement:
+        raise OptionError(f"{alphabet.name} has no reverse strand; leave out --strand")
+    return bool(alphabet.complement) and strand != "forward"
+
+
+def variety(records: SequenceSet) -> float:
+    """How many equally common symbols would be as hard to guess; at least 2."""
+    counts = records.counts[: records.alphabet.definite]
+    shares = counts[counts > 0] / counts.sum()
+    return max(2.0, math.exp(-(shares * np.log(shares)).sum()))
+
+
+def record_sums(records: SequenceSet, values: Array) -> Array:
+    """For each record, the sum of values that lie as its codes do."""
+    sums, filled = np.zeros(len(records)), records.lengths > 0
+    sums[filled] = np.add.reduceat(values, records.offsets[:-1][filled], dtype=float)
+    return sums
+
+
+def known_lengths(records: SequenceSet) -> Array:
+    """How many definite symbols each record has."""
+    others = np.flatnonzero(records.codes >= records.alphabet.definite)
+    return np.asarray(records.lengths - np.diff(others.searchsorted(records.offsets)))
+
+
+def within_records(records: SequenceSet, starts: Array, ends: Array) -> tuple[Array, Array, Array]:
+    """Stretches of the buffer as `Regions.on` takes them."""
+    owners = records.locate(starts)[0]
+    return owners, starts - records.offsets[owners], ends - records.offsets[owners]
+
+
+def contents(records: SequenceSet) -> list[bytes]:
+    """Each record's codes, as a value to sort and to hash."""
+    codes, size = records.codes.tobytes(), records.codes.itemsize
+    return [codes[start:end] for start, end in pairwise((records.offsets * size).tolist())]
+
+
+def content_order(records: Records) -> tuple[Array, Array]:
+    """An order that shuffling the input does not change, and which records in it are no repeats.
+
+    The longest come first; then content decides, and then the name.
+    """
+    if isinstance(records, Features):
+        sizes, rows = [0] * len(records), [row.tobytes() for row in records.values]
+    else:
+        sizes, rows = (-records.lengths).tolist(), contents(records)
+    keys = list(zip(sizes, rows, records.names, strict=True))
+    order = sorted(range(len(keys)), key=keys.__getitem__)
+    new = [True, *(rows[i] != rows[j] for i, j in pairwise(order))]
+    return np.array(order, np.int64), np.array(new[: len(order)], bool)
+
+
+def standardized(table: Features, reference: Features | None = None) -> Array:
+    """Each column in standard deviations from its mean, so that its unit does not matter."""
+    known = (table if reference is None else reference).values
+    spread = known.std(axis=0)
+    constant = spread <= 1e-12 * np.abs(known).max(axis=0)
+    return np.asarray((table.values - known.mean(axis=0)) / np.where(constant, 1, spread))
+
+
+__all__ = ["without_gaps"]
