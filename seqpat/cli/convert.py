@@ -1,9 +1,12 @@
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from seqpat.cli.mining import (
+    counted,
+)
 from seqpat.cli.options import as_job
 
 if TYPE_CHECKING:
@@ -12,15 +15,59 @@ if TYPE_CHECKING:
 
 @click.command("convert")
 @click.argument("files", nargs=-1, required=True, metavar="FILE...")
+@click.option("--name", multiple=True, help="Keep this record; may be repeated, and hold * or ?.")
+@click.option("--names", metavar="FILE", help="Keep the records that this file lists, one a line.")
+@click.option("--match", metavar="REGEX", help="Keep the records whose header holds this.")
+@click.option("--min-length", type=int, help="Drop shorter records.")
+@click.option("--max-length", type=int, help="Drop longer records.")
+@click.option(
+    "--max-unknown", type=float, metavar="SHARE", help="Drop records with more N, X or the like."
+)
+@click.option("--unique", is_flag=True, help="Drop every copy of a sequence but the first.")
+@click.option("--sample", type=int, metavar="N", help="Keep N of the rest, drawn by --seed.")
+@click.option("--dropped", metavar="TSV", help="List the dropped records here, with the reasons.")
 @as_job("fasta")
-def command(job: Job, files: tuple[str, ...]) -> None:
-    """Write anything that seqpat reads as FASTA.
+def command(
+    job: Job,
+    files: tuple[str, ...],
+    name: tuple[str, ...],
+    names: str | None,
+    dropped: str | None,
+    **options: Any,
+) -> None:
+    """Select and clean anything that seqpat reads, and write it as FASTA.
 
     \b
-    Example:
+    Examples:
       seqpat convert data/beta_globin.embl:U01317:62137-63742 -o hbb.fa
+      seqpat convert data/swissprot.fa --min-length 100 --unique --sample 20 -o some.fa
     """
-    from seqpat.io.fasta import format_fasta
+    from collections import Counter
 
-    for sequences in job.read(*files):
+    from seqpat.compute import log
+    from seqpat.core import SequenceSet
+    from seqpat.io.fasta import format_fasta
+    from seqpat.io.files import read_text
+
+    if dropped:
+        job.add_output(dropped, ["tsv"])
+    job.protect(names)
+    sets = job.read(*files)
+    if name or names or dropped or any(v is not None and v is not False for v in options.values()):
+        from seqpat.mining.selection import select
+
+        listed = filter(None, map(str.strip, read_text(names).split("\n"))) if names else ()
+        records = sets[0] if len(sets) == 1 else SequenceSet.of(r for part in sets for r in part)
+        wanted = [*name, *listed] if name or names else None
+        kept, lost = select(records, names=wanted, seed=job.seed, **options)
+        reasons = ", ".join(f"{n:,} {why}" for why, n in Counter(lost["reason"].tolist()).items())
+        log.info(
+            "kept %s of %s%s",
+            f"{len(kept):,}",
+            counted(len(records), "record"),
+            reasons and f"; dropped: {reasons}",
+        )
+        job.write_tables([lost], "tsv")
+        sets = [kept]
+    for sequences in sets:
         job.write_text("fasta", format_fasta(sequences))

@@ -10,6 +10,7 @@ import numpy as np
 
 from seqpat.compute.jit import bare_kernel, piece
 from seqpat.compute.simd import (
+    REGISTER_BYTES,
     add_saturating,
     at,
     bits,
@@ -27,7 +28,6 @@ from seqpat.compute.simd import (
     trailing_zeros,
     wide,
     without_lowest,
-    REGISTER_BYTES,
 )
 from seqpat.core import Array
 from seqpat.mining.text import SCALE, SMALL_TABLE
@@ -109,7 +109,9 @@ def _expect(text: Any, pieces: Array, width: int, priors: Any, motif: Any, space
                     place = start + np.int64(trailing_zeros(passing))
                     passing = without_lowest(passing)
                     put(found, count, 2 * (span[0] + place) + strand)
-                    put(odds, count, math.exp(at(scores, place) / SCALE) * priors[1 + strand] / size)
+                    put(
+                        odds, count, math.exp(at(scores, place) / SCALE) * priors[1 + strand] / size
+                    )
                     total += at(odds, count)
                     count += 1
         ratio += math.log(total)
@@ -168,9 +170,15 @@ def refine(text: Any, pieces: Array, motifs: Any, steps: int, space: Any, out: A
         for step in range(steps):
             if step and at(shares, m) < 0:
                 whole = len(pieces) + 1.5
-                priors = (tallies[0] + 0.5) / whole, (tallies[1] + 0.5) / whole, (tallies[2] + 0.5) / whole
+                priors = (
+                    (tallies[0] + 0.5) / whole,
+                    (tallies[1] + 0.5) / whole,
+                    (tallies[2] + 0.5) / whole,
+                )
             _maximize(text, width, counts, weights)
-            total, forward, reverse = _expect(text, pieces, width, priors, (counts, sites[m], beliefs), space)
+            total, forward, reverse = _expect(
+                text, pieces, width, priors, (counts, sites[m], beliefs), space
+            )
             tallies = max(len(pieces) - forward - reverse, 0.0), forward, reverse
         if at(shares, m) < 0:
             total -= _rising(0.5 * (1 + text.strands), float(len(pieces)))

@@ -142,7 +142,9 @@ def _verified(run: _Run, queries: Array, leaders: Array, reverse: Array) -> Join
     records, circular = run.strands, run.rule.circular
     pairs = np.where(reverse, -1 - queries, queries), leaders
     mode: Mode = "global" if circular else "overlap"
-    found = align_pairs(records, records, pairs, run.scoring, mode=mode, circular=circular, threads=1)
+    found = align_pairs(
+        records, records, pairs, run.scoring, mode=mode, circular=circular, threads=1
+    )
     paired = found.a_end - found.a_start + found.b_end - found.b_start - found.columns
     covered = records.lengths[queries if run.rule.fragments else leaders].clip(1)
     return Joins(leaders, found.identity, paired / covered, reverse)

@@ -11,6 +11,12 @@ def check_rate(rate: float, option: str = "fdr") -> None:
         raise OptionError(f"--{option} is above 0 and at most 1, not {rate}")
 
 
+def centre_and_spread(values: Array) -> tuple[float, float]:
+    """The mean and deviation of a normal sample, of which up to a quarter may be far too high."""
+    low, middle, high = np.quantile(values, [0.16, 0.5, 0.75])
+    return float(middle), float(high - low) / 1.67
+
+
 def q_values(p_values: Array, tests: float | None = None) -> Array:
     """The least false discovery rate at which each is a discovery (Benjamini and Hochberg 1995).
 
@@ -23,11 +29,11 @@ def q_values(p_values: Array, tests: float | None = None) -> Array:
     return found
 
 
-def tail_chances(scores: Array, reference: Array, *, clean: bool) -> Array:
+def tail_chances(scores: Array, reference: Array, *, clean: bool, doubt: bool = True) -> Array:
     """How likely an ordinary record is to score as high.
 
     It is the share of the reference that does, up to where the reference thins out. From there
-    a tail is extended that is exponential, but for the doubt about its scale (a Lomax). A reference
+    a tail is extended that is exponential, or with `doubt` about its scale a Lomax. A reference
     that is not `clean` may hold strangers, so its top tenth shapes nothing.
     """
     ranked, count = np.sort(reference), len(reference)
@@ -41,5 +47,5 @@ def tail_chances(scores: Array, reference: Array, *, clean: bool) -> Array:
     share = (np.count_nonzero(ranked >= start) + clean) / (count + clean)
     beyond = scores > start + 1e-9
     excess = (scores[beyond] - start) / max(gaps.sum(), 1e-9)
-    chances[beyond] = share * (1 + excess) ** -float(len(gaps))
+    chances[beyond] = share * np.exp(-len(gaps) * (np.log1p(excess) if doubt else excess))
     return np.asarray(chances.clip(1e-300, 1))

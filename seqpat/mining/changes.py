@@ -83,7 +83,9 @@ def _tallies(words: WordTrack, edges: Array) -> Array:
         end = min(start + _STEP, edges[-1])
         first, last = edges.searchsorted(start, "right") - 1, edges.searchsorted(end)
         sizes, part = np.diff(edges[first : last + 1].clip(start, end)), counts[first:last]
-        cells = np.arange(0, part.size, part.shape[1]).repeat(sizes) + kinds[words.numbers[start:end]]
+        cells = (
+            np.arange(0, part.size, part.shape[1]).repeat(sizes) + kinds[words.numbers[start:end]]
+        )
         part += np.bincount(cells, minlength=part.size).reshape(part.shape)
     return counts[:, :-1]
 
@@ -91,7 +93,9 @@ def _tallies(words: WordTrack, edges: Array) -> Array:
 def _fit(counts: Array) -> Array:
     """The log-likelihood of each row under its own composition."""
     totals = counts.sum(axis=1)
-    return np.asarray((counts * np.log(counts.clip(1))).sum(axis=1) - totals * np.log(totals.clip(1)))
+    return np.asarray(
+        (counts * np.log(counts.clip(1))).sum(axis=1) - totals * np.log(totals.clip(1))
+    )
 
 
 def _gains(counts: Array) -> Array:
@@ -110,15 +114,26 @@ def _least_gain(words: WordTrack, significance: float, seed: int) -> float:
 
     size, freedom = len(words.numbers), max(min(len(words.counts), _KINDS) - 1, 1)
     probe = min(max(size // 40, 1), _LARGEST_PROBE)
-    rng = np.random.default_rng(seed)
-    starts = rng.integers(size - 2 * probe + 1, size=400) if size > 1 else np.zeros(0, int)
+    starts = np.linspace(0, size - 2 * probe, min(size // probe - 1, 1000)).astype(int)
     pairs = words.numbers[starts[:, None] + np.arange(2 * probe)]
-    edges, typical = np.arange(0, pairs.size + 1, probe), []
-    for numbers in (pairs, rng.permuted(pairs, axis=1)):
-        gains = _gains(_tallies(replace(words, numbers=numbers.ravel()), edges))[::2]
-        typical.append(np.sort(gains)[: len(gains) * 4 // 5].sum() + 1)
+    shuffled = np.random.default_rng(seed).permuted(pairs, axis=1)
+    ratios = _unrest(words, pairs) / _unrest(words, shuffled) if len(starts) else np.ones(1)
     # With a few of each word in a stretch, the ratio runs up to a sixth above its chi-square.
-    return float((chdtri(freedom, significance / size) + freedom / 6) / 2 * max(1, typical[0] / typical[1]))
+    bar = (chdtri(freedom, significance / size) + freedom / 6) / 2
+    return float(bar * max(1, ratios[0], ratios.mean()))
+
+
+def _unrest(words: WordTrack, pairs: Array) -> Array:
+    """How much the halves of these rows differ: in all, and in the direction where it is most.
+
+    The fifth that differ most are left out, as they may lie across real changes.
+    """
+    edges = np.arange(0, pairs.size + 1, pairs.shape[1] // 2)
+    roots = np.sqrt(_tallies(replace(words, numbers=pairs.ravel()), edges) + 0.375)
+    steps = roots[::2] - roots[1::2]
+    calm = steps[np.argsort((steps**2).sum(axis=1))[: math.ceil(0.8 * len(steps))]]
+    variances = np.linalg.eigvalsh(calm.T @ calm)
+    return np.array([variances.sum(), variances[-1]]) + 1
 
 
 def _merged(
@@ -160,7 +175,9 @@ def _describe(records: SequenceSet, words: WordTrack, edges: Array, fixed: Array
     scores = np.where(np.isin(edges[:-1], fixed), 0, np.append(0, _gains(counts)) / math.log(2))
     columns = {"score": scores.round(2)}
     if records.alphabet == DNA:
-        bases = np.array([count_codes(records.codes[a:b], len(DNA))[:4] for a, b in pairwise(edges)])
+        bases = np.array(
+            [count_codes(records.codes[a:b], len(DNA))[:4] for a, b in pairwise(edges)]
+        )
         columns["gc"] = (bases[:, 1:3].sum(axis=1) / bases.sum(axis=1).clip(1)).round(4)
     rows, held = np.nonzero(counts[:, : _KINDS - 1])
     expected = counts.sum(axis=1)[rows] * words.counts[held] / words.counts.sum()

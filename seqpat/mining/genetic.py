@@ -90,7 +90,9 @@ class Search:
     def children(self, parents: Motifs, rng: np.random.Generator) -> Motifs:
         count, shape = len(parents.widths), parents.sites.shape
         mates = parents.sites[rng.integers(count, size=count)]
-        crossed, thinned = (rng.random(shape) < (rng.random((count, 1)) < r) / 2 for r in (0.25, 0.5))
+        crossed, thinned = (
+            rng.random(shape) < (rng.random((count, 1)) < r) / 2 for r in (0.25, 0.5)
+        )
         sites = np.where(thinned, -1, np.where(crossed, mates, parents.sites))
         shift, (left, right) = rng.integers(-2, 3, count), rng.choice([-1, 0, 0, 1], (2, count))
         return self.resized(parents._replace(sites=sites), left + shift, right - shift)
@@ -111,7 +113,9 @@ def _evolve(shared: tuple[Search, Array, Effort], niche: tuple[int, float, int])
         motifs = motifs.best(size)
         children = search.refined(search.children(motifs, rng), 3)
         rows = np.arange(len(motifs.widths))
-        motifs = joined([motifs, children]).take(rows + len(rows) * (children.evidence > motifs.evidence))
+        motifs = joined([motifs, children]).take(
+            rows + len(rows) * (children.evidence > motifs.evidence)
+        )
     return search.refined(motifs.best(8), 8).best(1)
 
 
@@ -137,5 +141,7 @@ def best_motif(
     sample = Search(search.text, search.pieces[chosen], search.widths)
     widths = np.unique(np.clip([7, 10, 13, 18], *search.widths)).tolist()
     niches = [(w, share, int(rng.integers(1 << 62))) for w in widths for share in _SHARES]
-    winners = run_tasks(_evolve, (sample, centres, effort), niches, threads=threads, label="searching")
+    winners = run_tasks(
+        _evolve, (sample, centres, effort), niches, threads=threads, label="searching"
+    )
     return _polish(search, joined(list(winners)), threads)

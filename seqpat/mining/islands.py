@@ -1,27 +1,25 @@
 """Which stretches of a long sequence differ from its norm.
 
-Windows of several widths are scored by how far their words are from the whole input's. Real
-sequences vary more than random ones, so a window is judged against the other windows. One that
-stands out seeds a region, whose borders then move to where its own words stop fitting better.
+Windows of several widths are scanned. One that stands out seeds a region, whose borders then move
+to where its own words stop fitting better than the norm's.
 """
 
 import math
+from bisect import bisect
 from typing import NamedTuple
 
 import numpy as np
 
-from seqpat.compute import log, run_tasks
+from seqpat.compute import log
 from seqpat.core import DNA, Alphabet, Array, Regions, SequenceLike, SequenceSet
 from seqpat.errors import DataError
 from seqpat.mining.chance import check_rate
 from seqpat.mining.positions import WordTrack, telling_words, word_track
 from seqpat.mining.records import as_sequences, at_least, uses_both_strands, variety, within_records
+from seqpat.mining.windows import Habits, Windows, beyond_habits, chances, scan
 
-_SCALES = (1, 0.25, 0.5, 2, 4)
-_STEPS = 10  # to a window
+_SCALES = (1, 0.25, 0.5, 4, 2)
 _NARROWEST, _FEWEST_WINDOWS = 10, 8
-_SHUFFLED_WINDOWS = 200
-_TASK = 1 << 22
 _MOVES = 12
 
 
@@ -34,11 +32,11 @@ class Deviations(Regions):
     window: int
 
 
-class _Windows(NamedTuple):
-    starts: Array
-    width: int
-    ratios: Array
-    held: Array
+class _Seed(NamedTuple):
+    p_value: float
+    start: int
+    end: int
+    habits: Habits | None
 
 
 def deviations(
@@ -47,7 +45,7 @@ def deviations(
     window: int | None = None,
     word: int | None = None,
     strand: str | None = None,
-    significance: float = 0.05,
+    significance: float = 0.01,
     alphabet: Alphabet | str | None = None,
     seed: int = 0,
     threads: int | None = None,
@@ -63,22 +61,18 @@ def deviations(
     word = word or max(1, int(math.log(min(usual / 10, 300), variety(records))))
     words = word_track(records, word, canonical=uses_both_strands(records.alphabet, strand))
     widths = [usual] if window else [round(usual * scale) for scale in _SCALES]
-    scans = [_scan(words, words.numbers, records.offsets, width, threads) for width in widths]
-    scans = [scan for scan in scans if len(scan.starts) * _step(scan.width) >= _FEWEST_WINDOWS * scan.width]
+    scans = [scan(words, records.offsets, width, threads) for width in widths]
+    scans = [windows for windows in scans if windows.apart >= _FEWEST_WINDOWS]
     if not scans:
         raise DataError(
             f"a norm needs more than {_FEWEST_WINDOWS} windows of {min(widths):,} known symbols; "
             "lower --window, or to compare short records see seqpat outliers"
         )
-    rng, tests = np.random.default_rng(seed), sum(len(scan.starts) for scan in scans) / 2
-    seeds = []
-    for scan in scans:
-        p_values = (_chances(scan, words, rng) * tests).clip(1e-300, 1)
-        for k in np.flatnonzero(p_values <= significance).tolist():
-            seeds.append((p_values[k], -scan.ratios[k], scan.starts[k], scan.starts[k] + scan.width))
-    found = _describe(records, words, _grow(records, words, sorted(seeds)))
+    scans += filter(None, [beyond_habits(words, scans[-1])])
+    seeds = _seeds(scans, words, significance, np.random.default_rng(seed))
+    found = _describe(records, words, _grow(records, words, seeds))
     found.track, found.sequences, found.window = _track(records, scans[0]), records, scans[0].width
-    if short := np.count_nonzero(records.lengths < min(scan.width for scan in scans)):
+    if short := np.count_nonzero(records.lengths < min(windows.width for windows in scans)):
         log.info("records shorter than a window were not scanned (%s)", f"{short:,}")
     return found
 
@@ -89,68 +83,45 @@ def _usual_window(records: SequenceSet) -> int:
     return max(_NARROWEST, min(most, len(records.codes) // 30, int(records.lengths.max()) // 4))
 
 
-def _step(width: int) -> int:
-    return max(1, width // _STEPS)
+def _seeds(
+    scans: list[Windows], words: WordTrack, significance: float, rng: np.random.Generator
+) -> list[_Seed]:
+    """The significant windows, the best first."""
+    tests, seeds = sum(len(windows.starts) for windows in scans), []
+    for windows in scans:
+        p_values = (chances(windows, words, rng) * tests).clip(1e-300, 1)
+        rows = np.flatnonzero(p_values <= significance)
+        for k in rows[np.argsort(-windows.ratios[rows], kind="stable")].tolist():
+            start = int(windows.starts[k])
+            seeds.append(_Seed(p_values[k], start, start + windows.width, windows.habits))
+    return sorted(seeds, key=lambda seed: seed.p_value)
 
 
-def _divergences(shared: tuple[Array, int, Array, Array], starts: Array) -> Array:
-    from seqpat.mining._windows import divergences
+def _weights(words: WordTrack, counts: Array, habits: Habits | None) -> tuple[Array, Array]:
+    """How much each word speaks for a region with these counts: outside it, and inside it.
 
-    numbers, width, costs, rises = shared
-    out = np.empty((len(starts), 2))
-    divergences(numbers, starts, width, (costs, rises, np.zeros(len(costs), np.int64)), out)
-    return out
-
-
-def _scan(
-    words: WordTrack, numbers: Array, offsets: Array, width: int, threads: int | None
-) -> _Windows:
-    """The windows that lie within one record, without those that are mostly unknown."""
-    step, rooms = _step(width), np.diff(offsets) - width
-    counts = np.where(rooms < 0, 0, -(-rooms // step) + 1)
-    steps = np.arange(counts.sum()) - (np.cumsum(counts) - counts).repeat(counts)
-    starts = offsets[:-1].repeat(counts) + np.minimum(steps * step, rooms.repeat(counts))
-    sizes = np.arange(min(width, len(numbers)) + 2)
-    tables = np.log(words.counts.sum() / words.counts), np.diff(sizes * np.log(sizes.clip(1)))
-    tasks = np.array_split(starts, 1 + len(starts) * step // _TASK)
-    parts = run_tasks(_divergences, (numbers, width, *tables), tasks, threads=threads)
-    ratios, held = np.concatenate(list(parts)).T
-    full = held > held.max(initial=0) / 2
-    return _Windows(starts[full], width, ratios[full], held[full])
+    Inside, a word is judged without itself, or any border would confirm itself.
+    """
+    shares, total = words.shares, max(counts.sum(), 2)
+    prior = min(len(shares) * 2, total / 2)
+    outside = np.log((counts / shares + prior) / (total + prior))
+    inside = np.log(((counts - 1).clip(0) / shares + prior) / (total - 1 + prior))
+    if habits is not None:
+        roots = np.sqrt(shares)
+        change = habits.without(outside * roots) / roots - outside
+        change -= (shares @ (outside + change) + counts @ (inside + change) / total) / 2
+        outside, inside = outside + change, inside + change
+    return np.append(outside, 0), np.append(inside, 0)
 
 
-def _chances(scan: _Windows, words: WordTrack, rng: np.random.Generator) -> Array:
-    """The cube root of a ratio is near normal. Its centre and spread are taken from the bulk of
-    the windows, but never below those of the same words in random order."""
-    from scipy.special import stdtr
-
-    size = min(_SHUFFLED_WINDOWS * scan.width, _TASK + 10 * scan.width)
-    drawn = words.numbers[rng.integers(len(words.numbers), size=size)]
-    drawn = drawn[drawn < len(words.counts)]
-    random = np.cbrt(_scan(words, np.resize(drawn, size), np.array([0, size]), scan.width, 1).ratios)
-    roots = np.cbrt(scan.ratios)
-    low, middle, high = np.quantile(roots, [0.16, 0.5, 0.75])
-    spread = max((high - low) / 1.67, random.std(), 1e-9)
-    spreads = (roots - max(middle, random.mean())) / spread
-    apart = len(roots) * _step(scan.width) / scan.width
-    chances = np.ones(len(roots))
-    chances[spreads > 2] = stdtr(apart, -spreads[spreads > 2])
-    # The second term keeps a lone rare symbol from counting as a burst.
-    return np.asarray(np.maximum(chances, np.exp(-scan.ratios)))
-
-
-def _refined(words: WordTrack, start: int, end: int, bounds: tuple[int, int]) -> tuple[int, int]:
-    """The stretch around a seed that the seed's own words explain better than the norm's do."""
-    shares = words.counts / words.counts.sum()
+def _refined(words: WordTrack, seed: _Seed, bounds: tuple[int, int]) -> tuple[int, int]:
+    """The stretch that overlaps the seed and has the highest sum of weights, until it settles."""
+    start, end = seed.start, seed.end
     for _ in range(_MOVES):
-        counts = words.tally(start, end)
-        prior = min(len(shares) * 2, (end - start) / 2)
-        own = (counts + prior * shares) / (counts.sum() + prior)
-        # Inside, a word is judged without itself, or any border would confirm itself.
-        inside = ((counts - 1).clip(0) + prior * shares) / (max(counts.sum() - 1, 0) + prior)
+        outside, inside = _weights(words, words.tally(start, end), seed.habits)
         low, high = max(bounds[0], 2 * start - end), min(bounds[1], 2 * end - start)
-        gains = np.append(np.log(own / shares), 0)[words.numbers[low:high]]
-        gains[start - low : end - low] = np.append(np.log(inside / shares), 0)[words.numbers[start:end]]
+        gains = outside[words.numbers[low:high]]
+        gains[start - low : end - low] = inside[words.numbers[start:end]]
         sums = np.append(0, np.cumsum(gains - 1e-9))
         floors = np.minimum.accumulate(sums[: end - low])
         floors = np.pad(floors, (0, len(sums) - len(floors)), "edge")
@@ -163,30 +134,26 @@ def _refined(words: WordTrack, start: int, end: int, bounds: tuple[int, int]) ->
 
 
 def _grow(
-    records: SequenceSet, words: WordTrack, seeds: list[tuple[float, float, int, int]]
+    records: SequenceSet, words: WordTrack, seeds: list[_Seed]
 ) -> list[tuple[int, int, float]]:
-    """Regions as (start, end, p-value), from the best seed on. Those that touch are merged."""
-    taken, regions = np.zeros(len(words.numbers), bool), []
-    for p_value, _, start, end in seeds:
-        if not taken[start:end].any():
-            record = int(records.offsets.searchsorted(start, "right")) - 1
-            bounds = records.offsets[record], records.offsets[record + 1]
-            start, end = _refined(words, start, end, bounds)
-            taken[start:end] = True
-            regions.append((start, min(end + words.length - 1, bounds[1]), p_value))
-    merged: list[tuple[int, int, float]] = []
-    for start, end, p_value in sorted(regions):
-        if merged and start < merged[-1][1]:
-            start, other, least = merged.pop()
-            end, p_value = max(end, other), min(p_value, least)
-        merged.append((start, end, p_value))
-    return merged
+    """Regions as (start, end, p-value), in order. None grows over one from a better seed."""
+    regions: list[tuple[int, int, float]] = []
+    for seed in seeds:
+        k = bisect(regions, (seed.start,))
+        left = regions[k - 1][1] if k else 0
+        right = regions[k][0] if k < len(regions) else len(records.codes)
+        if left <= seed.start and seed.end <= right:
+            record = int(records.offsets.searchsorted(seed.start, "right")) - 1
+            first, last = records.offsets[record : record + 2].tolist()
+            start, end = _refined(words, seed, (max(left, first), min(right, last)))
+            regions.insert(k, (start, min(end + words.length - 1, right, last), seed.p_value))
+    return regions
 
 
 def _describe(
     records: SequenceSet, words: WordTrack, regions: list[tuple[int, int, float]]
 ) -> Deviations:
-    shares, scores, telling = words.counts / words.counts.sum(), [], []
+    shares, scores, telling = words.shares, [], []
     for start, end, _ in regions:
         counts = words.tally(start, max(end - words.length, start) + 1)
         held = np.flatnonzero(counts)
@@ -195,15 +162,21 @@ def _describe(
         telling += telling_words((0 * held, held, observed, expected), 1, words.spelled)
     starts, ends, p_values = np.reshape(regions, (-1, 3)).T
     where = within_records(records, starts.astype(np.int64), ends.astype(np.int64))
-    return Deviations.on(records, where, score=scores, p_value=p_values, words=np.array(telling, object))
+    return Deviations.on(
+        records, where, score=scores, p_value=p_values, words=np.array(telling, object)
+    )
 
 
-def _track(records: SequenceSet, scan: _Windows) -> Regions:
+def _track(records: SequenceSet, windows: Windows) -> Regions:
     """Each window's score stands at its middle; the first and last of a record reach its ends."""
-    owners, step = records.locate(scan.starts)[0], _step(scan.width)
-    starts = scan.starts + (scan.width - step) // 2
+    owners, step = records.locate(windows.starts)[0], windows.step
+    starts = windows.starts + (windows.width - step) // 2
     ends = np.minimum(starts + step, np.append(starts[1:], starts[-1] + step))
-    starts = np.where(scan.starts == records.offsets[owners], scan.starts, starts)
-    ends = np.where(scan.starts + scan.width == records.offsets[owners + 1], scan.starts + scan.width, ends)
-    bits = scan.ratios / scan.held / math.log(2)
+    starts = np.where(windows.starts == records.offsets[owners], windows.starts, starts)
+    ends = np.where(
+        windows.starts + windows.width == records.offsets[owners + 1],
+        windows.starts + windows.width,
+        ends,
+    )
+    bits = windows.ratios / windows.held / math.log(2)
     return Regions.on(records, within_records(records, starts, ends), score=bits.round(6))

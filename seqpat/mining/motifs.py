@@ -14,9 +14,9 @@ from seqpat.mining.records import (
     as_sequences,
     at_least,
     content_order,
+    runs,
     uses_both_strands,
     variety,
-    without_gaps,
 )
 from seqpat.mining.text import SCALE, WIDEST, Layout, lay_out
 
@@ -58,7 +58,7 @@ def discover(
     at_least(1, motifs=motifs)
     if not 0 < effort <= 1000:
         raise OptionError(f"--effort is above 0 and at most 1,000, not {effort}")
-    given = without_gaps(as_sequences(sequences, alphabet, many=True))
+    given = as_sequences(sequences, alphabet, many=True).without_gaps()
     both = uses_both_strands(given.alphabet, strand)
     # Copies of a record are no evidence of a motif, so the search sees each once.
     order, new = content_order(given)
@@ -67,7 +67,9 @@ def discover(
     layout, rng = lay_out(records, both), np.random.default_rng(seed)
     search = Search(layout.text, layout.pieces, widths)
     usual = Effort()
-    work = Effort(math.ceil(usual.seeds * effort), tuple(math.ceil(n * effort) for n in usual.generations))
+    work = Effort(
+        math.ceil(usual.seeds * effort), tuple(math.ceil(n * effort) for n in usual.generations)
+    )
     tries, found = math.log(widths[1] - widths[0] + 1), list[tuple[Motifs, Array, Array]]()
     while len(found) < motifs and len(centres := _centres(records, layout, rng)):
         best = best_motif(search, centres, work, rng, threads)
@@ -106,7 +108,10 @@ def _centres(records: SequenceSet, layout: Layout, rng: np.random.Generator) -> 
     length = min(math.ceil(math.log(max(len(free), 2), variety(records))), 8)
     kinds = Alphabet(map(str, range(len(text.shares))), unknown="?")
     try:
-        words = word_track(SequenceSet(text.codes, np.array([0, len(text.codes)]), kinds, ("",)), min(length, 7 if len(kinds) > 200 else 8))
+        words = word_track(
+            SequenceSet(text.codes, np.array([0, len(text.codes)]), kinds, ("",)),
+            min(length, 7 if len(kinds) > 200 else 8),
+        )
     except DataError:
         return drawn
     places = np.zeros(len(words.counts) + 1, np.int64)
@@ -153,14 +158,19 @@ def _describe(
 
 
 def _sites(
-    given: SequenceSet, copies: tuple[Array, Array], layout: Layout, sites: Array, motif: tuple[str, int]
+    given: SequenceSet,
+    copies: tuple[Array, Array],
+    layout: Layout,
+    sites: Array,
+    motif: tuple[str, int],
 ) -> Regions:
     """The sites in every copy of their records, in input order."""
     (order, distinct), (name, width) = copies, motif
     owners = layout.starts.searchsorted(sites // 2, "right") - 1
-    firsts, counts = distinct.searchsorted(owners), np.bincount(distinct)[owners]
-    rows = np.arange(len(sites)).repeat(counts)
-    records = order[firsts[rows] + np.arange(len(rows)) - (np.cumsum(counts) - counts)[rows]]
+    rows, copy = runs(np.bincount(distinct)[owners])
+    records = order[distinct.searchsorted(owners)[rows] + copy]
     starts = (sites // 2 - layout.starts[owners])[rows]
     columns = {"strand": strand_column(sites[rows] & 1), "motif": np.full(len(rows), name, object)}
-    return Regions.on(given, (records, starts, starts + width), **columns)[np.lexsort((starts, records))]
+    return Regions.on(given, (records, starts, starts + width), **columns)[
+        np.lexsort((starts, records))
+    ]

@@ -28,6 +28,10 @@ class WordTrack:
     length: int
     alphabet: Alphabet
 
+    @property
+    def shares(self) -> Array:
+        return np.asarray(self.counts / self.counts.sum())
+
     def letters(self, words: Array) -> Array:
         """A row of codes for each word."""
         base = self.alphabet.definite
@@ -43,7 +47,7 @@ class WordTrack:
 
 def _keys(codes: Array, length: int, alphabet: Alphabet, canonical: bool, out: Array) -> None:
     base, size = alphabet.definite, len(codes) - length + 1
-    strands = [codes, alphabet.reverse_complement(codes)][: 1 + canonical]
+    strands = [codes, alphabet.reverse_complement(codes)] if canonical else [codes]
     keys, unknown = np.zeros((len(strands), size), out.dtype), np.zeros(size, bool)
     for k in range(length):
         unknown |= codes[k : k + size] >= base

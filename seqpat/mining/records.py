@@ -8,7 +8,6 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from seqpat.core import Alphabet, Array, SequenceLike, SequenceSet, gather
-from seqpat.distance.choice import _without_gaps as without_gaps
 from seqpat.errors import DataError, OptionError
 from seqpat.io.features import Features
 from seqpat.io.labels import match_labels
@@ -76,6 +75,12 @@ def variety(records: SequenceSet) -> float:
     return max(2.0, math.exp(-(shares * np.log(shares)).sum()))
 
 
+def runs(sizes: Array) -> tuple[Array, Array]:
+    """For runs of these sizes laid end to end: each item's run, and its place within that."""
+    owners = np.arange(len(sizes)).repeat(sizes)
+    return owners, np.arange(len(owners)) - (np.cumsum(sizes) - sizes)[owners]
+
+
 def record_sums(records: SequenceSet, values: Array) -> Array:
     """For each record, the sum of values that lie as its codes do."""
     sums, filled = np.zeros(len(records)), records.lengths > 0
@@ -114,14 +119,3 @@ def content_order(records: Records) -> tuple[Array, Array]:
     order = sorted(range(len(keys)), key=keys.__getitem__)
     new = [True, *(rows[i] != rows[j] for i, j in pairwise(order))]
     return np.array(order, np.int64), np.array(new[: len(order)], bool)
-
-
-def standardized(table: Features, reference: Features | None = None) -> Array:
-    """Each column in standard deviations from its mean, so that its unit does not matter."""
-    known = (table if reference is None else reference).values
-    spread = known.std(axis=0)
-    constant = spread <= 1e-12 * np.abs(known).max(axis=0)
-    return np.asarray((table.values - known.mean(axis=0)) / np.where(constant, 1, spread))
-
-
-__all__ = ["without_gaps"]

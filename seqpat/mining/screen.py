@@ -104,7 +104,9 @@ class Screen:
         anchor = min(_rare_length(typical, rule, collision), words.length)
         buckets = 1 << int(lengths[origin:].sum() // words.sample // 2 + 50_000).bit_length()
         sides = np.arange(origin, tier.stop), -1 - np.array(tier[::-1])
-        strands = [_sketch(records, side, words, buckets) for side in sides[: 1 + rule.both_strands]]
+        strands = [
+            _sketch(records, side, words, buckets) for side in sides[: 1 + rule.both_strands]
+        ]
         sizes = np.bincount(strands[0][1], minlength=buckets)
         starts = (np.cumsum(sizes) - sizes).astype(np.uint32)
         index = starts.repeat(2), np.empty(len(strands[0][1]), np.uint32)
@@ -141,7 +143,9 @@ class Screen:
             out = np.empty((len(own) * (MOST_CANDIDATES + own[-1] - settled), 3), np.int64)
             asked = own, own_rows, needed, firsts, settled, MOST_CANDIDATES
             k, record, shared = out[: count_shared(rows, index, asked, space, out)].T
-            parts.append(k << 52 | (0x7FFFF - shared.clip(max=0x7FFFF)) << 33 | record << 1 | reverse)
+            parts.append(
+                k << 52 | (0x7FFFF - shared.clip(max=0x7FFFF)) << 33 | record << 1 | reverse
+            )
         keys = np.sort(np.concatenate(parts))
         return keys >> 52, (keys >> 1 & 0xFFFFFFFF) + self.origin, (keys & 1).astype(bool)
 
@@ -150,7 +154,9 @@ def _first_in_reach(lengths: Array, own: Array, rule: Rule) -> Array:
     """The first of these falling lengths that a record of its own length could cover."""
     if rule.fragments or not rule.coverage:
         return np.zeros_like(own)
-    return np.asarray(len(lengths) - lengths[::-1].searchsorted(own / rule.coverage + 1e-6, "right"))
+    return np.asarray(
+        len(lengths) - lengths[::-1].searchsorted(own / rule.coverage + 1e-6, "right")
+    )
 
 
 def _sketch(records: SequenceSet, chosen: Array, words: Words, buckets: int) -> tuple[Array, Array]:
@@ -158,7 +164,10 @@ def _sketch(records: SequenceSet, chosen: Array, words: Words, buckets: int) -> 
 
     starts, ends = records.offsets[:-1][chosen], records.offsets[1:][chosen]
     numbers = _BASE, pow(_BASE, words.length + 1, 1 << 64), (2**64 - 1) // words.sample
-    offsets, found = np.zeros(len(chosen) + 1, np.int64), np.empty((ends - starts).sum() + 1, np.uint32)
+    offsets, found = (
+        np.zeros(len(chosen) + 1, np.int64),
+        np.empty((ends - starts).sum() + 1, np.uint32),
+    )
     sketch(
         (records.codes, starts, ends, records.alphabet.known),
         (words.length, *map(np.uint64, numbers)),

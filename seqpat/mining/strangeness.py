@@ -17,11 +17,12 @@ from seqpat.compute import run_tasks
 from seqpat.core import DNA, PROTEIN, Array, SequenceSet
 from seqpat.distance import choose_metric, nearest_of
 from seqpat.hmm import markov_chain, surprises
+from seqpat.mining.chance import centre_and_spread
 from seqpat.mining.records import known_lengths, record_sums, variety
 
 _FOLDS = 5
 _STEP = 1.5  # between the lengths at which a measure's norm is taken
-_PEERS, _FEWEST_PEERS = 80, 12
+_PEERS, _FEWEST_PEERS = 80, 6
 _TABLE_CELLS = 10**7
 _FINEST = {"distance": 1e-3, "surprise": 1e-4, "repertoire": 0.05}
 """The least spread of each measure's root: peers that happen to agree do not make it exact."""
@@ -35,7 +36,7 @@ class Measure(NamedTuple):
 
 def usual_word(records: SequenceSet) -> int:
     """The length, up to 4, at which a typical record holds a small share of the possible words."""
-    return min(4, 1 + math.ceil(math.log(max(np.median(records.lengths), 1), variety(records))))
+    return min(4, 1 + round(math.log(max(np.median(records.lengths), 1), variety(records))))
 
 
 def usual_order(records: SequenceSet) -> int:
@@ -91,10 +92,13 @@ def _peers(
     longest = int(lengths.max())
     steps = math.ceil(math.log((longest + 1) / shortest, _STEP))
     for low, high in pairwise(np.geomspace(shortest, longest + 1, max(steps, 1) + 1) - 1e-6):
-        own, longer = np.flatnonzero((low <= lengths) & (lengths < high)), np.flatnonzero(lengths >= high)
+        own, longer = (
+            np.flatnonzero((low <= lengths) & (lengths < high)),
+            np.flatnonzero(lengths >= high),
+        )
         length, first = math.ceil(math.sqrt(low * high)), len(reference) + len(pieces)
         longer = longer[lengths[longer] >= length]
-        cut = rng.permutation(longer)[: max(_PEERS - len(own), 0)]
+        cut = np.resize(rng.permutation(longer), min(max(_PEERS - len(own), 0), 4 * len(longer)))
         if len(own) + len(cut) >= min(_FEWEST_PEERS, len(reference)):
             starts = rng.integers(lengths[cut] - length + 1)
             pieces += zip(cut.tolist(), starts.tolist(), (starts + length).tolist(), strict=True)
@@ -106,9 +110,11 @@ def _standardized(values: Array, lengths: Array, groups: list[Array], least: flo
     """In spreads above the median of the peers, both taken as smooth in the log of the length."""
     values, logs = np.sqrt(values), np.log(lengths)
     knots = [np.median(logs[group]) for group in groups]
-    low, middle, high = np.transpose([np.quantile(values[g], [0.16, 0.5, 0.75]) for g in groups])
-    spread = np.log(np.maximum((high - low) / 1.67, least))
-    return np.asarray((values - np.interp(logs, knots, middle)) / np.exp(np.interp(logs, knots, spread)))
+    middle, spread = np.transpose([centre_and_spread(values[group]) for group in groups])
+    spread = np.log(spread.clip(least))
+    return np.asarray(
+        (values - np.interp(logs, knots, middle)) / np.exp(np.interp(logs, knots, spread))
+    )
 
 
 def strangeness(

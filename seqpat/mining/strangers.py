@@ -8,6 +8,7 @@ from seqpat.compute import log
 from seqpat.core import Alphabet, Array, SequenceSet, Table
 from seqpat.core.encoding import share_alphabet
 from seqpat.distance import count_words
+from seqpat.distance.rows import column_scales
 from seqpat.errors import DataError
 from seqpat.io.features import Features
 from seqpat.mining.chance import check_rate, q_values, tail_chances
@@ -20,8 +21,6 @@ from seqpat.mining.records import (
     content_order,
     known_lengths,
     refuse,
-    standardized,
-    without_gaps,
 )
 from seqpat.mining.strangeness import Measure, strangeness, usual_order, usual_word
 
@@ -57,18 +56,25 @@ def outliers(
     reference = known.select(sample)
     if isinstance(records, Features) and isinstance(reference, Features):
         refuse("is for sequences, not for a table of features", word=word, order=order)
-        measures = {"distance": _row_distances(records.select(rest), reference, neighbours)}
-        reasons = {"columns": _odd_columns(records, reference)}
+        rows, usual = _scaled(records, reference)
+        measures = {"distance": _row_distances(rows[rest], usual, neighbours)}
+        farthest = np.array(records.columns, object)[np.argsort(-abs(rows), kind="stable")[:, :3]]
+        reasons = {"columns": list(map(WORD_JOINT.join, farthest.tolist()))}
     else:
         assert isinstance(records, SequenceSet) and isinstance(reference, SequenceSet)
-        word, order = word or usual_word(reference), usual_order(reference) if order is None else order
+        word, order = (
+            word or usual_word(reference),
+            usual_order(reference) if order is None else order,
+        )
         settings = {"word": word, "order": order, "neighbours": neighbours, "seed": seed}
         measures = strangeness(records.select(rest), reference, **settings, threads=threads)
         reasons = {"words": _odd_words(records, reference, word)}
     norm, rows = (slice(size), rest) if clean else (slice(None), np.append(sample, rest))
-    chances = [tail_chances(m.spreads, m.spreads[norm], clean=clean) for m in measures.values()]
+    # Each measure is put on one scale by its own tail, and the whole is then judged by its own.
+    spreads = [measure.spreads for measure in measures.values()]
+    chances = [tail_chances(each, each[norm], clean=clean, doubt=False) for each in spreads]
     score = np.linalg.norm(np.log10(chances), axis=0)
-    p_values = tail_chances(score, score[norm], clean=clean) if len(chances) > 1 else chances[0]
+    p_values = tail_chances(score, score[norm], clean=clean)
 
     def column(values: Array) -> Array:
         placed = np.full(len(records), np.nan)
@@ -76,7 +82,12 @@ def outliers(
         return placed
 
     q = column(q_values(p_values[len(p_values) - len(rows) :]))
-    columns = {"score": column(score), "p_value": column(p_values), "q_value": q, "outlier": q <= fdr}
+    columns = {
+        "score": column(score),
+        "p_value": column(p_values),
+        "q_value": q,
+        "outlier": q <= fdr,
+    }
     columns |= {key: column(measure.values) for key, measure in measures.items()}
     aside = {"length": records.lengths} if isinstance(records, SequenceSet) else {}
     if lacking := len(records) - len(usable):
@@ -92,8 +103,8 @@ def _alike(
     if isinstance(records, Features) and isinstance(known, Features):
         return records.like(known), known
     if isinstance(records, SequenceSet) and isinstance(known, SequenceSet):
-        first, second = map(without_gaps, share_alphabet([records, known]))
-        return first, second
+        first, second = share_alphabet([records, known])
+        return first.without_gaps(), second.without_gaps()
     raise DataError("one input is a table and the other sequences; give two of one kind")
 
 
@@ -115,18 +126,20 @@ def _reference(known: Records, seed: int) -> Array:
     return np.random.default_rng(seed).permutation(order)[:LARGEST_REFERENCE]
 
 
-def _row_distances(table: Features, reference: Features, neighbours: int) -> Measure:
+def _scaled(table: Features, reference: Features) -> tuple[Array, Array]:
+    """Both tables about the reference's mean. A column that is constant there still counts."""
+    scales, centre = column_scales(reference), reference.values.mean(axis=0)
+    scales = np.where(scales > 0, scales, column_scales(table))
+    return (table.values - centre) * scales, (reference.values - centre) * scales
+
+
+def _row_distances(rows: Array, reference: Array, neighbours: int) -> Measure:
     from sklearn.neighbors import NearestNeighbors
 
-    index = NearestNeighbors(n_neighbors=neighbours).fit(standardized(reference))
-    asked = [None, standardized(table, reference)][: 1 + bool(len(table))]
-    distances = np.concatenate([index.kneighbors(rows)[0].mean(axis=1) for rows in asked])
-    return Measure(distances, np.sqrt(distances))
-
-
-def _odd_columns(table: Features, reference: Features) -> list[str]:
-    farthest = np.argsort(-np.abs(standardized(table, reference)), axis=1, kind="stable")[:, :3]
-    return [WORD_JOINT.join(row) for row in np.array(table.columns, object)[farthest].tolist()]
+    index = NearestNeighbors(n_neighbors=neighbours).fit(reference)
+    asked = [None, rows] if len(rows) else [None]  # None is the reference, each without itself
+    distances = np.concatenate([index.kneighbors(part)[0].mean(axis=1) for part in asked])
+    return Measure(distances, distances)
 
 
 def _odd_words(records: SequenceSet, reference: SequenceSet, length: int) -> list[str]:

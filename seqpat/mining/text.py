@@ -8,7 +8,7 @@ import numpy as np
 
 from seqpat.core import Array, SequenceSet
 from seqpat.hmm import markov_chain, surprises
-from seqpat.mining.records import known_lengths
+from seqpat.mining.records import known_lengths, runs
 
 SCALE = 32
 SMALL_TABLE = 32
@@ -80,11 +80,13 @@ def lay_out(records: SequenceSet, both_strands: bool) -> Layout:
     table[symbols] = np.arange(len(symbols))
     starts = records.offsets + np.arange(len(records) + 1) + MARGIN
     places = np.arange(len(records.codes)) + (starts - records.offsets)[:-1].repeat(records.lengths)
-    codes, costs = np.full(starts[-1] + MARGIN, len(symbols), np.uint8), np.zeros(starts[-1] + MARGIN)
+    codes, costs = (
+        np.full(starts[-1] + MARGIN, len(symbols), np.uint8),
+        np.zeros(starts[-1] + MARGIN),
+    )
     codes[places], costs[places] = table[records.codes], _background(records)
     parts = -(-records.lengths // LONGEST_PIECE) * (known_lengths(records) > 0)
-    owners = np.arange(len(records)).repeat(parts)
-    numbers = np.arange(len(owners)) - (np.cumsum(parts) - parts)[owners]
+    owners, numbers = runs(parts)
     pieces = (numbers[:, None] + [0, 1]) * records.lengths[owners, None] // parts[owners, None]
     pieces += starts[owners, None]
     costs -= _local_bias(codes, pieces, shares)
@@ -92,4 +94,6 @@ def lay_out(records: SequenceSet, both_strands: bool) -> Layout:
     complement = table[np.append(alphabet.complement_codes[symbols], 0)].astype(np.int64)
     complement[-1] = len(symbols)
     stride = max(SMALL_TABLE, len(symbols) + 1)
-    return Layout(Text(codes, sums, shares, complement, stride, 1 + both_strands), pieces, starts, symbols)
+    return Layout(
+        Text(codes, sums, shares, complement, stride, 1 + both_strands), pieces, starts, symbols
+    )

@@ -1,0 +1,53 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from seqpat.cli.mining import (
+    label_options,
+    read_any,
+    strand_option,
+    take_figure,
+    take_labels,
+)
+from seqpat.cli.options import PICTURES, as_job, figure_options
+
+if TYPE_CHECKING:
+    from seqpat.cli.job import Job
+
+
+@click.command("features")
+@click.argument("file")
+@click.option(
+    "--word", type=int, help="The k-mer length; 1 is the composition.  [default: 4 for DNA, or 1]"
+)
+@click.option("--counts", is_flag=True, help="Write counts, not shares of each record.")
+@strand_option
+@click.option("--pca", type=int, metavar="N", help="Reduce to N principal components.")
+@label_options
+@figure_options
+@as_job("tsv", *PICTURES)
+def command(job: Job, file: str, **options: Any) -> None:
+    """Write a row of word frequencies, or of principal components, for each record.
+
+    FILE may also be a table of numbers, to be reduced. A picture shows the first three components.
+
+    \b
+    Example:
+      seqpat features data/swissprot.fa --pca 3 --label-field family -o pca.tsv -o pca.png
+    """
+    from seqpat.compute import log
+    from seqpat.mining import Components, features
+
+    figure, records = take_figure(options), read_any(job, file, options["label_column"])
+    labels = take_labels(job, records, options)
+    found = features(records, seed=job.seed, **options)
+    if isinstance(found, Components):
+        log.info("the variance explained is %s", " + ".join(f"{v:.1%}" for v in found.explained))
+    notes = {**found.notes, **({} if labels is None else {"label": labels})}
+    job.write_tables([found.table().with_columns(**notes)], "tsv")
+    if job.wants(*PICTURES):
+        from seqpat.plot.components import features as draw
+
+        job.write_figure(draw(found, labels=labels, **figure))

@@ -1,0 +1,59 @@
+"""What the mining commands share: reading records with their labels, and common options."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from seqpat.cli.options import stack
+
+if TYPE_CHECKING:
+    from seqpat.cli.job import Job
+    from seqpat.core import Array, SequenceSet
+    from seqpat.io.features import Features
+
+label_options = stack(
+    click.option("--labels", metavar="TSV", help="A table with the columns name and label."),
+    click.option("--label-column", metavar="NAME", help="The column that holds the labels."),
+    click.option("--label-field", metavar="KEY|N", help="The header's field that holds the label."),
+    click.option("--label-pattern", metavar="REGEX", help="Its first group, in the header."),
+)
+strand_option = click.option(
+    "--strand", type=click.Choice(["forward", "both"]), help="[default: both for DNA]"
+)
+
+
+def significance_option(of: str) -> Any:
+    return click.option(
+        "--significance",
+        type=float,
+        default=0.01,
+        show_default=True,
+        help=f"The chance of any {of} in input that has none.",
+    )
+
+
+def take_figure(options: dict[str, Any]) -> dict[str, Any]:
+    """Remove the options that `figure_options` added, and give them."""
+    return {key: options.pop(key) for key in ("title", "size", "dpi")}
+
+
+def read_any(job: Job, path: str, aside: str | None = None) -> SequenceSet | Features:
+    from seqpat.io.features import read_records
+
+    job.protect(path)
+    return read_records(path, aside=[aside], **job.reading)
+
+
+def take_labels(job: Job, records: SequenceSet | Features, options: dict[str, Any]) -> Array | None:
+    """Remove the options that `label_options` added, and give the labels if any is set."""
+    from seqpat.io.labels import labels_of
+
+    ways = {key: options.pop(f"label_{key}") for key in ("column", "field", "pattern")}
+    job.protect(path := options.pop("labels"))
+    return labels_of(records, path, **ways) if path or any(ways.values()) else None
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + ("" if count == 1 else "s")

@@ -1,0 +1,54 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from seqpat.cli.mining import (
+    counted,
+    read_any,
+    take_figure,
+)
+from seqpat.cli.options import PICTURES, as_job, figure_options
+
+if TYPE_CHECKING:
+    from seqpat.cli.job import Job
+
+
+@click.command("outliers")
+@click.argument("file")
+@click.option("--normal", metavar="FILE", help="Examples of the norm.  [default: the rest of FILE]")
+@click.option(
+    "--fdr",
+    type=float,
+    default=0.05,
+    show_default=True,
+    help="The false discovery rate to flag at.",
+)
+@click.option(
+    "--neighbours", type=int, help="How many to measure the distance to.  [default: chosen]"
+)
+@click.option("--word", type=int, help="The k-mer length for that distance.  [default: chosen]")
+@click.option("--order", type=int, help="The order of the Markov chain.  [default: chosen]")
+@figure_options
+@as_job("tsv", *PICTURES)
+def command(job: Job, file: str, normal: str | None, **options: Any) -> None:
+    """Say which records, or rows of a table, differ from the rest or from normal examples.
+
+    \b
+    Example:
+      seqpat outliers data/swissprot.fa -o odd.tsv -o odd.png
+    """
+    from seqpat.compute import log
+    from seqpat.mining import outliers
+
+    figure, records = take_figure(options), read_any(job, file)
+    known = None if normal is None else read_any(job, normal)
+    found = outliers(records, normal=known, seed=job.seed, threads=job.threads, **options)
+    sizes = counted(found["outlier"].sum(), "outlier"), counted(len(found), "record")
+    log.info("%s among %s, at a false discovery rate of %g", *sizes, options["fdr"])
+    job.write_tables([found], "tsv")
+    if job.wants(*PICTURES):
+        from seqpat.plot.strangers import outliers as draw
+
+        job.write_figure(draw(found, **figure))

@@ -1,0 +1,43 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from seqpat.cli.mining import (
+    counted,
+    significance_option,
+    take_figure,
+)
+from seqpat.cli.options import PICTURES, as_job, figure_options
+
+if TYPE_CHECKING:
+    from seqpat.cli.job import Job
+
+
+@click.command("segment")
+@click.argument("file")
+@click.option("--segments", type=int, metavar="N", help="Make this many.  [default: chosen]")
+@significance_option("cut")
+@click.option("--min-length", type=int, default=1, help="Make no segment shorter.")
+@click.option("--word", type=int, default=1, help="Compare words of this length, not symbols.")
+@figure_options
+@as_job("tsv", "bed", "gff3", *PICTURES)
+def command(job: Job, file: str, **options: Any) -> None:
+    """Cut a sequence where its composition changes.
+
+    \b
+    Example:
+      seqpat segment data/lambda.fa -o lambda.tsv -o lambda.png
+    """
+    from seqpat.compute import log
+    from seqpat.mining import segment
+
+    figure = take_figure(options)
+    found = segment(*job.read(file), seed=job.seed, **options)
+    log.info("%s", counted(len(found), "segment"))
+    job.write_tables([found], "tsv", "bed", "gff3")
+    if job.wants(*PICTURES):
+        from seqpat.plot.stretches import segmentation
+
+        job.write_figure(segmentation(found, **figure))

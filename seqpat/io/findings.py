@@ -1,0 +1,91 @@
+"""Clusters in CD-HIT's layout, trees as Newick, and motifs in MEME's minimal format."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from seqpat.core import DNA, PROTEIN, Alphabet, Array, SequenceSet, Table
+from seqpat.errors import DataError
+
+_NEEDS_QUOTES = re.compile(r"[\s()\[\]':;,]|^$")
+
+
+def format_clstr(clusters: Table, records: SequenceSet) -> Iterator[str]:
+    """As CD-HIT writes with `-d 0`: whole names, and members in input order."""
+    unit, rows = (
+        "nt" if records.alphabet == DNA else "aa",
+        np.argsort(clusters["cluster"], kind="stable"),
+    )
+    strands = [f"{sign}/" for sign in clusters["strand"].tolist()] if "strand" in clusters else None
+    if strands is None:
+        strands = ["+/" if records.alphabet == DNA else ""] * len(records)
+    columns = (
+        rows,
+        *(
+            c[rows]
+            for c in (
+                clusters["cluster"],
+                clusters["leader"],
+                clusters["identity"],
+                records.without_gaps().lengths,
+            )
+        ),
+    )
+    lines, last, place = [], -1, 0
+    for row, number, leader, identity, length in zip(*(c.tolist() for c in columns), strict=True):
+        if number != last:
+            lines.append(f">Cluster {number}\n")
+            last, place = number, 0
+        mark = "*" if row == leader else f"at {strands[row]}{100 * identity:.2f}%"
+        lines.append(
+            f"{place}\t{length}{unit}, >{'_'.join(records.names[row].split())}... {mark}\n"
+        )
+        place += 1
+    yield "".join(lines)
+
+
+def format_newick(tree: Array, names: Sequence[str]) -> Iterator[str]:
+    """From SciPy's linkage matrix. The path between two leaves is as long as their merge is high."""
+    count = len(names)
+    heights = [0.0] * count + (tree[:, 2] / 2).tolist()
+    stack: list[int | str] = [";\n", 2 * count - 2]
+    while stack:
+        node = stack.pop()
+        if isinstance(node, str):
+            yield node
+        elif node < count:
+            name = names[node]
+            yield "'" + name.replace("'", "''") + "'" if _NEEDS_QUOTES.search(name) else name
+        else:
+            left, right = map(int, tree[node - count, :2])
+            first, second = (f":{heights[node] - heights[k]:.8g}" for k in (left, right))
+            stack += [f"{second})", right, f"{first},", left, "("]
+
+
+def check_meme_alphabet(alphabet: Alphabet) -> None:
+    if alphabet.unit != "letters":
+        raise DataError(f"MEME's format holds letters, not {alphabet.unit}; write .tsv or .bed")
+
+
+def format_meme(
+    motifs: Table, matrices: list[Array], background: Array, alphabet: Alphabet, both_strands: bool
+) -> Iterator[str]:
+    """`matrices` and `background` have a column for each definite symbol."""
+    check_meme_alphabet(alphabet)
+    order = np.argsort(alphabet.symbols[: alphabet.definite])
+    letters = alphabet.tokens(order)
+    yield f"MEME version 5\n\nALPHABET= {''.join(letters)}\n\n"
+    if alphabet != PROTEIN:
+        yield f"strands: {'+ -' if both_strands else '+'}\n\n"
+    shares = zip(letters, background[order].tolist(), strict=True)
+    yield "Background letter frequencies\n" + " ".join(f"{s} {f:.6f}" for s, f in shares) + "\n"
+    for k, counts in enumerate(matrices):
+        name, consensus, sites, chance = (
+            motifs[key][k] for key in ("motif", "consensus", "sites", "p_value")
+        )
+        yield f"\nMOTIF {name} {consensus}\n"
+        size = f"alength= {len(order)} w= {len(counts)} nsites= {sites}"
+        yield f"letter-probability matrix: {size} E= {chance:.1e}\n"
+        for row in (counts / counts.sum(axis=1, keepdims=True))[:, order].tolist():
+            yield "".join(f" {share:.6f}" for share in row) + "\n"
