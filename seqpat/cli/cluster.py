@@ -89,8 +89,8 @@ def command(job: Job, file: str, clusters: str | None, method: str | None, **opt
     width = f"; silhouette {found['silhouette'].mean():.2f}" if "silhouette" in found else ""
     log.info("%s in %s (%s)%s", *sizes, found.method, width)
     if found.agreement:
-        wording = "adjusted Rand index {adjusted_rand:.3f}, normalised mutual information {mutual_information:.3f}, purity {purity:.3f}"
-        log.info("agreement with the labels: %s", wording.format_map(found.agreement))
+        scores = (f"{key.replace('_', ' ')} {value:.3f}" for key, value in found.agreement.items())
+        log.info("agreement with the labels: %s", ", ".join(scores))
     job.write_tables([found], "tsv")
     if isinstance(records, SequenceSet):
         job.write_text("clstr", format_clstr(found, records))

@@ -45,7 +45,7 @@ def command(job: Job, file: str, **options: Any) -> None:
     found = features(records, seed=job.seed, **options)
     if isinstance(found, Components):
         log.info("the variance explained is %s", " + ".join(f"{v:.1%}" for v in found.explained))
-    notes = {**found.notes, **({} if labels is None else {"label": labels})}
+    notes: dict[str, Any] = {**found.notes, **({} if labels is None else {"label": labels})}
     job.write_tables([found.table().with_columns(**notes)], "tsv")
     if job.wants(*PICTURES):
         from seqpat.plot.components import features as draw

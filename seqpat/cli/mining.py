@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from seqpat.cli.options import stack
+from seqpat.cli.options import Decorator, stack
 
 if TYPE_CHECKING:
     from seqpat.cli.job import Job
@@ -24,7 +24,7 @@ strand_option = click.option(
 )
 
 
-def significance_option(of: str) -> Any:
+def significance_option(of: str) -> Decorator:
     return click.option(
         "--significance",
         type=float,

@@ -46,7 +46,7 @@ def format_clstr(clusters: Table, records: SequenceSet) -> Iterator[str]:
 
 
 def format_newick(tree: Array, names: Sequence[str]) -> Iterator[str]:
-    """From SciPy's linkage matrix. The path between two leaves is as long as their merge is high."""
+    """From SciPy's linkage matrix. Two leaves are as far apart as their merge is high."""
     count = len(names)
     heights = [0.0] * count + (tree[:, 2] / 2).tolist()
     stack: list[int | str] = [";\n", 2 * count - 2]

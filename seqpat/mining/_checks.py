@@ -43,7 +43,7 @@ def _slide(codes: Array, i: int, j: int, room: int) -> int:
     while run < room:
         differing = bits(load(codes, i + run, codes) != load(codes, j + run, codes))
         if differing:
-            return min(run + np.int64(trailing_zeros(differing)), room)  # type: ignore[call-overload,no-any-return]
+            return min(run + np.int64(trailing_zeros(differing)), room)  # type: ignore[return-value]
         run += lanes(codes)
     return room
 

@@ -133,18 +133,18 @@ def _unrest(words: WordTrack, pairs: Array) -> Array:
     steps = roots[::2] - roots[1::2]
     calm = steps[np.argsort((steps**2).sum(axis=1))[: math.ceil(0.8 * len(steps))]]
     variances = np.linalg.eigvalsh(calm.T @ calm)
-    return np.array([variances.sum(), variances[-1]]) + 1
+    return np.array([variances.sum() + 1, variances[-1] + 1])
 
 
 def _merged(
     edges: Array, counts: Array, fixed: Array, least: float, wanted: int, shortest: int
 ) -> Array:
-    """Remove, round by round, the weakest of the cuts that are weaker than both their neighbours."""
+    """Remove, round by round, the weakest of the cuts that are weaker than both neighbours."""
     while len(counts) > max(wanted, 1):
         gains, short = _gains(counts), np.diff(edges) < shortest
         gains = np.where(short[:-1] | short[1:], -1 / (1 + gains), gains)
         gains[np.isin(edges[1:-1], fixed)] = np.inf
-        if not (weak := np.count_nonzero(gains < least)):
+        if not (weak := int((gains < least).sum())):
             break
         # Among equal gains every other cut goes first, or a run of them would lose one a round.
         ranks = np.empty(len(gains))

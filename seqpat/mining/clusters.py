@@ -71,7 +71,8 @@ def cluster(
     """The columns are `name`, `cluster` and `representative`; then with `identity` each record's
     `identity` and `coverage`, or else its `silhouette`. The options are those of `distances`.
 
-    >>> cluster(["GATTACAGATTACA", "CCCCGGGGCCCCAA", "GATTACAGATTGCA"], identity=0.9)["cluster"].tolist()
+    >>> found = cluster(["GATTACAGATTACA", "CCCCGGGGCCCCA", "GATTACAGATTGCA"], identity=0.9)
+    >>> found["cluster"].tolist()
     [0, 1, 0]
     """
     found = as_records(records, alphabet)

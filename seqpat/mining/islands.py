@@ -21,6 +21,10 @@ from seqpat.mining.windows import Habits, Windows, beyond_habits, chances, scan
 _SCALES = (1, 0.25, 0.5, 4, 2)
 _NARROWEST, _FEWEST_WINDOWS = 10, 8
 _MOVES = 12
+_ALIKE = 0.8
+
+_Region = tuple[int, int, float]
+"""A start and an end in the buffer, and a p-value."""
 
 
 class Deviations(Regions):
@@ -70,7 +74,7 @@ def deviations(
         )
     scans += filter(None, [beyond_habits(words, scans[-1])])
     seeds = _seeds(scans, words, significance, np.random.default_rng(seed))
-    found = _describe(records, words, _grow(records, words, seeds))
+    found = _describe(records, words, _merged(records, words, _grow(records, words, seeds)))
     found.track, found.sequences, found.window = _track(records, scans[0]), records, scans[0].width
     if short := np.count_nonzero(records.lengths < min(windows.width for windows in scans)):
         log.info("records shorter than a window were not scanned (%s)", f"{short:,}")
@@ -133,11 +137,9 @@ def _refined(words: WordTrack, seed: _Seed, bounds: tuple[int, int]) -> tuple[in
     return start, end
 
 
-def _grow(
-    records: SequenceSet, words: WordTrack, seeds: list[_Seed]
-) -> list[tuple[int, int, float]]:
-    """Regions as (start, end, p-value), in order. None grows over one from a better seed."""
-    regions: list[tuple[int, int, float]] = []
+def _grow(records: SequenceSet, words: WordTrack, seeds: list[_Seed]) -> list[_Region]:
+    """Regions in order. None grows over one from a better seed."""
+    regions: list[_Region] = []
     for seed in seeds:
         k = bisect(regions, (seed.start,))
         left = regions[k - 1][1] if k else 0
@@ -150,9 +152,27 @@ def _grow(
     return regions
 
 
-def _describe(
-    records: SequenceSet, words: WordTrack, regions: list[tuple[int, int, float]]
-) -> Deviations:
+def _merged(records: SequenceSet, words: WordTrack, regions: list[_Region]) -> list[_Region]:
+    """Neighbours that all but touch, and differ from the norm in the same way, become one."""
+
+    def offset(start: int, end: int) -> Array:
+        counts = words.tally(start, end)
+        found = counts / np.sqrt(words.shares) - counts.sum() * np.sqrt(words.shares)
+        return np.asarray(found / (np.linalg.norm(found) or 1))
+
+    merged = regions[:1]
+    for start, end, p_value in regions[1:]:
+        first, last, least = merged[-1]
+        near = 10 * (start - last) <= min(end - start, last - first)
+        near &= len(set(records.locate(np.array([first, start]))[0])) == 1
+        if near and offset(first, last) @ offset(start, end) > _ALIKE:
+            merged[-1] = first, end, min(least, p_value)
+        else:
+            merged.append((start, end, p_value))
+    return merged
+
+
+def _describe(records: SequenceSet, words: WordTrack, regions: list[_Region]) -> Deviations:
     shares, scores, telling = words.shares, [], []
     for start, end, _ in regions:
         counts = words.tally(start, max(end - words.length, start) + 1)
@@ -173,10 +193,7 @@ def _track(records: SequenceSet, windows: Windows) -> Regions:
     starts = windows.starts + (windows.width - step) // 2
     ends = np.minimum(starts + step, np.append(starts[1:], starts[-1] + step))
     starts = np.where(windows.starts == records.offsets[owners], windows.starts, starts)
-    ends = np.where(
-        windows.starts + windows.width == records.offsets[owners + 1],
-        windows.starts + windows.width,
-        ends,
-    )
+    limits = records.offsets[owners + 1]
+    ends = np.where(windows.starts + windows.width == limits, limits, ends)
     bits = windows.ratios / windows.held / math.log(2)
     return Regions.on(records, within_records(records, starts, ends), score=bits.round(6))

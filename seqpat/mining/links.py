@@ -115,7 +115,7 @@ def _significant(
     excess = count * np.log(count / expected) - count + expected
     best = np.argsort(-excess, kind="stable")[: max(20 * top, 50_000)]
     p_values = pairs.chance(a[best], b[best]).clip(1e-300, 1)
-    q = q_values(p_values, np.count_nonzero(pairs.tested))
+    q = q_values(p_values, int(pairs.tested.sum()))
     rows = np.argsort(p_values, kind="stable")[: np.count_nonzero(q <= fdr)]
     if len(rows) > top:
         log.info("more links are significant than the %s listed; see --top", f"{top:,}")

@@ -64,7 +64,7 @@ def word_track(records: SequenceSet, length: int, *, canonical: bool = False) ->
     if not 1 <= length <= 62 or (none := alphabet.definite**length) >= 1 << 62:
         raise OptionError(f"--word {length} is out of range for {alphabet.definite:,} symbols")
     require_memory(size * (8 if none < _DENSE else 48), "listing words", "take part of the input")
-    keys = np.full(size, none, np.int32 if none < _DENSE else np.int64)
+    keys: Array = np.full(size, none, np.int32 if none < _DENSE else np.int64)
     for start in range(0, size - length + 1, _STEP):
         codes = records.codes[start : start + _STEP + length - 1]
         _keys(codes, length, alphabet, canonical, keys[start:])

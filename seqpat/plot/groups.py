@@ -102,7 +102,7 @@ def _sizes(found: Clustering, left: Axes, right: Axes) -> Axes:
             axis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
     members = 100 * found["identity"][found["leader"] != np.arange(len(found))]
     if len(members):
-        right.hist(members, 30, (min(members.min(), 99), 100), color=PALETTE[0], rwidth=0.9)
+        right.hist(members, 30, range=(min(members.min(), 99), 100), color=PALETTE[0], rwidth=0.9)
         right.set(xlabel="identity to the representative (%)", ylabel="members")
         right.yaxis.set_major_locator(MaxNLocator(6, integer=True))
     else:

@@ -1,5 +1,7 @@
 """Along a sequence: the deviation score with its regions, and the composition of segments."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
@@ -60,7 +62,7 @@ def deviations(
     ax.stairs(scores * covered, edges, fill=True, color=PALETTE[0], linewidth=0)
     low, high = _along(ax, found.sequences, found)
     spans = list(zip(low.tolist(), (high - low).tolist(), strict=True))
-    place = {"transform": ax.get_xaxis_transform(), "color": PALETTE[1]}
+    place: dict[str, Any] = {"transform": ax.get_xaxis_transform(), "color": PALETTE[1]}
     ax.broken_barh(spans, (0, 1), alpha=0.18, linewidth=0, zorder=0, **place)
     ax.broken_barh(spans, (0.96, 0.04), linewidth=0.4, **place)
     ax.set(ylabel="divergence (bits a word)", ylim=(0, 1.1 * scores.max() or 1))

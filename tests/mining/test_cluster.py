@@ -1,0 +1,145 @@
+from dataclasses import replace
+from io import StringIO
+
+import numpy as np
+import pytest
+
+import seqpat
+from benchmarks.datasets import DATA
+from seqpat import CHAIN8, DNA, PROTEIN, DataError, OptionError
+from seqpat.io.findings import format_clstr, format_newick
+from seqpat.mining import centroids, cluster, partitions
+from tests.mining import naive
+
+
+def partition(found):
+    return dict(zip(found["name"], found["representative"], strict=True))
+
+
+@pytest.mark.kernel
+@pytest.mark.parametrize(
+    ("alphabet", "identity"), [(DNA, 0.97), (DNA, 0.8), (PROTEIN, 0.9), (PROTEIN, 0.6)]
+)
+def test_members_are_verified_and_joins_are_not_missed(alphabet, identity, rng, monkeypatch):
+    monkeypatch.setattr(centroids, "_BATCH", 32)
+    lengths = [*rng.integers(30, 700, 20), *[300] * 20]
+    records = naive.families(alphabet, rng, lengths=lengths, rate=1.2 * (1 - identity))
+    found = cluster(records, identity=identity, strand="forward")
+    good, identities = naive.joinable(records, np.arange(len(records)), found["leader"], identity)
+    assert good.all()
+    assert found["identity"] == pytest.approx(identities)
+    assert len(found.representatives) < 150
+    assert naive.missed_joins(records, found, identity) <= 1
+
+
+def test_order_and_threads_change_nothing(rng):
+    records = naive.families(DNA, rng, lengths=[200] * 10, rate=0.08, size=20)
+    records = seqpat.SequenceSet.of([*records, replace(records[3], name="copy")])
+    mixed = records.select(rng.permutation(len(records)))
+    for how in ({"identity": 0.95}, {"clusters": 7}, {"clusters": 7, "method": "complete"}):
+        found = partition(cluster(records, threads=1, **how))
+        assert found == partition(cluster(mixed, threads=2, **how))
+        assert found["copy"] == found["r3"]
+
+
+def test_short_empty_and_unknown_records_are_kept_and_copies_are_together():
+    texts = ["MKV", "", "MKVLAAGIW", "XXXX", "W", "MKVLSAGIW", "MKV", "XXXX", ""]
+    found = cluster(texts, identity=0.8, alphabet="protein")["cluster"].tolist()
+    assert found == [2, 4, 0, 1, 3, 0, 2, 1, 4]
+
+
+def test_coverage_keeps_a_fragment_apart(rng):
+    whole = rng.integers(20, size=900)
+    records = naive.as_set([whole[300:400], whole], PROTEIN)
+    assert cluster(records, identity=0.9)["cluster"].tolist() == [1, 0]
+    for how in ({"fragments": True}, {"coverage": 0.1}):
+        assert cluster(records, identity=90, **how)["representative"].tolist() == ["r1", "r1"]
+
+
+def test_strands_runs_gaps_and_circles(rng):
+    gene = rng.integers(4, size=400)
+    records = naive.as_set([gene, 3 - gene[:0:-1], [0] * 300, [0] * 299])
+    found = cluster(records, identity=0.97)
+    assert (found["cluster"].tolist(), "".join(found["strand"])) == ([0, 0, 1, 1], "+-++")
+    assert cluster(records, identity=0.97, strand="forward")["cluster"].tolist() == [0, 1, 2, 2]
+    assert not cluster(["ACGT--TGCA", "ACG-T-TGCA"], identity=1)["cluster"].any()
+    turned = naive.as_set([gene, np.roll(gene, 200)])
+    assert not cluster(turned, identity=0.97, circular=True)["cluster"].any()
+
+
+def test_clstr_layout():
+    records = seqpat.sequences({"b": "ACGTTGCAAC", "a": "ACGTTGCAACG", "c": "GGGG"})
+    assert "".join(format_clstr(cluster(records, identity=0.9), records)) == (
+        ">Cluster 0\n0\t10nt, >b... at +/100.00%\n1\t11nt, >a... *\n>Cluster 1\n0\t4nt, >c... *\n"
+    )
+
+
+@pytest.mark.parametrize("method", partitions.METHODS)
+def test_every_method_finds_the_families_and_their_number(method, rng):
+    records = naive.families(DNA, rng, lengths=[300] * 3, rate=0.1, size=4)
+    found = cluster(records, method=method, labels=np.arange(12) // 4)
+    assert found.agreement["adjusted_rand"] == 1
+    assert (found["cluster"][found["leader"]] == found["cluster"]).all()
+    assert found["silhouette"].min() > 0.25
+
+
+def test_shuffled_records_make_one_cluster(rng):
+    assert not cluster(naive.as_set(rng.integers(4, size=(30, 200))))["cluster"].any()
+
+
+def test_medoids_are_the_best_of_all(rng):
+    for count in (1, 2, 3, 4):
+        points = rng.random((12, 2))
+        matrix = np.linalg.norm(points[:, None] - points, axis=2)
+        groups = partitions.by_medoids(matrix, 0, 1, count)
+        cost = sum(matrix[np.ix_(*[groups == k] * 2)].sum(axis=1).min() for k in range(count))
+        assert cost == pytest.approx(naive.least_medoid_cost(matrix, count))
+
+
+def test_a_tree_reads_back_with_its_distances_and_names():
+    from Bio import Phylo
+    from scipy.cluster.hierarchy import cophenet, linkage
+    from scipy.spatial.distance import squareform
+
+    names = "a b", "x(1):2", "c;d", "HBA_HORSE", "e,f", "[g]", "h"
+    records = replace(seqpat.read(DATA / "globins.fa"), names=names)
+    found = cluster(records, clusters=2, method="average")
+    tree = Phylo.read(StringIO("".join(format_newick(found.tree, names))), "newick")
+    leaves = {leaf.name: leaf for leaf in tree.get_terminals()}
+    paths = [
+        tree.distance(leaves[a], leaves[b]) for k, a in enumerate(names) for b in names[k + 1 :]
+    ]
+    assert paths == pytest.approx(cophenet(linkage(squareform(found.distances), "average")))
+
+
+def test_circular_chain_codes_come_from_a_pipe(cli, rng):
+    shapes = [rng.integers(8, size=8).repeat(5) for _ in range(3)]
+    texts = [CHAIN8.decode(np.roll(shape, k)) for shape in shapes for k in (0, 9, 22)]
+    fasta = "".join(f">s{k} alphabet=chain8 circular=true\n{t}\n" for k, t in enumerate(texts))
+    result = cli("cluster", "-", "--clusters", 3, stdin=fasta)
+    groups = [line.split("\t")[1] for line in result.stdout.splitlines()[1:]]
+    assert "cyclic" in result.stderr
+    assert len(set(groups)) == 3
+    assert groups == np.repeat(groups[::3], 3).tolist()
+
+
+def test_the_unit_of_a_column_does_not_matter(rng):
+    rows = np.column_stack([np.arange(40) // 20 + rng.normal(0, 0.02, 40), rng.normal(0, 1e4, 40)])
+    assert cluster(rows, clusters=2, labels=np.arange(40) // 20).agreement["purity"] == 1
+
+
+@pytest.mark.parametrize(
+    ("options", "error", "words"),
+    [
+        ({"identity": 0}, OptionError, "is a share"),
+        ({"identity": 0.9, "clusters": 2}, OptionError, "does not go with"),
+        ({"coverage": 0.5}, OptionError, "goes with --identity"),
+        ({"clusters": 0}, OptionError, "from 1 up"),
+        ({"clusters": 3}, DataError, "there are 2"),
+        ({"method": "kmeans", "metric": "edit"}, OptionError, "--metric"),
+        ({"labels": ["x"]}, DataError, "1 labels"),
+    ],
+)
+def test_refusals(options, error, words):
+    with pytest.raises(error, match=words):
+        cluster(["ACGTA", "ACGTA", "GGGGC"], **options)

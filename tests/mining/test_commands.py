@@ -1,0 +1,134 @@
+import runpy
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import seqpat
+from benchmarks.datasets import DATA
+from seqpat.io.features import read_features
+from seqpat.mining import features, select
+from tests.mining import naive
+
+PROTEINS, GLOBINS, LAMBDA = (DATA / f"{name}.fa" for name in ("swissprot", "globins", "lambda"))
+MIXED = ">a one\nacgtac\n>b two\nACG-TAC\n>c[1]\nACNNNN\n>d\nAC\n>e two\nGGGGGGGGGG\n"
+
+
+def names(fasta):
+    return [line[1:].split()[0] for line in fasta.splitlines() if line.startswith(">")]
+
+
+@pytest.mark.parametrize(
+    ("options", "kept"),
+    [
+        (["--name", "d", "--name", "c[1]"], ["c[1]", "d"]),
+        (["--name", "?"], ["a", "b", "d", "e"]),
+        (["--match", "two$"], ["b", "e"]),
+        (["--min-length", 6, "--max-length", 6], ["a", "b", "c[1]"]),
+        (["--max-unknown", 0, "--unique"], ["a", "d", "e"]),
+        (["--sample", 0], []),
+    ],
+)
+def test_convert_selects(cli, file, options, kept):
+    assert names(cli("convert", file(MIXED), *options).stdout) == kept
+
+
+def test_convert_accounts_for_what_it_drops(cli, file):
+    listed = file("\ufeff>b two\r\n\r\na\r\nd\r\nlost\r\n", "names.txt")
+    options = "--names", listed, "--unique", "--min-length", 3, "--dropped", "lost.tsv"
+    result = cli("convert", file(MIXED), *options)
+    assert result.stdout == ">a one\nacgtac\n"
+    assert "kept 1 of 5 records; dropped: 1 duplicate, 2 name, 1 too short" in result.stderr
+    assert "'lost'" in result.stderr
+    assert Path("lost.tsv").read_text().splitlines()[1] == "b\tduplicate\ta"
+    assert "no record is named" in cli("convert", file(MIXED), "--name", "z", code=1).stderr
+
+
+def test_a_sample_follows_its_seed():
+    records = seqpat.read(PROTEINS)
+    first, again, other = (select(records, sample=9, seed=seed)[0].names for seed in (1, 1, 2))
+    assert first == again != other
+    assert len(first) == 9
+
+
+def test_features_are_the_naive_counts(rng):
+    records = naive.as_set([rng.choice([0, 1, 2, 3, 14], n) for n in (200, 0, 50)])
+    table = features(records, word=3, counts=True)
+    for record, row in zip(records, table.values, strict=True):
+        counts = Counter(naive.words_of(record, 3, canonical=True))
+        assert row.tolist() == [counts[word] for word in table.columns]
+
+
+def test_components_are_the_singular_vectors_and_can_be_mined_in_turn(cli):
+    cli("features", PROTEINS, "--pca", 3, "--label-field", "family", "-o", "pca.tsv")
+    rows = features(seqpat.read(PROTEINS)).values
+    left, sizes, _ = np.linalg.svd(rows - rows.mean(axis=0), full_matrices=False)
+    assert abs(read_features("pca.tsv").values) == pytest.approx(abs(left * sizes)[:, :3], abs=1e-8)
+    result = cli("cluster", "pca.tsv", "--clusters", 4, "--label-column", "label")
+    assert "k-means on 3 features" in result.stderr
+    assert "adjusted rand 0." in result.stderr
+    assert cli("outliers", "pca.tsv").stdout.startswith("name\tscore\t")
+
+
+def test_representatives_are_written_as_they_were(cli):
+    cli("cluster", PROTEINS, "--identity", 0.7, "-o", "a.fa", "-o", "a.clstr", "-o", "a.tsv")
+    kept, records, listing = seqpat.read("a.fa"), seqpat.read(PROTEINS), Path("a.clstr").read_text()
+    assert all(str(r) == str(records[r.name]) and "family=" in r.description for r in kept)
+    assert (listing.count("*"), listing.count("aa, >")) == (len(kept), 100)
+
+
+def test_motifs_are_written_for_find_and_biopython(cli, rng):
+    from Bio import motifs
+
+    motif, records, _ = naive.planted(rng, length=60, changes=0)
+    seqpat.write(records, "in.fa")
+    cli("discover", "in.fa", "--width", 12, "--effort", 0.1, "-o", "m.meme", "-o", "m.bed")
+    with Path("m.meme").open() as text:
+        assert [str(found.consensus) for found in motifs.parse(text, "minimal")] == [motif]
+    assert cli("find", "m.meme", "in.fa").stdout.count(f"\t{motif}\n") == 20
+    assert len(seqpat.read_regions("m.bed")) == 20
+
+
+@pytest.mark.parametrize(
+    ("words", "shown"),
+    [
+        (["features", GLOBINS], "HBB_HORSE"),
+        (["cluster", GLOBINS, "--clusters", 3, "-o", "a.newick"], "average linkage"),
+        (["cluster", GLOBINS, "--identity", 0.8], "5 clusters"),
+        (["outliers", PROTEINS], "of 100 records"),
+        (["deviations", LAMBDA, "-o", "a.bedgraph"], "deviant region"),
+        (["segment", LAMBDA, "-o", "a.bed"], "GC (%)"),
+        (["discover", GLOBINS, "--motifs", 1, "--effort", 0.1], "motif1"),
+        (["associate", PROTEINS, "--label-field", "family"], " in flavodoxin"),
+    ],
+)
+def test_figures(cli, words, shown):
+    cli(*words, "-o", "a.svg")
+    assert shown in Path("a.svg").read_text()
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        *("features --pca 2", "cluster", "cluster --identity 0.9", "cluster --method kmeans"),
+        *("outliers", "deviations", "segment", "discover --effort 0.01", "associate"),
+    ],
+)
+def test_odd_input_gets_an_answer_or_a_reason(command, file):
+    from click.testing import CliRunner
+
+    from seqpat.cli import main
+
+    for text in (">a\nA\n", ">a\n\n", ">a\nNNNN\n>b\nNN\n", ">a\nACGTACGTAC\n" * 8, MIXED + ">f\n"):
+        result = CliRunner().invoke(main, [*command.split(), str(file(text))])
+        assert result.exit_code in (0, 1)
+        assert "internal error" not in result.stderr, text
+        assert result.stdout or result.exit_code
+
+
+def test_the_example_runs(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    runpy.run_path(str(DATA.parent / "examples" / "mine_collection.py"), run_name="__main__")
+    assert "adjusted Rand index" in capsys.readouterr().out
+    assert (tmp_path / "families.png").exists()

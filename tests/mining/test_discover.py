@@ -1,0 +1,67 @@
+import numpy as np
+import pytest
+
+from seqpat import DNA, PROTEIN
+from seqpat.mining import discover
+from seqpat.mining.genetic import Motifs, Search
+from seqpat.mining.text import SCALE, lay_out
+from tests.mining import naive
+
+
+@pytest.mark.kernel
+@pytest.mark.parametrize("width", [3, 8, 21])
+def test_an_em_step_is_the_naive_one(width, rng):
+    _, records, starts = naive.planted(rng, count=6, length=75, width=width, changes=width // 5)
+    layout, rows = lay_out(records, True), [record.codes.astype(int) for record in records]
+    text, counts = layout.text, np.zeros((width, 4))
+    for row, start in zip(rows, starts, strict=True):
+        counts[range(width), row[start : start + width]] += 1
+    costs = [np.diff(text.costs[start : end + 1]) / SCALE for start, end in layout.pieces]
+    expected = naive.site_probabilities(rows, counts, text.shares, costs, 0.7)
+    given = Motifs(
+        2 * (layout.starts[None, :-1] + starts), *np.array([[width]]), *np.array([[0.7], [0]])
+    )
+    fitted, _, beliefs = Search(text, layout.pieces, (2, 30)).fit(given, 1)
+    for site, belief, origin, own in zip(
+        fitted.sites[0], beliefs, layout.starts, expected, strict=False
+    ):
+        assert own[site // 2 - origin, site & 1] > 0.9 * max(own.values())
+        assert belief == pytest.approx(max(own.values()), rel=0.15)
+
+
+def test_a_planted_motif_is_recovered_and_shuffled_input_has_none(rng):
+    motif, records, starts = naive.planted(rng)
+    found = discover(records, motifs=1)
+    assert motif in found["consensus"][0]
+    assert naive.recovered(found, starts)
+    assert found["p_value"][0] < 1e-5
+    assert not len(discover(naive.shuffled(records, rng), effort=0.3))
+
+
+def test_sites_on_both_strands_and_in_copies(rng):
+    motif, records, starts = naive.planted(rng, count=12, length=60, changes=0)
+    rows = [3 - r.codes[::-1] if k < 4 else r.codes for k, r in enumerate(records)]
+    found = discover(naive.as_set([*rows, rows[-1]]), width=12, effort=0.2)
+    assert found["consensus"].tolist() == [motif]
+    assert "".join(found.sites["strand"]) == "-" * 4 + "+" * 9
+    assert found.sites["start"].tolist() == [*(48 - starts[:4]), *starts[4:], starts[-1]]
+
+
+@pytest.mark.kernel
+@pytest.mark.parametrize("alphabet", [PROTEIN, naive.events(70)])
+def test_other_alphabets(alphabet, rng):
+    motif, records, _ = naive.planted(rng, length=70, width=6, changes=1, alphabet=alphabet)
+    assert discover(records, effort=0.1)["consensus"].tolist() == [motif]
+
+
+def test_composition_and_copies_are_no_motif(rng):
+    rows = [rng.choice(4, 150, p=[a, 0.5 - a, 0.5 - a, a]) for a in rng.uniform(0.1, 0.4, 100)]
+    assert not len(discover(naive.as_set(rows + rows[:1] * 20, DNA), effort=0.2))
+
+
+def test_threads_and_order_change_nothing(rng):
+    records = naive.planted(rng, length=60, changes=1)[1]
+    one = discover(records, effort=0.1, threads=1)
+    other = discover(records.select(range(19, -1, -1)), effort=0.1, threads=2)
+    np.testing.assert_array_equal(one.counts, other.counts)
+    assert len(one) == 1

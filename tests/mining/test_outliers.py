@@ -1,0 +1,68 @@
+import numpy as np
+import pytest
+
+from seqpat import DataError
+from seqpat.mining import outliers
+from seqpat.mining.chance import q_values, tail_chances
+from tests.mining import naive
+
+
+def contigs(rng, count, shares=None):
+    lengths = np.exp(rng.uniform(5, 8, count)).astype(int)
+    return [rng.choice(4, length, p=shares) for length in lengths]
+
+
+def test_q_values_are_scipys(rng):
+    from scipy.stats import false_discovery_control
+
+    p_values = rng.random(50) ** 3
+    assert q_values(p_values) == pytest.approx(false_discovery_control(p_values))
+
+
+@pytest.mark.parametrize("clean", [False, True])
+def test_tail_chances_are_calibrated_past_the_reference(clean, rng):
+    tries = [(rng.exponential(size=2000), rng.exponential(size=60)) for _ in range(100)]
+    chances = np.concatenate([tail_chances(*pair, clean=clean) for pair in tries])
+    for level in (0.001, 0.01, 0.1, 0.5):
+        assert level / 2 < (chances <= level).mean() < 1.6 * level
+
+
+def test_contaminants_are_flagged_and_scores_do_not_follow_length(rng):
+    strangers = [rng.choice(4, 1200, p=[0.35, 0.15, 0.15, 0.35]) for _ in range(6)]
+    found = outliers(naive.as_set(contigs(rng, 150) + strangers))
+    assert np.flatnonzero(found["outlier"]).tolist() == list(range(150, 156))
+    assert abs(np.corrcoef(found["score"][:150], np.log(found["length"][:150]))[0, 1]) < 0.25
+    assert not set(found["words"][-1]) - set("AT, ")
+
+
+def test_ordinary_records_are_not_flagged_even_if_shorter_than_any_example(rng):
+    normal = naive.as_set(rng.integers(4, size=(150, 2000)))
+    found = outliers(naive.as_set([row[:2000] for row in contigs(rng, 200)]), normal=normal)
+    assert not found["outlier"].any()
+    assert 0.3 < (found["p_value"] < 0.5).mean() < 0.7
+
+
+def test_an_odd_run_in_a_log_is_found_with_its_reason():
+    normal = [["open", *["read", "write"] * (5 + k % 7), "close"] for k in range(60)]
+    found = outliers([normal[3], ["open", *["read", "erase"] * 6, "close"]], normal=normal)
+    assert found["outlier"].tolist() == [False, True]
+    assert "erase" in found["words"][1]
+
+
+def test_input_order_changes_no_score_and_blank_records_have_none(rng):
+    records = naive.as_set([*contigs(rng, 20), [], [14] * 9])
+    order = rng.permutation(len(records))
+    scores = outliers(records)["score"]
+    np.testing.assert_allclose(outliers(records.select(order))["score"], scores[order])
+    assert np.flatnonzero(np.isnan(scores)).tolist() == [20, 21]
+    assert not outliers(["ACGTACGT"] * 12)["outlier"].any()
+
+
+def test_rows_of_a_table(rng):
+    rows = rng.normal(size=(200, 3)) * [1, 1000, 0.001]
+    rows[7, 2] = 0.02
+    found = outliers(rows)
+    assert np.flatnonzero(found["outlier"]).tolist() == [7]
+    assert found["columns"][7].startswith("x3")
+    with pytest.raises(DataError, match="two of one kind"):
+        outliers(rows, normal=["ACGT"] * 9)
