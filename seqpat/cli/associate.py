@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from seqpat.cli.learning import label_options
 from seqpat.cli.mining import (
     counted,
-    label_options,
     take_figure,
     take_labels,
 )

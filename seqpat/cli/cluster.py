@@ -4,10 +4,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from seqpat.cli.learning import label_options, read_input
 from seqpat.cli.mining import (
     counted,
-    label_options,
-    read_any,
     take_figure,
     take_labels,
 )
@@ -69,7 +68,7 @@ def command(job: Job, file: str, clusters: str | None, method: str | None, **opt
         method = method or "average"
         if method not in LINKAGES or options["identity"] is not None:
             raise OptionError(f"a tree comes from --clusters with --method {', '.join(LINKAGES)}")
-    figure, records = take_figure(options), read_any(job, file, options["label_column"])
+    figure, records = take_figure(options), read_input(job, file, options["label_column"])
     if job.wants("fasta") and not isinstance(records, SequenceSet):
         raise OptionError("the rows of a table are no sequences; write .tsv")
     labels = take_labels(job, records, options)

@@ -4,9 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from seqpat.cli.learning import label_options, read_input
 from seqpat.cli.mining import (
-    label_options,
-    read_any,
     strand_option,
     take_figure,
     take_labels,
@@ -40,7 +39,7 @@ def command(job: Job, file: str, **options: Any) -> None:
     from seqpat.compute import log
     from seqpat.mining import Components, features
 
-    figure, records = take_figure(options), read_any(job, file, options["label_column"])
+    figure, records = take_figure(options), read_input(job, file, options["label_column"])
     labels = take_labels(job, records, options)
     found = features(records, seed=job.seed, **options)
     if isinstance(found, Components):

@@ -1,4 +1,4 @@
-"""What the mining commands share: reading records with their labels, and common options."""
+"""What the mining commands share: a few options, and labels that may be absent."""
 
 from __future__ import annotations
 
@@ -6,19 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from seqpat.cli.options import Decorator, stack
+from seqpat.cli.options import Decorator
 
 if TYPE_CHECKING:
     from seqpat.cli.job import Job
     from seqpat.core import Array, SequenceSet
     from seqpat.io.features import Features
 
-label_options = stack(
-    click.option("--labels", metavar="TSV", help="A table with the columns name and label."),
-    click.option("--label-column", metavar="NAME", help="The column that holds the labels."),
-    click.option("--label-field", metavar="KEY|N", help="The header's field that holds the label."),
-    click.option("--label-pattern", metavar="REGEX", help="Its first group, in the header."),
-)
 strand_option = click.option(
     "--strand", type=click.Choice(["forward", "both"]), help="[default: both for DNA]"
 )
@@ -37,13 +31,6 @@ def significance_option(of: str) -> Decorator:
 def take_figure(options: dict[str, Any]) -> dict[str, Any]:
     """Remove the options that `figure_options` added, and give them."""
     return {key: options.pop(key) for key in ("title", "size", "dpi")}
-
-
-def read_any(job: Job, path: str, aside: str | None = None) -> SequenceSet | Features:
-    from seqpat.io.features import read_records
-
-    job.protect(path)
-    return read_records(path, aside=[aside], **job.reading)
 
 
 def take_labels(job: Job, records: SequenceSet | Features, options: dict[str, Any]) -> Array | None:

@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from seqpat.cli.learning import read_input
 from seqpat.cli.mining import (
     counted,
-    read_any,
     take_figure,
 )
 from seqpat.cli.options import PICTURES, as_job, figure_options
@@ -42,8 +42,8 @@ def command(job: Job, file: str, normal: str | None, **options: Any) -> None:
     from seqpat.compute import log
     from seqpat.mining import outliers
 
-    figure, records = take_figure(options), read_any(job, file)
-    known = None if normal is None else read_any(job, normal)
+    figure, records = take_figure(options), read_input(job, file)
+    known = None if normal is None else read_input(job, normal)
     found = outliers(records, normal=known, seed=job.seed, threads=job.threads, **options)
     sizes = counted(found["outlier"].sum(), "outlier"), counted(len(found), "record")
     log.info("%s among %s, at a false discovery rate of %g", *sizes, options["fdr"])

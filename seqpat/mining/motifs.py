@@ -71,7 +71,7 @@ def discover(
         math.ceil(usual.seeds * effort), tuple(math.ceil(n * effort) for n in usual.generations)
     )
     tries, found = math.log(widths[1] - widths[0] + 1), list[tuple[Motifs, Array, Array]]()
-    while len(found) < motifs and len(centres := _centres(records, layout, rng)):
+    while len(found) < motifs and len(centres := seed_places(records, layout, rng)):
         best = best_motif(search, centres, work, rng, threads)
         best, counts, beliefs = search.fit(best, 10)
         if best.evidence[0] - tries < -math.log(significance):
@@ -100,7 +100,7 @@ def _widths(
     return least, min(most, longest)
 
 
-def _centres(records: SequenceSet, layout: Layout, rng: np.random.Generator) -> Array:
+def seed_places(records: SequenceSet, layout: Layout, rng: np.random.Generator) -> Array:
     """Places to seed at: first the middles of words that beat the background, then random ones."""
     text = layout.text
     free = np.flatnonzero(text.codes < len(text.shares))
