@@ -82,7 +82,7 @@ def _side_by_side(count, length_for, make=random_model, states=STATES):
             for *ours, theirs in zip(native, *peers, strict=True):
                 ours[0](), ours[1]()
                 peer = seconds(theirs, 0.3)
-                ratios = ", ".join(f"{peer / seconds(call, 0.1):.1f}x" for call in ours)
+                ratios = ", ".join(f"{peer / seconds(call, 0.3):.1f}x" for call in ours)
                 cells.append(f"{show(peer)} ({ratios})")
         print(len(model.states), length, *cells, sep=" | ", flush=True)
 

@@ -25,7 +25,8 @@ Plan: TypeAlias = Generator[Callable[[Stream], Any], Any, T]
 Expected: TypeAlias = tuple[Array, Parameters]
 """The scores of records, and counts."""
 
-_LONGEST_SPAN = 511 * BLOCK  # not a power of two, or its eighths would fight over cache lines
+_LONGEST_SPAN = 1 << 18
+_SPAN_CELLS = 1 << 21
 _TASK_COST = 1 << 26
 _KEPT_POINTERS = 1 << 27  # bytes a group; the rest are computed again when tracing back
 _WORTH_THREADS = 1 << 15
@@ -57,7 +58,9 @@ def _run(plans: Iterable[Plan[T]], stream: Stream, threads: int | None) -> Itera
 
 
 def _span_length(engine: Engine) -> int:
-    return max(1, min(_LONGEST_SPAN, _TASK_COST // engine.cost) // BLOCK) * BLOCK
+    """An odd number of blocks, or the eighths of a span would fight over cache lines."""
+    longest = min(_LONGEST_SPAN, _SPAN_CELLS // engine.width, _TASK_COST // engine.cost)
+    return (longest // BLOCK | 1) * BLOCK
 
 
 def _groups(engines: Engines, stream: Stream) -> list[slice]:
