@@ -18,7 +18,7 @@ from seqpat.alignment.scheme import scheme_of
 from seqpat.alignment.settings import Strand, choose_scoring, choose_strands
 from seqpat.alignment.significance import Bias, Statistics, statistics_of, usual_composition
 from seqpat.alignment.views import describe_scoring
-from seqpat.compute import log, require_memory, run_tasks
+from seqpat.compute import Client, log, require_memory, run_tasks, spreading
 from seqpat.core import (
     DNA,
     PROTEIN,
@@ -182,6 +182,7 @@ def find_hits(
     )
 
 
+@spreading
 def search(
     queries: SequenceLike,
     database: SequenceLike | os.PathLike[str],
@@ -199,6 +200,7 @@ def search(
     alphabet: Alphabet | str | None = None,
     seed: int = 0,
     threads: int | None = None,
+    client: Client | None = None,
 ) -> Matches:
     """Align each query (A) with every record (B) by Smith-Waterman, and keep the unlikely hits.
 

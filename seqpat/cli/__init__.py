@@ -2,6 +2,8 @@
 
 import gc
 import os
+import signal
+import sys
 from importlib import import_module
 from importlib.util import find_spec
 
@@ -51,6 +53,7 @@ def main() -> None:
 def run() -> None:
     """The program. Most of a short run is imports, which the collector would only slow down."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin beside ours
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # unwinding removes unfinished files
     gc.set_threshold(200_000, 20, 20)
     try:
         main(prog_name="seqpat")

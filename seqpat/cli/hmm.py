@@ -128,7 +128,7 @@ def command() -> None:
     "--pseudocount", type=float, help="Added to each count.  [default: 0.1; 1 with labels]"
 )
 @figure_options
-@as_job("json", "tsv", *PICTURES)
+@as_job("json", "tsv", *PICTURES, spreads=True)
 def train(
     job: Job,
     files: tuple[str, ...],

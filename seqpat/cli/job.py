@@ -149,6 +149,7 @@ def _failure(error: BaseException) -> tuple[int, str]:
 def reporting(*, quiet: bool, debug: bool) -> Iterator[None]:
     """Show notices and progress, and turn any error into one line and an exit code."""
     handler, level = _Messages(), log.level
+    logging.getLogger("matplotlib").setLevel(logging.NOTSET if debug else logging.ERROR)
     log.addHandler(handler)
     log.setLevel(logging.ERROR if quiet else logging.INFO)
     token = progress_bar.set(_bar if sys.stderr.isatty() and not quiet else None)

@@ -3,7 +3,7 @@
 `jit` and `simd` load Numba, so kernels live in private modules that are imported on use.
 """
 
-from seqpat.compute.cluster import Client, on_cluster
+from seqpat.compute.cluster import Client, on_cluster, spreading
 from seqpat.compute.machine import default_threads, require_memory
 from seqpat.compute.progress import log, tracked
 from seqpat.compute.tasks import run_tasks
@@ -15,5 +15,6 @@ __all__ = [
     "on_cluster",
     "require_memory",
     "run_tasks",
+    "spreading",
     "tracked",
 ]

@@ -6,11 +6,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, wraps
 from importlib import import_module
-from typing import Any, TypeAlias
+from typing import Any, ParamSpec, TypeAlias, TypeVar
 
 from seqpat.errors import ClusterError
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 Client: TypeAlias = Any
 """A `dask.distributed.Client`."""
@@ -29,6 +32,17 @@ def on_cluster(client: Client | None) -> Iterator[None]:
         yield
     finally:
         current_client.reset(token)
+
+
+def spreading(function: Callable[P, T]) -> Callable[P, T]:
+    """Run the function's portable tasks through its keyword `client`."""
+
+    @wraps(function)
+    def call(*args: P.args, **options: P.kwargs) -> T:
+        with on_cluster(options.get("client")):
+            return function(*args, **options)
+
+    return call
 
 
 @contextmanager

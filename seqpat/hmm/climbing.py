@@ -1,12 +1,12 @@
 """Expectation-maximisation from several starting points at once."""
 
 import math
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from seqpat.compute import tracked
+from seqpat.compute import run_tasks, tracked
+from seqpat.compute.cluster import current_client
 from seqpat.errors import OptionError
 from seqpat.hmm.parameters import Parameters, check_pseudocount, estimate
 from seqpat.hmm.stream import Stream
@@ -70,8 +70,20 @@ class Climb:
         return not (self.converged or self.stalled)
 
 
-def climb(starts: Iterable[Parameters], stream: Stream, schedule: Schedule) -> list[Climb]:
+def _climb_alone(shared: tuple[Stream, Schedule], start: Parameters) -> Climb:
+    return _side_by_side([start], *shared)[0]
+
+
+def climb(starts: list[Parameters], stream: Stream, schedule: Schedule) -> list[Climb]:
     """A climb from each start. One that cannot emit the data ends at once, at -inf."""
+    if current_client.get() is None or len(starts) < 2:
+        return _side_by_side(starts, stream, schedule)
+    # A step is too short to send to a worker, so each gets whole climbs.
+    shared = stream, replace(schedule, threads=1)
+    return list(run_tasks(_climb_alone, shared, starts, label="training", portable=True))
+
+
+def _side_by_side(starts: list[Parameters], stream: Stream, schedule: Schedule) -> list[Climb]:
     from seqpat.hmm import _passes
 
     tolerance = schedule.tolerance

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from seqpat.compute import require_memory
+from seqpat.compute import Client, require_memory, spreading
 from seqpat.core import Alphabet, Array, SequenceLike, SequenceSet
 from seqpat.core.alphabet import frozen
 from seqpat.errors import DataError, OptionError
@@ -272,6 +272,7 @@ class HMM:
         offsets = np.arange(count + 1) * length
         return StatePath(self, SequenceSet(frozen(codes), offsets, self.alphabet, names), path)
 
+    @spreading
     def fit(
         self,
         sequences: SequenceLike,
@@ -283,6 +284,7 @@ class HMM:
         pseudocount: float | None = None,
         seed: int = 0,
         threads: int | None = None,
+        client: Client | None = None,
     ) -> Fit:
         """Train from this model; the new one is `.model`. Zeros stay zero.
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from seqpat.compute import log
+from seqpat.compute import Client, log, spreading
 from seqpat.core import Alphabet, Array, SequenceLike, SequenceSet, Table
 from seqpat.errors import OptionError
 from seqpat.hmm import checks
@@ -155,6 +155,7 @@ def _commonest_first(model: HMM) -> HMM:
     return model.replace(parameters=moved)
 
 
+@spreading
 def train(
     sequences: SequenceLike,
     *,
@@ -169,6 +170,7 @@ def train(
     pseudocount: float | None = None,
     seed: int = 0,
     threads: int | None = None,
+    client: Client | None = None,
 ) -> Fit:
     """Learn a model from seeded random starts. Of several numbers of states, BIC chooses.
 
