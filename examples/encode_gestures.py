@@ -40,7 +40,7 @@ def perform(name):
 
 
 models = {
-    name: train([perform(name).record for _ in range(TRAINING)], states=5, topology="left-right")
+    name: train([perform(name).record for _ in range(TRAINING)], states=5, topology="left-to-right")
     for name in GESTURES
 }
 motions = [perform(name) for name in GESTURES for _ in range(TEST)]

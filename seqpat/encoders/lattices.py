@@ -3,7 +3,6 @@
 import numpy as np
 
 from seqpat.core import Array
-from seqpat.encoders.silhouettes import Foreground
 
 ROWS, COLUMNS = 7, 5
 
@@ -68,13 +67,12 @@ def _lattice(dots: Array, middle: complex) -> Array | None:
     return np.asarray(_centres(xs, ys) * tilt)
 
 
-def dot_centres(rgb: Array, foreground: Foreground) -> Array | None:
+def dot_centres(rgb: Array) -> Array | None:
     """The grid of separate dots, at the threshold that shows most of them, lit or not."""
     from scipy.ndimage import gaussian_filter
 
-    planes = {"light": rgb.max(axis=2) / 1, "dark": rgb.min(axis=2) / -1}
     found = []
-    for plane in planes.values() if foreground == "auto" else [planes[foreground]]:
+    for plane in (rgb.max(axis=2).astype(float), -rgb.min(axis=2).astype(float)):
         plane = gaussian_filter(plane, len(plane) / 200)
         found += [_blobs(plane > plane.min() + level * np.ptp(plane)) for level in _LEVELS]
     middle = complex(rgb.shape[1] - 1, rgb.shape[0] - 1) / 2

@@ -88,30 +88,40 @@ def _colours(rgb: Array, points: Array, reach: float) -> Array:
     )
 
 
-def _lit_dots(rgb: Array, centres: Array) -> Array | None:
+def _as_a_digit(lit: Array) -> Array:
+    """The cells or their opposite, whichever is nearer to a digit."""
+    agreement = (lit == DIGITS).mean(axis=1)
+    return ~lit if 1 - agreement.min() > agreement.max() else lit
+
+
+def _lit_dots(rgb: Array, centres: Array, foreground: Foreground) -> Array | None:
     """The dots that differ most from the panel between them, if they fall into two kinds."""
     from skimage.filters import threshold_otsu
 
-    grid, pitch = centres.reshape(ROWS, COLUMNS, 2), np.linalg.norm(centres[1] - centres[0])
-    between = ((grid[1:, 1:] + grid[:-1, :-1]) / 2).reshape(-1, 2)
-    panel = np.median(_colours(rgb, between, 0), axis=0)
-    glow = np.linalg.norm(_colours(rgb, centres, float(pitch) / 8) - panel, axis=1).round()
-    if glow.min() > 0.7 * glow.max() or glow.min() == glow.max():
+    grid, diagonal = centres.reshape(ROWS, COLUMNS, 2), centres[COLUMNS + 1] - centres[0]
+    panel = np.median(_colours(rgb, grid[1:, 1:].reshape(-1, 2) - diagonal / 2, 0), axis=0)
+    dots = _colours(rgb, centres, float(np.linalg.norm(diagonal)) / 11)
+    glow = np.abs(dots - panel).max(axis=1).astype(int)
+    if glow.min() >= 0.7 * glow.max():
         return None
-    return np.asarray(glow > threshold_otsu(glow.astype(int)))
+    lit: Array = glow > threshold_otsu(glow)
+    if foreground != "auto":
+        return lit if (dots[lit].mean() > dots[~lit].mean()) == (foreground == "light") else ~lit
+    # On squared paper the "panel" is the ruling, and the empty squares differ most from it.
+    corners = np.abs(_colours(rgb, centres[lit] + 0.4 * diagonal, 0) - panel).max(axis=1)
+    return _as_a_digit(lit) if corners.mean() > 0.6 * glow[lit].mean() else lit
 
 
 def _lit_blocks(picture: Picture, foreground: Foreground) -> tuple[Array, Array] | None:
-    """Cells that touch may reach the border, so there the look of digits tells which are lit."""
+    """The centres of cells that touch, and which are lit."""
     mask = silhouette(picture, foreground)
     if (centres := block_centres(mask)) is None:
         return None
     x, y = np.rint(centres).astype(int).T
     lit = np.pad(mask, max(mask.shape))[y + max(mask.shape), x + max(mask.shape)]
-    agreement = (lit == DIGITS).mean(axis=1)
-    fills = np.ptp(y) > 0.8 * len(mask)
-    flip = foreground == "auto" and fills and 1 - agreement.min() > agreement.max()
-    return (centres, lit ^ flip) if 0 < lit.sum() < len(lit) else None
+    if foreground == "auto" and np.ptp(y) > 0.8 * len(mask):  # no margin shows the backdrop
+        lit = _as_a_digit(lit)
+    return (centres, lit) if 0 < lit.sum() < len(lit) else None
 
 
 def read_led(picture: PictureLike, *, foreground: Foreground = "auto") -> Display:
@@ -121,8 +131,8 @@ def read_led(picture: PictureLike, *, foreground: Foreground = "auto") -> Displa
     image = Image.fromarray(picture.rgb)
     image.thumbnail((_SIDE, _SIDE), Image.Resampling.BOX)
     small = Picture(picture.name, np.asarray(image))
-    centres = dot_centres(small.rgb, foreground)
-    if centres is None or (lit := _lit_dots(small.rgb, centres)) is None:
+    centres = dot_centres(small.rgb)
+    if centres is None or (lit := _lit_dots(small.rgb, centres, foreground)) is None:
         if (blocks := _lit_blocks(small, foreground)) is None:
             raise DataError(_NO_DIGIT)
         centres, lit = blocks

@@ -19,7 +19,15 @@ def blocks(bits, size):
     return np.kron(bits.reshape(7, 5), np.ones((size, size))) > 0
 
 
+def ruled(bits):
+    inked = np.pad(blocks(bits, 20), (0, 1))
+    inked[::20] = inked[:, ::20] = True
+    return ~np.pad(inked, 15)
+
+
 LOOKS = {
+    "squared paper": ruled,
+    "milky dots": lambda bits: np.where(draw_led(bits)[..., :1] == 58, 120, draw_led(bits)),
     "panel": draw_led,
     "inverted": lambda bits: 255 - draw_led(bits, pitch=9),
     "lit dots only": lambda bits: draw_led(bits)[..., 0] > 128,
