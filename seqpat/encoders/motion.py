@@ -27,6 +27,7 @@ class Motion:
     min_speed: float
     smoothness: float
     first: Picture
+    """The first frame, under the name of the series."""
     flow: Array
     """From the first frame to the second."""
 
@@ -123,4 +124,4 @@ def track_motion(
         raise DataError("motion needs at least two frames; give more, or an animation")
     first, flow, shift = opening
     shifts = np.array([shift, *(shift for _, _, shift in steps)], float)
-    return Motion(name, shifts, min_speed, smoothness, first, flow)
+    return Motion(name, shifts, min_speed, smoothness, read_picture(first, name=name), flow)

@@ -1,3 +1,4 @@
+import runpy
 import shutil
 from pathlib import Path
 
@@ -100,3 +101,8 @@ def test_two_frames_give_a_field(cli):
     assert np.abs([palm - (5, 0), wall]).max() < 1
     assert "two frames" in cli("encode", "flow", WAVE, "-o", "b.flo", code=2).stderr
     assert "nothing moves" in cli("encode", "flow", HAND, HAND, code=1).stderr
+
+
+def test_the_retrieval_example_runs(cli, capsys):
+    runpy.run_path(DATA.parent / "examples" / "encode_retrieval.py")
+    assert capsys.readouterr().out.split()[2].startswith("star-")

@@ -51,7 +51,6 @@ def command(job: Job, images: tuple[str, ...], show: str | None, **options: Any)
     from seqpat.cli.encode.batch import MOST_SHOWN, list_files, report, write_records, write_sheet
     from seqpat.encoders.flow_files import flow_colours, format_flo
     from seqpat.encoders.motion import track_motion
-    from seqpat.encoders.pictures import read_picture
     from seqpat.encoders.series import group_frames
     from seqpat.errors import DataError, LimitError, OptionError
 
@@ -66,7 +65,7 @@ def command(job: Job, images: tuple[str, ...], show: str | None, **options: Any)
         try:
             motion = track_motion(_frames(paths), name=name, threads=job.threads, **options)
             if show and len(panels) < MOST_SHOWN:
-                panels.append((read_picture(motion.first, name=name), motion.finding))
+                panels.append((motion.first, motion.finding))
             if job.wants("fasta"):
                 write_records(job, [motion.record])
         except (DataError, LimitError) as error:
