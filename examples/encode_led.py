@@ -3,10 +3,13 @@
 import numpy as np
 from matplotlib import pyplot
 from sklearn.decomposition import PCA
+from threadpoolctl import threadpool_limits
 
 import seqpat
 from seqpat.classifiers import Classifier
 from seqpat.encoders import generate_led
+
+threadpool_limits(1)  # on matrices this small, threads only wait for each other
 
 FAULTS, SEEDS = (0.1, 0.2, 0.3), 5
 METHODS = {
