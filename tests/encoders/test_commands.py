@@ -106,3 +106,8 @@ def test_two_frames_give_a_field(cli):
 def test_the_retrieval_example_runs(cli, capsys):
     runpy.run_path(DATA.parent / "examples" / "encode_retrieval.py")
     assert capsys.readouterr().out.split()[2].startswith("star-")
+
+
+def test_the_gesture_example_recognises_most_films(cli, capsys):
+    runpy.run_path(DATA.parent / "examples" / "encode_gestures.py")
+    assert int(capsys.readouterr().out.splitlines()[-1].split()[0]) >= 34
