@@ -10,11 +10,11 @@ from seqpat.classifiers.finders import choose_distance
 from seqpat.classifiers.learner import Learner
 from seqpat.classifiers.neighbours import Neighbours
 from seqpat.classifiers.positions import PositionBayes, Sites, positions_matter
-from seqpat.classifiers.records import Records, common_length
+from seqpat.classifiers.records import Records, common_length, definite_symbols
 from seqpat.classifiers.settings import Settings, flag
 from seqpat.classifiers.vectors import OnVectors
 from seqpat.core import BITS, DNA, PROTEIN, Array, SequenceSet
-from seqpat.errors import OptionError
+from seqpat.errors import DataError, OptionError
 from seqpat.io.features import Features
 
 Plan: TypeAlias = tuple[type[Learner], Settings]
@@ -23,6 +23,7 @@ _LARGE_CLASS = 8  # records, on average: enough to model a class and not only to
 _LONG_RECORD = 1000
 _SHORT_RECORD = 30
 _MOST_MODELS = 100
+_SMALL_ALPHABET = 64
 _LARGEST_SITE = 2000  # positions times symbols
 
 
@@ -56,6 +57,8 @@ def settle(records: Records, classes: Array, settings: Settings) -> Settings:
         if settings.method in ("sites", "markov", "hmm"):
             raise OptionError(f"--method {settings.method} is for sequences, and this is a table")
         return settings
+    if not definite_symbols(records).any():
+        raise DataError("there is nothing to learn from: the training records hold no known symbol")
     if settings.weight:
         raise OptionError("--weight is for the columns of a table, and these are sequences")
     if settings.strand == "both" and not records.alphabet.complement:
@@ -87,7 +90,8 @@ def _of_method(records: Records, classes: Array, settings: Settings) -> list[Pla
         from seqpat.classifiers.models import Models
 
         orders = [longest_word(alphabet, symbols / n, 7) - 1 for n in (10, 200)]
-        orders = [max(orders[0], 1), orders[1]] if method == "markov" else [0]
+        least = int(alphabet.definite <= _SMALL_ALPHABET)
+        orders = [max(orders[0], least), orders[1]] if method == "markov" else [0]
         tried = dict.fromkeys(orders if settings.order is None else [settings.order])
         return [(Models, replace(settings, order=order)) for order in tried]
     return [(OnVectors, settings)]

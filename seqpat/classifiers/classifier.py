@@ -16,6 +16,7 @@ from seqpat.classifiers.records import (
     Records,
     as_records,
     common_length,
+    definite_symbols,
     like,
     reverse_strands,
     together,
@@ -152,6 +153,9 @@ class Classifier:
             evidence = learner.weigh(nearest := learner.nearest(queries))
         else:
             evidence = learner.evidence(queries)
+        if isinstance(queries, SequenceSet):
+            known = definite_symbols(queries) > 0
+            evidence = evidence._replace(strangeness=np.where(known, evidence.strangeness, np.inf))
         kinds, blank = evidence.terms.shape[2], ~np.isfinite(evidence.strangeness)
         # Scaling one kind of evidence moves no decision, so a bare label can do without it.
         plain = (

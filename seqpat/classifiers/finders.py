@@ -21,6 +21,7 @@ from seqpat.io.features import Features
 BLENDED = 32
 _SHORT = 30  # symbols; words say too little about anything shorter
 _SCREEN_ABOVE, _SCREEN_TO = 3e7, 3e6  # nanoseconds a query
+_MOST_PROTEINS = 1000  # to pass a screen, as related proteins share few words
 _MOST_DUPLICATES = 256
 _TREE_ABOVE = 5000
 
@@ -184,7 +185,8 @@ class MetricFinder(Finder):
         if count is None:
             aligns = isinstance(probe, Edit | Identity | Cost) and not records.circular.any()
             slow = aligns and effort * len(records) > _SCREEN_ABOVE
-            count = max(BLENDED, int(_SCREEN_TO / effort)) if slow else 0
+            most = _MOST_PROTEINS if records.alphabet == PROTEIN else 2 * BLENDED
+            count = int(np.clip(_SCREEN_TO / effort, BLENDED, most)) if slow else 0
         self.passed = count if count < len(records) else 0
         if self.passed:
             self.words = WordFinder(records, settings)

@@ -10,7 +10,7 @@ from seqpat.classifiers.bayes import Gaussian, longest_word
 from seqpat.classifiers.learner import Evidence, Learner
 from seqpat.classifiers.neighbours import Neighbours
 from seqpat.classifiers.positions import symbol_grid
-from seqpat.classifiers.records import Records, common_length, definite_symbols, table_of
+from seqpat.classifiers.records import Records, common_length, table_of
 from seqpat.classifiers.settings import Settings
 from seqpat.compute import require_memory
 from seqpat.core import Array, SequenceSet
@@ -154,8 +154,4 @@ class OnVectors(Learner):
         return table_of(self.vectors(records), records.names)
 
     def evidence(self, queries: Records) -> Evidence:
-        found = self.inner.evidence(self._table(queries))
-        if isinstance(queries, Features):
-            return found
-        empty = definite_symbols(queries) == 0
-        return found._replace(strangeness=np.where(empty, np.inf, found.strangeness))
+        return self.inner.evidence(self._table(queries))

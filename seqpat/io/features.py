@@ -1,6 +1,7 @@
 """Tables of numbers with a row for each record, and telling them from sequences."""
 
 import csv
+import re
 from collections.abc import Iterable, Mapping
 from collections.abc import Sequence as Rows
 from dataclasses import dataclass, field, replace
@@ -8,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from seqpat.compute import log
 from seqpat.core import Array, SequenceSet, Table
 from seqpat.core.alphabet import frozen
 from seqpat.errors import DataError
@@ -20,6 +22,8 @@ from seqpat.io.reader import parse_sequences, read, split_selector
 from seqpat.io.records import ENTRY
 
 _NAMING = ("name", "id", "")
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")
+_TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
 _NEVER_FEATURES = ("label", "class", "cluster", "target")
 
 
@@ -104,6 +108,17 @@ def _numbers(cells: Rows[str], key: str, sheet: Sheet) -> Array | None:
     )
 
 
+def _require_one_mark(columns: Mapping[str, Rows[str]], sheet: Sheet) -> None:
+    """Beside a column of decimal commas, 2.000 may well be two thousand."""
+    joined = ("".join(cells) for cells in columns.values())
+    if any("," in text and "." not in text for text in joined):
+        for key, cells in columns.items():
+            for line, cell in zip(sheet.lines, cells, strict=True):
+                if _THOUSANDS.fullmatch(cell):
+                    problem = f"{cell!r} under {key!r} is unclear beside decimal commas"
+                    raise DataError(f"line {line}: {problem}; write no thousands separators")
+
+
 def parse_features(text: str, aside: Iterable[str | None] = ()) -> Features:
     """`aside` names columns that are no features, whatever they hold."""
     if (header := _header(text)) is None:
@@ -113,6 +128,9 @@ def parse_features(text: str, aside: Iterable[str | None] = ()) -> Features:
     sheet = parse_sheet(text, header)
     if not sheet.rows:
         raise DataError("it has a header and no rows; check the step that made it")
+    if len(sheet.rows) > 1 and _TOTAL.fullmatch(sheet.rows[-1][0]):
+        log.warning("line %d is a total, not a record, and is left out", sheet.lines[-1])
+        sheet = Sheet(sheet.header, sheet.rows[:-1], sheet.lines[:-1])
     keys = [cell.lstrip("#").strip().casefold() for cell in sheet.header]
     columns = list(zip(*sheet.rows, strict=True))
     naming = next((keys.index(k) for k in _NAMING if k in keys and any(columns[keys.index(k)])), -1)
@@ -127,6 +145,7 @@ def parse_features(text: str, aside: Iterable[str | None] = ()) -> Features:
             notes[title] = cells
     if not numeric:
         raise DataError("it is a table with no column of numbers; see --column for symbols")
+    _require_one_mark({key: columns[sheet.header.index(key)] for key in numeric}, sheet)
     names = columns[naming] if naming >= 0 else tuple(map(str, range(1, len(sheet.rows) + 1)))
     return Features(names, tuple(numeric), np.column_stack(list(numeric.values())), notes)
 

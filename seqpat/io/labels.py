@@ -88,6 +88,20 @@ def report_unlabelled(names: Iterable[str], labels: Array) -> None:
         log.warning("records without a label (%s): %s", f"{len(lacking):,}", some(lacking))
 
 
+def _report_lookalikes(labels: Array) -> None:
+    """They may be slips or genotypes, so they stay apart."""
+    seen: dict[str, str] = {}
+    for label in dict.fromkeys(labels.tolist()):
+        if (
+            len(label) > 1
+            and (twin := seen.setdefault(label.casefold().rstrip("."), label)) != label
+        ):
+            log.warning(
+                "%r and %r count as two labels; if they are one, spell them alike", twin, label
+            )
+            return
+
+
 def _field(name: str, description: str, field: str) -> str:
     header = f"{name}\t{description}"
     if not re.fullmatch(r"-?\d+", field):
@@ -144,4 +158,5 @@ def labels_of(
         ways = "--labels FILE, --label-field, --label-pattern or --label-column"
         raise DataError(f"no record has a label{f' under {asked!r}' if asked else ''}; see {ways}")
     report_unlabelled(records.names, found)
+    _report_lookalikes(found)
     return found

@@ -11,7 +11,7 @@ from seqpat.io.labels import labels_of, read_labels
     [
         "name\tx\ty\tlabel\na\t1.5\t2\t7\nb\t-3\t4e1\t8\n",
         "Results, 2020\n\nName;x;y;Label\r\na;1,5;2;7\r\n;;;\r\nb;-3;40;8\r\n",
-        ",x,y,class,\na,1.5,2,7,\nb,-3,40,8,\n",
+        ",x,y,class,\na,1.5,2,7,\nb,-3,40,8,\nTotal,-1.5,42,,\n",
         "Run 7\nID,x,kind,y,label\na,1.5,big,2,7\nb,-3,small,40,8\n",
     ],
 )
@@ -33,6 +33,7 @@ def test_sequences_are_not_taken_for_tables(file, text):
         ("name,x\na,1\nb,\n", "line 3: '' under 'x'"),
         ("name,x\na,1\nb,n/a\nc,?\n", "line 3: 'n/a'"),
         ('name,x\na,"1,234"\n', "not a plain number"),
+        ("name;x;y\na;1,5;2.000\n", "unclear beside decimal commas"),
         ("1,2\n3,4\n", "add a header"),
         ("name,x,x\na,1,2\n", "two columns"),
         ("name,x\n", "no rows"),
@@ -70,6 +71,8 @@ def test_strays_are_reported_and_contradictions_refused(file, caplog):
     assert labels_of(records, file("name,label\n>a one,x\nc,y\n")).tolist() == ["x", ""]
     assert "match no record (1): 'c'" in caplog.text
     assert "without a label (1): 'b'" in caplog.text
+    labels_of(records, file("a,cat\nb,Cat\n"))
+    assert "'cat' and 'Cat' count as two" in caplog.text
     for text, message in (("a,x\na,y\n", "line 2: 'a' is labelled both"), ("p,x\n", "no label")):
         with pytest.raises(DataError, match=message):
             labels_of(records, file(text))

@@ -238,3 +238,16 @@ def test_regression_finds_a_position_that_matters(rng):
 def test_what_cannot_work_is_refused(options, error, message):
     with pytest.raises(error, match=message):
         classify(["ACGTAC"], ["ACGTACG", "GGGTTT"], ["x", "y"], **options)
+
+
+def test_a_huge_alphabet_gets_a_chain_without_context(rng):
+    texts = [[f"w{k}" for k in rng.integers(c * 1000, c * 1000 + 2000, 200)] for c in (0, 1) * 9]
+    model = Classifier(texts[2:], [0, 1] * 8, method="markov")
+    assert "order 0" in model.description
+    assert model.predict(texts[:2]).tolist() == [0, 1]
+
+
+def test_unknown_symbols_teach_nothing_and_get_no_label():
+    with pytest.raises(DataError, match="nothing to learn"):
+        classify(["ACGT"], ["", "NNN"], ["x", "y"])
+    assert classify(["NNNN"], ["ACGT", "ACCCC"], ["x", "y"])["label"][0] == "unclassified"
