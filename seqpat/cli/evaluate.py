@@ -13,9 +13,18 @@ if TYPE_CHECKING:
     from seqpat.evaluation import Matching, Validation
 
 
-@click.group("evaluate")
+class _Kinds(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        named = not args or args[0] in (*self.commands, *ctx.help_option_names)
+        return super().parse_args(ctx, args if named else ["classifiers", *args])
+
+
+@click.group("evaluate", cls=_Kinds)
 def command() -> None:
-    """Say how well classifiers or a matcher do on labelled records."""
+    """Say how well classifiers or a matcher do on labelled records.
+
+    `seqpat evaluate FILE` is short for `seqpat evaluate classifiers FILE`.
+    """
 
 
 def _report_option(*names: str) -> Decorator:

@@ -12,6 +12,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from seqpat.compute import log
 from seqpat.core import Array, Table
 from seqpat.errors import DataError, OptionError
 from seqpat.evaluation.decisions import numbered
@@ -200,6 +201,12 @@ class Matching:
     def summary(self, level: float = 0.001) -> dict[str, float | str]:
         """Every statistic by name, with the criterion for this significance level."""
         criterion, found = self.criterion(level), dict[str, float | str]()
+        if criterion.source == "data" and level * len(self._impostor) < 1:
+            log.warning(
+                "the impostors have a longer tail than their Gaussian, and are too few to show a "
+                "level of %g; the criterion only lies short of them all",
+                level,
+            )
         sides = zip(("genuine", "impostor"), self._sides[::-1], self.fits, strict=True)
         for side, scores, fit in sides:
             found |= {f"{side}_pairs": len(scores), f"{side}_mean": fit.mean}

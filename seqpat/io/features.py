@@ -91,7 +91,8 @@ def _header(text: str) -> list[str] | None:
         rows = list(csv.reader(lines, delimiter=delimiter))
         if rows and len(rows[-1]) > 1 and not np.isnan(list(map(to_number, rows[-1]))).all():
             width = len(list(filter(None, rows[-1])))
-            return next(row for row in rows if len(list(filter(None, row))) >= max(2, width - 1))
+            wide = (row for row in rows if len(list(filter(None, row))) >= max(2, width - 1))
+            return next(wide, None)
     return None
 
 

@@ -5,7 +5,6 @@ import math
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
 from seqpat.core import Array
 from seqpat.evaluation import Confusion, Validation
@@ -13,6 +12,10 @@ from seqpat.plot.style import FAINT, INK, PALETTE, Size, new_figure, shorten, si
 
 _MOST_WRITTEN, _MOST_NAMED, _MOST_DRAWN = 20, 80, 400
 _NAME_LENGTH = 20
+
+
+def percent(share: float, _: object = None) -> str:
+    return f"{100 * share:.4g}%"
 
 
 def axes_or_new(ax: Axes | None) -> Axes:
@@ -36,7 +39,7 @@ def accuracies(found: Validation, *, ax: Axes | None = None) -> Axes:
         side.spines[["left", "right", "top"]].set_visible(False)
     ax.set_ylim(len(rows) - 0.4, -0.6)
     ax.set_xlim(max(ax.get_xlim()[0], 0), min(ax.get_xlim()[1], 1))
-    ax.xaxis.set_major_formatter(PercentFormatter(1))
+    ax.xaxis.set_major_formatter(percent)
     ax.grid(axis="x", color=FAINT, linewidth=0.5)
     ax.set_axisbelow(True)
     ax.set_xlabel("accuracy, with its 95% interval")
@@ -60,11 +63,13 @@ def confusion(found: Confusion, *, title: str = "", ax: Axes | None = None) -> A
     """Records by true label and answer, shaded by their share of the row. Errors are orange."""
     ax, (rows, columns) = axes_or_new(ax), _most_confused(found)
     counts = found.matrix[np.ix_(rows, columns)]
+    names = [shorten(str(label), _NAME_LENGTH) for label in [*found.labels, "(others)"]]
+    if (rest := found.matrix[rows].sum(axis=1) - counts.sum(axis=1)).any():
+        counts, columns = np.column_stack([counts, rest]), np.append(columns, -1)
     shares, right = counts / found.matrix[rows].sum(axis=1)[:, None], rows[:, None] == columns
     shades = np.where(counts > 0, 0.12 + 0.88 * shares, np.nan)
     for wanted, colours in ((right, "Blues"), (~right, "Oranges")):
         ax.imshow(np.where(wanted, shades, np.nan), colours, vmin=0, vmax=1.15, aspect="auto")
-    names = [shorten(str(label), _NAME_LENGTH) for label in found.labels]
     points = float(np.clip(170 / len(columns), 4.5, 8))
     upright = len(columns) * max(len(names[k]) + 1 for k in columns) > 32
     ax.set_xticks(

@@ -3,11 +3,11 @@
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter, PercentFormatter
+from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 
 from seqpat.core import Array
 from seqpat.evaluation import Matching
-from seqpat.plot.evaluation import axes_or_new
+from seqpat.plot.evaluation import axes_or_new, percent
 from seqpat.plot.style import FAINT, INK, MUTED, PALETTE, Size, new_figure, shorten, sides, styled
 
 _GENUINE, _IMPOSTOR = PALETTE[:2]
@@ -20,10 +20,6 @@ def _plain(ax: Axes | None, title: str, x: str, y: str) -> Axes:
     ax.set_title(title, loc="left", size=9)
     ax.spines[["top", "right"]].set_visible(False)
     return ax
-
-
-def _percent(value: float, _: object = None) -> str:
-    return f"{100 * value:.3g}%"
 
 
 def _edges(found: Matching) -> Array:
@@ -40,7 +36,9 @@ def _edges(found: Matching) -> Array:
 
 def _mark_criterion(ax: Axes, found: Matching, level: float) -> None:
     criterion = found.criterion(level)
-    name = f"{criterion.threshold:.4g}: {_percent(level)} by the {criterion.source}"
+    name = f"{criterion.threshold:.4g}: {percent(level)} by the {criterion.source}"
+    if criterion.source == "data" and level * len(found.impostor) < 1:
+        name = f"{criterion.threshold:.4g}: no impostor in the data"
     ax.axvline(criterion.threshold, color=INK, linewidth=0.8, linestyle="--", label=name)
 
 
@@ -83,7 +81,7 @@ def _rate_axis(ax: Axes, which: str, found: Matching) -> None:
 @styled()
 def error_rates(found: Matching, *, level: float = 0.001, ax: Axes | None = None) -> Axes:
     """The false accept and the false reject rate at each threshold."""
-    ax = _plain(ax, f"equal error rate {_percent(found.equal_error_rate)}", "threshold", "")
+    ax = _plain(ax, f"equal error rate {percent(found.equal_error_rate)}", "threshold", "")
     edges = _edges(found)
     thresholds = np.linspace(edges[0], edges[-1], _POINTS)
     accept, reject = np.array(list(map(found.rates, thresholds))).T
@@ -106,7 +104,7 @@ def roc(found: Matching, *, level: float = 0.001, ax: Axes | None = None) -> Axe
     ax.plot(grid, hits, color=_GENUINE, linewidth=1.2)
     ax.axvline(level, color=INK, linewidth=0.8, linestyle="--")
     ax.set_ylim(-0.02, 1.02)
-    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    ax.yaxis.set_major_formatter(percent)
     return ax
 
 
@@ -115,12 +113,13 @@ def cumulative_match(found: Matching, *, ax: Axes | None = None) -> Axes:
     """The share of records whose own label is among the first so many."""
     curve = found.cumulative_match
     first = f"cumulative match, {curve['identified'][0]:.1%} at rank 1"
-    ax, shown = _plain(ax, first, "rank of the right label", "records identified"), curve[:20]
-    ax.plot(shown["rank"], shown["identified"], "o-", color=_GENUINE, linewidth=1.2, markersize=3)
-    low = min(shown["identified"][0], 0.98)
-    ax.set(xlim=(0.5, max(len(shown), 2) + 0.5), ylim=(low - 0.1 * (1 - low), 1 + 0.04 * (1 - low)))
+    ax = _plain(ax, first, "rank of the right label", "records identified")
+    shown = np.pad(curve["identified"], (0, max(0, 5 - len(curve))), "edge")[:20]
+    ax.plot(np.arange(len(shown)) + 1, shown, "o-", color=_GENUINE, linewidth=1.2, markersize=3)
+    low = min(shown[0], 0.98)
+    ax.set(xlim=(0.5, len(shown) + 0.5), ylim=(low - 0.1 * (1 - low), 1 + 0.04 * (1 - low)))
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
-    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    ax.yaxis.set_major_formatter(percent)
     ax.grid(color=FAINT, linewidth=0.5)
     return ax
 

@@ -110,7 +110,6 @@ assert "sklearn" not in sys.modules
 def test_classifiers_side_by_side(cli, file, tmp_path):
     words = (
         "evaluate",
-        "classifiers",
         file(TABLE),
         "--label-column",
         "kind",
@@ -169,7 +168,7 @@ def test_masked_shifted_codes_directly_and_through_score_tables(cli, file, rng, 
     assert float(found["degrees_of_freedom"]) == pytest.approx(
         mean * (1 - mean) / deviation**2, 1e-4
     )
-    assert f"by the {found['criterion_from']}" in (tmp_path / "m.svg").read_text()
+    assert "100.0% at rank 1" in (tmp_path / "m.svg").read_text()
     for listing in ([], ["--cutoff", 1]):
         cli("distance", source, "--shifts", 2, *listing, "-o", "scores.tsv")
         again = dict(rows(cli("evaluate", "scores", "scores.tsv", "--labels", names, "--hamming")))
@@ -190,3 +189,12 @@ def test_a_list_of_scores(cli, file, tmp_path):
     )
     assert "--genuine" in cli("evaluate", "scores", *named, code=1).stderr
     assert dict(rows(cli("evaluate", "scores", *named, "--genuine", "odd")))["auc"] == "1"
+
+
+def test_many_classes_are_drawn_by_their_errors(cli, file, tmp_path):
+    truth = file("".join(f"r{k},c{k}\n" for k in range(100)), "truth.csv")
+    answers = file("".join(f"r{k},c{99 - k}\n" for k in range(100)), "answers.csv")
+    cli("evaluate", "predictions", answers, "--labels", truth, "-o", "many.svg")
+    drawn = (tmp_path / "many.svg").read_text()
+    assert "the 20 of 100 classes" in drawn
+    assert "(others)" in drawn

@@ -37,6 +37,7 @@ def test_sequences_are_not_taken_for_tables(file, text):
         ("1,2\n3,4\n", "add a header"),
         ("name,x,x\na,1,2\n", "two columns"),
         ("name,x\n", "no rows"),
+        (",14\n", "not a table"),
         ("name,label\na,1\n", "no column of numbers"),
     ],
 )
