@@ -117,3 +117,17 @@ def test_the_command(cli):
     cli("encode", "iris", "eyes/eye1_1.png", "--bits", 1024, "-o", "short.fa")
     assert "different settings" in cli("distance", "eyes.fa", "short.fa", code=1).stderr
     cli("encode", "iris", code=2)
+
+
+def test_verification_and_identification_come_from_the_shared_commands(cli, eyes):
+    records = [found.record for _, found in eyes]
+    records = [
+        replace(record, name=eye.name, description=f"{record.description} label={eye.label}")
+        for (eye, _), record in zip(eyes, records, strict=True)
+    ]
+    sliver = replace(records[0], codes=np.where(np.arange(2048) >= 1548, records[0].codes, 2))
+    seqpat.write(SequenceSet.of(records[1:]), "gallery.fa")
+    seqpat.write(SequenceSet.of([records[0], replace(sliver, name="sliver")]), "probes.fa")
+    rows = cli("classify", "probes.fa", "--train", "gallery.fa").stdout.splitlines()[1:]
+    assert [row.split("\t")[1] for row in rows] == ["eye0", "unclassified"]
+    assert "\nequal_error_rate\t0\n" in cli("evaluate", "matcher", "gallery.fa").stdout

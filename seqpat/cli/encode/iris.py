@@ -37,7 +37,7 @@ def command(
     \b
     Example:
       seqpat encode iris eyes --generate 10 -o eyes.fa
-      seqpat evaluate eyes.fa --labels eyes/labels.tsv
+      seqpat evaluate matcher eyes.fa --labels eyes/labels.tsv
     """
     from seqpat.cli.encode.batch import encode_each, write_records
     from seqpat.encoders.iris import read_iris, write_eyes
