@@ -217,7 +217,7 @@ class MetricFinder(Finder):
         metric = self.metric(queries, self.records)
         if not self.passed:
             return self._by(metric, count, own)
-        records = self.words.screen(queries, max(self.passed, count), own)
+        records = self.words.screen(queries, max(self.passed, self.settings.k or 0), own)
         tasks = [run[k : k + 4] for run in spans(queries) for k in range(0, len(run), 4)]
         threads = self.settings.threads
         found = run_tasks(_screened, (metric, records), tasks, threads=threads, label="aligning")

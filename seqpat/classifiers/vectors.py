@@ -31,7 +31,7 @@ class Vectors:
     """
 
     def __init__(self, records: Records, settings: Settings) -> None:
-        self.length, self.reduction = 0, None
+        self.positions, self.reduction = settings.positions, None
         if isinstance(records, Features):
             self.label, self.centre = "the columns", records.values.mean(axis=0)
             scales = column_scales(records, settings.weight) * len(records.columns) ** 0.5
@@ -66,7 +66,7 @@ class Vectors:
         require_memory(24 * len(records) * len(self.columns), "the features", "use --method knn")
         if isinstance(records, Features):
             values = (records.values - self.centre) * self.scales
-        elif self.label.endswith("positions"):
+        elif self.positions:
             ones = symbol_grid(records, self.length)[..., None] == np.arange(len(self.symbols))
             values = ones.reshape(len(records), -1).astype(float)
         else:
