@@ -67,12 +67,7 @@ def zero() -> Any:
 
 @piece
 def _with_deletions(scores: Any, ramp: Any, toll: int) -> Any:
-    best = simd.shift_in(scores + ramp, _LOST, 1)
-    best = simd.maximum(best, simd.shift_in(best, _LOST, 1))
-    best = simd.maximum(best, simd.shift_in(best, _LOST, 2))
-    best = simd.maximum(best, simd.shift_in(best, _LOST, 4))
-    best = simd.maximum(best, simd.shift_in(best, _LOST, 8))
-    best = simd.maximum(best, simd.shift_in(best, _LOST, 16))
+    best = simd.running_maximum(simd.shift_in(scores + ramp, _LOST, 1))
     return simd.maximum(scores, best - (ramp + toll))
 
 
