@@ -114,7 +114,7 @@ def _recall(job, a, b=None):
     for plot in (sampled, exact):
         runs = plot.matches
         dots = runs["a_end"] - runs["a_start"] - rule.window + 1
-        dots = dots[np.not_equal(*plot.in_buffers(runs, "start")) | (b is not None)]
+        dots = dots[(runs["a_start"] != runs["b_start"]) | (runs["a_name"] != runs["b_name"])]
         shares.append((len(dots), dots.sum(), np.isfinite(plot.pixels(1000, 1000)).sum()))
     runs, dots, pixels = np.divide(*shares)
     print(f"{job} | {rule} | runs {runs:.1%}, dots {dots:.1%}, pixels {pixels:.1%}")

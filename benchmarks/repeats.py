@@ -10,7 +10,7 @@ import numpy as np
 import seqpat
 from benchmarks.datasets import dataset, packaged, program
 from benchmarks.harness import SCRATCH, SEQPAT, command, compare, plain_fasta, seconds
-from seqpat.repeats.places import flags, in_buffer
+from seqpat.core.intervals import flags, in_buffer
 
 TRF_OPTIONS = (2, 7, 7, 80, 10, 50, 500, "-h", "-ngs")
 IDENTITIES = (0.7, 0.75, 0.8, 0.85, 0.9, 0.95, 1.0)

@@ -5,9 +5,9 @@ import numpy as np
 from seqpat.alignment.pairings import Pairing
 from seqpat.alignment.quick import short_pair
 from seqpat.alignment.result import Alignment, Alignments
-from seqpat.alignment.settings import Mode, Options, Strand, choose_settings
+from seqpat.alignment.settings import Mode, Options, choose_settings
 from seqpat.compute import require_memory
-from seqpat.core import Alphabet, Scoring, SequenceLike, SequenceSet, gather
+from seqpat.core import Alphabet, Scoring, SequenceLike, SequenceSet, Strand, gather
 from seqpat.errors import DataError
 from seqpat.io.matrices import MatrixLike
 

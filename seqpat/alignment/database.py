@@ -15,7 +15,7 @@ from seqpat.alignment.records import align_pairs, record_ranges
 from seqpat.alignment.result import Alignments
 from seqpat.alignment.scan import Block, block_scores, blocks
 from seqpat.alignment.scheme import scheme_of
-from seqpat.alignment.settings import Strand, choose_scoring, choose_strands
+from seqpat.alignment.settings import choose_scoring, choose_strands
 from seqpat.alignment.significance import Bias, Statistics, statistics_of, usual_composition
 from seqpat.alignment.views import describe_scoring
 from seqpat.compute import Client, log, require_memory, run_tasks, spreading
@@ -29,6 +29,7 @@ from seqpat.core import (
     Sequence,
     SequenceLike,
     SequenceSet,
+    Strand,
     Table,
 )
 from seqpat.core.encoding import recode, share_alphabet

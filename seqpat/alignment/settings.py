@@ -4,12 +4,11 @@ from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 import numpy as np
 
-from seqpat.core import CHAIN4, CHAIN8, DNA, PROTEIN, Alphabet, Scoring
+from seqpat.core import CHAIN4, CHAIN8, DNA, PROTEIN, Alphabet, Scoring, Strand
 from seqpat.errors import DataError, OptionError
 from seqpat.io.matrices import MatrixLike, matrix_scoring
 
 Mode: TypeAlias = Literal["global", "local", "fit", "overlap"]
-Strand: TypeAlias = Literal["forward", "reverse", "both"]
 Options: TypeAlias = tuple[Any, ...]
 """mode, strand, matrix, match, mismatch, gap_open, gap_extend and preset, in this order."""
 
@@ -58,12 +57,7 @@ def choose_strands(
     alphabet: Alphabet, strand: Strand | None, preset: str | None = None
 ) -> tuple[bool, ...]:
     """For each strand to try, whether it is the reverse one."""
-    if strand not in (None, *get_args(Strand)):
-        raise OptionError(f"--strand is one of {', '.join(get_args(Strand))}, not {strand!r}")
-    strand = strand or _preset(preset).strand
-    if strand != "forward" and not alphabet.complement:
-        raise DataError(f"{alphabet.name} has no reverse strand; leave out --strand")
-    return {"forward": (False,), "reverse": (True,), "both": (False, True)}[strand]
+    return alphabet.strands(strand or _preset(preset).strand)
 
 
 def _by_angle(alphabet: Alphabet, gap_open: float, gap_extend: float) -> Scoring:

@@ -23,7 +23,7 @@ from seqpat.classifiers.records import (
 )
 from seqpat.classifiers.settings import Settings
 from seqpat.classifiers.training import train
-from seqpat.compute import log, tracked
+from seqpat.compute import Client, log, spreading, tracked
 from seqpat.core import Alphabet, Array, SequenceSet, Table
 from seqpat.errors import DataError, OptionError
 from seqpat.evaluation.decisions import numbered
@@ -252,8 +252,15 @@ def fitting_lengths(queries: Records, records: Records, options: dict[str, Any])
     )
 
 
+@spreading
 def classify(
-    queries: Any, train: Any, labels: Any, *, alphabet: Alphabet | str | None = None, **options: Any
+    queries: Any,
+    train: Any,
+    labels: Any,
+    *,
+    alphabet: Alphabet | str | None = None,
+    client: Client | None = None,
+    **options: Any,
 ) -> Table:
     """Train on the records of `train`, and give each query a `label` and a `confidence`.
 

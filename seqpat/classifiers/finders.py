@@ -220,7 +220,9 @@ class MetricFinder(Finder):
         records = self.words.screen(queries, max(self.passed, self.settings.k or 0), own)
         tasks = [run[k : k + 4] for run in spans(queries) for k in range(0, len(run), 4)]
         threads = self.settings.threads
-        found = run_tasks(_screened, (metric, records), tasks, threads=threads, label="aligning")
+        found = run_tasks(
+            _screened, (metric, records), tasks, threads=threads, label="aligning", portable=True
+        )
         return Nearest(records, np.vstack(list(found))).first(count, records < 0)
 
 

@@ -129,7 +129,7 @@ class Containment(Metric):
         ridge): a record counts for what it explains that the others do not.
         """
         tasks = [(span, nearest[span.start : span.stop]) for span in spans(self.a, 1 << 17)]
-        found = run_tasks(_blend, self, tasks, threads=self.known.threads)
+        found = run_tasks(_blend, self, tasks, threads=self.known.threads, portable=True)
         distances, parts = map(np.concatenate, zip(*found, strict=True))
         return distances, parts
 

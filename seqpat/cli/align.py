@@ -8,8 +8,9 @@ from seqpat.cli.options import PICTURES, as_job, figure_options
 from seqpat.cli.scoring import scoring_options
 
 if TYPE_CHECKING:
-    from seqpat.alignment.settings import Mode, Strand
+    from seqpat.alignment.settings import Mode
     from seqpat.cli.job import Job
+    from seqpat.core import Strand
 
 _FORMATS = ("text", "tsv", "paf", "sam", "fasta", "emboss")
 _PAIRS_AT_ONCE = 20_000

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 @label_options
 @click.option("--method", type=click.Choice(METHODS, False), help="[default: follows the data]")
 @classifier_options
-@as_job("tsv")
+@as_job("tsv", spreads=True)
 def command(job: Job, queries: str, train: tuple[str, ...], **options: Any) -> None:
     """Learn from labelled records, and give each query a label and a confidence.
 

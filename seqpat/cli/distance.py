@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 @click.option("--cutoff", type=float, metavar="D", help="List the pairs at most D apart.")
 @metric_options()
 @figure_options
-@as_job("tsv", "phylip", *PICTURES)
+@as_job("tsv", "phylip", *PICTURES, spreads=True)
 def command(
     job: Job, a: str, b: str | None, nearest: int | None, cutoff: float | None, **options: Any
 ) -> None:

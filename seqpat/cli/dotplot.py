@@ -25,7 +25,12 @@ _TABLES = ("tsv", "paf", "bedpe")
 @click.option(
     "--expect", default=10.0, show_default=True, help="Chance dots that a chosen cut-off allows."
 )
-@click.option("--strand", type=click.Choice(["both", "forward", "reverse"]), default="both")
+@click.option(
+    "--strand",
+    type=click.Choice(["both", "forward", "reverse"]),
+    default="both",
+    help="Of B, for DNA.",
+)
 @click.option("--exact", is_flag=True, help="Never sample, however long it takes.")
 @click.option("--fast", is_flag=True, help="Sample: dots may be missing, but none is false.")
 @click.option(

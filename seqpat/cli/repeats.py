@@ -45,7 +45,7 @@ def command() -> None:
 @command.command()
 @click.argument("file")
 @figure_options
-@as_job("text", *PICTURES)
+@as_job("text", *PICTURES, spreads=True)
 def summary(job: Job, file: str, **figure: Any) -> None:
     """Say how much repeats, what, and where.
 
@@ -78,7 +78,7 @@ def summary(job: Job, file: str, **figure: Any) -> None:
     type=click.Choice(["soft", "hard"]),
     help="In FASTA output: lower case, or N and X.  [default: soft]",
 )
-@as_job(*_REGIONS, "fasta")
+@as_job(*_REGIONS, "fasta", spreads=True)
 def tandem(job: Job, file: str, mask: str | None, **options: Any) -> None:
     """List arrays of adjacent, approximate copies.
 
@@ -119,7 +119,7 @@ def tandem(job: Job, file: str, mask: str | None, **options: Any) -> None:
 )
 @_matrix
 @click.option("--exact", is_flag=True, help="Never sample the dot matrix, however long it takes.")
-@as_job(*_PAIRS)
+@as_job(*_PAIRS, spreads=True)
 def pairs(job: Job, file: str, **options: Any) -> None:
     """List dispersed and inverted repeats, pair by pair.
 

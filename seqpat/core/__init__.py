@@ -1,6 +1,6 @@
 """The values that everything else passes around. They depend on NumPy alone."""
 
-from seqpat.core.alphabet import BITS, CHAIN4, CHAIN8, DNA, PROTEIN, Alphabet, Array
+from seqpat.core.alphabet import BITS, CHAIN4, CHAIN8, DNA, PROTEIN, Alphabet, Array, Strand
 from seqpat.core.inputs import SequenceLike, gather, sequence, sequences
 from seqpat.core.scoring import Scoring
 from seqpat.core.sets import Sequence, SequenceSet
@@ -20,6 +20,7 @@ __all__ = [
     "Sequence",
     "SequenceLike",
     "SequenceSet",
+    "Strand",
     "Table",
     "gather",
     "sequence",

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from types import MappingProxyType
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,8 @@ Array: TypeAlias = NDArray[Any]
 
 Unit: TypeAlias = Literal["letters", "chars", "bytes", "words", "lines", "values"]
 """How a stream was cut into symbols. `letters` are the one-character symbols of a FASTA file."""
+
+Strand: TypeAlias = Literal["both", "forward", "reverse"]
 
 _SEPARATORS = {"words": " ", "values": " ", "lines": "\n"}
 _FOREIGN = 255
@@ -183,6 +185,16 @@ class Alphabet:
             table = "".join(self.symbols).encode().ljust(256)
             return codes.astype(np.uint8, copy=False).tobytes().translate(table).decode()
         return self.separator.join(self.tokens(codes))
+
+    def strands(self, strand: str | None) -> tuple[bool, ...]:
+        """For each strand to try, whether it is the reverse one. `both` is all that there are."""
+        if strand not in (None, *get_args(Strand)):
+            raise OptionError(f"--strand is both, forward or reverse, not {strand!r}")
+        if strand == "reverse" and not self.complement:
+            raise DataError(f"{self.name} has no reverse strand; leave out --strand")
+        if strand == "forward" or not self.complement:
+            return (False,)
+        return (True,) if strand == "reverse" else (False, True)
 
     def reverse_complement(self, codes: Array) -> Array:
         """The other strand, read in its own direction."""

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from seqpat.compute import log, require_memory
+from seqpat.compute import Client, log, require_memory, spreading
 from seqpat.core import Array, SequenceLike, Table
 from seqpat.distance.choice import choose_metric
 from seqpat.distance.tiles import Metric, Plan, Tile
@@ -15,12 +15,14 @@ from seqpat.errors import OptionError
 _BYTES_PER_PAIR = 120
 
 
+@spreading
 def distances(
     a: SequenceLike,
     b: SequenceLike | None = None,
     *,
     metric: str | None = None,
     threads: int | None = None,
+    client: Client | None = None,
     **options: Any,
 ) -> Array:
     """A row for each record of `a` and a column for each of `b`, or of `a` again.
@@ -34,6 +36,7 @@ def distances(
     return matrix_of(choose_metric(a, b, metric=metric, **options), b is None, threads)
 
 
+@spreading
 def nearest(
     a: SequenceLike,
     b: SequenceLike | None = None,
@@ -42,6 +45,7 @@ def nearest(
     cutoff: float | None = None,
     metric: str | None = None,
     threads: int | None = None,
+    client: Client | None = None,
     **options: Any,
 ) -> Table:
     """For each record of `a`, the `k` nearest of `b`, or of the others in `a`, within `cutoff`.
@@ -55,6 +59,7 @@ def nearest(
     return nearest_of(choose_metric(a, b, metric=metric, **options), b is None, k, cutoff, threads)
 
 
+@spreading
 def close_pairs(
     a: SequenceLike,
     b: SequenceLike | None = None,
@@ -62,6 +67,7 @@ def close_pairs(
     cutoff: float,
     metric: str | None = None,
     threads: int | None = None,
+    client: Client | None = None,
     **options: Any,
 ) -> Table:
     """The pairs at a distance of at most `cutoff`, in input order; within one set, each once.

@@ -17,9 +17,11 @@ from seqpat.core import (
     Scoring,
     SequenceLike,
     SequenceSet,
+    Strand,
     gather,
 )
 from seqpat.core.inputs import as_set
+from seqpat.core.intervals import flags
 from seqpat.core.layout import Layout, require_names
 from seqpat.core.summary import counted
 from seqpat.dotmatrix.filters import Filter, choose_threshold, choose_window
@@ -29,7 +31,6 @@ from seqpat.dotmatrix.views import View, frames, strands
 from seqpat.errors import DataError, LimitError, OptionError
 from seqpat.io.matrices import MatrixLike, default_matrix, matrix_scoring
 
-Strand: TypeAlias = Literal["both", "forward", "reverse"]
 Mask: TypeAlias = Literal["lower"] | Regions
 
 _AFFORDABLE = 5.0  # seconds of one core
@@ -68,7 +69,7 @@ def dotplot(
     >>> dotplot("GATTACA", "TTAC", window=4, stringency=4).matches["a_start"].tolist()
     [2]
     """
-    _check(window, stringency, threshold, matrix, strand, expect, exact and fast)
+    _check(window, stringency, threshold, matrix, expect, exact and fast)
     if order and b is None:
         raise OptionError("--order needs two inputs: the reference, then the draft")
     first, second = _inputs(a, b, alphabet, translate)
@@ -111,7 +112,6 @@ def _check(
     stringency: int | None,
     threshold: float | None,
     matrix: MatrixLike | None,
-    strand: str,
     expect: float,
     exact_and_fast: bool,
 ) -> None:
@@ -119,8 +119,6 @@ def _check(
         raise OptionError("--stringency counts identical pairs; with a matrix give --threshold")
     if window is None and (stringency is not None or threshold is not None):
         raise OptionError("a stringency or threshold needs its window; give -w too")
-    if strand not in ("both", "forward", "reverse"):
-        raise OptionError(f"--strand is both, forward or reverse, not {strand!r}")
     if not expect > 0:
         raise OptionError("--expect is a number above zero")
     if exact_and_fast:
@@ -152,8 +150,7 @@ def _masked(sequences: SequenceSet, flipped: Array | None, masks: list[Mask]) ->
     for mask in masks:
         if isinstance(mask, Regions):
             placed = Layout.of(sequences, flipped).place(mask)
-            for start, end in zip(placed["start"].tolist(), placed["end"].tolist(), strict=True):
-                masked[start:end] = True
+            masked |= flags(len(masked), placed["start"], placed["end"])
         elif mask != "lower":
             raise OptionError(f"a mask is 'lower' or Regions, not {mask!r}")
         elif sequences.spelling is not None:
@@ -175,19 +172,15 @@ def _views(
     for mask in masks:
         if isinstance(mask, Regions):
             require_names(mask["name"], map(Layout.of, (a, b)), "the mask")
+    wanted = max(a.alphabet, b.alphabet, key=lambda each: len(each.complement)).strands(strand)
     sides = []
-    for side, (sequences, flips) in enumerate(((a, None), (b, flipped))):
-        translated = genetic_code is not None and sequences.alphabet == DNA
-        reversible = bool(sequences.alphabet.complement) and side == 1 and strand != "forward"
-        views = strands(sequences, _masked(sequences, flips, masks), both=translated or reversible)
-        sides.append(
-            frames(views, genetic_code) if translated and genetic_code is not None else views
-        )
-    unwanted = {"both": None, "forward": True, "reverse": False}[strand]
-    pairs = [(x, y) for x, y in product(*sides) if (x.reverse != y.reverse) != unwanted]
-    if not pairs:
-        raise DataError(f"{a.alphabet.name} has no reverse strand; leave out --strand")
-    return pairs
+    for sequences, flips, reverses in ((a, None, False), (b, flipped, any(wanted))):
+        masked = _masked(sequences, flips, masks)
+        if genetic_code is not None and sequences.alphabet == DNA:
+            sides.append(frames(strands(sequences, masked, both=True), genetic_code))
+        else:
+            sides.append(strands(sequences, masked, both=reverses and genetic_code is None))
+    return [(x, y) for x, y in product(*sides) if (x.reverse != y.reverse) in wanted]
 
 
 def _scoring(

@@ -9,6 +9,7 @@ import numpy as np
 
 from seqpat.compute import Client, require_memory
 from seqpat.core import Array, Matches, SequenceSet
+from seqpat.core.intervals import in_buffer, on_records
 from seqpat.core.layout import Layout
 from seqpat.core.tables import strand_column
 from seqpat.dotmatrix.filters import Filter
@@ -18,11 +19,6 @@ if TYPE_CHECKING:
     from seqpat.dotmatrix.plan import Found, Plan
 
 _ROW_BYTES = 250  # of `matches`, while its batches are joined
-
-
-def _records(sequences: SequenceSet, starts: Array, ends: Array) -> tuple[Array, Array, Array]:
-    records = np.searchsorted(sequences.offsets, starts, side="right") - 1
-    return records, starts - sequences.offsets[records], ends - sequences.offsets[records]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -89,8 +85,8 @@ class DotPlot:
 
     def _table(self, a: View, b: View, runs: Array) -> Matches:
         lengths = runs[:, 2] + self.window - 1
-        in_a = _records(self.a, *a.in_set(runs[:, 0], lengths))
-        in_b = _records(self.b, *b.in_set(runs[:, 1], lengths))
+        in_a = on_records(self.a, *a.in_set(runs[:, 0], lengths))
+        in_b = on_records(self.b, *b.in_set(runs[:, 1], lengths))
         columns = {
             "strand": strand_column(np.full(len(runs), a.reverse != b.reverse)),
             "score": self.filter.scoring.unscaled(runs[:, 3]),
@@ -116,17 +112,8 @@ class DotPlot:
             for pair, found in zip(pairs, strip, strict=True)
         )
         rows = np.concatenate([found.runs[:, 0] for found in strip])
-        keys = sort_keys(rows, self.in_buffers(table, "start")[1])
+        keys = sort_keys(rows, in_buffer(self.b, table, "b_")[0])
         return table[np.argsort(keys, kind="stable")] if (keys[1:] < keys[:-1]).any() else table
-
-    def in_buffers(self, runs: Matches, end: str) -> tuple[Array, Array]:
-        """Where the `start` or `end` of each of this plot's runs lies in the codes of A and B."""
-        a, b = (
-            runs[f"{side}_{end}"]
-            + (sequences.offsets[:-1] - sequences.starts)[runs[f"{side}_record"]]
-            for side, sequences in (("a", self.a), ("b", self.b))
-        )
-        return a, b
 
     def chance_dots(self) -> float:
         """How many windows would pass between unrelated sequences of the same compositions."""

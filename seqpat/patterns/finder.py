@@ -11,7 +11,7 @@ from seqpat.compute import require_memory
 from seqpat.core import DNA, Alphabet, Array, Regions, Sequence, SequenceLike, SequenceSet, gather
 from seqpat.core.encoding import infer_alphabet
 from seqpat.core.tables import strand_column
-from seqpat.errors import DataError, OptionError
+from seqpat.errors import OptionError
 from seqpat.patterns.edits import LONGEST_WITH_EDITS, with_edits
 from seqpat.patterns.expressions import with_expressions
 from seqpat.patterns.mismatches import with_mismatches
@@ -19,8 +19,6 @@ from seqpat.patterns.queries import PatternLike, Queries, Syntax, prepare
 from seqpat.patterns.shapes import Shapes
 from seqpat.patterns.text import Hits, collected, runs
 from seqpat.patterns.weights import PER_BIT, Weights, warn_of_weak, weigh, with_weights
-
-_STRANDS = {"forward": (False,), "reverse": (True,), "both": (False, True)}
 
 
 def find(
@@ -51,7 +49,7 @@ def find(
     (text,) = gather(sequences, alphabet=alphabet, many=not _is_stream(sequences, pattern))
     if circular is not None:
         text = replace(text, circular=np.full(len(text), circular))
-    strands = _strands(text.alphabet, strand)
+    strands = text.alphabet.strands(strand)
     if min(mismatches, edits) < 0 or (mismatches and edits):
         raise OptionError("give --mismatches or --edits, not both, and neither below 0")
     queries = prepare(pattern, text.alphabet, syntax, mismatches or edits)
@@ -93,15 +91,6 @@ def _is_stream(sequences: Any, pattern: Any) -> bool:
     words = pattern.split() if isinstance(pattern, str) else pattern
     shared = isinstance(words, list | tuple) and not set(map(str, words)).isdisjoint(sequences)
     return shared and infer_alphabet("".join(sequences).encode()) != DNA
-
-
-def _strands(alphabet: Alphabet, strand: str | None) -> tuple[bool, ...]:
-    strand = strand or ("both" if alphabet.complement else "forward")
-    if strand not in _STRANDS:
-        raise OptionError(f"--strand is one of {', '.join(_STRANDS)}, not {strand!r}")
-    if strand != "forward" and not alphabet.complement:
-        raise DataError(f"{alphabet.name} has no reverse strand; leave out --strand")
-    return _STRANDS[strand]
 
 
 def _matrices(

@@ -9,6 +9,7 @@ import numpy as np
 
 from seqpat.compute import log
 from seqpat.core import Array, Regions
+from seqpat.core.intervals import merged
 from seqpat.core.layout import Layout, require_names
 from seqpat.plot.margins import Margin, boxes, text_inches
 from seqpat.plot.style import PALETTE, shorten
@@ -112,12 +113,6 @@ def pack(starts: Array, ends: Array) -> Array | None:
     return np.array(lanes, int)
 
 
-def _merged(starts: Array, ends: Array) -> tuple[Array, Array]:
-    reach = np.maximum.accumulate(ends)
-    firsts = np.flatnonzero(np.append(True, starts[1:] > reach[:-1]))
-    return starts[firsts], reach[np.append(firsts[1:], len(starts)) - 1]
-
-
 def _add_features(margin: Margin, features: Regions, colour: str) -> None:
     starts, strand, base = features["start"], features["strand"], margin.depth
     ends = np.maximum(features["end"], starts + 0.005 * margin.per_inch)
@@ -126,7 +121,7 @@ def _add_features(margin: Margin, features: Regions, colour: str) -> None:
         sides = [chosen for chosen in (strand == "-", strand != "-") if chosen.any()]
         for lane, chosen in enumerate(sides):
             low = base + lane * _LANE
-            covered = boxes(*_merged(starts[chosen], ends[chosen]), low, low + 0.8 * _LANE)
+            covered = boxes(*merged(starts[chosen], ends[chosen]), low, low + 0.8 * _LANE)
             margin.shapes.append((covered, colour))
         margin.depth += len(sides) * _LANE
         return

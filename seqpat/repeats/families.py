@@ -3,7 +3,7 @@
 import numpy as np
 
 from seqpat.core import Array, Matches, Regions, SequenceSet
-from seqpat.repeats.places import in_buffer, merged, on_records
+from seqpat.core.intervals import in_buffer, merged, on_records
 
 _NESTED = 0.75
 

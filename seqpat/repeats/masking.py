@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from seqpat.core import DNA, PROTEIN, Regions, SequenceSet
+from seqpat.core.intervals import flags, in_buffer
 from seqpat.errors import DataError
-from seqpat.repeats.places import flags, in_buffer
 
 
 def mask_repeats(sequences: SequenceSet, repeats: Regions, *, hard: bool = False) -> SequenceSet:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from seqpat.compute import log
+from seqpat.compute import Client, log, spreading
 from seqpat.core import (
     Alphabet,
     Array,
@@ -14,14 +14,15 @@ from seqpat.core import (
     Scoring,
     SequenceLike,
     SequenceSet,
+    Strand,
     gather,
 )
+from seqpat.core.intervals import flags, in_buffer, on_records
 from seqpat.core.tables import strand_column
-from seqpat.dotmatrix.api import Strand
 from seqpat.errors import DataError, OptionError
 from seqpat.io.matrices import MatrixLike, default_matrix
 from seqpat.repeats.families import number_families
-from seqpat.repeats.places import flags, in_buffer, line_columns, on_records
+from seqpat.repeats.lines import line_columns
 from seqpat.repeats.tandem import tandem_repeats
 
 if TYPE_CHECKING:
@@ -33,6 +34,7 @@ MANY_COPIES = 8
 _STRANDS = {"forward": (False,), "reverse": (True,), "both": (False, True)}
 
 
+@spreading
 def repeat_pairs(
     sequences: SequenceLike,
     *,
@@ -45,6 +47,7 @@ def repeat_pairs(
     alphabet: Alphabet | str | None = None,
     seed: int = 0,
     threads: int | None = None,
+    client: Client | None = None,
 ) -> Matches:
     """Pairs of similar stretches, within and between the records, each pair once.
 

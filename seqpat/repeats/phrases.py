@@ -11,7 +11,7 @@ import numpy as np
 from seqpat.compute import log, require_memory
 from seqpat.core import Alphabet, Array, Regions, SequenceLike, SequenceSet, Table, gather
 from seqpat.errors import LimitError, OptionError
-from seqpat.repeats.places import line_numbers
+from seqpat.repeats.lines import line_numbers
 
 LARGEST = 1_000_000_000
 

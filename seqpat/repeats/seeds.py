@@ -126,7 +126,9 @@ class PairSearch:
         """All pairs. Only exact ones without a `max_gap` come in order."""
         search, plan, _ = self._whole
         yield from _pairs(search, plan, "finding pairs")
-        yield from run_tasks(_in_tile, self, self._tiles, threads=self.threads, label="tiles")
+        yield from run_tasks(
+            _in_tile, self, self._tiles, threads=self.threads, label="tiles", portable=True
+        )
 
 
 def _plan(search: PairSearch, rule: Filter, *, sampled: bool) -> Plan:
@@ -211,7 +213,9 @@ def _aligned(search: PairSearch, pair: Pair, runs: Array, label: str) -> Iterato
     starts = np.append(0, np.cumsum(np.diff(starts)[close]))
     cuts = (starts[k : k + _CHAINS_A_TASK + 1] for k in range(0, len(starts) - 1, _CHAINS_A_TASK))
     tasks = [(blocks[cut[0] : cut[-1]], cut - cut[0]) for cut in cuts]
-    for found in run_tasks(align_chains, half, tasks, threads=search.threads, label=label):
+    for found in run_tasks(
+        align_chains, half, tasks, threads=search.threads, label=label, portable=True
+    ):
         rows = _forward(search, found, reverse)
         yield rows[_are_close(search, rows)]
 

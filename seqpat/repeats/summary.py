@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from seqpat.compute import Client, spreading
 from seqpat.core import (
     DNA,
     PROTEIN,
@@ -17,11 +18,12 @@ from seqpat.core import (
     SequenceSet,
     gather,
 )
+from seqpat.core.intervals import covered, in_buffer
 from seqpat.core.summary import counted, describe
 from seqpat.repeats import pairs as dispersed
 from seqpat.repeats.families import family_copies
+from seqpat.repeats.lines import line_columns
 from seqpat.repeats.phrases import PhraseIndex, Phrases
-from seqpat.repeats.places import covered, in_buffer, line_columns
 from seqpat.repeats.tandem import tandem_repeats
 
 _SHOWN, _PLACES, _WIDTH = 5, 3, 60
@@ -142,12 +144,14 @@ def _laid_out(columns: dict[str, list[str]], numeric: int) -> Iterator[str]:
         yield from ("  " + "  ".join(row).rstrip() for row in zip(*padded, strict=True))
 
 
+@spreading
 def summarize_repeats(
     sequences: SequenceLike,
     *,
     alphabet: Alphabet | str | None = None,
     seed: int = 0,
     threads: int | None = None,
+    client: Client | None = None,
 ) -> RepeatSummary:
     """Tandem repeats, with families of pairs in DNA and protein and phrases in anything else."""
     from seqpat.repeats.seeds import chance_of

@@ -7,14 +7,15 @@ from itertools import pairwise
 
 import numpy as np
 
-from seqpat.compute import run_tasks
+from seqpat.compute import Client, run_tasks, spreading
 from seqpat.core import Alphabet, Array, Regions, SequenceLike, SequenceSet, gather
 from seqpat.core.alphabet import frozen
+from seqpat.core.intervals import on_records, within
 from seqpat.dotmatrix.views import PADDING
 from seqpat.errors import LimitError, OptionError
 from seqpat.io.matrices import MatrixLike
+from seqpat.repeats.lines import line_columns
 from seqpat.repeats.odds import BIT, PERIOD_BITS, Odds, odds_of
-from seqpat.repeats.places import line_columns, on_records, within
 
 LONGEST_PERIOD = 1_000_000
 
@@ -42,6 +43,7 @@ class _Search:
         return self.borders[max(low - 1, 0) : high + 1]
 
 
+@spreading
 def tandem_repeats(
     sequences: SequenceLike,
     *,
@@ -53,6 +55,7 @@ def tandem_repeats(
     matrix: MatrixLike | None = None,
     alphabet: Alphabet | str | None = None,
     threads: int | None = None,
+    client: Client | None = None,
 ) -> Regions:
     """Arrays of adjacent, approximate copies of a unit, one for each locus.
 
@@ -156,7 +159,9 @@ def _fitted(
     cuts = np.flatnonzero(np.diff(positions) > _QUIET) + 1
     cuts = cuts[np.unique(positions[cuts] // (_CHUNK // 4), return_index=True)[1]]
     tasks = [proposals[start:end] for start, end in pairwise([0, *cuts, len(proposals)])]
-    for batches in run_tasks(_verify, search, tasks, threads=threads, label="fitting arrays"):
+    for batches in run_tasks(
+        _verify, search, tasks, threads=threads, label="fitting arrays", portable=True
+    ):
         yield from batches
 
 
@@ -175,7 +180,9 @@ def _calls(search: _Search, threads: int | None) -> tuple[Array, Array]:
     from seqpat.repeats._fit import CALL
 
     firsts = range(PADDING, int(search.borders[-1]) + 1, _CHUNK)
-    parts = run_tasks(_propose, search, firsts, threads=threads, label="finding periods")
+    parts = run_tasks(
+        _propose, search, firsts, threads=threads, label="finding periods", portable=True
+    )
     proposals = np.sort(np.concatenate(list(parts)))
     nothing = np.zeros(0, CALL), search.text[:0]
     rivals, pool = _joined([nothing, *_fitted(search, proposals, threads)])

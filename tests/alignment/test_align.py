@@ -198,7 +198,7 @@ def test_50_kb_against_100_kb_takes_megabytes(rng):
         ({"preset": "blastp"}, DataError, "is for protein"),
         ({"matrix": "EDNAFULL", "match": 1}, OptionError, "not both"),
         ({"mode": "overlap", "circular": True}, OptionError, "no ends"),
-        ({"alphabet": "protein", "strand": "both"}, DataError, "no reverse strand"),
+        ({"alphabet": "protein", "strand": "reverse"}, DataError, "no reverse strand"),
     ],
 )
 def test_refusals_name_the_cause(options, error, cause):

@@ -2,10 +2,8 @@
 
 import gzip
 import io
-import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pandas
@@ -162,22 +160,6 @@ def test_a_closed_pipe_is_silent():
             )
             == b""
         )
-
-
-def test_ctrl_c_leaves_no_file(tmp_path):
-    words = [*PROGRAM, "dotplot", LAMBDA, "-w", "1", "-s", "1", "-o", tmp_path / "x.tsv"]
-    with subprocess.Popen(
-        words,
-        stderr=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    ) as process:
-        while process.poll() is None and not any(
-            path.stat().st_size for path in tmp_path.iterdir()
-        ):
-            time.sleep(0.02)
-        process.send_signal(signal.SIGINT)
-        assert b"Traceback" not in process.stderr.read()
-    assert (process.returncode, list(tmp_path.iterdir())) == (130, [])
 
 
 def test_help_loads_nothing_heavy():

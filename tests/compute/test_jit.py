@@ -45,7 +45,7 @@ def outcome(process):
 
 
 def test_many_processes_share_a_cold_cache_that_mends_itself(start, tmp_path):
-    assert {outcome(process)[0] for process in [start() for _ in range(4)]} == {3}
+    assert {outcome(process)[0] for process in [start() for _ in range(16)]} == {3}
     assert outcome(start()) == (3, False)
     (stored,) = (tmp_path / "cache").glob("*/count-*")
     data = stored.read_bytes()

@@ -197,4 +197,4 @@ def test_refusals(pattern, options, message):
 
 def test_proteins_have_one_strand():
     with pytest.raises(DataError, match="no reverse strand"):
-        find("MK", "MKLE", strand="both")
+        find("MK", "MKLE", strand="reverse")

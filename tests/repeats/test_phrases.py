@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 import seqpat
 from seqpat import repeated_phrases
+from seqpat.core.intervals import covered
 from seqpat.repeats.phrases import PhraseIndex
-from seqpat.repeats.places import covered
 from tests.repeats import naive
 
 RECORDS = st.lists(st.text("AAACCGN", max_size=40), min_size=1, max_size=3)

@@ -1,8 +1,10 @@
-"""Positions in a set's buffer, as records and coordinates, lines of the file, and coverage."""
+"""Intervals of a set's buffer: as records and coordinates, and what they cover together."""
 
 import numpy as np
 
-from seqpat.core import Array, SequenceSet, Table
+from seqpat.core.alphabet import Array
+from seqpat.core.sets import SequenceSet
+from seqpat.core.tables import Table
 
 
 def on_records(sequences: SequenceSet, starts: Array, ends: Array) -> tuple[Array, Array, Array]:
@@ -16,24 +18,6 @@ def in_buffer(sequences: SequenceSet, table: Table, side: str = "") -> tuple[Arr
     records = table[f"{side}record"]
     shift = sequences.offsets[records] - sequences.starts[records]
     return table[f"{side}start"] + shift, table[f"{side}end"] + shift
-
-
-def line_numbers(sequences: SequenceSet) -> Array | None:
-    """The line of the file that each symbol of the buffer is on, if the set was a stream."""
-    if (lines := sequences.lines) is None:
-        return None
-    spans = zip(sequences.names, sequences.starts.tolist(), sequences.lengths.tolist(), strict=True)
-    return np.concatenate([lines[name][start : start + length] for name, start, length in spans])
-
-
-def line_columns(sequences: SequenceSet, table: Table, *sides: str) -> dict[str, Array]:
-    """The first and the last line of each row's intervals; nothing unless the set was a stream."""
-    columns: dict[str, Array] = {}
-    if (lines := line_numbers(sequences)) is not None:
-        for side in sides or ("",):
-            starts, ends = in_buffer(sequences, table, side)
-            columns |= {f"{side}first_line": lines[starts], f"{side}last_line": lines[ends - 1]}
-    return columns
 
 
 def merged(starts: Array, ends: Array) -> tuple[Array, Array]:

@@ -1,0 +1,8 @@
+"""A task that workers can import."""
+
+import os
+
+
+def count_openings(shared, task):
+    shared.append(task)
+    return os.getpid(), len(shared)
