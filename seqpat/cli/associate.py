@@ -6,7 +6,6 @@ import click
 
 from seqpat.cli.learning import label_options
 from seqpat.cli.mining import (
-    counted,
     take_figure,
     take_labels,
 )
@@ -52,6 +51,7 @@ def command(job: Job, file: str, **options: Any) -> None:
       seqpat associate data/swissprot.fa --label-field family --top 20
     """
     from seqpat.compute import log
+    from seqpat.core.summary import counted
     from seqpat.mining import associate
 
     figure, (records,) = take_figure(options), job.read(file)

@@ -6,7 +6,6 @@ import click
 
 from seqpat.cli.learning import label_options, read_input
 from seqpat.cli.mining import (
-    counted,
     take_figure,
     take_labels,
 )
@@ -56,6 +55,7 @@ def command(job: Job, file: str, clusters: str | None, method: str | None, **opt
     """
     from seqpat.compute import log
     from seqpat.core import SequenceSet
+    from seqpat.core.summary import counted
     from seqpat.errors import OptionError
     from seqpat.io.fasta import format_fasta
     from seqpat.io.findings import format_clstr, format_newick
@@ -84,7 +84,7 @@ def command(job: Job, file: str, clusters: str | None, method: str | None, **opt
         threads=job.threads,
         **options,
     )
-    sizes = counted(len(found), "record"), counted(found["cluster"].max() + 1, "cluster")
+    sizes = counted(len(found), "record"), counted(len(found.representatives), "cluster")
     width = f"; silhouette {found['silhouette'].mean():.2f}" if "silhouette" in found else ""
     log.info("%s in %s (%s)%s", *sizes, found.method, width)
     if found.agreement:

@@ -4,9 +4,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from seqpat.cli.mining import (
-    counted,
-)
 from seqpat.cli.options import as_job
 
 if TYPE_CHECKING:
@@ -46,6 +43,7 @@ def command(
 
     from seqpat.compute import log
     from seqpat.core import SequenceSet
+    from seqpat.core.summary import counted
     from seqpat.io.fasta import format_fasta
     from seqpat.io.files import read_text
 

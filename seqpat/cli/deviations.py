@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from seqpat.cli.mining import (
-    counted,
     significance_option,
     strand_option,
     take_figure,
@@ -34,6 +33,7 @@ def command(job: Job, file: str, **options: Any) -> None:
       seqpat deviations data/beta_globin.embl -o odd.tsv -o odd.bedgraph -o odd.png
     """
     from seqpat.compute import log
+    from seqpat.core.summary import counted
     from seqpat.mining import deviations
 
     figure = take_figure(options)

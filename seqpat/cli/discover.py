@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from seqpat.cli.mining import (
-    counted,
     significance_option,
     strand_option,
     take_figure,
@@ -38,6 +37,7 @@ def command(job: Job, file: str, **options: Any) -> None:
       seqpat discover data/globins.fa -o motifs.meme -o sites.bed -o logos.png
     """
     from seqpat.compute import log
+    from seqpat.core.summary import counted
     from seqpat.io.findings import check_meme_alphabet, format_meme
     from seqpat.mining import discover
 

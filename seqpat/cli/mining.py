@@ -40,7 +40,3 @@ def take_labels(job: Job, records: SequenceSet | Features, options: dict[str, An
     ways = {key: options.pop(f"label_{key}") for key in ("column", "field", "pattern")}
     job.protect(path := options.pop("labels"))
     return labels_of(records, path, **ways) if path or any(ways.values()) else None
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + ("" if count == 1 else "s")

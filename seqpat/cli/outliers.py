@@ -6,7 +6,6 @@ import click
 
 from seqpat.cli.learning import read_input
 from seqpat.cli.mining import (
-    counted,
     take_figure,
 )
 from seqpat.cli.options import PICTURES, as_job, figure_options
@@ -40,12 +39,13 @@ def command(job: Job, file: str, normal: str | None, **options: Any) -> None:
       seqpat outliers data/swissprot.fa -o odd.tsv -o odd.png
     """
     from seqpat.compute import log
+    from seqpat.core.summary import counted
     from seqpat.mining import outliers
 
     figure, records = take_figure(options), read_input(job, file)
     known = None if normal is None else read_input(job, normal)
     found = outliers(records, normal=known, seed=job.seed, threads=job.threads, **options)
-    sizes = counted(found["outlier"].sum(), "outlier"), counted(len(found), "record")
+    sizes = counted(int(found["outlier"].sum()), "outlier"), counted(len(found), "record")
     log.info("%s among %s, at a false discovery rate of %g", *sizes, options["fdr"])
     job.write_tables([found], "tsv")
     if job.wants(*PICTURES):

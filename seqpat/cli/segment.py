@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from seqpat.cli.mining import (
-    counted,
     significance_option,
     take_figure,
 )
@@ -31,6 +30,7 @@ def command(job: Job, file: str, **options: Any) -> None:
       seqpat segment data/lambda.fa -o lambda.tsv -o lambda.png
     """
     from seqpat.compute import log
+    from seqpat.core.summary import counted
     from seqpat.mining import segment
 
     figure = take_figure(options)

@@ -13,7 +13,6 @@ PADDING = 64
 ANCHOR_SLOTS = 1 << 16
 _ANCHOR = 12
 _NO_ANCHOR = 1 << 40
-_FEWEST_HITS = 3
 _DISTANT, MISALIGNED = 1, 2
 """Why a candidate is struck out: by a count of edits, or by its alignment."""
 
@@ -28,12 +27,18 @@ def _slot(codes: Array, start: int, length: int) -> Any:
 
 
 @piece
-def _note_words(codes: Array, start: int, end: int, length: int, places: Array) -> None:
-    """Note where each word is. One that repeats is no anchor, and gets the place of the end."""
+def _note_words(codes: Array, start: int, end: int, length: int, places: Array) -> bool:
+    """Note where each word is, and say if enough of them occur once to guide an estimate.
+
+    One that repeats is no anchor, and gets the place of the end.
+    """
+    repeats = 0
     for place in range(start, end - length + 1):
         slot = _slot(codes, place, length)
-        old = at(places, slot)
-        put(places, slot, end if start <= old <= end and old != place else place)
+        again = start <= at(places, slot) <= end and at(places, slot) != place
+        put(places, slot, end if again else place)
+        repeats += again
+    return 4 * (repeats + length) < end - start
 
 
 @piece
@@ -52,10 +57,11 @@ def _slide(codes: Array, i: int, j: int, room: int) -> int:
 def _agreeing(codes: Array, a: Any, span: Any, shifts: Any) -> int:
     """How many symbols of a span of b are in a at one of two distances from their own place."""
     count = 0
-    for j in range(span[0], span[1]):
+    for j in range(max(span[0], a[0] - max(shifts)), min(span[1], a[1] - min(shifts))):
         same = False
         for shift in shifts:
-            same |= at(codes, min(max(j + shift, a[0]), a[1] - 1)) == at(codes, j)
+            i = min(max(j + shift, a[0]), a[1] - 1)
+            same |= (at(codes, i) == at(codes, j)) & (i == j + shift)
         count += same
     return count
 
@@ -77,8 +83,8 @@ def _identity(codes: Array, a: Any, b: Any, length: int, places: Array) -> float
             longest, overlap = run, min(i - a[0], j - b[0]) + min(a[1] - i, b[1] - j)
         shift, hits = i - j, hits + 1
         done = j = j + run
-    if hits < _FEWEST_HITS:
-        return 1.0
+    if not hits:
+        return 0.0
     return (identical + _agreeing(codes, a, (done, b[1]), (shift, shift))) / overlap
 
 
@@ -151,7 +157,7 @@ def propose(candidates: Any, queries: Any, state: Any, most: int, space: Any, ch
     used = 0
     for k in range(len(numbers)):
         query, seen, tried, waits, noted = at(numbers, k), 0, 0, False, -1
-        quota = 1
+        quota, guided = 1, False
         for entry in range(at(firsts, k), at(lasts, k)):
             record = at(records, entry)
             leader = at(leaders, record)
@@ -168,9 +174,9 @@ def propose(candidates: Any, queries: Any, state: Any, most: int, space: Any, ch
                 a = total - a[1], total - a[0]
             b, length = (at(offsets, record), at(offsets, record + 1)), at(lengths, k)
             if noted != a[0]:
-                _note_words(codes, a[0], a[1], length or _ANCHOR, space[0])
+                guided = _note_words(codes, a[0], a[1], length or _ANCHOR, space[0])
                 noted = a[0]
-            if not (
+            if guided and not (
                 _identity(codes, a, b, length, space[0]) >= at(limits, k)
                 if length
                 else _within(codes, a, b, int(at(limits, k)), space)

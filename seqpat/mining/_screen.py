@@ -17,9 +17,11 @@ def sketch(source: Any, form: Any, latest: Array, rows: Any) -> None:
     """List the distinct buckets that each record's sampled words hash to.
 
     Unlike `count_words` this keeps no vocabulary, which would take most of a run's time.
+    `latest` holds the stamp of the last record in each bucket. With `only_seen`, a bucket that
+    is still empty is left out: no query will ask for it.
     """
-    codes, starts, ends, known = source
-    length, base, power, largest_kept = form
+    codes, starts, ends, stamps, known = source
+    length, only_seen, base, power, largest_kept = form
     offsets, words = rows
     used = 0
     for record in range(len(starts)):
@@ -37,8 +39,10 @@ def sketch(source: Any, form: Any, latest: Array, rows: Any) -> None:
         for entry in range(used, found):
             word = at(words, entry)
             put(words, used, word)
-            used += at(latest, word) != record + 1
-            put(latest, word, record + 1)
+            stamp = at(latest, word)
+            wanted = (stamp != 0) | (not only_seen)
+            used += wanted & (stamp != at(stamps, record))
+            put(latest, word, at(stamps, record) * wanted)
         put(offsets, record + 1, used)
 
 

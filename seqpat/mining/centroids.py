@@ -18,7 +18,7 @@ from seqpat.alignment.ranges import cells
 from seqpat.compute import run_tasks, tracked
 from seqpat.core import Array, Scoring, SequenceSet
 from seqpat.core.alphabet import frozen
-from seqpat.mining.screen import MOST_CANDIDATES, Rule, Screen
+from seqpat.mining.screen import CLOSE, MOST_CANDIDATES, Rule, Screen
 
 _BATCH = 4096
 _TASK_RECORDS = 512
@@ -48,7 +48,7 @@ class _Run:
     strands: SequenceSet
     """The records, followed by their other strands if those are tried."""
     buffer: Array
-    """The codes of `strands`, there and back."""
+    """The codes of `strands`, and if edits are to be counted the same backwards."""
     rule: Rule
     scoring: Scoring
     leaders: Array
@@ -61,7 +61,8 @@ def greedy_joins(records: SequenceSet, rule: Rule, threads: int | None) -> Joins
     count, alphabet = len(records), records.alphabet
     joins = Joins(np.full(count, -1), np.ones(count), np.ones(count), np.zeros(count, bool))
     strands = both_strands(records) if rule.both_strands else records
-    buffer = np.concatenate([strands.codes, strands.codes[::-1], np.zeros(PADDING, alphabet.dtype)])
+    back = strands.codes[::-1] if rule.identity >= CLOSE else strands.codes[:0]
+    buffer = np.concatenate([strands.codes, back, np.zeros(PADDING, alphabet.dtype)])
     run = _Run(strands, frozen(buffer), rule, choose_scoring(alphabet), joins.leader)
     shares = np.bincount(records.codes[:: len(records.codes) // 50_000 + 1], minlength=1) + 1.0
     collision = float(((shares / shares.sum()) ** 2).sum())
@@ -140,7 +141,7 @@ def _try(shared: tuple[_Run, Screen], part: _Candidates) -> tuple[_Candidates, A
 
 def _verified(run: _Run, queries: Array, leaders: Array, reverse: Array) -> Joins:
     records, circular = run.strands, run.rule.circular
-    pairs = np.where(reverse, -1 - queries, queries), leaders
+    pairs = leaders, np.where(reverse, -1 - queries, queries)  # the longer first is quicker
     mode: Mode = "global" if circular else "overlap"
     found = align_pairs(
         records, records, pairs, run.scoring, mode=mode, circular=circular, threads=1

@@ -21,7 +21,8 @@ from seqpat.mining.windows import Habits, Windows, beyond_habits, chances, scan
 _SCALES = (1, 0.25, 0.5, 4, 2)
 _NARROWEST, _FEWEST_WINDOWS = 10, 8
 _MOVES = 12
-_ALIKE = 0.8
+_FREE = 0.75  # the share of a seed that must lie outside the regions so far
+_ALIKE = 0.5
 
 _Region = tuple[int, int, float]
 """A start and an end in the buffer, and a p-value."""
@@ -137,38 +138,65 @@ def _refined(words: WordTrack, seed: _Seed, bounds: tuple[int, int]) -> tuple[in
     return start, end
 
 
+def _excess(words: WordTrack, seed: _Seed) -> float:
+    """The log-likelihood ratio of a stretch, less what chance gives."""
+    counts = words.tally(seed.start, seed.end)
+    return _ratio(words, counts) - int(np.count_nonzero(counts)) / 2
+
+
+def _ratio(words: WordTrack, counts: Array) -> float:
+    return float(counts @ np.log(counts.clip(1) / max(counts.sum(), 1) / words.shares))
+
+
+def _stands_alone(words: WordTrack, part: _Seed, seed: _Seed) -> bool:
+    """Whether most of a seed, and of what makes it one, is in this part of it."""
+    if part.end - part.start < _FREE * (seed.end - seed.start):
+        return False
+    whole = (part.start, part.end) == (seed.start, seed.end)
+    return whole or _excess(words, part) >= _FREE * _excess(words, seed)
+
+
 def _grow(records: SequenceSet, words: WordTrack, seeds: list[_Seed]) -> list[_Region]:
     """Regions in order. None grows over one from a better seed."""
     regions: list[_Region] = []
     for seed in seeds:
-        k = bisect(regions, (seed.start,))
+        k = bisect(regions, ((seed.start + seed.end) // 2,))
         left = regions[k - 1][1] if k else 0
         right = regions[k][0] if k < len(regions) else len(records.codes)
-        if left <= seed.start and seed.end <= right:
+        free = seed._replace(start=max(left, seed.start), end=min(right, seed.end))
+        if _stands_alone(words, free, seed):
             record = int(records.offsets.searchsorted(seed.start, "right")) - 1
             first, last = records.offsets[record : record + 2].tolist()
-            start, end = _refined(words, seed, (max(left, first), min(right, last)))
+            start, end = _refined(words, free, (max(left, first), min(right, last)))
             regions.insert(k, (start, min(end + words.length - 1, right, last), seed.p_value))
     return regions
 
 
+def _belong_together(words: WordTrack, *spans: tuple[int, int]) -> bool:
+    """Whether two neighbours deviate in about one direction, and about as far.
+
+    A much shorter one may deviate farther, and in its own way: it is a repeat in an island, say.
+    """
+    short, long = sorted(spans, key=lambda span: span[1] - span[0])
+    counts = np.array([words.tally(*short), words.tally(*long)])
+    offsets = np.sqrt(counts / counts.sum(axis=1, keepdims=True).clip(1)) - np.sqrt(words.shares)
+    (own, shared), (_, other) = offsets @ offsets.T
+    embedded = 3 * (short[1] - short[0]) < long[1] - long[0]
+    as_far = own > _ALIKE * other and (embedded or other > _ALIKE * own)
+    return bool(as_far and shared > (0 if embedded else _ALIKE * math.sqrt(own * other)))
+
+
 def _merged(records: SequenceSet, words: WordTrack, regions: list[_Region]) -> list[_Region]:
-    """Neighbours that all but touch, and differ from the norm in the same way, become one."""
-
-    def offset(start: int, end: int) -> Array:
-        counts = words.tally(start, end)
-        found = counts / np.sqrt(words.shares) - counts.sum() * np.sqrt(words.shares)
-        return np.asarray(found / (np.linalg.norm(found) or 1))
-
-    merged = regions[:1]
-    for start, end, p_value in regions[1:]:
-        first, last, least = merged[-1]
-        near = 10 * (start - last) <= min(end - start, last - first)
-        near &= len(set(records.locate(np.array([first, start]))[0])) == 1
-        if near and offset(first, last) @ offset(start, end) > _ALIKE:
-            merged[-1] = first, end, min(least, p_value)
-        else:
-            merged.append((start, end, p_value))
+    merged: list[_Region] = []
+    for start, end, p_value in regions:
+        while merged:
+            first, last, least = merged[-1]
+            near = 10 * (start - last) <= max(end - start, last - first)
+            one_record = not np.ptp(records.locate(np.array([first, start]))[0])
+            if not (near and one_record and _belong_together(words, (first, last), (start, end))):
+                break
+            start, p_value = merged.pop()[0], min(least, p_value)
+        merged.append((start, end, p_value))
     return merged
 
 
@@ -178,7 +206,7 @@ def _describe(records: SequenceSet, words: WordTrack, regions: list[_Region]) ->
         counts = words.tally(start, max(end - words.length, start) + 1)
         held = np.flatnonzero(counts)
         observed, expected = counts[held], counts.sum() * shares[held]
-        scores.append((observed * np.log2(observed / expected)).sum() / max(counts.sum(), 1))
+        scores.append(_ratio(words, counts) / max(counts.sum(), 1) / math.log(2))
         telling += telling_words((0 * held, held, observed, expected), 1, words.spelled)
     starts, ends, p_values = np.reshape(regions, (-1, 3)).T
     where = within_records(records, starts.astype(np.int64), ends.astype(np.int64))

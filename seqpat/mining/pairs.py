@@ -39,8 +39,8 @@ def occurrences(records: SequenceSet, words: WordTrack, size: int) -> tuple[Arra
 def followers(records: SequenceSet, words: WordTrack, size: int, within: int) -> Pairs:
     """How often b starts in the `within` positions after the end of a.
 
-    Chance is each record's words in random order. A word that overlaps its own last occurrence,
-    as in a run of one letter, is not counted again.
+    Chance is each record's words in random order. A run of one letter would count at every gap, so
+    with several gaps a word that overlaps its own last occurrence is not counted again.
     """
     from scipy.sparse import csr_array
     from scipy.special import betainc
@@ -51,7 +51,8 @@ def followers(records: SequenceSet, words: WordTrack, size: int, within: int) ->
     order, earlier = np.argsort(numbers, kind="stable"), np.full(len(places), -(1 << 40))
     repeats = np.flatnonzero(np.diff(numbers[order]) == 0)
     earlier[order[repeats + 1]] = places[order[repeats]]
-    fresh = places - earlier >= words.length
+    held = csr_array((np.ones(len(places)), (owners, numbers)), (len(records), size))
+    fresh = (places - earlier >= words.length) | (within == 1)
     places, owners, numbers, earlier = (v[fresh] for v in (places, owners, numbers, earlier))
     index = np.full(len(records.codes) + within + words.length, -1)
     index[places] = np.arange(len(places))
@@ -62,13 +63,12 @@ def followers(records: SequenceSet, words: WordTrack, size: int, within: int) ->
         cells = numbers[firsts] * size + numbers[later[firsts]]
         np.add.at(count, cells, 1)
         np.add.at(followed, cells[earlier[later[firsts]] < places[firsts] + words.length], 1)
-    held = csr_array((np.ones(len(places)), (owners, numbers)), (len(records), size))
     room = (records.lengths - 2 * words.length + 1).clip(1)
     gaps = np.minimum(room, within)
     rates = gaps * (2 * room - gaps + 1) / (2 * room * (room + 1.0))
     expected = (held.T @ held.multiply(rates[:, None])).toarray()
     expected[np.diag_indices(size)] -= held.T @ rates
-    totals, count = np.bincount(numbers, minlength=size), count.reshape(size, size)
+    totals, count = words.counts[:size], count.reshape(size, size)
 
     def chance(a: Array, b: Array) -> Array:
         """A binomial over the neighbours of the rarer word."""

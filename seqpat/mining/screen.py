@@ -6,6 +6,7 @@ share of the words, so that a peptide and a chromosome are both screened on a fe
 
 import math
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -19,9 +20,10 @@ _BASE = 0x9E3779B97F4A7C15
 _LONGEST_WORD = 32
 _SURVIVING = 0.1  # the share of words that the word length aims to leave intact
 _ABOVE_CHANCE = 20
-_WANTED = 30  # sampled words that a pair at the threshold shares
+_SPARE = 100  # buckets for each word of the longest record, which keeps collisions rare
+_WANTED = 20  # sampled words that a pair at the threshold shares
 _DEVIATIONS = 2.5
-_CLOSE = 0.88  # from this identity on, counting edits is far quicker than aligning
+CLOSE = 0.88  # from this identity on, counting edits is far quicker than aligning
 _LONGEST_LOOK = 20_000
 _SLACK = 0.8
 
@@ -102,11 +104,16 @@ class Screen:
         typical = int(lengths[tier[len(tier) * 9 // 10]])
         words = choose_words(typical, rule, collision)
         anchor = min(_rare_length(typical, rule, collision), words.length)
-        buckets = 1 << int(lengths[origin:].sum() // words.sample // 2 + 50_000).bit_length()
-        sides = np.arange(origin, tier.stop), -1 - np.array(tier[::-1])
-        strands = [
-            _sketch(records, side, words, buckets) for side in sides[: 1 + rule.both_strands]
-        ]
+        held = max(lengths[tier.start :].sum() // 2, _SPARE * lengths[origin]) // words.sample
+        buckets = 1 << int(held + 20_000).bit_length()
+        sketched = partial(_sketch, records, words, np.zeros(buckets, np.uint32))
+        own = np.arange(tier.start, tier.stop)
+        strands = [sketched(side, False) for side in (own, -1 - own[::-1])[: 1 + rule.both_strands]]
+        (before, earlier), (after, later) = (
+            sketched(np.arange(origin, tier.start), True),
+            strands[0],
+        )
+        strands[0] = np.append(before, before[-1] + after[1:]), np.append(earlier, later)
         sizes = np.bincount(strands[0][1], minlength=buckets)
         starts = (np.cumsum(sizes) - sizes).astype(np.uint32)
         index = starts.repeat(2), np.empty(len(strands[0][1]), np.uint32)
@@ -123,7 +130,7 @@ class Screen:
         lengths, identity = self.lengths[queries - self.origin], self.rule.identity
         edits = lengths * (1 - identity) / identity + 1e-6
         telling = (lengths <= _LONGEST_LOOK) & (not self.rule.circular)
-        by_edits = telling & (identity >= _CLOSE)
+        by_edits = telling & (identity >= CLOSE)
         least = telling * (identity - _SLACK / np.sqrt(lengths.clip(1, 1000)))
         return ~by_edits * self.anchor, np.where(by_edits, edits, least)
 
@@ -159,7 +166,9 @@ def _first_in_reach(lengths: Array, own: Array, rule: Rule) -> Array:
     )
 
 
-def _sketch(records: SequenceSet, chosen: Array, words: Words, buckets: int) -> tuple[Array, Array]:
+def _sketch(
+    records: SequenceSet, words: Words, latest: Array, chosen: Array, only_seen: bool
+) -> tuple[Array, Array]:
     from seqpat.mining._screen import sketch
 
     starts, ends = records.offsets[:-1][chosen], records.offsets[1:][chosen]
@@ -169,9 +178,9 @@ def _sketch(records: SequenceSet, chosen: Array, words: Words, buckets: int) -> 
         np.empty((ends - starts).sum() + 1, np.uint32),
     )
     sketch(
-        (records.codes, starts, ends, records.alphabet.known),
-        (words.length, *map(np.uint64, numbers)),
-        np.zeros(buckets, np.uint32),
+        (records.codes, starts, ends, chosen % len(records) + 1, records.alphabet.known),
+        (words.length, only_seen, *map(np.uint64, numbers)),
+        latest,
         (offsets, found),
     )
     return offsets, found[: offsets[-1]]

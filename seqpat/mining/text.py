@@ -17,6 +17,7 @@ LONGEST_PIECE = 1000
 MARGIN = 128
 """Blanks at both ends: room for a register's overhang, and for sites that a mutation has moved."""
 _MOST_SYMBOLS = 255
+_ROOMY = 150
 
 
 class Text(NamedTuple):
@@ -46,7 +47,8 @@ def _background(records: SequenceSet) -> Array:
     """Surprises under the chain of order 0 to 2 that BIC picks."""
     size, kinds = max(len(records.codes), 2), np.count_nonzero(records.counts)
     fits = []
-    for order in range(3):
+    # In short records a motif is so much of the text that a chain of order 2 would learn it.
+    for order in range(3 if size >= _ROOMY * len(records) else 2):
         parameters = kinds**order * (kinds - 1)
         if not order or 20 * parameters < size:
             values = surprises(markov_chain(records, order=order), records)

@@ -44,7 +44,7 @@ def families(alphabet, rng, *, lengths, rate, size=5):
 def joinable(records, members, leaders, identity, coverage=0.8):
     """Whether full alignment lets each member join its leader, and at what identity."""
     scoring = choose_scoring(records.alphabet)
-    found = align_pairs(records, records, (members, leaders), scoring, mode="overlap")
+    found = align_pairs(records, records, (leaders, members), scoring, mode="overlap")
     paired = found.a_end - found.a_start + found.b_end - found.b_start - found.columns
     covered = paired / records.lengths[leaders] >= coverage
     return (found.identity >= identity) & covered, found.identity

@@ -57,6 +57,11 @@ def test_length_and_composition_make_no_links(rng):
     assert not len(associate(naive.as_set([logs.codes], logs.alphabet), window=20))
 
 
+@pytest.mark.parametrize("within", [1, 4])
+def test_words_that_overlap_themselves_follow_nothing_in_random_text(within, rng):
+    assert not len(associate(naive.as_set([rng.integers(4, size=400_000)]), within=within))
+
+
 def test_refusals():
     with pytest.raises(DataError, match="--window"):
         associate("ACGTACGT", by="together")

@@ -59,6 +59,12 @@ def test_composition_and_copies_are_no_motif(rng):
     assert not len(discover(naive.as_set(rows + rows[:1] * 20, DNA), effort=0.2))
 
 
+def test_the_background_does_not_learn_a_motif_that_fills_short_records(rng):
+    rows = rng.integers(4, size=(1500, 20))
+    rows[:500, 7:13] = DNA.encode("AGGAGG")
+    assert "AGGAGG" in discover(naive.as_set(rows), motifs=1, effort=0.05)["consensus"][0]
+
+
 def test_threads_and_order_change_nothing(rng):
     records = naive.planted(rng, length=60, changes=1)[1]
     one = discover(records, effort=0.1, threads=1)
