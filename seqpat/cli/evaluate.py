@@ -110,7 +110,9 @@ def _methods(_: object, __: object, given: tuple[str, ...]) -> list[str]:
     metavar="M,M,...",
     help=f"Of auto, {', '.join(METHODS)}.  [default: auto]",
 )
-@click.option("--folds", type=click.IntRange(2), default=10, show_default=True)
+@click.option(
+    "--folds", type=click.IntRange(2), default=10, show_default=True, help="Parts to test in turn."
+)
 @click.option("--leave-one-out", is_flag=True, help="A fold for each record.")
 @_decision_options
 @classifier_options
@@ -139,7 +141,12 @@ def classifiers(job: Job, files: tuple[str, ...], leave_one_out: bool, **options
 def predictions(
     job: Job, answers: str, labels: str, label_column: str | None, **output: Any
 ) -> None:
-    """Check a table of names and labels, such as classify writes, against the truth."""
+    """Check a table of names and labels, such as classify writes, against the truth.
+
+    \b
+    Example:
+      seqpat evaluate predictions answers.tsv --labels truth.tsv
+    """
     import numpy as np
 
     from seqpat.evaluation import Validation
@@ -193,7 +200,12 @@ def matcher(job: Job, files: tuple[str, ...], **options: Any) -> None:
 @_matcher_options
 @as_job("tsv", *PICTURES, reads=False)
 def scores(job: Job, table: str, **options: Any) -> None:
-    """The same for scores made elsewhere: a list of them, or a matrix."""
+    """The same for scores made elsewhere: a list of them, or a matrix.
+
+    \b
+    Example:
+      seqpat evaluate scores distances.tsv --labels labels.csv
+    """
     from seqpat.evaluation import read_scores
 
     output = _output_options(options)

@@ -271,7 +271,14 @@ def _only_model(job: Job, model: str | None, argument: str | None) -> HMM:
 @command.command()
 @click.argument("argument", required=False, metavar="[MODEL]")
 @_MODEL
-@click.option("-l", "--length", type=click.IntRange(1), default=1000, show_default=True)
+@click.option(
+    "-l",
+    "--length",
+    type=click.IntRange(1),
+    default=1000,
+    show_default=True,
+    help="Of each sequence.",
+)
 @click.option("-n", "--count", type=click.IntRange(1), default=1, help="How many sequences.")
 @as_job("fasta", "text", *_SEGMENTS, reads=False, to_terminal=False)
 def sample(job: Job, argument: str | None, model: str | None, length: int, count: int) -> None:

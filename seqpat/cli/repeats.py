@@ -50,6 +50,10 @@ def summary(job: Job, file: str, **figure: Any) -> None:
     """Say how much repeats, what, and where.
 
     A picture shows the main repeats along the dot plot of the input against itself.
+
+    \b
+    Example:
+      seqpat repeats data/beta_globin.embl -o repeats.png
     """
     from seqpat.repeats import summarize_repeats
 

@@ -14,7 +14,13 @@ if TYPE_CHECKING:
 
 @click.command("chain")
 @images_argument
-@click.option("--directions", type=click.Choice([4, 8]), default=8, show_default=True)
+@click.option(
+    "--directions",
+    type=click.Choice([4, 8]),
+    default=8,
+    show_default=True,
+    help="That a step may take.",
+)
 @click.option("--steps", type=int, help="Resample each outline to this many.  [default: 512]")
 @click.option("--raw", is_flag=True, help="Take a step for each pixel, which loses nothing.")
 @click.option(

@@ -43,7 +43,11 @@ def _encode(model: SkinModel, picture: Picture) -> tuple[str, float, bytes, Find
 @click.command("skin")
 @images_argument
 @click.option(
-    "--space", type=click.Choice(["rgb", "yiq", "hsv"], False), default="yiq", show_default=True
+    "--space",
+    type=click.Choice(["rgb", "yiq", "hsv"], False),
+    default="yiq",
+    show_default=True,
+    help="The colour space.",
 )
 @click.option(
     "--method",
