@@ -10,9 +10,13 @@ from seqpat.cli.options import PICTURES, as_job, figure_options
 
 if TYPE_CHECKING:
     from seqpat.cli.job import Job
-    from seqpat.core import SequenceSet
+    from seqpat.core import Regions, SequenceSet
 
 _TABLES = ("tsv", "paf", "bedpe")
+_SETTINGS = (
+    *("window", "stringency", "threshold", "matrix", "expect", "strand", "exact", "fast"),
+    *("translate", "genetic_code", "order"),
+)
 
 
 @click.command("dotplot")
@@ -75,60 +79,74 @@ def command(job: Job, inputs: tuple[str, ...], text: bool, **options: Any) -> No
     from seqpat.compute import log
     from seqpat.dotmatrix import dotplot
     from seqpat.io import read_matches, read_regions
-    from seqpat.io.files import stem
 
-    look = {key: options.pop(key) for key in ("features", "dots", "title", "tracks", "matches")}
-    figure = {key: options.pop(key) for key in ("triangle", "size", "dpi")}
-    _check_usage(job, inputs, look, options["order"])
-    job.protect(*look["tracks"], look["matches"], options["matrix"], *options["mask"])
+    _check_usage(job, inputs, options)
+    job.protect(*options["tracks"], options["matches"], options["matrix"], *options["mask"])
     if not job.outputs:
-        job.add_output(
-            _default_name(inputs, text) if inputs else f"{stem(look['matches'])}.png", ["png"]
-        )
+        job.add_output(_default_name(inputs, text, options["matches"]), ["png"])
         log.info("drawing %s", job.outputs[0][1])
 
-    flags = _flags(job, look, options, text)
-    tracks = {stem(path): path for path in look["tracks"]}
-    tracks = tracks if len(tracks) == len(look["tracks"]) else {p: p for p in look["tracks"]}
-    look["tracks"] = {title: read_regions(path) for title, path in tracks.items()}
-    result = look["matches"] = look["matches"] and read_matches(look["matches"])
+    given = read_matches(options["matches"]) if options["matches"] else None
+    look = {key: options[key] for key in ("features", "dots", "title")}
+    look |= {"tracks": _read_tracks(options["tracks"]), "matches": given}
     if inputs:
-        options["mask"] = [m if m == "lower" else read_regions(m) for m in options["mask"]]
+        masks = [mask if mask == "lower" else read_regions(mask) for mask in options["mask"]]
         sets = _typed(job, inputs) if text else job.read_each(*inputs)
-        result = dotplot(*sets, **options, seed=job.seed, threads=job.threads)
+        settings = {key: options[key] for key in _SETTINGS}
+        result: Any = dotplot(*sets, **settings, mask=masks, seed=job.seed, threads=job.threads)
         _write_data(job, result)
-    elif job.wants(*_TABLES):
+    else:
+        result = given
         job.write_tables([result], *_TABLES)
     if job.wants(*PICTURES):
         from seqpat import plot
 
+        figure = {key: options[key] for key in ("triangle", "size", "dpi")}
         job.write_figure(plot.dotplot(result, **look, **figure))
     if job.wants("html"):
         from seqpat.plot import page
 
-        sources = [*(inputs if text else map(_shareable, inputs))] or [""]
-        job.write_text(
-            "html", [page(result, **look, sources=(sources[0], sources[-1]), flags=flags)]
-        )
+        names = [*(inputs if text else map(_shareable, inputs))] or [""]
+        replot = {"sources": (names[0], names[-1]), "flags": _flags(job, options, text)}
+        job.write_text("html", [page(result, **look, **replot)])  # type: ignore[arg-type]
 
 
-def _check_usage(job: Job, inputs: tuple[str, ...], look: dict[str, Any], order: bool) -> None:
+def _check_usage(job: Job, inputs: tuple[str, ...], options: dict[str, Any]) -> None:
     from seqpat.errors import OptionError
 
     if len(inputs) > 2:
         raise OptionError("give one input or two; a file of several records gives all against all")
-    if not inputs and (not look["matches"] or order or job.wants("text", "fasta")):
-        raise OptionError("give a sequence file, as in: seqpat dotplot A.fa [B.fa] [OPTIONS]")
-    if job.wants("fasta") and not order:
+    if not inputs and (not options["matches"] or options["order"] or job.wants("text", "fasta")):
+        hint = "; --mask took the word after it for its regions" * bool(options["mask"])
+        raise OptionError(
+            f"give a sequence file, as in: seqpat dotplot A.fa [B.fa] [OPTIONS]{hint}"
+        )
+    if job.wants("fasta") and not options["order"]:
         raise OptionError("FASTA output is the ordered draft; add --order")
-    if not look["dots"] and not look["matches"]:
+    if not options["dots"] and not options["matches"]:
         raise OptionError("--no-dots leaves nothing to draw; add --matches")
+    if options["triangle"] and len(set(inputs)) > 1:
+        raise OptionError("--triangle is for a sequence against itself; give one input")
 
 
-def _default_name(inputs: tuple[str, ...], text: bool) -> str:
+def _read_tracks(paths: tuple[str, ...]) -> dict[str, Regions]:
+    """Titled by their files' stems, unless two share one."""
+    from seqpat.io import read_regions
+    from seqpat.io.files import stem
+
+    titles = list(map(stem, paths))
+    unique = len(set(titles)) == len(titles)
+    return dict(
+        zip(titles if unique else map(_shareable, paths), map(read_regions, paths), strict=True)
+    )
+
+
+def _default_name(inputs: tuple[str, ...], text: bool, matches: str) -> str:
     from seqpat.io.files import stem
     from seqpat.io.reader import split_selector
 
+    if not inputs:
+        return f"{stem(matches)}.png"
     names = []
     for source in inputs:
         path, selector = (source[:20], None) if text else split_selector(source)
@@ -138,13 +156,14 @@ def _default_name(inputs: tuple[str, ...], text: bool) -> str:
 
 
 def _typed(job: Job, inputs: tuple[str, ...]) -> list[SequenceSet]:
-    from seqpat.core.encoding import cut, from_letters, from_tokens
+    from seqpat.core.encoding import cut, from_tokens
+    from seqpat.core.inputs import as_set
 
     unit, alphabet = job.reading["symbols"], job.reading["alphabet"]
     return [
         from_tokens([cut(text, unit)], [name], unit, alphabet)
         if unit
-        else from_letters([text], [name], alphabet)
+        else as_set(text, name, alphabet)
         for text, name in zip(inputs, "ab", strict=False)
     ]
 
@@ -160,13 +179,15 @@ def _shareable(source: str) -> str:
     return f"./{name}" if name.startswith("-") and source != "-" else name
 
 
-def _flags(job: Job, look: dict[str, Any], options: dict[str, Any], text: bool) -> list[str]:
+def _flags(job: Job, options: dict[str, Any], text: bool) -> list[str]:
     """Those besides the filter that a command needs to plot a part of this plot again."""
     plain = {"strand": "both", "translate": False, "genetic_code": 1, "order": False}
     given = {key: options[key] for key in plain if options[key] != plain[key]} | job.reading
-    pairs = [*given.items(), ("text", text), ("seed", job.seed), ("no_dots", not look["dots"])]
-    files = [("matrix", options["matrix"]), ("matches", look["matches"])]
-    files += [("track", path) for path in look["tracks"]] + [("mask", m) for m in options["mask"]]
+    pairs = [*given.items(), ("text", text), ("seed", job.seed), ("no_dots", not options["dots"])]
+    files = [("matrix", options["matrix"]), ("matches", options["matches"])]
+    files += [("track", path) for path in options["tracks"]] + [
+        ("mask", m) for m in options["mask"]
+    ]
     pairs += [(key, _shareable(path)) for key, path in files if path]
     return [
         word

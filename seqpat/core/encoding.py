@@ -21,7 +21,7 @@ from seqpat.core.alphabet import (
     frozen,
 )
 from seqpat.core.sets import SequenceSet
-from seqpat.errors import DataError
+from seqpat.errors import DataError, OptionError
 
 TEXT = "text"
 """The name for an alphabet of whatever characters the input holds."""
@@ -43,7 +43,18 @@ def named_alphabet(alphabet: Alphabet | str) -> Alphabet:
     """An alphabet from its name (`dna`, `protein`, `bits`, ...) or from its letters (`HT`)."""
     if isinstance(alphabet, Alphabet):
         return alphabet
-    return NAMED.get(alphabet.lower()) or Alphabet(alphabet)
+    if alphabet.lower() in NAMED:
+        return NAMED[alphabet.lower()]
+    if (
+        alphabet.isalpha()
+        and alphabet[1:].islower()
+        and alphabet[3:]
+        and list(alphabet) != sorted(alphabet)
+    ):
+        raise OptionError(
+            f"--alphabet is one of {', '.join(NAMED)}, {TEXT} or sorted letters, not {alphabet!r}"
+        )
+    return Alphabet(alphabet)
 
 
 def fits(letters: bytes, alphabet: Alphabet) -> bool:
@@ -226,7 +237,9 @@ def _common_alphabet(sets: Rows[SequenceSet]) -> Alphabet:
         if all(s.alphabet == alphabet or fits(_letters(s), alphabet) for s in sets):
             return alphabet
     kinds = ", ".join(dict.fromkeys(f"{s.source or s.names[0]} is {s.alphabet.name}" for s in sets))
-    raise DataError(f"the inputs have different alphabets ({kinds}); state one with --alphabet")
+    raise DataError(
+        f"the inputs have different alphabets ({kinds}); see --alphabet, or translate DNA"
+    )
 
 
 def _require_same_settings(sets: Rows[SequenceSet]) -> None:

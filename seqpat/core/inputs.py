@@ -1,17 +1,21 @@
 """Turn whatever a Python caller passes into sequence sets over one alphabet."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any, TypeAlias
 
-from seqpat.core.alphabet import Alphabet
+from seqpat.core.alphabet import DNA, PROTEIN, Alphabet
 from seqpat.core.encoding import from_letters, from_tokens, share_alphabet
 from seqpat.core.sets import Sequence, SequenceSet
 from seqpat.errors import DataError
 
 SequenceLike: TypeAlias = Sequence | SequenceSet | str | bytes | Iterable[Any]
 """Also Biopython's `Seq` and `SeqRecord`, a list of any of these, or a dict of them by name."""
+
+_PASTED_DNA = re.compile(r"[ACGTUNacgtun]{8,}")
+_PASTED_PROTEIN = re.compile(r"(?:[A-Z]{10,} )+[A-Z*]+|[A-Z*]{10,}")
 
 
 def _is_biopython(value: object) -> bool:
@@ -25,6 +29,23 @@ def _is_whole(value: object) -> bool:
 
 def _text(value: object) -> str:
     return value.decode("latin-1") if isinstance(value, bytes | bytearray) else str(value)
+
+
+def _typed(text: str, alphabet: Alphabet | str | None) -> str:
+    """Without the spaces and line ends of a pasted DNA or protein."""
+    if alphabet is None and "." in text and len(text) < 260 and os.path.isfile(text):  # noqa: PTH113 (never raises)
+        raise DataError(
+            f"{text!r} is a file, not a sequence; read it first, or state --alphabet text"
+        )
+    if (" " in text or "\n" in text) and alphabet in (None, "dna", "protein", DNA, PROTEIN):
+        words = text.split()
+        if (
+            alphabet
+            or _PASTED_DNA.fullmatch("".join(words))
+            or _PASTED_PROTEIN.fullmatch(" ".join(words))
+        ):
+            return "".join(words)
+    return text
 
 
 def _from_biopython(value: Any, name: str, alphabet: Alphabet | str | None) -> SequenceSet:
@@ -55,7 +76,7 @@ def as_set(
     if isinstance(value, Sequence):
         return SequenceSet.of([value])
     if isinstance(value, str | bytes | bytearray):
-        return from_letters([_text(value)], [name], alphabet)
+        return from_letters([_typed(_text(value), alphabet)], [name], alphabet)
     if _is_biopython(value):
         return _from_biopython(value, name, alphabet)
     if isinstance(value, Mapping):

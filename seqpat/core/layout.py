@@ -12,6 +12,9 @@ from seqpat.core.sets import SequenceSet
 from seqpat.core.tables import Regions, strand_column
 from seqpat.errors import DataError
 
+WHOLE_RECORDS = ("source", "region", "chromosome", "contig", "scaffold", "CHAIN")
+"""The types of feature by which annotations state a record itself."""
+
 _DECORATION = re.compile(r"^chr|\.\d+$", re.IGNORECASE)
 _AMBIGUOUS = -2
 
@@ -23,11 +26,11 @@ class Layout:
     names: tuple[str, ...]
     offsets: Array
     starts: Array
-    """Where each record starts in its parent."""
+    """Where each record starts in its parent, or if flipped in the parent's other strand."""
     flipped: Array
     """Which records run backwards, compared with the file that annotations refer to."""
-    whole: Array
-    """Which records are not sub-regions."""
+    parent_lengths: Array
+    circular: Array
     title: str
 
     @classmethod
@@ -35,8 +38,8 @@ class Layout:
         names, count = sequences.names, len(sequences)
         title = names[0] if count == 1 else sequences.source
         flipped = np.zeros(count, bool) if flipped is None else flipped
-        whole = sequences.lengths == sequences.parent_lengths
-        return cls(names, sequences.offsets, sequences.starts, flipped, whole, title)
+        places = sequences.offsets, sequences.starts, flipped, sequences.parent_lengths
+        return cls(names, *places, sequences.circular, title)
 
     @classmethod
     def spanning(cls, names: Array, lengths: Array) -> "Layout":
@@ -47,7 +50,7 @@ class Layout:
         zeros = np.zeros(len(longest), np.int64)
         title = next(iter(longest)) if len(longest) == 1 else ""
         offsets = np.cumsum([0, *longest.values()])
-        return cls(tuple(longest), offsets, zeros, zeros > 0, zeros > 0, title)
+        return cls(tuple(longest), offsets, zeros, zeros > 0, np.diff(offsets), zeros > 0, title)
 
     @property
     def length(self) -> int:
@@ -64,34 +67,37 @@ class Layout:
 
     def records(self, names: Array) -> Array:
         """The record of each name, or -1. `chr1` finds `1`, and `U01317.1` finds `U01317`."""
-        exact = _numbered(self.names)
-        wanted = set(names.tolist())
-        if not wanted & exact.keys():
-            loose = _numbered(_DECORATION.sub("", name) for name in self.names)
-            exact = {name: loose.get(_DECORATION.sub("", name), -1) for name in wanted}
-        records = np.array([exact.get(name, -1) for name in names.tolist()], np.int64)
+        exact, plain = _numbered(self.names), _numbered(map(_plain, self.names))
+        found = {
+            name: exact.get(name, plain.get(name, exact.get(_plain(name), -1)))
+            for name in set(names.tolist())
+        }
+        records = np.array([found[name] for name in names.tolist()], np.int64)
         if (unclear := records == _AMBIGUOUS).any():
             raise DataError(f"several records are named {names[unclear][0]!r}; rename them")
         return records
 
     def positions(self, records: Array, coordinates: Array) -> Array:
         """Where the borders at these coordinates lie on the axis, even outside their record."""
-        inside = coordinates - self.starts[records]
-        inside = np.where(self.flipped[records], self.lengths[records] - inside, inside)
-        return np.asarray(self.offsets[records] + inside)
+        turned = np.where(
+            self.flipped[records], self.parent_lengths[records] - coordinates, coordinates
+        )
+        return np.asarray(self.offsets[records] + turned - self.starts[records])
 
     def place(self, regions: Regions) -> Regions:
         """The regions that touch this axis, clipped, in its positions and on its strands.
 
-        One that runs past the end of a whole record crosses the origin, as GFF3 writes that.
+        One that runs past the end continues at the start, if the record is circular or the
+        regions are typed features: that is how GFF3 writes one across the origin.
         """
         records = self.records(regions["name"])
         regions, records = regions[records >= 0], records[records >= 0]
-        wraps = self.whole[records] & (regions["end"] > self.lengths[records])
-        wraps &= regions["start"] < self.lengths[records]
+        wholes = self.parent_lengths[records]
+        wraps = (regions["start"] < wholes) & (regions["end"] > wholes)
+        wraps &= self.circular[records] | ("type" in regions)
         rows = np.concatenate([np.arange(len(regions)), np.flatnonzero(wraps)])
         regions, records = regions[rows], records[rows]
-        turns = np.where(np.arange(len(rows)) < len(wraps), 0, self.lengths[records])
+        turns = np.where(np.arange(len(rows)) < len(wraps), 0, self.parent_lengths[records])
         ends = [self.positions(records, regions[key] - turns) for key in ("start", "end")]
         low, high = np.minimum(*ends), np.maximum(*ends)
         first, last = self.offsets[records], self.offsets[records + 1]
@@ -105,6 +111,10 @@ class Layout:
         return placed[np.flatnonzero((high > first) & (low < last))]
 
 
+def _plain(name: str) -> str:
+    return _DECORATION.sub("", name)
+
+
 def _numbered(names: Iterable[str]) -> dict[str, int]:
     numbers: dict[str, int] = {}
     for number, name in enumerate(names):
@@ -112,10 +122,15 @@ def _numbered(names: Iterable[str]) -> dict[str, int]:
     return numbers
 
 
-def require_names(names: Array, layouts: Iterable[Layout], what: str) -> None:
+def require_fit(regions: Regions, layouts: Iterable[Layout], what: str) -> None:
     """Annotations that fit no record are a mistake, which an empty track would hide."""
-    layouts = list(layouts)
-    if len(names) and not any((layout.records(names) >= 0).any() for layout in layouts):
+    layouts, names = list(layouts), regions["name"]
+    found = [(layout, layout.records(names)) for layout in layouts]
+    inside = [(k >= 0) & (regions["start"] <= layout.parent_lengths[k]) for layout, k in found]
+    if any((records >= 0).any() for _, records in found):
+        if not np.any(inside):
+            raise DataError(f"{what} lies past the end of its records; is it for another assembly?")
+    elif len(names):
         raise DataError(
             f"{what} is about {names[0]!r}, but the records have names like "
             f"{layouts[0].names[0]!r}; make the names agree"

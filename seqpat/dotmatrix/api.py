@@ -22,9 +22,9 @@ from seqpat.core import (
 )
 from seqpat.core.inputs import as_set
 from seqpat.core.intervals import flags
-from seqpat.core.layout import Layout, require_names
+from seqpat.core.layout import WHOLE_RECORDS, Layout, require_fit
 from seqpat.core.summary import counted
-from seqpat.dotmatrix.filters import Filter, choose_threshold, choose_window
+from seqpat.dotmatrix.filters import Filter, choose_threshold, choose_window, shortest_that_matters
 from seqpat.dotmatrix.order import order_contigs
 from seqpat.dotmatrix.result import DotPlot
 from seqpat.dotmatrix.views import View, frames, strands
@@ -36,7 +36,7 @@ Mask: TypeAlias = Literal["lower"] | Regions
 _AFFORDABLE = 5.0  # seconds of one core
 _HOPELESS = 12 * 3600.0
 _FLOODED = 0.1
-_STRICT_WINDOW, _STRICT_SHARE = 1000, 0.6
+_STRICT_WINDOW, _STRICT_CUT = 1000, 600
 
 
 def dotplot(
@@ -70,8 +70,10 @@ def dotplot(
     [2]
     """
     _check(window, stringency, threshold, matrix, expect, exact and fast)
-    if order and b is None:
-        raise OptionError("--order needs two inputs: the reference, then the draft")
+    if order and (b is None or strand == "reverse"):
+        raise OptionError("--order needs the reference, then the draft, and their forward strand")
+    if genetic_code != 1 and not translate:
+        raise OptionError("--genetic-code goes with --translate")
     first, second = _inputs(a, b, alphabet, translate)
     masks = [mask] if isinstance(mask, str | Regions) else list(mask)
     code = genetic_code if translate else None
@@ -87,7 +89,7 @@ def dotplot(
     if cut is None and not (exact or fast) and plot.plan.cost > _AFFORDABLE:
         plot = _planned(first, second, rule, views, True, seed, threads)
     if plot.sampled and window is None and rule.by_identity and _is_flooded(plot):
-        plot = _stricter(plot, seed)
+        plot = _stricter(plot, expect, seed)
     if plot.plan.cost > _HOPELESS and not exact:
         hours = f"about {plot.plan.cost / 3600:,.0f} hours of one core"
         raise LimitError(f"this filter would take {hours}; raise it, or pass --fast or --exact")
@@ -149,7 +151,8 @@ def _masked(sequences: SequenceSet, flipped: Array | None, masks: list[Mask]) ->
     masked = np.zeros(len(sequences.codes), bool)
     for mask in masks:
         if isinstance(mask, Regions):
-            placed = Layout.of(sequences, flipped).place(mask)
+            records = np.isin(mask.get("type", ""), WHOLE_RECORDS)
+            placed = Layout.of(sequences, flipped).place(mask[~records])
             masked |= flags(len(masked), placed["start"], placed["end"])
         elif mask != "lower":
             raise OptionError(f"a mask is 'lower' or Regions, not {mask!r}")
@@ -171,7 +174,7 @@ def _views(
     """The pairs of views to compare."""
     for mask in masks:
         if isinstance(mask, Regions):
-            require_names(mask["name"], map(Layout.of, (a, b)), "the mask")
+            require_fit(mask, map(Layout.of, (a, b)), "the mask")
     wanted = max(a.alphabet, b.alphabet, key=lambda each: len(each.complement)).strands(strand)
     sides = []
     for sequences, flips, reverses in ((a, None, False), (b, flipped, any(wanted))):
@@ -217,14 +220,20 @@ def _planned(
 
 def _is_flooded(plot: DotPlot) -> bool:
     """Whether repeats would fill the picture, judged by a few thin strips of it."""
-    long_enough = min(len(plot.a.codes), len(plot.b.codes)) >= 100 * _STRICT_WINDOW
+    long_enough = all(
+        len(view.codes) >= 100 * _STRICT_WINDOW
+        and shortest_that_matters(view) >= 3 * _STRICT_WINDOW
+        for view in plot.views[0]
+    )
     return long_enough and plot.plan.filled_share(plot.threads) > _FLOODED
 
 
-def _stricter(plot: DotPlot, seed: int) -> DotPlot:
+def _stricter(plot: DotPlot, expect: float, seed: int) -> DotPlot:
     """A window longer than a satellite's unit or an Alu shows which copies are close kin."""
     log.info("repeats would fill the picture at %s, so the filter is stricter", plot.filter)
-    rule = Filter(_STRICT_WINDOW, round(_STRICT_SHARE * _STRICT_WINDOW), plot.filter.scoring)
+    scoring = plot.filter.scoring
+    cut = max(_STRICT_CUT, choose_threshold(plot.views, scoring, _STRICT_WINDOW, expect))
+    rule = Filter(_STRICT_WINDOW, cut, scoring)
     return _planned(plot.a, plot.b, rule, plot.views, True, seed, plot.threads)
 
 

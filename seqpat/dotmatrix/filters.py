@@ -60,7 +60,7 @@ def check_window(window: int) -> None:
         )
 
 
-def _shortest_that_matters(view: View) -> int:
+def shortest_that_matters(view: View) -> int:
     """The shortest of the longest stretches that hold 95% of the symbols."""
     lengths = np.sort(view.ends - view.starts)
     sums = np.cumsum(lengths)
@@ -81,7 +81,7 @@ def choose_window(pairs: list[tuple[View, View]], scoring: Scoring, expect: floa
         gained = 0.35  # a matrix is for distant relatives, whose pairs hold about half a bit
     window = min(_ROUND_WINDOWS, key=lambda size: abs(math.log(size * gained / needed)))
     # A third of a short record shows where it matches, if a perfect window is rare at that size.
-    shortest = min(map(_shortest_that_matters, (a, b)))
+    shortest = min(map(shortest_that_matters, (a, b)))
     third = max(size for size in _ROUND_WINDOWS if size <= max(shortest // 3, 1))
     return min(window, shortest, max(third, math.ceil(needed / -math.log(chance))))
 

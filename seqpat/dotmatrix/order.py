@@ -40,7 +40,7 @@ def _flipped(record: Sequence) -> Sequence:
     return replace(
         record.reverse_complement(),
         description=f"{record.description} flipped=true".strip(),
-        offset=record.offset,
+        offset=record.parent_length - record.offset - len(record),
         parent_length=record.parent_length,
     )
 

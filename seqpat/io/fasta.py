@@ -19,49 +19,29 @@ from seqpat.core import BITS, DNA, PROTEIN, Alphabet, Array, SequenceSet
 from seqpat.core.alphabet import NAMED, Unit
 from seqpat.core.encoding import from_letters, from_spelling, from_tokens, infer_alphabet
 from seqpat.errors import DataError
+from seqpat.io.lines import check_outside, letters_of, may_hold_words, words_of
 
 HEADER = re.compile(r'^[^\S\n]*"?>', re.MULTILINE)
 _ALPHABET_TAG = re.compile(r"(?:^|\s+)alphabet=(\S+)")
 _CIRCULAR_TAG = re.compile(r"(?:^|\s)circular=true\b|\[topology=circular]")
-_POSITION = re.compile(r"^\s*\d+\s*(?=[A-Za-z])|(?<=[A-Za-z*])\s+\d+\s*$")
-_ONLY_LETTERS = re.compile(r"[ACGTUNacgtun]{8,}|[A-Z*-]{30,}|[a-z*-]{30,}")
+_LETTERS_IN_HEADER = re.compile(r"[\s,;]([ACGTUNacgtun]{8,}|[A-Z]{20,}\*?)[\s,;]*$")
 _UNITS: dict[str, Unit] = {unit: unit for unit in get_args(Unit) if unit != "letters"}
 _NAMED = re.compile(r"\n>[^\S\n]*(\S*)[^\S\n]*(.*)")
 _PIECE = 1 << 16
 _WIDTH = 60
 
 
-def _letters_of(line: str) -> str:
-    """A body line without comments, spaces, position numbers and a spreadsheet's padding."""
-    line = line.strip().rstrip(",;\t").strip('"')
-    if line.startswith((";", "#")) or line in ("ORIGIN", "//"):
-        return ""
-    return "".join(_POSITION.sub("", line).replace("\u200b", "").split())
-
-
-def _is_prose(line: str) -> bool:
-    """Words of uneven length, with lower-case letters that DNA lacks."""
-    words = _POSITION.sub("", line).split()
-    return len({*map(len, words[:-1]), 10}) > 1 and bool(re.search("[efilopq]", line))
-
-
 def _untidy_records(text: str) -> tuple[list[str], list[str]]:
-    headers: list[str] = []
-    bodies: list[list[str]] = []
-    for number, line in enumerate(text.split("\n"), 1):
-        if HEADER.match(line):
-            before, _, header = line.partition(">")
-            header = header.rstrip(",;\t ")
-            headers.append(header.removesuffix('"').replace('""', '"') if '"' in before else header)
-            bodies.append([])
-        elif bodies and (letters := _letters_of(line)):
-            if ">" in letters:
-                cure = "put a line break before it (were two files joined with cat?)"
-                raise DataError(f"line {number}: a '>' stands inside a sequence; {cure}")
-            if _is_prose(line):
-                raise DataError(f"line {number}: {line[:40]!r} is not sequence; remove it")
-            bodies[-1].append(letters)
-    return headers, list(map("".join, bodies))
+    """Headers and letters, looking at every line."""
+    lines, headers = text.split("\n"), []
+    marks = [k for k, line in enumerate(lines) if HEADER.match(line)]
+    for k in marks:
+        before, _, header = lines[k].partition(">")
+        header = header.rstrip(",;\t ")
+        headers.append(header.removesuffix('"').replace('""', '"') if '"' in before else header)
+    return headers, [
+        letters_of(lines[k + 1 : end], k + 2) for k, end in pairwise([*marks, len(lines)])
+    ]
 
 
 def _tidy_records(text: str, start: int) -> tuple[list[str], list[str], bytes, Array]:
@@ -73,7 +53,8 @@ def _tidy_records(text: str, start: int) -> tuple[list[str], list[str], bytes, A
     descriptions: list[str] = []
     letters, lengths = BytesIO(), [0]
     while start < len(text):
-        end = text.find("\n", start + _PIECE) % (len(text) + 1)
+        end = text.find("\n", start + _PIECE)
+        end = len(text) if end < 0 else end
         piece = "\n" + text[start:end]
         parts = _NAMED.split(piece) if ">" in piece else [piece]
         names += parts[1::3]
@@ -109,18 +90,28 @@ def describe(headers: list[str]) -> dict[str, Any]:
     return _fields(parts[1::3], parts[2::3])
 
 
-def _check_preamble(preamble: str) -> None:
-    """Anything may stand above the first header, except letters that would then be lost."""
-    for number, line in enumerate(preamble.split("\n"), 1):
-        if _ONLY_LETTERS.fullmatch(_letters_of(line).partition(">")[0]):
-            raise DataError(f"line {number}: letters stand above the first header; add a '>name'")
+def _is_plain(found: SequenceSet, text: str) -> bool:
+    """Whether no word can hide among the letters. The cheaper tests come first."""
+    only_bases = found.alphabet == DNA and found.codes.max(initial=0) < DNA.definite
+    return only_bases or (found.spelling or b"").isupper() or not may_hold_words(text)
 
 
 def parse_fasta(text: str, alphabet: Alphabet | str | None) -> SequenceSet:
     """The records of a text that has a header line."""
+    found = _parse_records(text, alphabet)
+    for k in np.flatnonzero(found.lengths == 0).tolist():
+        if _LETTERS_IN_HEADER.search(f"{found.names[k]} {found.descriptions[k]}"):
+            cure = "put them on a line of their own"
+            raise DataError(
+                f"record {found.names[k][:20]!r}: its letters are in its header; {cure}"
+            )
+    return found
+
+
+def _parse_records(text: str, alphabet: Alphabet | str | None) -> SequenceSet:
     first = HEADER.search(text)
     assert first is not None
-    _check_preamble(text[: first.start()])
+    check_outside(text[: first.start()], 1, "above the first header")
     stated: dict[str, Any] = {} if alphabet is None else {"alphabet": alphabet}
     if first[0] == ">":
         names, descriptions, letters, offsets = _tidy_records(text, first.start())
@@ -131,7 +122,8 @@ def parse_fasta(text: str, alphabet: Alphabet | str | None) -> SequenceSet:
             fields["alphabet"] = alphabet
             return from_tokens(rows, unit=unit, **fields)
         with suppress(DataError):  # nearly every file is tidy, and encoding it is the check
-            if letters.isascii() and (tidy := from_spelling(letters, offsets, **fields | stated)):
+            tidy = letters.isascii() and from_spelling(letters, offsets, **fields | stated)
+            if tidy and _is_plain(tidy, text):
                 return tidy
     headers, lines = _untidy_records(text)
     return from_letters(lines, or_text=False, **describe(headers) | stated)
@@ -139,19 +131,18 @@ def parse_fasta(text: str, alphabet: Alphabet | str | None) -> SequenceSet:
 
 def parse_bare(text: str, name: str, alphabet: Alphabet | str | None) -> SequenceSet:
     """Letters without a header. Prose also consists of letters, and is told apart by its shape."""
-    lines = [_POSITION.sub("", line) for line in text.split("\n") if _letters_of(line)]
-    letters = "".join(map(_letters_of, lines))
+    lines = text.split("\n")
     if alphabet is None:
-        found = infer_alphabet(letters.encode())
-        widths = [len(word) for line in lines for word in line.split()][:-1]
-        in_blocks = all(width == 10 or width >= 20 for width in widths)
-        titled = any(map(_is_prose, lines[:1]))
-        if titled or not (found in (DNA, BITS) or (found == PROTEIN and in_blocks)):
+        words = [word for line in lines for word in words_of(line)]
+        found = infer_alphabet("".join(words).encode())
+        printed = all(len(word) == 10 or len(word) >= 20 for word in words[:-1])
+        if not (found in (DNA, BITS) or (found == PROTEIN and printed)):
             raise DataError(
                 "it is not FASTA, FASTQ, GenBank, EMBL, Swiss-Prot or bare letters; begin each "
                 "name with '>', or read it as a stream with --symbols chars|words|lines|bytes "
                 "or --column NAME"
             )
+    letters = letters_of(lines, 1)
     return from_letters([letters], [name], alphabet, or_text=False)
 
 

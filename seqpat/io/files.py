@@ -132,7 +132,7 @@ def decode(data: bytes) -> str:
         raise DataError("it is not text in UTF-8, UTF-16 or Windows-1252; see --symbols bytes")
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return text.replace("\ufeff", "")
+    return text.replace("\ufeff", "").replace("\u2028", "\n").replace("\u2029", "\n")
 
 
 def read_text(path: PathLike) -> str:

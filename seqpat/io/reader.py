@@ -15,7 +15,7 @@ from seqpat.io.files import PathLike
 from seqpat.io.records import ENTRY, parse_entries, parse_fastq
 from seqpat.io.streams import Symbols, parse_bytes, parse_column, parse_stream
 
-_FASTQ = re.compile(r"^@[^\t\n]*(?:\t.*)?\n[A-Za-z.*?-]*$", re.MULTILINE)
+_FASTQ = re.compile(r"^[^\S\n]*@.*\n[\w.*?-]*[^\S\n]*$", re.MULTILINE)
 _WEB_PAGE = re.compile(r"\s*<(?:!doctype|html|\?xml)", re.IGNORECASE)
 _SPAN = re.compile(r"(?:(.*):)?(\d[\d,]*)(?:-|\.\.)(\d[\d,]*)")
 
@@ -34,7 +34,7 @@ def parse_sequences(text: str, name: str, alphabet: Alphabet | str | None) -> Se
             raise DataError("it is a GFF file without sequences; give the FASTA that it annotates")
         return parse_bare(text, name, alphabet)
     if first.re is _FASTQ:
-        return parse_fastq(text, first.start(), alphabet)
+        return parse_fastq(text, alphabet)
     return parse_entries(text, alphabet) if first.re is ENTRY else parse_fasta(text, alphabet)
 
 
@@ -95,6 +95,10 @@ def read(
             found = parse_stream(files.read_text(path), name, symbols, per_line, alphabet)
         elif per_line:
             lines = parse_stream(files.read_text(path), name, "chars", True, None)
+            if len(lines) and str(lines[0]).startswith(">"):
+                raise DataError(
+                    "it is FASTA, whose records are already apart; leave out --per-line"
+                )
             found = from_letters([str(line).strip() for line in lines], lines.names, alphabet)
         else:
             found = parse_sequences(files.read_text(path), name, alphabet)

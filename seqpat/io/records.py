@@ -12,23 +12,29 @@ from seqpat.core.encoding import from_letters
 from seqpat.errors import DataError
 from seqpat.io.fasta import describe
 from seqpat.io.files import line_at
+from seqpat.io.lines import check_outside
 
 ENTRY = re.compile(r"^(?:LOCUS\s+\S|ID   \S)", re.MULTILINE)
 _END = re.compile(r"^//[^\S\n]*", re.MULTILINE)
+_PART_OF_RECORD = re.compile(
+    r"^[^\S\n]*(>|ID\b|LOCUS\b|ORIGIN|SQ |//|(?:I|LO?C?U?)\Z)", re.MULTILINE
+)
 _LOCUS = re.compile(r"LOCUS\s+(.*?)\s*(bp|aa|rc)\b(.*)")
 _LENGTH = re.compile(r"(\d+) (BP|AA)\.")
 _LETTERS = re.compile(r"^(?:ORIGIN|SQ   ).*\n", re.MULTILINE)
 _LABELS = ("gene", "label", "locus_tag", "product", "rpt_family", "standard_name", "note")
 
 
-def parse_fastq(text: str, start: int, alphabet: Alphabet | str | None) -> SequenceSet:
-    """The reads from `start` on. Their qualities are checked and dropped."""
+def parse_fastq(text: str, alphabet: Alphabet | str | None) -> SequenceSet:
+    """The reads, from the first line that begins with `@`. Their qualities are checked and dropped."""
     from Bio.SeqIO.QualityIO import FastqGeneralIterator
 
     headers, rows = [], []
-    reads = (
-        re.sub(r"[ \t]+\n", "\n", text[start:]) if " \n" in text or "\t\n" in text else text[start:]
-    )
+    start = re.search(r"^[^\S\n]*@", text, re.MULTILINE).end() - 1  # type: ignore[union-attr]
+    check_outside(text[:start], 1, "above the first read")
+    reads = text[start:]
+    if " \n" in reads or "\t\n" in reads:
+        reads = re.sub(r"[ \t]+\n", "\n", reads)
     try:
         for header, letters, qualities in FastqGeneralIterator(StringIO(reads)):
             if not (qualities.isascii() and qualities.isprintable()) or " " in qualities:
@@ -90,12 +96,26 @@ def _features(records: list[Any]) -> Regions:
     return Regions({key: [row[k] for row in rows] for k, key in enumerate(keys)})
 
 
+def _check_between(text: str, start: int, end: int) -> None:
+    """A release's banner may stand between entries, but no part of a record."""
+    if not (between := text[start:end]).strip():
+        return
+    if stray := _PART_OF_RECORD.search(between):
+        raise DataError(
+            f"line {line_at(text, start + stray.start())}: {stray[0].strip()!r} is outside any "
+            "entry; the file is cut short, damaged or joined to one of another format"
+        )
+    check_outside(between, line_at(text, start), "outside any entry")
+
+
 def parse_entries(text: str, alphabet: Alphabet | str | None) -> SequenceSet:
     """The entries of a GenBank, EMBL or Swiss-Prot file, with their features."""
     entries, position = [], 0
     # Searching the remainder lets an entry follow a `//` that has no line end.
     while start := ENTRY.match(text[position : position + 200]) or ENTRY.search(text, position):
-        position += start.start() - start.pos
+        skipped = start.start() - start.pos
+        _check_between(text, position, position + skipped)
+        position += skipped
         end = _END.search(text, position)
         following = ENTRY.search(text, position + 1, end.start() if end else len(text))
         try:
@@ -109,10 +129,7 @@ def parse_entries(text: str, alphabet: Alphabet | str | None) -> SequenceSet:
                 "download or export it again"
             ) from None
         position = end.end()
-    if text[position:].strip() and text[position:].strip()[:5] in "LOCUS ID   ":
-        raise DataError(
-            f"line {line_at(text, len(text))}: the file is cut short; download it again"
-        )
+    _check_between(text, position, len(text))
     records, rows, proteins = map(list, zip(*entries, strict=True))
     if not any(rows):
         raise DataError("its entries hold no letters; download the version with the sequence")

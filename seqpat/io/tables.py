@@ -9,6 +9,7 @@ from urllib.parse import quote
 import numpy as np
 
 from seqpat.core import Array, Matches, Regions, Table
+from seqpat.errors import DataError
 
 _ROWS = 1 << 16
 _NEEDS_QUOTES = re.compile(r'^"|[\t\n\r]')
@@ -106,6 +107,10 @@ def _bedpe(table: Table) -> Iterator[str]:
 
 def _paf(table: Table) -> Iterator[str]:
     """A is the query. The asides `identical` and `columns` give columns 10 and 11."""
+    if "a_parent_length" not in table:
+        raise DataError(
+            "PAF needs the records' lengths, which these matches lack; write TSV or BEDPE"
+        )
     spans = np.maximum(table["a_end"] - table["a_start"], table["b_end"] - table["b_start"])
     a, b = (
         [table[f"{side}_{key}"] for key in ("name", "parent_length", "start", "end")]

@@ -73,7 +73,7 @@ def _margin(side: Side, where: str, inches: float, rows: list[Row], title_inches
 def _label_axis(axis: Axis, side: Side, inches: float, lettered: bool) -> None:
     layout, notes = side.layout, []
     if len(layout.names) > 1:
-        notes.append(counted(len(layout.names), "record"))
+        notes.append(f"{counted(len(layout.names), 'record')}{' end to end' * bool(inches > 3)}")
     if lettered:
         symbols = side.symbols()
         size = min(10, 0.8 * 72 * inches / len(symbols))
@@ -84,7 +84,7 @@ def _label_axis(axis: Axis, side: Side, inches: float, lettered: bool) -> None:
         end = layout.origin + layout.length
         notes.append(
             position_ticks(
-                axis, side.alphabet, end, max(2, int(inches * (1.6 if layout.origin == 0 else 1.1)))
+                axis, side.alphabet, end, max(4, int(inches * (1.6 if layout.origin == 0 else 1.1)))
             )
         )
     name = shorten(layout.title, max(12, int(inches * 12) - 16))

@@ -89,8 +89,10 @@ class Margin:
             places[k] = centre - half, centre + half
         if kept := without_overlap((k, *place) for k, place in places.items()):
             style = {"color": INK, "across": across}
-            self.texts += [(sum(places[k]) / 2, self.depth + 0.02, texts[k], style) for k in kept]
-            self.depth += max(text_inches(texts[k]) for k in kept) + 0.06 if across else LINE + 0.01
+            self.texts += [
+                (sum(places[k]) / 2, self.depth + 0.02 * across, texts[k], style) for k in kept
+            ]
+            self.depth += max(text_inches(texts[k]) for k in kept) + 0.06 if across else LINE - 0.02
 
     def name_records(self) -> None:
         """The names of the longest records, and a mark beside those that were flipped."""

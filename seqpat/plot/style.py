@@ -1,5 +1,6 @@
 """What all figures share: colours, type sizes, axes, and saving."""
 
+import re
 import sys
 import warnings
 from collections.abc import Iterator
@@ -12,6 +13,7 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
+from seqpat.compute import log
 from seqpat.core import DNA, PROTEIN, Alphabet
 from seqpat.errors import LimitError
 from seqpat.io.files import PathLike
@@ -27,6 +29,7 @@ PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7
 DPI = 200
 LARGEST_PICTURE = 100_000_000
 
+_NO_GLYPH = "Glyph .* missing"
 _STYLE: dict[Any, Any] = {
     "font.size": 8,
     "axes.titlesize": 10,
@@ -49,7 +52,7 @@ _STYLE: dict[Any, Any] = {
 def styled() -> Iterator[None]:
     """seqpat's look, for the artists made inside. Also works as a decorator."""
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
+        warnings.filterwarnings("ignore", _NO_GLYPH)
         yield
 
 
@@ -85,8 +88,11 @@ def save(figure: Figure | Axes, target: PathLike | IO[bytes], *, format: str | N
         "svg": {"metadata": {"Date": None}},  # the same input gives the same bytes
         "pdf": {"metadata": {"CreationDate": None}},
     }
-    with styled(), output as file:
+    with styled(), output as file, warnings.catch_warnings(record=True) as caught:
+        warnings.filterwarnings("always", _NO_GLYPH)
         root.savefig(file, format=format, dpi="figure", **options.get(format, {}))
+    if format != "svg" and any(re.match(_NO_GLYPH, str(warning.message)) for warning in caught):
+        log.warning("the font lacks some characters, drawn as boxes; SVG and HTML show them")
 
 
 def shorten(text: str, length: int) -> str:

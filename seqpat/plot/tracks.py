@@ -10,7 +10,7 @@ import numpy as np
 from seqpat.compute import log
 from seqpat.core import Array, Regions
 from seqpat.core.intervals import merged
-from seqpat.core.layout import Layout, require_names
+from seqpat.core.layout import WHOLE_RECORDS, Layout, require_fit
 from seqpat.plot.margins import Margin, boxes, text_inches
 from seqpat.plot.style import PALETTE, shorten
 
@@ -22,7 +22,6 @@ _PARTS_OF_GENES = (
     *("mRNA", "transcript", "exon", "intron", "prim_transcript", "precursor_RNA"),
     *("five_prime_UTR", "three_prime_UTR", "5'UTR", "3'UTR", "UTR", "start_codon", "stop_codon"),
 )
-_WHOLE_RECORDS = ("source", "region", "chromosome", "contig", "scaffold", "CHAIN")
 _NOTES = (
     "variation",
     "old_sequence",
@@ -54,7 +53,7 @@ def _kinds(regions: Regions, layouts: tuple[Layout, ...], own: bool) -> list[str
     placed = Regions.concatenate(layout.place(regions) for layout in layouts)
     counts = Counter(placed["type"].tolist())
     records = sum(len(layout.names) for layout in layouts)
-    dull = {kind for kind in _WHOLE_RECORDS if counts[kind] <= records and len(counts) > 1 - own}
+    dull = {kind for kind in WHOLE_RECORDS if counts[kind] <= records and len(counts) > 1 - own}
     dull |= set(_PARTS_OF_GENES if "gene" in counts and "CDS" in counts else ())
     dull |= {*_NOTES, *(_PARTS_OF_GENES if "CDS" in counts else ())} if own else set()
     kinds = [kind for kind, _ in counts.most_common() if kind not in dull]
@@ -76,7 +75,7 @@ def track_rows(
     if features := [regions for regions in dict.fromkeys(own) if regions]:
         sources.append(("", Regions.concatenate(features)))
     for title, regions in tracks.items():
-        require_names(regions["name"], layouts, f"the track {title}")
+        require_fit(regions, layouts, f"the track {title}")
         if not len(regions):
             log.warning("the track %s holds no regions", title)
         sources.append((title, regions))
@@ -158,7 +157,7 @@ def add_rows(margin: Margin, rows: list[Row], title_inches: float) -> None:
     for row in rows:
         if not len(features := features_on(margin.layout, row)):
             continue
-        margin.depth += 0.04
+        margin.depth += 0.09 if margin.depth else 0.04
         base, titles = margin.depth, [row.title]
         if row.is_graph:
             titles.insert(0, _add_graph(margin, features, row.colour))

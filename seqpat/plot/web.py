@@ -117,7 +117,10 @@ def _row(side: Side, row: Row, notes: list[str]) -> dict[str, Any] | None:
 def _axis(scene: Scene, side: Side, step: int, source: str, notes: list[str]) -> dict[str, Any]:
     layout, alphabet = side.layout, side.alphabet
     return {
-        **{key: getattr(layout, key) for key in ("names", "offsets", "starts", "title")},
+        **{
+            key: getattr(layout, key)
+            for key in ("names", "offsets", "starts", "parent_lengths", "title")
+        },
         "flipped": layout.flipped.astype(int),
         "units": list(dict.fromkeys(length_unit(alphabet, size) for size in (1, 5000, 10**6))),
         "step": step,

@@ -124,7 +124,13 @@ def test_regions_follow_flips_sub_regions_and_the_origin():
     )
     names = ["chr1", "chr2", "chr3", "chr3", "chrX"]
     regions = Regions(
-        {"name": names, "start": [8, 2, 25, 0, 0], "end": [13, 5, 33, 9, 5], "strand": ["+"] * 5}
+        {
+            "name": names,
+            "start": [8, 2, 25, 0, 0],
+            "end": [13, 5, 33, 9, 5],
+            "strand": ["+"] * 5,
+            "type": ["gene"] * 5,
+        }
     )
     placed = layout.place(regions)
     assert list(zip(placed["start"], placed["end"], placed["strand"], strict=True)) == [
@@ -133,3 +139,29 @@ def test_regions_follow_flips_sub_regions_and_the_origin():
         (30, 33, "+"),
         (0, 3, "+"),
     ]
+
+
+def test_names_match_loosely_one_by_one_and_only_features_wrap():
+    layout = Layout.of(seqpat.sequences({"1": "A" * 10, "KI1.1": "C" * 10}))
+    assert layout.records(np.array(["chr1", "KI1.1", "KI1", "KI1.2"])).tolist() == [0, 1, 1, -1]
+    placed = layout.place(Regions({"name": ["1"], "start": [8], "end": [13]}))
+    assert (placed["start"].tolist(), placed["end"].tolist()) == ([8], [10])
+
+
+@pytest.mark.parametrize(
+    ("typed", "text"),
+    [
+        ("attcg gcattc\n", "attcggcattc"),
+        ("\n  MKVLAAGIWL\n  PLEF\n", "MKVLAAGIWLPLEF"),
+        ("a cat", "a cat"),
+    ],
+)
+def test_a_pasted_sequence_loses_its_spaces(typed, text):
+    assert str(seqpat.sequence(typed)) == text
+
+
+def test_a_file_name_or_a_mistyped_alphabet_is_not_taken_for_letters():
+    with pytest.raises(seqpat.DataError, match="is a file"):
+        seqpat.sequence(__file__)
+    with pytest.raises(seqpat.OptionError, match="one of dna, protein"):
+        seqpat.sequence("ACGT", alphabet="prot")

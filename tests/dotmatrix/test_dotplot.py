@@ -228,6 +228,22 @@ def test_a_centromere_gets_a_filter_that_shows_its_structure():
     assert np.nanmedian(core) > np.nanmedian(layers) + 10
 
 
+def test_short_related_records_keep_a_window_that_fits(rng):
+    gene = random_dna(rng, 450)
+    plot = seqpat.dotplot({f"r{k}": mutated(rng, gene, 0.9) for k in range(400)}, fast=True)
+    assert plot.window <= 150
+
+
+def test_a_flipped_region_lies_on_the_other_strand_of_its_parent(rng):
+    reference = random_dna(rng, 200)
+    contig = seqpat.sequence("N" * 100 + reverse_complement(reference) + "N" * 700, name="c")
+    mask = seqpat.Regions({"name": ["c"], "start": [100], "end": [150]})
+    plot = seqpat.dotplot(
+        reference, contig[50:400], window=30, stringency=30, order=True, mask=mask
+    )
+    assert naive.rows(plot.matches) == [("a", 0, 150, "c", 700, 850, "+", 30)]
+
+
 def test_a_hopeless_filter_is_refused_at_once(rng):
     a = seqpat.Sequence(rng.integers(0, 4, 60_000_000, np.uint8), seqpat.DNA)
     with pytest.raises(seqpat.LimitError, match="--fast"):

@@ -153,9 +153,19 @@ def test_the_alphabet_follows_all_of_the_letters(file, letters, alphabet):
         (">a\nACGéT\n", "position 4: 'é' is not in the dna"),
         ("ACGTACGTACGT\n>b\nACGT\n", "line 1: letters stand above the first header"),
         (">p\nMKVLAAGIW\nEnd of the list\n", "line 3: 'End of the list' is not sequence"),
+        ("Human\nACGTACGTACGTACGT\n", "line 1: 'Human' is not sequence"),
+        ("human\tACGTACGTACGT\nrat\tGGCCGGCCAATT\n", "line 1: 'human ACGTACGTACGT' is not"),
+        (">a\nMVHLTPEEKSAVTALWGKVN\n\nMouse\n>b\nMVHLT\n", "line 4: 'Mouse'"),
+        (">a\nACGTACGT\nHuman data\n>b\nACGT\n", "line 3: 'Human data'"),
+        (">a\nACGTACGT\nExon 2\nACGT\n", "line 3: 'Exon'"),
+        (">P1;HBB\nHemoglobin\nMVHLTPEEK*\n", "line 2: 'Hemoglobin'"),
+        ("MVHLTPEEKSAVTALWGKVN\n>b\nMVHLT\n", "line 1: letters stand above"),
+        (">a\tACGTACGTACGT\n>b,ACGTACGTACGT\n", "its letters are in its header"),
+        (GENBANK + ">x\nACGT\n", "'>' is outside any entry"),
+        (GENBANK + " " + GENBANK + GENBANK, "'LOCUS' is outside any entry"),
         ("It was the best of times\n", "--symbols"),
         ("open\nread\nclose\n", "--symbols"),
-        ("My sequence\n" + "ACGT" * 50, "--symbols"),
+        ("My sequence\n" + "ACGT" * 50, "line 1: 'My sequence' is not sequence"),
         ("<!DOCTYPE html>\n<html>\n>x\nACGT", "web page"),
         (b"\x89PNG\0\0\0\x90", "not text"),
     ],
@@ -163,6 +173,20 @@ def test_the_alphabet_follows_all_of_the_letters(file, letters, alphabet):
 def test_what_is_unclear_is_refused(file, text, message):
     with pytest.raises(seqpat.DataError, match=re.escape(message)):
         seqpat.read(file(text))
+
+
+@pytest.mark.parametrize(
+    ("text", "letters"),
+    [
+        ("@r1\nACGT \n+\nIIII\n@r2\nGGCC\n+\nIIII\n", ["ACGT", "GGCC"]),
+        (" @r1\nACGT\n+\nIIII\n@r2\nGGCC\n+\nIIII\n", ["ACGT", "GGCC"]),
+        (">p\nmkvla agiwl plefq rstvw mk\n", ["mkvlaagiwlplefqrstvwmk"]),
+        (f">p\n{'MKVLE' * 12}\nMouse\n", ["MKVLE" * 12 + "Mouse"]),
+        ("-" * 40 + "\n>a\u2028ACGT\u2028>b\u2028GG", ["ACGT", "GG"]),
+    ],
+)
+def test_no_letter_is_lost(file, text, letters):
+    assert [found for _, found in records(file(text))] == letters
 
 
 def test_selectors(file):

@@ -54,9 +54,9 @@ function selector(axis, window) {
   const [from, to] = axis.visible, record = axis.record(from);
   if (record !== axis.record(to - 1)) return axis.source;
   const [first, last] = axis.offsets.slice(record, record + 2), reach = (window >> 1) * axis.step;
-  let span = [Math.max(first, from - reach) - first, Math.min(last, to + reach) - first];
-  if (axis.flipped[record]) span = [last - first - span[1], last - first - span[0]];
-  return `${axis.source}:${axis.names[record]}:${axis.starts[record] + span[0] + 1}-${axis.starts[record] + span[1]}`;
+  let span = [Math.max(first, from - reach), Math.min(last, to + reach)].map((p) => p - first + axis.starts[record]);
+  if (axis.flipped[record]) span = span.map((p) => axis.parent_lengths[record] - p).reverse();
+  return `${axis.source}:${axis.names[record]}:${span[0] + 1}-${span[1]}`;
 }
 
 function replotCommand(plot, filter) {

@@ -1,0 +1,63 @@
+"""Tell lines of letters from the titles, notes and numbers that people put among them."""
+
+import re
+from itertools import pairwise
+
+from seqpat.errors import DataError
+
+_POSITION = re.compile(r"^\s*\d+\s*(?=[A-Za-z])|(?<=[A-Za-z*])\s+\d+\s*$")
+_SURELY_LETTERS = re.compile(
+    r"[ACGTUNacgtun]{8,}|[A-Z][A-Z*-]{14,}|[a-z][a-z*-]{19,}|[A-Za-z]{30,}"
+)
+_NO_BASE = re.compile(r"[^ACGTUNacgtun\s*.-]")
+_WORD = r"[A-Z][a-z]{2,20}|[a-z][A-Z]{2,9}"
+_WORD_LINE = re.compile(rf"\n({_WORD})$", re.MULTILINE)
+_WRAPPED = 50  # letters; a shorter line ends its record
+
+
+def words_of(line: str) -> list[str]:
+    """A line's groups of letters, without comments, positions and a spreadsheet's padding."""
+    line = line.strip().rstrip(",;\t").strip('"')
+    if line.startswith((";", "#")) or line in ("ORIGIN", "//"):
+        return []
+    return _POSITION.sub("", line).replace("\u200b", "").split()
+
+
+def in_blocks(words: list[str]) -> bool:
+    """Whether the groups are as even as a program prints them."""
+    widths = set(map(len, words[:-1]))
+    return widths <= {10} or (len(widths) == 1 and len(words) > 3 and len(words[0]) >= 3)
+
+
+def may_hold_words(text: str) -> bool:
+    """A quick look for lines such as `Mouse`, which would pass for letters."""
+    return any(_NO_BASE.search(line[1]) for line in _WORD_LINE.finditer(text))
+
+
+def letters_of(lines: list[str], first: int) -> str:
+    """The letters of a record's lines, of which `first` is the first one's number."""
+    rows = list(map(words_of, lines))
+    letters = "".join(word for words in rows for word in words)
+    for number, (before, words) in enumerate(pairwise([[], *rows]), first):
+        line = "".join(words)
+        if ">" in line:
+            cure = "put a line break before it (were two files joined with cat?)"
+            raise DataError(f"line {number}: a '>' stands inside a sequence; {cure}")
+        if line.isupper() or not _NO_BASE.search(line) or not any(map(str.isalpha, line)):
+            continue
+        # The end of a soft-masked protein can look like a word, but it follows a full line.
+        is_word = re.fullmatch(_WORD, line) and line != letters and sum(map(len, before)) < _WRAPPED
+        if is_word or not in_blocks(words):
+            shown, cure = " ".join(words)[:40], "remove it, or begin it with '>' if it is a name"
+            raise DataError(f"line {number}: {shown!r} is not sequence; {cure}")
+    return letters
+
+
+def check_outside(text: str, first: int, where: str) -> None:
+    """Anything may stand outside the records, except letters that would then be lost."""
+    for number, line in enumerate(text.split("\n"), first):
+        words = words_of(line.partition(">")[0])
+        if in_blocks(words) and _SURELY_LETTERS.fullmatch("".join(words)):
+            raise DataError(
+                f"line {number}: letters stand {where}; remove them or give them a header"
+            )
