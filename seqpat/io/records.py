@@ -26,7 +26,7 @@ _LABELS = ("gene", "label", "locus_tag", "product", "rpt_family", "standard_name
 
 
 def parse_fastq(text: str, alphabet: Alphabet | str | None) -> SequenceSet:
-    """The reads, from the first line that begins with `@`. Their qualities are checked and dropped."""
+    """The reads, from the first line that begins with `@`. Qualities are checked and dropped."""
     from Bio.SeqIO.QualityIO import FastqGeneralIterator
 
     headers, rows = [], []
