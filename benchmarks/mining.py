@@ -114,8 +114,8 @@ def bench_prophages():
 
 
 def bench_planted_islands():
-    """Ten pieces of 12 kb, three times over, in genomes that the design did not see."""
-    folder, rng = packaged("mg1655").parents[2], np.random.default_rng(1)
+    """Ten pieces of 12 kb at random places, three times over, for each pair of species."""
+    folder, rng = packaged("mg1655").parents[2], np.random.default_rng(2)
     names = (
         "E.Coli/references/MG1655-K12",
         "H.Pylori/references/SJM180",

@@ -22,7 +22,7 @@ _SCALES = (1, 0.25, 0.5, 4, 2)
 _NARROWEST, _FEWEST_WINDOWS = 10, 8
 _MOVES = 12
 _FREE = 0.75  # the share of a seed that must lie outside the regions so far
-_ALIKE = 0.5
+_ALIKE = 0.65
 
 _Region = tuple[int, int, float]
 """A start and an end in the buffer, and a p-value."""
@@ -181,9 +181,9 @@ def _belong_together(words: WordTrack, *spans: tuple[int, int]) -> bool:
     counts = np.array([words.tally(*short), words.tally(*long)])
     offsets = np.sqrt(counts / counts.sum(axis=1, keepdims=True).clip(1)) - np.sqrt(words.shares)
     (own, shared), (_, other) = offsets @ offsets.T
-    embedded = 3 * (short[1] - short[0]) < long[1] - long[0]
-    as_far = own > _ALIKE * other and (embedded or other > _ALIKE * own)
-    return bool(as_far and shared > (0 if embedded else _ALIKE * math.sqrt(own * other)))
+    if 3 * (short[1] - short[0]) < long[1] - long[0] and own > other:
+        return bool(shared > 0)
+    return bool(shared > _ALIKE * max(own, other))
 
 
 def _merged(records: SequenceSet, words: WordTrack, regions: list[_Region]) -> list[_Region]:

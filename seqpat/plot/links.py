@@ -95,7 +95,7 @@ def associations(
         turns = runs(np.bincount(labels))[1][np.argsort(np.argsort(labels, kind="stable"))]
         rows = np.argsort(turns, kind="stable")
     top = found[np.sort(rows[:_SHOWN])]
-    some = f"{_SHOWN} leading ones of " if len(found) > _SHOWN else ""
+    some = f"The top {_SHOWN} of " if len(found) > _SHOWN else ""
     title = title or f"{some}{len(found):,} link{'s' * (len(found) > 1)}"
     left, right = canvas(ax, size, dpi, (9, 4.6), title, ncols=2, width_ratios=[1.4, 1])
     _graph(left, top, found.by)
