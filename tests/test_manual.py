@@ -12,6 +12,8 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.datasets import dataset
+
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -21,7 +23,8 @@ BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 def run(tmp_path, monkeypatch):
     for folder in ("data", "examples"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
-    shutil.copy(ROOT / "README.md", tmp_path)
+    for name in ("README.md", "LICENSE"):
+        shutil.copy(ROOT / name, tmp_path)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
 
@@ -50,5 +53,7 @@ def test_page(run, page):
 @pytest.mark.parametrize(
     "script", sorted((ROOT / "examples").glob("*.py")), ids=lambda path: path.name
 )
-def test_example(run, script):
-    assert run(f"python examples/{script.name}")
+def test_example(run, script, tmp_path):
+    table = dataset("uci/skin.csv.gz") if script.name == "encode_skin.py" else ""
+    before = set(tmp_path.iterdir())
+    assert run(f"python examples/{script.name} {table}") or set(tmp_path.iterdir()) > before

@@ -2,13 +2,12 @@
 
 import gc
 import os
-import signal
-import sys
 from importlib import import_module
 
 import click
 
 import seqpat
+from seqpat.cli.interrupts import end_on_signals
 
 SECTIONS = {
     "Compare": ("dotplot", "align", "search", "distance"),
@@ -50,7 +49,7 @@ def main() -> None:
 def run() -> None:
     """The program. Most of a short run is imports, which the collector would only slow down."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin beside ours
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # unwinding removes unfinished files
+    end_on_signals()
     gc.set_threshold(200_000, 20, 20)
     try:
         main(prog_name="seqpat")

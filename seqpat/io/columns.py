@@ -59,9 +59,9 @@ class Rows:
 def to_number(cell: str) -> float:
     """A lone comma is a decimal comma, unless it could as well part thousands."""
     try:
-        return float(cell if is_whole(cell) else cell.replace(",", "."))
+        return float(cell if is_whole(cell) and cell[:2] != "0," else cell.replace(",", "."))
     except ValueError:
-        return float(cell.replace(",", ".")) if cell.startswith("0,") else np.nan
+        return np.nan
 
 
 def to_numbers(cells: Sequence[str]) -> Array:

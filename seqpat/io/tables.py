@@ -23,7 +23,8 @@ def quoted(text: str) -> str:
 
 
 def _one_word(text: str) -> str:
-    return "_".join(text.split()) or "."
+    """A row that began with # would be taken for a comment."""
+    return re.sub("^#", "_#", "_".join(text.split())) or "."
 
 
 def _percent(pattern: re.Pattern[str]) -> Callable[[str], str]:

@@ -27,6 +27,9 @@ _SYNONYMS = {
     "tree": "newick",
 }
 
+drafts: set[Path] = set()
+"""The unfinished files, for a program to remove if it must end without unwinding."""
+
 
 def format_of(path: PathLike, allowed: Iterable[str]) -> str:
     """The format that a file's extension names."""
@@ -47,6 +50,7 @@ def _draft_of(path: Path) -> Iterator[IO[bytes]]:
             yield file
         return
     draft = target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}.part")
+    drafts.add(draft)
     try:
         try:
             file = draft.open("xb")
@@ -59,6 +63,7 @@ def _draft_of(path: Path) -> Iterator[IO[bytes]]:
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+        drafts.discard(draft)
 
 
 @contextmanager

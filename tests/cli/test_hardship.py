@@ -79,3 +79,25 @@ def test_no_home_folder_and_nowhere_to_cache(tmp_path):
         words, env=settings | {"HOME": os.devnull}, capture_output=True, text=True
     )
     assert (done.returncode, done.stderr, (tmp_path / "x.png").exists()) == (0, "", True)
+
+
+def test_a_signal_ends_a_call_that_never_returns_to_python(tmp_path):
+    program = """
+import hashlib, seqpat.cli, seqpat.io.writer
+def stuck(prog_name):
+    with seqpat.io.writer.open_output("x.tsv"):
+        print(flush=True)
+        hashlib.pbkdf2_hmac("sha512", b"", b"", 2**31 - 1)
+seqpat.cli.main = stuck
+seqpat.cli.run()
+"""
+    words = [sys.executable, "-c", program]
+    with subprocess.Popen(words, cwd=tmp_path, stdout=subprocess.PIPE) as process:
+        process.stdout.readline()
+        time.sleep(0.1)
+        process.terminate()
+        try:
+            assert process.wait(20) == 143
+        finally:
+            process.kill()
+    assert not list(tmp_path.iterdir())
