@@ -8,17 +8,13 @@ import numpy as np
 
 from seqpat.alignment.result import Alignments
 from seqpat.alignment.scheme import DIFFERENT, ONLY_A
-from seqpat.alignment.views import EMBOSS_FOOTER, EMBOSS_HEADER, emboss_view, pair_view
+from seqpat.alignment.views import EMBOSS_FOOTER, EMBOSS_HEADER, emboss_view, one_word, pair_view
 from seqpat.core import DNA
 from seqpat.errors import DataError, OptionError
 from seqpat.io.tables import format_rows, format_table
 
-_NOT_IN_SAM_QUERY = re.compile(r"[^!-?A-~]")
+_NOT_IN_SAM_QUERY = re.compile(r"^\*$|[^!-?A-~]")
 _NOT_IN_SAM_REFERENCE = re.compile(r"^[*=]|[^0-9A-Za-z!#$%&*+./:;=?@^_|~-]")
-
-
-def _word(name: str) -> str:
-    return "_".join(name.split()) or "."
 
 
 def _text(found: Alignments) -> Iterator[str]:
@@ -34,7 +30,7 @@ def _fasta(found: Alignments) -> Iterator[str]:
         spans = f"{one.a_start + 1}-{one.a_end} {one.strand}", f"{one.b_start + 1}-{one.b_end} +"
         for record, span, row in zip((one.a, one.b), spans, one.rows, strict=True):
             lines = (f"{row[start : start + 60]}\n" for start in range(0, len(row), 60))
-            yield f">{_word(record.name)} {span}\n{''.join(lines)}"
+            yield f">{one_word(record.name)} {span}\n{''.join(lines)}"
 
 
 def _paf(found: Alignments) -> Iterator[str]:
@@ -60,11 +56,16 @@ def _blast(found: Alignments) -> Iterator[str]:
         ),
         *(table["evalue"], table["bits"]),
     ]
-    return format_rows(fields, _word)
+    return format_rows(fields, one_word)
+
+
+def _sam_name(name: str, forbidden: re.Pattern[str]) -> str:
+    """Percent-encoded where SAM forbids a character, so that different names stay different."""
+    return forbidden.sub(lambda match: "%" + match[0].encode().hex("%").upper(), one_word(name))
 
 
 def _sam_references(found: Alignments) -> list[str]:
-    return [_NOT_IN_SAM_REFERENCE.sub("_", name) or "_" for name in found.b.names]
+    return [_sam_name(name, _NOT_IN_SAM_REFERENCE) for name in found.b.names]
 
 
 def _sam_header(found: Alignments) -> str:
@@ -85,7 +86,7 @@ def _sam(found: Alignments) -> Iterator[str]:
     primary = set(order[np.diff(found.a_records[order], prepend=-1) != 0].tolist())
     for k in range(len(found)):
         query, reverse = found.a[int(found.a_records[k])], bool(found.reverse[k] and placed[k])
-        name = _NOT_IN_SAM_QUERY.sub("_", query.name)[:254] or "*"
+        name = _sam_name(query.name, _NOT_IN_SAM_QUERY)[:254]
         letters = "*"
         if query.alphabet == DNA and len(query):
             codes = DNA.reverse_complement(query.codes) if reverse else query.codes
@@ -100,7 +101,7 @@ def _sam(found: Alignments) -> Iterator[str]:
         flag, score = 16 * reverse + 256 * (k not in primary), aligned.score[k].item()
         place = f"{references[found.b_records[k]]}\t{table['b_start'][k] + 1}"
         tags = f"NM:i:{aligned.columns[k] - aligned.identical[k]}"
-        tags += f"\tAS:{'i' if isinstance(score, int) else 'f'}:{score}"
+        tags += f"\tAS:i:{round(score)}" + f"\tas:f:{score}" * (score != round(score))
         yield f"{name}\t{flag}\t{place}\t255\t{cigar}\t*\t0\t0\t{letters}\t*\t{tags}\n"
 
 

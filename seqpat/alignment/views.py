@@ -13,6 +13,10 @@ _WIDTH = 60
 _NAME_WIDTH = 24
 
 
+def one_word(name: str) -> str:
+    return "_".join(name.split()) or "."
+
+
 def describe_scoring(scoring: Scoring) -> str:
     return f"{scoring}, gap open {scoring.gap_open:g}, extend {scoring.gap_extend:g}"
 
@@ -100,7 +104,8 @@ EMBOSS_FOOTER = f"#{'-' * 39}\n" * 2
 
 def emboss_view(found: Alignment) -> str:
     """One alignment as needle writes it. The name and the first position share 20 characters."""
-    names = ["_".join(record.name.split()) or "." for record in (found.a, found.b)]
+    # Readers cut the lines of the heading at each colon.
+    names = [one_word(record.name).replace(":", "_") for record in (found.a, found.b)]
     scoring, rule = found.scoring, f"#{'=' * 39}"
     facts = {
         "Aligned_sequences": 2,

@@ -85,11 +85,12 @@ def _listed(
 
 def _of_matrix(sheet: Sheet, labels: Mapping[str, str] | None, **kind: Any) -> Matching:
     rows, columns = [row[0] for row in sheet.rows], sheet.header[1:]
+    while columns and not columns[-1]:  # a separator ends each line
+        columns.pop()
     if labels is None or not set(columns) & set(labels):
         raise DataError("it has no column 'score' or 'distance'; a matrix needs --labels")
-    matrix = np.column_stack(
-        [_numbers(sheet, list(c)) for c in list(zip(*sheet.rows, strict=True))[1:]]
-    )
+    cells = list(zip(*sheet.rows, strict=True))[1 : len(columns) + 1]
+    matrix = np.column_stack([_numbers(sheet, list(column)) for column in cells])
     down, across = np.split(_labels(rows + columns, labels), [len(rows)])
     known, gallery = matrix[np.ix_(down != "", across != "")], across[across != ""]
     if rows != columns and set(rows) & set(columns):

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from seqpat.compute import Client, require_memory, spreading
 from seqpat.core import Alphabet, Array, SequenceLike, SequenceSet
 from seqpat.core.alphabet import frozen
+from seqpat.core.summary import counted
 from seqpat.errors import DataError, OptionError
 from seqpat.hmm import checks
 from seqpat.hmm.contexts import Contexts
@@ -126,7 +127,7 @@ class HMM:
     @property
     def summary(self) -> str:
         count, order = len(self.states), f", order {self.order}" if self.order else ""
-        return f"{count} state{'s' * (count > 1)} over {self.alphabet.name}{order}"
+        return f"{counted(count, 'state')} over {self.alphabet.name}{order}"
 
     @property
     def start(self) -> Array:

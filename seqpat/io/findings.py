@@ -8,30 +8,20 @@ import numpy as np
 from seqpat.core import DNA, PROTEIN, Alphabet, Array, SequenceSet, Table
 from seqpat.errors import DataError
 
-_NEEDS_QUOTES = re.compile(r"[\s()\[\]':;,]|^$")
+_BARE_IN_NEWICK = re.compile(r"[A-Za-z0-9.|/-]+")
+"""Not even an underscore, which outside quotes stands for a space."""
+_MEME_SYMBOL = re.compile(r"[A-Za-z0-9.*-]")
 
 
 def format_clstr(clusters: Table, records: SequenceSet) -> Iterator[str]:
     """As CD-HIT writes with `-d 0`: whole names, and members in input order."""
-    unit, rows = (
-        "nt" if records.alphabet == DNA else "aa",
-        np.argsort(clusters["cluster"], kind="stable"),
-    )
-    strands = [f"{sign}/" for sign in clusters["strand"].tolist()] if "strand" in clusters else None
-    if strands is None:
-        strands = ["+/" if records.alphabet == DNA else ""] * len(records)
-    columns = (
-        rows,
-        *(
-            c[rows]
-            for c in (
-                clusters["cluster"],
-                clusters["leader"],
-                clusters["identity"],
-                records.without_gaps().lengths,
-            )
-        ),
-    )
+    unit, sign = ("nt", "+/") if records.alphabet == DNA else ("aa", "")
+    strands = [sign] * len(records)
+    if "strand" in clusters:
+        strands = [f"{strand}/" for strand in clusters["strand"].tolist()]
+    rows = np.argsort(clusters["cluster"], kind="stable")
+    facts = [clusters[key] for key in ("cluster", "leader", "identity")]
+    columns = rows, *(column[rows] for column in (*facts, records.without_gaps().lengths))
     lines, last, place = [], -1, 0
     for row, number, leader, identity, length in zip(*(c.tolist() for c in columns), strict=True):
         if number != last:
@@ -56,7 +46,7 @@ def format_newick(tree: Array, names: Sequence[str]) -> Iterator[str]:
             yield node
         elif node < count:
             name = names[node]
-            yield "'" + name.replace("'", "''") + "'" if _NEEDS_QUOTES.search(name) else name
+            yield name if _BARE_IN_NEWICK.fullmatch(name) else "'" + name.replace("'", "''") + "'"
         else:
             left, right = map(int, tree[node - count, :2])
             first, second = (f":{heights[node] - heights[k]:.8g}" for k in (left, right))
@@ -66,6 +56,9 @@ def format_newick(tree: Array, names: Sequence[str]) -> Iterator[str]:
 def check_meme_alphabet(alphabet: Alphabet) -> None:
     if alphabet.unit != "letters":
         raise DataError(f"MEME's format holds letters, not {alphabet.unit}; write .tsv or .bed")
+    for symbol in alphabet.symbols[: alphabet.definite]:
+        if not _MEME_SYMBOL.fullmatch(symbol):
+            raise DataError(f"MEME's format cannot hold the symbol {symbol!r}; write .tsv or .bed")
 
 
 def format_meme(
@@ -75,8 +68,12 @@ def format_meme(
     check_meme_alphabet(alphabet)
     order = np.argsort(alphabet.symbols[: alphabet.definite])
     letters = alphabet.tokens(order)
-    yield f"MEME version 5\n\nALPHABET= {''.join(letters)}\n\n"
-    if alphabet != PROTEIN:
+    yield "MEME version 5\n\n"
+    if alphabet in (DNA, PROTEIN):
+        yield f"ALPHABET= {''.join(letters)}\n\n"
+    else:  # the short form is for MEME's own alphabets alone
+        yield "\n".join(['ALPHABET "custom"', *letters, "END ALPHABET\n\n"])
+    if alphabet == DNA:
         yield f"strands: {'+ -' if both_strands else '+'}\n\n"
     shares = zip(letters, background[order].tolist(), strict=True)
     yield "Background letter frequencies\n" + " ".join(f"{s} {f:.6f}" for s, f in shares) + "\n"

@@ -5,6 +5,7 @@ Labels are an array of strings beside the records, in which "" stands for none.
 
 import csv
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 
 import numpy as np
@@ -18,6 +19,11 @@ from seqpat.io.features import Features
 from seqpat.io.files import PathLike
 
 _FIELDS = re.compile(r"[|;\t]")
+
+
+def _as_seen(text: str) -> str:
+    """One spelling for texts that look the same: accents composed, and spaces plain."""
+    return unicodedata.normalize("NFC", text).replace("\xa0", " ")
 
 
 def _bare_pairs(text: str) -> list[tuple[int, str, str]]:
@@ -51,8 +57,8 @@ def read_labels(path: PathLike, column: str | None = None) -> dict[str, str]:
         else:
             rows = _bare_pairs(text)
         found: dict[str, str] = {}
-        for line, name, label in rows:
-            if label and found.setdefault(name, label) != label:
+        for line, name, cell in rows:
+            if (label := _as_seen(cell)) and found.setdefault(name, label) != label:
                 both = f"{found[name]!r} and {label!r}"
                 raise DataError(f"line {line}: {name!r} is labelled both {both}; keep one")
         if not found:
@@ -70,10 +76,10 @@ def match_labels(names: Iterable[str], labels: Mapping[str, str]) -> Array:
     """The label of each name. Labels that match no name are reported."""
     listed = list(names)
     # A FASTA name ends at the first space, but people paste whole headers.
-    short = {key.removeprefix(">").partition(" ")[0]: key for key in labels}
+    short = {_as_seen(key).removeprefix(">").partition(" ")[0]: key for key in labels}
     if len(short) < len(labels):
         short = {}
-    keys = [name if name in labels else short.get(name) for name in listed]
+    keys = [name if name in labels else short.get(_as_seen(name)) for name in listed]
     if not any(key is not None for key in keys):
         sides = f"the labels are for {some(labels)} and the records are {some(listed)}"
         raise DataError(f"no label matches a record: {sides}")
@@ -157,6 +163,7 @@ def labels_of(
         asked = column or pattern or (field != "label" and field)
         ways = "--labels FILE, --label-field, --label-pattern or --label-column"
         raise DataError(f"no record has a label{f' under {asked!r}' if asked else ''}; see {ways}")
+    found = np.array(list(map(_as_seen, found)), object)
     report_unlabelled(records.names, found)
     _report_lookalikes(found)
     return found

@@ -2,13 +2,13 @@
 
 import os
 from functools import lru_cache
-from io import StringIO
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from seqpat.core import DNA, PROTEIN, Alphabet, Array, Scoring
 from seqpat.errors import DataError, OptionError
+from seqpat.io.columns import to_number
 from seqpat.io.files import PathLike, naming, read_text
 
 MatrixLike: TypeAlias = PathLike | Array | Scoring
@@ -18,23 +18,34 @@ _EMBOSS_NAMES = {"EDNAFULL": "NUC.4.4", "DNAFULL": "NUC.4.4"}
 _LARGEST_ALPHABET = 4096
 
 
+def _cells(line: str) -> list[str]:
+    """Beside semicolons or tabs, a comma is a decimal comma."""
+    cells = line.replace(";" if ";" in line or "\t" in line else ",", " ").split()
+    return [cell.strip('"') for cell in cells if cell.strip('"')]
+
+
 def _from_file(path: PathLike) -> Any:
     from Bio.Align import substitution_matrices
 
     with naming(path):
-        lines = [line.replace(",", " ").replace(";", " ") for line in read_text(path).split("\n")]
-        rows = [
-            line.split() for line in lines if line.strip() and not line.lstrip().startswith("#")
-        ]
+        lines = enumerate(read_text(path).split("\n"), 1)
+        rows = [(n, _cells(line)) for n, line in lines if not line.lstrip().startswith("#")]
+        rows = [(n, cells) for n, cells in rows if cells]
         # The header is the row above the last rows, one for each of its symbols.
-        start = next((k for k, row in enumerate(rows) if len(row) == len(rows) - k - 1), None)
+        start = next((k for k, (_, row) in enumerate(rows) if len(row) == len(rows) - k - 1), None)
         layout = "a matrix has a header row of symbols, then for each a row: symbol and scores"
-        if start is None or any(len(row) != len(rows[start]) + 1 for row in rows[start + 1 :]):
+        if start is None:
             raise DataError(layout)
-        try:
-            return substitution_matrices.read(StringIO("\n".join(map(" ".join, rows[start:]))))
-        except (ValueError, IndexError, AssertionError) as error:
-            raise DataError(f"{layout} ({error})") from None
+        header, scores = rows[start][1], dict[str, list[float]]()
+        for line, (symbol, *cells) in rows[start + 1 :]:
+            if symbol in scores or symbol not in header or len(cells) != len(header):
+                raise DataError(f"line {line}: row {symbol!r} does not fit the header; {layout}")
+            scores[symbol] = list(map(to_number, cells))
+            if not (good := np.isfinite(scores[symbol])).all():
+                raise DataError(
+                    f"line {line}: {cells[good.argmin()]!r} is no plain number; mend it"
+                )
+        return substitution_matrices.Array(tuple(header), 2, np.array([scores[s] for s in header]))
 
 
 @lru_cache(maxsize=64)

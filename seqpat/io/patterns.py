@@ -107,7 +107,7 @@ def read_patterns(path: PathLike, *, lines: bool = False) -> dict[str, str | Mot
         elif re.search(r"^PA {3}", text, re.MULTILINE):
             named = _prosite(text)
         else:
-            named = _table(text) or _list(text)
+            named = _list(text) if (rows := _table(text)) is None else rows
         if not (found := _by_name(named)):
             raise DataError("it holds no pattern")
         return found

@@ -7,6 +7,7 @@ from matplotlib.colors import to_rgba_array
 from matplotlib.ticker import MaxNLocator
 
 from seqpat.core import Array
+from seqpat.core.summary import counted
 from seqpat.mining.clusters import Clustering
 from seqpat.plot.components import features
 from seqpat.plot.heat import heatmap
@@ -27,7 +28,7 @@ def clusters(
 ) -> Axes:
     """The figure that suits the way in which the clusters were made."""
     count = int(found["cluster"].max()) + 1
-    title = title or f"{count:,} cluster{'s' * (count > 1)}: {found.method}"
+    title = title or f"{counted(count, 'cluster')}: {found.method}"
     if found.features is not None:
         labels = np.array([f"cluster {k}" for k in found["cluster"].tolist()])
         return features(found.features, labels=labels, title=title, ax=ax, size=size, dpi=dpi)

@@ -4,6 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import FancyArrowPatch
 
+from seqpat.core.summary import counted
 from seqpat.mining.links import Associations
 from seqpat.mining.records import runs
 from seqpat.plot.panels import canvas, open_frame, say
@@ -96,7 +97,7 @@ def associations(
         rows = np.argsort(turns, kind="stable")
     top = found[np.sort(rows[:_SHOWN])]
     some = f"The top {_SHOWN} of " if len(found) > _SHOWN else ""
-    title = title or f"{some}{len(found):,} link{'s' * (len(found) > 1)}"
+    title = title or some + counted(len(found), "link")
     left, right = canvas(ax, size, dpi, (9, 4.6), title, ncols=2, width_ratios=[1.4, 1])
     _graph(left, top, found.by)
     bars = right.barh(range(len(top)), top["lift"], 0.7, color=PALETTE[0])

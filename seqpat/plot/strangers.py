@@ -2,7 +2,7 @@
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import LogLocator, NullFormatter
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
 from seqpat.core import Table
 from seqpat.plot.panels import canvas, open_frame
@@ -42,6 +42,8 @@ def outliers(
         left.set_xscale("log")
         left.xaxis.set_major_locator(LogLocator(subs=(1, 3), numticks=20))
         left.xaxis.set_minor_formatter(NullFormatter())
+    else:
+        left.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
     left.xaxis.set_major_formatter("{x:,.0f}")
     top = found[np.argsort(-scores, kind="stable")[: min(_NAMED, np.isfinite(scores).sum())]]
     bars = right.barh(
@@ -53,7 +55,7 @@ def outliers(
     right.set(
         xlabel="score",
         ylim=(max(len(top), 8) - 0.5, -0.6),
-        xlim=(0, 1.6 * top["score"].max(initial=1)),
+        xlim=(0, 1.8 * top["score"].max(initial=1)),
     )
     right.tick_params(axis="y", length=0)
     open_frame(left, right)

@@ -9,6 +9,7 @@ from matplotlib.patches import Patch
 from seqpat.core import DNA, Array, Regions, SequenceSet
 from seqpat.core.alphabet import count_codes
 from seqpat.core.layout import Layout
+from seqpat.core.summary import counted
 from seqpat.mining.changes import Segments
 from seqpat.mining.islands import Deviations
 from seqpat.plot.panels import COLOURS, canvas, open_frame
@@ -66,10 +67,7 @@ def deviations(
     ax.broken_barh(spans, (0, 1), alpha=0.18, linewidth=0, zorder=0, **place)
     ax.broken_barh(spans, (0.96, 0.04), linewidth=0.4, **place)
     ax.set(ylabel="divergence (bits a word)", ylim=(0, 1.1 * scores.max() or 1))
-    ax.set_title(
-        title
-        or f"{len(found):,} deviant region{'s' * (len(found) != 1)}; windows of {found.window:,}"
-    )
+    ax.set_title(title or f"{counted(len(found), 'deviant region')}; windows of {found.window:,}")
     open_frame(ax)
     return ax
 
@@ -93,7 +91,7 @@ def segmentation(
 ) -> Axes:
     """The composition of each segment; for DNA, under its GC content beside that of windows."""
     records = found.sequences
-    title = title or f"{len(found):,} segment{'s' * (len(found) != 1)}"
+    title = title or counted(len(found), "segment")
     rows = 1 + (records.alphabet == DNA)
     *above, ax = canvas(ax, size, dpi, (9, 1.6 + 1.2 * rows), title, nrows=rows)
     starts, ends = _along(ax, records, found)

@@ -78,6 +78,24 @@ def test_sam_of_regions_misses_and_odd_names(cli, file):
     assert "several are 'x'" in cli("align", a, twins, "-o", "x.sam", code=1).stderr
 
 
+def test_sam_keeps_names_apart_and_its_score_whole(cli, file):
+    a, b = file(">*\nGATTACAGATTACA\n"), file(">é\nGATTACAATTACA\n>β(1)\nGATT\n", "b.fa")
+    text = cli("align", a, b, "--gap-open", 2.25, "--format", "sam").stdout
+    rows = [line.split("\t") for line in text.splitlines() if not line.startswith("@")]
+    assert [(row[0], row[2]) for row in rows] == [("%2A", "%C3%A9"), ("%2A", "%CE%B2%281%29")]
+    assert rows[0][-2:] == ["AS:i:24", "as:f:23.75"]
+
+
+def test_emboss_keeps_odd_names(cli, file):
+    from Bio import Align
+
+    names = ['=it\'s"a";x:1,(2)%41$<&', "#β-glöbin"]
+    path = file("".join(f">{name}\nGATTACA\n" for name in names))
+    text = cli("align", path, "--format", "emboss").stdout
+    found = Align.read(io.StringIO(text), "emboss").sequences
+    assert [record.id for record in found] == [name.replace(":", "_") for name in names]
+
+
 def test_paf(cli, reads):
     readpaf = pytest.importorskip("readpaf")
     a, b, expected = reads
