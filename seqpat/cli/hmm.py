@@ -8,6 +8,8 @@ import click
 from seqpat.cli.options import PICTURES, as_job, figure_options
 
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from seqpat.cli.job import Job
     from seqpat.core import Regions, SequenceSet
     from seqpat.hmm import HMM, StatePath
@@ -82,11 +84,16 @@ def _refuse(reason: str, **options: object) -> None:
 
 
 def _write_segments(job: Job, path: StatePath, states: tuple[str, ...] = ()) -> None:
+    from seqpat.repeats.lines import line_columns
+
+    def batches() -> Iterator[Regions]:
+        for rows in path.segment_batches(states):
+            yield rows.with_columns(**line_columns(path.sequences, rows))
+
     if job.wants("tsv", "bed"):
-        job.write_tables(path.segment_batches(states), "tsv", "bed")
+        job.write_tables(batches(), "tsv", "bed")
     if job.wants("gff3"):  # where a label is the Name that browsers show
-        named = (rows.with_columns(label=rows["state"]) for rows in path.segment_batches(states))
-        job.write_tables(named, "gff3")
+        job.write_tables((rows.with_columns(label=rows["state"]) for rows in batches()), "gff3")
 
 
 def _draw(job: Job, model: HMM, **look: Any) -> None:

@@ -128,3 +128,12 @@ def test_figures_name_the_states(states, order, rng, tmp_path):
 def test_examples_run(name, cli):
     runpy.run_path(DATA.parent / "examples" / f"hmm_{name}.py")
     assert list(Path().glob("*.png"))
+
+
+def test_segments_of_a_stream_name_their_lines(cli, file):
+    log = file("ok ok\n" * 30 + "\n" + "bad bad\n" * 20, "x.log")
+    cli("hmm", "train", log, "--symbols", "words", "-o", "m.json")
+    rows = [
+        row.split("\t") for row in cli("hmm", "decode", log, "-m", "m.json").stdout.splitlines()
+    ]
+    assert [row[4:] for row in rows] == [["first_line", "last_line"], ["1", "30"], ["32", "51"]]
