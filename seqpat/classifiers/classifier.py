@@ -43,7 +43,10 @@ def labelled(records: Records, labels: Any) -> tuple[Records, Array]:
     found = np.asarray(labels)
     if found.shape != (len(records),):
         raise DataError(f"there are {len(records):,} records and {found.size:,} labels")
-    kept = np.flatnonzero([label not in ("", None) and label == label for label in found.tolist()])
+    if found.dtype.kind in "biuf":
+        kept = np.flatnonzero(~np.isnan(found))
+    else:
+        kept = np.flatnonzero([text not in ("", None) and text == text for text in found.tolist()])
     if not len(kept):
         raise DataError("no training record has a label")
     return (records, found) if len(kept) == len(found) else (records.select(kept), found[kept])
@@ -59,7 +62,7 @@ def batches(queries: Records, width: int = 1) -> Iterator[Records]:
         raise DataError("there are no queries")
     if len(runs) == 1:
         return iter([queries])
-    return map(queries.select, tracked(runs, len(runs), "predicting"))
+    return (queries.select(run.tolist()) for run in tracked(runs, len(runs), "predicting"))
 
 
 def neighbour_columns(records: Records, found: Nearest, count: int) -> dict[str, list[str]]:
@@ -150,7 +153,8 @@ class Classifier:
     def _verdict(self, queries: Records, confident: bool) -> _Verdict:
         learner, queries, nearest = self._learner, self._oriented(queries), None
         if isinstance(learner, Neighbours):
-            evidence = learner.weigh(nearest := learner.nearest(queries))
+            bare = not confident and self._loss is None and self._priors is self._shares
+            evidence = learner.weigh(nearest := learner.nearest(queries, vote_only=bare))
         else:
             evidence = learner.evidence(queries)
         if isinstance(queries, SequenceSet):

@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from seqpat.alignment import score_pairs
+from seqpat.alignment.scan import block_scores, blocks
 from seqpat.classifiers.records import Records, common_length
 from seqpat.classifiers.settings import Settings, flag
 from seqpat.classifiers.words import Containment, WordIndex, spans
@@ -63,6 +65,10 @@ class Finder(ABC):
     def find(self, queries: Any, count: int, own: tuple[Array, Array] | None = None) -> Nearest:
         """`own` has each query's group and each record's: a query never meets its own group."""
 
+    def voters(self, queries: Any, k: int, count: int) -> Nearest:
+        """At least the first k of the `count` that `find` gives."""
+        return self.find(queries, count)
+
     def _others(self, search: Any, count: int, own: tuple[Array, Array] | None) -> Nearest:
         """`search(n)` gives the n nearest, own group or not."""
         if own is None:
@@ -105,16 +111,27 @@ class RowFinder(Finder):
     def find(self, queries: Features, count: int, own: Any = None) -> Nearest:
         from scipy.spatial.distance import cdist
 
-        points, tree = queries.values * self.scales, self.tree
-        if tree is None:
+        points = queries.values * self.scales
+        if self.tree is None:
             table = _Table(queries, self.records, lambda i, j: cdist(points[i], self.points[j]))
             return self._by(table, count, own)
+        return self._others(lambda n: self._from_tree(points, n).first(n), count, own)
 
-        def search(n: int) -> Nearest:
-            workers = self.settings.threads or default_threads()
-            return Nearest(*tree.query(points, range(1, n + 1), workers=workers)[::-1]).first(n)
+    def voters(self, queries: Features, k: int, count: int) -> Nearest:
+        """Only a query whose last voter ties with the next record needs a look at any more."""
+        if self.tree is None or k >= count:
+            return self.find(queries, count)
+        points = queries.values * self.scales
+        found = self._from_tree(points, k + 1)
+        tied = np.flatnonzero(found.distances[:, k - 1] == found.distances[:, k])
+        found, settled = found.first(k), self._from_tree(points[tied], count).first(k)
+        found.records[tied], found.distances[tied] = settled.records, settled.distances
+        return found
 
-        return self._others(search, count, own)
+    def _from_tree(self, points: Array, count: int) -> Nearest:
+        assert self.tree is not None
+        workers = self.settings.threads or default_threads()
+        return Nearest(*self.tree.query(points, range(1, count + 1), workers=workers)[::-1])
 
 
 class WordFinder(Finder):
@@ -153,10 +170,22 @@ class Score(Cost):
         return super().effort(a_lengths, b_length) / 5
 
     def pairs(self, i: Array, j: Array, **how: Any) -> Array:
-        from seqpat.alignment import score_pairs
+        scores = score_pairs(self.a, self.b, (i, j), self.scoring, **how)
+        return self._of_scores(self._perfect(self.a, i), scores)
 
-        scores = score_pairs(self.a, self.b, (i, j), self.scoring, **how) * self.scoring.scale
-        ratios = self._perfect(self.a, i) / scores.clip(0.5)
+    def fill(self, tile: Tile, cutoff: float) -> Array:
+        """Local scores come from the database scan, which gives each record a lane."""
+        if self.cyclic or self.mode != "local":
+            return super().fill(tile, cutoff)
+        queries, targets = self.a.select(tile.rows), self.b.select(tile.columns)
+        scores = np.zeros((len(queries), len(targets)))
+        for block in blocks(queries, np.flatnonzero(queries.lengths), targets, self.scoring):
+            cells = np.ix_(block.queries, block.targets)
+            scores[cells] = block_scores(queries, targets, self.scoring, block)
+        return self._of_scores(self._perfect(self.a, tile.rows)[:, None], scores)
+
+    def _of_scores(self, perfect: Array, scores: Array) -> Array:
+        ratios = perfect / (scores * self.scoring.scale).clip(0.5)
         return np.asarray(np.log(ratios.clip(1)))
 
 

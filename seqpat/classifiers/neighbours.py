@@ -23,7 +23,10 @@ class Neighbours(Learner):
         self.label = f"{f'{k}-NN' if k else 'knn'} by {finder.label}"
         self.count, self.weight = max(k or 0, BLENDED), 1.5 if k and k > 1 else 20.0
 
-    def nearest(self, queries: Any) -> Nearest:
+    def nearest(self, queries: Any, *, vote_only: bool = False) -> Nearest:
+        """With `vote_only`, the records past a stated k, which temper confidence, may be absent."""
+        if vote_only and self.settings.k:
+            return self.finder.voters(queries, self.settings.k, self.count)
         return self.finder.find(queries, self.count)
 
     def evidence(self, queries: Any) -> Evidence:

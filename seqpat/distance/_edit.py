@@ -29,7 +29,7 @@ from seqpat.core import Array, SequenceSet
 from seqpat.distance.tiles import Tile
 from seqpat.patterns._myers import advance
 
-_REGISTERS = 4 if REGISTER_BYTES == 64 else 2  # enough to hide latency, too few to spill
+_REGISTERS = 4  # enough to hide latency
 LANES = _REGISTERS * REGISTER_BYTES // 8
 _UNBANDED = 320  # up to this length, a second try costs more than a band saves
 
