@@ -159,7 +159,9 @@ class _Model:
         warping = -slope / np.maximum(_slope(places) / self.module, 0.3)
         columns = np.vstack([warping * _CURVES, _CURVES / gain, (model - 0.5) * _CURVES, optics])
         pull = _variance(seen - model) / _SCALES**2
-        inverse = np.linalg.inv(columns @ columns.T + np.diag(pull))
+        # Taken whole, this product is just large enough for BLAS to wake threads, at a loss.
+        normal = np.vstack([rows @ columns.T for rows in np.array_split(columns, 3)])
+        inverse = np.linalg.inv(normal + np.diag(pull))
         move = inverse @ (columns @ (seen - model) - pull * self.theta)
         move = (self.theta + move).clip(-3 * _SCALES, 3 * _SCALES) - self.theta
         self.theta += move
