@@ -54,9 +54,9 @@ def _cpg():
 # The command, its input, the small and the large size, and the call.
 # fmt: off
 COMPARE = [
-    ("dotplot {a} {b} -o out.tsv", made.bases, 10 * K, 500 * K,
+    ("dotplot {a} {b} -o out.tsv", made.bases, 10 * K, 100 * K,
         lambda d: sp.dotplot(d.a, d.b).matches),
-    ("dotplot {a} {b} -o out.png", made.bases, 10 * K, 500 * K,
+    ("dotplot {a} {b} -o out.png", made.bases, 10 * K, 100 * K,
         lambda d: _drawn(sp.plot.dotplot(sp.dotplot(d.a, d.b)))),
     ("align {a} {b}", made.bases, K, 4 * K, lambda d: sp.align(d.a, d.b)),
     ("search {b} {a}", made.proteins, 20, 100, lambda d: sp.search(d.b, d.a)),
