@@ -15,7 +15,7 @@ from seqpat.plot import components, groups, logos, save
 proteins = seqpat.read(Path(__file__).parent.parent / "data" / "swissprot.fa")
 
 # Select those of a named family, and clean away fragments and copies.
-kept, dropped = mining.select(proteins, match="family=(?!other)", min_length=100, unique=True)
+kept, dropped = mining.select(proteins, header="family=(?!other)", min_length=100, unique=True)
 print(f"Kept {len(kept)} of {len(proteins)} proteins.")
 seqpat.write(dropped, "dropped.tsv")
 

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     help="follows: b starts in the N positions after a.  [default: 1]",
 )
 @click.option(
-    "--window", type=int, metavar="N", help="together: in a stretch of N, not in a record."
+    "-w", "--window", type=int, metavar="N", help="together: in a stretch of N, not in a record."
 )
 @click.option(
     "--min-count", type=int, default=3, show_default=True, help="The least support, as a count."

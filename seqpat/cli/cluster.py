@@ -14,6 +14,8 @@ from seqpat.cli.options import PICTURES, as_job, figure_options
 if TYPE_CHECKING:
     from seqpat.cli.job import Job
 
+_WEAK = 0.25
+
 
 @click.command("cluster")
 @click.argument("file")
@@ -87,6 +89,8 @@ def command(job: Job, file: str, clusters: str | None, method: str | None, **opt
     sizes = counted(len(found), "record"), counted(len(found.representatives), "cluster")
     width = f"; silhouette {found['silhouette'].mean():.2f}" if "silhouette" in found else ""
     log.info("%s in %s (%s)%s", *sizes, found.method, width)
+    if width and len(found.representatives) > 1 and found["silhouette"].mean() < _WEAK:
+        log.warning("a silhouette under %s is weak: these may be no real groups", _WEAK)
     if found.agreement:
         scores = (f"{key.replace('_', ' ')} {value:.3f}" for key, value in found.agreement.items())
         log.info("agreement with the labels: %s", ", ".join(scores))

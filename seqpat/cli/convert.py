@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 @click.argument("files", nargs=-1, required=True, metavar="FILE...")
 @click.option("--name", multiple=True, help="Keep this record; may be repeated, and hold * or ?.")
 @click.option("--names", metavar="FILE", help="Keep the records that this file lists, one a line.")
-@click.option("--match", metavar="REGEX", help="Keep the records whose header holds this.")
+@click.option("--header", metavar="REGEX", help="Keep the records whose header holds this.")
 @click.option("--min-length", type=int, help="Drop shorter records.")
 @click.option("--max-length", type=int, help="Drop longer records.")
 @click.option(

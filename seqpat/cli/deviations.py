@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 
 @click.command("deviations")
 @click.argument("file")
-@click.option("--window", type=int, help="Scan at this width alone.  [default: several, chosen]")
+@click.option(
+    "-w", "--window", type=int, help="Scan at this width alone.  [default: several, chosen]"
+)
 @click.option("--word", type=int, help="The k-mer length.  [default: chosen]")
 @strand_option
 @significance_option("region")

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     help="The false discovery rate to flag at.",
 )
 @click.option(
-    "--neighbours", type=int, help="How many to measure the distance to.  [default: chosen]"
+    "-k", "--k", type=int, help="How many neighbours to measure the distance to.  [default: chosen]"
 )
 @click.option("--word", type=int, help="The k-mer length for that distance.  [default: chosen]")
 @click.option("--order", type=int, help="The order of the Markov chain.  [default: chosen]")
@@ -40,6 +40,7 @@ def command(job: Job, file: str, normal: str | None, **options: Any) -> None:
     """
     from seqpat.compute import log
     from seqpat.core.summary import counted
+    from seqpat.io.labels import some
     from seqpat.mining import outliers
 
     figure, records = take_figure(options), read_input(job, file)
@@ -47,6 +48,9 @@ def command(job: Job, file: str, normal: str | None, **options: Any) -> None:
     found = outliers(records, normal=known, seed=job.seed, threads=job.threads, **options)
     sizes = counted(int(found["outlier"].sum()), "outlier"), counted(len(found), "record")
     log.info("%s among %s, at a false discovery rate of %g", *sizes, options["fdr"])
+    ranked = found[(-found["score"]).argsort(kind="stable")]
+    if flagged := ranked[ranked["outlier"]]["name"].tolist():
+        log.info("the strangest: %s", some(flagged))
     job.write_tables([found], "tsv")
     if job.wants(*PICTURES):
         from seqpat.plot.strangers import outliers as draw

@@ -14,10 +14,12 @@ import numpy as np
 from seqpat.compute import require_memory
 from seqpat.core import DNA, Alphabet, Array, Regions, SequenceLike, SequenceSet
 from seqpat.core.alphabet import count_codes
+from seqpat.core.intervals import on_records
 from seqpat.errors import DataError
 from seqpat.mining.chance import check_rate
 from seqpat.mining.positions import WordTrack, telling_words, word_track
-from seqpat.mining.records import as_sequences, at_least, within_records
+from seqpat.mining.records import as_sequences, at_least
+from seqpat.repeats.lines import line_columns
 
 _KINDS = 256  # of words; the rarer ones count as one
 _CELLS = 1 << 19
@@ -182,7 +184,8 @@ def _describe(records: SequenceSet, words: WordTrack, edges: Array, fixed: Array
     rows, held = np.nonzero(counts[:, : _KINDS - 1])
     expected = counts.sum(axis=1)[rows] * words.counts[held] / words.counts.sum()
     telling = telling_words((rows, held, counts[rows, held], expected), len(counts), words.spelled)
-    where = within_records(records, edges[:-1], edges[1:])
+    where = on_records(records, edges[:-1], edges[1:])
     found = Segments.on(records, where, **columns, words=telling)
+    found = found.with_columns(**line_columns(records, found))
     found.sequences = records
     return found

@@ -12,11 +12,13 @@ import numpy as np
 
 from seqpat.compute import log
 from seqpat.core import DNA, Alphabet, Array, Regions, SequenceLike, SequenceSet
+from seqpat.core.intervals import on_records
 from seqpat.errors import DataError
 from seqpat.mining.chance import check_rate
 from seqpat.mining.positions import WordTrack, telling_words, word_track
-from seqpat.mining.records import as_sequences, at_least, uses_both_strands, variety, within_records
+from seqpat.mining.records import as_sequences, at_least, uses_both_strands, variety
 from seqpat.mining.windows import Habits, Windows, beyond_habits, chances, scan
+from seqpat.repeats.lines import line_columns
 
 _SCALES = (1, 0.25, 0.5, 4, 2)
 _NARROWEST, _FEWEST_WINDOWS = 10, 8
@@ -76,6 +78,7 @@ def deviations(
     scans += filter(None, [beyond_habits(words, scans[-1])])
     seeds = _seeds(scans, words, significance, np.random.default_rng(seed))
     found = _describe(records, words, _merged(records, words, _grow(records, words, seeds)))
+    found = found.with_columns(**line_columns(records, found))
     found.track, found.sequences, found.window = _track(records, scans[0]), records, scans[0].width
     if short := np.count_nonzero(records.lengths < min(windows.width for windows in scans)):
         log.info("records shorter than a window were not scanned (%s)", f"{short:,}")
@@ -209,9 +212,9 @@ def _describe(records: SequenceSet, words: WordTrack, regions: list[_Region]) ->
         scores.append(_ratio(words, counts) / max(counts.sum(), 1) / math.log(2))
         telling += telling_words((0 * held, held, observed, expected), 1, words.spelled)
     starts, ends, p_values = np.reshape(regions, (-1, 3)).T
-    where = within_records(records, starts.astype(np.int64), ends.astype(np.int64))
+    where = on_records(records, starts.astype(np.int64), ends.astype(np.int64))
     return Deviations.on(
-        records, where, score=scores, p_value=p_values, words=np.array(telling, object)
+        records, where, score=np.round(scores, 6), p_value=p_values, words=np.array(telling, object)
     )
 
 
@@ -224,4 +227,4 @@ def _track(records: SequenceSet, windows: Windows) -> Regions:
     limits = records.offsets[owners + 1]
     ends = np.where(windows.starts + windows.width == limits, limits, ends)
     bits = windows.ratios / windows.held / math.log(2)
-    return Regions.on(records, within_records(records, starts, ends), score=bits.round(6))
+    return Regions.on(records, on_records(records, starts, ends), score=bits.round(6))

@@ -94,12 +94,6 @@ def known_lengths(records: SequenceSet) -> Array:
     return np.asarray(records.lengths - np.diff(others.searchsorted(records.offsets)))
 
 
-def within_records(records: SequenceSet, starts: Array, ends: Array) -> tuple[Array, Array, Array]:
-    """Stretches of the buffer as `Regions.on` takes them."""
-    owners = records.locate(starts)[0]
-    return owners, starts - records.offsets[owners], ends - records.offsets[owners]
-
-
 def contents(records: SequenceSet) -> list[bytes]:
     """Each record's codes, as a value to sort and to hash."""
     codes, size = records.codes.tobytes(), records.codes.itemsize

@@ -17,7 +17,7 @@ def select(
     sequences: SequenceLike,
     *,
     names: Iterable[str] | None = None,
-    match: str | None = None,
+    header: str | None = None,
     min_length: int | None = None,
     max_length: int | None = None,
     max_unknown: float | None = None,
@@ -28,7 +28,7 @@ def select(
 ) -> tuple[SequenceSet, Table]:
     """The records that are kept, in input order, and the `name` and `reason` of the others.
 
-    The options act in the order above. Names may hold the wildcards `*` and `?`; `match` is a
+    The options act in the order above. Names may hold the wildcards `*` and `?`; `header` is a
     regular expression that is sought in the whole header.
 
     >>> kept, dropped = select({"x": "ACGT", "y": "acgt", "z": "AC"}, min_length=3, unique=True)
@@ -48,8 +48,8 @@ def select(
 
     if names is not None:
         drop("name", ~_named(records, [names] if isinstance(names, str) else list(names)))
-    if match is not None:
-        drop("header", ~_matching(records, match))
+    if header is not None:
+        drop("header", ~_matching(records, header))
     drop("too short", plain.lengths < (min_length or 0))
     drop("too long", plain.lengths > (np.inf if max_length is None else max_length))
     if max_unknown is not None:
@@ -90,6 +90,6 @@ def _matching(records: SequenceSet, pattern: str) -> Array:
     try:
         search = re.compile(pattern).search
     except re.error as error:
-        raise OptionError(f"--match is no regular expression: {error}") from None
+        raise OptionError(f"--header is no regular expression: {error}") from None
     headers = zip(records.names, records.descriptions, strict=True)
     return np.array([bool(search(" ".join(header).strip())) for header in headers], bool)

@@ -33,7 +33,7 @@ def outliers(
     *,
     normal: RecordsLike | None = None,
     fdr: float = 0.05,
-    neighbours: int | None = None,
+    k: int | None = None,
     word: int | None = None,
     order: int | None = None,
     alphabet: Alphabet | str | None = None,
@@ -46,13 +46,13 @@ def outliers(
     A record without a definite symbol has NaN, and is no outlier.
     """
     check_rate(fdr)
-    at_least(1, neighbours=neighbours, word=word)
+    at_least(1, k=k, word=word)
     records, known = _alike(as_records(records, alphabet), normal, alphabet)
     usable, sample = _usable(records), _reference(known, seed)
     clean, size = normal is not None, len(sample)
     rest = usable if clean else np.setdiff1d(usable, sample)
     # Among the records themselves, strangers may come in groups and be each other's neighbours.
-    neighbours = min(neighbours or (1 if clean else min(max(size // 10, 2), 50)), size - 1)
+    neighbours = min(k or (1 if clean else min(max(size // 10, 2), 50)), size - 1)
     reference = known.select(sample)
     if isinstance(records, Features) and isinstance(reference, Features):
         refuse("is for sequences, not for a table of features", word=word, order=order)
@@ -121,7 +121,8 @@ def _reference(known: Records, seed: int) -> Array:
     if len(order) < FEWEST_RECORDS:
         raise DataError(
             f"a norm needs at least {FEWEST_RECORDS} records with definite symbols, not "
-            f"{len(order)}; for stretches within one sequence, see seqpat deviations"
+            f"{len(order)}; for the lines of a log add --per-line, and for stretches within one "
+            "sequence see seqpat deviations"
         )
     return np.random.default_rng(seed).permutation(order)[:LARGEST_REFERENCE]
 

@@ -24,7 +24,7 @@ def names(fasta):
     [
         (["--name", "d", "--name", "c[1]"], ["c[1]", "d"]),
         (["--name", "?"], ["a", "b", "d", "e"]),
-        (["--match", "two$"], ["b", "e"]),
+        (["--header", "two$"], ["b", "e"]),
         (["--min-length", 6, "--max-length", 6], ["a", "b", "c[1]"]),
         (["--max-unknown", 0, "--unique"], ["a", "d", "e"]),
         (["--sample", 0], []),
@@ -132,3 +132,15 @@ def test_the_example_runs(tmp_path, monkeypatch, capsys):
     runpy.run_path(str(DATA.parent / "examples" / "mine_collection.py"), run_name="__main__")
     assert "adjusted Rand index" in capsys.readouterr().out
     assert (tmp_path / "families.png").exists()
+
+
+def test_findings_in_a_log_name_their_lines(cli, file, rng):
+    lines = [" ".join(rng.choice(list("abcdef"), 5)) for _ in range(1000)]
+    burst = file("\n".join([*lines[:600], *["x y z"] * 40, *lines[600:]]), "burst.log")
+    for find in (seqpat.deviations, seqpat.segment):
+        found = find(seqpat.read(burst, symbols="words"))
+        assert (601, 640) in zip(found["first_line"], found["last_line"], strict=True)
+    single = file("\n".join([*lines[:600], "v w x y z", *lines[600:]]), "single.log")
+    assert "add --per-line" in cli("outliers", single, "--symbols", "words", code=1).stderr
+    notices = cli("outliers", single, "--symbols", "words", "--per-line", "-k", 20).stderr
+    assert "the strangest: '601'" in notices
