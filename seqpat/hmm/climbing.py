@@ -8,11 +8,13 @@ import numpy as np
 from seqpat.compute import run_tasks, tracked
 from seqpat.compute.cluster import current_client
 from seqpat.errors import OptionError
-from seqpat.hmm.parameters import Parameters, check_pseudocount, estimate
+from seqpat.hmm.parameters import Parameters, check_pseudocount, estimate, extrapolated
 from seqpat.hmm.stream import Stream
 
 METHODS = ("baum-welch", "viterbi")
 _ROUNDING = 1e-13
+_PLAIN_STEPS = 30  # before the first leap; most climbs need no more
+_BETWEEN_LEAPS = 3
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,28 @@ class Climb:
     converged: bool = False
     stalled: bool = False
     """Whether it stopped because the pseudocounts were pulling the likelihood down."""
+    _before: Parameters | None = None
+    _skipped: Parameters | None = None
+    """The plain step in whose place a leap is being tried."""
+    _wait: int = _PLAIN_STEPS
+    _reach: float = 4
+
+    def hasten(self, step: Parameters) -> Parameters:
+        """This step, or now and then a leap along the last ones: on a ridge, EM alone crawls."""
+        before, self._before, self._wait = self._before, self.parameters, self._wait - 1
+        if self._wait >= 0 or before is None:
+            return step
+        self._skipped, self._wait = step, _BETWEEN_LEAPS
+        return extrapolated(before, self.parameters, step, self._reach)
+
+    def recover(self, score: float) -> Parameters | None:
+        """The plain step to take after all, if this is the score of a leap that did not rise."""
+        skipped, self._skipped = self._skipped, None
+        if skipped is None:
+            return None
+        rose = score - self.history[-1] > _ROUNDING * abs(score)
+        self._reach = min(self._reach * 2, 1024) if rose else max(self._reach / 4, 2)
+        return None if rose else skipped
 
     def accept(self, proposal: Parameters, score: float, tolerance: float, first: bool) -> bool:
         """Take a step unless it leads down. True if the climb should go on."""
@@ -63,6 +87,8 @@ class Climb:
         if gain <= noise:
             self.stalled = gain < -max(tolerance, 1000 * noise)
             self.converged = not self.stalled
+        elif len(self.history) > _PLAIN_STEPS:  # leaps make the gains uneven
+            self.converged = score - self.history[-_PLAIN_STEPS] < tolerance
         elif len(self.history) > 2 and gain < tolerance:
             # Gains shrink geometrically near a summit, and are also small on a plateau.
             ratio = gain / (self.history[-2] - self.history[-3])
@@ -98,12 +124,13 @@ def _side_by_side(starts: list[Parameters], stream: Stream, schedule: Schedule) 
         )
         going = []
         for (each, proposal), (scores, counts) in zip(active, results, strict=True):
-            if not np.isfinite(score := float(scores.sum())):
+            if (plain := each.recover(score := float(scores.sum()))) is not None:
+                going.append((each, plain))
+            elif not np.isfinite(score):
                 each.history = each.history or [score]
             elif each.accept(proposal, score, tolerance, step == 1) and not last:
-                going.append(
-                    (each, estimate(counts, proposal, stream.contexts, schedule.pseudocount))
-                )
+                plain = estimate(counts, proposal, stream.contexts, schedule.pseudocount)
+                going.append((each, plain if best_path else each.hasten(plain)))
         if not (active := going):
             break
     return climbs

@@ -64,3 +64,21 @@ def estimate(
         normalized(counts.transitions + pseudocount, old.transitions),
         emissions,
     )
+
+
+def extrapolated(
+    first: Parameters, second: Parameters, third: Parameters, reach: float
+) -> Parameters:
+    """Where three points on EM's path are heading, by Varadhan and Roland's SQUAREM.
+
+    `reach` bounds the stride. No probability falls below a tenth of its last value.
+    """
+    moves = [b - a for a, b in zip(first, second, strict=True)]
+    bends = [c - b - move for b, c, move in zip(second, third, moves, strict=True)]
+    moved, bent = (sum(float((part**2).sum()) for part in parts) ** 0.5 for parts in (moves, bends))
+    size = max(1.0, moved / bent) if moved < reach * bent else reach
+    tables = (
+        normalized(np.maximum(start + 2 * size * move + size**2 * bend, last / 10), last)
+        for start, move, bend, last in zip(first, moves, bends, third, strict=True)
+    )
+    return Parameters(*tables)

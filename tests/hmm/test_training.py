@@ -27,7 +27,8 @@ def test_lambda_has_its_known_halves():
     fit = hmm.train(genome)
     assert fit.log_likelihood == pytest.approx(fit.model.score(genome))
     assert abs(fit.model.viterbi(genome).segments["end"] - 22_000).min() < 1000
-    assert fit.spread > 100  # some restarts end on a poor summit
+    assert fit.spread < 1
+    assert hmm.train(genome, iterations=20).spread > 100  # some restarts are still on a plateau
 
 
 @pytest.mark.parametrize("method", ["baum-welch", "viterbi"])
@@ -163,3 +164,17 @@ def test_a_model_for_each_class(states, rng):
     assert list(models) == ["a", "b", "c"]
     best = hmm.class_scores(models.values(), data[1::2]).argmax(axis=1)
     assert best.tolist() == [0, 0, 0, 1, 1, 1, 2, 2, 2]
+
+
+def test_leaps_reach_the_summit_of_a_ridge_in_fewer_steps(monkeypatch):
+    emissions = [[0.5, 0.25, 0.2, 0.05], [0.05, 0.2, 0.25, 0.5]]
+    truth = HMM([0.5, 0.5], [[0.7, 0.3], [0.35, 0.65]], emissions, "abcd")
+    data = truth.sample(20_000).sequences
+    start = HMM([0.5, 0.5], [[0.9, 0.1], [0.1, 0.9]], np.add(emissions, 1) / 5, "abcd")
+    fast = start.fit(data, tolerance=1e-4)
+    monkeypatch.setattr("seqpat.hmm.climbing.Climb.hasten", lambda _, step: step)
+    plain = start.fit(data, tolerance=0, iterations=2 * fast.iterations)
+    assert fast.converged
+    assert (np.diff(fast.log_likelihoods) >= 0).all()
+    assert fast.log_likelihood == pytest.approx(fast.model.score(data))
+    assert fast.log_likelihood > plain.log_likelihood
