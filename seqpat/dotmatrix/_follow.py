@@ -144,10 +144,10 @@ def _walk(
     floor, i, stop, limit = rows
     window, threshold = plane.window, plane.threshold
     score = window_score(plane, table, i, i + diagonal)
-    # Back up to a failing window. A margin of m over the threshold outlasts m mismatches.
-    floor = max(floor, sink.first - 1)
+    # Back up to a failing window. Going too far only finds an earlier run again.
+    floor, stride = max(floor, sink.first - 1), 1
     while score >= threshold and i > floor:
-        i = max(floor, i - 1 - (score - threshold if table is None else 0))
+        i, stride = max(floor, i - stride), 4 * stride
         score = window_score(plane, table, i, i + diagonal)
 
     wants_runs, in_run, start, best = sink.runs.size > 0, False, 0, NO_SCORE
