@@ -7,9 +7,9 @@ The built-in Gaussians are fitted to the Skin Segmentation table of Rajen Bhatt 
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from importlib.resources import files
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 
@@ -83,24 +83,21 @@ class SkinModel:
         covariances = moments[:, :3, :3] - means[:, None] * means[..., None]
         return SkinModel(space, method, counts, means, covariances)
 
-    @cached_property
-    def _classifier(self) -> Any:
-        from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
-
+    def _likelier_skin(self, points: Array) -> Array:
         kept = np.eye(3) if self.method == "naive" else 1
         variances, axes = np.linalg.eigh(self.covariances * kept)
-        bayes = QuadraticDiscriminantAnalysis()
-        bayes.classes_, bayes.priors_ = np.array([False, True]), self.counts / self.counts.sum()
-        bayes.means_, bayes.rotations_ = self.means, axes
-        bayes.scalings_ = np.maximum(variances, _LEAST_VARIANCE)
-        return bayes
+        variances = np.maximum(variances, _LEAST_VARIANCE)
+        whitened = (points - self.means[:, None]) @ (axes / np.sqrt(variances)[:, None])
+        fixed = np.log(variances).sum(axis=1) - 2 * np.log(self.counts)
+        other, skin = np.einsum("kpc,kpc->kp", whitened, whitened) + fixed[:, None]
+        return np.asarray(skin < other)
 
     def predict(self, colours: Array) -> Array:
         """Whether each row of red, green and blue, from 0 to 255, is skin."""
         pieces = (
             _in_space(colours[k : k + _PIECE], self.space) for k in range(0, len(colours), _PIECE)
         )
-        return np.concatenate([np.empty(0, bool), *map(self._classifier.predict, pieces)])
+        return np.concatenate([np.empty(0, bool), *map(self._likelier_skin, pieces)])
 
 
 def table_samples(path: PathLike) -> Samples:
