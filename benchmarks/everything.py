@@ -7,7 +7,6 @@ over its time at the large one, so linear work gives 10. Peak memory is the comm
 
 import subprocess
 import sys
-from dataclasses import replace
 from functools import cache, partial
 from types import SimpleNamespace
 
@@ -109,8 +108,8 @@ MINE = [
     ("discover {a}", made.sites, 10, 20, lambda d: sp.discover(d.a)),
     ("associate {a}", made.repetitive, 20 * K, 100 * K, lambda d: sp.associate(d.a)),
 ]
-FILES = [  # a set keeps its counts, so `info` gets a new one each time
-    ("info {a}", made.genes, 20, 3 * K, lambda d: summarize(replace(d.a))),
+FILES = [
+    ("info {a}", made.genes, 20, 3 * K, lambda d: summarize(d.a)),
     ("convert {a} --unique", made.genes, 20, 3 * K, lambda d: sp.select(d.a, unique=True)),
     ("encode chain {pictures}", made.blobs, 1, 4, _each(encoders.trace_chains)),
     ("encode shape {pictures}", made.blobs, 1, 4, _each(encoders.measure_shape)),
