@@ -84,7 +84,7 @@ def _refuse(reason: str, **options: object) -> None:
 
 
 def _write_segments(job: Job, path: StatePath, states: tuple[str, ...] = ()) -> None:
-    from seqpat.repeats.lines import line_columns
+    from seqpat.core.lines import line_columns
 
     def batches() -> Iterator[Regions]:
         for rows in path.segment_batches(states):

@@ -15,11 +15,11 @@ from seqpat.compute import require_memory
 from seqpat.core import DNA, Alphabet, Array, Regions, SequenceLike, SequenceSet
 from seqpat.core.alphabet import count_codes
 from seqpat.core.intervals import on_records
+from seqpat.core.lines import line_columns
 from seqpat.errors import DataError
 from seqpat.mining.chance import check_rate
 from seqpat.mining.positions import WordTrack, telling_words, word_track
 from seqpat.mining.records import as_sequences, at_least
-from seqpat.repeats.lines import line_columns
 
 _KINDS = 256  # of words; the rarer ones count as one
 _CELLS = 1 << 19

@@ -13,12 +13,12 @@ import numpy as np
 from seqpat.compute import log
 from seqpat.core import DNA, Alphabet, Array, Regions, SequenceLike, SequenceSet
 from seqpat.core.intervals import on_records
+from seqpat.core.lines import line_columns
 from seqpat.errors import DataError
 from seqpat.mining.chance import check_rate
 from seqpat.mining.positions import WordTrack, telling_words, word_track
 from seqpat.mining.records import as_sequences, at_least, uses_both_strands, variety
 from seqpat.mining.windows import Habits, Windows, beyond_habits, chances, scan
-from seqpat.repeats.lines import line_columns
 
 _SCALES = (1, 0.25, 0.5, 4, 2)
 _NARROWEST, _FEWEST_WINDOWS = 10, 8

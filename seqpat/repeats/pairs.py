@@ -18,11 +18,11 @@ from seqpat.core import (
     gather,
 )
 from seqpat.core.intervals import flags, in_buffer, on_records
+from seqpat.core.lines import line_columns
 from seqpat.core.tables import strand_column
 from seqpat.errors import DataError, OptionError
 from seqpat.io.matrices import MatrixLike, default_matrix
 from seqpat.repeats.families import number_families
-from seqpat.repeats.lines import line_columns
 from seqpat.repeats.tandem import tandem_repeats
 
 if TYPE_CHECKING:

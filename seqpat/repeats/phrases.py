@@ -10,8 +10,8 @@ import numpy as np
 
 from seqpat.compute import log, require_memory
 from seqpat.core import Alphabet, Array, Regions, SequenceLike, SequenceSet, Table, gather
+from seqpat.core.lines import line_numbers
 from seqpat.errors import LimitError, OptionError
-from seqpat.repeats.lines import line_numbers
 
 LARGEST = 1_000_000_000
 

@@ -19,10 +19,10 @@ from seqpat.core import (
     gather,
 )
 from seqpat.core.intervals import covered, in_buffer
+from seqpat.core.lines import line_columns
 from seqpat.core.summary import counted, describe
 from seqpat.repeats import pairs as dispersed
 from seqpat.repeats.families import family_copies
-from seqpat.repeats.lines import line_columns
 from seqpat.repeats.phrases import PhraseIndex, Phrases
 from seqpat.repeats.tandem import tandem_repeats
 

@@ -11,10 +11,10 @@ from seqpat.compute import Client, run_tasks, spreading
 from seqpat.core import Alphabet, Array, Regions, SequenceLike, SequenceSet, gather
 from seqpat.core.alphabet import frozen
 from seqpat.core.intervals import on_records, within
+from seqpat.core.lines import line_columns
 from seqpat.dotmatrix.views import PADDING
 from seqpat.errors import LimitError, OptionError
 from seqpat.io.matrices import MatrixLike
-from seqpat.repeats.lines import line_columns
 from seqpat.repeats.odds import BIT, PERIOD_BITS, Odds, odds_of
 
 LONGEST_PERIOD = 1_000_000

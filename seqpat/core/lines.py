@@ -2,8 +2,10 @@
 
 import numpy as np
 
-from seqpat.core import Array, SequenceSet, Table
+from seqpat.core.alphabet import Array
 from seqpat.core.intervals import in_buffer
+from seqpat.core.sets import SequenceSet
+from seqpat.core.tables import Table
 
 
 def line_numbers(sequences: SequenceSet) -> Array | None:
