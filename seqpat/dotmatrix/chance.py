@@ -70,6 +70,22 @@ def pair_scores(scoring: Scoring, a_counts: Array, b_counts: Array) -> Distribut
     return Distribution(int(scores.min()), step, np.bincount(bins, odds[odds > 0]))
 
 
+def identity_mixture(a_rows: Array, b_rows: Array) -> list[tuple[Distribution, float]]:
+    """Pair scores by identity, and their shares of the cells, for records of these compositions.
+
+    Two AT-rich records match by chance far more often than the average of a mixed set suggests.
+    """
+    cells = np.outer(a_rows.sum(axis=1, dtype=float), b_rows.sum(axis=1, dtype=float)).ravel()
+    same = (a_rows.astype(float) @ b_rows.T).ravel()
+    kinds = np.rint(100 * same / np.maximum(cells, 1)).astype(np.intp)
+    cells, same = np.bincount(kinds, cells), np.bincount(kinds, same)
+    odds = np.minimum(same[cells > 0] / cells[cells > 0], 1)
+    shares = cells[cells > 0] / max(cells.sum(), 1)
+    return [
+        (Distribution(0, 1, np.array([1 - p, p])), s) for p, s in zip(odds, shares, strict=True)
+    ]
+
+
 def chance_threshold(windows: list[tuple[Distribution, float]], expect: float) -> int:
     """The lowest score that chance reaches at most `expect` times, among so many such windows.
 

@@ -6,7 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from seqpat.core import PROTEIN, Scoring
-from seqpat.dotmatrix.chance import Distribution, chance_threshold, coincidence, pair_scores
+from seqpat.dotmatrix.chance import (
+    Distribution,
+    chance_threshold,
+    coincidence,
+    identity_mixture,
+    pair_scores,
+)
 from seqpat.dotmatrix.views import View
 from seqpat.errors import OptionError
 
@@ -91,12 +97,11 @@ def choose_threshold(
 ) -> float:
     """The lowest threshold at which chance prints at most `expect` windows."""
     check_window(window)
-    windows = [
-        (
-            pair_scores(scoring, a.counts, b.counts) * window,
-            a.windows(window) * b.windows(window) or a.windows(1) * b.windows(1),
-        )
-        for a, b in pairs
-    ]
+    windows = []
+    for a, b in pairs:
+        count = a.windows(window) * b.windows(window) or a.windows(1) * b.windows(1)
+        parts = identity_mixture(a.compositions, b.compositions) if scoring.matrix is None else []
+        parts = parts or [(pair_scores(scoring, a.counts, b.counts), 1)]
+        windows += [(scores * window, share * count) for scores, share in parts]
     cut = max(1, chance_threshold(windows, expect))
     return cut if scoring.scale == 1 else cut / scoring.scale

@@ -34,6 +34,20 @@ class View:
         """How often each known symbol occurs."""
         return count_codes(self.codes, len(self.alphabet))[: self.alphabet.known]
 
+    @cached_property
+    def compositions(self) -> Array:
+        """Rows of `counts`: one for each of the longest stretches, and one for all the rest."""
+        lengths = self.ends - self.starts
+        longest = np.argsort(-lengths, kind="stable")[:256]
+        if len(lengths) < 2 or len(self.alphabet) > 32:
+            return self.counts[None]
+        rows = [
+            count_codes(self.codes[self.starts[k] : self.ends[k]], len(self.alphabet))
+            for k in longest[lengths[longest] >= 500]
+        ]
+        own = np.reshape(rows, (-1, len(self.alphabet)))[:, : self.alphabet.known]
+        return np.vstack([own, self.counts - own.sum(axis=0)])
+
     def windows(self, window: int) -> float:
         """How many whole windows there are, less the share of unknown symbols."""
         whole = np.maximum(self.ends - self.starts - window + 1, 0).sum()

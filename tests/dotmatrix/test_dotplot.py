@@ -131,6 +131,17 @@ def test_chance_prints_about_what_is_expected(rng, symbols, options):
     assert 0.6 < dots / plot.chance_dots() < 1.7
 
 
+def test_records_of_unlike_composition_print_little_by_chance(rng):
+    a, b = (
+        {
+            name: "".join(rng.choice(list(letters), 10_000))
+            for name, letters in (("at", "AAAATTTTCG"), ("gc", "CCCCGGGGAT"))
+        }
+        for _ in "ab"
+    )
+    assert len(seqpat.dotplot(a, b).matches) < 30
+
+
 def test_settings_follow_the_alphabet():
     assert str(seqpat.dotplot(seqpat.read(DATA / "paxillin.fa")).filter).endswith("BLOSUM62")
     assert seqpat.dotplot("MKVLAAGIW", window=3, stringency=2).filter.by_identity
