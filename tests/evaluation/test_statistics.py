@@ -84,7 +84,7 @@ def test_confusion_agrees_with_scikit_learn_and_scipy(rng):
     assert found.balanced_accuracy == pytest.approx(metrics.balanced_accuracy_score(truth, answers))
     interval = stats.binomtest(200 - found.errors, 200).proportion_ci(method="wilson")
     assert found.interval() == pytest.approx(tuple(interval))
-    precision, recall, *_ = metrics.precision_recall_fscore_support(truth, answers)
+    precision, recall, *_ = metrics.precision_recall_fscore_support(truth, answers, average=None)
     classes = found.by_class()
     assert classes["positive_predictive"] == pytest.approx(precision)
     assert classes["sensitivity"] == pytest.approx(recall)
