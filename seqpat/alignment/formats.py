@@ -8,10 +8,10 @@ import numpy as np
 
 from seqpat.alignment.result import Alignments
 from seqpat.alignment.scheme import DIFFERENT, ONLY_A
-from seqpat.alignment.views import EMBOSS_FOOTER, EMBOSS_HEADER, emboss_view, one_word, pair_view
+from seqpat.alignment.views import EMBOSS_FOOTER, EMBOSS_HEADER, emboss_view, pair_view
 from seqpat.core import DNA
 from seqpat.errors import DataError, OptionError
-from seqpat.io.tables import format_rows, format_table
+from seqpat.io.tables import format_rows, format_table, one_word
 
 _NOT_IN_SAM_QUERY = re.compile(r"^\*$|[^!-?A-~]")
 _NOT_IN_SAM_REFERENCE = re.compile(r"^[*=]|[^0-9A-Za-z!#$%&*+./:;=?@^_|~-]")

@@ -8,13 +8,10 @@ import numpy as np
 from seqpat.alignment.result import Alignment
 from seqpat.alignment.scheme import DIFFERENT, ONLY_A, ONLY_B, SAME
 from seqpat.core import Array, Scoring
+from seqpat.io.tables import one_word
 
 _WIDTH = 60
 _NAME_WIDTH = 24
-
-
-def one_word(name: str) -> str:
-    return "_".join(name.split()) or "."
 
 
 def describe_scoring(scoring: Scoring) -> str:

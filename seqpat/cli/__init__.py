@@ -31,9 +31,10 @@ class _Commands(click.Group):
         width = max(map(len, self.list_commands(ctx)))
         for title, names in SECTIONS.items():
             commands = {name.ljust(width): self.get_command(ctx, name) for name in names}
-            if rows := [(n, c.get_short_help_str(70)) for n, c in commands.items() if c]:
-                with formatter.section(title):
-                    formatter.write_dl(rows)
+            with formatter.section(title):
+                formatter.write_dl(
+                    [(n, c.get_short_help_str(70)) for n, c in commands.items() if c]
+                )
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

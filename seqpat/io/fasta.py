@@ -20,6 +20,7 @@ from seqpat.core.alphabet import NAMED, Unit
 from seqpat.core.encoding import from_letters, from_spelling, from_tokens, infer_alphabet
 from seqpat.errors import DataError
 from seqpat.io.lines import check_outside, letters_of, may_hold_words, words_of
+from seqpat.io.tables import one_word
 
 HEADER = re.compile(r'^[^\S\n]*"?>', re.MULTILINE)
 _ALPHABET_TAG = re.compile(r"(?:^|\s+)alphabet=(\S+)")
@@ -164,7 +165,7 @@ def _headers(sequences: SequenceSet) -> Iterator[str]:
     rows = zip(sequences.names, sequences.descriptions, *(c.tolist() for c in columns), strict=True)
     for name, description, circular, start, length, whole in rows:
         region = f":{start + 1}-{start + length}" if length < whole else ""
-        words = [f">{'_'.join(name.split())}{region}", *description.splitlines(), tag]
+        words = [f">{one_word(name)}{region}", *description.splitlines(), tag]
         if circular and not _CIRCULAR_TAG.search(description):
             words.append("circular=true")
         yield " ".join(filter(None, words))

@@ -22,9 +22,14 @@ def quoted(text: str) -> str:
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
-def _one_word(text: str) -> str:
+def one_word(name: str) -> str:
+    """A name for a format whose fields end at a space."""
+    return "_".join(name.split()) or "."
+
+
+def _field(text: str) -> str:
     """A row that began with # would be taken for a comment."""
-    return re.sub("^#", "_#", "_".join(text.split())) or "."
+    return re.sub("^#", "_#", one_word(text))
 
 
 def _percent(pattern: re.Pattern[str]) -> Callable[[str], str]:
@@ -66,11 +71,11 @@ def _bed(table: Table) -> Iterator[str]:
     score = np.clip(np.nan_to_num(table.get("score", 0)), 0, 1000).round().astype(int)
     label = _first(table, "label", "state", "pattern", "motif", "type")
     fields = table["name"], table["start"], table["end"], label, score, _first(table, "strand")
-    return format_rows(fields, _one_word)
+    return format_rows(fields, _field)
 
 
 def _bedgraph(table: Table) -> Iterator[str]:
-    return format_rows((table[key] for key in ("name", "start", "end", "score")), _one_word)
+    return format_rows((table[key] for key in ("name", "start", "end", "score")), _field)
 
 
 def _tabbed(fields: list[Array | str]) -> list[Array | str]:
@@ -103,7 +108,7 @@ def _gff3(table: Table) -> Iterator[str]:
 def _bedpe(table: Table) -> Iterator[str]:
     places = [table[key] for key in Matches.leading[:6]]
     extra = [values for key, values in table.columns.items() if key not in Matches.leading]
-    return format_rows([*places, ".", table["score"], "+", table["strand"], *extra], _one_word)
+    return format_rows([*places, ".", table["score"], "+", table["strand"], *extra], _field)
 
 
 def _paf(table: Table) -> Iterator[str]:
@@ -124,7 +129,7 @@ def _paf(table: Table) -> Iterator[str]:
     for key, tag in (("paf_cigar", "cg:Z:"), ("evalue", "ev:f:"), ("sampled", "sa:i:")):
         if key in table:
             row += [f"\t{tag}", table[key]]
-    return format_rows(row, _one_word, joint="")
+    return format_rows(row, _field, joint="")
 
 
 _WRITERS: Mapping[str, tuple[type[Table], Callable[[Any], Iterator[str]]]] = {
