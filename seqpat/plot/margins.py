@@ -109,7 +109,9 @@ class Margin:
             names = np.array(layout.names, object)
             room = layout.lengths[longest[:8]] / self.per_inch
             needed = [text_inches(shorten(name, 24)) + 0.07 for name in names[longest[:8]]]
+            self.depth += 0.03
             self.label(names, (starts + ends) / 2, longest, across=bool((room < needed).any()))
+            self.depth += 0.03
 
     def draw(self, ax: Axes) -> None:
         """Draw beside axes whose data are 1-based positions."""
