@@ -7,6 +7,7 @@ import numpy as np
 
 from seqpat.core import DNA, PROTEIN, Alphabet, Array, SequenceSet, Table
 from seqpat.errors import DataError
+from seqpat.io.tables import one_word
 
 _BARE_IN_NEWICK = re.compile(r"[A-Za-z0-9.|/-]+")
 """Not even an underscore, which outside quotes stands for a space."""
@@ -28,9 +29,7 @@ def format_clstr(clusters: Table, records: SequenceSet) -> Iterator[str]:
             lines.append(f">Cluster {number}\n")
             last, place = number, 0
         mark = "*" if row == leader else f"at {strands[row]}{100 * identity:.2f}%"
-        lines.append(
-            f"{place}\t{length}{unit}, >{'_'.join(records.names[row].split())}... {mark}\n"
-        )
+        lines.append(f"{place}\t{length}{unit}, >{one_word(records.names[row])}... {mark}\n")
         place += 1
     yield "".join(lines)
 
