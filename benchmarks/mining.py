@@ -12,9 +12,9 @@ from benchmarks.harness import SCRATCH, SEQPAT, command, compare, plain_fasta
 from seqpat import DNA, Sequence, SequenceSet
 from seqpat.evaluation import auc
 from seqpat.mining import associate, cluster, deviations, discover, outliers, segment
-from seqpat.mining.genetic import Effort, Search, best_motif
-from seqpat.mining.motifs import seed_places
-from seqpat.mining.text import lay_out
+from seqpat.mining.discovery.background import lay_out
+from seqpat.mining.discovery.discover import seed_places
+from seqpat.mining.discovery.genetic import Effort, Search, best_motif
 from tests.mining import naive
 
 _SETS = (("16s", 0.97, "cd-hit-est", 10), ("proteins", 0.7, "cd-hit", 5))

@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 
 import seqpat
+from seqpat.core import Features
 from seqpat.encoders import measure_shape, trace_chains
-from seqpat.io.features import Features
 
 QUERY = "star-striped"
 paths = sorted((Path(__file__).parent.parent / "data" / "shapes").glob("*.png"))

@@ -3,7 +3,7 @@
 The public names are listed in `__init__.pyi`, and each is imported on first use.
 """
 
-import lazy_loader
+from seqpat.lazy import attach
 
 __version__ = "0.1.0"
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__getattr__, __dir__, __all__ = attach(__name__, __file__)

@@ -13,7 +13,6 @@ from .alignment import Alignments as Alignments
 from .alignment import align as align
 from .alignment import align_all as align_all
 from .alignment import align_score as align_score
-from .alignment import search as search
 from .classifiers import classify as classify
 from .classifiers import cross_validate as cross_validate
 from .classifiers import evaluate_matcher as evaluate_matcher
@@ -24,14 +23,13 @@ from .core import CHAIN8 as CHAIN8
 from .core import DNA as DNA
 from .core import PROTEIN as PROTEIN
 from .core import Alphabet as Alphabet
+from .core import Features as Features
 from .core import Matches as Matches
 from .core import Regions as Regions
 from .core import Scoring as Scoring
 from .core import Sequence as Sequence
 from .core import SequenceSet as SequenceSet
 from .core import Table as Table
-from .core import sequence as sequence
-from .core import sequences as sequences
 from .distance import close_pairs as close_pairs
 from .distance import distances as distances
 from .distance import nearest as nearest
@@ -46,8 +44,8 @@ from .hmm import HMM as HMM
 from .io import read as read
 from .io import read_matches as read_matches
 from .io import read_regions as read_regions
-from .io import write as write
-from .io.features import Features as Features
+from .io import sequence as sequence
+from .io import sequences as sequences
 from .io.features import read_features as read_features
 from .io.labels import read_labels as read_labels
 from .io.motifs import Motif as Motif
@@ -60,10 +58,13 @@ from .mining import features as features
 from .mining import outliers as outliers
 from .mining import segment as segment
 from .mining import select as select
+from .output import write as write
 from .patterns import find as find
 from .repeats import repeat_pairs as repeat_pairs
 from .repeats import repeated_phrases as repeated_phrases
 from .repeats import summarize_repeats as summarize_repeats
 from .repeats import tandem_repeats as tandem_repeats
+from .searching import search as search
 
 __version__: str
+from .core import Result as Result

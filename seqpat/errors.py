@@ -1,4 +1,8 @@
-"""What seqpat raises when it cannot go on. Each message says what is wrong, where, and the cure."""
+"""What seqpat raises when it cannot go on. Each message says what is wrong, where, and the cure.
+
+Errors and notices name an option as Python does, in backticks: `min_length`, `strand='forward'`,
+`exact=True`. The command line shows each as its flag.
+"""
 
 
 class SeqpatError(ValueError):

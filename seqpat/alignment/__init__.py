@@ -15,7 +15,6 @@ All four cut their work into short tasks. Pass `threads=1` from inside a task of
 """
 
 from seqpat.alignment.api import align, align_all, align_score
-from seqpat.alignment.database import search
 from seqpat.alignment.ranges import Aligned, align_ranges, score_ranges
 from seqpat.alignment.records import align_pairs, score_pairs
 from seqpat.alignment.result import Alignment, Alignments
@@ -34,5 +33,4 @@ __all__ = [
     "choose_scoring",
     "score_pairs",
     "score_ranges",
-    "search",
 ]

@@ -7,8 +7,9 @@ from seqpat.alignment.quick import short_pair
 from seqpat.alignment.result import Alignment, Alignments
 from seqpat.alignment.settings import Mode, Options, choose_settings
 from seqpat.compute import require_memory
-from seqpat.core import Alphabet, Scoring, SequenceLike, SequenceSet, Strand, gather
+from seqpat.core import Alphabet, Scoring, SequenceLike, SequenceSet, Strand
 from seqpat.errors import DataError
+from seqpat.io import as_sets
 from seqpat.io.matrices import MatrixLike
 
 
@@ -17,7 +18,7 @@ def _inputs(
 ) -> list[SequenceSet]:
     if alphabet is None and isinstance(matrix, Scoring):
         alphabet = matrix.alphabet
-    return gather(*inputs, alphabet=alphabet, many=many)
+    return as_sets(*inputs, alphabet=alphabet, many=many)
 
 
 def _one_pair(

@@ -16,14 +16,6 @@ from seqpat.core import Array, Scoring, SequenceSet
 from seqpat.errors import DataError, OptionError
 
 
-def both_strands(records: SequenceSet) -> SequenceSet:
-    """The records and then their other strands, mirrored: that of record k is record `-1 - k`."""
-    size = len(records.codes)
-    codes = np.concatenate([records.codes, records.alphabet.reverse_complement(records.codes)])
-    offsets = np.concatenate([records.offsets, 2 * size - records.offsets[-2::-1]])
-    return SequenceSet(codes, offsets, records.alphabet, records.names + records.names[::-1])
-
-
 @dataclass(frozen=True)
 class Pairing:
     """What to align. Without `b`, each record of `a` meets every later one."""
@@ -40,16 +32,16 @@ class Pairing:
 
     def __post_init__(self) -> None:
         if self.best < 1:
-            raise OptionError(f"--best is at least 1, not {self.best}")
+            raise OptionError(f"`best` is at least 1, not {self.best}")
         if self.best > 1 and (self.mode != "local" or self.circular):
-            raise OptionError("--best is for local alignments of linear sequences")
+            raise OptionError("`best` is for local alignments of linear sequences")
         if self.b is None and self.paired:
-            raise OptionError("--paired needs two inputs")
+            raise OptionError("`paired` needs two inputs")
         if self.b is None and len(self.a) < 2:
             raise DataError("there is only one record; give a second input to align it with")
         if self.paired and len(self.a) != len(self.targets):
             counts = f"{len(self.a):,} and {len(self.targets):,}"
-            raise DataError(f"--paired needs as many records in A as in B, not {counts}")
+            raise DataError(f"`paired` needs as many records in A as in B, not {counts}")
 
     @property
     def targets(self) -> SequenceSet:
@@ -57,7 +49,7 @@ class Pairing:
 
     @cached_property
     def _queries(self) -> SequenceSet:
-        return both_strands(self.a) if any(self.strands) else self.a
+        return self.a.with_other_strands() if any(self.strands) else self.a
 
     @property
     def count(self) -> int:

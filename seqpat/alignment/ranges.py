@@ -12,7 +12,7 @@ from seqpat.alignment.scheme import scheme_of
 from seqpat.alignment.settings import Mode
 from seqpat.compute import require_memory, run_tasks
 from seqpat.core import Array, Scoring
-from seqpat.core.alphabet import frozen
+from seqpat.core.arrays import frozen
 from seqpat.errors import DataError
 
 SHORT = 1 << 25

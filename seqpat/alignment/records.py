@@ -19,7 +19,7 @@ from seqpat.alignment.scheme import scheme_of
 from seqpat.alignment.settings import Mode
 from seqpat.compute import run_tasks, tracked
 from seqpat.core import Array, Scoring, SequenceSet
-from seqpat.core.alphabet import frozen
+from seqpat.core.arrays import frozen
 from seqpat.errors import LimitError, OptionError
 
 LARGEST_CIRCLES = 200_000**2
@@ -62,7 +62,7 @@ def _rotations(job: Job, ranges: Array, threads: int | None) -> Array:
     if ((ranges[:, 1] - ranges[:, 0]) * (ranges[:, 3] - ranges[:, 2]) > LARGEST_CIRCLES).any():
         raise LimitError(
             f"rotations are tried for lengths whose product is up to {LARGEST_CIRCLES:,}; "
-            "start both circles at the same place and pass --linear"
+            "start both circles at the same place and pass `circular=False`"
         )
     tasks = cut_tasks(frozen(ranges), 8)
     return np.concatenate(list(run_tasks(_rotation_task, job, tasks, threads=threads)))
@@ -114,7 +114,7 @@ def align_pairs(
     if not np.any(circular):
         return aligned(b.codes, record_ranges(a, b, pairs))
     if mode == "overlap":
-        raise OptionError("a circle has no ends to overlap; use another --mode with --circular")
+        raise OptionError("a circle has no ends to overlap; use another `mode` with `circular`")
     doubled, ranges = _twice(b.codes, record_ranges(a, b, pairs))
     lengths, turns = ranges[:, 3] - ranges[:, 2], np.zeros(len(ranges), np.int64)
     unsettled, windows = np.broadcast_to(circular, len(ranges)), ranges.copy()

@@ -11,10 +11,12 @@ from seqpat.alignment import paths
 from seqpat.alignment.ranges import Aligned
 from seqpat.alignment.scheme import DIFFERENT, ONLY_A, ONLY_B, SAME
 from seqpat.alignment.settings import Mode
-from seqpat.core import Array, Matches, Scoring, Sequence, SequenceSet, sequence
+from seqpat.core import Array, Matches, Result, Scoring, Sequence, SequenceSet
+from seqpat.core.intervals import matches_on
 from seqpat.core.tables import strand_column
+from seqpat.io import sequence
 from seqpat.io.files import PathLike
-from seqpat.io.writer import format_of, open_output, write_text
+from seqpat.io.writer import Outputs, format_of
 
 
 class Columns(NamedTuple):
@@ -28,12 +30,14 @@ class Columns(NamedTuple):
     """Whether the symbols are identical or score above zero."""
 
 
-class Alignment:
+class Alignment(Result):
     """An optimal alignment of A, the query, with B, the reference.
 
     Spans are 0-based, half-open and on the forward strand. On the reverse strand it is A that
     is turned round, as in SAM. A span of a circular B may end past its length.
     """
+
+    figure = "alignment"
 
     def __init__(
         self,
@@ -187,7 +191,7 @@ class Alignment:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Alignments:
+class Alignments(Result):
     """Many alignments. Index or iterate for each `Alignment`; `matches` is their table."""
 
     a: SequenceSet
@@ -203,6 +207,8 @@ class Alignments:
     """Further columns for the table."""
     b_numbers: Array | None = None
     """Each row's record number in the input, if `b` is only a part of that."""
+
+    figure = "alignment"
 
     def __len__(self) -> int:
         return len(self.aligned)
@@ -237,7 +243,7 @@ class Alignments:
         """A row for each alignment, with its identity and CIGAR."""
         found = self.aligned
         numbers = self.b_records if self.b_numbers is None else self.b_numbers
-        return Matches.on(
+        return matches_on(
             self.a,
             (self.a_records, *self._a_spans),
             self.b,
@@ -253,6 +259,5 @@ class Alignments:
         """Write a file in the format that its extension names, as the commands do."""
         from seqpat.alignment.formats import FORMATS, format_alignments
 
-        pieces = format_alignments(self, format_of(path, FORMATS))
-        with open_output(path) as file:
-            write_text(file, pieces)
+        with Outputs([(form := format_of(path, FORMATS), path)]) as outputs:
+            outputs.put(form, format_alignments(self, form))

@@ -7,7 +7,7 @@ import numpy as np
 
 from seqpat.alignment.settings import Mode, choose_mode
 from seqpat.core import Array, Scoring
-from seqpat.core.alphabet import frozen
+from seqpat.core.arrays import frozen
 from seqpat.errors import OptionError
 
 SMALL_TABLE = 32
@@ -65,13 +65,13 @@ def scheme_of(scoring: Scoring, mode: Mode, flipped: bool = False) -> Scheme:
     opening, extension = scoring.scaled(scoring.gap_open), scoring.scaled(scoring.gap_extend)
     if opening < extension:
         raise OptionError(
-            "--gap-open is the cost of a gap's first symbol and cannot be below --gap-extend; "
+            "`gap_open` is the cost of a gap's first symbol and cannot be below `gap_extend`; "
             "for BLAST's costs, add the extension to the opening"
         )
     size = len(scoring.alphabet)
     best, worst = scoring.scaled(scoring.match), scoring.scaled(scoring.mismatch)
     if best < 0 and size > _LARGEST_TABLE:
-        raise OptionError(f"--match cannot be negative with over {_LARGEST_TABLE:,} symbols")
+        raise OptionError(f"`match` cannot be negative with over {_LARGEST_TABLE:,} symbols")
     table = np.empty((0, 0), int)
     if scoring.matrix is not None or best < 0:
         table = scoring.table if flipped else scoring.table.T

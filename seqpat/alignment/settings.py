@@ -42,14 +42,14 @@ _PRESETS = {
 
 def _preset(name: str | None) -> _Preset:
     if name not in _PRESETS:
-        raise OptionError(f"--preset is one of {', '.join(filter(None, _PRESETS))}, not {name!r}")
+        raise OptionError(f"`preset` is one of {', '.join(filter(None, _PRESETS))}, not {name!r}")
     return _PRESETS[name]
 
 
 def choose_mode(mode: Mode | None, preset: str | None = None) -> Mode:
     """The stated mode, or else the preset's, or else global."""
     if mode not in (None, *get_args(Mode)):
-        raise OptionError(f"--mode is one of {', '.join(get_args(Mode))}, not {mode!r}")
+        raise OptionError(f"`mode` is one of {', '.join(get_args(Mode))}, not {mode!r}")
     return mode or _preset(preset).mode
 
 
@@ -86,11 +86,11 @@ def choose_scoring(
     """
     by_identity = match is not None or mismatch is not None
     if matrix is not None and by_identity:
-        raise OptionError("give --matrix, or --match and --mismatch, but not both")
+        raise OptionError("give `matrix`, or `match` and `mismatch`, but not both")
     known = _preset(preset).scores
     if preset and alphabet not in known:
         suits = " or ".join(kind.name for kind in known)
-        raise DataError(f"the preset {preset} is for {suits}, not {alphabet.name}; see --alphabet")
+        raise DataError(f"the preset {preset} is for {suits}, not {alphabet.name}; see `alphabet`")
     usual = known.get(alphabet, _OTHER_SYMBOLS)
     if isinstance(matrix, Scoring):
         if gap_open is not None or gap_extend is not None:

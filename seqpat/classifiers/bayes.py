@@ -6,9 +6,8 @@ import numpy as np
 
 from seqpat.classifiers.learner import Evidence, Learner
 from seqpat.compute import require_memory
-from seqpat.core import Alphabet, Array, SequenceSet
+from seqpat.core import Alphabet, Array, Features, SequenceSet
 from seqpat.distance import WordCounts, count_words
-from seqpat.io.features import Features
 
 _LARGEST_DENSE = 1 << 24
 
@@ -79,7 +78,7 @@ class Gaussian(Generative):
         self.units = values[:, self.varies].std(axis=0)
         values, width = values[:, self.varies] / self.units, len(self.units)
         need = 16 * len(self.present) * width ** (1 if self.naive else 2)
-        require_memory(need, "a Gaussian for each class", "reduce the features with --pca")
+        require_memory(need, "a Gaussian for each class", "reduce the features with `pca`")
         order = self.members.argsort(kind="stable")
         parts = np.split(values[order], np.bincount(self.members).cumsum()[:-1])
         self.means = [part.mean(axis=0) for part in parts]

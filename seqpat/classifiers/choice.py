@@ -10,12 +10,11 @@ from seqpat.classifiers.finders import choose_distance
 from seqpat.classifiers.learner import Learner
 from seqpat.classifiers.neighbours import Neighbours
 from seqpat.classifiers.positions import PositionBayes, Sites, positions_matter
-from seqpat.classifiers.records import Records, common_length, definite_symbols
+from seqpat.classifiers.records import Records, common_length
 from seqpat.classifiers.settings import Settings, flag
 from seqpat.classifiers.vectors import OnVectors
-from seqpat.core import BITS, DNA, PROTEIN, Array, SequenceSet
+from seqpat.core import BITS, DNA, PROTEIN, Array, Features, SequenceSet
 from seqpat.errors import DataError, OptionError
-from seqpat.io.features import Features
 
 Plan: TypeAlias = tuple[type[Learner], Settings]
 
@@ -49,20 +48,20 @@ def settle(records: Records, classes: Array, settings: Settings) -> Settings:
     on_rows = isinstance(records, Features) or settings.pca
     for key in ("metric", "screen", *settings.comparing) if on_rows else ():
         if key in settings.comparing or getattr(settings, key) is not None:
-            raise OptionError(f"{flag(key)} compares sequences, not a table or its --pca")
+            raise OptionError(f"{flag(key)} compares sequences, not a table or its `pca`")
     if isinstance(records, Features):
         for key in ("word", "positions", "strand"):
             if getattr(settings, key):
                 raise OptionError(f"{flag(key)} is for sequences, and this is a table")
         if settings.method in ("sites", "markov", "hmm"):
-            raise OptionError(f"--method {settings.method} is for sequences, and this is a table")
+            raise OptionError(f"`method` {settings.method} is for sequences, and this is a table")
         return settings
-    if not definite_symbols(records).any():
+    if not records.definite_lengths.any():
         raise DataError("there is nothing to learn from: the training records hold no known symbol")
     if settings.weight:
-        raise OptionError("--weight is for the columns of a table, and these are sequences")
+        raise OptionError("`weight` is for the columns of a table, and these are sequences")
     if settings.strand == "both" and not records.alphabet.complement:
-        raise OptionError(f"{records.alphabet.name} has no reverse strand; leave out --strand")
+        raise OptionError(f"{records.alphabet.name} has no reverse strand; leave out `strand`")
     if settings.positions is None:
         settings = replace(settings, positions=not settings.word and _aligned(records, classes))
     return replace(settings, metric=choose_distance(records, settings))

@@ -12,18 +12,10 @@ from seqpat.classifiers.finders import Nearest
 from seqpat.classifiers.learner import Evidence
 from seqpat.classifiers.neighbours import Neighbours
 from seqpat.classifiers.positions import PositionBayes
-from seqpat.classifiers.records import (
-    Records,
-    as_records,
-    common_length,
-    definite_symbols,
-    like,
-    reverse_strands,
-    together,
-)
+from seqpat.classifiers.records import Records, as_records, common_length, like, together
 from seqpat.classifiers.settings import Settings
 from seqpat.classifiers.training import train
-from seqpat.compute import Client, log, spreading, tracked
+from seqpat.compute import Client, log, public_call, tracked
 from seqpat.core import Alphabet, Array, SequenceSet, Table
 from seqpat.errors import DataError, OptionError
 from seqpat.evaluation.decisions import numbered
@@ -111,7 +103,7 @@ class Classifier:
         **options: Any,
     ) -> None:
         if min_confidence is not None and not 0 <= min_confidence <= 1:
-            raise OptionError(f"--min-confidence is from 0 to 1, not {min_confidence}")
+            raise OptionError(f"`min_confidence` is from 0 to 1, not {min_confidence}")
         settings = Settings.of(method, **options)
         self.records, found = labelled(as_records(records, alphabet), labels)
         self.labels, numbers = numbered(found)
@@ -148,7 +140,7 @@ class Classifier:
             return queries
         assert isinstance(queries, SequenceSet)
         judge, margin = self._strand_judge
-        return reverse_strands(queries, _reverse_gain(judge, queries) > margin)
+        return queries.reverse_complement(_reverse_gain(judge, queries) > margin)
 
     def _verdict(self, queries: Records, confident: bool) -> _Verdict:
         learner, queries, nearest = self._learner, self._oriented(queries), None
@@ -158,7 +150,7 @@ class Classifier:
         else:
             evidence = learner.evidence(queries)
         if isinstance(queries, SequenceSet):
-            known = definite_symbols(queries) > 0
+            known = queries.definite_lengths > 0
             evidence = evidence._replace(strangeness=np.where(known, evidence.strangeness, np.inf))
         kinds, blank = evidence.terms.shape[2], ~np.isfinite(evidence.strangeness)
         # Scaling one kind of evidence moves no decision, so a bare label can do without it.
@@ -244,7 +236,7 @@ class Classifier:
 
 
 def _reverse_gain(judge: PositionBayes, records: Any) -> Array:
-    forward, reverse = (judge.evidence(s).terms for s in (records, reverse_strands(records)))
+    forward, reverse = (judge.evidence(s).terms for s in (records, records.reverse_complement()))
     return np.asarray(reverse.max(axis=(1, 2)) - forward.max(axis=(1, 2)))
 
 
@@ -256,7 +248,7 @@ def fitting_lengths(queries: Records, records: Records, options: dict[str, Any])
     )
 
 
-@spreading
+@public_call
 def classify(
     queries: Any,
     train: Any,

@@ -33,11 +33,11 @@ def as_priors(priors: Any, labels: Array) -> Array:
         pairs = (pair.rpartition("=") for pair in priors.split(","))
         named = {label.strip(): to_number(value.strip()) for label, _, value in pairs}
         if "" in named and priors.lower() != "uniform":
-            raise OptionError(f"--priors is uniform, or like a=0.9,b=0.1; not {priors!r}")
+            raise OptionError(f"`priors` is uniform, or like a=0.9,b=0.1; not {priors!r}")
         priors = np.ones(len(labels)) if "" in named else named
-    values = np.array(_ordered(priors, labels, "--priors"), float)
+    values = np.array(_ordered(priors, labels, "`priors`"), float)
     if not (np.isfinite(values).all() and values.min() >= 0 and values.any()):
-        raise OptionError("--priors are numbers, zero or more, and not all zero")
+        raise OptionError("`priors` are numbers, zero or more, and not all zero")
     return np.asarray(values / values.sum())
 
 
@@ -59,7 +59,7 @@ def as_loss(loss: Any, labels: Array) -> Array:
     It comes from a table's file, a mapping of mappings, or a matrix.
     """
     rows = _read_loss(loss, labels) if isinstance(loss, str | os.PathLike) else loss
-    rows = [_ordered(row, labels, "--loss") for row in _ordered(rows, labels, "--loss")]
+    rows = [_ordered(row, labels, "`loss`") for row in _ordered(rows, labels, "`loss`")]
     if not np.isfinite(matrix := np.array(rows, float)).all():
-        raise OptionError("--loss holds finite numbers")
+        raise OptionError("`loss` holds finite numbers")
     return matrix

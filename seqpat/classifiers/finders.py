@@ -6,19 +6,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from seqpat.alignment import score_pairs
-from seqpat.alignment.scan import block_scores, blocks
 from seqpat.classifiers.records import Records, common_length
 from seqpat.classifiers.settings import Settings, flag
 from seqpat.classifiers.words import Containment, WordIndex, spans
 from seqpat.compute import default_threads, run_tasks
-from seqpat.core import BITS, DNA, PROTEIN, Array, SequenceSet
+from seqpat.core import BITS, DNA, PROTEIN, Array, Features, SequenceSet
 from seqpat.distance import Metric, choose_metric, default_metric, nearest_of
 from seqpat.distance.metrics import Cost, Edit, EitherStrand, Hamming, Identity
 from seqpat.distance.rows import column_scales
 from seqpat.distance.tiles import Tile
-from seqpat.distance.words import telling_length
 from seqpat.errors import OptionError
-from seqpat.io.features import Features
+from seqpat.kmers.counts import telling_length
+from seqpat.searching.scan import block_scores, blocks
 
 BLENDED = 32
 _SHORT = 30  # symbols; words say too little about anything shorter
@@ -232,7 +231,7 @@ class MetricFinder(Finder):
             dict(self.settings.comparing),
         )
         for key in set(options) - set(Cost.__init__.__annotations__):
-            raise OptionError(f"{flag(key)} does not go with --metric score")
+            raise OptionError(f"{flag(key)} does not go with `metric='score'`")
         both = self.strand == "both"
         return EitherStrand(Score, a, b, **options) if both else Score(a, b, **options)
 
@@ -282,5 +281,5 @@ def choose_finder(records: Records, settings: Settings) -> Finder:
     if settings.metric != "words":
         return MetricFinder(records, settings)
     for key in settings.comparing:
-        raise OptionError(f"{flag(key)} does not go with --metric words")
+        raise OptionError(f"{flag(key)} does not go with `metric='words'`")
     return WordFinder(records, settings)

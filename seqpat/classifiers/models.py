@@ -6,7 +6,6 @@ import numpy as np
 
 from seqpat.classifiers.bayes import Generative
 from seqpat.classifiers.learner import Evidence
-from seqpat.classifiers.records import definite_symbols, reverse_strands
 from seqpat.core import SequenceSet
 from seqpat.hmm import class_models, class_scores, markov_chain
 
@@ -25,13 +24,13 @@ class Models(Generative):
             self.label = f"an HMM of {states} states for each class"
             options = {"states": states, "restarts": 3, "iterations": 100, "seed": settings.seed}
             options |= {"threads": settings.threads} if settings.threads else {}
-        learnable = np.flatnonzero(definite_symbols(records))
+        learnable = np.flatnonzero(records.definite_lengths)
         members = self.members[learnable].tolist()
         found = class_models(records.select(learnable), members, order=order, **options)
         self.models = [found.get(k) or markov_chain(records) for k in range(len(self.present))]
 
     def evidence(self, queries: SequenceSet) -> Evidence:
         queries = replace(queries, spelling=None).without_gaps()
-        strands = [queries, reverse_strands(queries)] if self.either_strand else [queries]
+        strands = [queries, queries.reverse_complement()] if self.either_strand else [queries]
         scores = [class_scores(self.models, s, threads=self.settings.threads) for s in strands]
-        return self.judged(np.max(scores, axis=0).clip(-1e12), definite_symbols(queries))
+        return self.judged(np.max(scores, axis=0).clip(-1e12), queries.definite_lengths)

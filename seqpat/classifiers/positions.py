@@ -26,7 +26,7 @@ def symbol_grid(records: SequenceSet, length: int) -> Array:
         found = f"{records.names[k]!r} has {records.lengths[k]:,}"
         raise DataError(
             f"comparing by position needs {f'{length:,} symbols' if length else 'one length'} "
-            f"in each record, but {found}; use --no-positions"
+            f"in each record, but {found}; use `positions=False`"
         )
     grid = records.codes.reshape(-1, length).astype(np.intp)
     return np.asarray(np.minimum(grid, records.alphabet.definite))
@@ -43,7 +43,7 @@ def _counts(grid: Array, members: Array, kinds: int) -> Array:
     """By class, position and kind of symbol or word."""
     length, width = grid.shape[1], kinds + 1
     shape = int(members.max()) + 1, length, width
-    require_memory(80 * math.prod(shape), "counting by position", "use --no-positions")
+    require_memory(80 * math.prod(shape), "counting by position", "use `positions=False`")
     cells = grid + width * (np.arange(length) + length * members[:, None])
     return np.bincount(cells.ravel(), minlength=math.prod(shape)).reshape(shape)[..., :-1]
 
@@ -125,7 +125,7 @@ class Sites(PositionBayes):
         super().learn()
         grid, symbols = self._grid(self.records), self.symbols
         if self.length < 3:
-            raise DataError("--method sites needs at least 3 positions; use --method bayes")
+            raise DataError("`method='sites'` needs at least 3 positions; use `method='bayes'`")
         pairs = _counts(_words(grid, symbols, 2), self.members, symbols**2)
         shape = *pairs.shape[:2], symbols, symbols
         following = _shrunk(pairs.reshape(shape), self.frequencies[:, 1:, None], 2)

@@ -1,15 +1,14 @@
 """What classifiers learn from: sequences, or rows of numbers."""
 
-import itertools
 from dataclasses import replace
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from seqpat.core import Alphabet, Array, SequenceSet, gather
+from seqpat.core import Alphabet, Array, Features, SequenceSet
 from seqpat.core.encoding import share_alphabet
 from seqpat.errors import DataError
-from seqpat.io.features import Features
+from seqpat.io import as_sets
 
 Records: TypeAlias = SequenceSet | Features
 
@@ -36,7 +35,7 @@ def as_records(value: Any, alphabet: Alphabet | str | None = None) -> Records:
     if isinstance(value, Features):
         return replace(value, notes={}) if value.notes else value
     if alphabet is not None or not holds_numbers(value):
-        return gather(value, alphabet=alphabet, many=True)[0]
+        return as_sets(value, alphabet=alphabet, many=True)[0]
     try:
         table = table_of(np.asarray(value.toarray() if hasattr(value, "toarray") else value, float))
     except (TypeError, ValueError) as error:
@@ -59,10 +58,10 @@ def like(queries: Any, training: Records) -> Records:
     if isinstance(queries, Features):
         raise DataError("the training data is sequences, but the queries are a table")
     if training.alphabet.unit == "letters":
-        return gather(queries, alphabet=training.alphabet, many=True)[0]
+        return as_sets(queries, alphabet=training.alphabet, many=True)[0]
     from seqpat.hmm.inputs import as_set
 
-    return as_set(gather(queries, many=True)[0], training.alphabet)
+    return as_set(as_sets(queries, many=True)[0], training.alphabet)
 
 
 def together(
@@ -72,7 +71,7 @@ def together(
     known = as_records(training, alphabet)
     if isinstance(known, Features) or isinstance(queries, Features):
         return like(queries, known), known
-    first, second = share_alphabet([gather(queries, alphabet=alphabet, many=True)[0], known])
+    first, second = share_alphabet([as_sets(queries, alphabet=alphabet, many=True)[0], known])
     return first, second
 
 
@@ -82,36 +81,12 @@ def common_length(*sets: Records) -> int:
     return int(lengths[0]) if (lengths == lengths[0]).all() else 0
 
 
-def reverse_strands(records: SequenceSet, which: Array | None = None) -> SequenceSet:
-    """The records, with all or some of them reverse-complemented."""
-    mirror = records.alphabet.reverse_complement(records.codes)
-    ends = (len(mirror) - records.offsets).tolist()
-    parts = [
-        np.empty(0, mirror.dtype),
-        *(mirror[a:b] for b, a in itertools.pairwise(ends)),
-    ]
-    codes = np.concatenate(parts)
-    if which is not None:
-        codes = np.where(which.repeat(records.lengths), codes, records.codes)
-    return replace(records, codes=codes, spelling=None)
-
-
 def duplicates(records: Records) -> Array:
     """A number for each record, shared by those that are the same on either strand."""
     if isinstance(records, Features):
         keys = [row.tobytes() for row in records.values + 0.0]
     else:
-        data, ends = records.codes.data, records.offsets.tolist()
-        keys = [data[a:b].tobytes() for a, b in itertools.pairwise(ends)]
-        if records.alphabet.complement and records.codes.itemsize == 1:
-            table = records.alphabet.complement_codes.tobytes().ljust(256)
-            # The ends nearly always settle which strand sorts first.
-            keys = [
-                key
-                if key[:16] < key[:-17:-1].translate(table)
-                else min(key, key[::-1].translate(table))
-                for key in keys
-            ]
+        keys = records.content_keys(both_strands=bool(records.alphabet.complement))
     numbers: dict[bytes, int] = {}
     return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.intp)
 
@@ -131,9 +106,3 @@ def pieces(records: SequenceSet, count: int) -> SequenceSet:
     cuts = records.offsets[:-1, None] + records.lengths[:, None] * np.arange(count) // count
     names = tuple(records.name_array.repeat(count))
     return SequenceSet(records.codes, np.append(cuts, len(records.codes)), records.alphabet, names)
-
-
-def definite_symbols(records: SequenceSet) -> Array:
-    """How many definite symbols each record has."""
-    others = np.flatnonzero(records.codes >= records.alphabet.definite)
-    return records.lengths - np.diff(others.searchsorted(records.offsets))

@@ -15,7 +15,6 @@ from seqpat.classifiers.records import (
     Records,
     as_records,
     common_length,
-    definite_symbols,
     duplicates,
     like,
     table_of,
@@ -131,10 +130,10 @@ class Regressor:
         **options: Any,
     ) -> None:
         if method not in (None, "linear", "knn"):
-            raise OptionError(f"--method is linear or knn, not {method!r}")
+            raise OptionError(f"`method` is linear or knn, not {method!r}")
         settings = Settings.of(**options)
         if settings.method not in (None, "knn") or (settings.method and method == "linear"):
-            raise OptionError("-k and the options of a distance go with --method knn")
+            raise OptionError("-k and the options of a distance go with `method='knn'`")
         self.records, found = labelled(as_records(records, alphabet), targets)
         self.targets, self._groups = _numbers(self.records, found), duplicates(self.records)
         if not self._groups.any():
@@ -181,7 +180,7 @@ class Regressor:
         for run in batches(like(queries, self.records), 1024):
             values, more = self._model.predict(run)
             if isinstance(run, SequenceSet):
-                values = np.where(definite_symbols(run) > 0, values, np.nan)
+                values = np.where(run.definite_lengths > 0, values, np.nan)
             bounds = {"value": values, "low": values - reach, "high": values + reach}
             parts.append(Table({"name": np.array(run.names, object), **bounds, **more}))
         return Table.concatenate(parts)

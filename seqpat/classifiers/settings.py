@@ -23,7 +23,7 @@ _TAKERS = {
 
 
 def flag(option: str) -> str:
-    return "-k" if option == "k" else "--" + option.replace("_", "-")
+    return f"`{option}`"
 
 
 @dataclass(frozen=True)
@@ -56,14 +56,14 @@ class Settings:
         given = {key: value for key, value in options.items() if value is not None}
         own = {key.name: given.pop(key.name) for key in fields(cls) if key.name in given}
         if method not in (None, *METHODS):
-            raise OptionError(f"--method is one of {', '.join(METHODS)}, not {method!r}")
+            raise OptionError(f"`method` is one of {', '.join(METHODS)}, not {method!r}")
         if own.get("strand") not in (None, "forward", "both"):
-            raise OptionError(f"--strand is forward or both, not {own['strand']!r}")
+            raise OptionError(f"`strand` is forward or both, not {own['strand']!r}")
         for key, least in _LEAST.items():
             if own.get(key, least) < least:
                 raise OptionError(f"{flag(key)} is at least {least}, not {own[key]}")
         if own.get("positions") and "word" in own:
-            raise OptionError("--positions and --word are two kinds of features; give one")
+            raise OptionError("`positions` and `word` are two kinds of features; give one")
         stated = [key for key, value in (own | given).items() if key != "positions" or value]
         limited = {key: takers(key) for key in stated if takers(key) != METHODS}
         if method is None and limited:
@@ -71,7 +71,7 @@ class Settings:
             method = narrowest[0] if len(narrowest) <= 2 else None
         for key, methods in limited.items():
             if method and method not in methods:
-                raise OptionError(f"{flag(key)} goes with --method {' or '.join(methods)}")
+                raise OptionError(f"{flag(key)} goes with `method` {' or '.join(methods)}")
         return cls(method, **own, comparing=given)
 
 

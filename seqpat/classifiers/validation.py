@@ -31,7 +31,7 @@ def _options_of(method: str, methods: list[str], options: dict[str, Any]) -> dic
     limits = {key: METHODS if key in _DECIDING else takers(key) for key in options}
     for key, allowed in limits.items():
         if not set(allowed) & set(methods):
-            raise OptionError(f"{flag(key)} goes with --method {' or '.join(allowed)}")
+            raise OptionError(f"{flag(key)} goes with `method` {' or '.join(allowed)}")
     wide = {key for key, allowed in limits.items() if method == "auto" and len(allowed) > 2}
     return {key: value for key, value in options.items() if method in limits[key] or key in wide}
 

@@ -13,11 +13,10 @@ from seqpat.classifiers.positions import symbol_grid
 from seqpat.classifiers.records import Records, common_length, table_of
 from seqpat.classifiers.settings import Settings
 from seqpat.compute import require_memory
-from seqpat.core import Array, SequenceSet
+from seqpat.core import Array, Features, SequenceSet
 from seqpat.distance import WordCounts, count_words
 from seqpat.distance.rows import column_scales
 from seqpat.errors import DataError, OptionError
-from seqpat.io.features import Features
 
 MOST_WORDS = 4096
 _HIDDEN = 32
@@ -45,7 +44,7 @@ class Vectors:
             self.canonical = bool(records.alphabet.complement) and settings.strand != "forward"
             self.label, words = f"{self.word}-mers", self._count(records)
             if not len(words.keys):
-                raise DataError(f"no training record has a word of {self.word}; lower --word")
+                raise DataError(f"no training record has a word of {self.word}; lower `word`")
             common = np.lexsort((words.keys, -np.bincount(words.words)))[:MOST_WORDS]
             self.words = replace(words, keys=words.keys[common], places=words.places[common])
             self.columns = self.words.spelled()
@@ -53,7 +52,7 @@ class Vectors:
             from sklearn.decomposition import PCA
 
             if settings.pca > (most := min(len(records), len(self.columns))):
-                raise OptionError(f"--pca is at most {most:,} here: the records, or the features")
+                raise OptionError(f"`pca` is at most {most:,} here: the records, or the features")
             with np.errstate(invalid="ignore", divide="ignore"):  # if no feature varies
                 self.reduction = PCA(settings.pca, random_state=settings.seed).fit(self(records))
             self.label = f"{settings.pca} principal components of {self.label}"
@@ -63,7 +62,7 @@ class Vectors:
         return count_words(records.without_gaps(), self.word, canonical=self.canonical)
 
     def __call__(self, records: Records) -> Array:
-        require_memory(24 * len(records) * len(self.columns), "the features", "use --method knn")
+        require_memory(24 * len(records) * len(self.columns), "the features", "use `method='knn'`")
         if isinstance(records, Features):
             values = (records.values - self.centre) * self.scales
         elif self.positions:

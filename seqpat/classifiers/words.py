@@ -52,7 +52,7 @@ class WordIndex:
     """The training records by the words that they hold."""
 
     def __init__(self, records: SequenceSet, word: int, canonical: bool, threads: int | None):
-        from seqpat.distance._words import index_of
+        from seqpat.kmers._counts import index_of
 
         self.records, self.word, self.canonical = records, word, canonical
         self.threads = threads
@@ -77,7 +77,7 @@ class WordIndex:
         return list(run_tasks(_distinct_words, job, spans(records), threads=self.threads))
 
     def _numbered(self, parts: list[_Part]) -> tuple[Array, Array]:
-        from seqpat.distance._words import positions_in
+        from seqpat.kmers._counts import positions_in
 
         numbers = positions_in(self.keys, np.concatenate([part.keys for part in parts]))
         numbers = (numbers % (len(self.keys) + 1)).astype(np.uint32)
@@ -116,7 +116,7 @@ class Containment(Metric):
         return 60 + a_lengths / 20
 
     def fill(self, tile: Tile, cutoff: float) -> Array:
-        from seqpat.distance._words import products
+        from seqpat.kmers._counts import products
 
         shared = products(*self.screening, tile.rows, self.known.index).take(tile.columns, axis=1)
         return np.negative(shared, out=shared)

@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from seqpat.cli.options import PICTURES, as_job, figure_options
+from seqpat.cli.options import as_job, figure_options
 from seqpat.cli.scoring import scoring_options
+from seqpat.formats import PICTURES
 
 if TYPE_CHECKING:
     from seqpat.alignment.settings import Mode
@@ -73,7 +74,6 @@ def command(
     from seqpat.compute import tracked
     from seqpat.errors import OptionError
 
-    figure = {key: options.pop(key) for key in ("title", "size", "dpi")}
     job.protect(options["matrix"])
     first, *second = job.read(*filter(None, (a, b)))
     pairing = Pairing(
@@ -90,8 +90,5 @@ def command(
     for part in tracked(parts, len(parts), "aligning" if len(parts) > 1 else ""):
         found, ends = pairing.run(part), {"first": part is parts[0], "last": part is parts[-1]}
         for form in _FORMATS:
-            job.write_text(form, format_alignments(found, form, **ends))
-    if job.wants(*PICTURES):
-        from seqpat.plot.paths import alignment
-
-        job.write_figure(alignment(found, threads=job.threads, **figure))
+            job.put(form, format_alignments(found, form, **ends))
+    job.draw(found, threads=job.threads)

@@ -6,10 +6,10 @@ import click
 
 from seqpat.cli.learning import label_options
 from seqpat.cli.mining import (
-    take_figure,
     take_labels,
 )
-from seqpat.cli.options import PICTURES, as_job, figure_options
+from seqpat.cli.options import as_job, figure_options
+from seqpat.formats import PICTURES
 
 if TYPE_CHECKING:
     from seqpat.cli.job import Job
@@ -51,10 +51,10 @@ def command(job: Job, file: str, **options: Any) -> None:
       seqpat associate data/swissprot.fa --label-field family --top 20
     """
     from seqpat.compute import log
-    from seqpat.core.summary import counted
+    from seqpat.core.previews import counted
     from seqpat.mining import associate
 
-    figure, (records,) = take_figure(options), job.read(file)
+    (records,) = job.read(file)
     labels = take_labels(job, records, options)
     found = associate(records, labels=labels, **options)
     log.info(
@@ -63,8 +63,5 @@ def command(job: Job, file: str, **options: Any) -> None:
         found.by,
         options["fdr"],
     )
-    job.write_tables([found], "tsv")
-    if job.wants(*PICTURES):
-        from seqpat.plot.links import associations
-
-        job.write_figure(associations(found, **figure))
+    job.write(found)
+    job.draw(found)

@@ -35,4 +35,4 @@ def command(job: Job, queries: str, train: tuple[str, ...], **options: Any) -> N
     from seqpat.classifiers import classify
 
     inputs = read_both(job, queries, train, options)
-    job.write_tables([classify(*inputs, seed=job.seed, threads=job.threads, **options)], "tsv")
+    job.write(classify(*inputs, seed=job.seed, threads=job.threads, **options))

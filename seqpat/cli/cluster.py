@@ -6,10 +6,10 @@ import click
 
 from seqpat.cli.learning import label_options, read_input
 from seqpat.cli.mining import (
-    take_figure,
     take_labels,
 )
-from seqpat.cli.options import PICTURES, as_job, figure_options
+from seqpat.cli.options import as_job, figure_options
+from seqpat.formats import PICTURES
 
 if TYPE_CHECKING:
     from seqpat.cli.job import Job
@@ -57,12 +57,10 @@ def command(job: Job, file: str, clusters: str | None, method: str | None, **opt
     """
     from seqpat.compute import log
     from seqpat.core import SequenceSet
-    from seqpat.core.summary import counted
+    from seqpat.core.previews import counted
     from seqpat.errors import OptionError
-    from seqpat.io.fasta import format_fasta
-    from seqpat.io.findings import format_clstr, format_newick
-    from seqpat.mining.clusters import cluster
-    from seqpat.mining.partitions import LINKAGES
+    from seqpat.mining.clustering.cluster import cluster
+    from seqpat.mining.clustering.partitions import LINKAGES
 
     if job.wants("clstr") and options["identity"] is None:
         raise OptionError(".clstr lists identities, so it needs --identity")
@@ -70,7 +68,7 @@ def command(job: Job, file: str, clusters: str | None, method: str | None, **opt
         method = method or "average"
         if method not in LINKAGES or options["identity"] is not None:
             raise OptionError(f"a tree comes from --clusters with --method {', '.join(LINKAGES)}")
-    figure, records = take_figure(options), read_input(job, file, options["label_column"])
+    records = read_input(job, file, options["label_column"])
     if job.wants("fasta") and not isinstance(records, SequenceSet):
         raise OptionError("the rows of a table are no sequences; write .tsv")
     labels = take_labels(job, records, options)
@@ -94,14 +92,5 @@ def command(job: Job, file: str, clusters: str | None, method: str | None, **opt
     if found.agreement:
         scores = (f"{key.replace('_', ' ')} {value:.3f}" for key, value in found.agreement.items())
         log.info("agreement with the labels: %s", ", ".join(scores))
-    job.write_tables([found], "tsv")
-    if isinstance(records, SequenceSet):
-        job.write_text("clstr", format_clstr(found, records))
-        if job.wants("fasta"):
-            job.write_text("fasta", format_fasta(records.select(found.representatives)))
-    if found.tree is not None:
-        job.write_text("newick", format_newick(found.tree, records.names))
-    if job.wants(*PICTURES):
-        from seqpat.plot.groups import clusters as draw
-
-        job.write_figure(draw(found, **figure))
+    job.write(found)
+    job.draw(found)

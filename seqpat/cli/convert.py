@@ -43,8 +43,7 @@ def command(
 
     from seqpat.compute import log
     from seqpat.core import SequenceSet
-    from seqpat.core.summary import counted
-    from seqpat.io.fasta import format_fasta
+    from seqpat.core.previews import counted
     from seqpat.io.files import read_text
 
     if dropped:
@@ -52,7 +51,7 @@ def command(
     job.protect(names)
     sets = job.read(*files)
     if name or names or dropped or any(v is not None and v is not False for v in options.values()):
-        from seqpat.mining.selection import select
+        from seqpat.mining.select import select
 
         listed = filter(None, map(str.strip, read_text(names).split("\n"))) if names else ()
         records = sets[0] if len(sets) == 1 else SequenceSet.of(r for part in sets for r in part)
@@ -65,7 +64,7 @@ def command(
             counted(len(records), "record"),
             reasons and f"; dropped: {reasons}",
         )
-        job.write_tables([lost], "tsv")
+        job.write(lost)
         sets = [kept]
     for sequences in sets:
-        job.write_text("fasta", format_fasta(sequences))
+        job.write(sequences)

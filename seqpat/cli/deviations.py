@@ -7,9 +7,9 @@ import click
 from seqpat.cli.mining import (
     significance_option,
     strand_option,
-    take_figure,
 )
-from seqpat.cli.options import PICTURES, as_job, figure_options
+from seqpat.cli.options import as_job, figure_options
+from seqpat.formats import PICTURES
 
 if TYPE_CHECKING:
     from seqpat.cli.job import Job
@@ -35,15 +35,10 @@ def command(job: Job, file: str, **options: Any) -> None:
       seqpat deviations data/beta_globin.embl -o odd.tsv -o odd.bedgraph -o odd.png
     """
     from seqpat.compute import log
-    from seqpat.core.summary import counted
+    from seqpat.core.previews import counted
     from seqpat.mining import deviations
 
-    figure = take_figure(options)
     found = deviations(*job.read(file), seed=job.seed, threads=job.threads, **options)
     log.info("%s", counted(len(found), "deviant region"))
-    job.write_tables([found], "tsv", "bed", "gff3")
-    job.write_tables([found.track], "bedgraph")
-    if job.wants(*PICTURES):
-        from seqpat.plot.stretches import deviations as draw
-
-        job.write_figure(draw(found, **figure))
+    job.write(found)
+    job.draw(found)

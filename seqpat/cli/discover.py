@@ -7,9 +7,9 @@ import click
 from seqpat.cli.mining import (
     significance_option,
     strand_option,
-    take_figure,
 )
-from seqpat.cli.options import PICTURES, as_job, figure_options
+from seqpat.cli.options import as_job, figure_options
+from seqpat.formats import PICTURES
 
 if TYPE_CHECKING:
     from seqpat.cli.job import Job
@@ -37,22 +37,14 @@ def command(job: Job, file: str, **options: Any) -> None:
       seqpat discover data/globins.fa -o motifs.meme -o sites.bed -o logos.png
     """
     from seqpat.compute import log
-    from seqpat.core.summary import counted
-    from seqpat.io.findings import check_meme_alphabet, format_meme
+    from seqpat.core.previews import counted
+    from seqpat.io.findings import check_meme_alphabet
     from seqpat.mining import discover
 
-    figure, (records,) = take_figure(options), job.read(file)
+    (records,) = job.read(file)
     if job.wants("meme"):
         check_meme_alphabet(records.alphabet)
     found = discover(records, seed=job.seed, threads=job.threads, **options)
     log.info("%s", counted(len(found), "significant motif"))
-    job.write_tables([found], "tsv")
-    job.write_tables([found.sites], "bed", "gff3")
-    job.write_text(
-        "meme",
-        format_meme(found, found.counts, found.background, found.alphabet, found.both_strands),
-    )
-    if job.wants(*PICTURES):
-        from seqpat.plot.logos import logo
-
-        job.write_figure(logo(found, **figure))
+    job.write(found)
+    job.draw(found)

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from seqpat.cli.comparing import metric_options
-from seqpat.cli.options import PICTURES, as_job, figure_options
+from seqpat.cli.options import as_job, figure_options
+from seqpat.formats import PICTURES
 
 if TYPE_CHECKING:
     from seqpat.cli.job import Job
@@ -40,20 +41,22 @@ def command(
     within = b is None
     if not within and job.wants("phylip"):
         raise OptionError("PHYLIP holds one set against itself; leave out B, or write .tsv")
-    figure = {key: options.pop(key) for key in ("title", "size", "dpi")}
     job.protect(options["matrix"], a, b)
     found = {path: read_records(path, **job.reading) for path in dict.fromkeys([a, b or a])}
     metric = choose_metric(found[a], None if b is None else found[b], **options)
     log.info("%s", metric.label)
     if nearest:
-        job.write_tables([nearest_of(metric, within, nearest, cutoff, job.threads)], "tsv")
+        job.write(nearest_of(metric, within, nearest, cutoff, job.threads))
     elif cutoff is not None:
-        job.write_tables([pairs_of(metric, within, cutoff, job.threads)], "tsv")
+        job.write(pairs_of(metric, within, cutoff, job.threads))
     else:
         matrix, names = matrix_of(metric, within, job.threads), (metric.a.names, metric.b.names)
-        job.write_text("phylip", format_phylip(matrix, names[0]))
-        job.write_text("tsv", format_matrix(matrix, *names))
+        job.put("phylip", format_phylip(matrix, names[0]))
+        job.put("tsv", format_matrix(matrix, *names))
         if job.wants(*PICTURES):
-            from seqpat.plot.heat import heatmap
+            from seqpat.plot import heatmap, save
 
-            job.write_figure(heatmap(matrix, *names, label=metric.label, **figure))
+            axes = heatmap(matrix, *names, label=metric.label, **job.figure)
+            for form in PICTURES:
+                for file in job.files(form):
+                    save(axes, file, format=form)

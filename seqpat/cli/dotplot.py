@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from seqpat.cli.options import PICTURES, as_job, figure_options
+from seqpat.cli.options import as_job, figure_options
+from seqpat.formats import PICTURES
 
 if TYPE_CHECKING:
     from seqpat.cli.job import Job
@@ -82,33 +83,28 @@ def command(job: Job, inputs: tuple[str, ...], text: bool, **options: Any) -> No
 
     _check_usage(job, inputs, options)
     job.protect(*options["tracks"], options["matches"], options["matrix"], *options["mask"])
-    if not job.outputs:
+    if not job.targets:
         job.add_output(_default_name(inputs, text, options["matches"]), ["png"])
-        log.info("drawing %s", job.outputs[0][1])
+        log.info("drawing %s", job.targets[0][1])
 
     given = read_matches(options["matches"]) if options["matches"] else None
-    look = {key: options[key] for key in ("features", "dots", "title")}
+    look = {key: options[key] for key in ("features", "dots")}
     look |= {"tracks": _read_tracks(options["tracks"]), "matches": given}
     if inputs:
         masks = [mask if mask == "lower" else read_regions(mask) for mask in options["mask"]]
         sets = _typed(job, inputs) if text else job.read_each(*inputs)
         settings = {key: options[key] for key in _SETTINGS}
         result: Any = dotplot(*sets, **settings, mask=masks, seed=job.seed, threads=job.threads)
-        _write_data(job, result)
     else:
         result = given
-        job.write_tables([result], *_TABLES)
-    if job.wants(*PICTURES):
-        from seqpat import plot
-
-        figure = {key: options[key] for key in ("triangle", "size", "dpi")}
-        job.write_figure(plot.dotplot(result, **look, **figure))
+    job.write(result)
+    job.draw(result, **look, triangle=options["triangle"])
     if job.wants("html"):
         from seqpat.plot import page
 
         names = [*(inputs if text else map(_shareable, inputs))] or [""]
         replot = {"sources": (names[0], names[-1]), "flags": _flags(job, options, text)}
-        job.write_text("html", [page(result, **look, **replot)])  # type: ignore[arg-type]
+        job.put("html", [page(result, title=job.figure["title"], **look, **replot)])  # type: ignore[arg-type]
 
 
 def _check_usage(job: Job, inputs: tuple[str, ...], options: dict[str, Any]) -> None:
@@ -195,13 +191,3 @@ def _flags(job: Job, options: dict[str, Any], text: bool) -> list[str]:
         if value
         for word in (f"--{key.replace('_', '-')}", *([] if value is True else [str(value)]))
     ]
-
-
-def _write_data(job: Job, result: Any) -> None:
-    from seqpat.dotmatrix.text import format_text
-    from seqpat.io.fasta import format_fasta
-
-    if job.wants(*_TABLES):
-        job.write_tables(result.batches(), *_TABLES)
-    job.write_text("text", format_text(result))
-    job.write_text("fasta", format_fasta(result.b))

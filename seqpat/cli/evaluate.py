@@ -6,7 +6,8 @@ import click
 
 from seqpat.cli.comparing import metric_options
 from seqpat.cli.learning import METHODS, classifier_options, label_options, read_labelled
-from seqpat.cli.options import PICTURES, Decorator, as_job, figure_options, stack
+from seqpat.cli.options import Decorator, as_job, figure_options, stack
+from seqpat.formats import PICTURES
 
 if TYPE_CHECKING:
     from seqpat.cli.job import Job
@@ -55,13 +56,11 @@ _matcher_options = stack(
 
 
 def _output_options(options: dict[str, Any]) -> dict[str, Any]:
-    keys = "report", "prevalence", "level", "title", "size", "dpi"
+    keys = "report", "prevalence", "level"
     return {key: options.pop(key) for key in keys if key in options}
 
 
-def _write_validation(
-    job: Job, found: Validation, report: str, prevalence: float | None, **figure: Any
-) -> None:
+def _write_validation(job: Job, found: Validation, report: str, prevalence: float | None) -> None:
     if report == "classes" or (report == "summary" and prevalence is not None):
         table = found.by_class(prevalence)
     else:
@@ -70,14 +69,11 @@ def _write_validation(
             "confusion": found.confusion,
             "records": found.by_record,
         }[report]()
-    job.write_tables([table], "tsv")
-    if job.wants(*PICTURES):
-        from seqpat.plot.evaluation import validation
-
-        job.write_figure(validation(found, **figure))
+    job.write(table)
+    job.draw(found)
 
 
-def _write_matching(job: Job, found: Matching, report: str, level: float, **figure: Any) -> None:
+def _write_matching(job: Job, found: Matching, report: str, level: float) -> None:
     from seqpat.core import Table
 
     if report == "summary":
@@ -86,11 +82,8 @@ def _write_matching(job: Job, found: Matching, report: str, level: float, **figu
         table = Table({"statistic": list(summary), "value": values})
     else:
         table = found.roc if report == "roc" else found.cumulative_match
-    job.write_tables([table], "tsv")
-    if job.wants(*PICTURES):
-        from seqpat.plot.matchers import matching
-
-        job.write_figure(matching(found, level=level, **figure))
+    job.write(table)
+    job.draw(found, level=level)
 
 
 def _methods(_: object, __: object, given: tuple[str, ...]) -> list[str]:

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -7,10 +8,10 @@ import click
 from seqpat.cli.learning import label_options, read_input
 from seqpat.cli.mining import (
     strand_option,
-    take_figure,
     take_labels,
 )
-from seqpat.cli.options import PICTURES, as_job, figure_options
+from seqpat.cli.options import as_job, figure_options
+from seqpat.formats import PICTURES
 
 if TYPE_CHECKING:
     from seqpat.cli.job import Job
@@ -39,14 +40,11 @@ def command(job: Job, file: str, **options: Any) -> None:
     from seqpat.compute import log
     from seqpat.mining import Components, features
 
-    figure, records = take_figure(options), read_input(job, file, options["label_column"])
+    records = read_input(job, file, options["label_column"])
     labels = take_labels(job, records, options)
     found = features(records, seed=job.seed, **options)
     if isinstance(found, Components):
         log.info("the variance explained is %s", " + ".join(f"{v:.1%}" for v in found.explained))
     notes: dict[str, Any] = {**found.notes, **({} if labels is None else {"label": labels})}
-    job.write_tables([found.table().with_columns(**notes)], "tsv")
-    if job.wants(*PICTURES):
-        from seqpat.plot.components import features as draw
-
-        job.write_figure(draw(found, labels=labels, **figure))
+    job.write(replace(found, notes=notes))
+    job.draw(found, labels=labels)

@@ -55,7 +55,7 @@ def command(
     """
     from seqpat.compute import log
     from seqpat.core import DNA, PROTEIN, SequenceSet
-    from seqpat.core.summary import counted
+    from seqpat.core.previews import counted
     from seqpat.io.patterns import read_patterns
     from seqpat.patterns import find
 
@@ -70,7 +70,7 @@ def command(
     elif is_file:
         log.warning("looking for the text %r; -f would read patterns from that file", pattern)
     hits = find(patterns, text, threads=job.threads, **options)
-    job.write_tables([hits], *_FORMATS)
+    job.write(hits)
     summary = counted(len(hits), "hit")
     if patterns is not pattern and len(patterns) > 1:
         found = len(set(hits["pattern_number"].tolist()))

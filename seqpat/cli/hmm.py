@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from seqpat.cli.options import PICTURES, as_job, figure_options
+from seqpat.cli.options import as_job, figure_options
+from seqpat.formats import PICTURES
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -90,17 +91,10 @@ def _write_segments(job: Job, path: StatePath, states: tuple[str, ...] = ()) -> 
         for rows in path.segment_batches(states):
             yield rows.with_columns(**line_columns(path.sequences, rows))
 
-    if job.wants("tsv", "bed"):
-        job.write_tables(batches(), "tsv", "bed")
-    if job.wants("gff3"):  # where a label is the Name that browsers show
-        job.write_tables((rows.with_columns(label=rows["state"]) for rows in batches()), "gff3")
-
-
-def _draw(job: Job, model: HMM, **look: Any) -> None:
-    if job.wants(*PICTURES):
-        from seqpat.plot.models import hmm
-
-        job.write_figure(hmm(model, **look)[0])
+    for rows in batches() if job.wants(*_SEGMENTS) else ():
+        job.put("tsv", rows)
+        job.put("bed", rows)
+        job.put("gff3", rows.with_columns(label=rows["state"]))  # the Name that browsers show
 
 
 @click.group("hmm")
@@ -158,7 +152,6 @@ def train(
     from seqpat.hmm.reports import history_table
     from seqpat.hmm.storage import format_model
 
-    look = {key: options.pop(key) for key in ("title", "size", "dpi")}
     given = {key: value for key, value in options.items() if value is not None}
     start = _load(job, model)[0] if model else None
     if start:
@@ -182,10 +175,10 @@ def train(
             for states, bic in zip(fit.candidates["states"], fit.candidates["bic"], strict=True):
                 log.info(f"BIC {bic:,.1f} with {states} states{' (chosen)' * bool(bic == fit.bic)}")
         log.info("%s", fit)
-        job.write_tables([history_table(fit)], "tsv")
+        job.write(history_table(fit))
         trained = fit.model.replace(description=str(fit))
-    job.write_text("json", format_model(trained.replace(reading=reading)))
-    _draw(job, trained, **look)
+    job.put("json", format_model(trained.replace(reading=reading)))
+    job.draw(trained)
 
 
 @command.command()
@@ -212,7 +205,6 @@ def decode(
     model: str | None,
     method: str,
     states: tuple[str, ...],
-    **look: Any,
 ) -> None:
     """Cut sequences into segments of one state. bedGraph holds posteriors.
 
@@ -230,15 +222,13 @@ def decode(
         best = hmm.viterbi if method == "viterbi" else hmm.posterior_path
         decoded = best(sequences, threads=job.threads)
         _write_segments(job, decoded, states)
-        if job.wants(*PICTURES):
-            from seqpat.plot.states import decoding
-
-            job.write_figure(decoding(decoded, threads=job.threads, **look)[0])
+        job.draw(decoded, threads=job.threads)
     if job.wants("bedgraph"):
         if not states:
             log.info("the bedGraph is of %r; --state picks another", hmm.states[-1])
         track = posterior_track(hmm, sequences, states or hmm.states[-1], threads=job.threads)
-        job.write_tables(track, "bedgraph")
+        for rows in track:
+            job.put("bedgraph", rows)
 
 
 @command.command()
@@ -266,7 +256,7 @@ def score(job: Job, files: tuple[str, ...], model: str | None, null: str | None)
     else:
         baseline = _load(job, null)[0] if null else None
     table = score_table(hmm, _read(job, files, hmm), null=baseline, threads=job.threads)
-    job.write_tables([table], "tsv")
+    job.write(table)
 
 
 def _only_model(job: Job, model: str | None, argument: str | None) -> HMM:
@@ -298,15 +288,14 @@ def sample(job: Job, argument: str | None, model: str | None, length: int, count
       seqpat hmm sample --model cpg --length 100000 -o random.fa -o truth.bed
     """
     from seqpat.hmm.text import format_stream, own_reading
-    from seqpat.io.fasta import format_fasta
 
     hmm = _only_model(job, model, argument)
-    if not job.outputs:
-        job.outputs.append(("text" if own_reading(hmm) else "fasta", "-"))
+    if not job.targets:
+        job.targets.append(("text" if own_reading(hmm) else "fasta", None))
     drawn = hmm.sample(length, count=count, seed=job.seed)
-    for _, file in job.files("text"):
+    for file in job.files("text"):
         file.writelines(format_stream(hmm, drawn.sequences))
-    job.write_text("fasta", format_fasta(drawn.sequences))
+    job.write(drawn.sequences)
     _write_segments(job, drawn)
 
 
@@ -315,7 +304,7 @@ def sample(job: Job, argument: str | None, model: str | None, length: int, count
 @_MODEL
 @figure_options
 @as_job("tsv", "json", *PICTURES, reads=False)
-def show(job: Job, argument: str | None, model: str | None, **look: Any) -> None:
+def show(job: Job, argument: str | None, model: str | None) -> None:
     """List a model's states, or draw its diagram and emissions.
 
     \b
@@ -328,6 +317,6 @@ def show(job: Job, argument: str | None, model: str | None, **look: Any) -> None
 
     hmm = _only_model(job, model, argument)
     log.info("%s", hmm.description or hmm.summary)
-    job.write_tables([state_table(hmm)], "tsv")
-    job.write_text("json", format_model(hmm))
-    _draw(job, hmm, **look)
+    job.write(state_table(hmm))
+    job.put("json", format_model(hmm))
+    job.draw(hmm)

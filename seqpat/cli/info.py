@@ -26,4 +26,5 @@ def command(job: Job, files: tuple[str, ...]) -> None:
     sets = job.read_each(*files)
     for file, sequences in zip(files, sets, strict=True):
         log.info("%s: %s", file, describe(sequences))
-    job.write_tables(map(summarize, sets), "tsv")
+    for table in map(summarize, sets):
+        job.write(table)

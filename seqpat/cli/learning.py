@@ -75,10 +75,10 @@ def read_input(job: Job, source: str, column: str | None = None) -> Records:
 def _joined(parts: list[Records]) -> Records:
     import numpy as np
 
-    from seqpat.core import sequences
+    from seqpat.core import Features
     from seqpat.core.encoding import share_alphabet
     from seqpat.errors import DataError
-    from seqpat.io.features import Features
+    from seqpat.io import sequences
 
     if len(parts) == 1:
         return parts[0]
@@ -100,8 +100,8 @@ def read_labelled(
     """
     import numpy as np
 
+    from seqpat.core import Features
     from seqpat.errors import OptionError
-    from seqpat.io.features import Features
     from seqpat.io.files import stem
     from seqpat.io.labels import labels_of
     from seqpat.io.reader import split_selector

@@ -10,8 +10,7 @@ from seqpat.cli.options import Decorator
 
 if TYPE_CHECKING:
     from seqpat.cli.job import Job
-    from seqpat.core import Array, SequenceSet
-    from seqpat.io.features import Features
+    from seqpat.core import Array, Features, SequenceSet
 
 strand_option = click.option(
     "--strand", type=click.Choice(["forward", "both"]), help="[default: both for DNA]"
@@ -26,11 +25,6 @@ def significance_option(of: str) -> Decorator:
         show_default=True,
         help=f"The chance of any {of} in input that has none.",
     )
-
-
-def take_figure(options: dict[str, Any]) -> dict[str, Any]:
-    """Remove the options that `figure_options` added, and give them."""
-    return {key: options.pop(key) for key in ("title", "size", "dpi")}
 
 
 def take_labels(job: Job, records: SequenceSet | Features, options: dict[str, Any]) -> Array | None:

@@ -6,10 +6,11 @@ from typing import Any
 
 import click
 
+from seqpat.formats import extensions
+
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
-PICTURES = ("png", "svg", "pdf")
-
+_FIGURE: tuple[str, ...] = ("title", "size", "dpi")
 _READING = {
     "--alphabet": {
         "metavar": "NAME",
@@ -38,7 +39,7 @@ def as_job(
     With neither `-o` nor `--format`, the first format goes to standard output if `to_terminal`.
     A command that `spreads` has portable tasks, and takes `--scheduler`.
     """
-    endings = " ".join(".txt" if form == "text" else f".{form}" for form in formats)
+    endings = " ".join(extensions(formats))
     shared = stack(
         click.option(
             *("-o", "--output", "paths"),
@@ -65,17 +66,19 @@ def as_job(
     def decorate(function: Callable[..., None]) -> Callable[..., None]:
         @functools.wraps(function)
         def command(paths: tuple[str, ...], form: str | None, **options: Any) -> None:
-            from seqpat.cli.job import Job, reporting
+            from seqpat.cli.job import Job
+            from seqpat.cli.messages import reporting
 
             keys = [flag[2:].replace("-", "_") for flag in _READING if reads]
             reading = {key: options.pop(key) for key in keys}
+            figure = {key: options.pop(key) for key in _FIGURE if key in options}
             with (
                 reporting(quiet=options.pop("quiet"), debug=options.pop("debug")),
-                Job(options.pop("threads"), options.pop("seed"), reading) as job,
+                Job(options.pop("threads"), options.pop("seed"), reading, figure) as job,
             ):
                 devices = ("-", "/dev/stdout")
                 if form or set(paths) & set(devices) or (to_terminal and not paths):
-                    job.outputs.append((form or formats[0], "-"))
+                    job.targets.append((form or formats[0], None))
                 for path in paths:
                     if path not in devices:
                         job.add_output(path, formats)

@@ -5,10 +5,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from seqpat.cli.learning import read_input
-from seqpat.cli.mining import (
-    take_figure,
-)
-from seqpat.cli.options import PICTURES, as_job, figure_options
+from seqpat.cli.options import as_job, figure_options
+from seqpat.formats import PICTURES
 
 if TYPE_CHECKING:
     from seqpat.cli.job import Job
@@ -39,11 +37,11 @@ def command(job: Job, file: str, normal: str | None, **options: Any) -> None:
       seqpat outliers data/swissprot.fa -o odd.tsv -o odd.png
     """
     from seqpat.compute import log
-    from seqpat.core.summary import counted
+    from seqpat.core.previews import counted
     from seqpat.io.labels import some
     from seqpat.mining import outliers
 
-    figure, records = take_figure(options), read_input(job, file)
+    records = read_input(job, file)
     known = None if normal is None else read_input(job, normal)
     found = outliers(records, normal=known, seed=job.seed, threads=job.threads, **options)
     sizes = counted(int(found["outlier"].sum()), "outlier"), counted(len(found), "record")
@@ -51,8 +49,5 @@ def command(job: Job, file: str, normal: str | None, **options: Any) -> None:
     ranked = found[(-found["score"]).argsort(kind="stable")]
     if flagged := ranked[ranked["outlier"]]["name"].tolist():
         log.info("the strangest: %s", some(flagged))
-    job.write_tables([found], "tsv")
-    if job.wants(*PICTURES):
-        from seqpat.plot.strangers import outliers as draw
-
-        job.write_figure(draw(found, **figure))
+    job.write(found)
+    job.draw(found)

@@ -30,4 +30,4 @@ def command(job: Job, queries: str, train: str, **options: Any) -> None:
     from seqpat.classifiers import regress
 
     inputs = read_both(job, queries, (train,), options)
-    job.write_tables([regress(*inputs, seed=job.seed, threads=job.threads, **options)], "tsv")
+    job.write(regress(*inputs, seed=job.seed, threads=job.threads, **options))

@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from seqpat.cli.options import PICTURES, as_job, figure_options
+from seqpat.cli.options import as_job, figure_options
+from seqpat.formats import PICTURES
 
 if TYPE_CHECKING:
     from seqpat.cli.job import Job
@@ -46,7 +47,7 @@ def command() -> None:
 @click.argument("file")
 @figure_options
 @as_job("text", *PICTURES, spreads=True)
-def summary(job: Job, file: str, **figure: Any) -> None:
+def summary(job: Job, file: str) -> None:
     """Say how much repeats, what, and where.
 
     A picture shows the main repeats along the dot plot of the input against itself.
@@ -59,12 +60,9 @@ def summary(job: Job, file: str, **figure: Any) -> None:
 
     found = summarize_repeats(*job.read(file), seed=job.seed, threads=job.threads)
     if not job.wants("text"):
-        job.outputs.append(("text", "-"))
-    job.write_text("text", [str(found)])
-    if job.wants(*PICTURES):
-        from seqpat.plot.repeat_map import repeats
-
-        job.write_figure(repeats(found, **figure, seed=job.seed, threads=job.threads))
+        job.targets.append(("text", None))
+    job.write(found)
+    job.draw(found, seed=job.seed, threads=job.threads)
 
 
 @command.command()
@@ -92,7 +90,6 @@ def tandem(job: Job, file: str, mask: str | None, **options: Any) -> None:
       seqpat repeats tandem data/beta_globin.embl -o tandem.bed -o masked.fa
     """
     from seqpat.errors import OptionError
-    from seqpat.io.fasta import format_fasta
     from seqpat.repeats import mask_repeats, tandem_repeats
 
     if mask and not job.wants("fasta"):
@@ -101,8 +98,8 @@ def tandem(job: Job, file: str, mask: str | None, **options: Any) -> None:
     (sequences,) = job.read(file)
     found = tandem_repeats(sequences, **options, threads=job.threads)
     if job.wants("fasta"):
-        job.write_text("fasta", format_fasta(mask_repeats(sequences, found, hard=mask == "hard")))
-    job.write_tables([found], *_REGIONS)
+        job.write(mask_repeats(sequences, found, hard=mask == "hard"))
+    job.write(found)
 
 
 @command.command()
@@ -138,7 +135,8 @@ def pairs(job: Job, file: str, **options: Any) -> None:
     job.protect(options["matrix"])
     search = settle(job.read(file)[0], **options, seed=job.seed, threads=job.threads)
     announce(search)
-    job.write_tables(tables_of(search), *_PAIRS)
+    for table in tables_of(search):
+        job.write(table)
 
 
 @command.command()
@@ -160,8 +158,9 @@ def phrases(job: Job, file: str, top: int, every: bool, **options: Any) -> None:
     from seqpat.repeats import repeated_phrases
 
     found = repeated_phrases(*job.read(file), **options, top=None if every else top)
-    job.write_tables([found], "tsv")
+    job.write(found)
     if job.wants("bed", "gff3"):
         places = found.occurrences()
         labelled = {key: places[key] for key in places.leading} | {"label": places["phrase"]}
-        job.write_tables([type(places)(labelled)], "bed", "gff3")
+        for form in ("bed", "gff3"):
+            job.put(form, type(places)(labelled))

@@ -46,11 +46,11 @@ def command(job: Job, queries: str, database: str, **options: Any) -> None:
       seqpat search data/globins.fa:HBB_HUMAN data/globins.fa
       seqpat search data/globins.fa data/globins.fa --evalue 1e-10 --format m8
     """
-    from seqpat.alignment.database import find_hits
     from seqpat.alignment.formats import format_alignments
     from seqpat.compute import log
-    from seqpat.core.summary import counted
+    from seqpat.core.previews import counted
     from seqpat.io import read_batches
+    from seqpat.searching.search import find_hits
 
     job.protect(database, options["matrix"])
     if queries == database or any(v for key, v in job.reading.items() if key != "alphabet"):
@@ -62,4 +62,4 @@ def command(job: Job, queries: str, database: str, **options: Any) -> None:
     hits = find_hits(first, batches, seed=job.seed, threads=job.threads, **options)
     log.info("%s with an E-value up to %g", counted(len(hits), "hit"), options["evalue"])
     for form in _FORMATS:
-        job.write_text(form, format_alignments(hits, form))
+        job.put(form, format_alignments(hits, form))

@@ -6,9 +6,9 @@ import click
 
 from seqpat.cli.mining import (
     significance_option,
-    take_figure,
 )
-from seqpat.cli.options import PICTURES, as_job, figure_options
+from seqpat.cli.options import as_job, figure_options
+from seqpat.formats import PICTURES
 
 if TYPE_CHECKING:
     from seqpat.cli.job import Job
@@ -30,14 +30,10 @@ def command(job: Job, file: str, **options: Any) -> None:
       seqpat segment data/lambda.fa -o lambda.tsv -o lambda.png
     """
     from seqpat.compute import log
-    from seqpat.core.summary import counted
+    from seqpat.core.previews import counted
     from seqpat.mining import segment
 
-    figure = take_figure(options)
     found = segment(*job.read(file), seed=job.seed, **options)
     log.info("%s", counted(len(found), "segment"))
-    job.write_tables([found], "tsv", "bed", "gff3")
-    if job.wants(*PICTURES):
-        from seqpat.plot.stretches import segmentation
-
-        job.write_figure(segmentation(found, **figure))
+    job.write(found)
+    job.draw(found)

@@ -6,14 +6,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import cached_property, wraps
+from functools import cached_property
 from importlib import import_module
-from typing import Any, ParamSpec, TypeAlias, TypeVar
+from typing import Any, TypeAlias
 
 from seqpat.errors import ClusterError
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 Client: TypeAlias = Any
 """A `dask.distributed.Client`."""
@@ -34,24 +31,13 @@ def on_cluster(client: Client | None) -> Iterator[None]:
         current_client.reset(token)
 
 
-def spreading(function: Callable[P, T]) -> Callable[P, T]:
-    """Run the function's portable tasks through its keyword `client`."""
-
-    @wraps(function)
-    def call(*args: P.args, **options: P.kwargs) -> T:
-        with on_cluster(options.get("client")):
-            return function(*args, **options)
-
-    return call
-
-
 @contextmanager
 def connected(address: str) -> Iterator[Client]:
     """A client of the scheduler at this address, whose workers are ready for seqpat."""
     try:
         import distributed
     except ImportError:
-        raise ClusterError("--scheduler needs Dask; install seqpat's extra named cluster") from None
+        raise ClusterError("`client` needs Dask; install seqpat's extra named cluster") from None
     try:
         client = distributed.Client(address, timeout=PATIENCE, set_as_default=False)
     except (OSError, ValueError) as error:

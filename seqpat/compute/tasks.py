@@ -8,29 +8,65 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from functools import partial
+from functools import partial, wraps
+from numbers import Integral
 from threading import Event
-from typing import Any, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
-from seqpat.compute.cluster import Workers, current_client
+import numpy as np
+from numpy.typing import ArrayLike
+
+from seqpat.compute.cluster import Workers, current_client, on_cluster
 from seqpat.compute.machine import default_threads
 from seqpat.compute.progress import abandoned, tracked
 from seqpat.errors import OptionError
 
+P = ParamSpec("P")
 Shared = TypeVar("Shared")
 Task = TypeVar("Task")
-Result = TypeVar("Result")
+Value = TypeVar("Value")
+
+
+def public_call(function: Callable[P, Value]) -> Callable[P, Value]:
+    """Give `threads`, `seed` and `client` the one meaning that they have in every call."""
+
+    @wraps(function)
+    def call(*args: P.args, **options: P.kwargs) -> Value:
+        for key, least in (("threads", 1), ("seed", 0)):
+            value = options.get(key)
+            if value is not None and not (isinstance(value, Integral) and int(value) >= least):
+                raise OptionError(f"`{key}` is a whole number from {least} up, not {value!r}")
+        if (client := options.get("client")) is None:
+            return function(*args, **options)
+        with on_cluster(client):
+            return function(*args, **options)
+
+    return call
+
+
+def split_by_cost(costs: ArrayLike, budget: float) -> list[slice]:
+    """Cut items into consecutive tasks that cost about the budget, and at most twice that.
+
+    An item that costs more than the budget is a task of its own.
+
+    >>> [(task.start, task.stop) for task in split_by_cost([1, 1, 1, 9, 1], 2)]
+    [(0, 2), (2, 3), (3, 4), (4, 5)]
+    """
+    each = np.asarray(costs, float)
+    shares = (np.cumsum(each) - each) // budget
+    starts = np.flatnonzero((np.diff(shares, prepend=-1) > 0) | (each > budget)).tolist()
+    return list(map(slice, starts, [*starts[1:], len(each)]))
 
 
 def run_tasks(
-    function: Callable[[Shared, Task], Result],
+    function: Callable[[Shared, Task], Value],
     shared: Shared,
     tasks: Iterable[Task],
     *,
     threads: int | None = None,
     label: str = "",
     portable: bool = False,
-) -> Iterator[Result]:
+) -> Iterator[Value]:
     """Yield `function(shared, task)` for each task, in the order of the tasks.
 
     Only two tasks a thread run ahead of the caller, so results stream in bounded memory.
@@ -38,11 +74,9 @@ def run_tasks(
     `portable` tasks go to the cluster if there is one: they can be pickled, and they return
     their results rather than write them into `shared`.
     """
-    if threads is not None and threads < 1:
-        raise OptionError(f"threads must be at least 1, not {threads}")
     total = len(tasks) if isinstance(tasks, Sized) else None
     count = min(threads or default_threads(), 1024 if total is None else total)
-    results: Iterator[Result]
+    results: Iterator[Value]
     if portable and (client := current_client.get()) is not None:
         results = _in_order(partial(Workers, client, function, shared), tasks)
     elif count > 1:

@@ -1,7 +1,10 @@
 """The values that everything else passes around. They depend on NumPy alone."""
 
-from seqpat.core.alphabet import BITS, CHAIN4, CHAIN8, DNA, PROTEIN, Alphabet, Array, Strand
-from seqpat.core.inputs import SequenceLike, gather, sequence, sequences
+from seqpat.core.alphabet import BITS, CHAIN4, CHAIN8, DNA, PROTEIN, Alphabet, Strand
+from seqpat.core.arrays import Array
+from seqpat.core.features import Features
+from seqpat.core.inputs import SequenceLike, gather
+from seqpat.core.results import Content, Result
 from seqpat.core.scoring import Scoring
 from seqpat.core.sets import Sequence, SequenceSet
 from seqpat.core.tables import Matches, Regions, Table
@@ -14,8 +17,11 @@ __all__ = [
     "PROTEIN",
     "Alphabet",
     "Array",
+    "Content",
+    "Features",
     "Matches",
     "Regions",
+    "Result",
     "Scoring",
     "Sequence",
     "SequenceLike",
@@ -23,6 +29,4 @@ __all__ = [
     "Strand",
     "Table",
     "gather",
-    "sequence",
-    "sequences",
 ]

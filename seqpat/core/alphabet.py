@@ -7,11 +7,10 @@ from types import MappingProxyType
 from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
-from numpy.typing import NDArray
 
+from seqpat.core.arrays import Array, frozen
+from seqpat.core.options import one_of
 from seqpat.errors import DataError, OptionError
-
-Array: TypeAlias = NDArray[Any]
 
 Unit: TypeAlias = Literal["letters", "chars", "bytes", "words", "lines", "values"]
 """How a stream was cut into symbols. `letters` are the one-character symbols of a FASTA file."""
@@ -28,32 +27,13 @@ class SymbolError(DataError):
     def __init__(self, symbol: str, position: int, alphabet: "Alphabet") -> None:
         self.position = position
         if alphabet == DNA and symbol.isalpha() and symbol.isascii():
-            self.problem = f"{symbol!r} is not DNA; pass --alphabet protein if these are proteins"
+            self.problem = f"{symbol!r} is not DNA; pass `alphabet='protein'` if these are proteins"
         else:
             self.problem = (
                 f"{symbol!r} is not in the {alphabet.name} alphabet; "
-                "remove it, or pass --alphabet text to take any character"
+                "remove it, or pass `alphabet='text'` to take any character"
             )
         super().__init__(f"position {position + 1:,}: {self.problem}")
-
-
-def frozen(array: Array) -> Array:
-    """A read-only, contiguous view. Kernels compile once for each such combination of flags."""
-    view = np.ascontiguousarray(array).view()
-    view.flags.writeable = False
-    return view
-
-
-def count_codes(codes: Array, symbols: int) -> Array:
-    """How often each code occurs."""
-    counts = np.zeros(symbols, np.int64)
-    step = 1 << 17  # a piece stays in the cache for all the passes over it
-    for piece in (codes[start : start + step] for start in range(0, len(codes), step)):
-        if (top := int(piece.max())) < 16:  # then comparing beats bincount several times over
-            counts[: top + 1] += [np.count_nonzero(piece == code) for code in range(top + 1)]
-        else:
-            counts += np.bincount(piece, minlength=symbols)
-    return counts
 
 
 @dataclass(frozen=True, repr=False)
@@ -188,13 +168,17 @@ class Alphabet:
 
     def strands(self, strand: str | None) -> tuple[bool, ...]:
         """For each strand to try, whether it is the reverse one. `both` is all that there are."""
-        if strand not in (None, *get_args(Strand)):
-            raise OptionError(f"--strand is both, forward or reverse, not {strand!r}")
+        one_of(get_args(Strand), strand=strand)
         if strand == "reverse" and not self.complement:
-            raise DataError(f"{self.name} has no reverse strand; leave out --strand")
+            raise OptionError(f"{self.name} has no reverse strand; leave out `strand`")
         if strand == "forward" or not self.complement:
             return (False,)
         return (True,) if strand == "reverse" else (False, True)
+
+    def uses_both_strands(self, strand: str | None) -> bool:
+        """`strands`, for a method to which the reverse strand alone would mean nothing new."""
+        one_of(("forward", "both"), strand=strand)
+        return len(self.strands(strand)) == 2
 
     def reverse_complement(self, codes: Array) -> Array:
         """The other strand, read in its own direction."""

@@ -8,18 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from seqpat.core.alphabet import (
-    BITS,
-    DNA,
-    NAMED,
-    PROTEIN,
-    Alphabet,
-    Array,
-    SymbolError,
-    Unit,
-    count_codes,
-    frozen,
-)
+from seqpat.core.alphabet import BITS, DNA, NAMED, PROTEIN, Alphabet, SymbolError, Unit
+from seqpat.core.arrays import Array, count_codes, frozen, offsets_of
 from seqpat.core.sets import SequenceSet
 from seqpat.errors import DataError, OptionError
 
@@ -52,7 +42,7 @@ def named_alphabet(alphabet: Alphabet | str) -> Alphabet:
         and list(alphabet) != sorted(alphabet)
     ):
         raise OptionError(
-            f"--alphabet is one of {', '.join(NAMED)}, {TEXT} or sorted letters, not {alphabet!r}"
+            f"`alphabet` is one of {', '.join(NAMED)}, {TEXT} or sorted letters, not {alphabet!r}"
         )
     return Alphabet(alphabet)
 
@@ -103,9 +93,7 @@ def cut(text: str, unit: Unit) -> str | list[str]:
 
 
 def _offsets(rows: Rows[Any]) -> Array:
-    offsets = np.zeros(len(rows) + 1, np.int64)
-    np.cumsum(np.fromiter(map(len, rows), np.int64, len(rows)), out=offsets[1:])
-    return offsets
+    return offsets_of(np.fromiter(map(len, rows), np.int64, len(rows)))
 
 
 def from_tokens(
@@ -238,7 +226,7 @@ def _common_alphabet(sets: Rows[SequenceSet]) -> Alphabet:
             return alphabet
     kinds = ", ".join(dict.fromkeys(f"{s.source or s.names[0]} is {s.alphabet.name}" for s in sets))
     raise DataError(
-        f"the inputs have different alphabets ({kinds}); see --alphabet, or translate DNA"
+        f"the inputs have different alphabets ({kinds}); see `alphabet`, or translate DNA"
     )
 
 

@@ -11,7 +11,7 @@ from seqpat.core.encoding import from_letters, from_tokens, share_alphabet
 from seqpat.core.sets import Sequence, SequenceSet
 from seqpat.errors import DataError
 
-SequenceLike: TypeAlias = Sequence | SequenceSet | str | bytes | Iterable[Any]
+SequenceLike: TypeAlias = Sequence | SequenceSet | str | bytes | os.PathLike[str] | Iterable[Any]
 """Also Biopython's `Seq` and `SeqRecord`, a list of any of these, or a dict of them by name."""
 
 _PASTED_DNA = re.compile(r"[ACGTUNacgtun]{8,}")
@@ -35,7 +35,7 @@ def _typed(text: str, alphabet: Alphabet | str | None) -> str:
     """Without the spaces and line ends of a pasted DNA or protein."""
     if alphabet is None and "." in text and len(text) < 260 and os.path.isfile(text):  # noqa: PTH113 (never raises)
         raise DataError(
-            f"{text!r} is a file, not a sequence; read it first, or state --alphabet text"
+            f"{text!r} is a file, not a sequence; read it first, or state `alphabet='text'`"
         )
     if (" " in text or "\n" in text) and alphabet in (None, "dna", "protein", DNA, PROTEIN):
         words = text.split()
@@ -101,32 +101,3 @@ def gather(
     """
     sets = [as_set(value, chr(ord("a") + k), alphabet, many) for k, value in enumerate(inputs)]
     return share_alphabet(sets, alphabet)
-
-
-def sequences(values: SequenceLike, *, alphabet: Alphabet | str | None = None) -> SequenceSet:
-    """A set from a list of strings, token lists or records, or from a dict of them by name.
-
-    >>> sequences({"x": "ACGT", "y": "GATTACA"}).lengths.tolist()
-    [4, 7]
-    """
-    return share_alphabet([as_set(values, "sequence", alphabet, many=True)], alphabet)[0]
-
-
-def sequence(
-    value: SequenceLike,
-    *,
-    name: str | None = None,
-    alphabet: Alphabet | str | None = None,
-    circular: bool | None = None,
-) -> Sequence:
-    """One sequence from text, bytes, a list of tokens or a Biopython record.
-
-    >>> sequence("GATTACA", name="x")
-    Sequence('x', dna, length 7)
-    """
-    (found,) = share_alphabet([as_set(value, "sequence", alphabet)], alphabet)
-    if len(found) != 1:
-        raise DataError(f"one sequence is needed, not {len(found)}; pick it by position or name")
-    record = found[0]
-    circular = record.circular if circular is None else circular
-    return replace(record, name=record.name if name is None else name, circular=circular)

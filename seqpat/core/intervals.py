@@ -1,16 +1,49 @@
 """Intervals of a set's buffer: as records and coordinates, and what they cover together."""
 
+from typing import TypeAlias
+
 import numpy as np
+from numpy.typing import ArrayLike
 
-from seqpat.core.alphabet import Array
+from seqpat.core.arrays import Array, frozen
 from seqpat.core.sets import SequenceSet
-from seqpat.core.tables import Table
+from seqpat.core.tables import Matches, Regions, Table
+
+Intervals: TypeAlias = tuple[Array, Array, Array]
+"""Records, and starts and ends that count from each record's own first symbol."""
 
 
-def on_records(sequences: SequenceSet, starts: Array, ends: Array) -> tuple[Array, Array, Array]:
-    """Intervals of the buffer as `Regions.on` takes them."""
-    records = np.searchsorted(sequences.offsets, starts, side="right") - 1
+def on_records(sequences: SequenceSet, starts: Array, ends: Array) -> Intervals:
+    """Intervals of the buffer, each on the record in which it starts."""
+    records = sequences.records_at(starts)
     return records, starts - sequences.offsets[records], ends - sequences.offsets[records]
+
+
+def _placed(
+    prefix: str, sequences: SequenceSet, records: Array, starts: Array, ends: Array
+) -> tuple[dict[str, ArrayLike], dict[str, ArrayLike]]:
+    origin = sequences.starts[records]
+    shown = {"name": sequences.name_array[records], "start": origin + starts, "end": origin + ends}
+    aside = {"record": np.array(records), "parent_length": sequences.parent_lengths[records]}
+    return (
+        {prefix + key: frozen(values) for key, values in shown.items()},
+        {prefix + key: frozen(values) for key, values in aside.items()},
+    )
+
+
+def regions_on(sequences: SequenceSet, where: Intervals, **columns: ArrayLike) -> Regions:
+    """A row for each interval, in the coordinates of its record's parent."""
+    shown, aside = _placed("", sequences, *where)
+    return Regions(shown | columns, aside)
+
+
+def matches_on(
+    a: SequenceSet, in_a: Intervals, b: SequenceSet, in_b: Intervals, **columns: ArrayLike
+) -> Matches:
+    """A row for each pair of intervals, in the coordinates of their records' parents."""
+    a_shown, a_aside = _placed("a_", a, *in_a)
+    b_shown, b_aside = _placed("b_", b, *in_b)
+    return Matches(a_shown | b_shown | columns, a_aside | b_aside)
 
 
 def in_buffer(sequences: SequenceSet, table: Table, side: str = "") -> tuple[Array, Array]:

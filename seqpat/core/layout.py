@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from seqpat.core.alphabet import Array
+from seqpat.core.arrays import Array
 from seqpat.core.sets import SequenceSet
 from seqpat.core.tables import Regions, strand_column
 from seqpat.errors import DataError

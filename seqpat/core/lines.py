@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from seqpat.core.alphabet import Array
+from seqpat.core.arrays import Array
 from seqpat.core.intervals import in_buffer
 from seqpat.core.sets import SequenceSet
 from seqpat.core.tables import Table

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from seqpat.core.alphabet import Array
+from seqpat.core.arrays import Array
 from seqpat.core.sets import Sequence
 
 COMPASS = np.array([1, 1 + 1j, 1j, -1 + 1j, -1, -1 - 1j, -1j, 1 - 1j])

@@ -7,7 +7,8 @@ from math import isfinite, lcm
 
 import numpy as np
 
-from seqpat.core.alphabet import Alphabet, Array, frozen
+from seqpat.core.alphabet import Alphabet
+from seqpat.core.arrays import Array, frozen
 from seqpat.errors import OptionError
 
 LARGEST_SCORE = 30_000
@@ -40,7 +41,7 @@ class Scoring:
             if matrix.shape != (len(self.alphabet),) * 2:
                 raise OptionError("a matrix has a row and a column for each symbol of its alphabet")
         elif self.match <= self.mismatch:
-            raise OptionError("--match must be above --mismatch; scores are signed, as in 2 and -3")
+            raise OptionError("`match` must be above `mismatch`; scores are signed, as in 2 and -3")
         if min(self.gap_open, self.gap_extend) < 0:
             raise OptionError("gap costs are positive: they are taken off the score")
         if not all(isfinite(v) and abs(v) <= LARGEST_SCORE for v in self._values):

@@ -4,11 +4,15 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass, replace
 from difflib import get_close_matches
 from functools import cached_property
-from typing import Any
+from itertools import pairwise
+from typing import Any, overload
 
 import numpy as np
 
-from seqpat.core.alphabet import Alphabet, Array, count_codes, frozen
+from seqpat.core.alphabet import Alphabet
+from seqpat.core.arrays import Array, count_codes, frozen, offsets_of
+from seqpat.core.previews import as_html, as_text, counted
+from seqpat.core.results import Result
 from seqpat.core.tables import Regions
 from seqpat.errors import DataError
 
@@ -26,7 +30,7 @@ def _checked(codes: Array, alphabet: Alphabet) -> Array:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Sequence:
+class Sequence(Result):
     """One named row of codes. `seqpat.sequence` builds one from text or tokens."""
 
     codes: Array
@@ -41,6 +45,8 @@ class Sequence:
     """The length of the record that a sub-region was cut from; otherwise its own."""
     spelling: bytes | None = None
     """The letters as they were written, with their case and their U, where they were letters."""
+
+    formats = ("fasta",)
 
     def __post_init__(self) -> None:
         vars(self)["codes"] = _checked(self.codes, self.alphabet)
@@ -88,7 +94,7 @@ _UNSET: Any = None  # filled in when the set is built
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class SequenceSet:
+class SequenceSet(Result):
     """Sequences over one alphabet, end to end in one buffer.
 
     Record k is `codes[offsets[k]:offsets[k + 1]]`. The other fields hold a value for each
@@ -113,6 +119,8 @@ class SequenceSet:
     source: str = ""
     """The stem of the file that the set was read from."""
 
+    formats = ("fasta",)
+
     def __post_init__(self) -> None:
         count, fields = len(self.names), vars(self)
         fields["codes"] = _checked(self.codes, self.alphabet)
@@ -133,6 +141,7 @@ class SequenceSet:
             fields[key] = frozen(default if given is None else np.array(given, default.dtype))
         if any(len(fields[key]) != count for key in ("descriptions", *defaults)):
             raise DataError("a SequenceSet has one description, start and topology for each name")
+        super().__post_init__()
 
     @classmethod
     def of(cls, records: Iterable[Sequence], alphabet: Alphabet | None = None) -> "SequenceSet":
@@ -144,7 +153,7 @@ class SequenceSet:
         spellings = [row.spelling for row in rows if row.spelling is not None]
         return cls(
             frozen(np.concatenate([np.empty(0, alphabet.dtype), *(row.codes for row in rows)])),
-            np.cumsum([0, *map(len, rows)]),
+            offsets_of(list(map(len, rows))),
             alphabet,
             tuple(row.name for row in rows),
             descriptions=tuple(row.description for row in rows),
@@ -154,18 +163,41 @@ class SequenceSet:
             spelling=b"".join(spellings) if len(spellings) == len(rows) else None,
         )
 
+    @classmethod
+    def concatenate(cls, sets: Iterable["SequenceSet"]) -> "SequenceSet":
+        """The records of one or more sets that share an alphabet."""
+        first, *rest = parts = list(sets)
+        return cls.of((r for part in parts for r in part), first.alphabet) if rest else first
+
     def __len__(self) -> int:
         return len(self.names)
 
+    @property
+    def caption(self) -> str:
+        size = counted(len(self), "record"), counted(len(self.codes), "symbol")
+        return f"SequenceSet({self.alphabet.name}, {', '.join(size)})"
+
+    def _preview(self) -> dict[str, Array]:
+        about = np.array(self.descriptions, object)
+        return {"name": self.name_array, "length": self.lengths, "description": about}
+
     def __repr__(self) -> str:
-        size = f"{len(self):,} records, {len(self.codes):,} symbols"
-        return f"SequenceSet({self.alphabet.name}, {size})"
+        return as_text(self.caption, self._preview())
+
+    def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> dict[str, Any]:
+        return {"text/html": as_html(self.caption, self._preview())}
 
     def __iter__(self) -> Iterator[Sequence]:
-        return map(self.__getitem__, range(len(self)))
+        return (self[k] for k in range(len(self)))
 
-    def __getitem__(self, key: int | str) -> Sequence:
-        """The record at a position, or the only one of a name."""
+    @overload
+    def __getitem__(self, key: int | str) -> Sequence: ...
+    @overload
+    def __getitem__(self, key: slice) -> "SequenceSet": ...
+    def __getitem__(self, key: int | str | slice) -> "Sequence | SequenceSet":
+        """The record at a position, the only one of a name, or a slice of the records."""
+        if isinstance(key, slice):
+            return self.select(range(len(self))[key])
         k = self.index(key) if isinstance(key, str) else range(len(self))[key]
         span = slice(*self.offsets[k : k + 2].tolist())
         return Sequence(
@@ -193,6 +225,32 @@ class SequenceSet:
         """How often each symbol occurs in the whole set."""
         return frozen(count_codes(self.codes, len(self.alphabet)))
 
+    @cached_property
+    def definite_lengths(self) -> Array:
+        """How many definite symbols each record has."""
+        others = np.flatnonzero(self.codes >= self.alphabet.definite)
+        return frozen(self.lengths - np.diff(others.searchsorted(self.offsets)))
+
+    def sums(self, values: Array) -> Array:
+        """For each record, the sum of values that lie as its codes do. Flags are counted."""
+        kind = np.uint32 if values.dtype == bool else np.float64
+        sums, filled = np.zeros(len(self), kind), self.lengths > 0
+        sums[filled] = np.add.reduceat(values, self.offsets[:-1][filled], dtype=kind)
+        return sums.astype(np.int64) if values.dtype == bool else sums
+
+    def content_keys(self, *, both_strands: bool = False) -> list[bytes]:
+        """For each record a value to sort and to hash, which only its copies share."""
+
+        def keys_of(codes: Array, offsets: Array) -> list[bytes]:
+            data = codes.tobytes()
+            return [data[a:b] for a, b in pairwise((offsets * codes.itemsize).tolist())]
+
+        keys = keys_of(self.codes, self.offsets)
+        if both_strands:
+            mirror = self.alphabet.reverse_complement(self.codes)
+            return list(map(min, keys, keys_of(mirror, len(mirror) - self.offsets[::-1])[::-1]))
+        return keys
+
     def index(self, name: str) -> int:
         """The position of the only record of this name."""
         count = self.names.count(name)
@@ -211,7 +269,7 @@ class SequenceSet:
         return replace(
             self,
             codes=np.frombuffer(codes, self.codes.dtype),
-            offsets=np.append(0, np.cumsum(self.lengths[rows])),
+            offsets=offsets_of(self.lengths[rows]),
             names=tuple(self.name_array[rows]),
             descriptions=tuple(map(self.descriptions.__getitem__, rows.tolist())),
             circular=self.circular[rows],
@@ -239,7 +297,26 @@ class SequenceSet:
         chosen = SequenceSet.of(records, self.alphabet)
         return replace(chosen, features=self.features, lines=self.lines, source=self.source)
 
+    def reverse_complement(self, which: Array | None = None) -> "SequenceSet":
+        """The other strand of each record, or of those that are flagged, in the same order."""
+        mirror = self.alphabet.reverse_complement(self.codes)
+        ends = (len(mirror) - self.offsets).tolist()
+        codes = np.concatenate([mirror[:0], *(mirror[a:b] for b, a in pairwise(ends))])
+        if which is not None:
+            codes = np.where(which.repeat(self.lengths), codes, self.codes)
+        return replace(self, codes=frozen(codes), spelling=None)
+
+    def with_other_strands(self) -> "SequenceSet":
+        """The records and then their other strands, mirrored: that of record k is `-1 - k`."""
+        codes = np.concatenate([self.codes, self.alphabet.reverse_complement(self.codes)])
+        offsets = np.concatenate([self.offsets, len(codes) - self.offsets[-2::-1]])
+        return SequenceSet(frozen(codes), offsets, self.alphabet, self.names + self.names[::-1])
+
+    def records_at(self, positions: Array) -> Array:
+        """The record that each position of the buffer lies in."""
+        return np.asarray(self.offsets.searchsorted(positions, side="right") - 1)
+
     def locate(self, positions: Array) -> tuple[Array, Array]:
-        """The record that each buffer position lies in, and its coordinate there."""
-        records = np.searchsorted(self.offsets, positions, side="right") - 1
+        """The record that each position of the buffer lies in, and its coordinate there."""
+        records = self.records_at(positions)
         return records, positions - self.offsets[records] + self.starts[records]

@@ -2,14 +2,10 @@
 
 import numpy as np
 
-from seqpat.core.alphabet import DNA, Array
+from seqpat.core.alphabet import DNA
+from seqpat.core.previews import counted
 from seqpat.core.sets import SequenceSet
 from seqpat.core.tables import Table
-
-
-def counted(count: int, noun: str) -> str:
-    """`1 record`, `1,400 records`."""
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def describe(sequences: SequenceSet) -> str:
@@ -22,21 +18,13 @@ def describe(sequences: SequenceSet) -> str:
     return f"{counted(len(sequences), 'record')}, {size}{kind}"
 
 
-def count_by_record(sequences: SequenceSet, flags: Array) -> Array:
-    """How many of each record's positions are flagged."""
-    counts, filled = np.zeros(len(sequences), np.int64), sequences.lengths > 0
-    if filled.any():
-        counts[filled] = np.add.reduceat(flags, sequences.offsets[:-1][filled], dtype=np.uint32)
-    return counts
-
-
 def summarize(sequences: SequenceSet) -> Table:
     """A row for each record. GC is a share of the definite bases, and NaN unless there are any."""
     alphabet, codes, count = sequences.alphabet, sequences.codes, len(sequences)
-    definite = count_by_record(sequences, codes < alphabet.definite)
+    definite = sequences.definite_lengths
     gc = np.full(count, np.nan)
     if alphabet == DNA:
-        strong = count_by_record(sequences, (codes == DNA.index["C"]) | (codes == DNA.index["G"]))
+        strong = sequences.sums((codes == DNA.index["C"]) | (codes == DNA.index["G"]))
         np.divide(strong, definite, out=gc, where=definite > 0)
     return Table(
         {

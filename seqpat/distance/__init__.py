@@ -19,7 +19,7 @@ from seqpat.distance.queries import (
     pairs_of,
 )
 from seqpat.distance.tiles import Metric
-from seqpat.distance.words import WordCounts, count_words
+from seqpat.kmers.counts import WordCounts, count_words
 
 __all__ = [
     "Metric",

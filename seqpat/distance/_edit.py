@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from seqpat.alignment._myers import advance
 from seqpat.compute.jit import bare_kernel, piece
 from seqpat.compute.simd import (
     REGISTER_BYTES,
@@ -27,7 +28,6 @@ from seqpat.compute.simd import (
 )
 from seqpat.core import Array, SequenceSet
 from seqpat.distance.tiles import Tile
-from seqpat.patterns._myers import advance
 
 _REGISTERS = 4  # enough to hide latency
 LANES = _REGISTERS * REGISTER_BYTES // 8

@@ -15,15 +15,15 @@ from seqpat.core import (
     DNA,
     PROTEIN,
     Alphabet,
+    Features,
     SequenceLike,
     SequenceSet,
-    gather,
 )
 from seqpat.distance.metrics import METRICS, EitherStrand
 from seqpat.distance.rows import Euclidean
 from seqpat.distance.tiles import Metric
 from seqpat.errors import DataError, OptionError
-from seqpat.io.features import Features
+from seqpat.io import as_sets
 
 GENOME = 50_000
 """DNA longer than this is rarely collinear, and is compared by its words."""
@@ -56,7 +56,7 @@ def default_metric(*sets: SequenceSet) -> str:
 def _metric_name(metric: str | None, sets: list[SequenceSet], options: set[str]) -> str:
     """Without a stated metric, options that the default lacks choose the first that has them."""
     if metric not in (None, *METRICS):
-        raise OptionError(f"--metric is one of {', '.join(METRICS)}, not {metric!r}")
+        raise OptionError(f"`metric` is one of {', '.join(METRICS)}, not {metric!r}")
     usual = default_metric(*sets)
     others = ["cost"] * (usual == "outline") + ["edit", "hamming", "identity", "mash"]
     names = [metric] if metric else [usual, *others]
@@ -66,8 +66,8 @@ def _metric_name(metric: str | None, sets: list[SequenceSet], options: set[str])
     stray = min(options - _options_of(names[0]))
     if not (takers := [name for name in METRICS if stray in _options_of(name)]):
         raise TypeError(f"no metric has the option {stray!r}")
-    flag = "--" + stray.replace("_", "-")
-    raise OptionError(f"{flag} goes with --metric {' or '.join(takers)}, not {names[0]}")
+    flag = f"`{stray}`"
+    raise OptionError(f"{flag} goes with `metric` {' or '.join(takers)}, not {names[0]}")
 
 
 def _header_options(sets: list[SequenceSet]) -> dict[str, int]:
@@ -80,7 +80,7 @@ def _between_rows(a: object, b: object, options: dict[str, Any]) -> Metric:
     if not (isinstance(a, Features) and isinstance(b, Features)):
         raise DataError("one input is a table of features and the other is not; give two alike")
     if stray := [key for key, value in options.items() if value is not None and key != "weight"]:
-        raise OptionError(f"--{stray[0].replace('_', '-')} is for sequences, not for a table")
+        raise OptionError(f"`{stray[0]}` is for sequences, not for a table")
     return Euclidean(a, b, weight=options.get("weight"))
 
 
@@ -99,22 +99,24 @@ def choose_metric(
         stated = {"metric": metric, "alphabet": alphabet, "circular": circular, "strand": strand}
         return _between_rows(a, a if b is None else b, stated | options)
     if options.get("weight"):
-        raise OptionError("--weight is for tables of features, not for sequences")
-    sets = gather(*([a] if b is None else [a, b]), alphabet=alphabet, many=True)
+        raise OptionError("`weight` is for tables of features, not for sequences")
+    sets = as_sets(*([a] if b is None else [a, b]), alphabet=alphabet, many=True)
     if circular is not None:
         sets = [replace(s, circular=np.full(len(s), circular)) for s in sets]
     options = {key: value for key, value in options.items() if value is not None}
     name = _metric_name(metric, sets, set(options))
     if strand not in (None, "forward", "both"):
-        raise OptionError(f"--strand is forward or both, not {strand!r}")
+        raise OptionError(f"`strand` is forward or both, not {strand!r}")
     if strand == "both" and not sets[0].alphabet.complement:
-        raise OptionError(f"{sets[0].alphabet.name} has no reverse strand; leave out --strand")
+        raise OptionError(f"{sets[0].alphabet.name} has no reverse strand; leave out `strand`")
     if name == "hamming":
         options = _header_options(sets) | options
     else:
         sets = [sequences.without_gaps() for sequences in sets]
     if name == "edit" and any(s.circular.any() for s in sets):
-        log.warning("edit distance reads circles as written; --metric identity or cost turns them")
+        log.warning(
+            "edit distance reads circles as written; `metric='identity'` or cost turns them"
+        )
     if "strand" in _options_of(name):
         options["strand"] = strand
     elif strand == "both":

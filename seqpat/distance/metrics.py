@@ -12,9 +12,9 @@ from seqpat.alignment.settings import choose_mode
 from seqpat.core import Array, SequenceSet
 from seqpat.distance.outlines import Outline
 from seqpat.distance.tiles import Metric, Tile
-from seqpat.distance.words import count_words, telling_length
 from seqpat.errors import DataError, OptionError
 from seqpat.io.matrices import MatrixLike
+from seqpat.kmers.counts import count_words, telling_length
 
 _LONGEST_TABLE = 10**10
 
@@ -63,7 +63,7 @@ class Hamming(Metric):
     ) -> None:
         super().__init__(a, b)
         if shifts < 0 or shift_step < 1 or min_overlap < 1:
-            raise OptionError("--shifts is at least 0; --shift-step and --min-overlap at least 1")
+            raise OptionError("`shifts` is at least 0; `shift_step` and `min_overlap` at least 1")
         length = _common_length(a, b)
         reach, period = min(shifts, length), max(length, 1)
         turns = {k * shift_step % period for k in range(-reach, reach + 1)}
@@ -96,7 +96,7 @@ def _common_length(a: SequenceSet, b: SequenceSet) -> int:
         first, other = (f"{names[k]!r} has {lengths[k]:,}" for k in (0, odd[0]))
         raise DataError(
             f"Hamming distance needs sequences of one length, but {first} symbols and {other}; "
-            "align them first, or use --metric edit"
+            "align them first, or use `metric='edit'`"
         )
     return int(lengths.max(initial=0))
 
@@ -197,7 +197,7 @@ class _Words(Metric):
         sample: int = 1,
         strand: str | None = None,
     ) -> None:
-        from seqpat.distance._words import index_of
+        from seqpat.kmers._counts import index_of
 
         super().__init__(a, b)
         if word is None:
@@ -216,7 +216,7 @@ class _Words(Metric):
         self.index = index_of(columns.offsets, columns.words, columns.counts, len(columns.keys))
         self.word, self.widths = word, (len(b), len(b))
         self.label = self.label.format(word) + (f", 1 in {sample:,} sampled" if sample > 1 else "")
-        self.undefined = f"a sequence with no word of {word} definite symbols (see --word)"
+        self.undefined = f"a sequence with no word of {word} definite symbols (see `word`)"
 
     def effort(self, a_lengths: Array, b_length: int) -> Array:
         return a_lengths / 20
@@ -226,7 +226,7 @@ class _Words(Metric):
         """Distances from the rows' products with the columns, and of each with itself."""
 
     def fill(self, tile: Tile, cutoff: float) -> Array:
-        from seqpat.distance._words import products
+        from seqpat.kmers._counts import products
 
         shared = products(*self.rows, tile.rows, self.index).take(tile.columns, axis=1)
         return self.of_products(shared, self.a_norms[tile.rows, None], self.b_norms[tile.columns])

@@ -87,8 +87,8 @@ class Outline(Metric):
         super().__init__(a, b)
         if a.alphabet not in (CHAIN4, CHAIN8):
             raise DataError(
-                f"--metric outline is for chain codes, not {a.alphabet.name}; "
-                "make them with `seqpat encode chain`, or pass --alphabet chain8"
+                f"`metric='outline'` is for chain codes, not {a.alphabet.name}; "
+                "make them with `seqpat encode chain`, or pass `alphabet='chain8'`"
             )
         self.a_angles, self.a_closed = rings(a)
         self.b_angles, self.b_closed = (self.a_angles, self.a_closed) if a is b else rings(b)

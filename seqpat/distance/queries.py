@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from seqpat.compute import Client, log, require_memory, spreading
+from seqpat.compute import Client, log, public_call, require_memory
 from seqpat.core import Array, SequenceLike, Table
 from seqpat.distance.choice import choose_metric
 from seqpat.distance.tiles import Metric, Plan, Tile
@@ -15,7 +15,7 @@ from seqpat.errors import OptionError
 _BYTES_PER_PAIR = 120
 
 
-@spreading
+@public_call
 def distances(
     a: SequenceLike,
     b: SequenceLike | None = None,
@@ -36,7 +36,7 @@ def distances(
     return matrix_of(choose_metric(a, b, metric=metric, **options), b is None, threads)
 
 
-@spreading
+@public_call
 def nearest(
     a: SequenceLike,
     b: SequenceLike | None = None,
@@ -59,7 +59,7 @@ def nearest(
     return nearest_of(choose_metric(a, b, metric=metric, **options), b is None, k, cutoff, threads)
 
 
-@spreading
+@public_call
 def close_pairs(
     a: SequenceLike,
     b: SequenceLike | None = None,
@@ -87,7 +87,7 @@ def matrix_of(metric: Metric, within: bool, threads: int | None = None) -> Array
     from seqpat.distance._reduce import place
 
     shape = len(metric.a), len(metric.b)
-    cure = "ask for --nearest K or --cutoff D instead"
+    cure = "ask for `nearest` K or `cutoff` D instead"
     require_memory(8 * math.prod(shape), f"a matrix of {shape[0]:,} x {shape[1]:,}", cure)
     plan, out = Plan.of(metric, within=within), np.empty(shape)
     missing = sum(place(*part, plan.mirrored, out) for part in plan.run(_whole, threads))
@@ -137,7 +137,7 @@ def _least(
 
 def _checked(cutoff: float) -> float:
     if not cutoff >= 0:
-        raise OptionError(f"--cutoff is at least 0, not {cutoff}")
+        raise OptionError(f"`cutoff` is at least 0, not {cutoff}")
     return cutoff
 
 
@@ -181,7 +181,7 @@ def pairs_of(metric: Metric, within: bool, cutoff: float, threads: int | None = 
     for part, count in Plan.of(metric, within=within).run(task, threads):
         parts += [part] if len(part[0]) else []
         size, missing = size + len(part[0]), missing + count
-        require_memory(_BYTES_PER_PAIR * size, "the list of pairs", "lower --cutoff")
+        require_memory(_BYTES_PER_PAIR * size, "the list of pairs", "lower `cutoff`")
     _report(metric, missing)
     i, j, values = map(np.concatenate, zip(*parts, strict=True))
     order = np.argsort(i * len(metric.b) + j)

@@ -4,10 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from seqpat.core import BITS, Array, SequenceSet
+from seqpat.core import BITS, Array, Features, SequenceSet
 from seqpat.distance.tiles import Metric, Tile
 from seqpat.errors import OptionError
-from seqpat.io.features import Features
 
 
 def column_scales(table: Features, weights: Mapping[str, float] | None = None) -> Array:
@@ -19,7 +18,7 @@ def column_scales(table: Features, weights: Mapping[str, float] | None = None) -
     groups, weights = [column.partition(".")[0] for column in table.columns], weights or {}
     if stray := [key for key in weights if key not in groups]:
         known = ", ".join(dict.fromkeys(groups))
-        raise OptionError(f"--weight names {stray[0]!r}, but the table has only {known}")
+        raise OptionError(f"`weight` names {stray[0]!r}, but the table has only {known}")
     shares = np.array([weights.get(group, 1) for group in groups], float)
     if not (np.isfinite(shares).all() and shares.min() >= 0 and shares.any()):
         raise OptionError("weights are zero or more, and at least one is above zero")

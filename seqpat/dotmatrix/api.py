@@ -18,17 +18,17 @@ from seqpat.core import (
     SequenceLike,
     SequenceSet,
     Strand,
-    gather,
 )
 from seqpat.core.inputs import as_set
 from seqpat.core.intervals import flags
 from seqpat.core.layout import WHOLE_RECORDS, Layout, require_fit
-from seqpat.core.summary import counted
+from seqpat.core.previews import counted
 from seqpat.dotmatrix.filters import Filter, choose_threshold, choose_window, shortest_that_matters
 from seqpat.dotmatrix.order import order_contigs
 from seqpat.dotmatrix.result import DotPlot
 from seqpat.dotmatrix.views import View, frames, strands
 from seqpat.errors import DataError, LimitError, OptionError
+from seqpat.io import as_sets
 from seqpat.io.matrices import MatrixLike, default_matrix, matrix_scoring
 
 Mask: TypeAlias = Literal["lower"] | Regions
@@ -71,9 +71,9 @@ def dotplot(
     """
     _check(window, stringency, threshold, matrix, expect, exact and fast)
     if order and (b is None or strand == "reverse"):
-        raise OptionError("--order needs the reference, then the draft, and their forward strand")
+        raise OptionError("`order` needs the reference, then the draft, and their forward strand")
     if genetic_code != 1 and not translate:
-        raise OptionError("--genetic-code goes with --translate")
+        raise OptionError("`genetic_code` goes with `translate`")
     first, second = _inputs(a, b, alphabet, translate)
     masks = [mask] if isinstance(mask, str | Regions) else list(mask)
     code = genetic_code if translate else None
@@ -92,7 +92,9 @@ def dotplot(
         plot = _stricter(plot, expect, seed)
     if plot.plan.cost > _HOPELESS and not exact:
         hours = f"about {plot.plan.cost / 3600:,.0f} hours of one core"
-        raise LimitError(f"this filter would take {hours}; raise it, or pass --fast or --exact")
+        raise LimitError(
+            f"this filter would take {hours}; raise it, or pass `fast=True` or `exact`"
+        )
 
     if order:
         second, flipped, placed = order_contigs(replace(plot, client=client))
@@ -118,13 +120,13 @@ def _check(
     exact_and_fast: bool,
 ) -> None:
     if stringency is not None and (threshold is not None or matrix is not None):
-        raise OptionError("--stringency counts identical pairs; with a matrix give --threshold")
+        raise OptionError("`stringency` counts identical pairs; with a matrix give `threshold`")
     if window is None and (stringency is not None or threshold is not None):
         raise OptionError("a stringency or threshold needs its window; give -w too")
     if not expect > 0:
-        raise OptionError("--expect is a number above zero")
+        raise OptionError("`expect` is a number above zero")
     if exact_and_fast:
-        raise OptionError("give --exact or --fast, not both")
+        raise OptionError("give `exact` or `fast`, not both")
 
 
 def _inputs(
@@ -135,9 +137,9 @@ def _inputs(
         sets = [as_set(value, name, alphabet) for value, name in zip(given, "ab", strict=False)]
         kinds = {sequences.alphabet for sequences in sets}
         if DNA not in kinds or not kinds <= {DNA, PROTEIN}:
-            raise DataError("--translate compares DNA with protein or with DNA; leave it out")
+            raise DataError("`translate` compares DNA with protein or with DNA; leave it out")
     else:
-        sets = gather(*given, alphabet=alphabet)
+        sets = as_sets(*given, alphabet=alphabet)
     for sequences in sets:
         if not len(sequences.codes):
             name = sequences.source or "an input"
@@ -239,7 +241,7 @@ def _stricter(plot: DotPlot, expect: float, seed: int) -> DotPlot:
 
 def _report(plot: DotPlot, *, chosen: bool) -> None:
     if chosen or plot.sampled:
-        log.info("%s%s", "chose " * chosen, plot.describe() + " (--exact finds all)" * plot.sampled)
+        log.info("%s%s", "chose " * chosen, plot.describe() + " (`exact` finds all)" * plot.sampled)
     short = {
         name
         for sequences, step in zip((plot.a, plot.b), plot.steps, strict=True)
@@ -251,4 +253,4 @@ def _report(plot: DotPlot, *, chosen: bool) -> None:
             "no dots for %s shorter than the window: %s", counted(len(short), "record"), names
         )
     if plot.plan.cost > 60:
-        log.info("this takes about %.0f minutes of one core; --fast samples", plot.plan.cost / 60)
+        log.info("this takes about %.0f minutes of one core; `fast` samples", plot.plan.cost / 60)

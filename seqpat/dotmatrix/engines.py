@@ -12,7 +12,7 @@ import numpy as np
 
 from seqpat.compute import require_memory
 from seqpat.core import Array
-from seqpat.core.alphabet import frozen
+from seqpat.core.arrays import frozen
 from seqpat.dotmatrix import _scan, _seeds
 from seqpat.dotmatrix._follow import Plane, Sink
 from seqpat.dotmatrix.chance import Distribution, coincidence
@@ -166,7 +166,7 @@ def least_seeded_cost(pair: Pair, words: _seeds.Words) -> float:
 
 def build_index(codes: Array, words: _seeds.Words) -> _seeds.Index:
     count = max(0, (len(codes) - 2 * PADDING - words.length) // words.step + 1)
-    require_memory(60 * count, "the index of words", "put the longer input first, or use --fast")
+    require_memory(60 * count, "the index of words", "put the longer input first, or use `fast`")
     index = _seeds.Index(
         words,
         np.zeros((1 << words.bucket_bits) + 2, np.uint32),

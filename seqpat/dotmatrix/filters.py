@@ -32,7 +32,7 @@ class Filter:
     def __post_init__(self) -> None:
         check_window(self.window)
         if not math.isfinite(self.threshold):
-            raise OptionError("--threshold is a number")
+            raise OptionError("`threshold` is a number")
         if self.by_identity and not 1 <= self.threshold <= self.window:
             raise OptionError(
                 f"the stringency counts identical pairs, from 1 to the window ({self.window}); "

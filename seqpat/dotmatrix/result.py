@@ -1,6 +1,6 @@
 """A dot plot: two inputs and a settled filter, which yields runs or pixels when asked."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from seqpat.compute import Client, require_memory
-from seqpat.core import Array, Matches, SequenceSet
-from seqpat.core.intervals import in_buffer, on_records
+from seqpat.core import Array, Content, Matches, Result, SequenceSet
+from seqpat.core.intervals import in_buffer, matches_on, on_records
 from seqpat.core.layout import Layout
 from seqpat.core.tables import strand_column
 from seqpat.dotmatrix.filters import Filter
+from seqpat.dotmatrix.text import format_text
 from seqpat.dotmatrix.views import View, sort_keys
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ _ROW_BYTES = 250  # of `matches`, while its batches are joined
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class DotPlot:
+class DotPlot(Result):
     """What `seqpat.dotplot` returns.
 
     The matrix is never held. It is worked through for `matches`, `batches` or `pixels`, so
@@ -44,8 +45,19 @@ class DotPlot:
     genetic_code: int | None = None
     """Set if DNA was translated."""
 
+    formats = (*Matches.formats, "text", "fasta")
+    figure = "dotplot"
+
+    def contents(self, formats: Collection[str]) -> Iterator[tuple[str, Content]]:
+        if tables := [form for form in formats if form in Matches.formats]:
+            for batch in self.batches():
+                yield from batch.contents(tables)
+        text = format_text(self.a, self.b, self.pixels, self.strands, self.describe())
+        others: dict[str, Content] = {"text": text, "fasta": self.b}
+        yield from ((form, others[form]) for form in formats if form in others)
+
     def __repr__(self) -> str:
-        return f"DotPlot({self.a!r}, {self.b!r}, {self.describe()})"
+        return f"DotPlot({self.a.caption}, {self.b.caption}, {self.describe()})"
 
     def describe(self) -> str:
         """The settings, as messages and figures state them."""
@@ -102,7 +114,7 @@ class DotPlot:
             columns["b_flipped"] = self.flipped[in_b[0]].astype(np.int8)
         if self.sampled:
             columns["sampled"] = np.ones(len(runs), np.int8)
-        table = Matches.on(self.a, in_a, self.b, in_b, **columns)
+        table = matches_on(self.a, in_a, self.b, in_b, **columns)
         return table.with_aside(identical=runs[:, 4] * max(self.steps))
 
     def _sorted(self, strip: list["Found"]) -> Matches:

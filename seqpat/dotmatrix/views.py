@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 
 from seqpat.core import DNA, PROTEIN, Alphabet, Array, SequenceSet
-from seqpat.core.alphabet import count_codes, frozen
+from seqpat.core.arrays import count_codes, frozen
 from seqpat.errors import OptionError
 
 PADDING = 512
@@ -100,7 +100,7 @@ def amino_acids(genetic_code: int) -> Array:
     from Bio.Data.CodonTable import unambiguous_dna_by_id as tables
 
     if genetic_code not in tables:
-        raise OptionError(f"--genetic-code is one of NCBI's: {', '.join(map(str, tables))}")
+        raise OptionError(f"`genetic_code` is one of NCBI's: {', '.join(map(str, tables))}")
     meaning = tables[genetic_code].forward_table
     bases = [DNA.ambiguity.get(s, s) if s != DNA.unknown else "ACGT" for s in DNA.symbols[:-1]]
     table = np.full((len(DNA),) * 3, PROTEIN.index["X"], np.uint8)

@@ -4,6 +4,6 @@ The public names are listed in `__init__.pyi`. Each is imported on first use, so
 does not pay for another's libraries.
 """
 
-import lazy_loader
+from seqpat.lazy import attach
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__getattr__, __dir__, __all__ = attach(__name__, __file__)

@@ -103,11 +103,11 @@ def trace_chains(
     It has `steps` steps whatever the object's size, or with `raw` a step for each edge pixel.
     """
     if directions not in (4, 8) or code not in get_args(Code):
-        raise OptionError(f"--directions is 4 or 8, and --code one of {', '.join(get_args(Code))}")
+        raise OptionError(f"`directions` is 4 or 8, and `code` one of {', '.join(get_args(Code))}")
     if raw and steps is not None:
-        raise OptionError("--raw takes a step for each pixel; leave out --steps")
+        raise OptionError("`raw` takes a step for each pixel; leave out `steps`")
     if not 4 <= (steps := STEPS if steps is None else steps) <= MOST_STEPS:
-        raise OptionError(f"--steps is from 4 to {MOST_STEPS:,}, not {steps:,}")
+        raise OptionError(f"`steps` is from 4 to {MOST_STEPS:,}, not {steps:,}")
     picture, traced = read_picture(picture), directions if raw else 8
     least, diagonal = max(min_area, 2), traced == 8  # one pixel has no steps
     found = objects(picture, foreground=foreground, every=all, min_area=least, diagonal=diagonal)

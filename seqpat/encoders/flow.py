@@ -76,7 +76,7 @@ def optical_flow(
     A higher `smoothness` suits noisier frames, and blurs the edges of moving things.
     """
     if not 0.01 <= smoothness <= 1000:
-        raise OptionError(f"--smoothness is from 0.01 to 1,000, not {smoothness:g}")
+        raise OptionError(f"`smoothness` is from 0.01 to 1,000, not {smoothness:g}")
     a, b = read_picture(first), read_picture(second)
     if a.shape != b.shape:
         sizes = " and ".join(f"{p.name} is {p.shape[1]} x {p.shape[0]}" for p in (a, b))

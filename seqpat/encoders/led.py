@@ -45,7 +45,7 @@ def generate_led(count: int, *, fault: float = 0, seed: int = 0) -> SequenceSet:
     Each header gives the true digit as `label=`.
     """
     if count < 1 or not 0 <= fault <= 1:
-        raise OptionError("--generate is at least 1, and --fault a probability from 0 to 1")
+        raise OptionError("`generate` is at least 1, and `fault` a probability from 0 to 1")
     if count > MOST_DIGITS:
         raise LimitError(f"at most {MOST_DIGITS:,} digits are made at once; use several seeds")
     digits = np.arange(count) % 10

@@ -41,7 +41,7 @@ class Motion:
         """The directions, with the pauses left out."""
         if not len(codes := self.directions[self.directions >= 0]):
             raise DataError(
-                f"nothing moves over {self.min_speed:g} pixels a frame; see --min-speed"
+                f"nothing moves over {self.min_speed:g} pixels a frame; see `min_speed`"
             )
         tag = settings_tag("flow", smoothness=f"{self.smoothness:g}", speed=f"{self.min_speed:g}")
         return Sequence(codes, CHAIN8, name=self.name, description=tag)
@@ -117,7 +117,7 @@ def track_motion(
 ) -> Motion:
     """The main motion between each frame and the next. Only a few frames are held at a time."""
     if not min_speed >= 0:
-        raise OptionError(f"--min-speed is zero or more, not {min_speed:g}")
+        raise OptionError(f"`min_speed` is zero or more, not {min_speed:g}")
     pairs = pairwise(map(read_picture, frames))
     steps = run_tasks(_step, smoothness, pairs, threads=threads, label="following")
     if (opening := next(steps, None)) is None:

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from seqpat.core import Array
-from seqpat.io.features import Features
+from seqpat.core import Array, Features
 
 
 def settings_tag(kind: str, **settings: object) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 
 from seqpat.compute import log
 from seqpat.core import Array
-from seqpat.core.alphabet import count_codes
+from seqpat.core.arrays import count_codes
 from seqpat.encoders.pictures import Picture
 from seqpat.errors import DataError, OptionError
 
@@ -87,7 +87,7 @@ def silhouette(picture: Picture, foreground: Foreground = "auto") -> Array:
 
 def check_foreground(foreground: Foreground) -> None:
     if foreground not in get_args(Foreground):
-        raise OptionError(f"--foreground is auto, dark or light, not {foreground!r}")
+        raise OptionError(f"`foreground` is auto, dark or light, not {foreground!r}")
 
 
 def regions(mask: Array, *, diagonal: bool = True, least: int = 1) -> list[Region]:
@@ -120,12 +120,12 @@ def objects(
 ) -> list[Region]:
     """The largest object, or every one from the largest down."""
     if min_area < 1:
-        raise OptionError(f"--min-area is at least 1, not {min_area}")
+        raise OptionError(f"`min_area` is at least 1, not {min_area}")
     found = regions(silhouette(picture, foreground), diagonal=diagonal, least=min_area)
     if not found:
-        raise DataError(f"it holds no object of {min_area:,} pixels or more; see --min-area")
+        raise DataError(f"it holds no object of {min_area:,} pixels or more; see `min_area`")
     if not every and len(found) > 1 and found[1].mask.sum() >= _NOTABLE * found[0].mask.sum():
-        log.warning("%s holds several objects; only the largest is taken (see --all)", picture.name)
+        log.warning("%s holds several objects; only the largest is taken (see `all`)", picture.name)
     return found if every else found[:1]
 
 

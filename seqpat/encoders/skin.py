@@ -40,7 +40,7 @@ def _in_space(colours: Array, space: Space) -> Array:
 
 def _check(space: Space, method: Method) -> None:
     if space not in get_args(Space) or method not in get_args(Method):
-        raise OptionError("--space is rgb, yiq or hsv, and --method is naive or gaussian")
+        raise OptionError("`space` is rgb, yiq or hsv, and `method` is naive or gaussian")
 
 
 @dataclass(frozen=True, eq=False)

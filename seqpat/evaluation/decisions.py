@@ -8,7 +8,7 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import ArrayLike
 
-from seqpat.core import Array, Table
+from seqpat.core import Array, Result, Table
 from seqpat.errors import DataError, OptionError
 
 
@@ -49,7 +49,7 @@ def predictive_values(
     """
     found, cleared, share = (np.asarray(v, float) for v in (sensitivity, specificity, prevalence))
     if not ((share >= 0) & (share <= 1)).all():
-        raise OptionError(f"--prevalence is a share from 0 to 1, not {share}")
+        raise OptionError(f"`prevalence` is a share from 0 to 1, not {share}")
     hit, miss = found * share, (1 - found) * share
     clear, alarm = cleared * (1 - share), (1 - cleared) * (1 - share)
     with np.errstate(invalid="ignore"):
@@ -157,12 +157,14 @@ def agreement(clusters: ArrayLike, labels: ArrayLike) -> dict[str, float]:
 
 
 @dataclass(frozen=True, eq=False)
-class Validation:
+class Validation(Result):
     """What each method answered for each record, and the tables that follow from it."""
 
     names: Array
     truth: Array
     answers: Mapping[str, Array]
+
+    figure = "validation"
 
     @cached_property
     def confusions(self) -> dict[str, Confusion]:

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from seqpat.compute import log
-from seqpat.core import Array, Table
+from seqpat.core import Array, Result, Table
 from seqpat.errors import DataError, OptionError
 from seqpat.evaluation.decisions import numbered
 
@@ -38,7 +38,7 @@ def _ascending(scores: ArrayLike, similarity: bool) -> Array:
     return distances
 
 
-class Matching:
+class Matching(Result):
     """The statistics of a matcher, from its distances or, with `similarity`, its scores.
 
     `hamming` says that the distances are shares of differing bits; `label` names them in figures.
@@ -46,6 +46,8 @@ class Matching:
     >>> Matching([0.1, 0.2, 0.45], [0.4, 0.5, 0.6, 0.7]).rates(0.4)
     (0.25, 0.3333333333333333)
     """
+
+    figure = "matching"
 
     def __init__(
         self,
@@ -175,7 +177,7 @@ class Matching:
         the data contradict that: it would accept too many, or it expects far more than they show.
         """
         if not 0 < level < 1:
-            raise OptionError(f"--level is a share between 0 and 1, not {level}")
+            raise OptionError(f"`level` is a share between 0 and 1, not {level}")
         allowed = math.floor(level * len(self._impostor) * (1 + 1e-12))
         refused = self._impostor[min(allowed, len(self._impostor) - 1)]
         fit = self.fits[1]

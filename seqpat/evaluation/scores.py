@@ -43,7 +43,7 @@ def _numbers(sheet: Sheet, cells: list[str]) -> Array:
 
 def _labels(names: list[str], labels: Mapping[str, str] | None) -> Array:
     if labels is None:
-        raise DataError("it has no column 'genuine' or 'label'; give the labels with --labels")
+        raise DataError("it has no column 'genuine' or 'label'; give the labels with `labels`")
     distinct = list(dict.fromkeys(names))
     report_unlabelled(distinct, found := match_labels(distinct, labels))
     return np.array(list(map(dict(zip(distinct, found, strict=True)).get, names)), object)
@@ -54,7 +54,7 @@ def _is_genuine(cells: Array, genuine: str | None) -> Array:
     if genuine is not None and genuine not in kinds:
         raise DataError(f"no row has the label {genuine!r}; there is {some(kinds)}")
     if genuine is None and not {kind.casefold() for kind in kinds} <= _YES | _NO:
-        raise DataError(f"its labels are {some(kinds)}; say which to accept with --genuine")
+        raise DataError(f"its labels are {some(kinds)}; say which to accept with `genuine`")
     return np.isin(cells, [genuine] if genuine else [k for k in kinds if k.casefold() in _YES])
 
 
@@ -88,7 +88,7 @@ def _of_matrix(sheet: Sheet, labels: Mapping[str, str] | None, **kind: Any) -> M
     while columns and not columns[-1]:  # a separator ends each line
         columns.pop()
     if labels is None or not set(columns) & set(labels):
-        raise DataError("it has no column 'score' or 'distance'; a matrix needs --labels")
+        raise DataError("it has no column 'score' or 'distance'; a matrix needs `labels`")
     cells = list(zip(*sheet.rows, strict=True))[1 : len(columns) + 1]
     matrix = np.column_stack([_numbers(sheet, list(column)) for column in cells])
     down, across = np.split(_labels(rows + columns, labels), [len(rows)])
@@ -118,7 +118,7 @@ def read_scores(
         text = files.read_text(path)
         key = score_column or next((k for k in _SCORES if find_header(text, [k])), None)
         if key is None and find_header(text, ["name"]) is None:
-            raise DataError("it has no column 'score' or 'distance'; name one with --score-column")
+            raise DataError("it has no column 'score' or 'distance'; name one with `score_column`")
         if not (sheet := parse_sheet(text, [key or "name"])).rows:
             raise DataError("it has a header and no rows; check the step that made it")
         if key is None:
@@ -129,5 +129,5 @@ def read_scores(
         elif similarity is None:
             similarity = Matching(*sides).auc < 0.5
             side = "higher" if similarity else "lower"
-            log.info("genuine rows score %s; --similarity or --distance overrides that", side)
+            log.info("genuine rows score %s; `similarity` or `distance` overrides that", side)
         return Matching(*sides, similarity=similarity, hamming=hamming, label=key)

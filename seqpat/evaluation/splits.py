@@ -21,7 +21,7 @@ def folds(
     if len(members) != len(classes):
         raise DataError(f"there are {len(classes):,} labels and {len(members):,} groups")
     if count is not None and count < 2:
-        raise OptionError(f"--folds is at least 2, not {count}")
+        raise OptionError(f"`folds` is at least 2, not {count}")
     _, firsts, sizes = np.unique(members, return_index=True, return_counts=True)
     if len(sizes) < 2:
         raise DataError("cross-validation needs at least two records that differ")

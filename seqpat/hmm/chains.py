@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from seqpat.core import Alphabet, Array, SequenceLike, SequenceSet
-from seqpat.core.alphabet import frozen
+from seqpat.core.arrays import frozen
 from seqpat.errors import DataError
 from seqpat.hmm.counting import count_symbols, counted_stream
 from seqpat.hmm.inputs import as_set, stream_of, training_set

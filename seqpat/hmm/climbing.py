@@ -29,11 +29,11 @@ class Schedule:
 
     def __post_init__(self) -> None:
         if self.method not in METHODS:
-            raise OptionError(f"--method is {' or '.join(METHODS)}, not {self.method!r}")
+            raise OptionError(f"`method` is {' or '.join(METHODS)}, not {self.method!r}")
         if self.iterations < 1:
-            raise OptionError(f"--iterations is at least 1, not {self.iterations}")
+            raise OptionError(f"`iterations` is at least 1, not {self.iterations}")
         if self.tolerance is not None and not self.tolerance >= 0:
-            raise OptionError(f"--tolerance is at least 0, not {self.tolerance}")
+            raise OptionError(f"`tolerance` is at least 0, not {self.tolerance}")
         check_pseudocount(self.pseudocount)
 
     @classmethod

@@ -80,13 +80,13 @@ class Contexts:
 
 def check_order(order: int) -> None:
     if not 0 <= order <= HIGHEST_ORDER:
-        raise OptionError(f"--order is from 0 to {HIGHEST_ORDER}, not {order}")
+        raise OptionError(f"`order` is from 0 to {HIGHEST_ORDER}, not {order}")
 
 
 def require_table(contexts: int, symbols: int, states: int, copies: int = 1) -> None:
     """Refuse tables that training could not hold, with their counts, for so many restarts."""
-    what, cure = f"a table of {contexts:,} contexts by {symbols:,} symbols", "lower --order"
+    what, cure = f"a table of {contexts:,} contexts by {symbols:,} symbols", "lower `order`"
     if contexts * (symbols + 1) > _CELLS:
         raise LimitError(f"{what} is past the limit of {_CELLS:,} cells; {cure}")
     cells = max(states, 2) * (contexts * symbols + states)
-    require_memory(cells * (64 + 32 * copies), f"training on {what}", f"{cure} or --states")
+    require_memory(cells * (64 + 32 * copies), f"training on {what}", f"{cure} or `states`")

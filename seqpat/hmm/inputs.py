@@ -7,13 +7,14 @@ from dataclasses import replace
 import numpy as np
 
 from seqpat.compute import log
-from seqpat.core import DNA, Alphabet, Array, Sequence, SequenceLike, SequenceSet, gather
-from seqpat.core.alphabet import frozen
+from seqpat.core import DNA, Alphabet, Array, Sequence, SequenceLike, SequenceSet
+from seqpat.core.arrays import frozen
 from seqpat.core.encoding import TEXT, named_alphabet
 from seqpat.core.encoding import cut as split
 from seqpat.errors import DataError
 from seqpat.hmm.contexts import Contexts
 from seqpat.hmm.stream import Stream, cut
+from seqpat.io import as_sets
 
 
 def as_alphabet(value: Alphabet | str | Iterable[object]) -> Alphabet:
@@ -39,12 +40,12 @@ def _from_numbers(numbers: Array, alphabet: Alphabet | None) -> Sequence:
 
 @contextmanager
 def blaming_the_model(alphabet: Alphabet) -> Iterator[None]:
-    """A foreign letter is not cured by --alphabet when a model has fixed the alphabet."""
+    """A foreign letter is not cured by `alphabet` when a model has fixed the alphabet."""
     try:
         yield
     except DataError as error:
         problem, _, cure = str(error).rpartition("; ")
-        if "--alphabet" not in cure:
+        if "`alphabet`" not in cure:
             raise
         raise DataError(f"{problem}; the model is for {alphabet.name} alone") from None
 
@@ -62,22 +63,22 @@ def as_set(value: SequenceLike, alphabet: Alphabet | None = None) -> SequenceSet
     if isinstance(value, list | tuple):
         tokens |= all(isinstance(item, str) and len(item) == 1 for item in value)
     if alphabet is None:
-        return gather(value, many=not tokens)[0]
+        return as_sets(value, many=not tokens)[0]
     if alphabet.unit == "letters":
         with blaming_the_model(alphabet):
-            return gather(value, alphabet=alphabet, many=not tokens)[0]
+            return as_sets(value, alphabet=alphabet, many=not tokens)[0]
     if isinstance(value, Sequence | SequenceSet):
-        return _with_strangers(gather(value)[0], alphabet)
+        return _with_strangers(as_sets(value)[0], alphabet)
     try:
-        return gather(value, alphabet=alphabet, many=not tokens)[0]
+        return as_sets(value, alphabet=alphabet, many=not tokens)[0]
     except DataError:
         value = split(value, alphabet.unit) if isinstance(value, str) else value
-        return _with_strangers(gather(value, alphabet=TEXT, many=not tokens)[0], alphabet)
+        return _with_strangers(as_sets(value, alphabet=TEXT, many=not tokens)[0], alphabet)
 
 
 def _with_strangers(found: SequenceSet, alphabet: Alphabet) -> SequenceSet:
     if found.alphabet.unit == "letters":
-        found = gather(found, alphabet=TEXT)[0]
+        found = as_sets(found, alphabet=TEXT)[0]
     own, definite = found.alphabet.symbols, found.alphabet.definite
     if own[:definite] == alphabet.symbols[: alphabet.definite]:
         return found
@@ -110,7 +111,7 @@ def training_set(value: SequenceLike, alphabet: Alphabet | str | None) -> Sequen
         counts = np.bincount(found.codes[: 1 << 16], minlength=len(DNA))
         if not counts[:4].all() and 10 * counts[4 : DNA.known].sum() > counts.sum():
             log.info("taking the letters as text, since too many are not bases")
-            return gather(found, alphabet=TEXT)[0]
+            return as_sets(found, alphabet=TEXT)[0]
     return found
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 
 from seqpat.compute import log
-from seqpat.core import Alphabet, Array, Regions, SequenceLike, SequenceSet, gather
+from seqpat.core import Alphabet, Array, Regions, SequenceLike, SequenceSet
 from seqpat.core.encoding import TEXT
 from seqpat.errors import DataError
 from seqpat.hmm import checks
@@ -15,6 +15,7 @@ from seqpat.hmm.inputs import training_set
 from seqpat.hmm.model import HMM
 from seqpat.hmm.parameters import check_pseudocount, estimate, uniform
 from seqpat.hmm.results import StatePath
+from seqpat.io import as_sets
 
 _UNSET = np.iinfo(np.uint16).max
 
@@ -67,7 +68,7 @@ def _spell(sequences: SequenceSet, labels: SequenceLike) -> tuple[Array, list[st
     listed = isinstance(labels, list | tuple) and len(labels) == len(sequences) != len(
         sequences.codes
     )
-    (found,) = gather(labels, alphabet=TEXT, many=listed)
+    (found,) = as_sets(labels, alphabet=TEXT, many=listed)
     if len(found) != len(sequences):
         raise DataError(f"there are {len(sequences):,} records and {len(found):,} rows of labels")
     records = {name: k for k, name in enumerate(found.names)}

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from seqpat.compute import Client, require_memory, spreading
-from seqpat.core import Alphabet, Array, SequenceLike, SequenceSet
-from seqpat.core.alphabet import frozen
-from seqpat.core.summary import counted
+from seqpat.compute import Client, public_call, require_memory
+from seqpat.core import Alphabet, Array, Result, SequenceLike, SequenceSet
+from seqpat.core.arrays import frozen
+from seqpat.core.previews import counted
 from seqpat.errors import DataError, OptionError
 from seqpat.hmm import checks
 from seqpat.hmm.contexts import Contexts
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 _HORIZON = 1e6  # positions over which `occupancy` is averaged
 
 
-class HMM:
+class HMM(Result):
     """An immutable hidden Markov model over the definite symbols of an alphabet.
 
     `emissions[state, symbol]` is a probability; `emissions[state, previous, symbol]`, and so on,
@@ -48,6 +48,8 @@ class HMM:
     description: str
     reading: Mapping[str, Any]
     """The options of `seqpat.read` that cut the training data into symbols."""
+
+    figure = "hmm"
 
     def __init__(
         self,
@@ -273,7 +275,7 @@ class HMM:
         offsets = np.arange(count + 1) * length
         return StatePath(self, SequenceSet(frozen(codes), offsets, self.alphabet, names), path)
 
-    @spreading
+    @public_call
     def fit(
         self,
         sequences: SequenceLike,

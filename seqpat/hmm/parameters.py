@@ -30,7 +30,7 @@ def uniform(states: int, contexts: Contexts) -> Parameters:
 
 def check_pseudocount(pseudocount: float) -> None:
     if not 0 <= pseudocount < 1e100:
-        raise OptionError(f"--pseudocount is a number from 0 up, not {pseudocount}")
+        raise OptionError(f"`pseudocount` is a number from 0 up, not {pseudocount}")
 
 
 def normalized(counts: Array, old: Array) -> Array:

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from seqpat.core import Array, Regions, SequenceSet, Table
-from seqpat.core.alphabet import frozen
+from seqpat.core import Array, Regions, Result, SequenceSet, Table
+from seqpat.core.arrays import frozen
+from seqpat.core.intervals import regions_on
 from seqpat.hmm.stream import cut
 
 if TYPE_CHECKING:
@@ -30,11 +31,11 @@ def runs(sequences: SequenceSet, values: Array, column: str, cells: Array) -> It
         starts, ends, opened = borders[:-1], borders[1:], borders[-1]
         records = offsets.searchsorted(starts, side="right") - 1
         where = records, starts - offsets[records], ends - offsets[records]
-        yield Regions.on(sequences, where, **{column: cells[values[starts]]})
+        yield regions_on(sequences, where, **{column: cells[values[starts]]})
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class StatePath:
+class StatePath(Result):
     """A state for every position of some sequences."""
 
     model: "HMM"
@@ -43,6 +44,8 @@ class StatePath:
     """The number of the state at each position, with the records end to end."""
     log_probabilities: Array | None = None
     """From Viterbi: for each record, the natural logarithm of P(symbols, path)."""
+
+    figure = "decoding"
 
     def __post_init__(self) -> None:
         vars(self)["path"] = frozen(self.path)

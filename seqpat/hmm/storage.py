@@ -14,7 +14,7 @@ from seqpat.errors import DataError, OptionError
 from seqpat.hmm.inputs import as_alphabet
 from seqpat.hmm.model import HMM
 from seqpat.io.files import PathLike, naming, read_text
-from seqpat.io.writer import open_output, write_text
+from seqpat.io.writer import open_output
 
 FORMAT, VERSION = "seqpat-hmm", 1
 READY = {path.stem: path for path in Path(__file__).with_name("models").glob("*.json")}
@@ -77,7 +77,7 @@ def format_model(model: HMM) -> Iterator[str]:
 
 def save(model: HMM, path: PathLike) -> None:
     with open_output(path) as file:
-        write_text(file, format_model(model))
+        file.writelines(text.encode(errors="surrogateescape") for text in format_model(model))
 
 
 def _number(value: object, place: str) -> float:

@@ -32,7 +32,7 @@ def reading_options(model: HMM, given: Mapping[str, Any], path: str) -> dict[str
     """How to read a file for a model: as it says, unless the user cuts it or the file is FASTA."""
     options, stated = dict(given), given["alphabet"]
     if stated not in (None, TEXT) and not set(model.symbols) <= set(as_alphabet(stated).symbols):
-        raise OptionError(f"the model is for {model.alphabet.name}; leave out --alphabet")
+        raise OptionError(f"the model is for {model.alphabet.name}; leave out `alphabet`")
     if not (any(given[key] for key in _CUTS) or _FASTA & set(path.lower().split(".")[1:])):
         options |= {key: value for key, value in own_reading(model).items() if not given[key]}
     if model.alphabet.unit == "letters":
@@ -52,7 +52,7 @@ def format_stream(model: HMM, sequences: SequenceSet) -> Iterator[bytes]:
         yield from map(str.encode, format_table(table, "tsv"))
         return
     if len(sequences) > 1 and (alphabet.unit == "lines" or "\n" in alphabet.index):
-        raise OptionError("plain text cannot keep these sequences apart; use --format fasta")
+        raise OptionError("plain text cannot keep these sequences apart; use `format='fasta'`")
     for record in sequences:
         text = str(record)
         yield text.encode("latin-1") if alphabet.unit == "bytes" else f"{text}\n".encode()

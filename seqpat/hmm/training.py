@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from seqpat.compute import Client, log, spreading
+from seqpat.compute import Client, log, public_call
 from seqpat.core import Alphabet, Array, SequenceLike, SequenceSet, Table
 from seqpat.errors import OptionError
 from seqpat.hmm import checks
@@ -86,7 +86,7 @@ def _search(
 ) -> tuple[Climb, list[Climb]]:
     """The best climb on all the data, and every restart. A `given` template is the first start."""
     if restarts < 1:
-        raise OptionError(f"--restarts is at least 1, not {restarts}")
+        raise OptionError(f"`restarts` is at least 1, not {restarts}")
     states, contexts = len(template.start), stream.contexts
     restarts = 1 if states == 1 else restarts
     require_table(len(contexts), contexts.symbols, states, restarts)
@@ -132,9 +132,9 @@ def _report(
     row = {"states": states, "log_likelihood": score, "parameters": free, "bic": bic}
     candidate = {key: [value] for key, value in (row | {"converged": best.converged}).items()}
     if best.stalled:
-        log.info("%s: the pseudocounts outweigh the data; try a lower --pseudocount", model.summary)
+        log.info("%s: the pseudocounts outweigh the data; try a lower `pseudocount`", model.summary)
     history = np.array(best.history)
-    return Fit(model, history, best.converged, bic, Table(restarts), Table(candidate))  # type: ignore[arg-type]
+    return Fit(model, history, best.converged, bic, Table(restarts), Table(candidate))
 
 
 def refit(model: HMM, sequences: SequenceSet, schedule: Schedule, restarts: int, seed: int) -> Fit:
@@ -155,7 +155,7 @@ def _commonest_first(model: HMM) -> HMM:
     return model.replace(parameters=moved)
 
 
-@spreading
+@public_call
 def train(
     sequences: SequenceLike,
     *,
@@ -181,10 +181,10 @@ def train(
     schedule = Schedule.of(method, iterations, tolerance, pseudocount, threads)
     counts = list(states) if isinstance(states, Iterable) else [states]
     if not counts or min(counts) < 1:
-        raise OptionError("--states is at least 1")
+        raise OptionError("`states` is at least 1")
     checks.state_names(None, max(counts))
     if topology not in TOPOLOGIES:
-        raise OptionError(f"--topology is one of {', '.join(TOPOLOGIES)}, not {topology!r}")
+        raise OptionError(f"`topology` is one of {', '.join(TOPOLOGIES)}, not {topology!r}")
     found = training_set(sequences, alphabet)
     stream, fits = counted_stream(found, order), []
     for count in counts:

@@ -140,8 +140,8 @@ def parse_bare(text: str, name: str, alphabet: Alphabet | str | None) -> Sequenc
         if not (found in (DNA, BITS) or (found == PROTEIN and printed)):
             raise DataError(
                 "it is not FASTA, FASTQ, GenBank, EMBL, Swiss-Prot or bare letters; begin each "
-                "name with '>', or read it as a stream with --symbols chars|words|lines|bytes "
-                "or --column NAME"
+                "name with '>', or read it as a stream with `symbols` chars|words|lines|bytes "
+                "or `column` NAME"
             )
     letters = letters_of(lines, 1)
     return from_letters([letters], [name], alphabet, or_text=False)

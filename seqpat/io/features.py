@@ -4,14 +4,13 @@ import csv
 import re
 from collections.abc import Iterable, Mapping
 from collections.abc import Sequence as Rows
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from seqpat.compute import log
-from seqpat.core import Array, SequenceSet, Table
-from seqpat.core.alphabet import frozen
+from seqpat.core import Array, Features, SequenceSet
 from seqpat.errors import DataError
 from seqpat.io import files
 from seqpat.io.columns import to_number, to_numbers
@@ -25,58 +24,6 @@ _NAMING = ("name", "id", "")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
 _NEVER_FEATURES = ("label", "class", "cluster", "target")
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Features:
-    """Named rows of finite numbers. NumPy and scikit-learn take it as the array of `values`."""
-
-    names: tuple[str, ...]
-    columns: tuple[str, ...]
-    values: Array
-    notes: Mapping[str, Rows[str]] = field(default_factory=dict)
-    """The columns that are not features, such as `label`, as text."""
-
-    def __post_init__(self) -> None:
-        values = frozen(np.array(self.values, float))
-        vars(self).update(names=tuple(self.names), columns=tuple(self.columns), values=values)
-        if values.shape != (len(self.names), len(self.columns)):
-            raise DataError("features have a row for each name and a value for each column")
-        if len(set(self.columns) | {"name"}) <= len(self.columns):
-            raise DataError("the columns of a feature table have distinct names")
-        if len(odd := np.argwhere(~np.isfinite(values))):
-            row, column = self.names[odd[0, 0]], self.columns[odd[0, 1]]
-            raise DataError(f"record {row!r} has no finite {column!r}; fill it in")
-
-    def __len__(self) -> int:
-        return len(self.names)
-
-    def __repr__(self) -> str:
-        return f"Features({len(self):,} records, {len(self.columns):,} columns)"
-
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
-        return np.array(self.values, dtype, copy=copy)
-
-    def select(self, records: Iterable[int]) -> "Features":
-        """The rows at these positions, in this order."""
-        rows = list(records)
-        notes = {key: [cells[k] for k in rows] for key, cells in self.notes.items()}
-        return Features(tuple(self.names[k] for k in rows), self.columns, self.values[rows], notes)
-
-    def like(self, other: "Features") -> "Features":
-        """These rows under the columns of another table, matched by name."""
-        places = {key.casefold(): k for k, key in enumerate(self.columns)}
-        places |= {key: k for k, key in enumerate(self.columns)}
-        order = [places.get(key, places.get(key.casefold(), -1)) for key in other.columns]
-        if -1 in order:
-            lacking = other.columns[order.index(-1)]
-            raise DataError(f"one table has no column of numbers {lacking!r}, as the other has")
-        return replace(self, columns=other.columns, values=self.values[:, order])
-
-    def table(self) -> Table:
-        """For writing: `name`, then the columns."""
-        columns = dict(zip(self.columns, self.values.T, strict=True))
-        return Table({"name": np.array(self.names, object), **columns})
 
 
 def _header(text: str) -> list[str] | None:
@@ -145,7 +92,7 @@ def parse_features(text: str, aside: Iterable[str | None] = ()) -> Features:
         elif k != naming and any(cells):
             notes[title] = cells
     if not numeric:
-        raise DataError("it is a table with no column of numbers; see --column for symbols")
+        raise DataError("it is a table with no column of numbers; see `column` for symbols")
     _require_one_mark({key: columns[sheet.header.index(key)] for key in numeric}, sheet)
     names = columns[naming] if naming >= 0 else tuple(map(str, range(1, len(sheet.rows) + 1)))
     return Features(names, tuple(numeric), np.column_stack(list(numeric.values())), notes)

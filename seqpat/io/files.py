@@ -129,7 +129,7 @@ def decode(data: bytes) -> str:
     match = min(matches, key=lambda found: encodings.index(found.encoding), default=None)
     text = "\0" if match is None else str(match)
     if "\0" in text:
-        raise DataError("it is not text in UTF-8, UTF-16 or Windows-1252; see --symbols bytes")
+        raise DataError("it is not text in UTF-8, UTF-16 or Windows-1252; see `symbols='bytes'`")
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     return text.replace("\ufeff", "").replace("\u2028", "\n").replace("\u2029", "\n")

@@ -11,11 +11,10 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 
 from seqpat.compute import log
-from seqpat.core import Array, SequenceSet
+from seqpat.core import Array, Features, SequenceSet
 from seqpat.errors import DataError, OptionError
 from seqpat.io import files
 from seqpat.io.delimited import find_header, parse_sheet
-from seqpat.io.features import Features
 from seqpat.io.files import PathLike
 
 _FIELDS = re.compile(r"[|;\t]")
@@ -38,7 +37,7 @@ def _bare_pairs(text: str) -> list[tuple[int, str, str]]:
         (k, [c.strip() for c in row]) for k, row in enumerate(rows, 1) if "".join(row).strip()
     ]
     if any(len(row) < 2 or any(row[2:]) for _, row in filled):
-        raise DataError("it needs a header with the columns 'name' and 'label', or --label-column")
+        raise DataError("it needs a header with the columns 'name' and 'label', or `label_column`")
     return [(line, row[0], row[1]) for line, row in filled]
 
 
@@ -127,7 +126,7 @@ def _from_headers(records: SequenceSet | Features, field: str | None, pattern: s
     try:
         search = re.compile(pattern).search
     except re.error as error:
-        raise OptionError(f"--label-pattern is no regular expression: {error}") from None
+        raise OptionError(f"`label_pattern` is no regular expression: {error}") from None
     matches = (search(" ".join(header).strip()) for header in headers)
     return [(match[min(1, match.re.groups)] or "").strip() if match else "" for match in matches]
 
@@ -147,7 +146,7 @@ def labels_of(
     the table's `column` or its column `label`, or else the headers' `label=`.
     """
     if sum(map(bool, (path or column, field, pattern))) > 1:
-        raise OptionError("give labels one way: --labels, --label-field or --label-pattern")
+        raise OptionError("give labels one way: `labels`, `label_field` or `label_pattern`")
     if path:
         found = match_labels(records.names, read_labels(path, column))
     elif isinstance(records, Features) and not (field or pattern):
@@ -155,13 +154,13 @@ def labels_of(
         keys = [column.casefold()] if column else ["label", "class", "target"]
         found = np.array(next((notes[k] for k in keys if k in notes), [""] * len(records)), object)
     elif column:
-        raise OptionError("--label-column needs a feature table, or a file given with --labels")
+        raise OptionError("`label_column` needs a feature table, or a file given with `labels`")
     else:
         field = None if pattern else field or "label"
         found = np.array(_from_headers(records, field, pattern or ""), object)
     if not any(found):
         asked = column or pattern or (field != "label" and field)
-        ways = "--labels FILE, --label-field, --label-pattern or --label-column"
+        ways = "`labels` FILE, `label_field`, `label_pattern` or `label_column`"
         raise DataError(f"no record has a label{f' under {asked!r}' if asked else ''}; see {ways}")
     found = np.array(list(map(_as_seen, found)), object)
     report_unlabelled(records.names, found)

@@ -68,7 +68,7 @@ def _laid_out(matrix: Any, alphabet: Alphabet, name: str) -> Array:
     if missing or (alphabet == DNA and "E" in matrix.alphabet):
         problem = f"it has no {missing[0]!r}" if missing else "it scores proteins"
         raise DataError(
-            f"the matrix {name} does not suit {alphabet.name}: {problem}; see --alphabet"
+            f"the matrix {name} does not suit {alphabet.name}: {problem}; see `alphabet`"
         )
     scores = np.array(matrix, float)
     padded = np.pad(scores, (0, 1), constant_values=scores.min())

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from seqpat.core import Array
-from seqpat.core.alphabet import frozen
+from seqpat.core.arrays import frozen
 from seqpat.errors import DataError
 from seqpat.io.files import line_at
 

@@ -77,13 +77,13 @@ def read(
     `symbols` or `column` reads any other stream; `per_line` or `group_by` cuts it into sequences.
     """
     if symbols not in (None, *get_args(Symbols)):
-        raise OptionError(f"--symbols is one of {', '.join(get_args(Symbols))}, not {symbols!r}")
+        raise OptionError(f"`symbols` is one of {', '.join(get_args(Symbols))}, not {symbols!r}")
     if column and (symbols or per_line):
-        raise OptionError("--column goes with --group-by, not with --symbols or --per-line")
+        raise OptionError("`column` goes with `group_by`, not with `symbols` or `per_line`")
     if group_by and not column:
-        raise OptionError("--group-by needs --column")
+        raise OptionError("`group_by` needs `column`")
     if per_line and symbols == "bytes":
-        raise OptionError("bytes have no lines; use --per-line with --symbols chars")
+        raise OptionError("bytes have no lines; use `per_line` with `symbols='chars'`")
     path, selector = split_selector(path)
     name = files.stem(path)
     with files.naming(path):
@@ -97,7 +97,7 @@ def read(
             lines = parse_stream(files.read_text(path), name, "chars", True, None)
             if len(lines) and str(lines[0]).startswith(">"):
                 raise DataError(
-                    "it is FASTA, whose records are already apart; leave out --per-line"
+                    "it is FASTA, whose records are already apart; leave out `per_line`"
                 )
             found = from_letters([str(line).strip() for line in lines], lines.names, alphabet)
         else:

@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from seqpat.core import Alphabet, Array, SequenceSet
-from seqpat.core.alphabet import frozen
+from seqpat.core.arrays import frozen
 from seqpat.core.encoding import TEXT, cut, from_tokens, share_alphabet
 from seqpat.errors import DataError, OptionError
 from seqpat.io.delimited import parse_sheet
@@ -65,7 +65,7 @@ def parse_stream(
         found = SequenceSet(codes, np.array([0, len(codes)]), own, (name,), lines={name: lines})
         return _stated(found, alphabet)
     if symbols == "lines":
-        raise OptionError("--per-line with --symbols lines would leave one symbol a sequence")
+        raise OptionError("`per_line` with `symbols='lines'` would leave one symbol a sequence")
     filled = {str(k): line for k, line in enumerate(text.split("\n"), 1) if line.strip()}
     rows = [cut(line, symbols) for line in filled.values()]
     return from_tokens(rows, list(filled), symbols, alphabet)

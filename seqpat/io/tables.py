@@ -3,12 +3,11 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain
-from typing import Any
 from urllib.parse import quote
 
 import numpy as np
 
-from seqpat.core import Array, Matches, Regions, Table
+from seqpat.core import Array, Matches, Table
 from seqpat.errors import DataError
 
 _ROWS = 1 << 16
@@ -132,18 +131,14 @@ def _paf(table: Table) -> Iterator[str]:
     return format_rows(row, _field, joint="")
 
 
-_WRITERS: Mapping[str, tuple[type[Table], Callable[[Any], Iterator[str]]]] = {
-    "tsv": (Table, _tsv),
-    "bed": (Regions, _bed),
-    "bedgraph": (Regions, _bedgraph),
-    "gff3": (Regions, _gff3),
-    "bedpe": (Matches, _bedpe),
-    "paf": (Matches, _paf),
+_WRITERS: Mapping[str, Callable[[Table], Iterator[str]]] = {
+    "tsv": _tsv,
+    "bed": _bed,
+    "bedgraph": _bedgraph,
+    "gff3": _gff3,
+    "bedpe": _bedpe,
+    "paf": _paf,
 }
-
-
-def formats_of(table: Table) -> list[str]:
-    return [name for name, (kind, _) in _WRITERS.items() if isinstance(table, kind)]
 
 
 def format_table(table: Table, form: str, *, header: bool = True) -> Iterator[str]:
@@ -152,4 +147,4 @@ def format_table(table: Table, form: str, *, header: bool = True) -> Iterator[st
         yield "\t".join(map(quoted, table.columns)) + "\n"
     if header and form == "gff3":
         yield "##gff-version 3\n"
-    yield from _WRITERS[form][1](table)
+    yield from _WRITERS[form](table)

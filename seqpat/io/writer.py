@@ -2,30 +2,18 @@
 
 import os
 import stat
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, Any, Self
 
-from seqpat.core import Sequence, SequenceSet, Table
+from seqpat.core import Content, Result, Sequence, SequenceSet, Table
 from seqpat.errors import OptionError
+from seqpat.formats import SYNONYMS, extensions
 from seqpat.io.fasta import format_fasta
 from seqpat.io.files import COMPRESSED, PathLike
-from seqpat.io.tables import format_table, formats_of
-
-_SYNONYMS = {
-    **dict.fromkeys(("fa", "fna", "faa", "fas", "ffn"), "fasta"),
-    "gff": "gff3",
-    "tab": "tsv",
-    "txt": "text",
-    "htm": "html",
-    "bg": "bedgraph",
-    "phy": "phylip",
-    "dist": "phylip",
-    "nwk": "newick",
-    "nw": "newick",
-    "tree": "newick",
-}
+from seqpat.io.tables import format_table
 
 drafts: set[Path] = set()
 """The unfinished files, for a program to remove if it must end without unwinding."""
@@ -35,9 +23,9 @@ def format_of(path: PathLike, allowed: Iterable[str]) -> str:
     """The format that a file's extension names."""
     name, forms = Path(Path(path).name.lower()), list(allowed)
     extension = (name.with_suffix("") if name.suffix in COMPRESSED else name).suffix[1:]
-    form = _SYNONYMS.get(extension, extension)
+    form = SYNONYMS.get(extension, extension)
     if form not in forms:
-        endings = ", ".join(".txt" if form == "text" else f".{form}" for form in forms)
+        endings = ", ".join(extensions(forms))
         raise OptionError(f"{path}: the extension picks the format; use one of {endings}")
     return form
 
@@ -79,17 +67,61 @@ def open_output(path: PathLike) -> Iterator[IO[bytes]]:
         yield file
 
 
-def write_text(file: IO[bytes], pieces: Iterable[str]) -> None:
-    for piece in pieces:
-        file.write(piece.encode(errors="surrogateescape"))
+class Outputs:
+    """Files written side by side, which take their names only if all of them are complete."""
 
+    def __init__(self, targets: Iterable[tuple[str, PathLike | None]] = ()) -> None:
+        self.targets = list(targets)
+        """A format and a path for each, with None for standard output."""
+        self.stack = ExitStack()
+        self._files: dict[tuple[str, PathLike | None], IO[bytes]] = {}
+        self._begun: set[str] = set()
 
-def write(value: Sequence | SequenceSet | Table, path: PathLike) -> None:
-    """Write sequences as FASTA, or a table in the format that the extension names."""
-    if isinstance(value, Table):
-        pieces = format_table(value, format_of(path, formats_of(value)))
-    else:
-        format_of(path, ["fasta"])
-        pieces = format_fasta(SequenceSet.of([value]) if isinstance(value, Sequence) else value)
-    with open_output(path) as file:
-        write_text(file, pieces)
+    def wants(self, *formats: str) -> bool:
+        return any(form in formats for form, _ in self.targets)
+
+    def files(self, form: str) -> Iterator[IO[bytes]]:
+        """The open file of each output in this format."""
+        for target in (target for target in self.targets if target[0] == form):
+            if target not in self._files:
+                self._files[target] = (
+                    sys.stdout.buffer
+                    if (path := target[1]) is None
+                    else self.stack.enter_context(open_output(path))
+                )
+            yield self._files[target]
+
+    def write(self, result: Result) -> None:
+        """Add a result, or a further batch of one, to every output in one of its formats."""
+        if formats := [form for form in result.formats if self.wants(form)]:
+            for form, content in result.contents(formats):
+                self.put(form, content)
+
+    def put(self, form: str, content: Content) -> None:
+        """Add to every output in this format. Text is not asked for if there is none."""
+        if files := list(self.files(form)):
+            for piece in self._pieces(form, content):
+                for file in files:
+                    file.write(piece)
+            self._begun.add(form)
+
+    def _pieces(self, form: str, content: Any) -> Iterable[bytes]:
+        if isinstance(content, bytes):
+            return [content]
+        if isinstance(content, Table):
+            content = format_table(content, form, header=form not in self._begun)
+        elif isinstance(content, Sequence | SequenceSet):
+            records = SequenceSet.of([content]) if isinstance(content, Sequence) else content
+            content = format_fasta(records)
+        return (text.encode(errors="surrogateescape") for text in content)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: Any) -> None:
+        if error[0] is not None:
+            self.stack.__exit__(*error)
+            return
+        with self.stack:
+            for file in self._files.values():  # a full disk must show before any file is named
+                file.flush()

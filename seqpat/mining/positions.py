@@ -7,7 +7,7 @@ import numpy as np
 
 from seqpat.compute import require_memory
 from seqpat.core import Alphabet, Array, SequenceSet
-from seqpat.core.alphabet import count_codes
+from seqpat.core.arrays import count_codes
 from seqpat.errors import DataError, OptionError
 
 WORD_JOINT = ", "
@@ -62,7 +62,7 @@ def word_track(records: SequenceSet, length: int, *, canonical: bool = False) ->
     """`canonical` takes a word and its reverse complement as one."""
     alphabet, size = records.alphabet, len(records.codes)
     if not 1 <= length <= 62 or (none := alphabet.definite**length) >= 1 << 62:
-        raise OptionError(f"--word {length} is out of range for {alphabet.definite:,} symbols")
+        raise OptionError(f"`word` {length} is out of range for {alphabet.definite:,} symbols")
     require_memory(size * (8 if none < _DENSE else 48), "listing words", "take part of the input")
     keys: Array = np.full(size, none, np.int32 if none < _DENSE else np.int64)
     for start in range(0, size - length + 1, _STEP):
@@ -74,7 +74,7 @@ def word_track(records: SequenceSet, length: int, *, canonical: bool = False) ->
     counts = count_codes(keys, len(distinct))[:-1]
     order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
     if not len(order):
-        raise DataError(f"no record holds a word of {length} definite symbols; lower --word")
+        raise DataError(f"no record holds a word of {length} definite symbols; lower `word`")
     table = np.full(len(distinct), len(order), np.int32)
     table[order] = np.arange(len(order))
     for start in range(0, size, _STEP):

@@ -3,13 +3,13 @@
 import math
 from collections.abc import Iterable, Mapping
 from itertools import pairwise
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
-from seqpat.core import Alphabet, Array, SequenceLike, SequenceSet, gather
-from seqpat.errors import DataError, OptionError
-from seqpat.io.features import Features
+from seqpat.core import Alphabet, Array, Features, SequenceLike, SequenceSet
+from seqpat.errors import DataError
+from seqpat.io import as_sets
 from seqpat.io.labels import match_labels
 
 Records: TypeAlias = SequenceSet | Features
@@ -20,7 +20,7 @@ Labels: TypeAlias = Mapping[str, str] | Iterable[object]
 
 def as_sequences(value: SequenceLike, alphabet: Alphabet | str | None, many: bool) -> SequenceSet:
     """A set with at least one definite symbol. `many` is as for `gather`."""
-    (records,) = gather(value, alphabet=alphabet, many=many)
+    (records,) = as_sets(value, alphabet=alphabet, many=many)
     if not records.counts[: records.alphabet.definite].any():
         raise DataError("there is nothing to mine: every symbol is unknown, or there are none")
     return records
@@ -31,7 +31,9 @@ def as_records(value: RecordsLike, alphabet: Alphabet | str | None = None) -> Re
     if isinstance(value, np.ndarray) and value.ndim == 2 and value.dtype.kind == "f":
         rows, columns = ([str(k + 1) for k in range(count)] for count in value.shape)
         value = Features(tuple(rows), tuple(f"x{k}" for k in columns), value)
-    found = value if isinstance(value, Features) else gather(value, alphabet=alphabet, many=True)[0]
+    found = (
+        value if isinstance(value, Features) else as_sets(value, alphabet=alphabet, many=True)[0]
+    )
     if not len(found):
         raise DataError("there are no records; check the step that made them")
     return found
@@ -47,57 +49,11 @@ def as_labels(labels: Labels, records: Records) -> Array:
     return found
 
 
-def refuse(reason: str, **options: Any) -> None:
-    """An error if any of these options is set: one that did nothing would mislead."""
-    if given := [key for key, value in options.items() if value is not None and value is not False]:
-        raise OptionError(f"--{given[0].replace('_', '-')} {reason}")
-
-
-def at_least(least: int, **options: float | None) -> None:
-    for key, value in options.items():
-        if value is not None and not value >= least:
-            raise OptionError(f"--{key.replace('_', '-')} is at least {least}, not {value}")
-
-
-def uses_both_strands(alphabet: Alphabet, strand: str | None) -> bool:
-    """Both, unless the alphabet has only one or the caller says otherwise."""
-    if strand not in (None, "forward", "both"):
-        raise OptionError(f"--strand is forward or both, not {strand!r}")
-    if strand == "both" and not alphabet.complement:
-        raise OptionError(f"{alphabet.name} has no reverse strand; leave out --strand")
-    return bool(alphabet.complement) and strand != "forward"
-
-
 def variety(records: SequenceSet) -> float:
     """How many equally common symbols would be as hard to guess; at least 2."""
     counts = records.counts[: records.alphabet.definite]
     shares = counts[counts > 0] / counts.sum()
     return max(2.0, math.exp(-(shares * np.log(shares)).sum()))
-
-
-def runs(sizes: Array) -> tuple[Array, Array]:
-    """For runs of these sizes laid end to end: each item's run, and its place within that."""
-    owners = np.arange(len(sizes)).repeat(sizes)
-    return owners, np.arange(len(owners)) - (np.cumsum(sizes) - sizes)[owners]
-
-
-def record_sums(records: SequenceSet, values: Array) -> Array:
-    """For each record, the sum of values that lie as its codes do."""
-    sums, filled = np.zeros(len(records)), records.lengths > 0
-    sums[filled] = np.add.reduceat(values, records.offsets[:-1][filled], dtype=float)
-    return sums
-
-
-def known_lengths(records: SequenceSet) -> Array:
-    """How many definite symbols each record has."""
-    others = np.flatnonzero(records.codes >= records.alphabet.definite)
-    return np.asarray(records.lengths - np.diff(others.searchsorted(records.offsets)))
-
-
-def contents(records: SequenceSet) -> list[bytes]:
-    """Each record's codes, as a value to sort and to hash."""
-    codes, size = records.codes.tobytes(), records.codes.itemsize
-    return [codes[start:end] for start, end in pairwise((records.offsets * size).tolist())]
 
 
 def content_order(records: Records) -> tuple[Array, Array]:
@@ -108,7 +64,7 @@ def content_order(records: Records) -> tuple[Array, Array]:
     if isinstance(records, Features):
         sizes, rows = [0] * len(records), [row.tobytes() for row in records.values]
     else:
-        sizes, rows = (-records.lengths).tolist(), contents(records)
+        sizes, rows = (-records.lengths).tolist(), records.content_keys()
     keys = list(zip(sizes, rows, records.names, strict=True))
     order = sorted(range(len(keys)), key=keys.__getitem__)
     new = [True, *(rows[i] != rows[j] for i, j in pairwise(order))]

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from seqpat.alignment._myers import advance
 from seqpat.compute.jit import bare_kernel, piece
 from seqpat.compute.simd import (
     REGISTER_BYTES,
@@ -25,7 +26,6 @@ from seqpat.compute.simd import (
 )
 from seqpat.core import Array
 from seqpat.patterns._fold import append, fold, listed
-from seqpat.patterns._myers import advance
 from seqpat.patterns.positions import CLASSES
 
 _REGISTERS = 4 if REGISTER_BYTES == 64 else 2

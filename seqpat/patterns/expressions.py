@@ -78,7 +78,7 @@ def _spans(
             yield start, end
         place, last = start + 1 if overlap else max(end, start + 1), end
         if (read := read + end - start) > _MOST_REREAD + 100 * length:
-            raise LimitError("the hits are long and lie within one another; pass --no-overlap")
+            raise LimitError("the hits are long and lie within one another; pass `overlap=False`")
 
 
 def with_expressions(

@@ -8,10 +8,12 @@ from typing import Any, Literal
 import numpy as np
 
 from seqpat.compute import require_memory
-from seqpat.core import DNA, Alphabet, Array, Regions, Sequence, SequenceLike, SequenceSet, gather
+from seqpat.core import DNA, Alphabet, Array, Regions, Sequence, SequenceLike, SequenceSet
 from seqpat.core.encoding import infer_alphabet
+from seqpat.core.intervals import regions_on
 from seqpat.core.tables import strand_column
 from seqpat.errors import OptionError
+from seqpat.io import as_sets
 from seqpat.patterns.edits import LONGEST_WITH_EDITS, with_edits
 from seqpat.patterns.expressions import with_expressions
 from seqpat.patterns.mismatches import with_mismatches
@@ -46,20 +48,20 @@ def find(
     >>> hits["start"].tolist(), hits["match"].tolist()
     ([2, 8], ['GAATC', 'GACTG'])
     """
-    (text,) = gather(sequences, alphabet=alphabet, many=not _is_stream(sequences, pattern))
+    (text,) = as_sets(sequences, alphabet=alphabet, many=not _is_stream(sequences, pattern))
     if circular is not None:
         text = replace(text, circular=np.full(len(text), circular))
     strands = text.alphabet.strands(strand)
     if min(mismatches, edits) < 0 or (mismatches and edits):
-        raise OptionError("give --mismatches or --edits, not both, and neither below 0")
+        raise OptionError("give `mismatches` or `edits`, not both, and neither below 0")
     queries = prepare(pattern, text.alphabet, syntax, mismatches or edits)
     matrices = _matrices(queries, text, pvalue, background, any(strands), mismatches or edits)
     parts: list[Iterator[Hits]] = []
     if queries.forms and len(text.codes):
         shapes = Shapes.of(queries.forms, strands, text.alphabet)
         if edits and shapes.lengths.max() > LONGEST_WITH_EDITS:
-            limit = f"--edits takes patterns of up to {LONGEST_WITH_EDITS:,} symbols"
-            raise OptionError(f"{limit}; use seqpat align --mode fit")
+            limit = f"`edits` takes patterns of up to {LONGEST_WITH_EDITS:,} symbols"
+            raise OptionError(f"{limit}; use seqpat align `mode='fit'`")
         search = with_edits if edits else with_mismatches
         parts.append(search(shapes, text, edits or mismatches, threads))
     if queries.expressions:
@@ -76,7 +78,7 @@ def find(
         columns |= {"score": -hits.cost / PER_BIT, "pvalue": _pvalues(hits, matrices)}
     else:
         columns["edits" if edits else "mismatches"] = hits.cost
-    found = Regions.on(text, hits[2:5], **columns, match=_matched(hits, text))
+    found = regions_on(text, hits[2:5], **columns, match=_matched(hits, text))
     return found.with_aside(
         pattern_number=hits.pattern, type=np.full(len(found), "sequence_motif", object)
     )
@@ -103,15 +105,15 @@ def _matrices(
 ) -> dict[int, Weights]:
     """The weights of each motif that can reach the p-value."""
     if not queries.motifs and (pvalue is not None or background):
-        raise OptionError("--pvalue and --background go with weight matrices")
+        raise OptionError("`pvalue` and `background` go with weight matrices")
     if queries.motifs and (errors or len(queries.motifs) < len(queries.sources)):
         raise OptionError(
-            "weight matrices take --pvalue, and no mismatches, edits or other patterns"
+            "weight matrices take `pvalue`, and no mismatches, edits or other patterns"
         )
     if pvalue is not None and not 0 < pvalue <= 1:
-        raise OptionError(f"--pvalue is above 0 and at most 1, not {pvalue}")
+        raise OptionError(f"`pvalue` is above 0 and at most 1, not {pvalue}")
     if background not in (None, "uniform", "input"):
-        raise OptionError(f"--background is uniform or input, not {background!r}")
+        raise OptionError(f"`background` is uniform or input, not {background!r}")
     found = {
         k: weigh(m, text, pvalue or 1e-4, background, paired) for k, m in queries.motifs.items()
     }
@@ -156,7 +158,7 @@ def _pvalues(hits: Hits, matrices: dict[int, Weights]) -> Array:
 def _matched(hits: Hits, text: SequenceSet) -> Array:
     """The text of each hit, spelled as in the input and read on its own strand."""
     alphabet, found = text.alphabet, np.empty(len(hits.start), object)
-    require_memory(40 * (hits.end - hits.start).sum(), "the matched text", "pass --no-overlap")
+    require_memory(40 * (hits.end - hits.start).sum(), "the matched text", "pass `overlap=False`")
     for reverse in (False, True):
         if not len(rows := np.flatnonzero(hits.reverse == reverse)):
             continue

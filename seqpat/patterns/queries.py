@@ -85,7 +85,7 @@ def _parse(source: Source, syntax: Syntax | None, exact: bool) -> list[Form] | r
         return _literal(source, cut(text, alphabet.unit))
     if is_plain_text(alphabet):
         if not exact:
-            source.fail("a regular expression on characters is matched exactly; leave out --regex")
+            source.fail("a regular expression on characters is matched exactly; leave out `regex`")
         return compile_expression(source, None)
     if syntax is None and (letters := letter_positions(alphabet)).keys() >= set(text):
         return [Form(tuple(map(letters.__getitem__, text)))]

@@ -43,7 +43,7 @@ class _Expansion:
         if longest > LONGEST_PATTERN:
             self.source.fail(f"it is longer than {LONGEST_PATTERN:,} symbols", self.place)
         if count > MOST_FORMS or count * longest > _MOST_POSITIONS:
-            cure = "narrow its ranges, or pass --regex for one exact hit at each start"
+            cure = "narrow its ranges, or pass `regex=True` for one exact hit at each start"
             self.source.fail(f"it takes too many forms; {cure}", self.place)
 
     def _joined(self, heads: list[Form], tails: list[Form]) -> list[Form]:

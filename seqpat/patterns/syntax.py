@@ -98,7 +98,7 @@ def _check_letter(source: Source, letter: str, place: int) -> None:
         source.fail(f"this {letter!r} is not closed, or holds neither letters nor a count", place)
     if letter in "]}":
         source.fail(f"this {letter!r} closes nothing", place)
-    cure = "; pass --alphabet protein if the sequences are proteins"
+    cure = "; pass `alphabet='protein'` if the sequences are proteins"
     cure *= alphabet == DNA and letter.isalpha() and letter.isascii()
     source.fail(f"{letter!r} is not in the {alphabet.name} alphabet{cure}", place)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from seqpat.compute import require_memory
 from seqpat.core import Array, SequenceSet
-from seqpat.core.alphabet import frozen
+from seqpat.core.arrays import frozen
 
 _BYTES_PER_HIT = 300
 

@@ -36,7 +36,7 @@ def _columns(motif: Motif, alphabet: Alphabet) -> list[int]:
     if sorted(codes) != list(range(alphabet.definite)) or len(alphabet) > CLASSES:
         raise DataError(
             f"matrix {motif.name!r} is over {motif.letters}, but the sequences are "
-            f"{alphabet.name}; see --alphabet"
+            f"{alphabet.name}; see `alphabet`"
         )
     return [codes.index(code) for code in range(alphabet.definite)]
 
@@ -83,7 +83,7 @@ def weigh(
 def warn_of_weak(names: list[str]) -> None:
     if names:
         which = repr(names[0]) + (f" and {len(names) - 1:,} more" if names[1:] else "")
-        log.warning("even a perfect site of %s is likelier than the cut-off; raise --pvalue", which)
+        log.warning("even a perfect site of %s is likelier than the cut-off; raise `pvalue`", which)
 
 
 class _Job(NamedTuple):

@@ -1,5 +1,5 @@
 """Results as matplotlib figures. The public names are listed in `__init__.pyi`."""
 
-import lazy_loader
+from seqpat.lazy import attach
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__getattr__, __dir__, __all__ = attach(__name__, __file__)

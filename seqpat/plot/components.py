@@ -7,10 +7,11 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
 
-from seqpat.io.features import Features
-from seqpat.mining.reduction import Components, components
+from seqpat.core import Features
+from seqpat.core.previews import shorten
+from seqpat.mining.features import Components, components
 from seqpat.plot.panels import canvas, group_colours, open_frame
-from seqpat.plot.style import FAINT, PALETTE, Size, shorten, styled
+from seqpat.plot.style import FAINT, PALETTE, Size, styled
 
 _MOST_NAMED = 20
 

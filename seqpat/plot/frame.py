@@ -11,10 +11,10 @@ from matplotlib.transforms import ScaledTranslation, Transform
 
 from seqpat.core import Alphabet, Array, SequenceSet
 from seqpat.core.layout import Layout
-from seqpat.core.summary import counted
+from seqpat.core.previews import counted, shorten
 from seqpat.errors import OptionError
 from seqpat.plot.margins import Margin, inches_from, text_inches
-from seqpat.plot.style import DPI, FAINT, MUTED, Size, new_figure, position_ticks, shorten, sides
+from seqpat.plot.style import DPI, FAINT, MUTED, Size, new_figure, position_ticks, sides
 from seqpat.plot.tracks import Row, add_rows
 
 MOST_LETTERS = 60
@@ -166,7 +166,7 @@ def make_frame(
             width, height = np.multiply(ax.get_position().size, ax.figure.bbox.size) / ax.figure.dpi
             width, height = min(width, height / shape), min(height, width * shape)
         if ax is None and min(width, height) < 0.05:
-            raise OptionError("the tracks and names leave no room for the plot; raise --size")
+            raise OptionError("the tracks and names leave no room for the plot; raise `size`")
         top = _margin(x, "bottom" if triangle else "top", width, rows, left - 0.1)
         right = (
             Margin(y.layout, height, "right")

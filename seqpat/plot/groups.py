@@ -7,12 +7,12 @@ from matplotlib.colors import to_rgba_array
 from matplotlib.ticker import MaxNLocator
 
 from seqpat.core import Array
-from seqpat.core.summary import counted
-from seqpat.mining.clusters import Clustering
+from seqpat.core.previews import counted, shorten
+from seqpat.mining.clustering.cluster import Clustering
 from seqpat.plot.components import features
-from seqpat.plot.heat import heatmap
+from seqpat.plot.distance import heatmap
 from seqpat.plot.panels import COLOURS, canvas, open_frame, say
-from seqpat.plot.style import FAINT, MUTED, PALETTE, Size, shorten, styled
+from seqpat.plot.style import FAINT, MUTED, PALETTE, Size, styled
 
 _MOST_NAMED = 100
 

@@ -11,9 +11,10 @@ from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D
 
 from seqpat.core import DNA, PROTEIN, Alphabet, Array
-from seqpat.mining.motifs import Discovery
+from seqpat.core.previews import shorten
+from seqpat.mining.discovery.discover import Discovery
 from seqpat.plot.panels import COLOURS, canvas, open_frame, say
-from seqpat.plot.style import INK, PALETTE, Size, shorten, styled
+from seqpat.plot.style import INK, PALETTE, Size, styled
 
 _BASES = {"A": PALETTE[2], "C": PALETTE[0], "G": PALETTE[4], "T": PALETTE[1]}
 _RESIDUES = {"DE": PALETTE[1], "KRH": PALETTE[0], "GSTYC": PALETTE[2], "NQ": PALETTE[6]}

@@ -17,7 +17,8 @@ from matplotlib.transforms import Affine2D, ScaledTranslation, Transform, blende
 
 from seqpat.core import Array
 from seqpat.core.layout import Layout
-from seqpat.plot.style import INK, PALETTE, shorten
+from seqpat.core.previews import shorten
+from seqpat.plot.style import INK, PALETTE
 
 SMALL = 6.5  # points
 LINE = 0.115  # inches for a line of small type

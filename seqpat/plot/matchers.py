@@ -6,9 +6,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 
 from seqpat.core import Array
+from seqpat.core.previews import shorten
 from seqpat.evaluation import Matching
-from seqpat.plot.evaluation import axes_or_new, percent
-from seqpat.plot.style import FAINT, INK, MUTED, PALETTE, Size, new_figure, shorten, sides, styled
+from seqpat.plot.evaluate import axes_or_new, percent
+from seqpat.plot.style import FAINT, INK, MUTED, PALETTE, Size, new_figure, sides, styled
 
 _GENUINE, _IMPOSTOR = PALETTE[:2]
 _BINS, _POINTS = 80, 600

@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 
 from seqpat.core import DNA, Matches
-from seqpat.core.summary import counted
+from seqpat.core.previews import counted, shorten
 from seqpat.dotmatrix import DotPlot
 from seqpat.plot.frame import Side
 from seqpat.plot.segments import layouts_of
-from seqpat.plot.style import shorten
 from seqpat.plot.tracks import Row, Tracks, track_rows
 
 

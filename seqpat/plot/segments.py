@@ -5,7 +5,7 @@ import numpy as np
 from seqpat.compute import log
 from seqpat.core import Array, Matches
 from seqpat.core.layout import Layout
-from seqpat.core.summary import counted
+from seqpat.core.previews import counted
 from seqpat.errors import DataError
 
 

@@ -5,10 +5,11 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba_array
 
 from seqpat.core import Array, SequenceSet
+from seqpat.core.previews import shorten
 from seqpat.errors import DataError
 from seqpat.hmm import StatePath
-from seqpat.plot.models import state_colours
-from seqpat.plot.style import INK, Size, new_figure, position_ticks, shorten, sides, styled
+from seqpat.plot.hmm import state_colours
+from seqpat.plot.style import INK, Size, new_figure, position_ticks, sides, styled
 
 _BINS = 1200
 _MOST_NAMES = 24

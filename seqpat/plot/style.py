@@ -66,7 +66,7 @@ def new_figure(width: float, height: float, dpi: int | None = None, **options: A
     dpi = dpi or DPI
     if width * height * dpi**2 > LARGEST_PICTURE:
         limit = f"{LARGEST_PICTURE // 10**6} megapixels"
-        raise LimitError(f"the picture would pass {limit}; lower --size or --dpi")
+        raise LimitError(f"the picture would pass {limit}; lower `size` or `dpi`")
     pyplot = sys.modules.get("matplotlib.pyplot")
     figure: Figure = (pyplot.figure if pyplot else Figure)(
         figsize=(width, height), dpi=dpi, **options
@@ -76,6 +76,7 @@ def new_figure(width: float, height: float, dpi: int | None = None, **options: A
 
 def save(figure: Figure | Axes, target: PathLike | IO[bytes], *, format: str | None = None) -> None:
     """Write a figure, or the one that the axes are on, as PNG, SVG or PDF."""
+    figure = figure[0] if isinstance(figure, tuple) else figure
     root = figure.get_figure(root=True)
     assert root is not None
     if hasattr(target, "write"):
@@ -93,15 +94,6 @@ def save(figure: Figure | Axes, target: PathLike | IO[bytes], *, format: str | N
         root.savefig(file, format=format, dpi="figure", **options.get(format, {}))
     if format != "svg" and any(re.match(_NO_GLYPH, str(warning.message)) for warning in caught):
         log.warning("the font lacks some characters, drawn as boxes; SVG and HTML show them")
-
-
-def shorten(text: str, length: int) -> str:
-    """A label of at most this length. Names often differ only at the end, so both ends stay."""
-    text = "".join(c if c.isprintable() else " " for c in text)
-    tail = (length - 1) // 3
-    return (
-        text if len(text) <= length else f"{text[: length - 1 - tail]}…{text[len(text) - tail :]}"
-    )
 
 
 def length_unit(alphabet: Alphabet, extent: float) -> tuple[int, str]:

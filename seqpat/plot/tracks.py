@@ -11,8 +11,9 @@ from seqpat.compute import log
 from seqpat.core import Array, Regions
 from seqpat.core.intervals import merged
 from seqpat.core.layout import WHOLE_RECORDS, Layout, require_fit
+from seqpat.core.previews import shorten
 from seqpat.plot.margins import Margin, boxes, text_inches
-from seqpat.plot.style import PALETTE, shorten
+from seqpat.plot.style import PALETTE
 
 Tracks: TypeAlias = Regions | Iterable[Regions] | Mapping[str, Regions]
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from seqpat.core import Array, Matches, Regions, SequenceSet
-from seqpat.core.intervals import in_buffer, merged, on_records
+from seqpat.core.intervals import in_buffer, merged, on_records, regions_on
 
 _NESTED = 0.75
 
@@ -56,4 +56,4 @@ def family_copies(sequences: SequenceSet, pairs: Matches) -> Regions:
     """The copies of each family that `repeat_pairs` found in these sequences, overlaps merged."""
     starts, ends = np.hstack([in_buffer(sequences, pairs, side) for side in ("a_", "b_")])
     families, starts, ends = _copies(np.tile(pairs.get("family", 1), 2), starts, ends)
-    return Regions.on(sequences, on_records(sequences, starts, ends), family=families)
+    return regions_on(sequences, on_records(sequences, starts, ends), family=families)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from seqpat.core import DNA, PROTEIN, Array, SequenceSet
-from seqpat.core.alphabet import frozen
+from seqpat.core.arrays import frozen
 from seqpat.errors import OptionError
 from seqpat.io.matrices import MatrixLike, default_matrix, matrix_scoring
 

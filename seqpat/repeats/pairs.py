@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from seqpat.compute import Client, log, spreading
+from seqpat.compute import Client, log, public_call
 from seqpat.core import (
     Alphabet,
     Array,
@@ -15,12 +15,12 @@ from seqpat.core import (
     SequenceLike,
     SequenceSet,
     Strand,
-    gather,
 )
-from seqpat.core.intervals import flags, in_buffer, on_records
+from seqpat.core.intervals import flags, in_buffer, matches_on, on_records
 from seqpat.core.lines import line_columns
 from seqpat.core.tables import strand_column
 from seqpat.errors import DataError, OptionError
+from seqpat.io import as_sets
 from seqpat.io.matrices import MatrixLike, default_matrix
 from seqpat.repeats.families import number_families
 from seqpat.repeats.tandem import tandem_repeats
@@ -34,7 +34,7 @@ MANY_COPIES = 8
 _STRANDS = {"forward": (False,), "reverse": (True,), "both": (False, True)}
 
 
-@spreading
+@public_call
 def repeat_pairs(
     sequences: SequenceLike,
     *,
@@ -59,7 +59,7 @@ def repeat_pairs(
     >>> found["a_start"].tolist(), found["b_start"].tolist()
     ([0], [9])
     """
-    (found,) = gather(sequences, alphabet=alphabet)
+    (found,) = as_sets(sequences, alphabet=alphabet)
     limits = min_length, min_identity, max_gap
     search = settle(found, *limits, strand, matrix, exact=exact, seed=seed, threads=threads)
     announce(search)
@@ -84,13 +84,13 @@ def settle(
 
     alphabet = sequences.alphabet
     if (min_length is not None and min_length < 1) or (max_gap is not None and max_gap < 0):
-        raise OptionError("--min-length is at least 1, and --max-gap at least 0")
+        raise OptionError("`min_length` is at least 1, and `max_gap` at least 0")
     if min_identity is not None and not 0 < min_identity <= 1:
-        raise OptionError(f"--min-identity is a share up to 1, such as 0.9, not {min_identity:g}")
+        raise OptionError(f"`min_identity` is a share up to 1, such as 0.9, not {min_identity:g}")
     if strand not in _STRANDS:
-        raise OptionError(f"--strand is both, forward or reverse, not {strand!r}")
+        raise OptionError(f"`strand` is both, forward or reverse, not {strand!r}")
     if strand == "reverse" and not alphabet.complement:
-        raise DataError(f"{alphabet.name} has no reverse strand; leave out --strand")
+        raise DataError(f"{alphabet.name} has no reverse strand; leave out `strand`")
     reverses = _STRANDS[strand if alphabet.complement else "forward"]
     scoring, masked, chance = Scoring(alphabet), None, chance_of(sequences)
     if min_identity != 1:
@@ -112,7 +112,7 @@ def describe(search: "PairSearch") -> str:
 
 def announce(search: "PairSearch") -> None:
     if search.stated_length is None or search.min_identity < 1:
-        log.info("pairs are %s%s", describe(search), " (--exact tries all)" * search.sampled)
+        log.info("pairs are %s%s", describe(search), " (`exact` tries all)" * search.sampled)
 
 
 def _scoring(alphabet: Alphabet, chance: float, matrix: MatrixLike | None) -> Scoring:
@@ -157,7 +157,7 @@ def _table(search: "PairSearch", rows: Array) -> Matches:
         extra["family"] = number_families(rows[:, 0:4:2], rows[:, 1:4:2])
     if search.sampled:
         extra["sampled"] = np.ones(len(rows), np.int8)
-    table = Matches.on(
+    table = matches_on(
         *(sequences, on_records(sequences, a_start, a_end)),
         *(sequences, on_records(sequences, b_start, b_end)),
         strand=strand_column(reverse),

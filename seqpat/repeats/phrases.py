@@ -9,9 +9,10 @@ from itertools import islice, pairwise
 import numpy as np
 
 from seqpat.compute import log, require_memory
-from seqpat.core import Alphabet, Array, Regions, SequenceLike, SequenceSet, Table, gather
+from seqpat.core import Alphabet, Array, Regions, SequenceLike, SequenceSet, Table
 from seqpat.core.lines import line_numbers
 from seqpat.errors import LimitError, OptionError
+from seqpat.io import as_sets
 
 LARGEST = 1_000_000_000
 
@@ -130,7 +131,7 @@ class PhraseIndex:
                 rest = rest[np.cumsum(repeats[rest, 1:].sum(axis=1)) <= _SMALL]
             rows = np.append(rows, rest)
         room = 100.0 * repeats[rows, 1:].sum(dtype=float) + 600 * len(rows)
-        require_memory(room, "listing these phrases", "raise --min-length, or lower --top")
+        require_memory(room, "listing these phrases", "raise `min_length`, or lower `top`")
         return self._table(repeats[rows], [scores.get(row, 0.0) for row in rows.tolist()]), count
 
     def _table(self, repeats: Array, scores: list[float]) -> Phrases:
@@ -186,10 +187,10 @@ def repeated_phrases(
     (['to be'], [0, 4])
     """
     if min_length < 1 or min_count < 2 or (top is not None and top < 1):
-        raise OptionError("--min-length and --top are at least 1, and --min-count at least 2")
-    (found,) = gather(sequences, alphabet=alphabet)
+        raise OptionError("`min_length` and `top` are at least 1, and `min_count` at least 2")
+    (found,) = as_sets(sequences, alphabet=alphabet)
     min_length, min_count = int(min(min_length, LARGEST)), int(min(min_count, LARGEST))
     phrases, count = PhraseIndex.of(found).phrases(min_length, min_count, top)
     if count > len(phrases):
-        log.info("listing %s of %s phrases; see --top and --all", len(phrases), f"{count:,}")
+        log.info("listing %s of %s phrases; see `top` and `top=None`", len(phrases), f"{count:,}")
     return phrases

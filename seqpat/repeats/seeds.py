@@ -31,7 +31,7 @@ _ROW_BYTES = 250
 
 
 def require_room(rows: int) -> None:
-    require_memory(rows * _ROW_BYTES, "this many pairs", "raise --min-length or --min-identity")
+    require_memory(rows * _ROW_BYTES, "this many pairs", "raise `min_length` or `min_identity`")
 
 
 def chance_of(sequences: SequenceSet) -> float:

@@ -1,26 +1,29 @@
 """All the kinds of repeat that suit an alphabet, and a few lines about them for a person."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from seqpat.compute import Client, spreading
+from seqpat.compute import Client, public_call
 from seqpat.core import (
     DNA,
     PROTEIN,
     Alphabet,
     Array,
+    Content,
     Matches,
     Regions,
+    Result,
     SequenceLike,
     SequenceSet,
-    gather,
 )
 from seqpat.core.intervals import covered, in_buffer
 from seqpat.core.lines import line_columns
-from seqpat.core.summary import counted, describe
+from seqpat.core.previews import counted
+from seqpat.core.summary import describe
+from seqpat.io import as_sets
 from seqpat.repeats import pairs as dispersed
 from seqpat.repeats.families import family_copies
 from seqpat.repeats.phrases import PhraseIndex, Phrases
@@ -30,7 +33,7 @@ _SHOWN, _PLACES, _WIDTH = 5, 3, 60
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class RepeatSummary:
+class RepeatSummary(Result):
     """What `summarize_repeats` returns. It prints as the report."""
 
     sequences: SequenceSet
@@ -43,6 +46,12 @@ class RepeatSummary:
     """The intervals of the set's buffer that recur somewhere else."""
     rule: str
     """What it takes to recur."""
+
+    formats = ("text",)
+    figure = "repeats"
+
+    def contents(self, formats: Collection[str]) -> Iterator[tuple[str, Content]]:
+        return ((form, [str(self)]) for form in formats)
 
     @property
     def share(self) -> float:
@@ -144,7 +153,7 @@ def _laid_out(columns: dict[str, list[str]], numeric: int) -> Iterator[str]:
         yield from ("  " + "  ".join(row).rstrip() for row in zip(*padded, strict=True))
 
 
-@spreading
+@public_call
 def summarize_repeats(
     sequences: SequenceLike,
     *,
@@ -156,7 +165,7 @@ def summarize_repeats(
     """Tandem repeats, with families of pairs in DNA and protein and phrases in anything else."""
     from seqpat.repeats.seeds import chance_of
 
-    (found,) = gather(sequences, alphabet=alphabet)
+    (found,) = as_sets(sequences, alphabet=alphabet)
     tandem = tandem_repeats(found, threads=threads)
     if found.alphabet in (DNA, PROTEIN):
         search = dispersed.settle(found, seed=seed, threads=threads, tandem=tandem)

@@ -7,13 +7,14 @@ from itertools import pairwise
 
 import numpy as np
 
-from seqpat.compute import Client, run_tasks, spreading
-from seqpat.core import Alphabet, Array, Regions, SequenceLike, SequenceSet, gather
-from seqpat.core.alphabet import frozen
-from seqpat.core.intervals import on_records, within
+from seqpat.compute import Client, public_call, run_tasks
+from seqpat.core import Alphabet, Array, Regions, SequenceLike, SequenceSet
+from seqpat.core.arrays import frozen
+from seqpat.core.intervals import on_records, regions_on, within
 from seqpat.core.lines import line_columns
 from seqpat.dotmatrix.views import PADDING
 from seqpat.errors import LimitError, OptionError
+from seqpat.io import as_sets
 from seqpat.io.matrices import MatrixLike
 from seqpat.repeats.odds import BIT, PERIOD_BITS, Odds, odds_of
 
@@ -43,7 +44,7 @@ class _Search:
         return self.borders[max(low - 1, 0) : high + 1]
 
 
-@spreading
+@public_call
 def tandem_repeats(
     sequences: SequenceLike,
     *,
@@ -68,14 +69,14 @@ def tandem_repeats(
     ([5], [12.0], ['AGC'])
     """
     if not 1 <= min_period <= max_period:
-        raise OptionError("periods start at 1, and --min-period is at most --max-period")
+        raise OptionError("periods start at 1, and `min_period` is at most `max_period`")
     if max_period > LONGEST_PERIOD:
-        raise LimitError(f"--max-period is at most {LONGEST_PERIOD:,}; for more, find pairs")
+        raise LimitError(f"`max_period` is at most {LONGEST_PERIOD:,}; for more, find pairs")
     if not 0 <= min_identity <= 1:
-        raise OptionError(f"--min-identity is a share from 0 to 1, not {min_identity:g}")
+        raise OptionError(f"`min_identity` is a share from 0 to 1, not {min_identity:g}")
     if min_score is not None and not 0 < min_score < math.inf:
-        raise OptionError("--min-score is a number of bits above zero")
-    (found,) = gather(sequences, alphabet=alphabet)
+        raise OptionError("`min_score` is a number of bits above zero")
+    (found,) = as_sets(sequences, alphabet=alphabet)
     search = _Search(
         frozen(np.pad(found.codes, PADDING)),
         frozen(found.offsets + PADDING),
@@ -239,7 +240,7 @@ def _table(sequences: SequenceSet, search: _Search, calls: Array, pool: Array) -
 
     units, periods, orders = calls["unit"].copy(), calls["period"].copy(), calls["unit"].copy()
     higher_orders(search.text, calls, np.empty(search.longest + 1, np.int64), orders)
-    table = Regions.on(
+    table = regions_on(
         sequences,
         on_records(sequences, calls["start"] - PADDING, calls["end"] - PADDING),
         period=periods,

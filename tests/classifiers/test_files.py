@@ -2,7 +2,8 @@ import pytest
 
 import seqpat
 from seqpat import DataError
-from seqpat.io.features import Features, read_features, read_records
+from seqpat.core import Features
+from seqpat.io.features import read_features, read_records
 from seqpat.io.labels import labels_of, read_labels
 
 

@@ -6,7 +6,8 @@ from Bio.Align import substitution_matrices
 import seqpat
 from benchmarks.datasets import DATA
 from seqpat import DataError, OptionError, close_pairs, distances
-from seqpat.distance import choose_metric, count_words, default_metric, metrics, words
+from seqpat.distance import choose_metric, count_words, default_metric, metrics
+from seqpat.kmers import counts as words
 from tests.distance import naive
 from tests.distance.naive import mutated, random_text
 

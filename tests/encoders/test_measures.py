@@ -4,8 +4,8 @@ from skimage import measure
 
 import seqpat
 from seqpat import DataError, OptionError
+from seqpat.core import Features
 from seqpat.encoders import measure_shape, measure_texture
-from seqpat.io.features import Features
 from tests.encoders.naive import FLAG, STAR, coarseness, grain, polygon
 
 ETA = [f"eta{order}" for order in ("20", "11", "02", "30", "21", "12", "03")]

@@ -8,7 +8,9 @@ import seqpat
 from benchmarks.datasets import DATA
 from seqpat import CHAIN8, DNA, PROTEIN, DataError, OptionError
 from seqpat.io.findings import format_clstr, format_newick
-from seqpat.mining import centroids, cluster, partitions
+from seqpat.mining import cluster
+from seqpat.mining.clustering import greedy as centroids
+from seqpat.mining.clustering import partitions
 from tests.mining import naive
 
 

@@ -3,8 +3,8 @@ import pytest
 
 from seqpat import DNA, PROTEIN
 from seqpat.mining import discover
-from seqpat.mining.genetic import Motifs, Search
-from seqpat.mining.text import SCALE, lay_out
+from seqpat.mining.discovery.background import SCALE, lay_out
+from seqpat.mining.discovery.genetic import Motifs, Search
 from tests.mining import naive
 
 

@@ -3,7 +3,8 @@ import pytest
 
 from seqpat import DataError
 from seqpat.mining import outliers
-from seqpat.mining.chance import q_values, tail_chances
+from seqpat.stats.fdr import q_values
+from seqpat.stats.tails import tail_chances
 from tests.mining import naive
 
 

@@ -4,8 +4,8 @@ import pytest
 import seqpat
 from seqpat import DNA, DataError
 from seqpat.mining import deviations, segment
+from seqpat.mining.deviation_scores import scan
 from seqpat.mining.positions import word_track
-from seqpat.mining.windows import scan
 from tests.mining import naive
 
 AT_RICH = [0.32, 0.18, 0.18, 0.32]

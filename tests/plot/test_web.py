@@ -3,6 +3,7 @@
 import io
 import shlex
 import shutil
+from importlib import import_module
 
 import pandas
 import pytest
@@ -10,11 +11,12 @@ from PIL import Image
 
 import seqpat
 from benchmarks.datasets import DATA, program
-from seqpat.plot import web
 from tests.dotmatrix.naive import random_dna, reverse_complement
 
 sync_api = pytest.importorskip("playwright.sync_api")
 expect = sync_api.expect
+
+web = import_module("seqpat.plot.page")
 
 
 @pytest.fixture(scope="module")

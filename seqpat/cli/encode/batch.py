@@ -9,13 +9,12 @@ import click
 
 from seqpat.cli.encode import FAILED
 from seqpat.cli.job import Job
-from seqpat.cli.options import PICTURES
 from seqpat.compute import log, run_tasks
 from seqpat.core import Sequence, SequenceSet
 from seqpat.encoders.pictures import Picture, name_files, pictures_in, read_picture
 from seqpat.encoders.results import Finding
 from seqpat.errors import DataError, LimitError, OptionError
-from seqpat.io.fasta import format_fasta
+from seqpat.formats import PICTURES
 from seqpat.io.files import PathLike, naming
 from seqpat.io.writer import format_of
 
@@ -40,9 +39,9 @@ def list_files(job: Job, images: Iterable[str], show: str | None = None) -> dict
         if not found:
             report(f"{image}: the folder holds no pictures")
     if show:  # it is no -o, so it has a job of its own to check it
-        if any(Path(show).resolve() == Path(path).resolve() for _, path in job.outputs):
+        if any(Path(show).resolve() == Path(path).resolve() for _, path in job.targets if path):
             raise OptionError(f"{show} is named by both -o and --show; choose another for one")
-        drawing = Job(job.threads, job.seed, {})
+        drawing = Job(job.threads, job.seed, {}, {})
         drawing.add_output(show, PICTURES)
         drawing.protect(*map(str, paths))
     job.protect(*map(str, paths))
@@ -51,7 +50,7 @@ def list_files(job: Job, images: Iterable[str], show: str | None = None) -> dict
 
 def write_sheet(show: str, panels: list[tuple[Picture, Finding]], total: int) -> None:
     """Write the picture of `--show`."""
-    from seqpat.plot.findings import sheet
+    from seqpat.plot.encode import sheet
     from seqpat.plot.style import save
 
     if total > MOST_SHOWN:
@@ -122,4 +121,4 @@ def encode_each(
 def write_records(job: Job, records: Iterable[Sequence]) -> None:
     """Write to every FASTA output."""
     if job.wants("fasta"):
-        job.write_text("fasta", format_fasta(SequenceSet.of(records)))
+        job.write(SequenceSet.of(records))

@@ -73,11 +73,12 @@ def command(job: Job, images: tuple[str, ...], show: str | None, **options: Any)
             continue
         if wants_field and len(motion.shifts) > 1:
             raise two_only
-        for _, file in job.files("flo"):
+        for file in job.files("flo"):
             file.write(format_flo(motion.flow))
-        for _, file in job.files("png"):
+        for file in job.files("png"):
             Image.fromarray(flow_colours(motion.flow)).save(file, "png")
         tables.append(motion.table)
     if show and panels:
         write_sheet(show, panels, len(series))
-    job.write_tables(tables, "tsv")
+    for table in tables:
+        job.write(table)

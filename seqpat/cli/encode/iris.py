@@ -55,4 +55,4 @@ def command(
     found = encode_each(job, images, read, show=show, finding=lambda iris: iris.finding)
     write_records(job, (iris.record for iris in found))
     if job.wants("tsv"):
-        job.write_tables([iris_table(found)], "tsv")
+        job.write(iris_table(found))

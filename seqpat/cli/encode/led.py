@@ -42,7 +42,6 @@ def command(
     from seqpat.encoders.pictures import Picture
     from seqpat.encoders.results import Finding
     from seqpat.errors import OptionError
-    from seqpat.io.fasta import format_fasta
 
     if bool(images) == (generate is not None) or (images and fault is not None):
         raise OptionError("give either IMAGES, or --generate N and perhaps --fault P")
@@ -59,6 +58,6 @@ def command(
                 (Picture(d.name, draw_led(d)), Finding(d.description.split()[-1])) for d in first
             ]
             write_sheet(show, panels, generate)
-    job.write_text("fasta", format_fasta(digits))
+    job.write(digits)
     if job.wants("tsv"):
-        job.write_tables([led_table(digits)], "tsv")
+        job.write(led_table(digits))

@@ -34,4 +34,5 @@ def command(job: Job, images: tuple[str, ...], show: str | None, **options: Any)
 
     measure = partial(measure_shape, **options)
     found = encode_each(job, images, measure, show=show, finding=lambda one: one.finding)
-    job.write_tables((one.rows.table() for one in found), "tsv")
+    for table in (one.rows.table() for one in found):
+        job.write(table)

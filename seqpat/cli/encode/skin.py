@@ -108,10 +108,10 @@ def command(
     found = encode_each(job, paths, partial(_encode, model), show=show, finding=lambda one: one[3])
     names, shares, encoded, _ = zip(*found, strict=True)
     for name, png in zip(names, encoded, strict=True):
-        for _, file in job.files("png"):
+        for file in job.files("png"):
             file.write(png)
         if masks:
             targets[name].parent.mkdir(parents=True, exist_ok=True)
             with open_output(targets[name]) as file:
                 file.write(png)
-    job.write_tables([Table({"name": names, "skin": [round(s, 6) for s in shares]})], "tsv")
+    job.write(Table({"name": names, "skin": [round(s, 6) for s in shares]}))

@@ -26,4 +26,5 @@ def command(job: Job, images: tuple[str, ...], show: str | None) -> None:
     from seqpat.encoders.textures import measure_texture
 
     found = encode_each(job, images, measure_texture, show=show, finding=lambda one: one.finding)
-    job.write_tables((one.rows.table() for one in found), "tsv")
+    for table in (one.rows.table() for one in found):
+        job.write(table)

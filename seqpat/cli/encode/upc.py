@@ -54,10 +54,10 @@ def command(
         record = upc_record(draw)
         rows = [(record.name, record)]
         drawing = draw_upc(draw, module=4 if module is None else module)
-        for _, file in job.files("png"):
+        for file in job.files("png"):
             drawing.save(file, "png", dpi=drawing.info["dpi"])
-        job.write_text("svg", [upc_svg(draw)])
+        job.put("svg", [upc_svg(draw)])
     digits, records = zip(*rows, strict=True)
     write_records(job, records)
     names, bits = [record.name for record in records], list(map(str, records))
-    job.write_tables([Table({"name": names, "digits": list(digits), "bits": bits})], "tsv")
+    job.write(Table({"name": names, "digits": list(digits), "bits": bits}))

@@ -130,7 +130,7 @@ def phase_bits(unwrapped: Array, rings: int) -> Array:
 def rings_for(bits: int) -> int:
     rings, rest = divmod(bits, 2 * ANGLES)
     if rest or not 1 <= rings <= 32:
-        raise OptionError(f"--bits is a multiple of {2 * ANGLES} up to {64 * ANGLES:,}, not {bits}")
+        raise OptionError(f"`bits` is a multiple of {2 * ANGLES} up to {64 * ANGLES:,}, not {bits}")
     return rings
 
 

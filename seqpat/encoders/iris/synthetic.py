@@ -17,7 +17,7 @@ from seqpat.encoders.iris.circles import Circle
 from seqpat.errors import OptionError
 from seqpat.io.files import PathLike
 from seqpat.io.tables import format_table
-from seqpat.io.writer import open_output, write_text
+from seqpat.io.writer import open_output
 
 _SHAPE = 300, 400
 _TEXTURE = 64, 512  # depths and angles
@@ -91,7 +91,7 @@ def synthetic_eye(eye: int, capture: int, *, seed: int = 0) -> SyntheticEye:
     """One capture of one eye. Each differs in size, place, dilation, tilt, gaze, eyelids, lashes,
     glare, lighting, focus and noise."""
     if min(eye, capture, seed) < 0:
-        raise OptionError("the eye, the capture and --seed are at least 0")
+        raise OptionError("the eye, the capture and `seed` are at least 0")
     own, rng = np.random.default_rng([seed, eye, 0]), np.random.default_rng([seed, eye, 1, capture])
     rows, columns = np.indices(_SHAPE, np.float32)
     middle = complex(*(np.array(_SHAPE[::-1]) / 2 + rng.uniform(-25, 25, 2)))
@@ -154,4 +154,7 @@ def write_eyes(
     rows = run_tasks(_save, (folder, seed), tasks, threads=threads, label="drawing")
     names, labels = map(list, zip(*rows, strict=True))
     with open_output(folder / "labels.tsv") as file:
-        write_text(file, format_table(Table({"name": names, "label": labels}), "tsv"))
+        file.writelines(
+            text.encode(errors="surrogateescape")
+            for text in format_table(Table({"name": names, "label": labels}), "tsv")
+        )

@@ -32,7 +32,7 @@ def draw_upc(number: str, *, module: int = 4) -> Image.Image:
     `.info["dpi"]` is the resolution at which it prints at the standard size.
     """
     if not 1 <= module <= _WIDEST:
-        raise OptionError(f"--module is from 1 to {_WIDEST} pixels, not {module}")
+        raise OptionError(f"`module` is from 1 to {_WIDEST} pixels, not {module}")
     bars, digits = _marks(number)
     image = Image.new("L", (_WIDTH * module, _HEIGHT * module), 255)
     for left, right, bottom in bars:

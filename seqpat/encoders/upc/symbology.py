@@ -10,10 +10,11 @@ from itertools import product
 
 import numpy as np
 
-from seqpat.core import BITS, Array, Sequence, SequenceLike, SequenceSet, gather
+from seqpat.core import BITS, Array, Sequence, SequenceLike, SequenceSet
 from seqpat.distance import distances
 from seqpat.encoders.results import settings_tag
 from seqpat.errors import DataError
+from seqpat.io import as_sets
 
 MODULES = 95
 
@@ -99,7 +100,7 @@ def decode_upc(bits: SequenceLike) -> str:
     >>> decode_upc(BITS.decode(upc_bits("036000291452")))
     '036000291452'
     """
-    (record,) = gather(bits, alphabet=BITS)
+    (record,) = as_sets(bits, alphabet=BITS)
     if len(codes := record.codes) != MODULES:
         raise DataError(f"a UPC-A or EAN-13 symbol has {MODULES} bits, not {len(codes):,}")
     if (codes[GUARDS] == 1 - _GUARD_BITS).any():

@@ -1,0 +1,1 @@
+"""K-mers over any alphabet: their codes, counts and indexes, and the choice of k."""

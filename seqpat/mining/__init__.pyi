@@ -1,0 +1,15 @@
+from .association.associate import Associations as Associations
+from .association.associate import associate as associate
+from .clustering.cluster import Clustering as Clustering
+from .clustering.cluster import cluster as cluster
+from .deviations import Deviations as Deviations
+from .deviations import deviations as deviations
+from .discovery.discover import Discovery as Discovery
+from .discovery.discover import discover as discover
+from .features import Components as Components
+from .features import features as features
+from .outliers import Outliers as Outliers
+from .outliers import outliers as outliers
+from .segment import Segments as Segments
+from .segment import segment as segment
+from .select import select as select

@@ -1,0 +1,1 @@
+"""`associate`: k-mers that occur together, follow one another, or go with a label."""

@@ -1,0 +1,134 @@
+"""Link analysis: words that occur together, follow one another, or go with a label."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from seqpat.compute import log
+from seqpat.core import DNA, PROTEIN, Alphabet, Array, SequenceLike, SequenceSet, Table
+from seqpat.core.options import at_least, refuse, require_probability
+from seqpat.errors import DataError, OptionError
+from seqpat.mining.association.baskets import Baskets
+from seqpat.mining.association.cooccurrence import Pairs, followers
+from seqpat.mining.positions import word_track
+from seqpat.mining.records import Labels, as_labels, as_sequences, variety
+from seqpat.stats.fdr import q_values
+
+KINDS = ("together", "follows", "label")
+_MOST_WORDS = {"together": 4096, "follows": 4096, "label": 1 << 16}
+_CELLS = 1 << 26
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Associations(Table):
+    """A row for each link."""
+
+    by: str
+
+    figure = "associations"
+
+
+def associate(
+    sequences: SequenceLike,
+    *,
+    by: str | None = None,
+    labels: Labels | None = None,
+    word: int | None = None,
+    within: int | None = None,
+    window: int | None = None,
+    min_count: int = 3,
+    fdr: float = 0.05,
+    top: int = 1000,
+    alphabet: Alphabet | str | None = None,
+) -> Associations:
+    """The significant links, strongest first: `a`, `b`, `count`, `expected`, `support`,
+    `confidence`, `lift`, `p_value` and `q_value`. With labels, `b` is the label.
+
+    `by` is together, follows or label. It is label if there are labels, follows for a lone
+    sequence without a `window`, and otherwise together.
+    """
+    require_probability(fdr=fdr)
+    at_least(1, within=within, window=window, min_count=min_count, top=top)
+    records = as_sequences(sequences, alphabet, many=True).without_gaps()
+    in_order = within is not None or (len(records) == 1 and window is None)
+    by = by or ("label" if labels is not None else "follows" if in_order else "together")
+    if by not in KINDS:
+        raise OptionError(f"`by` is one of {', '.join(KINDS)}, not {by!r}")
+    if (by == "label") != (labels is not None):
+        raise OptionError("labels and `by='label'` go together")
+    refuse("goes with `by='follows'`", within=None if by == "follows" else within)
+    refuse("goes with `by='together'`", window=None if by == "together" else window)
+    known = None if labels is None else as_labels(labels, records)
+    if known is not None:
+        records, known = records.select(np.flatnonzero(known != "")), known[known != ""]
+    records = records if window is None else _in_windows(records, window)
+    if by != "follows" and len(records) < 2:
+        raise DataError("one record is one basket; cut it with `window`, or use `by='follows'`")
+    words = word_track(records, word or _usual_word(records, by))
+    frequent = int(np.count_nonzero(words.counts >= min_count))
+    size = min(
+        frequent, _MOST_WORDS[by], frequent if by == "follows" else max(_CELLS // len(records), 64)
+    )
+    if size < frequent:
+        log.warning("only the commonest %s of %s words were tested", f"{size:,}", f"{frequent:,}")
+    classes = None
+    if by == "follows":
+        pairs = followers(records, words, max(size, 1), within or 1)
+    elif known is None:
+        pairs = Baskets.of(records, words, max(size, 1)).together()
+    else:
+        classes, numbers = np.unique(known, return_inverse=True)
+        pairs = Baskets.of(records, words, max(size, 1)).with_labels(numbers)
+    a, b, columns = _significant(pairs, min_count, fdr, top)
+    seconds = words.spelled(b) if classes is None else classes[b]
+    return Associations(
+        {"a": np.array(words.spelled(a), object), "b": np.array(seconds, object), **columns}, by=by
+    )
+
+
+def _usual_word(records: SequenceSet, by: str) -> int:
+    """Single symbols, unless there are so few kinds that every record has them all."""
+    if records.alphabet not in (DNA, PROTEIN) and (
+        by == "follows" or records.alphabet.unit != "letters"
+    ):
+        return 1
+    longest = max(1, int(math.log(8000, max(records.alphabet.definite, 2))))
+    rare = math.ceil(math.log(4 * max(np.median(records.lengths), 1), variety(records)))
+    return max(1, longest // 2) if by == "follows" else min(rare, longest)
+
+
+def _in_windows(records: SequenceSet, window: int) -> SequenceSet:
+    """Each record as pieces of this length, and what is left over."""
+    spans = zip(records.offsets[:-1].tolist(), records.offsets[1:].tolist(), strict=True)
+    starts = np.concatenate([np.arange(*span, window) for span in spans])
+    offsets = np.append(starts, len(records.codes))
+    return SequenceSet(records.codes, offsets, records.alphabet, ("",) * len(starts))
+
+
+def _significant(
+    pairs: Pairs, min_count: int, fdr: float, top: int
+) -> tuple[Array, Array, dict[str, Array]]:
+    """Exact tails are slow, so only the pairs with the largest excess get one."""
+    a, b = np.nonzero(pairs.tested & (pairs.count >= min_count) & (pairs.count > pairs.expected))
+    count, expected = (
+        pairs.count[a, b].astype(float),
+        pairs.expected[a, b].astype(float).clip(1e-12),
+    )
+    excess = count * np.log(count / expected) - count + expected
+    best = np.argsort(-excess, kind="stable")[: max(20 * top, 50_000)]
+    p_values = pairs.chance(a[best], b[best]).clip(1e-300, 1)
+    q = q_values(p_values, int(pairs.tested.sum()))
+    rows = np.argsort(p_values, kind="stable")[: np.count_nonzero(q <= fdr)]
+    if len(rows) > top:
+        log.info("more links are significant than the %s listed; see `top`", f"{top:,}")
+    rows = rows[:top]
+    a, b, count = a[best[rows]], b[best[rows]], count[best[rows]]
+    columns = {
+        "count": count.astype(np.int64),
+        "expected": expected[best[rows]].round(3),
+        "support": (count / pairs.total).round(6),
+        "confidence": (pairs.followed[a, b] / pairs.a_counts[a]).round(4),
+        "lift": (count * pairs.total / pairs.a_counts[a] / pairs.b_counts[b]).round(3),
+    }
+    return a, b, columns | {"p_value": p_values[rows], "q_value": q[rows]}

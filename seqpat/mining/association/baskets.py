@@ -1,0 +1,130 @@
+"""Which records hold which words, and which would by their length and composition alone.
+
+Long records hold every word, and GC-rich ones every GC-rich word, so plain independence would
+link words that have nothing to do with each other. Here each record has its own chance of holding
+each word. A pair is then tested by Fisher's exact test among as many records as would give the
+overlap that these chances predict. Where records are alike, that is the ordinary test.
+"""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from seqpat.core import Array, SequenceSet
+from seqpat.mining.association.cooccurrence import Pairs, occurrences
+from seqpat.mining.positions import WordTrack
+
+_FITS = 12
+_BLOCK = 1 << 17  # cells that stay in the cache
+
+
+@dataclass(frozen=True)
+class Baskets:
+    words: WordTrack
+    held: Array
+    """1 where a record (a row) holds a word."""
+    chances: Array
+    """The probability of that. Each column sums to the same as in `held`."""
+    shares: Array
+    """Of each definite symbol."""
+
+    @classmethod
+    def of(cls, records: SequenceSet, words: WordTrack, size: int) -> "Baskets":
+        held, chances = np.zeros((2, size, len(records)), np.float32)
+        _, owners, numbers = occurrences(records, words, size)
+        held[numbers, owners] = 1
+        letters = words.letters(np.arange(size))
+        used, letters = np.unique(letters, return_inverse=True)
+        symbols = _symbol_counts(records, used) if words.length > 1 else None
+        step = max(1, _BLOCK // len(records))
+        for rows in (slice(k, k + step) for k in range(0, size, step)):
+            exposure = _exposure(records.lengths, symbols, letters.reshape(size, -1)[rows])
+            chances[rows] = _fitted(exposure, held[rows].sum(axis=1, keepdims=True))
+        return cls(words, held.T, chances.T, records.counts / len(records.codes))
+
+    def together(self) -> Pairs:
+        """Each pair once. Words that overlap by more than half are one longer word, and no pair."""
+        count, totals = self.held.T @ self.held, self.held.sum(axis=0, dtype=float)
+        plain = np.outer(totals, totals / len(self.held)).astype(np.float32)
+        expected, tested = (
+            np.maximum(self.chances.T @ self.chances, plain),
+            np.ones(count.shape, bool),
+        )
+        letters, keys = self.words.letters(np.arange(len(totals))), self.words.keys[: len(totals)]
+        base, length = self.words.alphabet.definite, self.words.length
+        for overlap in range(1, length):
+            a, b = np.nonzero(keys[:, None] % base**overlap == keys // base ** (length - overlap))
+            if 2 * overlap > length:
+                tested[a, b] = tested[b, a] = False
+            else:  # an a brings a b with it, if the few symbols that b still lacks come next
+                rest = self.shares[letters[b, overlap:]].prod(axis=1)
+                extra = (
+                    self.words.counts[a] * rest * (1 - totals[[a, b]] / len(self.held)).prod(axis=0)
+                )
+                expected[a, b] += extra
+                expected[b, a] += extra
+        # The rarer word is a, so that confidence is that of the stronger rule.
+        ranks = np.argsort(np.argsort(totals, kind="stable"))
+        return self._pairs(count, expected, tested & (ranks[:, None] < ranks), totals)
+
+    def with_labels(self, labels: Array) -> Pairs:
+        """For labels that are numbered from 0."""
+        from scipy.sparse import csr_array
+
+        members = csr_array((np.ones(len(labels), np.float32), (labels, np.arange(len(labels)))))
+        count, sizes = (members @ self.held).T, np.bincount(labels).astype(float)
+        plain = np.outer(count.sum(axis=1), sizes / len(labels))
+        expected = np.maximum((members @ self.chances).T, plain)
+        return self._pairs(count, expected, np.ones(count.shape, bool), sizes)
+
+    def _pairs(self, count: Array, expected: Array, tested: Array, b_counts: Array) -> Pairs:
+        totals = self.held.sum(axis=0, dtype=float), b_counts
+        chance = partial(_fisher, count, expected, totals)
+        return Pairs(count, count, expected, tested, *totals, len(self.held), chance)
+
+
+def _fisher(
+    count: Array, expected: Array, totals: tuple[Array, Array], a: Array, b: Array
+) -> Array:
+    from scipy.stats import hypergeom
+
+    first, second = totals[0][a], totals[1][b]
+    records = np.maximum(np.rint(first * second / expected[a, b]), np.maximum(first, second))
+    return np.asarray(hypergeom.sf(count[a, b] - 1.0, records, first, second))
+
+
+def _symbol_counts(records: SequenceSet, used: Array) -> Array:
+    """A row for each of these symbols, and a column for each record."""
+    rows = np.full(len(records.alphabet), len(used))
+    rows[used] = np.arange(len(used))
+    cells = rows[records.codes] * len(records) + np.arange(len(records)).repeat(records.lengths)
+    counts = np.bincount(cells, minlength=(len(used) + 1) * len(records))
+    return counts.reshape(-1, len(records))[:-1].astype(np.float32)
+
+
+def _exposure(lengths: Array, symbols: Array | None, letters: Array) -> Array:
+    """How often each word (a row) would occur in each record if that were shuffled."""
+    count, length = letters.shape
+    exposure = np.tile((lengths - length + 1).clip(0).astype(np.float32), (count, 1))
+    if symbols is not None:
+        for k in range(length):
+            taken = (letters[:, :k] == letters[:, k, None]).sum(
+                axis=1, keepdims=True, dtype=np.float32
+            )
+            exposure *= (symbols[letters[:, k]] - taken).clip(0) / (lengths - k).clip(1).astype(
+                np.float32
+            )
+    return exposure
+
+
+def _fitted(exposure: Array, totals: Array) -> Array:
+    """1 - exp(-rate * exposure), with the rate of each row found by Newton's method."""
+    rates = totals / exposure.sum(axis=1, keepdims=True).clip(1e-30)
+    for _ in range(_FITS):
+        absent = np.exp(np.maximum(-rates * exposure, -30))
+        shortfall = totals - (1 - absent).sum(axis=1, keepdims=True)
+        if (shortfall < 1e-3 * totals).all():
+            break
+        rates += shortfall / (absent * exposure).sum(axis=1, keepdims=True).clip(1e-30)
+    return np.asarray(1 - absent)

@@ -1,0 +1,1 @@
+"""`cluster`: around representatives at an identity, or into a number of groups."""

@@ -1,0 +1,150 @@
+"""Greedy centroid clustering: longest first, a record joins a representative or becomes one.
+
+A batch of records is screened at once, against the representatives so far and against one
+another. It is then settled in rounds of alignments, since whether a record may join an earlier
+one of its batch depends on what becomes of that one.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from seqpat.alignment import Mode, align_pairs, choose_scoring
+from seqpat.alignment.ranges import cells
+from seqpat.compute import run_tasks, tracked
+from seqpat.core import Array, Scoring, SequenceSet
+from seqpat.core.arrays import frozen
+from seqpat.mining.clustering.prefilter import CLOSE, MOST_CANDIDATES, Rule, Screen
+
+_BATCH = 4096
+_TASK_RECORDS = 512
+_TASK_CELLS = 1 << 26
+
+
+class Joins(NamedTuple):
+    """Columns with a row for each record. A representative leads itself."""
+
+    leader: Array
+    identity: Array
+    coverage: Array
+    reverse: Array
+
+
+class _Candidates(NamedTuple):
+    """Pairs in order of their queries, and each query's best first."""
+
+    query: Array
+    record: Array
+    reverse: Array
+    struck: Array
+
+
+@dataclass(frozen=True)
+class _Run:
+    strands: SequenceSet
+    """The records, followed by their other strands if those are tried."""
+    buffer: Array
+    """The codes of `strands`, and if edits are to be counted the same backwards."""
+    rule: Rule
+    scoring: Scoring
+    leaders: Array
+
+
+def greedy_joins(records: SequenceSet, rule: Rule, threads: int | None) -> Joins:
+    """Cluster distinct records that are in order of falling length."""
+    from seqpat.mining.clustering._checks import PADDING
+
+    count, alphabet = len(records), records.alphabet
+    joins = Joins(np.full(count, -1), np.ones(count), np.ones(count), np.zeros(count, bool))
+    strands = records.with_other_strands() if rule.both_strands else records
+    back = strands.codes[::-1] if rule.identity >= CLOSE else strands.codes[:0]
+    buffer = np.concatenate([strands.codes, back, np.zeros(PADDING, alphabet.dtype)])
+    run = _Run(strands, frozen(buffer), rule, choose_scoring(alphabet), joins.leader)
+    shares = np.bincount(records.codes[:: len(records.codes) // 50_000 + 1], minlength=1) + 1.0
+    collision = float(((shares / shares.sum()) ** 2).sum())
+    edges = np.flatnonzero(np.diff(np.log2(records.lengths + 1).astype(int), prepend=-1, append=-1))
+    tiers = [range(*pair) for pair in pairwise(edges.tolist())]
+    screens = run_tasks(Screen.of, (strands, rule, collision), tiers, threads=threads)
+    batches = [(t, t[k : k + _BATCH]) for t in tiers for k in range(0, len(t), _BATCH)]
+    for tier, batch in tracked(batches, len(batches), "clustering"):
+        if batch.start == tier.start:
+            screen = next(screens)
+            earlier = np.arange(screen.origin, tier.start)
+            screen.add(earlier[joins.leader[earlier] == earlier])
+        screen.add(queries := np.arange(batch.start, batch.stop))
+        _settle(run, screen, queries, joins, threads)
+        if batch.stop < tier.stop:
+            screen.add(queries, -1)
+            screen.add(queries[joins.leader[queries] == queries])
+    return joins
+
+
+def _screened(shared: tuple[Screen, int], queries: Array) -> _Candidates:
+    owners, records, reverse = shared[0].candidates(queries, shared[1])
+    return _Candidates(queries[owners], records, reverse, np.zeros(len(owners), np.uint8))
+
+
+def _joined(parts: Iterable[_Candidates]) -> _Candidates:
+    return _Candidates(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _settle(run: _Run, screen: Screen, batch: Array, joins: Joins, threads: int | None) -> None:
+    """Place a batch. A round's results count only once it is over, so threads cannot race."""
+    tasks = np.array_split(batch, 1 + len(batch) // _TASK_RECORDS)
+    pending = _joined(run_tasks(_screened, (screen, batch[0]), tasks, threads=threads))
+    while True:
+        firsts = np.flatnonzero(np.diff(pending.query, prepend=-1))
+        alone = np.setdiff1d(batch[joins.leader[batch] < 0], pending.query[firsts], True)
+        joins.leader[alone] = alone
+        if not len(firsts):
+            return
+        work = np.cumsum(cells(*[run.strands.lengths[pending.query[firsts]]] * 2)) // _TASK_CELLS
+        cuts = [*firsts[np.diff(work, prepend=-1) > 0].tolist(), None]
+        parts = [_Candidates(*(column[a:b] for column in pending)) for a, b in pairwise(cuts)]
+        results = list(run_tasks(_try, (run, screen), parts, threads=threads))
+        for _, members, found in results:
+            for column, values in zip(joins, found, strict=True):
+                column[members] = values
+        pending = _joined(rest for rest, _, _ in results)
+
+
+def _try(shared: tuple[_Run, Screen], part: _Candidates) -> tuple[_Candidates, Array, Joins]:
+    """One round: the candidates of the queries that still have hope, and who joined whom."""
+    from seqpat.mining.clustering._checks import ANCHOR_SLOTS, MISALIGNED, propose
+
+    run, screen = shared
+    edges = np.flatnonzero(np.diff(part.query, prepend=-1, append=-1))
+    queries, struck = part.query[edges[:-1]], part.struck.copy()
+    hopeful, chosen = np.empty(len(queries), bool), np.empty(len(struck), np.int64)
+    lengths, limits = screen.limits(queries)
+    count = propose(
+        (part.record, part.reverse, struck),
+        (queries, edges[:-1], edges[1:], lengths, limits, hopeful),
+        (run.buffer, len(run.strands.codes), run.strands.offsets, run.leaders),
+        MOST_CANDIDATES,
+        (np.full(ANCHOR_SLOTS, -1), np.empty(2 * int(limits.max()) + 6, np.int64)),
+        chosen,
+    )
+    struck[chosen := chosen[:count]] = MISALIGNED
+    found = _verified(run, part.query[chosen], part.record[chosen], part.reverse[chosen])
+    good = (found.identity >= run.rule.identity) & (found.coverage >= run.rule.coverage)
+    members, firsts = np.unique(part.query[chosen[good]], return_index=True)
+    hopeful[queries.searchsorted(members)] = False
+    kept = hopeful.repeat(np.diff(edges))
+    rest = _Candidates(*(column[kept] for column in part._replace(struck=struck)))
+    return rest, members, Joins(*(column[good][firsts] for column in found))
+
+
+def _verified(run: _Run, queries: Array, leaders: Array, reverse: Array) -> Joins:
+    records, circular = run.strands, run.rule.circular
+    pairs = leaders, np.where(reverse, -1 - queries, queries)  # the longer first is quicker
+    mode: Mode = "global" if circular else "overlap"
+    found = align_pairs(
+        records, records, pairs, run.scoring, mode=mode, circular=circular, threads=1
+    )
+    paired = found.a_end - found.a_start + found.b_end - found.b_start - found.columns
+    covered = records.lengths[queries if run.rule.fragments else leaders].clip(1)
+    return Joins(leaders, found.identity, paired / covered, reverse)

@@ -1,0 +1,244 @@
+"""Which stretches of a long sequence differ from its norm.
+
+Windows of several widths are scanned. One that stands out seeds a region, whose borders then move
+to where its own words stop fitting better than the norm's.
+"""
+
+import math
+from bisect import bisect
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from seqpat.compute import log
+from seqpat.core import DNA, Alphabet, Array, Content, Regions, SequenceLike, SequenceSet
+from seqpat.core.intervals import on_records, regions_on
+from seqpat.core.lines import line_columns
+from seqpat.core.options import at_least, require_probability
+from seqpat.errors import DataError
+from seqpat.mining.deviation_scores import Habits, Windows, beyond_habits, chances, scan
+from seqpat.mining.positions import WordTrack, telling_words, word_track
+from seqpat.mining.records import as_sequences, variety
+
+_SCALES = (1, 0.25, 0.5, 4, 2)
+_NARROWEST, _FEWEST_WINDOWS = 10, 8
+_MOVES = 12
+_FREE = 0.75  # the share of a seed that must lie outside the regions so far
+_ALIKE = 0.65
+
+_Region = tuple[int, int, float]
+"""A start and an end in the buffer, and a p-value."""
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Deviations(Regions):
+    """A row for each deviant region."""
+
+    track: Regions
+    """The divergence, in bits a word, of the window around each step."""
+    sequences: SequenceSet
+    window: int
+
+    figure = "deviations"
+
+    def contents(self, formats: Collection[str]) -> Iterator[tuple[str, Content]]:
+        return ((form, self.track if form == "bedgraph" else self) for form in formats)
+
+
+class _Seed(NamedTuple):
+    p_value: float
+    start: int
+    end: int
+    habits: Habits | None
+
+
+def deviations(
+    sequences: SequenceLike,
+    *,
+    window: int | None = None,
+    word: int | None = None,
+    strand: str | None = None,
+    significance: float = 0.01,
+    alphabet: Alphabet | str | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+) -> Deviations:
+    """Regions with a `score` (bits a word), a `p_value` and the `words` that are in excess.
+
+    The p-value is corrected for all the windows tried. The records share one norm.
+    """
+    require_probability(significance=significance)
+    at_least(2, window=window)
+    records = as_sequences(sequences, alphabet, many=False)
+    usual = window or _usual_window(records)
+    word = word or max(1, int(math.log(min(usual / 10, 300), variety(records))))
+    words = word_track(records, word, canonical=records.alphabet.uses_both_strands(strand))
+    widths = [usual] if window else [round(usual * scale) for scale in _SCALES]
+    scans = [scan(words, records.offsets, width, threads) for width in widths]
+    scans = [windows for windows in scans if windows.apart >= _FEWEST_WINDOWS]
+    if not scans:
+        raise DataError(
+            f"a norm needs more than {_FEWEST_WINDOWS} windows of {min(widths):,} known symbols; "
+            "lower `window`, or to compare short records see seqpat outliers"
+        )
+    scans += filter(None, [beyond_habits(words, scans[-1])])
+    seeds = _seeds(scans, words, significance, np.random.default_rng(seed))
+    found = _describe(records, words, _merged(records, words, _grow(records, words, seeds)))
+    found = found.with_columns(**line_columns(records, found))
+    found = Deviations(
+        found.columns,
+        found.aside,
+        track=_track(records, scans[0]),
+        sequences=records,
+        window=scans[0].width,
+    )
+    if short := np.count_nonzero(records.lengths < min(windows.width for windows in scans)):
+        log.info("records shorter than a window were not scanned (%s)", f"{short:,}")
+    return found
+
+
+def _usual_window(records: SequenceSet) -> int:
+    """A few genes of DNA; a few hundred other symbols; less where the input is short."""
+    most = 5000 if records.alphabet == DNA else 200
+    return max(_NARROWEST, min(most, len(records.codes) // 30, int(records.lengths.max()) // 4))
+
+
+def _seeds(
+    scans: list[Windows], words: WordTrack, significance: float, rng: np.random.Generator
+) -> list[_Seed]:
+    """The significant windows, the best first."""
+    tests, seeds = sum(len(windows.starts) for windows in scans), []
+    for windows in scans:
+        p_values = (chances(windows, words, rng) * tests).clip(1e-300, 1)
+        rows = np.flatnonzero(p_values <= significance)
+        for k in rows[np.argsort(-windows.ratios[rows], kind="stable")].tolist():
+            start = int(windows.starts[k])
+            seeds.append(_Seed(p_values[k], start, start + windows.width, windows.habits))
+    return sorted(seeds, key=lambda seed: seed.p_value)
+
+
+def _weights(words: WordTrack, counts: Array, habits: Habits | None) -> tuple[Array, Array]:
+    """How much each word speaks for a region with these counts: outside it, and inside it.
+
+    Inside, a word is judged without itself, or any border would confirm itself.
+    """
+    shares, total = words.shares, max(counts.sum(), 2)
+    prior = min(len(shares) * 2, total / 2)
+    outside = np.log((counts / shares + prior) / (total + prior))
+    inside = np.log(((counts - 1).clip(0) / shares + prior) / (total - 1 + prior))
+    if habits is not None:
+        roots = np.sqrt(shares)
+        change = habits.without(outside * roots) / roots - outside
+        change -= (shares @ (outside + change) + counts @ (inside + change) / total) / 2
+        outside, inside = outside + change, inside + change
+    return np.append(outside, 0), np.append(inside, 0)
+
+
+def _refined(words: WordTrack, seed: _Seed, bounds: tuple[int, int]) -> tuple[int, int]:
+    """The stretch that overlaps the seed and has the highest sum of weights, until it settles."""
+    start, end = seed.start, seed.end
+    for _ in range(_MOVES):
+        outside, inside = _weights(words, words.tally(start, end), seed.habits)
+        low, high = max(bounds[0], 2 * start - end), min(bounds[1], 2 * end - start)
+        gains = outside[words.numbers[low:high]]
+        gains[start - low : end - low] = inside[words.numbers[start:end]]
+        sums = np.append(0, np.cumsum(gains - 1e-9))
+        floors = np.minimum.accumulate(sums[: end - low])
+        floors = np.pad(floors, (0, len(sums) - len(floors)), "edge")
+        last = start - low + 1 + int((sums - floors)[start - low + 1 :].argmax())
+        moved = low + int(sums[: min(last, end - low)].argmin()), low + last
+        if moved == (start, end) or sums[last] <= floors[last]:
+            break
+        start, end = moved
+    return start, end
+
+
+def _excess(words: WordTrack, seed: _Seed) -> float:
+    """The log-likelihood ratio of a stretch, less what chance gives."""
+    counts = words.tally(seed.start, seed.end)
+    return _ratio(words, counts) - int(np.count_nonzero(counts)) / 2
+
+
+def _ratio(words: WordTrack, counts: Array) -> float:
+    return float(counts @ np.log(counts.clip(1) / max(counts.sum(), 1) / words.shares))
+
+
+def _stands_alone(words: WordTrack, part: _Seed, seed: _Seed) -> bool:
+    """Whether most of a seed, and of what makes it one, is in this part of it."""
+    if part.end - part.start < _FREE * (seed.end - seed.start):
+        return False
+    whole = (part.start, part.end) == (seed.start, seed.end)
+    return whole or _excess(words, part) >= _FREE * _excess(words, seed)
+
+
+def _grow(records: SequenceSet, words: WordTrack, seeds: list[_Seed]) -> list[_Region]:
+    """Regions in order. None grows over one from a better seed."""
+    regions: list[_Region] = []
+    for seed in seeds:
+        k = bisect(regions, ((seed.start + seed.end) // 2,))
+        left = regions[k - 1][1] if k else 0
+        right = regions[k][0] if k < len(regions) else len(records.codes)
+        free = seed._replace(start=max(left, seed.start), end=min(right, seed.end))
+        if _stands_alone(words, free, seed):
+            record = int(records.offsets.searchsorted(seed.start, "right")) - 1
+            first, last = records.offsets[record : record + 2].tolist()
+            start, end = _refined(words, free, (max(left, first), min(right, last)))
+            regions.insert(k, (start, min(end + words.length - 1, right, last), seed.p_value))
+    return regions
+
+
+def _belong_together(words: WordTrack, *spans: tuple[int, int]) -> bool:
+    """Whether two neighbours deviate in about one direction, and about as far.
+
+    A much shorter one may deviate farther, and in its own way: it is a repeat in an island, say.
+    """
+    short, long = sorted(spans, key=lambda span: span[1] - span[0])
+    counts = np.array([words.tally(*short), words.tally(*long)])
+    offsets = np.sqrt(counts / counts.sum(axis=1, keepdims=True).clip(1)) - np.sqrt(words.shares)
+    (own, shared), (_, other) = offsets @ offsets.T
+    if 3 * (short[1] - short[0]) < long[1] - long[0] and own > other:
+        return bool(shared > 0)
+    return bool(shared > _ALIKE * max(own, other))
+
+
+def _merged(records: SequenceSet, words: WordTrack, regions: list[_Region]) -> list[_Region]:
+    merged: list[_Region] = []
+    for start, end, p_value in regions:
+        while merged:
+            first, last, least = merged[-1]
+            near = 10 * (start - last) <= max(end - start, last - first)
+            one_record = not np.ptp(records.locate(np.array([first, start]))[0])
+            if not (near and one_record and _belong_together(words, (first, last), (start, end))):
+                break
+            start, p_value = merged.pop()[0], min(least, p_value)
+        merged.append((start, end, p_value))
+    return merged
+
+
+def _describe(records: SequenceSet, words: WordTrack, regions: list[_Region]) -> Regions:
+    shares, scores, telling = words.shares, [], []
+    for start, end, _ in regions:
+        counts = words.tally(start, max(end - words.length, start) + 1)
+        held = np.flatnonzero(counts)
+        observed, expected = counts[held], counts.sum() * shares[held]
+        scores.append(_ratio(words, counts) / max(counts.sum(), 1) / math.log(2))
+        telling += telling_words((0 * held, held, observed, expected), 1, words.spelled)
+    starts, ends, p_values = np.reshape(regions, (-1, 3)).T
+    where = on_records(records, starts.astype(np.int64), ends.astype(np.int64))
+    return regions_on(
+        records, where, score=np.round(scores, 6), p_value=p_values, words=np.array(telling, object)
+    )
+
+
+def _track(records: SequenceSet, windows: Windows) -> Regions:
+    """Each window's score stands at its middle; the first and last of a record reach its ends."""
+    owners, step = records.locate(windows.starts)[0], windows.step
+    starts = windows.starts + (windows.width - step) // 2
+    ends = np.minimum(starts + step, np.append(starts[1:], starts[-1] + step))
+    starts = np.where(windows.starts == records.offsets[owners], windows.starts, starts)
+    limits = records.offsets[owners + 1]
+    ends = np.where(windows.starts + windows.width == limits, limits, ends)
+    bits = windows.ratios / windows.held / math.log(2)
+    return regions_on(records, on_records(records, starts, ends), score=bits.round(6))

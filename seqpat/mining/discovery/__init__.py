@@ -1,0 +1,1 @@
+"""`discover`: the motifs that a set of sequences shares."""

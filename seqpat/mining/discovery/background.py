@@ -1,0 +1,101 @@
+"""Sequences laid out for the motif search, with what each symbol costs under the background."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from seqpat.core import Array, SequenceSet
+from seqpat.core.arrays import ragged_indices
+from seqpat.hmm import markov_chain, surprises
+
+SCALE = 32
+SMALL_TABLE = 32
+WIDEST = 40
+LONGEST_PIECE = 1000
+MARGIN = 128
+"""Blanks at both ends: room for a register's overhang, and for sites that a mutation has moved."""
+_MOST_SYMBOLS = 255
+_ROOMY = 150
+
+
+class Text(NamedTuple):
+    """What the kernels take. Codes number the commonest symbols; `len(shares)` is a blank."""
+
+    codes: Array
+    costs: Array
+    """The running sum of scaled surprises. It wraps, which differences over a site do not see."""
+    shares: Array
+    complement: Array
+    stride: int
+    strands: int
+
+
+@dataclass(frozen=True)
+class Layout:
+    text: Text
+    pieces: Array
+    """Rows of (start, end): each record, or equal parts of a long one."""
+    starts: Array
+    """Where each record starts. A blank follows each."""
+    symbols: Array
+    """The alphabet's code for each code of the text."""
+
+
+def _background(records: SequenceSet) -> Array:
+    """Surprises under the chain of order 0 to 2 that BIC picks."""
+    size, kinds = max(len(records.codes), 2), np.count_nonzero(records.counts)
+    fits = []
+    # In short records a motif is so much of the text that a chain of order 2 would learn it.
+    for order in range(3 if size >= _ROOMY * len(records) else 2):
+        parameters = kinds**order * (kinds - 1)
+        if not order or 20 * parameters < size:
+            values = surprises(markov_chain(records, order=order), records)
+            fits.append((values.sum() + parameters * math.log(size) / 2, order, values))
+    return min(fits)[2]
+
+
+def _local_bias(codes: Array, pieces: Array, shares: Array) -> Array:
+    """How much commoner, as a log, each position's symbol is in its own piece.
+
+    A piece's composition is shrunk towards the whole by as much as the pieces' agreement allows.
+    Without this, a set whose records differ in composition would seem to hold motifs.
+    """
+    kinds = len(shares)
+    owners = (pieces[:, 0].searchsorted(np.arange(len(codes)), "right") - 1).clip(0)
+    cells = owners * (kinds + 1) + codes
+    counts = np.bincount(cells, minlength=len(pieces) * (kinds + 1)).reshape(-1, kinds + 1)[:, :-1]
+    sizes = counts.sum(axis=1, keepdims=True)
+    expected = sizes.clip(1) * shares
+    excess = ((counts - sizes * shares) ** 2 / expected).sum() / max(kinds - 1, 1) - len(pieces)
+    prior = max((sizes - 1).clip(0).sum() / max(excess, 1e-9) - 1, 1)
+    own = np.log((counts + prior * shares) / (sizes + prior) / shares)
+    return np.asarray(np.pad(own, ((0, 0), (0, 1))).ravel()[cells])
+
+
+def lay_out(records: SequenceSet, both_strands: bool) -> Layout:
+    alphabet, counts = records.alphabet, records.counts[: records.alphabet.definite]
+    symbols = np.sort(np.argsort(-counts, kind="stable")[:_MOST_SYMBOLS])
+    shares = (counts[symbols] + 0.5) / (counts[symbols] + 0.5).sum()
+    table = np.full(len(alphabet), len(symbols), np.uint8)
+    table[symbols] = np.arange(len(symbols))
+    starts = records.offsets + np.arange(len(records) + 1) + MARGIN
+    places = np.arange(len(records.codes)) + (starts - records.offsets)[:-1].repeat(records.lengths)
+    codes, costs = (
+        np.full(starts[-1] + MARGIN, len(symbols), np.uint8),
+        np.zeros(starts[-1] + MARGIN),
+    )
+    codes[places], costs[places] = table[records.codes], _background(records)
+    parts = -(-records.lengths // LONGEST_PIECE) * (records.definite_lengths > 0)
+    owners, numbers = ragged_indices(parts)
+    pieces = (numbers[:, None] + [0, 1]) * records.lengths[owners, None] // parts[owners, None]
+    pieces += starts[owners, None]
+    costs -= _local_bias(codes, pieces, shares)
+    sums = np.rint(np.append(0, costs.cumsum()) * SCALE).astype(np.int64).astype(np.int16)
+    complement = table[np.append(alphabet.complement_codes[symbols], 0)].astype(np.int64)
+    complement[-1] = len(symbols)
+    stride = max(SMALL_TABLE, len(symbols) + 1)
+    return Layout(
+        Text(codes, sums, shares, complement, stride, 1 + both_strands), pieces, starts, symbols
+    )

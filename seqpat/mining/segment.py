@@ -1,0 +1,193 @@
+"""Cut a sequence where its composition changes.
+
+Small blocks are merged from the bottom up for as long as chance could explain the difference
+between neighbours. Each cut that is left then moves to its best position, and is tried again.
+Unlike splitting from the top, this finds a short segment inside a long one.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from seqpat.compute import require_memory
+from seqpat.core import DNA, Alphabet, Array, Regions, SequenceLike, SequenceSet
+from seqpat.core.arrays import count_codes
+from seqpat.core.intervals import on_records, regions_on
+from seqpat.core.lines import line_columns
+from seqpat.core.options import at_least, require_probability
+from seqpat.errors import DataError
+from seqpat.mining.positions import WordTrack, telling_words, word_track
+from seqpat.mining.records import as_sequences
+
+_KINDS = 256  # of words; the rarer ones count as one
+_CELLS = 1 << 19
+_SMALLEST_BLOCK, _LARGEST_PROBE = 4, 250
+_PASSES = 3
+_STEP = 1 << 20
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Segments(Regions):
+    """A row for each segment."""
+
+    sequences: SequenceSet
+
+    figure = "segmentation"
+
+
+def segment(
+    sequences: SequenceLike,
+    *,
+    segments: int | None = None,
+    significance: float = 0.01,
+    min_length: int = 1,
+    word: int = 1,
+    alphabet: Alphabet | str | None = None,
+    seed: int = 0,
+) -> Segments:
+    """Segments that cover each record, with the `score` in bits of the cut before each, and the
+    `words` in excess there. DNA has `gc` too. `segments` fixes their number, over all records.
+
+    >>> found = segment("AT" * 200 + "GC" * 100)
+    >>> found["start"].tolist(), found["end"].tolist()
+    ([0, 400], [400, 600])
+    """
+    require_probability(significance=significance)
+    at_least(1, segments=segments, min_length=min_length)
+    records = as_sequences(sequences, alphabet, many=False)
+    words, size, fixed = word_track(records, word), len(records.codes), np.unique(records.offsets)
+    if segments is not None and not len(fixed) - 1 <= segments <= size // min_length:
+        limits = f"from {len(fixed) - 1:,} (one a record) to {max(size // min_length, 1):,}"
+        raise DataError(f"this input can be cut into {limits} segments, not {segments:,}")
+    kinds = min(len(words.counts), _KINDS)
+    block = max(_SMALLEST_BLOCK, size * kinds // _CELLS, min(size // 1000, 32))
+    block = min(block, max(1, size // (4 * (segments or 1))))
+    edges = np.union1d(fixed, np.arange(0, size, block))
+    require_memory(60 * len(edges) * kinds, "segmenting", "take fewer records")
+    least = math.inf if segments else _least_gain(words, significance, seed)
+    for _ in range(_PASSES):
+        edges = _merged(edges, _tallies(words, edges), fixed, least, segments or 0, min_length)
+        edges = _moved(words, edges, fixed, min_length)
+    edges = _merged(edges, _tallies(words, edges), fixed, least, segments or 0, min_length)
+    return _describe(records, words, edges, fixed)
+
+
+def _kinds(words: WordTrack) -> Array:
+    """The column that each word counts in. No word at all has the last."""
+    count = len(words.counts)
+    return np.append(np.arange(count).clip(max=_KINDS - 1), min(count, _KINDS))
+
+
+def _tallies(words: WordTrack, edges: Array) -> Array:
+    """A row of counts for each stretch between two edges."""
+    kinds = _kinds(words)
+    counts = np.zeros((len(edges) - 1, kinds[-1] + 1))
+    for start in range(0, edges[-1], _STEP):
+        end = min(start + _STEP, edges[-1])
+        first, last = edges.searchsorted(start, "right") - 1, edges.searchsorted(end)
+        sizes, part = np.diff(edges[first : last + 1].clip(start, end)), counts[first:last]
+        cells = (
+            np.arange(0, part.size, part.shape[1]).repeat(sizes) + kinds[words.numbers[start:end]]
+        )
+        part += np.bincount(cells, minlength=part.size).reshape(part.shape)
+    return counts[:, :-1]
+
+
+def _fit(counts: Array) -> Array:
+    """The log-likelihood of each row under its own composition."""
+    totals = counts.sum(axis=1)
+    return np.asarray(
+        (counts * np.log(counts.clip(1))).sum(axis=1) - totals * np.log(totals.clip(1))
+    )
+
+
+def _gains(counts: Array) -> Array:
+    """What the cut between each two rows adds to the log-likelihood."""
+    fits = _fit(counts)
+    return np.asarray(fits[:-1] + fits[1:] - _fit(counts[:-1] + counts[1:])).round(6)
+
+
+def _least_gain(words: WordTrack, significance: float, seed: int) -> float:
+    """What a cut must gain for chance to place none, anywhere, at this significance.
+
+    Symbols that come in runs make neighbouring blocks differ more than shuffled ones do, though
+    nothing changes. The bar is raised by that ratio.
+    """
+    from scipy.special import chdtri
+
+    size, freedom = len(words.numbers), max(min(len(words.counts), _KINDS) - 1, 1)
+    probe = min(max(size // 40, 1), _LARGEST_PROBE)
+    starts = np.linspace(0, size - 2 * probe, min(size // probe - 1, 1000)).astype(int)
+    pairs = words.numbers[starts[:, None] + np.arange(2 * probe)]
+    shuffled = np.random.default_rng(seed).permuted(pairs, axis=1)
+    ratios = _unrest(words, pairs) / _unrest(words, shuffled) if len(starts) else np.ones(1)
+    # With a few of each word in a stretch, the ratio runs up to a sixth above its chi-square.
+    bar = (chdtri(freedom, significance / size) + freedom / 6) / 2
+    return float(bar * max(1, ratios[0], ratios.mean()))
+
+
+def _unrest(words: WordTrack, pairs: Array) -> Array:
+    """How much the halves of these rows differ: in all, and in the direction where it is most.
+
+    The fifth that differ most are left out, as they may lie across real changes.
+    """
+    edges = np.arange(0, pairs.size + 1, pairs.shape[1] // 2)
+    roots = np.sqrt(_tallies(replace(words, numbers=pairs.ravel()), edges) + 0.375)
+    steps = roots[::2] - roots[1::2]
+    calm = steps[np.argsort((steps**2).sum(axis=1))[: math.ceil(0.8 * len(steps))]]
+    variances = np.linalg.eigvalsh(calm.T @ calm)
+    return np.array([variances.sum() + 1, variances[-1] + 1])
+
+
+def _merged(
+    edges: Array, counts: Array, fixed: Array, least: float, wanted: int, shortest: int
+) -> Array:
+    """Remove, round by round, the weakest of the cuts that are weaker than both neighbours."""
+    while len(counts) > max(wanted, 1):
+        gains, short = _gains(counts), np.diff(edges) < shortest
+        gains = np.where(short[:-1] | short[1:], -1 / (1 + gains), gains)
+        gains[np.isin(edges[1:-1], fixed)] = np.inf
+        if not (weak := int((gains < least).sum())):
+            break
+        # Among equal gains every other cut goes first, or a run of them would lose one a round.
+        ranks = np.empty(len(gains))
+        ranks[np.lexsort((np.arange(len(gains)) % 2, gains))] = np.arange(len(gains))
+        padded = np.pad(ranks, 1, constant_values=np.inf)
+        quota = max(1, min(weak, len(counts) - wanted) // 2)
+        gone = (ranks < padded[:-2]) & (ranks < padded[2:]) & (ranks < quota)
+        kept = np.flatnonzero(np.append(True, ~gone))
+        edges, counts = np.append(edges[kept], edges[-1]), np.add.reduceat(counts, kept)
+    return edges
+
+
+def _moved(words: WordTrack, edges: Array, fixed: Array, shortest: int) -> Array:
+    """Each cut at the position where the compositions on its two sides fit best."""
+    counts, kinds, edges = _tallies(words, edges), _kinds(words), edges.copy()
+    logs = np.log((counts + 0.5) / (counts + 0.5).sum(axis=1, keepdims=True))
+    for k in np.flatnonzero(~np.isin(edges, fixed)).tolist():
+        low = max(edges[k - 1] + shortest, edges[k] - _STEP)
+        high = min(edges[k + 1] - shortest, edges[k] + _STEP)
+        if low < high:
+            gains = np.append(logs[k - 1] - logs[k], 0)[kinds][words.numbers[low:high]]
+            edges[k] = low + np.append(0, np.cumsum(gains)).argmax()
+    return edges
+
+
+def _describe(records: SequenceSet, words: WordTrack, edges: Array, fixed: Array) -> Segments:
+    counts = _tallies(words, edges)
+    scores = np.where(np.isin(edges[:-1], fixed), 0, np.append(0, _gains(counts)) / math.log(2))
+    columns = {"score": scores.round(2)}
+    if records.alphabet == DNA:
+        bases = np.array(
+            [count_codes(records.codes[a:b], len(DNA))[:4] for a, b in pairwise(edges)]
+        )
+        columns["gc"] = (bases[:, 1:3].sum(axis=1) / bases.sum(axis=1).clip(1)).round(4)
+    rows, held = np.nonzero(counts[:, : _KINDS - 1])
+    expected = counts.sum(axis=1)[rows] * words.counts[held] / words.counts.sum()
+    telling = telling_words((rows, held, counts[rows, held], expected), len(counts), words.spelled)
+    where = on_records(records, edges[:-1], edges[1:])
+    found = regions_on(records, where, **columns, words=telling)
+    found = found.with_columns(**line_columns(records, found))
+    return Segments(found.columns, found.aside, sequences=records)

@@ -1,0 +1,38 @@
+"""`write`: any result, in any format that its command writes."""
+
+from seqpat import plot
+from seqpat.core import Result
+from seqpat.core.options import one_of
+from seqpat.formats import PICTURES
+from seqpat.io.files import PathLike
+from seqpat.io.writer import Outputs, format_of
+
+
+def write(
+    result: Result,
+    path: PathLike,
+    *,
+    format: str | None = None,
+    title: str | None = None,
+    size: float | tuple[float, float | None] | None = None,
+    dpi: int | None = None,
+) -> None:
+    """Write a result, whole or not at all, in `format` or the one that the extension names.
+
+    `title`, `size` and `dpi` are for pictures. `seqpat.plot` has their other options.
+    """
+    if not isinstance(result, Result):
+        kind = type(result).__name__
+        raise TypeError(f"a {kind} is no result of seqpat's; seqpat.sequences() takes letters")
+    allowed = [*result.formats, *PICTURES * bool(result.figure)]
+    allowed += ["html"] * (result.figure == "dotplot")
+    one_of(allowed, format=format)
+    form = format or format_of(path, allowed)
+    with Outputs([(form, path)]) as outputs:
+        if form in result.formats:
+            outputs.write(result)
+        elif form == "html":
+            outputs.put(form, [plot.page(result, title=title)])  # type: ignore[arg-type]
+        else:
+            figure = plot.draw(result, title=title, size=size, dpi=dpi)
+            plot.save(figure, *outputs.files(form), format=form)

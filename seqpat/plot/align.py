@@ -1,0 +1,79 @@
+"""An alignment's path, drawn over the dot plot of its two sequences."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+
+from seqpat.alignment import Alignment, Alignments
+from seqpat.core import Array
+from seqpat.core.previews import counted
+from seqpat.dotmatrix import dotplot
+from seqpat.errors import DataError
+from seqpat.plot import dots
+from seqpat.plot.style import FAINT, INK, Size, styled
+
+_HIGHLIGHT = "#ffdf80"
+_CORNERS = {
+    "upper left": (0, 1),
+    "lower right": (1, 0),
+    "upper right": (1, 1),
+    "lower left": (0, 0),
+}
+
+
+def _lines(found: Alignment) -> list[Array]:
+    """The path in the axes' coordinates. Past the origin of a circle it comes in again."""
+    line = found.corners.T + 0.5
+    wraps = found.b_end > found.b.offset + len(found.b)
+    return [line, line - (0, len(found.b))] if wraps else [line]
+
+
+def _summary(found: list[Alignment]) -> str:
+    best = found[0]
+    kind, figures = (
+        f"{best.mode} alignment",
+        f"score {best.score:.10g}, {best.identity:.1%} identical",
+    )
+    return f"{counted(len(found), kind)}\nbest: {figures}" if found[1:] else f"{kind}\n{figures}"
+
+
+def _free_corner(ax: Axes, lines: list[Array]) -> Any:
+    """The corner that the paths keep furthest from."""
+    points = np.concatenate([np.linspace(line[0], line[-1], 20) for line in lines])
+    places = ax.transLimits.transform(points)
+    return max(_CORNERS, key=lambda name: np.abs(places - _CORNERS[name]).max(axis=1).min())
+
+
+@styled()
+def alignment(
+    result: Alignment | Alignments,
+    ax: Axes | None = None,
+    *,
+    title: str | None = None,
+    size: Size = None,
+    dpi: int | None = None,
+    threads: int | None = None,
+) -> Axes:
+    """Draw an alignment, or several of one pair, over the dot plot, with A along x."""
+    found = [result] if isinstance(result, Alignment) else list(result)
+    if (
+        isinstance(result, Alignments)
+        and len({*zip(result.a_records, result.b_records, strict=True)}) > 1
+    ):
+        raise DataError("a picture shows the alignments of one pair; pick them by position")
+    if not found:
+        raise DataError("there is no alignment to draw: nothing scores above zero")
+    a, b = found[0].a, found[0].b
+    turned = any(one.strand == "-" for one in found)
+    plot = dotplot(a, b, strand="both" if turned else "forward", threads=threads)
+    ax = dots.dotplot(plot, ax, title=title, size=size, dpi=dpi)
+    lines = [line for one in found for line in _lines(one)]
+    band = LineCollection(lines, colors=_HIGHLIGHT, lw=5, zorder=0.7, joinstyle="round")
+    thread = LineCollection(lines, colors=INK, lw=0.4, zorder=0.8)
+    for collection in (band, thread):  # both under the dots, which they must not hide
+        ax.add_collection(collection, autolim=False)
+    style = {"frameon": True, "edgecolor": FAINT, "fancybox": False, "framealpha": 0.9}
+    ax.legend([(band, thread)], [_summary(found)], loc=_free_corner(ax, lines), **style)
+    return ax

@@ -1,0 +1,255 @@
+"""The dot plot as one self-contained HTML page. The page draws stored runs; it matches nothing."""
+
+import base64
+import html
+import json
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from importlib.resources import files
+from string import Template
+from typing import Any
+
+import numpy as np
+
+from seqpat.compute import log
+from seqpat.core import PROTEIN, Array, Matches
+from seqpat.core.intervals import in_buffer
+from seqpat.core.previews import counted
+from seqpat.dotmatrix import DotPlot
+from seqpat.dotmatrix.views import amino_acids
+from seqpat.errors import LimitError
+from seqpat.plot.frame import Side
+from seqpat.plot.scene import Scene, make_scene
+from seqpat.plot.segments import place_matches, shade_of
+from seqpat.plot.shading import LEVELS, RAMPS, Scale, ramp
+from seqpat.plot.style import length_unit
+from seqpat.plot.tracks import Row, Tracks, features_on, pack
+
+LARGEST_PAGE = 20_000_000
+MOST_RUNS = 500_000
+_MOST_FEATURES = 50_000  # in a row
+_MOST_CHANCE_DOTS = 3e8
+_SCRIPTS = ("data", "axis", "dots", "margins", "exports", "main")
+_RUN = np.dtype(
+    [*((key, "<u4") for key in ("x", "y", "width", "height")), ("score", "<f4"), ("flags", "u1")]
+)
+
+
+def _packed(data: bytes, strategy: int = zlib.Z_DEFAULT_STRATEGY) -> str:
+    packer = zlib.compressobj(1, strategy=strategy)
+    return base64.b64encode(packer.compress(data) + packer.flush()).decode()
+
+
+def _boxes(low: Array, high: Array, scores: Array, flags: Array) -> Array:
+    runs = np.empty(len(scores), _RUN)
+    (runs["x"], runs["y"]), (runs["width"], runs["height"]) = low.T, (high - low).T
+    runs["score"], runs["flags"] = scores, flags
+    return runs[np.flatnonzero((high > low).all(1))]
+
+
+def _own_runs(plot: DotPlot) -> Iterator[Array]:
+    for runs in plot.batches():
+        low, high = np.stack([in_buffer(plot.a, runs, "a_"), in_buffer(plot.b, runs, "b_")], -1)
+        flags = (runs["strand"] == "-") + 2 * (runs.get("a_frame", 1) < 0)
+        yield _boxes(low, high, runs["score"], flags)
+
+
+def _given_runs(scene: Scene) -> Iterator[Array]:
+    if scene.matches is not None:
+        x, y = scene.x.layout, scene.y.layout
+        lines, reverse, matches = place_matches(scene.matches, x, y)
+        lines = np.clip(lines, 0, (x.length, y.length))
+        yield _boxes(lines.min(1), lines.max(1), shade_of(matches), reverse)
+
+
+def _longest(batches: Iterable[Array], notes: list[str], noun: str, most: int) -> Array:
+    """The `most` longest runs, by rising score."""
+    kept, total = [np.empty(0, _RUN)], 0
+
+    def trimmed() -> Array:
+        runs = np.concatenate(kept)
+        return runs[np.sort(np.lexsort((runs["score"], runs["width"]))[-most:])]
+
+    for runs in batches:
+        kept.append(runs)
+        total += len(runs)
+        if sum(map(len, kept)) > 4 * most:
+            kept = [trimmed()]
+    if total > most:
+        notes.append(f"the page holds the longest {most:,} of {counted(total, noun)}")
+    runs = trimmed()
+    return runs[np.argsort(runs["score"], kind="stable")]
+
+
+def _columns(runs: Array) -> str:
+    return _packed(b"".join(runs[key].tobytes() for key in _RUN.names or ()))
+
+
+def _row(side: Side, row: Row, notes: list[str]) -> dict[str, Any] | None:
+    features = features_on(side.layout, row)
+    if row.is_graph:
+        features = features[np.isfinite(features["score"])]
+    if len(features) > _MOST_FEATURES:
+        notes.append(f"the track {row.title} is thinned to {_MOST_FEATURES:,} of its features")
+        features = features[np.linspace(0, len(features) - 1, _MOST_FEATURES).astype(int)]
+    if not len(features):
+        return None
+    starts, ends = features["start"], features["end"]
+    stored = {"title": row.title, "colour": row.colour, "starts": starts, "ends": ends}
+    if row.is_graph:
+        values = features["score"]
+        return stored | {
+            "values": values,
+            "low": values.min(initial=0),
+            "high": values.max(initial=0),
+        }
+    lanes = pack(starts, ends)
+    lanes = (features["strand"] != "-").astype(int) if lanes is None else lanes
+    return stored | {
+        "labels": [label[:100] for label in features["label"]],
+        "named": any(features["label"]),
+        "strands": "".join(features["strand"]),
+        "lanes": lanes,
+        "laneCount": lanes.max() + 1,
+    }
+
+
+def _axis(scene: Scene, side: Side, step: int, source: str, notes: list[str]) -> dict[str, Any]:
+    layout, alphabet = side.layout, side.alphabet
+    return {
+        **{
+            key: getattr(layout, key)
+            for key in ("names", "offsets", "starts", "parent_lengths", "title")
+        },
+        "flipped": layout.flipped.astype(int),
+        "units": list(dict.fromkeys(length_unit(alphabet, size) for size in (1, 5000, 10**6))),
+        "step": step,
+        "source": source,
+        "rows": [stored for row in scene.rows if (stored := _row(side, row, notes))],
+    }
+
+
+def _letters(plot: DotPlot, room: int) -> tuple[list[str], list[dict[str, Any]]] | None:
+    """The codes of both inputs, or of the one, and what they mean; None if they do not fit."""
+    sets = [plot.a] if plot.is_self else [plot.a, plot.b]
+    if sum(len(s.codes) for s in sets) > 4 * room:
+        return None
+    codes = [
+        _packed(s.codes.astype(s.codes.dtype.newbyteorder("<")).tobytes(), zlib.Z_HUFFMAN_ONLY)
+        for s in sets
+    ]
+    alphabets: list[dict[str, Any]] = [
+        {
+            "symbols": alphabet.symbols,
+            "complement": alphabet.complement_codes if alphabet.complement else [],
+        }
+        for alphabet in (plot.a.alphabet, plot.b.alphabet)
+    ]
+    return (codes, alphabets) if sum(map(len, codes)) + len(_json(alphabets)) <= room else None
+
+
+def _json(value: object) -> str:
+    return _packed(json.dumps(value, separators=(",", ":"), default=lambda v: v.tolist()).encode())
+
+
+def _controls(scene: Scene, scores: Array) -> dict[str, Any]:
+    """The slider, the shades and the legend, for the runs that are shaded."""
+    plot, named = scene.dots, scene.matches is not None and "identity" in scene.matches
+    lowest, grain = (float(np.floor(scores.min())) if len(scores) else 0), 1.0
+    full, name = (100 if named else None), "Least " + ("% identity" if named else "score")
+    if plot:
+        grain = 1 / plot.filter.scoring.scale
+        lowest, full = plot.filter.cut * grain, plot.window if plot.filter.by_identity else None
+        name = "Stringency" if full else "Threshold"
+    scale = Scale.fitted(scores, lowest, full, even=len(scores) > 100_000)
+    return {
+        "slider": {"min": lowest, "max": float(np.ceil(scale.stops[-1])), "step": grain},
+        "cutName": name,
+        "givenScore": "% identity" if named else "score",
+        "ramps": [ramp(colours) for colours in RAMPS.values()],
+        "levelStarts": np.searchsorted(scale.levels(scores), np.arange(LEVELS)),
+        "legend": [
+            (at, text + "%" * bool(full and at == 1 and len(scale.stops) == 2))
+            for at, text in scale.ticks()
+        ],
+        "strands": ["+-".index(strand) for strand in (plot.strands if plot else "+-")],
+    }
+
+
+def _filter(plot: DotPlot | None) -> dict[str, Any]:
+    if plot is None:
+        return {"window": 0}
+    alphabet, code = plot.filter.scoring.alphabet, plot.genetic_code
+    return {
+        "window": plot.window,
+        "byIdentity": plot.filter.by_identity,
+        "sampled": plot.sampled,
+        "unknown": alphabet.symbols[alphabet.known :],
+        "spaced": int(bool(alphabet.separator)),
+        "codons": PROTEIN.decode(amino_acids(code).ravel()) if code else "",
+    }
+
+
+def page(
+    result: DotPlot | Matches,
+    *,
+    tracks: Tracks = (),
+    features: bool = True,
+    matches: Matches | None = None,
+    dots: bool = True,
+    title: str | None = None,
+    sources: Sequence[str] | None = None,
+    flags: Sequence[str] = (),
+) -> str:
+    """The text of an interactive page of at most about 20 MB. It holds the sequences' letters.
+
+    `sources` and `flags` go into the command that the page shows for plotting a view again.
+    """
+    scene = make_scene(result, tracks, features, matches, dots, title)
+    plot, notes = scene.dots, list[str]()
+    if plot and plot.chance_dots() > _MOST_CHANCE_DOTS:
+        raise LimitError("this filter passes too many dots for a page; raise it, or draw a PNG")
+    most = MOST_RUNS // (2 if plot and scene.matches is not None else 1)
+    runs = _longest(_own_runs(plot) if plot else (), notes, "run", most)
+    given = _longest(_given_runs(scene), notes, "given pair", most)
+    stored: dict[str, Any] = {"runs": _columns(runs), "given": _columns(given), "letters": []}
+
+    if sources is None:
+        sources = [
+            f"{s.sequences.source or n}.fa" if s.sequences else ""
+            for s, n in ((scene.x, "a"), (scene.y, "b"))
+        ]
+    sides = zip((scene.x, scene.y), plot.steps if plot else (1, 1), sources, strict=True)
+    axes = [_axis(scene, side, step, source, notes) for side, step, source in sides]
+    room = LARGEST_PAGE - len(stored["runs"]) - len(stored["given"]) - len(_json(axes))
+    if room < 0:
+        raise LimitError("the names and tracks alone would pass the page's 20 MB; draw a PNG")
+    if plot and (letters := _letters(plot, room)):
+        stored["letters"] = letters[0]
+        axes = [axis | alphabet for axis, alphabet in zip(axes, letters[1], strict=True)]
+    elif plot:
+        notes.append("the letters do not fit in the page; plot a region to see them")
+
+    for note in (notes := list(dict.fromkeys(notes))):
+        log.warning("%s", note)
+    about = {
+        "title": scene.title,
+        "settings": scene.settings,
+        "isSelf": scene.is_self,
+        "axes": axes,
+    }
+    about |= {"notes": "\n".join(f"{note[0].upper()}{note[1:]}." for note in notes)}
+    about |= {
+        "flags": [*flags, *["--fast"] * bool(plot and plot.sampled)],
+        "typed": "--text" in flags,
+    }
+    stored["about"] = _json(
+        about | _filter(plot) | _controls(scene, (runs if plot else given)["score"])
+    )
+    assets = files("seqpat.plot") / "assets"
+    return Template((assets / "page.html").read_text("utf-8")).substitute(
+        title=html.escape(scene.title),
+        style=(assets / "page.css").read_text("utf-8"),
+        script="\n".join((assets / f"{name}.js").read_text("utf-8") for name in _SCRIPTS),
+        data=json.dumps(stored),
+    )

@@ -1,0 +1,68 @@
+"""A sequence's repeats as tracks along its dot plot against itself."""
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from seqpat import dotmatrix
+from seqpat.core import Regions
+from seqpat.core.previews import shorten
+from seqpat.plot.dotplot import dotplot
+from seqpat.plot.style import Size, length_unit
+from seqpat.repeats import RepeatSummary
+
+_OWN_ROWS = 3
+_TIMES = "\N{MULTIPLICATION SIGN}"
+_LONGEST_MOTIF = 6
+
+
+def _plain(regions: Regions, label: str = "") -> Regions:
+    """Only the places, of which the first bears the label."""
+    labels = np.full(len(regions), "", object)
+    labels[:1] = label
+    columns = {key: regions[key] for key in Regions.leading}
+    return Regions(columns | {"label": labels})
+
+
+def _arrays(summary: RepeatSummary) -> Regions:
+    """Labelled by the unit where that is short, and else by its length."""
+    arrays, alphabet = summary.tandem, summary.sequences.alphabet
+    spelled, symbols = alphabet.unit == "letters", length_unit(alphabet, 1)[1]
+    rows = zip(*(arrays[key].tolist() for key in ("period", "copies", "consensus")), strict=True)
+    labels = [
+        f"{copies:,.0f}{_TIMES}"
+        + (unit if spelled and period <= _LONGEST_MOTIF else f"{period:,} {symbols}")
+        for period, copies, unit in rows
+    ]
+    return _plain(arrays).with_columns(label=np.array(labels, object))
+
+
+def _tracks(summary: RepeatSummary) -> dict[str, Regions]:
+    tracks = {"tandem": _arrays(summary)}
+    if (copies := summary.copies) is not None:
+        for family in range(1, _OWN_ROWS + 1):
+            tracks[f"family {family}"] = _plain(copies[copies["family"] == family])
+        tracks["others"] = _plain(copies[copies["family"] > _OWN_ROWS])
+    if (phrases := summary.phrases) is not None:
+        for k in range(min(len(phrases), _OWN_ROWS + 1)):
+            tracks[f"phrase {k + 1}"] = _plain(
+                phrases[k : k + 1].occurrences(), phrases["phrase"][k]
+            )
+    return tracks
+
+
+def repeats(
+    summary: RepeatSummary,
+    ax: Axes | None = None,
+    *,
+    title: str | None = None,
+    size: Size = None,
+    dpi: int | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+) -> Axes:
+    """Draw the tandem arrays, and the main families or phrases, beside the self dot plot."""
+    plot = dotmatrix.dotplot(summary.sequences, seed=seed, threads=threads)
+    if title is None:
+        title = f"{shorten(plot.layouts[0].title, 45)}: {summary.share:.1%} repetitive"
+    tracks = _tracks(summary)
+    return dotplot(plot, ax, tracks=tracks, features=False, title=title, size=size, dpi=dpi)

@@ -1,0 +1,5 @@
+"""Search a database by sequence, with E-values."""
+
+from seqpat.searching.search import search
+
+__all__ = ["search"]

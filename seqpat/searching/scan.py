@@ -1,0 +1,96 @@
+"""The local score of every query against every target, in blocks."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from seqpat.alignment.ranges import score_ranges
+from seqpat.alignment.scheme import SMALL_TABLE
+from seqpat.core import Array, Scoring, SequenceSet
+from seqpat.core.arrays import frozen
+
+_GROUP = 64
+"""The most targets that share a register, on any CPU."""
+_BLOCK_CELLS = 1 << 31
+_LONGEST_IN_LANES = 40_000
+
+
+class Block(NamedTuple):
+    """Record numbers. The targets come longest first."""
+
+    queries: Array
+    targets: Array
+    in_lanes: bool
+
+
+@lru_cache(maxsize=8)
+def _byte_table(scoring: Scoring) -> Array | None:
+    """The scores as bytes, if they fit. The last code is padding, which pairs with nothing."""
+    size = len(scoring.alphabet)
+    if size >= SMALL_TABLE or max(scoring.scaled(scoring.gap_open), abs(scoring.table).max()) > 127:
+        return None
+    return frozen(np.pad(scoring.table, (0, SMALL_TABLE - size), constant_values=-128).astype("i1"))
+
+
+def _runs(weights: Array, budget: float) -> list[Array]:
+    """Consecutive positions whose weights add up to about the budget."""
+    shares = (np.cumsum(weights) - weights) // budget
+    return np.split(np.arange(len(weights)), np.flatnonzero(np.diff(shares)) + 1)
+
+
+def blocks(
+    queries: SequenceSet, chosen: Array, targets: SequenceSet, scoring: Scoring
+) -> Iterator[Block]:
+    """Blocks of a fraction of a second that cover the chosen queries and all targets.
+
+    Targets of like length share the lanes. A few that are much longer than the next would leave
+    the lanes idle, and go pair by pair.
+    """
+    order = np.argsort(-targets.lengths, kind="stable")[: np.count_nonzero(targets.lengths)]
+    lengths = targets.lengths[order]
+    ahead = np.concatenate([lengths[_GROUP // 3 :], np.zeros(_GROUP // 3)])[: len(order)]
+    fits = (2 * ahead > lengths) & (lengths <= _LONGEST_IN_LANES)
+    alone = int(fits.argmax()) if fits.any() and _byte_table(scoring) is not None else len(order)
+    if not len(chosen):
+        return
+    sizes = queries.lengths[chosen] + 32
+    for lanes, records, unit in ((False, order[:alone], 1), (True, order[alone:], _GROUP)):
+        widths = (targets.lengths[records[::unit]] + 32) * (unit if lanes else 3)
+        for groups in _runs(widths, _BLOCK_CELLS / max(1, sizes.sum())) if len(records) else ():
+            part = records[groups[0] * unit : (groups[-1] + 1) * unit]
+            for some in _runs(sizes, 2 * _BLOCK_CELLS / widths[groups].sum()):
+                yield Block(chosen[some], part, lanes)
+
+
+def _ranges(records: SequenceSet, chosen: Array) -> Array:
+    return np.stack([records.offsets[chosen], records.offsets[chosen + 1]], 1)
+
+
+def block_scores(
+    queries: SequenceSet, targets: SequenceSet, scoring: Scoring, block: Block
+) -> Array:
+    """The scores with a row for each query: in bytes first, and again where those overflow."""
+    from seqpat.compute.simd import REGISTER_BYTES, aligned
+    from seqpat.searching._lanes import STEP, local_scores
+
+    in_a, in_b = _ranges(queries, block.queries), _ranges(targets, block.targets)
+    small = np.full((len(in_a), len(in_b)), 255, np.uint8)
+    short = np.diff(in_a)[:, 0] <= _LONGEST_IN_LANES
+    if block.in_lanes and short.any() and (table := _byte_table(scoring)) is not None:
+        columns = aligned((np.diff(in_b[0])[0] + STEP) * REGISTER_BYTES, np.int8)
+        work = aligned((SMALL_TABLE * STEP + 2 * np.diff(in_a[short]).max()) * REGISTER_BYTES, "i1")
+        gaps = scoring.scaled(scoring.gap_open), scoring.scaled(scoring.gap_extend)
+        out = small[short]
+        sides = (queries.codes, in_a[short]), (targets.codes, in_b)
+        local_scores(table, gaps, *sides, columns, work, out)
+        small[short] = out
+    scores = scoring.unscaled(small.astype(np.int64))
+    i, j = np.nonzero(small == 255)
+    if len(i):
+        ranges = np.hstack([in_a[i], in_b[j]])
+        scores[i, j] = score_ranges(
+            queries.codes, targets.codes, ranges, scoring, mode="local", threads=1
+        )
+    return scores

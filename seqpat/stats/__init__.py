@@ -1,0 +1,1 @@
+"""What chance would give: null distributions, Karlin-Altschul statistics and false discoveries."""
