@@ -11,7 +11,7 @@ from seqpat.core import Array
 from seqpat.core.previews import counted
 from seqpat.dotmatrix import dotplot
 from seqpat.errors import DataError
-from seqpat.plot import dots
+from seqpat.plot.dotplot import dotplot as draw_dots
 from seqpat.plot.style import FAINT, INK, Size, styled
 
 _HIGHLIGHT = "#ffdf80"
@@ -68,7 +68,7 @@ def alignment(
     a, b = found[0].a, found[0].b
     turned = any(one.strand == "-" for one in found)
     plot = dotplot(a, b, strand="both" if turned else "forward", threads=threads)
-    ax = dots.dotplot(plot, ax, title=title, size=size, dpi=dpi)
+    ax = draw_dots(plot, ax, title=title, size=size, dpi=dpi)
     lines = [line for one in found for line in _lines(one)]
     band = LineCollection(lines, colors=_HIGHLIGHT, lw=5, zorder=0.7, joinstyle="round")
     thread = LineCollection(lines, colors=INK, lw=0.4, zorder=0.8)

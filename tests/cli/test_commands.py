@@ -124,7 +124,7 @@ def test_minimap2_and_seqpat_agree_on_sides_and_strands(cli, file):
             "paxillin.fa, record 'PAXI_HUMAN', position 4: 'L' is not DNA",
         ),
         ([PAXILLIN, LAMBDA], 1, "paxillin is protein, lambda is dna"),
-        ([PAXILLIN, "--strand", "reverse"], 1, "no reverse strand"),
+        ([PAXILLIN, "--strand", "reverse"], 2, "no reverse strand"),
         ([PAXILLIN, "--track", LAMBDA], 1, "holds no regions"),
         ([PAXILLIN, "-w", "5", "-s", "9"], 2, "from 1 to the window"),
         ([PAXILLIN, "-o", "x.jpg"], 2, "use one of"),
