@@ -6,8 +6,8 @@ import numpy as np
 
 from seqpat.classifiers.learner import Evidence, Learner
 from seqpat.compute import require_memory
-from seqpat.core import Alphabet, Array, Features, SequenceSet
-from seqpat.distance import WordCounts, count_words
+from seqpat.core import Array, Features, SequenceSet
+from seqpat.kmers import KmerCounts, count_kmers
 
 _LARGEST_DENSE = 1 << 24
 
@@ -21,19 +21,14 @@ class Generative(Learner):
         return Evidence.of_scores(self.present, likelihoods + self.log_shares, strangeness)
 
 
-def longest_word(alphabet: Alphabet, possible: float, most: int = 8) -> int:
-    """The longest word of which there are at most so many kinds."""
-    return int(np.clip(math.log(max(possible, 1), max(alphabet.definite, 2)) + 1e-9, 1, most))
-
-
 class WordBayes(Generative):
     """Words are independent draws. A class's counts are smoothed with those of all classes."""
 
     by_composition = True
 
-    def _count(self, records: SequenceSet) -> WordCounts:
+    def _count(self, records: SequenceSet) -> KmerCounts:
         assert self.settings.word
-        return count_words(records.without_gaps(), self.settings.word, canonical=self.either_strand)
+        return count_kmers(records.without_gaps(), self.settings.word, canonical=self.either_strand)
 
     def learn(self) -> None:
         from scipy.sparse import csr_array
@@ -53,7 +48,7 @@ class WordBayes(Generative):
         )
         self.table = table.toarray() if math.prod(table.shape) <= _LARGEST_DENSE else table
         self.each_word = np.log(strength / (sizes + strength))
-        self.unseen -= self.words.length * math.log(max(self.records.alphabet.definite, 2))
+        self.unseen -= self.words.k * math.log(max(self.records.alphabet.definite, 2))
 
     def evidence(self, queries: SequenceSet) -> Evidence:
         words = self._count(queries)

@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from seqpat.classifiers.bayes import Gaussian, WordBayes, longest_word
+from seqpat.classifiers.bayes import Gaussian, WordBayes
 from seqpat.classifiers.finders import choose_distance
 from seqpat.classifiers.learner import Learner
 from seqpat.classifiers.neighbours import Neighbours
@@ -15,6 +15,7 @@ from seqpat.classifiers.settings import Settings, flag
 from seqpat.classifiers.vectors import OnVectors
 from seqpat.core import BITS, DNA, PROTEIN, Array, Features, SequenceSet
 from seqpat.errors import DataError, OptionError
+from seqpat.kmers import longest_kmer
 
 Plan: TypeAlias = tuple[type[Learner], Settings]
 
@@ -82,13 +83,13 @@ def _of_method(records: Records, classes: Array, settings: Settings) -> list[Pla
         return [(PositionBayes, settings)]
     if method == "bayes":
         most = max(1, min(8, int(np.median(records.lengths)) // 4))
-        words = [longest_word(alphabet, kinds, most) for kinds in (16 * symbols, symbols / 50)]
+        words = [longest_kmer(alphabet, kinds, most) for kinds in (16 * symbols, symbols / 50)]
         tried = dict.fromkeys([settings.word] if settings.word else words)
         return [(WordBayes, replace(settings, word=word)) for word in tried]
     if method in ("markov", "hmm"):
         from seqpat.classifiers.models import Models
 
-        orders = [longest_word(alphabet, symbols / n, 7) - 1 for n in (10, 200)]
+        orders = [longest_kmer(alphabet, symbols / n, 7) - 1 for n in (10, 200)]
         least = int(alphabet.definite <= _SMALL_ALPHABET)
         orders = [max(orders[0], least), orders[1]] if method == "markov" else [0]
         tried = dict.fromkeys(orders if settings.order is None else [settings.order])

@@ -16,7 +16,7 @@ from seqpat.distance.metrics import Cost, Edit, EitherStrand, Hamming, Identity
 from seqpat.distance.rows import column_scales
 from seqpat.distance.tiles import Tile
 from seqpat.errors import OptionError
-from seqpat.kmers.counts import telling_length
+from seqpat.kmers import distinctive_length
 from seqpat.searching.scan import block_scores, blocks
 
 BLENDED = 32
@@ -138,7 +138,7 @@ class WordFinder(Finder):
 
     def __init__(self, records: SequenceSet, settings: Settings) -> None:
         super().__init__(records, settings)
-        word = settings.word or telling_length(records.alphabet, records.lengths.mean())
+        word = settings.word or distinctive_length(records.alphabet, records.lengths.mean())
         canonical = bool(records.alphabet.complement) and settings.strand != "forward"
         self.index = WordIndex(records, word, canonical, settings.threads)
         self.label = f"shared {word}-mers"
@@ -200,7 +200,7 @@ class MetricFinder(Finder):
         super().__init__(records, settings)
         self.options = {"word": settings.word, **settings.comparing}
         if settings.metric in ("jaccard", "cosine", "mash") and not settings.word:
-            self.options["word"] = telling_length(records.alphabet, records.lengths.mean())
+            self.options["word"] = distinctive_length(records.alphabet, records.lengths.mean())
         self.strand: str | None = "forward"
         one = records.select([int(records.lengths.argsort()[len(records) // 2])])
         probe = self.metric(one, one)

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from seqpat.classifiers.bayes import longest_word
 from seqpat.classifiers.choice import settle
 from seqpat.classifiers.classifier import batches, fitting_lengths, labelled, neighbour_columns
 from seqpat.classifiers.finders import BLENDED, Nearest, choose_finder
@@ -27,6 +26,7 @@ from seqpat.core import Alphabet, Array, SequenceSet, Table
 from seqpat.errors import DataError, OptionError
 from seqpat.evaluation import folds
 from seqpat.io.columns import to_number
+from seqpat.kmers import longest_kmer
 
 COVERAGE = 0.9
 _TRIALS = 2000
@@ -145,7 +145,7 @@ class Regressor:
         if options.get("positions") is None and not settings.word and _fixed(self.records):
             views.append(replace(views[0], positions=not views[0].positions))
         if isinstance(self.records, SequenceSet) and not (settings.word or settings.positions):
-            short = longest_word(self.records.alphabet, 20, 2)
+            short = longest_kmer(self.records.alphabet, 20, 2)
             views += [] if settings.pca else [replace(views[0], positions=False, word=short)]
         models: list[_Linear | _Mean] = [
             _Linear(self.records, self.targets, view) for view in views if "linear" in methods

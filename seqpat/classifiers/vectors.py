@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from seqpat.classifiers.bayes import Gaussian, longest_word
+from seqpat.classifiers.bayes import Gaussian
 from seqpat.classifiers.learner import Evidence, Learner
 from seqpat.classifiers.neighbours import Neighbours
 from seqpat.classifiers.positions import symbol_grid
@@ -14,9 +14,9 @@ from seqpat.classifiers.records import Records, common_length, table_of
 from seqpat.classifiers.settings import Settings
 from seqpat.compute import require_memory
 from seqpat.core import Array, Features, SequenceSet
-from seqpat.distance import WordCounts, count_words
 from seqpat.distance.rows import column_scales
 from seqpat.errors import DataError, OptionError
+from seqpat.kmers import KmerCounts, count_kmers, longest_kmer
 
 MOST_WORDS = 4096
 _HIDDEN = 32
@@ -40,12 +40,12 @@ class Vectors:
             self.symbols = records.alphabet.symbols[: records.alphabet.definite]
             self.columns = [f"{k + 1}:{s}" for k in range(self.length) for s in self.symbols]
         else:
-            self.word = settings.word or longest_word(records.alphabet, 1100, 6)
+            self.word = settings.word or longest_kmer(records.alphabet, 1100, 6)
             self.canonical = bool(records.alphabet.complement) and settings.strand != "forward"
             self.label, words = f"{self.word}-mers", self._count(records)
             if not len(words.keys):
                 raise DataError(f"no training record has a word of {self.word}; lower `word`")
-            common = np.lexsort((words.keys, -np.bincount(words.words)))[:MOST_WORDS]
+            common = np.lexsort((words.keys, -np.bincount(words.kmers)))[:MOST_WORDS]
             self.words = replace(words, keys=words.keys[common], places=words.places[common])
             self.columns = self.words.spelled()
         if settings.pca:
@@ -58,8 +58,8 @@ class Vectors:
             self.label = f"{settings.pca} principal components of {self.label}"
             self.columns = [f"pc{k + 1}" for k in range(settings.pca)]
 
-    def _count(self, records: SequenceSet) -> WordCounts:
-        return count_words(records.without_gaps(), self.word, canonical=self.canonical)
+    def _count(self, records: SequenceSet) -> KmerCounts:
+        return count_kmers(records.without_gaps(), self.word, canonical=self.canonical)
 
     def __call__(self, records: Records) -> Array:
         require_memory(24 * len(records) * len(self.columns), "the features", "use `method='knn'`")

@@ -11,8 +11,9 @@ import numpy as np
 
 from seqpat.compute import run_tasks
 from seqpat.core import Array, SequenceSet
-from seqpat.distance import Metric, count_words
+from seqpat.distance import Metric
 from seqpat.distance.tiles import Tile
+from seqpat.kmers import count_kmers
 
 _TASK_SYMBOLS = 1 << 18
 _RIDGE = 0.06
@@ -36,8 +37,8 @@ class _Part(NamedTuple):
 def _distinct_words(job: tuple[SequenceSet, int, bool], span: range) -> _Part:
     """Counted a run at a time, the tables stay in the cache and the threads share the work."""
     records, word, canonical = job
-    found = count_words(records.select(span).without_gaps(), word, canonical=canonical)
-    return _Part(np.diff(found.offsets), found.words.astype(np.uint32), found.keys.copy())
+    found = count_kmers(records.select(span).without_gaps(), word, canonical=canonical)
+    return _Part(np.diff(found.offsets), found.kmers.astype(np.uint32), found.keys.copy())
 
 
 class Rows(NamedTuple):

@@ -5,8 +5,7 @@ What other parts of seqpat build on:
 - `choose_metric(a, b, metric=, **options)` gives a `Metric`, which has done its preparation.
   `matrix_of`, `nearest_of` and `pairs_of` query it, and `Metric.between` compares a few chosen
   records. A new distance is a subclass, listed in `metrics.METRICS`.
-- `count_words` gives the sparse table of k-mer counts; `WordCounts.like` puts new sequences
-  under the columns of a training set.
+- `count_words` is `seqpat.kmers.count_kmers`, under the name that the manual gives it.
 """
 
 from seqpat.distance.choice import choose_metric, default_metric
@@ -19,11 +18,10 @@ from seqpat.distance.queries import (
     pairs_of,
 )
 from seqpat.distance.tiles import Metric
-from seqpat.kmers.counts import WordCounts, count_words
+from seqpat.kmers import count_kmers as count_words
 
 __all__ = [
     "Metric",
-    "WordCounts",
     "choose_metric",
     "close_pairs",
     "count_words",

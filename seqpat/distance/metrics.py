@@ -14,7 +14,7 @@ from seqpat.distance.outlines import Outline
 from seqpat.distance.tiles import Metric, Tile
 from seqpat.errors import DataError, OptionError
 from seqpat.io.matrices import MatrixLike
-from seqpat.kmers.counts import count_words, telling_length
+from seqpat.kmers import RecordIndex, count_kmers, distinctive_length
 
 _LONGEST_TABLE = 10**10
 
@@ -197,23 +197,21 @@ class _Words(Metric):
         sample: int = 1,
         strand: str | None = None,
     ) -> None:
-        from seqpat.kmers._counts import index_of
-
         super().__init__(a, b)
         if word is None:
-            word = telling_length(
+            word = distinctive_length(
                 a.alphabet, (len(a.codes) + len(b.codes)) / (len(a) + len(b) or 1)
             )
         canonical = bool(a.alphabet.complement) if strand is None else strand == "both"
-        columns = count_words(b, word, canonical=canonical, sample=sample)
-        rows = columns if a is b else count_words(a, word, canonical=canonical, sample=sample)
+        columns = count_kmers(b, word, canonical=canonical, sample=sample)
+        rows = columns if a is b else count_kmers(a, word, canonical=canonical, sample=sample)
         if not self.counted:
             rows, columns = (replace(c, counts=np.ones_like(c.counts)) for c in (rows, columns))
         norms = (c.sums(c.counts**2) for c in (rows, columns))
         self.a_norms, self.b_norms = (np.where(norm, norm, np.nan) for norm in norms)
         rows = rows if a is b else rows.like(columns)
-        self.rows = rows.offsets, rows.words, rows.counts
-        self.index = index_of(columns.offsets, columns.words, columns.counts, len(columns.keys))
+        self.rows = rows.rows
+        self.index = RecordIndex.of(columns)
         self.word, self.widths = word, (len(b), len(b))
         self.label = self.label.format(word) + (f", 1 in {sample:,} sampled" if sample > 1 else "")
         self.undefined = f"a sequence with no word of {word} definite symbols (see `word`)"
@@ -226,9 +224,7 @@ class _Words(Metric):
         """Distances from the rows' products with the columns, and of each with itself."""
 
     def fill(self, tile: Tile, cutoff: float) -> Array:
-        from seqpat.kmers._counts import products
-
-        shared = products(*self.rows, tile.rows, self.index).take(tile.columns, axis=1)
+        shared = self.index.products(self.rows, tile.rows).take(tile.columns, axis=1)
         return self.of_products(shared, self.a_norms[tile.rows, None], self.b_norms[tile.columns])
 
 

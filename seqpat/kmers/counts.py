@@ -1,19 +1,18 @@
 """Count the words (k-mers) of each sequence, over any alphabet.
 
 >>> from seqpat import sequences
->>> found = count_words(sequences(["GATGAT", "ATNAT"]), 2)
+>>> found = count_kmers(sequences(["GATGAT", "ATNAT"]), 2)
 >>> found.spelled(), found.to_scipy().toarray().tolist()
 (['GA', 'AT', 'TG'], [[2, 2, 1], [0, 2, 0]])
 """
 
-import math
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from seqpat.compute import require_memory
-from seqpat.core import Alphabet, Array, SequenceSet
+from seqpat.core import Array, SequenceSet
 from seqpat.errors import OptionError
 
 LONGEST_WORD = 256
@@ -21,35 +20,47 @@ _BYTES_PER_WORD = 100
 _STEP = 1 << 20
 
 
+class KmerRows(NamedTuple):
+    """The bare rows of a table of k-mers, as kernels and other machines take them."""
+
+    offsets: Array
+    kmers: Array
+    values: Array
+
+
 @dataclass(frozen=True, eq=False)
-class WordCounts:
+class KmerCounts:
     """A sparse table, with a row for each record and a column for each word that occurs.
 
     Record k has the words `words[offsets[k]:offsets[k + 1]]`, each as often as `counts` says.
     """
 
     offsets: Array
-    words: Array
+    kmers: Array
     counts: Array
     keys: Array
     """A number for each word, the same in any set with this alphabet and these settings."""
     places: Array
     """Where each word first starts in the codes of `sequences`."""
     sequences: SequenceSet
-    length: int
+    k: int
     canonical: bool
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
-    def like(self, other: "WordCounts") -> "WordCounts":
+    @property
+    def rows(self) -> KmerRows:
+        return KmerRows(self.offsets, self.kmers, self.counts)
+
+    def like(self, other: "KmerCounts") -> "KmerCounts":
         """These rows under the columns of another table. Words that it lacks are left out."""
         from seqpat.kmers._counts import positions_in
 
-        columns = positions_in(other.keys, self.keys)[self.words]
+        columns = positions_in(other.keys, self.keys)[self.kmers]
         kept = columns >= 0
         offsets = np.concatenate([[0], np.cumsum(kept)])[self.offsets]
-        return replace(other, offsets=offsets, words=columns[kept], counts=self.counts[kept])
+        return replace(other, offsets=offsets, kmers=columns[kept], counts=self.counts[kept])
 
     def sums(self, values: Array) -> Array:
         """For each record, the sum of `values`, which lie as `counts` does."""
@@ -60,7 +71,7 @@ class WordCounts:
         source, alphabet = self.sequences, self.sequences.alphabet
         records = source.locate(self.places)[0][:, None]
         starts = source.offsets[records]
-        steps = self.places[:, None] - starts + np.arange(self.length)
+        steps = self.places[:, None] - starts + np.arange(self.k)
         rows = source.codes[starts + steps % source.lengths[records]]
         if not self.canonical:
             return list(map(alphabet.decode, rows))
@@ -71,17 +82,12 @@ class WordCounts:
         from scipy.sparse import csr_array
 
         shape = len(self), len(self.keys)
-        return csr_array((self.counts, self.words, self.offsets), shape, copy=True)
+        return csr_array((self.counts, self.kmers, self.offsets), shape, copy=True)
 
 
-def telling_length(alphabet: Alphabet, length: float) -> int:
-    """The shortest word that a random sequence of this length holds once in a hundred."""
-    return max(1, math.ceil(math.log(99 * max(length, 1), max(alphabet.definite, 2))))
-
-
-def count_words(
+def count_kmers(
     sequences: SequenceSet, length: int, *, canonical: bool = False, sample: int = 1
-) -> WordCounts:
+) -> KmerCounts:
     """Count the words of definite symbols, across the origin too if a record is circular.
 
     `canonical` counts a word and its reverse complement as one. `sample` keeps about one word
@@ -103,4 +109,4 @@ def count_words(
     tally, size = Tally(sequences, length, canonical, sample), len(sequences.codes)
     for begin in range(0, size, _STEP):
         tally.add(begin, min(begin + _STEP, size))
-    return WordCounts(*tally.result(), sequences, length, canonical)
+    return KmerCounts(*tally.result(), sequences, length, canonical)

@@ -8,9 +8,9 @@ import numpy as np
 from seqpat.compute import require_memory
 from seqpat.core import DNA, Alphabet, Array, Features, SequenceSet
 from seqpat.core.options import at_least, refuse
-from seqpat.distance import count_words
 from seqpat.distance.rows import column_scales
 from seqpat.errors import DataError
+from seqpat.kmers import count_kmers
 from seqpat.mining.records import RecordsLike, as_records
 
 _BYTES_PER_CELL = 32
@@ -58,7 +58,7 @@ def _word_table(
     length = word or (4 if records.alphabet == DNA else 1)
     # The composition of DNA is A, C, G and T, unless the strands are asked to be one.
     both = records.alphabet.uses_both_strands(strand) and (length > 1 or strand == "both")
-    found = count_words(records, length, canonical=both)
+    found = count_kmers(records, length, canonical=both)
     if not len(found.keys):
         raise DataError(f"no record holds a word of {length} definite symbols; lower `word`")
     size = f"a table of {len(found):,} records by {len(found.keys):,} words"
@@ -67,7 +67,7 @@ def _word_table(
     order = np.argsort(np.array(texts, object), kind="stable")
     values = np.zeros((len(found), len(texts)))
     rows = np.arange(len(found)).repeat(np.diff(found.offsets))
-    values[rows, np.argsort(order)[found.words]] = found.counts
+    values[rows, np.argsort(order)[found.kmers]] = found.counts
     values /= 1 if counts else values.sum(axis=1, keepdims=True).clip(1)
     return Features(records.names, tuple(texts[k] for k in order), values)
 

@@ -8,9 +8,9 @@ from seqpat.compute import log
 from seqpat.core import Alphabet, Array, Features, SequenceSet, Table
 from seqpat.core.encoding import share_alphabet
 from seqpat.core.options import at_least, refuse, require_probability
-from seqpat.distance import count_words
 from seqpat.distance.rows import column_scales
 from seqpat.errors import DataError
+from seqpat.kmers import count_kmers
 from seqpat.mining.outlier_scores import Measure, strangeness, usual_order, usual_word
 from seqpat.mining.positions import WORD_JOINT, telling_words
 from seqpat.mining.records import Records, RecordsLike, as_records, content_order
@@ -146,14 +146,14 @@ def _row_distances(rows: Array, reference: Array, neighbours: int) -> Measure:
 def _odd_words(records: SequenceSet, reference: SequenceSet, length: int) -> list[str]:
     """The words of each record that are most in excess of their share of the reference."""
     canonical = bool(records.alphabet.complement)
-    own = count_words(records, length, canonical=canonical)
-    usual = count_words(reference, length, canonical=canonical)
+    own = count_kmers(records, length, canonical=canonical)
+    usual = count_kmers(reference, length, canonical=canonical)
     total, usual = usual.counts.sum(), usual.like(own)
-    shares = (np.bincount(usual.words, usual.counts, len(own.keys)) + 0.5) / (total + 1)
+    shares = (np.bincount(usual.kmers, usual.counts, len(own.keys)) + 0.5) / (total + 1)
     rows = np.arange(len(own)).repeat(np.diff(own.offsets))
-    expected = own.sums(own.counts)[rows] * shares[own.words]
+    expected = own.sums(own.counts)[rows] * shares[own.kmers]
     return telling_words(
-        (rows, own.words, own.counts, expected),
+        (rows, own.kmers, own.counts, expected),
         len(own),
         lambda words: replace(own, places=own.places[words]).spelled(),
     )

@@ -16,7 +16,7 @@ _AHEAD = 12
 def sketch(source: Any, form: Any, latest: Array, rows: Any) -> None:
     """List the distinct buckets that each record's sampled words hash to.
 
-    Unlike `count_words` this keeps no vocabulary, which would take most of a run's time.
+    Unlike `count_kmers` this keeps no vocabulary, which would take most of a run's time.
     `latest` holds the stamp of the last record in each bucket. With `only_seen`, a bucket that
     is still empty is left out: no query will ask for it.
     """
