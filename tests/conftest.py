@@ -53,7 +53,7 @@ def cli(tmp_path, monkeypatch):
 
     def run(*words, code=0, stdin=None):
         result = CliRunner().invoke(main, list(map(str, words)), stdin, catch_exceptions=False)
-        assert result.exit_code == code, result.stderr
+        assert result.exit_code in np.atleast_1d(code), result.stderr
         assert "internal error" not in result.stderr
         return result
 

@@ -33,7 +33,7 @@ class _Commands(click.Group):
             commands = {name.ljust(width): self.get_command(ctx, name) for name in names}
             with formatter.section(title):
                 formatter.write_dl(
-                    [(n, c.get_short_help_str(70)) for n, c in commands.items() if c]
+                    [(n, c.get_short_help_str(200)) for n, c in commands.items() if c]
                 )
 
 

@@ -12,7 +12,7 @@ import time
 from contextlib import suppress
 from threading import Thread
 
-_PATIENCE = 0.5  # seconds for the command to unwind by itself
+_PATIENCE = 0.5  # seconds for the command to unwind by itself: Ctrl-C acts within one
 
 
 def _watch(signals: socket.socket, _sender: socket.socket) -> None:

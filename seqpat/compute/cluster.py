@@ -16,7 +16,10 @@ Client: TypeAlias = Any
 """A `dask.distributed.Client`."""
 
 PATIENCE = 10.0
-"""Seconds to wait for a scheduler, or for a worker while there is none."""
+"""Seconds to wait for a scheduler, or for a worker while there is none.
+
+That is long enough for a worker that died to be restarted, and short enough to sit through.
+"""
 
 current_client: ContextVar[Client | None] = ContextVar("current_client", default=None)
 

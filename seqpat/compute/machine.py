@@ -10,6 +10,8 @@ from pathlib import Path
 from seqpat.errors import LimitError
 
 _CGROUPS = Path("/sys/fs/cgroup")
+_USABLE = 0.8
+"""The share of memory that one step may plan on. Python, Numba and the inputs need the rest."""
 
 
 def _cgroup_numbers(*names: str) -> list[list[int]]:
@@ -55,6 +57,6 @@ def memory_limit() -> int:
 
 def require_memory(size: float, what: str, cure: str) -> None:
     """Refuse, before allocating, a job that needs more bytes than there are."""
-    if size > 0.8 * memory_limit():
+    if size > _USABLE * memory_limit():
         amounts = f"about {size / 1e9:,.1f} GB of memory, of {memory_limit() / 1e9:,.1f} GB here"
         raise LimitError(f"{what} needs {amounts}; {cure}")

@@ -26,6 +26,9 @@ Shared = TypeVar("Shared")
 Task = TypeVar("Task")
 Value = TypeVar("Value")
 
+_MOST_THREADS = 1024
+"""More than any machine has cores, and few enough that a mistyped number does no harm."""
+
 
 def public_call(function: Callable[P, Value]) -> Callable[P, Value]:
     """Give `threads`, `seed` and `client` the one meaning that they have in every call."""
@@ -75,7 +78,7 @@ def run_tasks(
     their results rather than write them into `shared`.
     """
     total = len(tasks) if isinstance(tasks, Sized) else None
-    count = min(threads or default_threads(), 1024 if total is None else total)
+    count = min(threads or default_threads(), _MOST_THREADS if total is None else total)
     results: Iterator[Value]
     if portable and (client := current_client.get()) is not None:
         results = _in_order(partial(Workers, client, function, shared), tasks)

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -175,3 +176,8 @@ def test_help_loads_nothing_heavy():
 def test_every_public_name_exists():
     for package in (seqpat, seqpat.plot):
         assert all(getattr(package, name) is not None for name in package.__all__)
+
+
+@pytest.mark.parametrize("group", ["", "repeats", "hmm", "evaluate", "encode"])
+def test_no_summary_is_cut_off(cli, group):
+    assert not re.search(r"[a-z]\.\.\.$", cli(*group.split(), "--help").stdout, re.MULTILINE)
