@@ -22,18 +22,16 @@ _FOREIGN = 255
 
 
 class SymbolError(DataError):
-    """A symbol outside the alphabet, at a 0-based position of whatever was being encoded."""
+    """A symbol outside the alphabet. Where a model fixes the alphabet, set another `cure`."""
 
     def __init__(self, symbol: str, position: int, alphabet: "Alphabet") -> None:
-        self.position = position
         if alphabet == DNA and symbol.isalpha() and symbol.isascii():
-            self.problem = f"{symbol!r} is not DNA; pass `alphabet='protein'` if these are proteins"
+            problem, cure = "is not DNA", "pass `alphabet='protein'` if these are proteins"
         else:
-            self.problem = (
-                f"{symbol!r} is not in the {alphabet.name} alphabet; "
-                "remove it, or pass `alphabet='text'` to take any character"
-            )
-        super().__init__(f"position {position + 1:,}: {self.problem}")
+            problem = f"is not in the {alphabet.name} alphabet"
+            cure = "remove it, or pass `alphabet='text'` to take any character"
+        super().__init__(f"{symbol!r} {problem}", cure, position=position)
+        self.symbol = symbol
 
 
 @dataclass(frozen=True, repr=False)

@@ -80,9 +80,10 @@ def _encode(
     try:
         return alphabet.encode(symbols)
     except SymbolError as error:
-        record = int(np.searchsorted(offsets, error.position, side="right")) - 1
-        place = f"record {names[record]!r}, position {error.position - offsets[record] + 1:,}"
-        raise DataError(f"{place}: {error.problem}") from None
+        position = error.position or 0
+        record = int(np.searchsorted(offsets, position, side="right")) - 1
+        error.record, error.position = names[record], position - int(offsets[record])
+        raise
 
 
 def cut(text: str, unit: Unit) -> str | list[str]:

@@ -6,8 +6,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from seqpat.core.alphabet import DNA, PROTEIN, Alphabet
-from seqpat.core.encoding import from_letters, from_tokens, share_alphabet
+from seqpat.core.arrays import Array
+from seqpat.core.encoding import TEXT, from_letters, from_tokens, named_alphabet, share_alphabet
 from seqpat.core.sets import Sequence, SequenceSet
 from seqpat.errors import DataError
 
@@ -60,6 +63,20 @@ def _from_biopython(value: Any, name: str, alphabet: Alphabet | str | None) -> S
     )
 
 
+def _from_whole_numbers(numbers: Array, name: str, alphabet: Alphabet | str | None) -> Sequence:
+    """They are symbols by their digits, or codes if the alphabet has no such symbols."""
+    if alphabet is not None and alphabet != TEXT:
+        alphabet = named_alphabet(alphabet)
+        if not any(symbol.isdecimal() for symbol in alphabet.symbols):
+            return Sequence(numbers, alphabet, name=name)
+    if numbers.min(initial=0) >= 0 and numbers.max(initial=0) < 1 << 16:  # counting spares a sort
+        values = np.flatnonzero(present := np.bincount(numbers.astype(np.intp, copy=False)) > 0)
+        codes = (present.cumsum() - 1).astype(np.uint16)[numbers]
+    else:
+        values, codes = np.unique(numbers, return_inverse=True)
+    return Sequence(codes, Alphabet(map(str, values.tolist()), unit="values"), name=name)
+
+
 def _collection(items: list[Any], names: list[str], alphabet: Alphabet | str | None) -> SequenceSet:
     if all(isinstance(item, str | bytes) for item in items):
         return from_letters(list(map(_text, items)), names, alphabet)
@@ -73,6 +90,8 @@ def as_set(
     """One input as a set, over its own alphabet if it has one. `name` is for a nameless one."""
     if isinstance(value, SequenceSet):
         return value
+    if isinstance(value, np.ndarray) and value.ndim == 1 and value.dtype.kind in "iu":
+        value = _from_whole_numbers(value, name, alphabet)
     if isinstance(value, Sequence):
         return SequenceSet.of([value])
     if isinstance(value, str | bytes | bytearray):

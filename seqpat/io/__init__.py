@@ -1,11 +1,14 @@
 """Files to and from core values."""
 
 from seqpat.io.annotations import read_regions
-from seqpat.io.inputs import as_sets, sequence, sequences
+from seqpat.io.inputs import Records, as_labels, as_records, as_sets, sequence, sequences
 from seqpat.io.pairs import read_matches
 from seqpat.io.reader import read, read_batches
 
 __all__ = [
+    "Records",
+    "as_labels",
+    "as_records",
     "as_sets",
     "read",
     "read_batches",

@@ -39,14 +39,12 @@ def stem(path: PathLike) -> str:
 
 @contextmanager
 def naming(path: PathLike) -> Iterator[None]:
-    """Put the file's name before the message of any error about its content."""
+    """Name the file in any error about its content."""
     try:
         yield
     except (DataError, LimitError) as error:
-        name = "standard input" if path == "-" else os.fspath(path)
-        joint = ", " if str(error).startswith(("line ", "record ")) else ": "
-        kind = LimitError if isinstance(error, LimitError) else DataError
-        raise kind(f"{name}{joint}{error}") from None
+        error.file = error.file or ("standard input" if path == "-" else os.fspath(path))
+        raise
 
 
 def line_at(text: str, position: int) -> int:

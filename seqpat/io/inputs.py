@@ -4,13 +4,25 @@ A `Path` is read, and a `str` is always the sequence itself.
 """
 
 import os
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from typing import Any, TypeAlias
 
-from seqpat.core import Alphabet, Sequence, SequenceLike, SequenceSet, gather
+import numpy as np
+
+from seqpat.core import Alphabet, Array, Features, Sequence, SequenceLike, SequenceSet, gather
 from seqpat.core.encoding import share_alphabet
 from seqpat.core.inputs import as_set
 from seqpat.errors import DataError
+from seqpat.io.features import read_records
+from seqpat.io.labels import match_labels, read_labels
 from seqpat.io.reader import read
+
+Records: TypeAlias = SequenceSet | Features
+"""What is mined and learned from: sequences, or rows of numbers."""
+RecordsLike: TypeAlias = SequenceLike | Features | Array
+LabelsLike: TypeAlias = Mapping[Any, Any] | Iterable[Any] | os.PathLike[str]
+"""By name, one for each record, or a file of labels."""
 
 
 def _loaded(value: SequenceLike, alphabet: Alphabet | str | None) -> SequenceLike:
@@ -56,3 +68,83 @@ def sequence(
     record = found[0]
     circular = record.circular if circular is None else circular
     return replace(record, name=record.name if name is None else name, circular=circular)
+
+
+def _is_matrix(value: Any) -> bool:
+    """Whether an input is rows of numbers, all of one length."""
+    if isinstance(value, list | tuple):
+        rows = value and all(isinstance(row, list | tuple | np.ndarray) for row in value)
+        return bool(rows) and np.asarray(value[0]).dtype.kind in "biuf" and _is_even(value)
+    is_text = isinstance(value, np.ndarray) and value.dtype.kind in "SU"
+    return len(getattr(value, "shape", ())) == 2 and not is_text
+
+
+def _is_even(rows: Iterable[Any]) -> bool:
+    return len(set(map(len, rows))) == 1
+
+
+def numbered_features(values: Array, names: tuple[str, ...] | None = None) -> Features:
+    """Bare numbers as a table, with rows 1, 2, ... unless they have names, and columns x1, ..."""
+    rows, columns = (tuple(map(str, range(1, count + 1))) for count in values.shape)
+    return Features(names or rows, tuple(f"x{k}" for k in columns), values)
+
+
+def _from_matrix(value: Any) -> Features:
+    try:
+        values = np.asarray(value.toarray() if hasattr(value, "toarray") else value, float)
+    except (TypeError, ValueError) as error:
+        raise DataError(f"a table holds numbers only: {error}") from None
+    table = numbered_features(values)
+    return replace(table, columns=tuple(map(str, getattr(value, "columns", table.columns))))
+
+
+def as_records(value: RecordsLike, alphabet: Alphabet | str | None = None) -> Records:
+    """At least one record: features if the input is a table of numbers, and otherwise sequences.
+
+    With an alphabet, rows of numbers are streams of symbols and no table.
+    """
+    found: Records
+    if isinstance(value, Features):
+        found = value
+    elif isinstance(value, os.PathLike):
+        found = read_records(value, alphabet=alphabet)
+    elif alphabet is None and _is_matrix(value):
+        found = _from_matrix(value)
+    else:
+        (found,) = as_sets(value, alphabet=alphabet, many=True)
+    if not len(found):
+        raise DataError("there are no records", "check the step that made them")
+    return found
+
+
+def as_labels(labels: LabelsLike, records: Records) -> Array:
+    """A label for each record, of the caller's own type. `has_label` tells which are missing."""
+    if isinstance(labels, os.PathLike):
+        labels = read_labels(labels)
+    if isinstance(labels, Mapping):
+        return match_labels(records.names, {str(key): label for key, label in labels.items()})
+    found = np.asarray(labels if hasattr(labels, "shape") else list(labels))
+    if found.shape != (len(records),):
+        raise DataError(f"there are {len(records):,} records and {found.size:,} labels")
+    return found
+
+
+def has_label(labels: Array) -> Array:
+    """Which labels are there: not empty, None or NaN."""
+    if labels.dtype.kind in "biuf":
+        return np.asarray(~np.isnan(labels))
+    return np.array([label not in ("", None) and label == label for label in labels.tolist()], bool)
+
+
+def as_text_labels(labels: LabelsLike, records: Records) -> Array:
+    """A string for each record, which is empty if it has no label."""
+    found = as_labels(labels, records)
+    return np.where(has_label(found), np.array(list(map(str, found.tolist())), object), "")
+
+
+def labelled(records: Records, labels: LabelsLike) -> tuple[Records, Array]:
+    """The records that have a label, and those labels."""
+    found = as_labels(labels, records)
+    if not len(kept := np.flatnonzero(has_label(found))):
+        raise DataError("no training record has a label")
+    return (records, found) if len(kept) == len(found) else (records.select(kept), found[kept])
