@@ -7,7 +7,7 @@ import numpy as np
 import seqpat
 from benchmarks.datasets import packaged, program
 from benchmarks.harness import SCRATCH, SEQPAT, command, compare, plain_fasta, seconds
-from seqpat.io.motifs import Motif
+from seqpat.core import Motif
 
 
 def _genome():

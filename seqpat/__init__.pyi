@@ -25,6 +25,7 @@ from .core import PROTEIN as PROTEIN
 from .core import Alphabet as Alphabet
 from .core import Features as Features
 from .core import Matches as Matches
+from .core import Motif as Motif
 from .core import Regions as Regions
 from .core import Scoring as Scoring
 from .core import Sequence as Sequence
@@ -48,7 +49,6 @@ from .io import sequence as sequence
 from .io import sequences as sequences
 from .io.features import read_features as read_features
 from .io.labels import read_labels as read_labels
-from .io.motifs import Motif as Motif
 from .io.patterns import read_patterns as read_patterns
 from .mining import associate as associate
 from .mining import cluster as cluster

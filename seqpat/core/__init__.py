@@ -4,6 +4,7 @@ from seqpat.core.alphabet import BITS, CHAIN4, CHAIN8, DNA, PROTEIN, Alphabet, S
 from seqpat.core.arrays import Array
 from seqpat.core.features import Features
 from seqpat.core.inputs import SequenceLike, gather
+from seqpat.core.motifs import Motif
 from seqpat.core.results import Content, Result
 from seqpat.core.scoring import Scoring
 from seqpat.core.sets import Sequence, SequenceSet
@@ -20,6 +21,7 @@ __all__ = [
     "Content",
     "Features",
     "Matches",
+    "Motif",
     "Regions",
     "Result",
     "Scoring",

@@ -2,14 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import KW_ONLY, dataclass
 from itertools import takewhile
-from typing import Any
 
 import numpy as np
 
-from seqpat.core import Array
-from seqpat.core.arrays import frozen
+from seqpat.core.motifs import ASSUMED_SITES, ROUNDING, Motif
 from seqpat.errors import DataError
 from seqpat.io.files import line_at
 
@@ -20,41 +17,6 @@ _MEME_MOTIF = re.compile(r"^[^\S\n]*MOTIF[^\S\n]+(\S+)[^\S\n]*(\S*)", re.MULTILI
 _MEME_ALPHABET = re.compile(r"^\s*ALPHABET\s*=\s*(\S+)", re.MULTILINE)
 _MEME_BACKGROUND = re.compile(rf"Background letter frequencies.*((?:\s+\S\s+{_NUMBER})+)")
 _LETTERS = {4: "ACGT", 20: "ACDEFGHIKLMNPQRSTVWY"}
-_SITES = 20  # what a matrix of probabilities is taken to rest on, as in MEME's format
-
-
-@dataclass(frozen=True, eq=False)
-class Motif:
-    """How often each letter (a column) was seen at each position (a row).
-
-    Rows that each sum to one are probabilities, and count as `sites` sequences.
-    """
-
-    counts: Array
-    letters: str = "ACGT"
-    _: KW_ONLY
-    name: str = "motif"
-    sites: float = _SITES
-    background: Array | None = None
-
-    def __post_init__(self) -> None:
-        counts = np.array(self.counts, float)
-        if counts.ndim != 2 or counts.shape[1] != len(self.letters) or not len(counts):
-            raise DataError(f"matrix {self.name!r} needs a count for each of {self.letters}")
-        if not (np.isfinite(counts).all() and counts.min() >= 0 and counts.any()):
-            raise DataError(f"matrix {self.name!r} must hold counts or probabilities, not scores")
-        if np.allclose(counts.sum(axis=1), 1, atol=0.05):
-            counts *= self.sites
-        vars(self)["counts"] = frozen(counts)
-        if self.background is not None:
-            vars(self)["background"] = shares = frozen(np.array(self.background, float))
-            if shares.shape != (len(self.letters),) or not (shares >= 0).all():
-                raise DataError(f"the background needs a share for each of {self.letters}")
-
-    @classmethod
-    def of_biopython(cls, motif: Any) -> "Motif":
-        counts = np.transpose([motif.counts[letter] for letter in motif.alphabet])
-        return cls(counts, "".join(motif.alphabet), name=motif.name or "motif")
 
 
 def _row(line: str) -> tuple[str, list[float]] | None:
@@ -94,14 +56,14 @@ def parse_meme(text: str) -> Iterator[Motif]:
         rows = [row[1] for row in takewhile(bool, map(_row, lines)) if row]
         size = len(rows[0]) if rows else 0
         letters = stated[1] if stated else "".join(shares) or _LETTERS.get(size, "")
-        whole = all(len(row) == len(letters) and abs(sum(row) - 1) < 0.05 for row in rows)
+        whole = all(len(row) == len(letters) and abs(sum(row) - 1) < ROUNDING for row in rows)
         if not (rows and whole and len(rows) == settings.get("w", len(rows))):
             raise DataError(
                 f"line {line_at(text, head.start())}: matrix {name!r} is cut short or damaged; "
                 "each of its w rows has a probability for each letter"
             )
         background = np.array([shares.get(letter, 0) for letter in letters]) if shares else None
-        sites = settings.get("nsites") or _SITES
+        sites = settings.get("nsites") or ASSUMED_SITES
         yield Motif(np.array(rows), letters, name=name, sites=sites, background=background)
 
 

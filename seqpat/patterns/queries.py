@@ -5,10 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
-from seqpat.core import Alphabet, Sequence, SequenceSet
+from seqpat.core import Alphabet, Motif, Sequence, SequenceSet
 from seqpat.core.encoding import cut
 from seqpat.errors import OptionError
-from seqpat.io.motifs import Motif
 from seqpat.patterns.expressions import compile_expression, is_plain_text
 from seqpat.patterns.positions import only
 from seqpat.patterns.shapes import Form, expand, is_bounded

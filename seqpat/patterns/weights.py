@@ -11,9 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from seqpat.compute import log, run_tasks
-from seqpat.core import Alphabet, Array, SequenceSet
+from seqpat.core import Alphabet, Array, Motif, SequenceSet
 from seqpat.errors import DataError, OptionError
-from seqpat.io.motifs import Motif
 from seqpat.patterns.positions import CLASSES
 from seqpat.patterns.text import Hits, Text, runs, scan_spans
 

@@ -7,7 +7,7 @@ import pytest
 import seqpat
 from benchmarks.datasets import DATA, packaged, program
 from seqpat import find
-from seqpat.io.motifs import Motif
+from seqpat.core import Motif
 from seqpat.patterns import edits, mismatches, text
 from tests.distance.naive import mutated, random_text
 from tests.patterns import naive
