@@ -31,6 +31,7 @@ from .core import Scoring as Scoring
 from .core import Sequence as Sequence
 from .core import SequenceSet as SequenceSet
 from .core import Table as Table
+from .distance import DistanceMatrix as DistanceMatrix
 from .distance import close_pairs as close_pairs
 from .distance import distances as distances
 from .distance import nearest as nearest

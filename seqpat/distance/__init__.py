@@ -9,6 +9,7 @@ What other parts of seqpat build on:
 """
 
 from seqpat.distance.choice import choose_metric, default_metric
+from seqpat.distance.matrix import DistanceMatrix
 from seqpat.distance.queries import (
     close_pairs,
     distances,
@@ -21,6 +22,7 @@ from seqpat.distance.tiles import Metric
 from seqpat.kmers import count_kmers as count_words
 
 __all__ = [
+    "DistanceMatrix",
     "Metric",
     "choose_metric",
     "close_pairs",

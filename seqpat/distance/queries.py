@@ -9,6 +9,7 @@ import numpy as np
 from seqpat.compute import Client, log, public_call, require_memory
 from seqpat.core import Array, SequenceLike, Table
 from seqpat.distance.choice import choose_metric
+from seqpat.distance.matrix import DistanceMatrix
 from seqpat.distance.tiles import Metric, Plan, Tile
 from seqpat.errors import OptionError
 
@@ -24,7 +25,7 @@ def distances(
     threads: int | None = None,
     client: Client | None = None,
     **options: Any,
-) -> Array:
+) -> DistanceMatrix:
     """A row for each record of `a` and a column for each of `b`, or of `a` again.
 
     The metrics are edit, hamming, identity, cost, jaccard, cosine and mash; docs/distance.md
@@ -33,7 +34,9 @@ def distances(
     >>> distances(["kitten", "mitten"], ["sitting"], metric="edit").tolist()
     [[3.0], [3.0]]
     """
-    return matrix_of(choose_metric(a, b, metric=metric, **options), b is None, threads)
+    chosen = choose_metric(a, b, metric=metric, **options)
+    values = matrix_of(chosen, b is None, threads)
+    return DistanceMatrix(values, chosen.a.names, chosen.b.names, chosen.label)
 
 
 @public_call
