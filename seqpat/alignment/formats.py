@@ -11,7 +11,7 @@ from seqpat.alignment.scheme import DIFFERENT, ONLY_A
 from seqpat.alignment.views import EMBOSS_FOOTER, EMBOSS_HEADER, emboss_view, pair_view
 from seqpat.core import DNA
 from seqpat.errors import DataError, OptionError
-from seqpat.io.tables import format_rows, format_table, one_word
+from seqpat.io.table_writers import format_rows, format_table, one_word
 
 _NOT_IN_SAM_QUERY = re.compile(r"^\*$|[^!-?A-~]")
 _NOT_IN_SAM_REFERENCE = re.compile(r"^[*=]|[^0-9A-Za-z!#$%&*+./:;=?@^_|~-]")

@@ -8,7 +8,7 @@ import numpy as np
 from seqpat.alignment.result import Alignment
 from seqpat.alignment.scheme import DIFFERENT, ONLY_A, ONLY_B, SAME
 from seqpat.core import Array, Scoring
-from seqpat.io.tables import one_word
+from seqpat.io.table_writers import one_word
 
 _WIDTH = 60
 _NAME_WIDTH = 24

@@ -9,9 +9,9 @@ import numpy as np
 from seqpat.core import Array
 from seqpat.errors import DataError, OptionError
 from seqpat.io import files
-from seqpat.io.columns import to_number
-from seqpat.io.delimited import parse_sheet
 from seqpat.io.labels import some
+from seqpat.io.numbers import to_number
+from seqpat.io.sheets import parse_sheet
 
 
 def _ordered(values: Any, labels: Array, option: str) -> list[Any]:

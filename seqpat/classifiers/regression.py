@@ -25,7 +25,7 @@ from seqpat.compute import log
 from seqpat.core import Alphabet, Array, SequenceSet, Table
 from seqpat.errors import DataError, OptionError
 from seqpat.evaluation import folds
-from seqpat.io.columns import to_number
+from seqpat.io.numbers import to_number
 from seqpat.kmers import longest_kmer
 
 COVERAGE = 0.9

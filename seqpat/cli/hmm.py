@@ -64,7 +64,7 @@ def _read(job: Job, files: tuple[str, ...], model: HMM | None) -> SequenceSet:
 def _labels(
     job: Job, files: tuple[str, ...], path: str | None, column: str | None
 ) -> Regions | SequenceSet:
-    from seqpat.io.annotations import read_regions
+    from seqpat.io.regions import read_regions
 
     if column:
         if not job.reading["column"]:

@@ -10,9 +10,9 @@ from seqpat.core import Array
 from seqpat.errors import DataError
 from seqpat.evaluation.matchers import Matching
 from seqpat.io import files
-from seqpat.io.columns import to_numbers
-from seqpat.io.delimited import Sheet, find_header, parse_sheet
 from seqpat.io.labels import match_labels, read_labels, report_unlabelled, some
+from seqpat.io.numbers import to_numbers
+from seqpat.io.sheets import Sheet, find_header, parse_sheet
 
 _SCORES = "distance", "score", "similarity"
 _TRUTHS = "genuine", "label", "match", "same", "class"

@@ -10,7 +10,7 @@ from seqpat.core.encoding import TEXT
 from seqpat.errors import OptionError
 from seqpat.hmm.inputs import as_alphabet
 from seqpat.hmm.model import HMM
-from seqpat.io.tables import format_table
+from seqpat.io.table_writers import format_table
 
 _CUTS = ("symbols", "column")
 _FASTA = {"fa", "fasta"}

@@ -7,7 +7,7 @@ import numpy as np
 
 from seqpat.core import Array
 from seqpat.errors import DataError
-from seqpat.io.tables import quoted
+from seqpat.io.table_writers import quoted
 
 _VALUES = 1 << 18
 _TREE_SIGNS = str.maketrans(dict.fromkeys("():;,[]'", "_"))

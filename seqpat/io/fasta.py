@@ -19,8 +19,8 @@ from seqpat.core import BITS, DNA, PROTEIN, Alphabet, Array, SequenceSet
 from seqpat.core.alphabet import NAMED, Unit
 from seqpat.core.encoding import from_letters, from_spelling, from_tokens, infer_alphabet
 from seqpat.errors import DataError
-from seqpat.io.lines import check_outside, letters_of, may_hold_words, words_of
-from seqpat.io.tables import one_word
+from seqpat.io.letters import check_outside, letters_of, may_hold_words, words_of
+from seqpat.io.table_writers import one_word
 
 HEADER = re.compile(r'^[^\S\n]*"?>', re.MULTILINE)
 _ALPHABET_TAG = re.compile(r"(?:^|\s+)alphabet=(\S+)")

@@ -13,12 +13,12 @@ from seqpat.compute import log
 from seqpat.core import Array, Features, SequenceSet
 from seqpat.errors import DataError
 from seqpat.io import files
-from seqpat.io.columns import to_number, to_numbers
-from seqpat.io.delimited import Sheet, find_header, parse_sheet
 from seqpat.io.fasta import HEADER
 from seqpat.io.files import PathLike
+from seqpat.io.genbank import ENTRY
+from seqpat.io.numbers import to_number, to_numbers
 from seqpat.io.reader import parse_sequences, read, split_selector
-from seqpat.io.records import ENTRY
+from seqpat.io.sheets import Sheet, find_header, parse_sheet
 
 _NAMING = ("name", "id", "")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")

@@ -7,7 +7,7 @@ import numpy as np
 
 from seqpat.core import DNA, PROTEIN, Alphabet, Array, SequenceSet, Table
 from seqpat.errors import DataError
-from seqpat.io.tables import one_word
+from seqpat.io.table_writers import one_word
 
 _BARE_IN_NEWICK = re.compile(r"[A-Za-z0-9.|/-]+")
 """Not even an underscore, which outside quotes stands for a space."""

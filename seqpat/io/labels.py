@@ -14,8 +14,8 @@ from seqpat.compute import log
 from seqpat.core import Array, Features, SequenceSet
 from seqpat.errors import DataError, OptionError
 from seqpat.io import files
-from seqpat.io.delimited import find_header, parse_sheet
 from seqpat.io.files import PathLike
+from seqpat.io.sheets import find_header, parse_sheet
 
 _FIELDS = re.compile(r"[|;\t]")
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from seqpat.core import DNA, PROTEIN, Alphabet, Array, Scoring
 from seqpat.errors import DataError, OptionError
-from seqpat.io.columns import to_number
 from seqpat.io.files import PathLike, naming, read_text
+from seqpat.io.numbers import to_number
 
 MatrixLike: TypeAlias = PathLike | Array | Scoring
 """A name of Biopython's, an NCBI-format file, a Biopython matrix, or a square array by code."""

@@ -7,9 +7,9 @@ from itertools import takewhile
 from seqpat.compute import log
 from seqpat.core import Motif
 from seqpat.errors import DataError
-from seqpat.io.delimited import parse_sheet
 from seqpat.io.files import PathLike, naming, read_text, stem
 from seqpat.io.motifs import is_jaspar, is_meme, parse_jaspar, parse_meme
+from seqpat.io.sheets import parse_sheet
 
 _PATTERN_COLUMNS = r"(.*[ _])?(pattern|sequence)", "motif|primer|oligo|peptide", "(.*_)?seq|site"
 _NAME_COLUMNS = "name", r".*[ _]name", r"(.*[ _])?id", "enzyme|primer|oligo|motif|gene"

@@ -12,7 +12,7 @@ from seqpat.errors import DataError, OptionError
 from seqpat.io import files
 from seqpat.io.fasta import HEADER, parse_bare, parse_fasta
 from seqpat.io.files import PathLike
-from seqpat.io.records import ENTRY, parse_entries, parse_fastq
+from seqpat.io.genbank import ENTRY, parse_entries, parse_fastq
 from seqpat.io.streams import Symbols, parse_bytes, parse_column, parse_stream
 
 _FASTQ = re.compile(r"^[^\S\n]*@.*\n[\w.*?-]*[^\S\n]*$", re.MULTILINE)

@@ -11,7 +11,7 @@ from seqpat.core import Alphabet, Array, SequenceSet
 from seqpat.core.arrays import frozen
 from seqpat.core.encoding import TEXT, cut, from_tokens, share_alphabet
 from seqpat.errors import DataError, OptionError
-from seqpat.io.delimited import parse_sheet
+from seqpat.io.sheets import parse_sheet
 
 Symbols: TypeAlias = Literal["chars", "words", "lines", "bytes"]
 

@@ -13,7 +13,7 @@ from seqpat.errors import OptionError
 from seqpat.formats import SYNONYMS, extensions
 from seqpat.io.fasta import format_fasta
 from seqpat.io.files import COMPRESSED, PathLike
-from seqpat.io.tables import format_table
+from seqpat.io.table_writers import format_table
 
 drafts: set[Path] = set()
 """The unfinished files, for a program to remove if it must end without unwinding."""

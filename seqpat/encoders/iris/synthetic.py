@@ -16,7 +16,7 @@ from seqpat.core import Array, Table
 from seqpat.encoders.iris.circles import Circle
 from seqpat.errors import OptionError
 from seqpat.io.files import PathLike
-from seqpat.io.tables import format_table
+from seqpat.io.table_writers import format_table
 from seqpat.io.writer import open_output
 
 _SHAPE = 300, 400

@@ -8,9 +8,9 @@ import numpy as np
 
 from seqpat.core import Array, Regions
 from seqpat.errors import DataError
-from seqpat.io.columns import Rows, headless_rows, is_whole, own_table, to_numbers
 from seqpat.io.files import PathLike, naming, read_text
-from seqpat.io.records import ENTRY, parse_entries
+from seqpat.io.genbank import ENTRY, parse_entries
+from seqpat.io.numbers import Rows, headless_rows, is_whole, own_table, to_numbers
 
 _ATTRIBUTE = re.compile(r'([^\s;=]+)(?:=|\s+)"?([^;"]*)')
 _LABELS = ("name", "gene", "gene_name", "locus_tag", "product", "gene_id", "id")

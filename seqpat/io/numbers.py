@@ -9,7 +9,7 @@ import numpy as np
 
 from seqpat.core import Array
 from seqpat.errors import DataError
-from seqpat.io.delimited import find_header, parse_sheet
+from seqpat.io.sheets import find_header, parse_sheet
 
 _WHOLE = re.compile(r"\d{1,15}(\.00?)?|\d{1,3}([, \xa0\u202f]\d{3}){1,4}")
 _MISSING = ("", ".", "-", "na", "n/a", "nan", "null", "none")

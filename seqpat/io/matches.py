@@ -4,8 +4,8 @@ import numpy as np
 
 from seqpat.core import Matches
 from seqpat.core.tables import strand_column
-from seqpat.io.columns import Rows, headless_rows, is_whole, own_table
 from seqpat.io.files import PathLike, naming, read_text
+from seqpat.io.numbers import Rows, headless_rows, is_whole, own_table
 
 
 def _has(cells: list[str], count: int, whole: tuple[int, ...]) -> bool:

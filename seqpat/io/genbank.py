@@ -12,7 +12,7 @@ from seqpat.core.encoding import from_letters
 from seqpat.errors import DataError
 from seqpat.io.fasta import describe
 from seqpat.io.files import line_at
-from seqpat.io.lines import check_outside
+from seqpat.io.letters import check_outside
 
 ENTRY = re.compile(r"^(?:LOCUS\s+\S|ID   \S)", re.MULTILINE)
 _END = re.compile(r"^//[^\S\n]*", re.MULTILINE)
