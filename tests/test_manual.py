@@ -1,6 +1,6 @@
 """The manual's `sh` and `python` blocks and the examples do what they say, from a copy of the root.
 
-So do those of the last release. A block that needs more than this repository is fenced as `console`.
+So do those of the last release. A block that needs more than the repository is fenced as `console`.
 """
 
 import ast
