@@ -7,10 +7,13 @@ import numpy as np
 from seqpat.core.arrays import Array
 from seqpat.core.sets import Sequence
 
-COMPASS = np.array([1, 1 + 1j, 1j, -1 + 1j, -1, -1 - 1j, -1j, 1 - 1j])
-"""The step of each of Freeman's eight directions. Every second one gives the four."""
-
+_COMPASS = np.array([1, 1 + 1j, 1j, -1 + 1j, -1, -1 - 1j, -1j, 1 - 1j])
 _HEADING = re.compile(r"(?:^|\s)heading=(\d)\b")
+
+
+def compass(directions: int) -> Array:
+    """The step of each of Freeman's eight directions, or of his four."""
+    return _COMPASS[:: 8 // directions]
 
 
 def headings(record: Sequence) -> Array:
@@ -24,7 +27,7 @@ def headings(record: Sequence) -> Array:
 
 def walk(codes: Array, directions: int) -> Array:
     """Where each step starts, counted from the first. A gap at the end is spread over them all."""
-    steps = COMPASS[:: 8 // directions][codes]
+    steps = compass(directions)[codes]
     steps = steps - steps.sum() / max(len(steps), 1)
     return np.asarray(np.cumsum(steps) - steps)
 

@@ -1,20 +1,25 @@
-"""Walk around a region, and along a curve, in Freeman's steps."""
+"""Walk around a blob, and along a curve, in Freeman's steps."""
 
 import numpy as np
 
 from seqpat.compute.jit import kernel
 from seqpat.core import Array
 
+_FIRST_ROOM = 1024
+"""Steps. The room doubles whenever an outline fills it."""
+_TIE = 1e-9
+"""Steps that end this nearly as close are tied, so that rounding does not choose between them."""
+
 
 @kernel
 def trace(mask: Array, start: int, offsets: Array) -> Array:
-    """The steps clockwise around a region with an empty margin, from its first pixel.
+    """The steps clockwise around a blob with an empty margin, from its first pixel.
 
     `mask` is flat, and `offsets` says how far each direction moves in it. The walk keeps the
     backdrop on its left, and ends when it would repeat its first step from its first pixel.
     """
     directions = len(offsets)
-    codes, count = np.empty(1024, np.uint8), 0
+    codes, count = np.empty(_FIRST_ROOM, np.uint8), 0
     place, heading = start, 0
     while True:
         heading = (heading + directions // 4) % directions
@@ -41,7 +46,7 @@ def follow(targets: Array, steps: Array, codes: Array) -> None:
     for k in range(len(targets)):
         best = 0
         for code in range(1, len(steps)):
-            if abs(place + steps[code] - targets[k]) < abs(place + steps[best] - targets[k]) - 1e-9:
+            if abs(place + steps[code] - targets[k]) < abs(place + steps[best] - targets[k]) - _TIE:
                 best = code
         codes[k] = best
         place += steps[best]

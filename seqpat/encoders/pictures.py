@@ -1,11 +1,9 @@
 """Real pictures as arrays: upright, on one scale of brightness, and with a backdrop if clear."""
 
 import os
-import re
 import sys
 import warnings
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -26,12 +24,11 @@ LARGEST_PICTURE = 52_000_000
 """Pixels. Cameras that are sold as having 50 megapixels make up to 51.9 million."""
 
 _FORMATS = ("PNG", "JPEG", "GIF", "BMP", "PPM", "TIFF", "WEBP")
-_ENDINGS = {
-    *(".png", ".jpg", ".jpeg", ".gif", ".bmp", ".pbm", ".pgm", ".ppm", ".pnm"),
-    *(".tif", ".tiff", ".webp", ".heic"),  # the last cannot be read, and is not to be passed over
-}
-_TOO_LARGE = "it has more than 50 megapixels; scale it down or crop it"
+_TOO_LARGE = "it has more than 50 megapixels", "scale it down or crop it"
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
+"""The weights of red, green and blue in ITU-R BT.601, as in Pillow's own conversion to grey."""
+_TOO_LIGHT_FOR_WHITE = 0.75
+"""The mean brightness above which the visible part of a clear picture gets a black backdrop."""
 
 # Pillow warns of sizes that are refused here anyway.
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning, module="PIL")
@@ -81,7 +78,7 @@ def _scaled(pixels: Array) -> Array:
         return pixels.astype(np.uint8) * np.uint8(255)
     low, high = min(float(pixels.min()), 0), float(pixels.max())
     if not np.isfinite([low, high]).all():
-        raise DataError("some of its pixels are not numbers; fill them in")
+        raise DataError("some of its pixels are not numbers", "fill them in")
     tops = (65535,) if pixels.dtype.itemsize == 2 and pixels.dtype.kind == "u" else (1, 255, 65535)
     top = next((top for top in tops if high <= top and not low), high)
     return np.asarray((pixels.astype(np.float32) - low) / ((top - low) or 1))
@@ -92,13 +89,12 @@ def _from_array(pixels: Array, name: str) -> Picture:
     if not 1 <= channels <= 4 or not pixels.size or pixels.dtype.kind not in "buif":
         raise DataError("a picture is an array of numbers, (height, width) or (height, width, 3)")
     if pixels.shape[0] * pixels.shape[1] > LARGEST_PICTURE:
-        raise LimitError(_TOO_LARGE)
+        raise LimitError(*_TOO_LARGE)
     pixels = np.atleast_3d(_scaled(pixels))
     plain = Picture(name, np.ascontiguousarray(pixels[..., :3] if channels > 2 else pixels[..., 0]))
     if channels % 2 or (opacity := Picture(name, pixels[..., -1]).grey).min() == 1:
         return plain
-    # The backdrop is whichever of white and black the visible part stands out against.
-    backdrop = np.float32((plain.grey * opacity).sum() <= 0.75 * opacity.sum())
+    backdrop = np.float32((plain.grey * opacity).sum() <= _TOO_LIGHT_FOR_WHITE * opacity.sum())
     colour = plain.grey if channels == 2 else plain.rgb / np.float32(255)
     cover = opacity if channels == 2 else opacity[..., None]
     return Picture(name, colour * cover + backdrop * (1 - cover), opacity)
@@ -111,17 +107,17 @@ def _decoding() -> Iterator[None]:
     except (DataError, LimitError, MemoryError):
         raise
     except Image.DecompressionBombError:
-        raise LimitError(_TOO_LARGE) from None
+        raise LimitError(*_TOO_LARGE) from None
     except UnidentifiedImageError:
         kinds = "PNG, JPEG, TIFF, GIF, BMP, PNM or WebP"
-        raise DataError(f"it is not a {kinds} picture; save it as one of these") from None
+        raise DataError(f"it is not a {kinds} picture", "save it as one of these") from None
     except Exception as error:  # each decoder has error types of its own
-        raise DataError(f"it is cut short or damaged ({error}); copy it again") from None
+        raise DataError(f"it is cut short or damaged ({error})", "copy it again") from None
 
 
 def _from_pillow(image: Image.Image, name: str) -> Picture:
     if image.width * image.height > LARGEST_PICTURE:
-        raise LimitError(_TOO_LARGE)
+        raise LimitError(*_TOO_LARGE)
     image = ImageOps.exif_transpose(image)
     if not image.mode.startswith(("I", "F")):  # converting these would clip them to 8 bits
         mode = "L" if image.mode in ("1", "L", "LA") else "RGB"
@@ -175,40 +171,10 @@ def is_animation(path: PathLike) -> bool:
     return False
 
 
-def format_mask(mask: Array) -> bytes:
-    """A PNG that is white where the mask is set, and says that white is the foreground."""
+def format_png(image: Image.Image, *, is_mask: bool = False) -> bytes:
+    """A PNG at the image's resolution. That of a mask says that white is the foreground."""
     file, notes = BytesIO(), PngInfo()
-    notes.add_text("foreground", "light")
-    Image.fromarray(mask).save(file, "png", pnginfo=notes)
+    if is_mask:
+        notes.add_text("foreground", "light")
+    image.save(file, "png", pnginfo=notes, dpi=image.info.get("dpi"))
     return file.getvalue()
-
-
-def natural_order(path: PathLike) -> list[tuple[str, int]]:
-    """An order in which frame2 comes before frame10."""
-    return [(text, int(n or -1)) for text, n in re.findall(r"(\D*)(\d*)", os.fspath(path))]
-
-
-def pictures_in(folder: PathLike) -> list[Path]:
-    """The pictures in a folder and the folders below it, hidden ones aside."""
-    found = (
-        path
-        for path in Path(folder).rglob("*")
-        if path.suffix.lower() in _ENDINGS
-        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
-        and not path.is_dir()
-    )
-    return sorted(found, key=natural_order)
-
-
-def name_files(paths: Iterable[PathLike]) -> dict[str, PathLike]:
-    """Each file by its stem, or where stems repeat, by as much of its path as tells it apart."""
-    files = {Path(os.path.abspath(path)): path for path in paths}  # noqa: PTH100 (keeps links)
-    names = {place: stem(path) for place, path in files.items()}
-    for keep_ending in (False, True):
-        counts = Counter(names.values())
-        if shared := [place for place, name in names.items() if counts[name] > 1]:
-            root = os.path.commonpath([place.parent for place in files])
-            for place in shared:
-                longer = place if keep_ending else place.with_suffix("")
-                names[place] = longer.relative_to(root).as_posix()
-    return {names[place]: path for place, path in files.items()}

@@ -4,7 +4,7 @@ from scipy import ndimage
 
 from seqpat import DataError
 from seqpat.encoders import flow_colours, optical_flow, read_flo, track_motion, write_flo
-from seqpat.encoders.flow import _field
+from seqpat.encoders.flow.horn_schunck import _field
 from tests.encoders.naive import grain, horn_schunck_step
 
 SHAPES = [(1, 1), (5, 26), (19, 41)]
@@ -17,11 +17,11 @@ def inside(field, shape):
 @pytest.mark.kernel
 @pytest.mark.parametrize("shape", SHAPES)
 def test_the_median_is_scipys(rng, shape):
-    from seqpat.encoders._flow import ALIGN, median
+    from seqpat.encoders.flow._horn_schunck import ALIGN, median
 
     planes = rng.integers(0, 30, (2, *shape)).astype(np.float32)
     out = _field(*planes * 0)
-    median(_field(*planes), shape, np.empty(25 * ALIGN, np.float32), out)
+    median(_field(*planes), *shape, np.empty(25 * ALIGN, np.float32), out)
     assert np.array_equal(
         inside(out, shape), ndimage.median_filter(planes, (1, 5, 5), mode="nearest")
     )
@@ -30,14 +30,14 @@ def test_the_median_is_scipys(rng, shape):
 @pytest.mark.kernel
 @pytest.mark.parametrize("shape", SHAPES)
 def test_a_sweep_is_horn_and_schuncks(rng, shape):
-    from seqpat.encoders._flow import linearise, relax, warp
+    from seqpat.encoders.flow._horn_schunck import linearise, relax, warp
 
     (first, second), flow = rng.random((2, *shape)), rng.normal(size=(2, *shape))
     still, warped, out = (_field(*flow * 0) for _ in range(3))
     terms = np.concatenate([still, still])
-    warp(_field(second), still, shape, warped)
+    warp(_field(second), still, *shape, warped)
     linearise(_field(first), warped, still, 0.3, terms)
-    relax(terms, _field(*flow), shape, 1.0, out)
+    relax(terms, _field(*flow), *shape, 1.0, out)
     assert np.allclose(inside(out, shape), horn_schunck_step(first, second, flow, 0.3), atol=1e-5)
 
 

@@ -61,7 +61,7 @@ def test_each_family_has_the_invariance_that_is_claimed():
 
 
 def test_texture_follows_its_definitions(rng, monkeypatch):
-    monkeypatch.setattr("seqpat.encoders.textures._TILE", 16)
+    monkeypatch.setattr("seqpat.encoders.texture._TILE", 16)
     grey = grain(rng, (20, 27), 1)
     found, centred = measure_texture(grey), 255 * (grey - grey.mean())
     assert found["coarseness"] == pytest.approx(coarseness(grey))

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from seqpat.encoders.pictures import name_files, pictures_in, read_frames, read_picture
+from seqpat.encoders.folders import name_files, pictures_in
+from seqpat.encoders.pictures import read_frames, read_picture
 from seqpat.errors import DataError, LimitError
 
 RAMP = np.add.outer(np.arange(24) * 3, np.arange(40) * 4).astype(np.uint8)

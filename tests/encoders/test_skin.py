@@ -35,7 +35,8 @@ def test_the_full_gaussian_is_the_same_in_rgb_and_yiq(samples):
 def test_the_built_in_models_are_those_of_the_uci_table():
     table = table_samples(dataset("uci/skin.csv.gz"))
     for space in ("rgb", "yiq", "hsv"):
-        fitted, stored = SkinModel.fit([table], space=space), SkinModel.built_in(space=space)
+        fitted = SkinModel.fit([table], space=space, method="gaussian").gaussians
+        stored = SkinModel.built_in(space=space, method="gaussian").gaussians
         for key in ("counts", "means", "covariances"):
             assert np.allclose(getattr(fitted, key), getattr(stored, key), rtol=0, atol=1e-9)
 

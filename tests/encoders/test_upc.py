@@ -8,7 +8,7 @@ import seqpat
 from benchmarks.datasets import DATA, dataset
 from benchmarks.photos import damaged, photo, random_number, stripes
 from seqpat.encoders.upc import decode_upc, draw_upc, read_upc, read_upcs, upc_bits, upc_svg
-from seqpat.encoders.upc.model import _REACH, _WINDOWS, GRID, _readings
+from seqpat.encoders.upc.fitting import _REACH, _WINDOWS, GRID, _readings
 from seqpat.encoders.upc.symbology import PLACES, spell, whole_number
 from seqpat.errors import DataError, OptionError
 
@@ -84,7 +84,7 @@ def test_the_svg_holds_the_same_bars():
         row[int(bar.split()[0]) : int(bar.split("H")[1].split("V")[0])] = 1
     assert text(row[11:-11]) == text(upc_bits(BOOK))
     assert "".join(digit.text for digit in root[2]) == BOOK
-    with pytest.raises(OptionError, match="--module"):
+    with pytest.raises(OptionError, match="`module`"):
         draw_upc(BOOK, module=10_000)
 
 

@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
-from seqpat.encoders.upc import _kernels, layout
+from seqpat.encoders.upc import _kernels, placement
+
+pytestmark = pytest.mark.kernel
 
 
 def test_gradients_are_scharrs(rng):
@@ -25,25 +27,24 @@ def test_patches_are_the_connected_cells_of_one_direction(rng):
     assert len(set(zip(labels, expected, strict=True))) == len(set(labels)) == len(set(expected))
 
 
-@pytest.mark.kernel
 def test_a_template_costs_its_least_squares(rng):
-    signal, (templates, facts) = rng.normal(0, 0.6, 192).astype("f4"), layout._templates(0.5)
-    costs = np.full((5, len(templates), 128), np.inf, np.float32)
-    _kernels.match_templates(signal, templates, facts, costs)
+    signal, templates = rng.normal(0, 0.6, 192).astype("f4"), placement._templates(0.5)
+    costs = np.full((5, len(templates.shapes), 128), np.inf, np.float32)
+    _kernels.match_templates(signal, *templates, costs)
     for w, start in rng.integers(0, costs.shape[1:], (25, 2)):
         expected = np.full(5, np.inf)
-        for template, (kind, length, mean, energy) in zip(templates[w], facts[w], strict=True):
-            window, template = signal[start : start + int(length)], template[: int(length)]
-            centred, pull = window - window.mean(), _kernels._STIFFNESS * energy
+        rows = (part[w] if part.ndim > 1 else part for part in templates)
+        for template, kind, length, mean, energy in zip(*rows, strict=True):
+            window, template = signal[start : start + length], template[:length]
+            centred, pull = window - window.mean(), _kernels._GAIN_PENALTY * energy
             gain = max((centred @ template + pull) / (energy + pull), 0)
             cost = (((centred - gain * template) ** 2).sum() + pull * (gain - 1) ** 2) / length
-            cost += _kernels._TETHER * (window.mean() - mean) ** 2
+            cost += _kernels._OFFSET_PENALTY * (window.mean() - mean) ** 2
             cost -= _kernels._REWARD * min(centred @ centred, length / 4)
-            expected[int(kind)] = min(expected[int(kind)], cost)
+            expected[kind] = min(expected[kind], cost)
         assert costs[:, w, start] == pytest.approx(expected, abs=1e-4)
 
 
-@pytest.mark.kernel
 def test_the_chain_is_the_cheapest_of_all(rng):
     costs, kinds = rng.random((2, 4, 64), np.float32), np.array([0, 1, 1, 0])
     lengths, bends = rng.integers(1, 12, (2, 4)), rng.random((4, 4))

@@ -1,7 +1,6 @@
 """`seqpat encode KIND`. Each kind is a module of this package that holds a `command`."""
 
 from importlib import import_module
-from importlib.util import find_spec
 
 import click
 
@@ -13,11 +12,10 @@ FAILED = "seqpat.encode.failed"
 
 class _Kinds(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [kind for kind in KINDS if find_spec(f"{__name__}.{kind}")]
+        return list(KINDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        known = cmd_name in self.list_commands(ctx)
-        return import_module(f"{__name__}.{cmd_name}").command if known else None
+        return import_module(f"{__name__}.{cmd_name}").command if cmd_name in KINDS else None
 
 
 @click.group("encode", cls=_Kinds, subcommand_metavar="KIND IMAGES...")

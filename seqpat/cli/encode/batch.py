@@ -1,124 +1,73 @@
-"""Run an encoder over files and folders, going on past the pictures that fail."""
+"""Write what an encoder makes of each picture, and name the pictures that fail."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Generic, TypeVar
 
 import click
 
+from seqpat import encoders, plot
 from seqpat.cli.encode import FAILED
 from seqpat.cli.job import Job
-from seqpat.compute import log, run_tasks
-from seqpat.core import Sequence, SequenceSet
-from seqpat.encoders.pictures import Picture, name_files, pictures_in, read_picture
-from seqpat.encoders.results import Finding
-from seqpat.errors import DataError, LimitError, OptionError
+from seqpat.compute import log
+from seqpat.encoders import Attempt, Encoded, Finding, Picture
+from seqpat.errors import DataError, OptionError
 from seqpat.formats import PICTURES
-from seqpat.io.files import PathLike, naming
+from seqpat.io.files import PathLike
 from seqpat.io.writer import format_of
 
-Result = TypeVar("Result")
-
 MOST_SHOWN = 24
+"""Pictures on the sheet of --show: six columns of four, each still two inches wide."""
 
 
-def report(problem: object) -> None:
-    """Say that something is left out, and let the command end with status 1."""
-    if isinstance(problem, OSError):
-        problem = f"{problem.filename}: {problem.strerror}"
-    log.error("%s", problem)
-    click.get_current_context().meta[FAILED] = True
-
-
-def list_files(job: Job, images: Iterable[str], show: str | None = None) -> dict[str, PathLike]:
-    """The files by their records' names, none of which an output may replace."""
-    paths: list[PathLike] = []
-    for image in images:
-        paths += (found := pictures_in(image) if Path(image).is_dir() else [image])
-        if not found:
-            report(f"{image}: the folder holds no pictures")
+def protect(job: Job, pictures: Iterable[PathLike], show: str | None) -> None:
+    """Refuse an output that would replace one of these, or another output."""
+    paths = list(map(str, pictures))
     if show:  # it is no -o, so it has a job of its own to check it
         if any(Path(show).resolve() == Path(path).resolve() for _, path in job.targets if path):
-            raise OptionError(f"{show} is named by both -o and --show; choose another for one")
+            raise OptionError(f"{show} is named by both -o and --show", "choose another for one")
         drawing = Job(job.threads, job.seed, {}, {})
         drawing.add_output(show, PICTURES)
-        drawing.protect(*map(str, paths))
-    job.protect(*map(str, paths))
-    return name_files(paths)
+        drawing.protect(*paths)
+    job.protect(*paths)
 
 
 def write_sheet(show: str, panels: list[tuple[Picture, Finding]], total: int) -> None:
-    """Write the picture of `--show`."""
-    from seqpat.plot.encode import sheet
-    from seqpat.plot.style import save
-
+    """Write the picture of --show."""
     if total > MOST_SHOWN:
         log.info("%s shows the first %d of the %s pictures", show, len(panels), f"{total:,}")
-    save(sheet(panels), show, format=format_of(show, PICTURES))
+    plot.save(plot.sheet(panels), show, format=format_of(show, PICTURES))
 
 
-@dataclass(frozen=True)
-class _Outcome(Generic[Result]):
-    picture: Picture | None
-    """Only if it is to be shown."""
-    result: Result | None = None
-    error: Exception | None = None
-    reason: str = ""
-
-
-def _attempt(
-    encoder: Callable[[Picture], Result], task: tuple[str, PathLike, bool]
-) -> _Outcome[Result]:
-    name, path, shown = task
-    kept, reason = None, ""
-    try:
-        picture = read_picture(path, name=name)
-        kept = Picture(name, picture.pixels) if shown else None
-        with naming(path):
+def write_each(job: Job, attempts: Iterable[Attempt[Encoded]], show: str | None) -> int:
+    """Write the results as they come, and count them. Any failure makes the exit status 1."""
+    tried = written = 0
+    panels: list[tuple[Picture, Finding]] = []
+    for attempt in attempts:
+        tried += 1
+        if show and attempt.picture and len(panels) < MOST_SHOWN:
+            panels.append((attempt.picture, attempt.finding))
+        error = attempt.error
+        if attempt.result is not None:
             try:
-                return _Outcome(kept, encoder(picture))
-            except (DataError, LimitError) as error:
-                reason = str(error).partition(";")[0]
-                raise
-    except (DataError, LimitError, OSError) as error:
-        error.__context__ = None  # its frames would hold on to the picture
-        return _Outcome(kept, None, error.with_traceback(None), reason)
-
-
-def encode_each(
-    job: Job,
-    images: Iterable[str],
-    encoder: Callable[[Picture], Result],
-    *,
-    show: str | None,
-    finding: Callable[[Result], Finding],
-) -> list[Result]:
-    """The result for each picture, in order, except those on which `encoder` raises a `DataError`.
-
-    With no result at all the command ends here, and `show` is the only file written.
-    """
-    files = list_files(job, images, show)
-    tasks = [(*file, bool(show) and k < MOST_SHOWN) for k, file in enumerate(files.items())]
-    results, panels = [], []
-    for outcome in run_tasks(_attempt, encoder, tasks, threads=job.threads, label="encoding"):
-        if outcome.result is None:
-            report(outcome.error)
-        else:
-            results.append(outcome.result)
-        if outcome.picture:
-            found = Finding(outcome.reason) if outcome.result is None else finding(outcome.result)
-            panels.append((outcome.picture, found))
+                job.write(attempt.result)
+                written += 1
+            except DataError as refusal:  # a series in which nothing moves has no record
+                error = refusal
+        if error:
+            log.error("%s", error)
+            click.get_current_context().meta[FAILED] = True
     if show and panels:
-        write_sheet(show, panels, len(files))
-    if not results:
-        raise click.exceptions.Exit(1)
-    if len(results) < len(files):
-        log.warning("encoded %s of %s pictures", f"{len(results):,}", f"{len(files):,}")
-    return results
+        write_sheet(show, panels, tried)
+    return written
 
 
-def write_records(job: Job, records: Iterable[Sequence]) -> None:
-    """Write to every FASTA output."""
-    if job.wants("fasta"):
-        job.write(SequenceSet.of(records))
+def encode(
+    job: Job, images: Iterable[str], encoder: Callable[[Picture], Encoded], show: str | None
+) -> None:
+    """Run an encoder over the pictures of a command."""
+    files = encoders.list_pictures(images)
+    protect(job, files.values(), show)
+    keep = MOST_SHOWN if show else 0
+    attempts = encoders.encode_each(images, encoder, keep=keep, threads=job.threads)
+    if 0 < (written := write_each(job, attempts, show)) < len(files):
+        log.warning("encoded %s of %s pictures", f"{written:,}", f"{len(files):,}")

@@ -1,15 +1,18 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
+from seqpat import encoders
 from seqpat.cli.encode.options import images_argument, object_options, show_option
 from seqpat.cli.options import as_job
 
 if TYPE_CHECKING:
     from seqpat.cli.job import Job
+    from seqpat.encoders.chain import Code
+    from seqpat.encoders.silhouettes import Foreground
 
 
 @click.command("chain")
@@ -34,16 +37,34 @@ if TYPE_CHECKING:
 @object_options
 @show_option
 @as_job("fasta", reads=False)
-def command(job: Job, images: tuple[str, ...], show: str | None, **options: Any) -> None:
+def command(
+    job: Job,
+    images: tuple[str, ...],
+    directions: int,
+    steps: int | None,
+    raw: bool,
+    code: Code,
+    all: bool,
+    foreground: Foreground,
+    min_area: int,
+    show: str | None,
+) -> None:
     """Outlines as Freeman chain codes.
 
     \b
     Example:
       seqpat encode chain data/shapes | seqpat cluster - --clusters 4
     """
-    from seqpat.cli.encode.batch import encode_each, write_records
-    from seqpat.encoders.chains import trace_chains
+    from seqpat.cli.encode.batch import encode
 
-    trace = partial(trace_chains, **options)
-    found = encode_each(job, images, trace, show=show, finding=lambda chains: chains.finding)
-    write_records(job, (record for chains in found for record in chains.records))
+    trace = partial(
+        encoders.trace_chains,
+        directions=directions,
+        steps=steps,
+        raw=raw,
+        code=code,
+        foreground=foreground,
+        all=all,
+        min_area=min_area,
+    )
+    encode(job, images, trace, show)

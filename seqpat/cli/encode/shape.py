@@ -1,15 +1,17 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
+from seqpat import encoders
 from seqpat.cli.encode.options import images_argument, object_options, show_option
 from seqpat.cli.options import as_job
 
 if TYPE_CHECKING:
     from seqpat.cli.job import Job
+    from seqpat.encoders.silhouettes import Foreground
 
 
 @click.command("shape")
@@ -22,17 +24,30 @@ if TYPE_CHECKING:
 @object_options
 @show_option
 @as_job("tsv", reads=False)
-def command(job: Job, images: tuple[str, ...], show: str | None, **options: Any) -> None:
-    """Objects as rows of size, moments and Fourier magnitudes.
+def command(
+    job: Job,
+    images: tuple[str, ...],
+    invariant: bool,
+    texture: bool,
+    all: bool,
+    foreground: Foreground,
+    min_area: int,
+    show: str | None,
+) -> None:
+    """Objects as rows of size, moments and harmonics.
 
     \b
     Example:
       seqpat encode shape data/shapes --invariant | seqpat distance - --nearest 2
     """
-    from seqpat.cli.encode.batch import encode_each
-    from seqpat.encoders.shapes import measure_shape
+    from seqpat.cli.encode.batch import encode
 
-    measure = partial(measure_shape, **options)
-    found = encode_each(job, images, measure, show=show, finding=lambda one: one.finding)
-    for table in (one.rows.table() for one in found):
-        job.write(table)
+    measure = partial(
+        encoders.measure_shape,
+        invariant=invariant,
+        texture=texture,
+        foreground=foreground,
+        all=all,
+        min_area=min_area,
+    )
+    encode(job, images, measure, show)

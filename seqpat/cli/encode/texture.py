@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from seqpat import encoders
 from seqpat.cli.encode.options import images_argument, show_option
 from seqpat.cli.options import as_job
 
@@ -16,15 +17,12 @@ if TYPE_CHECKING:
 @show_option
 @as_job("tsv", reads=False)
 def command(job: Job, images: tuple[str, ...], show: str | None) -> None:
-    """Pictures as rows of coarseness, contrast and directionality.
+    """Textures as coarseness, contrast and directionality.
 
     \b
     Example:
       seqpat encode texture data/shapes
     """
-    from seqpat.cli.encode.batch import encode_each
-    from seqpat.encoders.textures import measure_texture
+    from seqpat.cli.encode.batch import encode
 
-    found = encode_each(job, images, measure_texture, show=show, finding=lambda one: one.finding)
-    for table in (one.rows.table() for one in found):
-        job.write(table)
+    encode(job, images, encoders.measure_texture, show)

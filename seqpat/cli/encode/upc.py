@@ -4,8 +4,10 @@ from typing import TYPE_CHECKING
 
 import click
 
+from seqpat import encoders
 from seqpat.cli.encode.options import show_option
 from seqpat.cli.options import as_job
+from seqpat.errors import OptionError
 
 if TYPE_CHECKING:
     from seqpat.cli.job import Job
@@ -26,38 +28,23 @@ def command(
     module: int | None,
     show: str | None,
 ) -> None:
-    """UPC-A and EAN-13 barcodes as 95 bits, with their digits.
+    """UPC-A and EAN-13 barcodes as 95 bits and digits.
 
     \b
     Examples:
       seqpat encode upc data/barcodes --format tsv
       seqpat encode upc --draw 036000291452 -o barcode.png
     """
-    from seqpat.cli.encode.batch import encode_each, write_records
-    from seqpat.core import Table
-    from seqpat.encoders.upc import draw_upc, read_upc, read_upcs, upc_svg
-    from seqpat.encoders.upc.reader import finding_of
-    from seqpat.encoders.upc.symbology import upc_record
-    from seqpat.errors import OptionError
+    from seqpat.cli.encode.batch import encode
+    from seqpat.encoders.upc.drawing import MODULE
 
     if bool(images) == (draw is not None):
         raise OptionError("give either IMAGES to read, or --draw NUMBER")
     if draw is None:
         if module is not None or job.wants("png", "svg"):
-            raise OptionError("--module and -o x.png go with --draw; --show draws what was read")
-        read = read_upcs if every else lambda picture: [read_upc(picture)]
-        found = encode_each(job, images, read, show=show, finding=finding_of)
-        rows = [(barcode.digits, barcode.record) for barcodes in found for barcode in barcodes]
+            raise OptionError("--module and -o x.png go with --draw", "--show draws what was read")
+        encode(job, images, encoders.read_upcs if every else encoders.read_upc, show)
+    elif every or show:
+        raise OptionError("--all and --show go with IMAGES", "-o x.png saves a drawing")
     else:
-        if every or show:
-            raise OptionError("--all and --show go with IMAGES; -o x.png saves a drawing")
-        record = upc_record(draw)
-        rows = [(record.name, record)]
-        drawing = draw_upc(draw, module=4 if module is None else module)
-        for file in job.files("png"):
-            drawing.save(file, "png", dpi=drawing.info["dpi"])
-        job.put("svg", [upc_svg(draw)])
-    digits, records = zip(*rows, strict=True)
-    write_records(job, records)
-    names, bits = [record.name for record in records], list(map(str, records))
-    job.write(Table({"name": names, "digits": list(digits), "bits": bits}))
+        job.write(encoders.make_upc(draw, module=MODULE if module is None else module))

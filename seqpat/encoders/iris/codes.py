@@ -4,46 +4,60 @@ The ring between the two circles is unwrapped, which undoes size and dilation, a
 Gabor wavelet. Each response gives two bits: the signs of its real and imaginary parts.
 """
 
-from collections.abc import Sequence as Rows
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from scipy import ndimage
 
-from seqpat.core import BITS, Array, Sequence, Table
+from seqpat.core import BITS, Array, Content, Sequence, Table
 from seqpat.encoders.iris.circles import Circle, find_circles, sample, shrunk
 from seqpat.encoders.iris.masks import Eyelid, blemishes, find_eyelids
 from seqpat.encoders.pictures import PictureLike, read_picture
-from seqpat.encoders.results import Finding, settings_tag
+from seqpat.encoders.results import Encoded, Finding, settings_tag
 from seqpat.errors import DataError, OptionError
 
 ANGLES = 128
+"""With 8 rings and two bits, they give Daugman's 2,048."""
 SHIFTS = 8
 """Steps of 360 / `ANGLES` degrees by which two codes are turned against each other, each way."""
 
-_DEPTHS = (np.arange(64) + 0.5) / 64 * 0.86 + 0.06  # from the pupil's edge (0) to the iris's (1)
+_DEPTHS = (np.arange(64) + 0.5) / 64 * 0.86 + 0.06
+"""From the pupil's edge (0) to the iris's (1), clear of both, as a circle may be a bit off."""
 _RAYS = np.exp(-2j * np.pi * np.arange(4 * ANGLES) / (4 * ANGLES))
-_CYCLES, _BANDWIDTH = 18, 8  # of the wavelet, in waves around the iris
-_LEAST_SEEN = 0.75  # of a wavelet's weight
-_FAINTEST = 2e-4  # a response that rounding alone could give
-_RADIUS, _SMALLEST = 100, 20  # pixels: a larger iris is shrunk, and a smaller one refused
+_RADIUS, _SMALLEST = 100, 20
+"""Pixels. A larger iris is shrunk, so that the rays miss none of it; a smaller one is refused."""
+_CYCLES, _BANDWIDTH = 18, 8
+"""Of the wavelet, in waves around the iris. A wave spans seven angles, so half a step of tilt
+turns few bits."""
+_RING_WIDTH = 0.4
+"""The wavelet's deviation in depth, in rings, so that neighbouring rings share little."""
+_MOST_RINGS = len(_DEPTHS) // 2
+_LEAST_SEEN = 0.75
+"""Of a wavelet's weight. With more of it masked, its bits are unknown."""
+_FAINTEST = 2e-4
+"""A response that rounding alone could give."""
+_LEAST_USABLE = 1 / 4
+"""Of the bits: what two codes must have in common, so that a code with fewer matches nothing."""
+_MASK_RADIUS = 40
+"""Pixels in the radius of a drawn mask, at which the points of `unwrapped` leave no gaps."""
 
 
-@dataclass(frozen=True, eq=False)
-class Iris:
+@dataclass(frozen=True, eq=False, repr=False)
+class Iris(Encoded):
     """An iris code, and what it was made from."""
 
     name: str
     pupil: Circle
     iris: Circle
-    eyelids: list[Eyelid]
+    eyelids: tuple[Eyelid, ...]
     unwrapped: Array
     """From the pupil outwards, and anticlockwise from three o'clock. NaN where it is masked."""
     codes: Array
     """By angle, ring and part of the response: 0, 1, or 2 for unknown."""
     shape: tuple[int, int]
     """Of the picture."""
+
+    formats = ("fasta", "tsv")
 
     @property
     def usable(self) -> float:
@@ -53,11 +67,25 @@ class Iris:
     @property
     def record(self) -> Sequence:
         """The bits. The header says how to compare them: see docs/iris.md."""
-        bits = self.codes.size
-        matching = f"shifts={SHIFTS} shift_step={bits // ANGLES} min_overlap={bits // 4}"
+        bits, overlap = self.codes.size, int(self.codes.size * _LEAST_USABLE)
+        matching = f"shifts={SHIFTS} shift_step={bits // ANGLES} min_overlap={overlap}"
         description = f"{settings_tag('iris', bits=bits)} {matching}"
         codes = self.codes.ravel()
         return Sequence(codes, BITS, name=self.name, description=description, circular=True)
+
+    @property
+    def table(self) -> Table:
+        """The circles in pixels, the share of known bits, and the bits."""
+        circles = {
+            f"{part}_{key}": np.round([value], 1)
+            for part, circle in (("pupil", self.pupil), ("iris", self.iris))
+            for key, value in circle._asdict().items()
+        }
+        usable = np.round([self.usable], 3)
+        return Table({"name": [self.name], **circles, "usable": usable, "bits": [str(self.record)]})
+
+    def content(self, form: str) -> Content:
+        return self.record
 
     @property
     def finding(self) -> Finding:
@@ -74,8 +102,8 @@ class Iris:
         )
 
     def _hidden(self) -> Array:
-        """The masked points, put back on a picture small enough that they leave no gaps."""
-        scale = min(40 / self.iris.radius, 1)
+        """The masked points, put back on a small picture."""
+        scale = min(_MASK_RADIUS / self.iris.radius, 1)
         mask = np.zeros(np.ceil(np.multiply(self.shape, scale)).astype(int), bool)
         points = _ring(self.pupil, self.iris)[::2, ::2][np.isnan(self.unwrapped)]
         points = (points + (0.5 + 0.5j)) * scale
@@ -109,7 +137,7 @@ def phase_bits(unwrapped: Array, rings: int) -> Array:
     """Codes by angle, ring and part, for an unwrapped iris with NaN where it is masked."""
     depths, count = unwrapped.shape
     offsets = (np.arange(depths) + 0.5) * rings / depths - (np.arange(rings)[:, None] + 0.5)
-    bands = np.exp(-0.5 * (offsets / 0.4) ** 2)
+    bands = np.exp(-0.5 * (offsets / _RING_WIDTH) ** 2)
     bands /= bands.sum(axis=1, keepdims=True)
     waves = np.fft.fftfreq(count, 1 / count)
     envelope, wavelet = (np.exp(-0.5 * ((waves - f) / _BANDWIDTH) ** 2) for f in (0, _CYCLES))
@@ -128,9 +156,11 @@ def phase_bits(unwrapped: Array, rings: int) -> Array:
 
 
 def rings_for(bits: int) -> int:
+    """The rings of a code of so many bits. Raises `OptionError` if there is no such code."""
     rings, rest = divmod(bits, 2 * ANGLES)
-    if rest or not 1 <= rings <= 32:
-        raise OptionError(f"`bits` is a multiple of {2 * ANGLES} up to {64 * ANGLES:,}, not {bits}")
+    if rest or not 1 <= rings <= _MOST_RINGS:
+        most = 2 * ANGLES * _MOST_RINGS
+        raise OptionError(f"`bits` is a multiple of {2 * ANGLES} up to {most:,}, not {bits}")
     return rings
 
 
@@ -140,25 +170,15 @@ def read_iris(picture: PictureLike, *, bits: int = 2048) -> Iris:
     grey = picture.grey
     circles = find_circles(grey) or find_circles(grey := 1 - grey)
     if not circles:
-        raise DataError("no pupil and iris were found; take one open eye, close up and in focus")
+        raise DataError("no pupil and iris were found", "take one open eye, close up and in focus")
     if (radius := circles[1].radius) < _SMALLEST:
-        raise DataError(f"the iris is only {2 * radius:.0f} pixels wide; take it from closer")
+        raise DataError(f"the iris is only {2 * radius:.0f} pixels wide", "take it from closer")
     unwrapped, eyelids = _unwrap(grey, *circles)
     codes = phase_bits(unwrapped, rings)
     kept = unwrapped[::2, ::2].astype(np.float16)  # a large gallery must fit in memory
-    found = Iris(picture.name, *circles, eyelids, kept, codes, picture.shape)
-    if found.usable < 1 / 4:
+    found = Iris(picture.name, *circles, tuple(eyelids), kept, codes, picture.shape)
+    if found.usable < _LEAST_USABLE:
         raise DataError(
-            f"only {found.usable:.0%} of the iris shows its texture; take the eye wide open"
+            f"only {found.usable:.0%} of the iris shows its texture", "take the eye wide open"
         )
     return found
-
-
-def iris_table(found: Rows[Iris]) -> Table:
-    """The circles in pixels, the share of known bits, and the bits."""
-    columns: dict[str, Any] = {"name": [one.name for one in found]}
-    for part in ("pupil", "iris"):
-        values = np.round([getattr(one, part) for one in found], 1).T
-        columns |= {f"{part}_{key}": row for key, row in zip(Circle._fields, values, strict=True)}
-    columns["usable"] = np.round([one.usable for one in found], 3)
-    return Table(columns | {"bits": [str(one.record) for one in found]})

@@ -8,10 +8,24 @@ from scipy import ndimage
 from seqpat.core import Array
 from seqpat.encoders.iris.circles import Circle, sample
 
-_STEP = 0.015  # iris radii between the points at which eyelids are sought
-_MARGIN = 0.05  # iris radii that are left out beside an eyelid
+_STEP = 0.015
+"""Iris radii between the points at which eyelids are sought: a pixel or two."""
+_MARGIN = 0.05
+"""Iris radii that are left out beside an eyelid, which is no exact parabola."""
+_CLEAR_OF_CIRCLES = 0.07
+"""Iris radii beside each circle, whose own edge would pass for an eyelid's."""
+_SHAPES = np.mgrid[-0.3:0.31:0.04, 0.05:0.56:0.05].reshape(2, -1, 1, 1)
+"""The slopes and bends that are tried: tilts of up to 17 degrees, from nearly flat to arched."""
+_STRONGEST_EDGE = 4
+"""In deviations of the iris's own edges, so that no lash or reflection outvotes a long edge."""
 _LEAST_EVIDENCE = 11
-_OUTLIER = 3.5  # standard deviations
+"""Deviations of the edge summed along a parabola. The best of thousands gets some by chance."""
+_OUTLIER, _FAINTEST = 3.5, 0.005
+"""A blemish is so many deviations from its ring, and this far: about a grey level."""
+_MAD_TO_DEVIATION = 1.48
+"""Of a normal distribution."""
+_HALO = 5
+"""Samples across the square that is masked about each odd point, for its blurred edge."""
 
 
 class Eyelid(NamedTuple):
@@ -34,12 +48,12 @@ def find_eyelids(grey: Array, pupil: Circle, iris: Circle) -> list[Eyelid]:
     across = np.arange(-1, 1, _STEP)
     points = across + 1j * across[:, None]
     places = iris.points(points)
-    on_iris = (abs(points) < 0.93) & (
-        abs(places - pupil.centre) > pupil.radius + 0.07 * iris.radius
-    )
+    beyond_pupil = abs(places - pupil.centre) > pupil.radius + _CLEAR_OF_CIRCLES * iris.radius
+    on_iris = beyond_pupil & (abs(points) < 1 - _CLEAR_OF_CIRCLES)
     edges = ndimage.gaussian_filter(sample(grey, places), 1.2, (1, 0))
-    edges = (edges / (1.5 * np.median(abs(edges[on_iris])) + 1e-4)).clip(-4, 4) * on_iris
-    slopes, bends = np.mgrid[-0.3:0.31:0.04, 0.05:0.56:0.05].reshape(2, -1, 1, 1)
+    deviation = 1.5 * np.median(abs(edges[on_iris])) + 1e-4  # from the median, as for a normal
+    edges = (edges / deviation).clip(-_STRONGEST_EDGE, _STRONGEST_EDGE) * on_iris
+    slopes, bends = _SHAPES
     heights, columns = np.arange(0.1, 1, _STEP), np.arange(0, len(across), 2)
     curves = heights[:, None] + slopes * across[columns] - bends * across[columns] ** 2
     cells = np.rint((curves + 1) / _STEP).astype(int).clip(0, len(across) - 1)
@@ -64,6 +78,6 @@ def blemishes(polar: Array, covered: Array) -> Array:
     terms = np.stack(np.broadcast_arrays(1, rays.real, rays.imag, left)[:3], axis=-1)
     for _ in range(2):  # light that falls from one side is no blemish
         left = left - terms @ np.linalg.lstsq(terms[usual][::7], left[usual][::7])[0]
-        odd = abs(left) > _OUTLIER * 1.48 * np.median(abs(left[~covered])) + 0.005
+        odd = abs(left) > _OUTLIER * _MAD_TO_DEVIATION * np.median(abs(left[~covered])) + _FAINTEST
         usual = ~covered & ~odd
-    return np.asarray(ndimage.maximum_filter(odd, 5, mode=("nearest", "wrap")))
+    return np.asarray(ndimage.maximum_filter(odd, _HALO, mode=("nearest", "wrap")))

@@ -1,6 +1,7 @@
 """Made-up eyes, as a near-infrared camera would see them, with all the truth known.
 
-They exercise the encoder and the matchers. They say nothing about rates on real eyes.
+They exercise the encoder and the matchers. They say nothing about rates on real eyes. The numbers
+here only set how the drawing looks: lengths are in iris radii or pixels, and shades from 0 to 1.
 """
 
 from dataclasses import dataclass
@@ -11,13 +12,13 @@ import numpy as np
 from PIL import Image
 from scipy import ndimage
 
-from seqpat.compute import run_tasks
+from seqpat.compute import public_call, run_tasks
 from seqpat.core import Array, Table
+from seqpat.core.options import at_least
 from seqpat.encoders.iris.circles import Circle
 from seqpat.errors import OptionError
 from seqpat.io.files import PathLike
-from seqpat.io.table_writers import format_table
-from seqpat.io.writer import open_output
+from seqpat.io.writer import Outputs, open_output
 
 _SHAPE = 300, 400
 _TEXTURE = 64, 512  # depths and angles
@@ -25,6 +26,8 @@ _TEXTURE = 64, 512  # depths and angles
 
 @dataclass(frozen=True, eq=False)
 class SyntheticEye:
+    """One capture, and the truth about it."""
+
     name: str
     label: str
     """The same for every capture of one eye."""
@@ -87,11 +90,11 @@ def _lashes(rng: np.random.Generator, z: Array, roots: Array) -> Array:
     return cover
 
 
+@public_call
 def synthetic_eye(eye: int, capture: int, *, seed: int = 0) -> SyntheticEye:
     """One capture of one eye. Each differs in size, place, dilation, tilt, gaze, eyelids, lashes,
     glare, lighting, focus and noise."""
-    if min(eye, capture, seed) < 0:
-        raise OptionError("the eye, the capture and `seed` are at least 0")
+    at_least(0, eye=eye, capture=capture)
     own, rng = np.random.default_rng([seed, eye, 0]), np.random.default_rng([seed, eye, 1, capture])
     rows, columns = np.indices(_SHAPE, np.float32)
     middle = complex(*(np.array(_SHAPE[::-1]) / 2 + rng.uniform(-25, 25, 2)))
@@ -140,21 +143,18 @@ def _save(job: tuple[Path, int], task: tuple[int, int]) -> tuple[str, str]:
     return made.name, made.label
 
 
+@public_call
 def write_eyes(
     folder: PathLike, eyes: int, captures: int = 5, *, seed: int = 0, threads: int | None = None
 ) -> None:
     """Fill a new or empty folder with `eye1_1.png` and so on, and `labels.tsv`."""
     folder = Path(folder)
-    if min(eyes, captures) < 1:
-        raise OptionError("there is at least one eye, and one capture of it")
+    at_least(1, eyes=eyes, captures=captures)
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise OptionError(f"{folder} is in use; name a new folder for the synthetic eyes")
+        raise OptionError(f"{folder} is in use", "name a new folder for the synthetic eyes")
     folder.mkdir(parents=True, exist_ok=True)
     tasks = list(product(range(1, eyes + 1), range(1, captures + 1)))
     rows = run_tasks(_save, (folder, seed), tasks, threads=threads, label="drawing")
     names, labels = map(list, zip(*rows, strict=True))
-    with open_output(folder / "labels.tsv") as file:
-        file.writelines(
-            text.encode(errors="surrogateescape")
-            for text in format_table(Table({"name": names, "label": labels}), "tsv")
-        )
+    with Outputs([("tsv", folder / "labels.tsv")]) as outputs:
+        outputs.write(Table({"name": names, "label": labels}))

@@ -1,11 +1,10 @@
 """The loops of the barcode reader."""
 
-from typing import Any
-
 import numpy as np
 
 from seqpat.compute.jit import bare_kernel, piece
 from seqpat.compute.simd import (
+    Vector,
     at,
     lanes,
     load,
@@ -19,8 +18,13 @@ from seqpat.compute.simd import (
 )
 from seqpat.core import Array
 
-_STIFFNESS, _TETHER = 2.0, 0.15  # what hold a template's gain to 1 and its offset to 0
-_REWARD = 0.017  # for covering stripes; without it a tiny symbol would fit any smooth stretch
+_GAIN_PENALTY, _OFFSET_PENALTY = 2.0, 0.15
+"""Ridge weights that hold a template's gain near 1 and its offset near 0, as in a standardised
+signal they should be."""
+_REWARD = 0.017
+"""For covering stripes; without it a tiny symbol would fit any smooth stretch."""
+_WIDTH_CHANGE = 5
+"""The most by which neighbouring segments differ, in samples. More would cost too much to win."""
 
 
 @bare_kernel
@@ -64,8 +68,10 @@ def grow_patches(
 
 
 @piece
-def _products(signal: Array, start: int, weights: Array, first: int, count: int, like: Any) -> Any:
-    total = splat(like, 0)
+def _products(
+    signal: Array, start: int, weights: Array, first: int, count: int, like: Vector
+) -> Vector:
+    total: Vector = splat(like, 0)
     for k in range(count):
         weight = splat(like, at(weights, first + k))
         total = multiply_add(load(signal, start + k, like), weight, total)
@@ -73,32 +79,41 @@ def _products(signal: Array, start: int, weights: Array, first: int, count: int,
 
 
 @bare_kernel
-def match_templates(signal: Array, templates: Array, facts: Array, costs: Array) -> None:
+def match_templates(
+    signal: Array,
+    shapes: Array,
+    kinds: Array,
+    lengths: Array,
+    means: Array,
+    energies: Array,
+    costs: Array,
+) -> None:
     """Lower `costs[kind, width, position]` to each template's mean squared error there.
 
-    `templates[width, k]` has zero mean; `facts[width, k]` holds its kind, length, mean and energy.
+    The arrays between are the fields of `Templates`.
     """
     like = wide(signal, 4)
     _, widths, positions = costs.shape
-    _, count, longest = templates.shape
+    _, count, longest = shapes.shape
     for w in range(widths):
         for start in range(0, positions, lanes(like)):
             length, level, variation = 0, like, like
             for k in range(count):
-                if facts[w, k, 1] != length:
-                    length, level, variation = int(facts[w, k, 1]), like, like
+                if lengths[w, k] != length:
+                    length, level, variation = lengths[w, k], like, like
                     for j in range(length):
                         value = load(signal, start + j, like)
                         level, variation = level + value, multiply_add(value, value, variation)
                     variation = variation - level * level * (1 / length)
                     level = level * (1 / length)
-                first, pull = (w * count + k) * longest, _STIFFNESS * facts[w, k, 3]
-                fit = maximum(_products(signal, start, templates, first, length, like) + pull, like)
-                explained = fit * fit * (1 / (pull + facts[w, k, 3]))
-                offset = level - facts[w, k, 2]
-                cost = (variation + pull - explained) * (1 / length) + offset * offset * _TETHER
+                first, pull = (w * count + k) * longest, _GAIN_PENALTY * energies[w, k]
+                fit = maximum(_products(signal, start, shapes, first, length, like) + pull, like)
+                explained = fit * fit * (1 / (pull + energies[w, k]))
+                offset = level - means[w, k]
+                cost = (variation + pull - explained) * (1 / length)
+                cost = cost + offset * offset * _OFFSET_PENALTY
                 cost = cost - minimum(variation, splat(like, length / 4)) * _REWARD
-                place = (int(facts[w, k, 0]) * widths + w) * positions + start
+                place = (kinds[k] * widths + w) * positions + start
                 store(costs, place, minimum(cost, load(costs, place, like)))
 
 
@@ -120,7 +135,7 @@ def chain_segments(
                 best, origin = like, like
                 if s < len(kinds) - 1:
                     best, onward = splat(like, np.inf), start + lengths[kinds[s], w]
-                    for v in range(max(0, w - 5), min(widths, w + 6)):
+                    for v in range(max(0, w - _WIDTH_CHANGE), min(widths, w + _WIDTH_CHANGE + 1)):
                         rest = load(totals, ((s + 1) * widths + v) * stride + onward, like)
                         rest = rest + bends[w, v]
                         origin = select(rest < best, splat(like, v), origin)

@@ -1,11 +1,27 @@
 """Draw a barcode from its digits."""
 
+from dataclasses import dataclass
+from typing import Any
+
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from seqpat.encoders.pictures import LARGEST_PICTURE
-from seqpat.encoders.upc.symbology import GUARDS, MODULES, PLACES, STARTS, upc_bits, whole_number
+from seqpat.core import Content
+from seqpat.encoders.pictures import LARGEST_PICTURE, format_png
+from seqpat.encoders.results import Finding
+from seqpat.encoders.upc.symbology import (
+    GUARDS,
+    MODULES,
+    PLACES,
+    STARTS,
+    Numbered,
+    upc_bits,
+    whole_number,
+)
 from seqpat.errors import OptionError
+
+MODULE = 4
+"""Pixels. A symbol of the standard size then prints at about 300 dots an inch."""
 
 _QUIET, _TOP, _BARS, _DROP, _TYPE = 11, 4, 69, 5, 10
 """In modules: the space on each side and above, a bar's height, a guard's extra, a digit's size."""
@@ -26,13 +42,17 @@ def _marks(number: str) -> tuple[list[tuple[int, int, int]], list[tuple[str, flo
     return bars, list(zip(digits, (_QUIET + centres).tolist(), strict=True))
 
 
-def draw_upc(number: str, *, module: int = 4) -> Image.Image:
+def _check(module: int) -> None:
+    if not 1 <= module <= _WIDEST:
+        raise OptionError(f"`module` is from 1 to {_WIDEST} pixels, not {module}")
+
+
+def draw_upc(number: str, *, module: int = MODULE) -> Image.Image:
     """The UPC-A or EAN-13 symbol with its digits, at `module` pixels for the narrowest bar.
 
     `.info["dpi"]` is the resolution at which it prints at the standard size.
     """
-    if not 1 <= module <= _WIDEST:
-        raise OptionError(f"`module` is from 1 to {_WIDEST} pixels, not {module}")
+    _check(module)
     bars, digits = _marks(number)
     image = Image.new("L", (_WIDTH * module, _HEIGHT * module), 255)
     for left, right, bottom in bars:
@@ -58,3 +78,31 @@ def upc_svg(number: str) -> str:
         "</g></svg>\n",
     ]
     return "\n".join(lines)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class BarcodeDrawing(Numbered):
+    """A number's symbol, to be written as bits or as a picture."""
+
+    module: int
+
+    formats = (*Numbered.formats, "png", "svg")
+
+    @property
+    def finding(self) -> Finding:
+        return Finding(f"{self.symbology} {self.digits}")
+
+    def content(self, form: str) -> Content:
+        if form == "png":
+            return format_png(draw_upc(self.digits, module=self.module))
+        return [upc_svg(self.digits)] if form == "svg" else self.record
+
+    def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> dict[str, Any]:
+        return {"image/png": self.content("png")}
+
+
+def make_upc(number: str, *, module: int = MODULE) -> BarcodeDrawing:
+    """The symbol of `draw_upc` and `upc_svg` as a result, named by its digits."""
+    digits = whole_number(number)
+    _check(module)
+    return BarcodeDrawing(digits, digits, module)

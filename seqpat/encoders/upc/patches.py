@@ -11,17 +11,34 @@ from PIL import Image
 from seqpat.core import Array
 
 SAMPLES = 4 * 95
-"""How many samples a scan line takes across its patch."""
+"""How many samples a scan line takes across its patch: four for each module of a symbol."""
 MARGIN = 130
-"""How many more it takes on each side."""
+"""How many more it takes on each side, since a patch may cover only part of its symbol."""
 
-_CELL = 6  # pixels
-_NOISE = 0.005  # a gradient, as a share of the brightness around it, that says nothing
+_CELL = 6
+"""Pixels a side: room for an edge or two, at the halving where a module is about a pixel."""
+_NOISE = 0.005
+"""A gradient, as a share of the brightness around it, that says nothing."""
+_SCHARR_GAIN, _BLACK = 3.2, 0.1
+"""What `sum_gradients` makes of a slope of 1, and the brightness as which black is taken."""
 _COHERENCE = 0.6
+"""How far nine cells must agree on a direction to be stripes, from 0 to 1."""
 _LIKENESS = math.cos(math.radians(2 * 20))
-_SHORTEST = 70  # pixels
-_ROWS = 9  # of a scan line
-_NEAR = 16  # samples from the picture's edge in which paper is sure to show
+"""Cells of one patch lie within 20 degrees. Angles are doubled, so that opposites agree."""
+_SHORTEST = 70
+"""Pixels across a patch. A whole symbol of a pixel a module has 95."""
+_MOST_SLENDER = 6
+"""A patch whose stripes are so many times longer than it is wide is one long edge."""
+_SAME_PLACE = 0.15
+"""In widths: a patch this near another is the same one, found at another halving."""
+_THICKENED, _LONGEST_THICKENED = 200, 50_000
+"""Pixels. A thin picture is thickened to a fifth of its length or to this, unless it is huge."""
+_ROWS, _THICKEST = 9, 0.15
+"""Of a scan line; and its greatest thickness, in widths of its patch."""
+_LEAN_WIDTH = 25
+"""Samples over which stripes are taken to lean alike: about a digit."""
+_NEAR = 16
+"""Samples from the picture's edge in which paper is sure to show: the widest bar."""
 
 
 @dataclass(frozen=True)
@@ -38,12 +55,13 @@ class Patch:
     def repeats(self, other: "Patch") -> bool:
         """Whether scanning this would only scan the other again."""
         turned = min(abs(self.across - other.across), abs(self.across + other.across))
-        return max(turned, 2 * abs(self.centre - other.centre)) < 0.15 * abs(other.across)
+        return max(turned, 2 * abs(self.centre - other.centre)) < _SAME_PLACE * abs(other.across)
 
 
 def pyramid(grey: Array) -> list[Image.Image]:
     """The picture, halved again and again. A thin one, even one row, is first thickened."""
-    if max(grey.shape) < 50_000 and min(grey.shape) < (least := min(max(grey.shape) // 5, 200)):
+    least = min(max(grey.shape) // 5, _THICKENED)
+    if min(grey.shape) < least and max(grey.shape) < _LONGEST_THICKENED:
         grey = np.pad(grey, [(0, max(least - side, 0)) for side in grey.shape], "edge")
     levels = [Image.fromarray(grey)]
     while max(levels[-1].size) >= 3 * _SHORTEST:
@@ -68,7 +86,7 @@ def _patches_of(level: Image.Image, scale: int, most: int) -> Iterator[Patch]:
     sums = np.zeros((3, *light.shape), np.float32)
     sum_gradients(np.asarray(level), _CELL, sums)
     # Each cell has one vote, so that a strong edge cannot outweigh faint bars beside it.
-    energy = sums[2] + (3.2 * _CELL * _NOISE * (light + 0.1)) ** 2
+    energy = sums[2] + (_SCHARR_GAIN * _CELL * _NOISE * (light + _BLACK)) ** 2
     votes = np.pad(_smoothed((sums[0] + 1j * sums[1]) / energy) / 9, 1)
     width, votes = votes.shape[1], votes.ravel()
     coherence = abs(votes)
@@ -83,7 +101,7 @@ def _patches_of(level: Image.Image, scale: int, most: int) -> Iterator[Patch]:
         own = cells[labels[cells] == label]
         points = (own % width - 0.5 + 1j * (own // width - 0.5)) * _CELL * scale - (0.5 + 0.5j)
         patch = _outline(points, votes[own], _CELL * scale)
-        if abs(patch.across) >= max(_SHORTEST * scale, abs(patch.along) / 6):
+        if abs(patch.across) >= max(_SHORTEST * scale, abs(patch.along) / _MOST_SLENDER):
             yield patch
 
 
@@ -115,13 +133,13 @@ def find_patches(levels: list[Image.Image], most: int) -> list[Patch]:
 def smooth(signal: Array, sigma: float) -> Array:
     """A Gaussian mean of the samples around each one."""
     reach = min(math.ceil(3 * sigma), (len(signal) - 1) // 2)
-    bell = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sigma) ** 2)
-    weights = np.convolve(np.ones(len(signal)), bell, "same")
-    return np.asarray(np.convolve(signal, bell, "same") / weights)
+    gaussian = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sigma) ** 2)
+    weights = np.convolve(np.ones(len(signal)), gaussian, "same")
+    return np.asarray(np.convolve(signal, gaussian, "same") / weights)
 
 
 @dataclass(frozen=True)
-class Scan:
+class ScanLine:
     """Brightness along a line."""
 
     profile: Array
@@ -129,13 +147,13 @@ class Scan:
     step: complex
 
 
-def scan(levels: list[Image.Image], patch: Patch, height: float, thickness: float) -> Scan:
+def scan(levels: list[Image.Image], patch: Patch, height: float, thickness: float) -> ScanLine:
     """The mean of a band across the patch, taken along the stripes wherever they lean.
 
     The band's height above the centre and its thickness are shares of the patch's height.
     """
     step, count = patch.across / SAMPLES, SAMPLES + 2 * MARGIN
-    rise = patch.along * min(thickness, 0.15 * abs(patch.across / patch.along)) / _ROWS
+    rise = patch.along * min(thickness, _THICKEST * abs(patch.across / patch.along)) / _ROWS
     start = patch.centre + height * patch.along - step * (count - 1) / 2
     k = min(max(math.floor(math.log2(abs(step)) + 0.5), 0), len(levels) - 1)
     corner = start - step / 2 - rise * _ROWS / 2 + (0.5 + 0.5j)
@@ -147,7 +165,7 @@ def scan(levels: list[Image.Image], patch: Patch, height: float, thickness: floa
         Image.Resampling.BICUBIC,
         fillcolor=math.nan,
     )
-    return Scan(_along_stripes(_filled(np.array(band))), start, step)
+    return ScanLine(_along_stripes(_filled(np.array(band))), start, step)
 
 
 def _filled(rows: Array) -> Array:
@@ -163,12 +181,13 @@ def _filled(rows: Array) -> Array:
 
 
 def _along_stripes(rows: Array) -> Array:
+    """The mean of the rows, each first shifted by the lean of the stripes."""
     places, offsets = np.arange(rows.shape[1]), np.arange(len(rows)) - (len(rows) - 1) / 2
     lean = np.zeros(len(places))
     for _ in range(2 if len(rows) > 1 else 0):
         dx, dy = np.gradient(rows[1:] + rows[:-1], axis=1) / 2, np.diff(rows, axis=0)
-        power = smooth((dx * dx).sum(axis=0), 25)
-        lean = -smooth((dx * dy).sum(axis=0), 25) / (power + 0.02 * power.mean() + 1e-12)
+        power = smooth((dx * dx).sum(axis=0), _LEAN_WIDTH)
+        lean = -smooth((dx * dy).sum(axis=0), _LEAN_WIDTH) / (power + 0.02 * power.mean() + 1e-12)
         rows = np.array(
             [
                 np.interp(places + k * lean, places, row)

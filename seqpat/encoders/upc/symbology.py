@@ -6,13 +6,15 @@ and the six choices together spell the first digit. The right half uses set R.
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import product
+from typing import ClassVar
 
 import numpy as np
 
-from seqpat.core import BITS, Array, Sequence, SequenceLike, SequenceSet
+from seqpat.core import BITS, Array, Content, Sequence, SequenceLike, SequenceSet, Table
 from seqpat.distance import distances
-from seqpat.encoders.results import settings_tag
+from seqpat.encoders.results import Encoded, settings_tag
 from seqpat.errors import DataError
 from seqpat.io import as_sets
 
@@ -34,6 +36,7 @@ GUARDS = np.setdiff1d(np.arange(MODULES), PLACES)
 
 _GUARD_BITS = BITS.encode("101" + "01010" + "101")
 _MOST_GUESSES = 100
+"""One number in ten passes the check digit, so among more than this several surely would."""
 _TOO_FEW = "too many of the bits are unknown to tell the number"
 
 
@@ -66,7 +69,7 @@ def whole_number(number: str) -> str:
         cure = "check the number"
         if len(digits) == 12:
             cure += f", or write {digits}? if it is an EAN-13 without its check digit"
-        raise DataError(f"{number!r} should end in the check digit {check}; {cure}")
+        raise DataError(f"{number!r} should end in the check digit {check}", f"{cure}")
     return (digits[:-1] + check).zfill(13).removeprefix("0")
 
 
@@ -76,11 +79,32 @@ def upc_bits(number: str) -> Array:
     return spell(np.array(rest) + [10 * (s == "G") for s in PARITIES[first] + "RRRRRR"])
 
 
-def upc_record(number: str, name: str | None = None) -> Sequence:
-    """The bits as a record, whose header holds the digits."""
-    digits = whole_number(number)
-    description = f"{settings_tag('upc')} digits={digits}"
-    return Sequence(upc_bits(digits), BITS, name=name or digits, description=description)
+@dataclass(frozen=True, eq=False, repr=False)
+class Numbered(Encoded):
+    """The base of a barcode that was read, and of one that is drawn."""
+
+    name: str
+    digits: str
+    """Twelve for UPC-A, and thirteen for EAN-13."""
+
+    formats: ClassVar[tuple[str, ...]] = ("fasta", "tsv")
+
+    @property
+    def symbology(self) -> str:
+        return "UPC-A" if len(self.digits) == 12 else "EAN-13"
+
+    @property
+    def record(self) -> Sequence:
+        """The 95 bits in reading order, under a header that holds the digits."""
+        description = f"{settings_tag('upc')} digits={self.digits}"
+        return Sequence(upc_bits(self.digits), BITS, name=self.name, description=description)
+
+    @property
+    def table(self) -> Table:
+        return Table({"name": [self.name], "digits": [self.digits], "bits": [str(self.record)]})
+
+    def content(self, form: str) -> Content:
+        return self.record
 
 
 def _groups(rows: Array) -> SequenceSet:

@@ -12,6 +12,10 @@ from seqpat.io.writer import open_output
 
 _HEADER, _MAGIC = struct.Struct("<4sii"), b"PIEH"
 _UNKNOWN = 1e9
+"""The format takes anything larger for unknown."""
+_FULL_COLOUR, _LEAST_SPEED = 99.5, 0.5
+"""The percentile of speed that gets full colour, so that a few wild pixels do not bleach the rest;
+and the least such speed in pixels, so that noise stays pale."""
 
 
 def format_flo(flow: Array) -> bytes:
@@ -35,7 +39,7 @@ def read_flo(path: PathLike) -> Array:
             or min(width, height) < 1
             or len(data) != _HEADER.size + 8 * width * height
         ):
-            raise DataError("it is not a whole .flo file; copy it again")
+            raise DataError("it is not a whole .flo file", "copy it again")
     flow = np.frombuffer(data, "<f4", offset=_HEADER.size).reshape(height, width, 2)
     return np.where(np.abs(flow) > _UNKNOWN, np.float32("nan"), flow)
 
@@ -44,7 +48,7 @@ def flow_colours(flow: Array) -> Array:
     """Hue for direction (red is right, then yellow-green down) and white for standing still."""
     dx, dy = np.moveaxis(np.nan_to_num(flow), -1, 0)
     speed = np.hypot(dx, dy)
-    strength = np.minimum(speed / max(np.percentile(speed, 99.5), 0.5), 1)
+    strength = np.minimum(speed / max(np.percentile(speed, _FULL_COLOUR), _LEAST_SPEED), 1)
     planes = np.arctan2(dy, dx) / (2 * np.pi) % 1, strength, np.ones_like(speed)
     bands = [Image.fromarray((255 * plane + 0.5).astype(np.uint8)) for plane in planes]
     return np.asarray(Image.merge("HSV", bands).convert("RGB"))

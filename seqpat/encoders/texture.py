@@ -11,9 +11,18 @@ from seqpat.errors import DataError
 
 _WINDOWS = np.array([2, 4, 8, 16, 32])
 _MARGIN = 32
+"""Pixels around a tile: the largest window."""
 _TILE = 256
-_BINS = 16
-_WEAKEST_EDGE = 12  # of Prewitt's operator, on grey levels from 0 to 255
+"""Pixels a side, so that the sums of a tile stay in the cache."""
+_BINS, _WEAKEST_EDGE, _NEARLY_BEST = 16, 12, 0.9
+"""Tamura's: the directions, the threshold of Prewitt's operator on grey levels from 0 to 255, and
+how near the best a larger window must come to win."""
+_SECOND_PEAK, _VALLEY = 0.2, 0.5
+"""Tamura's too: a second peak is this high beside the first, and the valleys this low beside it."""
+_RIM = np.ones((5, 5))
+"""Takes two pixels off an object: one of blended edge, and one that Prewitt's operator reaches."""
+_ROSE = 0.45
+"""The reach of the longest line drawn, in sides of the picture."""
 
 
 def _tiles(grey: Array, inside: Array) -> Iterator[tuple[Array, Array]]:
@@ -40,8 +49,7 @@ def _best_windows(tile: Array) -> Array:
             for y, x in ((middle, before), (middle, _MARGIN), (before, middle), (_MARGIN, middle))
         )
         steps.append(np.maximum(np.abs(right - left), np.abs(below - above)) / size**2)
-    # Of the sizes that come within a tenth of the best, the largest wins.
-    enough, best = 0.9 * np.max(steps, axis=0) - 1e-4, np.zeros((height, width), int)
+    enough, best = _NEARLY_BEST * np.max(steps, axis=0) - 1e-4, np.zeros((height, width), int)
     for size, step in zip(_WINDOWS, steps, strict=True):
         best[step >= enough] = size
     return best
@@ -66,7 +74,7 @@ def _directionality(counts: Array) -> float:
     spreads = [shares @ apart**2]
     for k in range(2, _BINS - 1):
         valley = max(shares[:k].min(), shares[k:].min())
-        if shares[k] > 0.2 * shares[0] and valley < 0.5 * shares[k]:
+        if shares[k] > _SECOND_PEAK * shares[0] and valley < _VALLEY * shares[k]:
             spreads.append(2 * shares @ np.minimum(apart, np.roll(apart, k)) ** 2)
     return max(0.0, 1 - float(min(spreads) / np.mean(apart**2)))
 
@@ -75,7 +83,7 @@ def _interior(mask: Array) -> Array:
     """The mask without its rim, where the object's own edge would pass for texture."""
     from scipy.ndimage import binary_erosion
 
-    inner = binary_erosion(mask, np.ones((5, 5)))
+    inner = binary_erosion(mask, _RIM)
     return np.asarray(inner if inner.any() else mask)
 
 
@@ -100,7 +108,7 @@ def _rose(counts: Array, shape: tuple[int, int]) -> list[Array]:
     """A line through the centre for each direction, as long as its count is high."""
     angles, centre = np.arange(_BINS) * np.pi / _BINS, (np.array(shape[::-1]) - 1) / 2
     tips = np.column_stack([np.cos(angles), -np.sin(angles)]) * counts[:, None]
-    return [centre + np.outer([-1, 1], tip) * 0.45 * min(shape) / counts.max() for tip in tips]
+    return [centre + np.outer([-1, 1], tip) * _ROSE * min(shape) / counts.max() for tip in tips]
 
 
 def measure_texture(picture: PictureLike) -> Measures:
@@ -109,7 +117,7 @@ def measure_texture(picture: PictureLike) -> Measures:
     opaque = None if picture.opacity is None else picture.opacity >= picture.opacity.max() / 2
     row, counts = tamura(picture.grey, opaque)
     if not row["contrast"]:
-        raise DataError("it is all one shade; give a picture with some texture")
+        raise DataError("it is all one shade", "give a picture with some texture")
     caption = ", ".join(f"{key} {value:.3g}" for key, value in row.items())
     lines = _rose(counts, picture.shape) if counts.any() else []
     return Measures.of({picture.name: row}, Finding(caption, lines))

@@ -1,4 +1,4 @@
-"""Fit a model of blurred bars to a scan line, and read the bits from it.
+"""BarFit a model of blurred bars to a scan line, and read the bits from it.
 
 The line is taken as light + contrast * blur(bars + spread of ink), seen through a smooth warp and
 a curved response. Gauss-Newton steps on these alternate with choosing the digits' patterns.
@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from seqpat.core import Array
-from seqpat.encoders.upc.layout import KNOTS, Layout
+from seqpat.encoders.upc.placement import KNOTS, Placement
 from seqpat.encoders.upc.symbology import MODULES, PARITIES, PATTERNS, STARTS, spell
 
 RATE, QUIET = 4, 3  # samples in a module; modules that are fitted beyond each guard
@@ -19,9 +19,21 @@ _REACH = QUIET * RATE  # of the blur, in samples
 _WINDOWS = RATE * STARTS[:, None] + np.arange(7 * RATE + 2 * _REACH)
 _LAGS = np.subtract.outer(*[np.arange(_WINDOWS.shape[1])] * 2)
 _STEPS = 9
+"""Of Gauss-Newton. A reading that has not stood still by then is given up."""
 _BEAM = 64
-_HOPELESS = (0.8, 0.55, 0.42, 0.33, 0.3)  # errors after each step
-_SPAN = 2.5  # samples over which errors go together
+"""Readings that are kept: enough that the best one's rivals are among them."""
+_WORST_ERRORS = (0.8, 0.55, 0.42, 0.33, 0.3)
+"""After each step. A fit that is worse is given up, which saves the time of the other steps."""
+_SPAN = 2.5
+"""Samples over which errors go together, and so count as one piece of evidence."""
+_LEAST_NOISE = 0.015
+"""Of the contrast, so that a perfect drawing does not give infinite odds."""
+_HALO = 0.8
+"""Modules by which the halo of a blur is wider than its core."""
+_LEAST_STRETCH = 0.3
+"""Of the warp, which is divided by."""
+_MOST_STRAY = 3
+"""How many times its prior a parameter may reach."""
 
 _PRIORS = {
     "warp": [50, 50, 2, 0.5, 0.08, 0.06, 0.04, 0.03, 0.03],
@@ -38,7 +50,7 @@ _CUTS = np.cumsum([len(prior) for prior in _PRIORS.values()])[:-1]
 
 
 @dataclass(frozen=True)
-class Fit:
+class BarFit:
     readings: Array
     """The likeliest choices of a row of `PATTERNS` for each digit, best first."""
     odds: Array
@@ -91,13 +103,15 @@ _FLANKED = np.pad(PATTERNS, ((0, 0), (QUIET, QUIET)), constant_values=(1, 0))
 _BARS, _EDGES = _ink(np.array([_FLANKED, 1 - _FLANKED]))  # by half, pattern and sample
 
 
-def _bells(blur: float) -> Array:
+def _blurs(blur: float) -> Array:
     """A Gaussian, and how it changes as it grows, gains a halo, flattens and leans."""
     x = np.arange(-_REACH, _REACH + 1) / (RATE * blur)
-    bell, halo = np.exp(-0.5 * x**2), np.exp(-0.5 * (x * blur / (blur + 0.8)) ** 2)
-    bell, halo = bell / bell.sum(), halo / halo.sum()
-    changes = np.array([bell * x**2, halo, bell * (6 * x**2 - x**4) / 4, bell * (x**3 - 3 * x) / 2])
-    return np.vstack([bell, changes - changes.sum(axis=1, keepdims=True) * bell])
+    gaussian, halo = np.exp(-0.5 * x**2), np.exp(-0.5 * (x * blur / (blur + _HALO)) ** 2)
+    gaussian, halo = gaussian / gaussian.sum(), halo / halo.sum()
+    changes = np.array(
+        [gaussian * x**2, halo, gaussian * (6 * x**2 - x**4) / 4, gaussian * (x**3 - 3 * x) / 2]
+    )
+    return np.vstack([gaussian, changes - changes.sum(axis=1, keepdims=True) * gaussian])
 
 
 def _slope(signal: Array) -> Array:
@@ -106,17 +120,17 @@ def _slope(signal: Array) -> Array:
     return slope
 
 
-class _Model:
-    """The parameters, which start from a layout, over a profile in which ink is positive."""
+class _BarModel:
+    """The parameters, which start from a placement, over a profile in which ink is positive."""
 
-    def __init__(self, profile: Array, layout: Layout) -> None:
-        self.profile, self.blur, self.choices = profile, layout.blur, layout.choices
-        self.module = (layout.places[-1] - layout.places[0]) / (KNOTS[-1] - KNOTS[0])
-        self.origin = layout.places.mean()
+    def __init__(self, profile: Array, placement: Placement) -> None:
+        self.profile, self.blur, self.choices = profile, placement.blur, placement.choices
+        self.module = (placement.places[-1] - placement.places[0]) / (KNOTS[-1] - KNOTS[0])
+        self.origin = placement.places.mean()
         self.theta = np.zeros(len(_SCALES))
         self.parts = dict(zip(_PRIORS, np.split(self.theta, _CUTS), strict=True))
         normal = _AT_KNOTS @ _AT_KNOTS.T + np.diag((self.blur / np.array(_PRIORS["warp"])) ** 2)
-        knots = (layout.places - self.origin) / self.module
+        knots = (placement.places - self.origin) / self.module
         self.parts["warp"][:] = np.linalg.solve(normal, _AT_KNOTS @ knots)
         values, model = self.values(), self.render()[0] - 0.5
         unit = values.std() / model.std()
@@ -129,56 +143,59 @@ class _Model:
     def values(self) -> Array:
         return np.asarray(np.interp(self.places(), np.arange(len(self.profile)), self.profile))
 
-    def bells(self) -> tuple[Array, Array]:
+    def blurs(self) -> tuple[Array, Array]:
         growth, *shape = self.parts["blur"]
-        bells = _bells(self.blur * np.exp(growth))
-        return bells[0] + shape @ bells[2:], bells[1:]
+        blurs = _blurs(self.blur * np.exp(growth))
+        return blurs[0] + shape @ blurs[2:], blurs[1:]
 
     def render(self) -> tuple[Array, Array, Array]:
         """The ink that the model expects; its derivatives by position, and by the optics."""
         _, _, _, _, focus, spread, response = self.parts.values()
         bars, edges = _ink(np.pad(spell(self.choices), QUIET))
-        ink, (bell, changes) = bars + edges * (spread @ _CURVES[:2]), self.bells()
-        model = np.convolve(ink, bell, "same")
+        ink, (gaussian, changes) = bars + edges * (spread @ _CURVES[:2]), self.blurs()
+        model = np.convolve(ink, gaussian, "same")
         slope = _slope(model)
         focusing = _slope(slope) * _CURVES[1:3]
         model += focus @ focusing
         grey = model.clip(0, 1)
         steepness, curve = 1 + response * (1 - 2 * grey), grey * (1 - grey)
         blurring = [np.convolve(ink, change, "same") for change in changes]
-        spreading = np.convolve(edges, bell, "same") * _CURVES[:2]
+        spreading = np.convolve(edges, gaussian, "same") * _CURVES[:2]
         optics = steepness * np.vstack([*blurring, focusing, spreading])
         return model + response * curve, steepness * slope, np.vstack([optics, curve])
 
-    def step(self) -> Fit:
+    def alternatives(self) -> Array:
+        """By digit and pattern, how the model around that digit would change with that pattern."""
+        blurring = np.pad(self.blurs()[0], len(_LAGS))[_LAGS + _REACH + len(_LAGS)]
+        shapes = np.repeat((_BARS + _EDGES * self.parts["spread"][0]) @ blurring, 6, axis=0)
+        return np.asarray(shapes - shapes[np.arange(12), self.choices][:, None])
+
+    def step(self) -> BarFit:
         """Improve the parameters, and then the choice of patterns."""
         model, slope, optics = self.render()
         gain = np.exp(self.parts["contrast"] @ _CURVES)
         seen = ((self.values() - self.floor) / self.unit - self.parts["light"] @ _CURVES) / gain
         seen, places = seen + 0.5, self.places()
-        warping = -slope / np.maximum(_slope(places) / self.module, 0.3)
+        warping = -slope / np.maximum(_slope(places) / self.module, _LEAST_STRETCH)
         columns = np.vstack([warping * _CURVES, _CURVES / gain, (model - 0.5) * _CURVES, optics])
         pull = _variance(seen - model) / _SCALES**2
         # Taken whole, this product is just large enough for BLAS to wake threads, at a loss.
         normal = np.vstack([rows @ columns.T for rows in np.array_split(columns, 3)])
         inverse = np.linalg.inv(normal + np.diag(pull))
         move = inverse @ (columns @ (seen - model) - pull * self.theta)
-        move = (self.theta + move).clip(-3 * _SCALES, 3 * _SCALES) - self.theta
+        move = (self.theta + move).clip(-_MOST_STRAY * _SCALES, _MOST_STRAY * _SCALES) - self.theta
         self.theta += move
         modelled = model + move @ columns
-        bell = np.pad(self.bells()[0], len(_LAGS))[_LAGS + _REACH + len(_LAGS)]
-        shapes = np.repeat((_BARS + _EDGES * self.parts["spread"][0]) @ bell, 6, axis=0)
-        changes = shapes - shapes[np.arange(12), self.choices][:, None]
-        readings, costs = _readings(changes, seen - modelled, columns, inverse)
+        readings, costs = _readings(self.alternatives(), seen - modelled, columns, inverse)
         self.choices = readings[0]
         odds = (costs - costs.min()) / (2 * _variance(seen - modelled))
         error = float((seen - modelled).std() / model.std())
         strain = sum(((self.parts[k] / _PRIORS[k])[2:] ** 2).sum() for k in ("light", "contrast"))
-        return Fit(readings, odds, error, strain, places, seen, modelled)
+        return BarFit(readings, odds, error, strain, places, seen, modelled)
 
 
 def _variance(errors: Array) -> float:
-    return float(_SPAN * (errors @ errors / len(errors) + 0.015**2))
+    return float(_SPAN * (errors @ errors / len(errors) + _LEAST_NOISE**2))
 
 
 def _readings(changes: Array, errors: Array, columns: Array, inverse: Array) -> tuple[Array, Array]:
@@ -209,13 +226,13 @@ def _readings(changes: Array, errors: Array, columns: Array, inverse: Array) -> 
     return readings[order], totals[order]
 
 
-def fit_bars(profile: Array, layout: Layout) -> Fit | None:
-    """Refine a layout until its reading stands still. None if it never does, or fits badly."""
-    model, still = _Model(profile, layout), 0
+def fit_bars(profile: Array, placement: Placement) -> BarFit | None:
+    """Refine a placement until its reading stands still. None if it never does, or fits badly."""
+    model, still = _BarModel(profile, placement), 0
     for step in range(_STEPS):
         choices, fit = model.choices, model.step()
         still = still + 1 if (choices == model.choices).all() else 0
-        if not fit.error < _HOPELESS[min(step, len(_HOPELESS) - 1)]:
+        if not fit.error < _WORST_ERRORS[min(step, len(_WORST_ERRORS) - 1)]:
             break
         if still >= 2 and step >= 2:
             return fit

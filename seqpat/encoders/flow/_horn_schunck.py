@@ -4,19 +4,19 @@ A field is an array of (planes, rows, stride) with `PAD` pixels around the pictu
 its edge. The stride is a multiple of `ALIGN`, so that a row is a whole number of registers.
 """
 
-from typing import Any
-
 from seqpat.compute.jit import bare_kernel, piece
-from seqpat.compute.simd import at, lanes, load, maximum, minimum, put, store, wide
+from seqpat.compute.simd import Vector, at, lanes, load, maximum, minimum, put, store, wide
 from seqpat.core import Array
 
 PAD = 3
+"""More than the two pixels that the slopes, the cubic and the median reach."""
 ALIGN = 32
+"""Two of the widest registers, in `float32`: what `median` takes at once."""
 
 
 @piece
-def _repeat_edges(field: Array, shape: tuple[int, int]) -> None:
-    (height, width), (planes, rows, stride) = shape, field.shape
+def _repeat_edges(field: Array, height: int, width: int) -> None:
+    planes, rows, stride = field.shape
     for plane in range(planes):
         for y in range(PAD, PAD + height):
             first = (plane * rows + y) * stride + PAD
@@ -31,21 +31,21 @@ def _repeat_edges(field: Array, shape: tuple[int, int]) -> None:
 
 
 @piece
-def _cubic(t: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
+def _cubic(t: float, a: float, b: float, c: float, d: float) -> float:
     """Catmull and Rom's curve through four values, at `t` of the way from b to c."""
     return b + 0.5 * t * (c - a + t * (2 * a - 5 * b + 4 * c - d + t * (3 * (b - c) + d - a)))
 
 
 @piece
-def _along_row(frame: Array, place: int, t: float) -> Any:
+def _along_row(frame: Array, place: int, t: float) -> float:
     a, b, c, d = at(frame, place - 1), at(frame, place), at(frame, place + 1), at(frame, place + 2)
     return _cubic(t, a, b, c, d)
 
 
 @bare_kernel
-def warp(frame: Array, flow: Array, shape: tuple[int, int], out: Array) -> None:
+def warp(frame: Array, flow: Array, height: int, width: int, out: Array) -> None:
     """Fill `out` with the frame where the flow points, and with whether that is in the picture."""
-    (height, width), stride = shape, flow.shape[2]
+    stride = flow.shape[2]
     for row in range(height):
         for column in range(width):
             place = (row + PAD) * stride + column + PAD
@@ -57,14 +57,16 @@ def warp(frame: Array, flow: Array, shape: tuple[int, int], out: Array) -> None:
             lower = _along_row(frame, source + stride, t)
             below = _along_row(frame, source + 2 * stride, t)
             put(out, place, _cubic(y - int(y), above, upper, lower, below))
-    _repeat_edges(out, shape)
+    _repeat_edges(out, height, width)
 
 
 @piece
-def _slope(frame: Array, place: int, step: int) -> Any:
+def _slope(frame: Array, place: int, step: int) -> Vector:
+    """The five-point central difference."""
     near = load(frame, place + step, frame) - load(frame, place - step, frame)
     far = load(frame, place + 2 * step, frame) - load(frame, place - 2 * step, frame)
-    return (near * 8 - far) * (1 / 12)
+    slope: Vector = (near * 8 - far) * (1 / 12)
+    return slope
 
 
 @bare_kernel
@@ -84,14 +86,16 @@ def linearise(first: Array, warped: Array, flow: Array, smoothness: float, terms
 
 
 @piece
-def _neighbours(flow: Array, place: int) -> Any:
-    beside = load(flow, place - 1, flow) + load(flow, place + 1, flow)
+def _neighbours(flow: Array, place: int) -> Vector:
     stride = flow.shape[2]
-    return (beside + load(flow, place - stride, flow) + load(flow, place + stride, flow)) * 0.25
+    beside = load(flow, place - 1, flow) + load(flow, place + 1, flow)
+    above, below = load(flow, place - stride, flow), load(flow, place + stride, flow)
+    mean: Vector = (beside + above + below) * 0.25
+    return mean
 
 
 @bare_kernel
-def relax(terms: Array, flow: Array, shape: tuple[int, int], factor: float, older: Array) -> None:
+def relax(terms: Array, flow: Array, height: int, width: int, factor: float, older: Array) -> None:
     """One iteration, written over the one before last and carried `factor` times as far from it.
 
     That is red-black over-relaxation of two interleaved grids at once, with no masks.
@@ -105,11 +109,11 @@ def relax(terms: Array, flow: Array, shape: tuple[int, int], factor: float, olde
         old_u, old_v = load(older, place, flow), load(older, size + place, flow)
         store(older, place, old_u + (u - a * error - old_u) * factor)
         store(older, size + place, old_v + (v - b * error - old_v) * factor)
-    _repeat_edges(older, shape)
+    _repeat_edges(older, height, width)
 
 
 @bare_kernel
-def median(flow: Array, shape: tuple[int, int], window: Array, out: Array) -> None:
+def median(flow: Array, height: int, width: int, window: Array, out: Array) -> None:
     """The median of each 5 x 5 square. `window` has room for 25 times `ALIGN` values.
 
     The least and greatest of any 14 values cannot be the median of 25, so both make way for the
@@ -134,4 +138,4 @@ def median(flow: Array, shape: tuple[int, int], window: Array, out: Array) -> No
                     store(window, k * count, minimum(maximum(value, low), high))
                     low, high = minimum(value, low), maximum(value, high)
             store(out, place, load(window, 24 * count, like))
-    _repeat_edges(out, shape)
+    _repeat_edges(out, height, width)

@@ -16,13 +16,21 @@ from seqpat.encoders.pictures import PictureLike, read_picture
 from seqpat.errors import DataError, OptionError
 
 SMOOTHNESS = 0.5
+"""Horn and Schunck's alpha, for frames whose detail has a deviation of 1."""
 _SHRINK, _SMALLEST = 0.7, 12
-_WARPS, _SWEEPS, _FACTOR = 3, 30, 1.9
+"""From each size to the next, gently enough that one warp is a fair guess; and the last side."""
+_WARPS, _SWEEPS = 3, 30
+"""At each size, and after each warp. The time grows with their product."""
+_OVER_RELAXATION = 1.9
+"""Converges fastest just under 2, at which it would diverge."""
 _SHADING, _SHADING_WIDTH, _BLUR = 0.95, 2, 0.5
+"""The share of the shading that goes, as in Sun and others; the pixels over which it is averaged;
+and those over which noise is."""
+_BYTES_A_PIXEL = 100
 
 
-def _resized(plane: Array, shape: tuple[int, int], how: Image.Resampling) -> Array:
-    return np.asarray(Image.fromarray(plane).resize(shape[::-1], how))
+def _resized(plane: Array, shape: tuple[int, int]) -> Array:
+    return np.asarray(Image.fromarray(plane).resize(shape[::-1], Image.Resampling.BILINEAR))
 
 
 def _pyramid(frames: list[Array]) -> list[list[Array]]:
@@ -30,7 +38,7 @@ def _pyramid(frames: list[Array]) -> list[list[Array]]:
     levels = [frames]
     while min(shape := levels[-1][0].shape) * _SHRINK >= _SMALLEST:
         smaller = round(shape[0] * _SHRINK), round(shape[1] * _SHRINK)
-        levels.append([_resized(f, smaller, Image.Resampling.BILINEAR) for f in levels[-1]])
+        levels.append([_resized(f, smaller) for f in levels[-1]])
     return levels[::-1]
 
 
@@ -45,27 +53,27 @@ def _detail(frames: list[Array]) -> list[Array]:
 
 
 def _field(*planes: Array) -> Array:
-    from seqpat.encoders._flow import ALIGN, PAD
+    from seqpat.encoders.flow._horn_schunck import ALIGN, PAD
 
     slack = -(planes[0].shape[1] + 2 * PAD) % ALIGN
     return np.pad(np.array(planes, np.float32), ((0, 0), (PAD, PAD), (PAD, PAD + slack)), "edge")
 
 
 def _refined(frames: list[Array], guess: list[Array], smoothness: float) -> Array:
-    from seqpat.encoders._flow import ALIGN, PAD, linearise, median, relax, warp
+    from seqpat.encoders.flow._horn_schunck import ALIGN, PAD, linearise, median, relax, warp
 
-    shape, (first, second), flow = frames[0].shape, map(_field, frames), _field(*guess)
+    (height, width), (first, second), flow = frames[0].shape, map(_field, frames), _field(*guess)
     warped, terms = (np.zeros((planes, *flow.shape[1:]), np.float32) for planes in (2, 4))
     spare, window = flow.copy(), np.empty(25 * ALIGN, np.float32)
     for _ in range(_WARPS):
-        warp(second, flow, shape, warped)
+        warp(second, flow, height, width, warped)
         linearise(first, warped, flow, smoothness, terms)
         for sweep in range(_SWEEPS):
-            relax(terms, flow, shape, _FACTOR if sweep else 1.0, spare)
+            relax(terms, flow, height, width, _OVER_RELAXATION if sweep else 1.0, spare)
             flow, spare = spare, flow
-        median(flow, shape, window, spare)
+        median(flow, height, width, window, spare)
         flow, spare = spare, flow
-    return flow[:, PAD : PAD + shape[0], PAD : PAD + shape[1]]
+    return flow[:, PAD : PAD + height, PAD : PAD + width]
 
 
 def optical_flow(
@@ -80,15 +88,12 @@ def optical_flow(
     a, b = read_picture(first), read_picture(second)
     if a.shape != b.shape:
         sizes = " and ".join(f"{p.name} is {p.shape[1]} x {p.shape[0]}" for p in (a, b))
-        raise DataError(f"frames have one size, but {sizes}; crop or scale one")
-    require_memory(100 * math.prod(a.shape), "the flow", "scale the frames down")
+        raise DataError(f"frames have one size, but {sizes}", "crop or scale one")
+    require_memory(_BYTES_A_PIXEL * math.prod(a.shape), "the flow", "scale the frames down")
     flow = np.zeros((2, 1, 1), np.float32)
     for frames in map(_detail, _pyramid([a.grey, b.grey])):
         shape = frames[0].shape
         growth = np.divide(shape, flow.shape[1:])[::-1].tolist()
-        guess = [
-            _resized(part * factor, shape, Image.Resampling.BILINEAR)
-            for part, factor in zip(flow, growth, strict=True)
-        ]
+        guess = [_resized(part * factor, shape) for part, factor in zip(flow, growth, strict=True)]
         flow = _refined(frames, guess, float(smoothness))
     return np.stack(list(flow), axis=-1)

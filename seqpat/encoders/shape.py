@@ -4,22 +4,37 @@ x is the column and y the row, both counted from 0 at the centre of the top left
 """
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
 from seqpat.core import Array
 from seqpat.core.outlines import from_farthest, smoothed, spaced, walk
-from seqpat.encoders.chains import on_screen, outline
 from seqpat.encoders.pictures import Picture, PictureLike, read_picture
 from seqpat.encoders.results import Finding, Measures
-from seqpat.encoders.silhouettes import Foreground, Region, objects, part_name
-from seqpat.encoders.textures import tamura
+from seqpat.encoders.silhouettes import (
+    MIN_AREA,
+    Blob,
+    Foreground,
+    objects,
+    on_screen,
+    outline,
+    part_name,
+)
+from seqpat.encoders.texture import tamura
 
 _HARMONICS = (*range(1, 9), *range(-1, -9, -1))
 _ORDERS = [(order - q, q) for order in range(4) for q in range(order + 1)]
 INVARIANT = ("holes", *(f"hu{k}" for k in range(1, 7)), *(f"fourier{k}" for k in _HARMONICS))
 """The columns that moving, scaling, turning and mirroring leave as they are."""
+
+_STRIP = 256
+"""Rows that are summed at once. As floats, the whole of a large mask would be 400 MB."""
+_SMOOTHING, _SMOOTHING_SHARE = 1.5, 100
+"""The staircase of pixels is smoothed over so many, or over this part of a short outline."""
+_POINTS = 512
+"""On the outline: far more than eight harmonics need, so that higher ones do not alias."""
+_ROUND = 1e-9
+"""An elongation that rounding alone could give, and that has no axis."""
 
 
 def _moments(mask: Array, x: float, y: float) -> Array:
@@ -28,33 +43,34 @@ def _moments(mask: Array, x: float, y: float) -> Array:
         np.vander(np.arange(size) + first, 4, increasing=True)
         for size, first in zip(mask.shape, (y, x), strict=True)
     )
-    strips = range(0, len(mask), 256)  # as floats, the whole of a large mask would be 400 MB
-    return np.asarray(sum((mask[k : k + 256] @ across).T @ down[k : k + 256] for k in strips))
+    strips = (slice(k, k + _STRIP) for k in range(0, len(mask), _STRIP))
+    return np.asarray(sum((mask[rows] @ across).T @ down[rows] for rows in strips))
 
 
 def _fourier(points: Array) -> dict[str, float]:
     """Each harmonic's size, over the root of the sum of the squares of them all."""
-    even = spaced(from_farthest(smoothed(points, min(1.5, len(points) / 100))), 512)
+    sigma = min(_SMOOTHING, len(points) / _SMOOTHING_SHARE)
+    even = spaced(from_farthest(smoothed(points, sigma)), _POINTS)
     sizes = np.abs(np.fft.fft(even.conj() - even.conj().mean()))
     return {f"fourier{k}": sizes[k] / np.linalg.norm(sizes) for k in _HARMONICS}
 
 
-def _measure(region: Region, points: Array) -> dict[str, float]:
+def _measure(blob: Blob, points: Array) -> dict[str, float]:
     from skimage.measure import euler_number, moments_hu, moments_normalized
 
-    height, width = region.mask.shape
-    raw = _moments(*region)
+    height, width = blob.mask.shape
+    raw = _moments(*blob)
     x, y = raw[1, 0] / raw[0, 0], raw[0, 1] / raw[0, 0]
-    central = _moments(region.mask, region.x - x, region.y - y)
+    central = _moments(blob.mask, blob.x - x, blob.y - y)
     normalised = moments_normalized(central)
     stretch = complex(central[2, 0] - central[0, 2], -2 * central[1, 1])
-    is_round = abs(stretch) < 1e-9 * (central[2, 0] + central[0, 2])
+    is_round = abs(stretch) < _ROUND * (central[2, 0] + central[0, 2])
     return {
         "area": raw[0, 0],
         "height": height,
         "width": width,
         "height_width": height / width,
-        "holes": 1 - euler_number(region.mask),
+        "holes": 1 - euler_number(blob.mask),
         "x": x,
         "y": y,
         "axis": 0 if is_round else round(math.degrees(np.angle(stretch)) / 2, 8) % 180,
@@ -71,10 +87,10 @@ def _axis_line(row: dict[str, float]) -> Array:
     return on_screen(complex(row["x"], -row["y"]) + np.array([-reach, reach]))
 
 
-def _with_texture(picture: Picture, region: Region, row: dict[str, float]) -> dict[str, float]:
-    height, width = region.mask.shape
-    grey = picture.grey[region.y : region.y + height, region.x : region.x + width]
-    groups = {"shape": row, "texture": tamura(grey, region.mask)[0]}
+def _with_texture(picture: Picture, blob: Blob, row: dict[str, float]) -> dict[str, float]:
+    height, width = blob.mask.shape
+    grey = picture.grey[blob.y : blob.y + height, blob.x : blob.x + width]
+    groups = {"shape": row, "texture": tamura(grey, blob.mask)[0]}
     return {f"{group}.{key}": v for group, part in groups.items() for key, v in part.items()}
 
 
@@ -85,7 +101,7 @@ def measure_shape(
     texture: bool = False,
     foreground: Foreground = "auto",
     all: bool = False,
-    min_area: int = 9,
+    min_area: int = MIN_AREA,
 ) -> Measures:
     """A row for the largest object, or with `all` for each.
 
@@ -95,14 +111,14 @@ def measure_shape(
     picture = read_picture(picture)
     found = objects(picture, foreground=foreground, every=all, min_area=max(min_area, 2))
     rows, lines, centres = {}, [], []
-    for k, region in enumerate(found):
-        start, codes = outline(region)
+    for k, blob in enumerate(found):
+        start, codes = outline(blob)
         points = start + walk(codes, 8)
-        row = _measure(region, points)
+        row = _measure(blob, points)
         lines += [on_screen(points), _axis_line(row)]
         centres.append((row["x"], row["y"]))
         caption = f"area {row['area']:,.0f}, holes {row['holes']}"
         row = {key: row[key] for key in INVARIANT} if invariant else row
-        rows[part_name(picture, k)] = _with_texture(picture, region, row) if texture else row
-    finding = Finding(caption, lines, np.array(centres))
-    return Measures.of(rows, replace(finding, caption=f"{len(rows):,} objects") if k else finding)
+        rows[part_name(picture, k)] = _with_texture(picture, blob, row) if texture else row
+    caption = f"{len(rows):,} objects" if len(rows) > 1 else caption
+    return Measures.of(rows, Finding(caption, lines, np.array(centres)))

@@ -94,7 +94,7 @@ def test_blank_and_noise_hold_no_outline(rng):
     for pixels in (np.zeros((1, 1)), np.ones((50, 50)), rng.normal(0.5, 0.02, (80, 80, 3))):
         with pytest.raises(DataError, match="nothing stands out"):
             trace_chains(pixels)
-    with pytest.raises(OptionError, match="--raw"):
+    with pytest.raises(OptionError, match="`raw=True`"):
         trace_chains(polygon(STAR), raw=True, steps=64)
 
 
