@@ -36,11 +36,11 @@ class Gaussians(Result):
         counts, width = np.bincount(classes, minlength=count), values.shape[1]
         means = np.zeros((count, width))
         covariances = np.zeros((count, width) if naive else (count, width, width))
-        parts = np.split(values.take(classes.argsort(kind="stable"), 0), counts.cumsum()[:-1])
         for k in np.flatnonzero(counts):
-            means[k] = np.einsum("ij->j", parts[k], dtype=float) / counts[k]
-            centred = parts[k] - means[k]
-            scatter = np.einsum("ij,ij->j", centred, centred) if naive else centred.T @ centred
+            rows = values.compress(classes == k, axis=0).astype(float, copy=False)
+            means[k] = np.einsum("ij->j", rows) / len(rows)  # on few columns `mean` is slow
+            rows -= means[k]
+            scatter = np.einsum("ij,ij->j", rows, rows) if naive else rows.T @ rows
             covariances[k] = scatter / counts[k]
         return cls(counts, means, covariances)
 
@@ -76,10 +76,13 @@ class Gaussians(Result):
 
     @cached_property
     def _principal(self) -> tuple[Array, Array]:
-        """For each class, the variances along its own axes, and what whitens a deviation."""
+        """For each class, the variances along its own axes, and what whitens a deviation.
+
+        For naive Bayes that is a weight for each square, and otherwise a matrix.
+        """
         if self.is_naive:
             variances = np.maximum(self.covariances, self.least_variance)
-            return variances, 1 / np.sqrt(variances)
+            return variances, 1 / variances
         variances, axes = np.linalg.eigh(self.covariances)
         variances = np.maximum(variances, self.least_variance)
         return variances, axes / np.sqrt(variances)[:, None]
@@ -91,11 +94,14 @@ class Gaussians(Result):
 
     def squared_distances(self, values: Array) -> Array:
         """Mahalanobis's, by row and class."""
-        whiten = np.multiply if self.is_naive else np.matmul
         squares = np.empty((len(self.counts), len(values)))
         for out, mean, whitening in zip(squares, self.means, self._principal[1], strict=True):
-            deviations = whiten(values - mean, whitening)
-            np.einsum("ij,ij->i", deviations, deviations, out=out)
+            deviations = values - mean
+            if self.is_naive:
+                np.matmul(np.square(deviations, out=deviations), whitening, out=out)
+            else:
+                whitened = deviations @ whitening
+                np.einsum("ij,ij->i", whitened, whitened, out=out)
         return squares.T
 
     def scores(self, values: Array) -> Array:
