@@ -178,8 +178,7 @@ def fit_cpg():
 
 
 def cpg_agreement(record):
-    decoded = HMM.load("cpg").viterbi(record)
-    islands = decoded.segments[decoded.segments["state"] == "island"]
+    islands = HMM.load("cpg").viterbi(record).only("island").segments
     ours, theirs = list(zip(islands["start"], islands["end"], strict=True)), newcpgreport(record)
     inside, outside = _mask(ours, len(record)), _mask(theirs, len(record))
     long = [(start, end) for start, end in theirs if end - start >= 500]

@@ -11,10 +11,8 @@ print(fit)
 
 gc = dict(zip(fit.model.states, fit.model.emissions[:, 1:3].sum(axis=1), strict=True))
 decoded = fit.model.viterbi(genome)
-for start, end, state in zip(
-    *(decoded.segments[k] for k in ("start", "end", "state")), strict=True
-):
-    print(f"{start + 1:>6}-{end:<6} {state}, {gc[state]:.0%} G+C")
+for row in decoded.segments:
+    print(f"{row['start'] + 1:>6}-{row['end']:<6} {row['state']}, {gc[row['state']]:.0%} G+C")
 
 fit.model.save("lambda.json")
 seqpat.plot.save(seqpat.plot.decoding(decoded, title="Phage lambda")[0], "lambda_segments.png")

@@ -1,6 +1,8 @@
+"""`seqpat hmm`: train, decode, score, sample and show."""
+
 from __future__ import annotations
 
-from contextlib import nullcontext
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -9,15 +11,13 @@ from seqpat.cli.options import as_job, figure_options
 from seqpat.formats import PICTURES
 
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-
     from seqpat.cli.job import Job
-    from seqpat.core import Regions, SequenceSet
-    from seqpat.hmm import HMM, StatePath
+    from seqpat.core import SequenceSet
+    from seqpat.hmm import HMM
 
 _SEGMENTS = ("tsv", "bed", "gff3")
-_REGION_FILES = {"bed", "gff", "gff3", "gtf", "tsv", "embl", "gb", "gbk"}
-_COUNTING = ("order", "pseudocount", "background", "alphabet")
+_MOST_DIGITS = 6
+"""A longer number of states is a slip. Up to that, the library names its own limit."""
 _MODEL = click.option("-m", "--model", metavar="FILE", help="A model's JSON file, or cpg.")
 
 
@@ -27,7 +27,8 @@ class _States(click.ParamType):  # type: ignore[type-arg, unused-ignore]
     def convert(self, value: Any, param: Any, ctx: Any) -> range:
         low, dash, high = str(value).partition("-")
         high = high if dash else low
-        if not (low.isdecimal() and high.isdecimal() and 1 <= int(low) <= int(high) < 10**6):
+        numbers = all(end.isdecimal() and len(end) <= _MOST_DIGITS for end in (low, high))
+        if not (numbers and 1 <= int(low) <= int(high)):
             self.fail(f"{value!r} is not a number of states, or a range such as 2-8", param, ctx)
         return range(int(low), int(high) + 1)
 
@@ -45,61 +46,43 @@ def _load(job: Job, model: str | None, *words: str) -> tuple[HMM, tuple[str, ...
     return HMM.load(model), words
 
 
-def _read(job: Job, files: tuple[str, ...], model: HMM | None) -> SequenceSet:
-    """All the files as one set, cut into symbols as the model's own data was."""
-    from seqpat.core import SequenceSet
-    from seqpat.hmm.inputs import as_set, blaming_the_model
-    from seqpat.hmm.text import reading_options
-
+def _read(job: Job, files: tuple[str, ...], model: HMM) -> SequenceSet:
     if not files:
         raise click.UsageError("give a FILE of sequences")
-    if model:
-        job.reading = reading_options(model, job.reading, files[0])
-    with blaming_the_model(model.alphabet) if model else nullcontext():
-        first, *rest = sets = job.read(*files)
-    found = SequenceSet.of(record for part in sets for record in part) if rest else first
-    return as_set(found, model.alphabet) if model else found
+    job.protect(*files)
+    return model.read(*files, **job.reading)
 
 
-def _labels(
-    job: Job, files: tuple[str, ...], path: str | None, column: str | None
-) -> Regions | SequenceSet:
-    from seqpat.io.regions import read_regions
+def _read_anew(job: Job, files: tuple[str, ...]) -> SequenceSet:
+    from seqpat.core import SequenceSet
 
-    if column:
-        if not job.reading["column"]:
-            raise click.UsageError("--label-column goes with --column")
-        job.reading = job.reading | {"column": column, "alphabet": None}
-        return _read(job, files, None)
-    assert path
+    return SequenceSet.concatenate(job.read(*files))
+
+
+def _count(
+    job: Job, files: tuple[str, ...], path: str | None, column: str | None, options: dict[str, Any]
+) -> HMM:
+    """The model of the labels in a file, or in another column of the data's own table."""
+    from seqpat.compute import log
+    from seqpat.hmm import from_labels
+    from seqpat.hmm.definition import STATES_NAMED
+
+    if job.wants("tsv"):
+        raise click.UsageError("counting from labels has no iterations to write as TSV")
+    if column and not job.reading["column"]:
+        raise click.UsageError("--label-column goes with --column")
     job.protect(path)
-    if _REGION_FILES & set(path.lower().split(".")[1:]):
-        return read_regions(path)
-    job.reading = job.reading | {"alphabet": "text"}
-    return job.read(path)[0]
-
-
-def _refuse(reason: str, **options: object) -> None:
-    for name in (name for name, value in options.items() if value is not None):
-        raise click.UsageError(f"--{name.replace('_', '-')} does not go with {reason}")
-
-
-def _write_segments(job: Job, path: StatePath, states: tuple[str, ...] = ()) -> None:
-    from seqpat.core.lines import line_columns
-
-    def batches() -> Iterator[Regions]:
-        for rows in path.segment_batches(states):
-            yield rows.with_columns(**line_columns(path.sequences, rows))
-
-    for rows in batches() if job.wants(*_SEGMENTS) else ():
-        job.put("tsv", rows)
-        job.put("bed", rows)
-        job.put("gff3", rows.with_columns(label=rows["state"]))  # the Name that browsers show
+    sequences = _read_anew(job, files)
+    job.reading = job.reading | {"column": column, "alphabet": None}
+    labels = Path(path) if path else _read_anew(job, files)
+    model = from_labels(sequences, labels, **options)
+    log.info("counted %s: %s", model.summary, ", ".join(model.states[:STATES_NAMED]))
+    return model
 
 
 @click.group("hmm")
 def command() -> None:
-    """Hidden Markov models: train, decode, score, sample and show."""
+    """Train, decode, score and sample hidden Markov models."""
 
 
 @command.command()
@@ -138,7 +121,7 @@ def train(
     label_column: str | None,
     **options: Any,
 ) -> None:
-    """Learn a model from sequences, with or without known states.
+    """Learn a model, with or without known states.
 
     The model is JSON. A .tsv output gets the log-likelihood of each iteration.
 
@@ -149,36 +132,36 @@ def train(
     """
     from seqpat import hmm
     from seqpat.compute import log
-    from seqpat.hmm.reports import history_table
-    from seqpat.hmm.storage import format_model
+    from seqpat.core.options import refuse
 
+    def picked(*keys: str) -> dict[str, Any]:
+        return {key: options[key] for key in keys}
+
+    reading = dict(job.reading)
+    alphabet = reading.pop("alphabet")
     given = {key: value for key, value in options.items() if value is not None}
-    start = _load(job, model)[0] if model else None
-    if start:
-        _refuse("--model", **{key: options[key] for key in ("states", "order", "topology")})
-    sequences = _read(job, files, start)
-    reading = {key: value for key, value in job.reading.items() if value and key != "alphabet"}
-    if job.reading["alphabet"] and not start:
-        given["alphabet"] = sequences.alphabet
+    given |= {"reading": reading, "threads": job.threads}
     if labels or label_column:
-        kept = {key: given.pop(key) for key in _COUNTING if key in given}
-        _refuse("labels", model=model, label_column=labels and label_column, **given)
-        if job.wants("tsv"):
-            raise click.UsageError("counting from labels has no iterations to write as TSV")
-        trained = hmm.from_labels(sequences, _labels(job, files, labels, label_column), **kept)
-        log.info("counted %s: %s", trained.summary, ", ".join(trained.states[:12]))
+        iterative = picked("states", "topology", "method", "restarts", "iterations", "tolerance")
+        refuse("does not go with labels", model=model, label_column=labels and label_column)
+        refuse("does not go with labels", **iterative)
+        counted = _count(job, files, labels, label_column, given | {"alphabet": alphabet})
+        job.write(counted)
+        job.draw(counted)
+        return
+    refuse("does not go with unlabelled data", **picked("background"))
+    if model:
+        refuse("does not go with `model`", **picked("states", "order", "topology"))
+        start, _ = _load(job, model)
+        fit = start.fit(_read(job, files, start), seed=job.seed, **given)
     else:
-        _refuse("unlabelled data", background=options["background"])
-        learn: Any = start.fit if start else hmm.train
-        fit = learn(sequences, seed=job.seed, threads=job.threads, **given)
-        if len(fit.candidates) > 1:
-            for states, bic in zip(fit.candidates["states"], fit.candidates["bic"], strict=True):
-                log.info(f"BIC {bic:,.1f} with {states} states{' (chosen)' * bool(bic == fit.bic)}")
-        log.info("%s", fit)
-        job.write(history_table(fit))
-        trained = fit.model.replace(description=str(fit))
-    job.put("json", format_model(trained.replace(reading=reading)))
-    job.draw(trained)
+        fit = hmm.train(_read_anew(job, files), alphabet=alphabet, seed=job.seed, **given)
+    for row in fit.candidates if len(fit.candidates) > 1 else ():
+        chosen = " (chosen)" * (row["bic"] == fit.bic)
+        log.info(f"BIC {row['bic']:,.1f} with {row['states']} states{chosen}")
+    log.info("%s", fit)
+    job.write(fit)
+    job.draw(fit.model)
 
 
 @command.command()
@@ -206,29 +189,27 @@ def decode(
     method: str,
     states: tuple[str, ...],
 ) -> None:
-    """Cut sequences into segments of one state. bedGraph holds posteriors.
+    """Cut sequences into segments of one state.
+
+    A bedGraph output holds posteriors.
 
     \b
     Example:
       seqpat hmm decode data/beta_globin.embl --model cpg -o islands.bed -o islands.png
     """
-    from seqpat.compute import log
     from seqpat.hmm import posterior_track
 
     hmm, files = _load(job, model, *files)
-    hmm.state_numbers(states)
+    hmm.state_numbers(states)  # a wrong name is refused before a genome is read
     sequences = _read(job, files, hmm)
     if job.wants(*_SEGMENTS, *PICTURES):
         best = hmm.viterbi if method == "viterbi" else hmm.posterior_path
-        decoded = best(sequences, threads=job.threads)
-        _write_segments(job, decoded, states)
+        decoded = best(sequences, threads=job.threads).only(*states)
+        job.write(decoded)
         job.draw(decoded, threads=job.threads)
-    if job.wants("bedgraph"):
-        if not states:
-            log.info("the bedGraph is of %r; --state picks another", hmm.states[-1])
-        track = posterior_track(hmm, sequences, states or hmm.states[-1], threads=job.threads)
-        for rows in track:
-            job.put("bedgraph", rows)
+    else:  # posteriors alone need no path
+        for rows in posterior_track(hmm, sequences, states, threads=job.threads):
+            job.write(rows)
 
 
 @command.command()
@@ -241,22 +222,17 @@ def decode(
 )
 @as_job("tsv")
 def score(job: Job, files: tuple[str, ...], model: str | None, null: str | None) -> None:
-    """Give each record's log-likelihood, and its log-odds against a null model.
+    """Give each record's log-likelihood and log-odds.
 
     \b
     Example:
       seqpat hmm score data/beta_globin.embl --model cpg
     """
-    from seqpat.hmm import HMM, score_table
+    from seqpat.hmm import score_table
 
     hmm, files = _load(job, model, *files)
-    if null == "uniform":
-        count = len(hmm.symbols)
-        baseline: HMM | None = HMM([1], [[1]], [[1 / count] * count], hmm.alphabet)
-    else:
-        baseline = _load(job, null)[0] if null else None
-    table = score_table(hmm, _read(job, files, hmm), null=baseline, threads=job.threads)
-    job.write(table)
+    baseline: Any = null if null in (None, "uniform") else _load(job, null)[0]
+    job.write(score_table(hmm, _read(job, files, hmm), null=baseline, threads=job.threads))
 
 
 def _only_model(job: Job, model: str | None, argument: str | None) -> HMM:
@@ -279,24 +255,20 @@ def _only_model(job: Job, model: str | None, argument: str | None) -> HMM:
 @click.option("-n", "--count", type=click.IntRange(1), default=1, help="How many sequences.")
 @as_job("fasta", "text", *_SEGMENTS, reads=False, to_terminal=False)
 def sample(job: Job, argument: str | None, model: str | None, length: int, count: int) -> None:
-    """Draw random sequences. TSV, BED and GFF3 outputs get their true states.
+    """Draw random sequences, with their true states.
 
     The output is FASTA, or for a model of words, lines or a column, text that is cut likewise.
+    TSV, BED and GFF3 outputs get the states.
 
     \b
     Example:
       seqpat hmm sample --model cpg --length 100000 -o random.fa -o truth.bed
     """
-    from seqpat.hmm.text import format_stream, own_reading
-
     hmm = _only_model(job, model, argument)
+    drawn = hmm.sample(length, count=count, seed=job.seed, threads=job.threads)
     if not job.targets:
-        job.targets.append(("text" if own_reading(hmm) else "fasta", None))
-    drawn = hmm.sample(length, count=count, seed=job.seed)
-    for file in job.files("text"):
-        file.writelines(format_stream(hmm, drawn.sequences))
-    job.write(drawn.sequences)
-    _write_segments(job, drawn)
+        job.targets.append((drawn.natural_format, None))
+    job.write(drawn)
 
 
 @command.command()
@@ -305,18 +277,15 @@ def sample(job: Job, argument: str | None, model: str | None, length: int, count
 @figure_options
 @as_job("tsv", "json", *PICTURES, reads=False)
 def show(job: Job, argument: str | None, model: str | None) -> None:
-    """List a model's states, or draw its diagram and emissions.
+    """List a model's states, or draw it.
 
     \b
     Example:
       seqpat hmm show --model cpg -o cpg.png
     """
     from seqpat.compute import log
-    from seqpat.hmm.reports import state_table
-    from seqpat.hmm.storage import format_model
 
     hmm = _only_model(job, model, argument)
     log.info("%s", hmm.description or hmm.summary)
-    job.write(state_table(hmm))
-    job.put("json", format_model(hmm))
+    job.write(hmm)
     job.draw(hmm)

@@ -6,12 +6,13 @@ Rescaling is by an exact power of two, and only when needed.
 
 All states share one scale, so a state can underflow while it may yet matter. It cannot matter as
 long as every prediction stays above FLOOR, which dwarfs whatever was lost. `forward` watches for
-that, and gives the job up to the kernels of `_strips` if it fails.
+that, and gives the job up to the kernels of `_sparse` if it fails.
 """
 
 import math
+from collections.abc import Callable
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -44,12 +45,26 @@ from seqpat.compute.simd.matrices import (
     store_where,
 )
 from seqpat.core import Array
-from seqpat.hmm.stream import BLOCK, LAST, ROW
+from seqpat.hmm.contexts import LAST, ROW
 
+BLOCK = 512
+"""Forward variables are kept once in so many positions, and computed again a block at a time."""
 BOOST = 2.0**256
+"""Rescales a prediction that has sunk to 1. It is a power of two, and so rounds nothing."""
 FLOOR = 2.0**-500
+"""The least prediction to trust: the product of two is still a normal double, above 2**-1022."""
+_WIDEST_IN_REGISTERS = 8
+"""Up to this width the transition counts stay in registers, and beyond it go through memory."""
+_TALLEST_PAIRED = 40
+"""Up to so many states, the matrix and its transpose fit in the fastest cache together."""
 _LOG_BOOST = math.log(BOOST)
 _TO_ONE_LANE = -(REGISTER_BYTES // 8)
+
+
+class DenseKernels(NamedTuple):
+    forward: Callable[..., bool]
+    backward: Callable[..., None]
+    viterbi: Callable[..., None]
 
 
 @piece
@@ -97,11 +112,11 @@ def _add_products(
 
 
 @cache
-def kernels(height: int, width: int) -> tuple[Any, Any, Any]:
-    """Forward, backward and Viterbi for a transition matrix padded to this shape."""
-    small = width <= 8  # the transition counts fit in registers
+def kernels(height: int, width: int) -> DenseKernels:
+    """The kernels for a transition matrix padded to this shape."""
+    small = width <= _WIDEST_IN_REGISTERS
     squared = width * width if small else 1
-    paired = height <= 40  # both matrices fit in the fastest cache
+    paired = height <= _TALLEST_PAIRED
 
     @bare_kernel
     def forward(
@@ -109,19 +124,19 @@ def kernels(height: int, width: int) -> tuple[Any, Any, Any]:
         transitions: Array,
         emissions: Array,
         zero_counts_as: Array,
-        stream: Array,
+        observed: Array,
         state: Array,
-        marks: Array,
+        checkpoints: Array,
         scores: Array,
     ) -> bool:
         """Advance `state`: a prediction, then its count of boosts. False if it is not safe."""
         like, rows = wide(one_lane(start), width), wide(one_lane(start), height)
         predicted, boosts = load(state, 0, like), state[width]
         lowest, record = splat(like, 1.0), 0
-        for block in range(0, len(stream), BLOCK):
-            store(marks, block // BLOCK * width, predicted)
-            for t in range(block, min(block + BLOCK, len(stream))):
-                row = at(stream, t)
+        for block in range(0, len(observed), BLOCK):
+            store(checkpoints, block // BLOCK * width, predicted)
+            for t in range(block, min(block + BLOCK, len(observed))):
+                row = at(observed, t)
                 emitted = _emission(emissions, row, like)
                 joint = predicted * emitted
                 predicted, scale = _predict(predicted, emitted, transitions, rows)
@@ -145,10 +160,10 @@ def kernels(height: int, width: int) -> tuple[Any, Any, Any]:
     def backward(
         start: Array,
         transitions: Array,
-        transposed: Array,
         emissions: Array,
-        stream: Array,
-        marks: Array,
+        transposed: Array,
+        observed: Array,
+        checkpoints: Array,
         state: Array,
         work: Array,
         ratios: Array,
@@ -157,35 +172,37 @@ def kernels(height: int, width: int) -> tuple[Any, Any, Any]:
         emitted_counts: Array,
         start_counts: Array,
     ) -> None:
-        """Take `state`, a ratio and then its posterior, from the stream's end to its start.
+        """Take `state`, a ratio and then its posterior, from the last position to the first.
 
         Each step of a block is paired with a forward step of the block before it. The two do not
-        depend on each other, so the CPU runs them in the time of one.
+        depend on each other, so the CPU runs them in the time of one. `work` holds the predictions
+        of those two blocks, and then their scales. If there are `pairs` to count into, counts
+        are taken in place of the posteriors.
         """
         like, rows = wide(one_lane(start), width), wide(one_lane(start), height)
         states, counting = posteriors.shape[1], len(pairs) > 0
         real = iota(like) < states
         ratio, posterior = load(state, 0, like), load(state, width, like)
         square, scales = wide(one_lane(start), squared), 2 * BLOCK * width
-        for block in range(-(-len(stream) // BLOCK), -1, -1):
+        for block in range(-(-len(observed) // BLOCK), -1, -1):
             first, here, before = block * BLOCK, block % 2 * BLOCK, (block + 1) % 2 * BLOCK
-            size = max(0, min(BLOCK, len(stream) - first))
-            ahead = min(BLOCK, len(stream) - first + BLOCK) if block else 0
-            predicted = load(marks, max(block - 1, 0) * width, like)
+            size = max(0, min(BLOCK, len(observed) - first))
+            ahead = min(BLOCK, len(observed) - first + BLOCK) if block else 0
+            predicted = load(checkpoints, max(block - 1, 0) * width, like)
             lag = 0 if paired else ahead
             for k in range(max(lag + size, ahead)):
-                if k < ahead:
-                    row = at(stream, first - BLOCK + k)
+                if k < ahead:  # a forward step of the block before
+                    row = at(observed, first - BLOCK + k)
                     store(work, (before + k) * width, predicted)
                     emitted = _emission(emissions, row, like)
                     predicted, scale = _predict(predicted, emitted, transitions, rows)
                     put(work, scales + before + k, scale)
                     if seldom(row & LAST):
                         predicted = load(start, 0, like)
-                t = lag + size - 1 - k
+                t = lag + size - 1 - k  # and a backward step of this block
                 if t < 0 or k < lag:
                     continue
-                row, prior = at(stream, first + t), load(work, (here + t) * width, like)
+                row, prior = at(observed, first + t), load(work, (here + t) * width, like)
                 emitted = _emission(emissions, row, like) * at(work, scales + here + t)
                 emitted = select(prior == 0.0, 0.0, emitted)  # or a state never reached overflows
                 joint, later = prior * emitted, ratio
@@ -220,7 +237,7 @@ def kernels(height: int, width: int) -> tuple[Any, Any, Any]:
         start: Array,
         transitions: Array,
         emissions: Array,
-        stream: Array,
+        observed: Array,
         state: Array,
         pointers: Array,
         scores: Array,
@@ -228,8 +245,8 @@ def kernels(height: int, width: int) -> tuple[Any, Any, Any]:
         """On logarithms. `pointers[t, j]` is the best state at t, given state j at t + 1."""
         like, rows = wide(one_lane(start), width), wide(one_lane(start), height)
         arriving, record = load(state, 0, like), 0
-        for t in range(len(stream)):
-            row = at(stream, t)
+        for t in range(len(observed)):
+            row = at(observed, t)
             best = arriving + _emission(emissions, row, like)
             if seldom(row & LAST):
                 score = largest(best)
@@ -242,4 +259,4 @@ def kernels(height: int, width: int) -> tuple[Any, Any, Any]:
                 store(pointers, t * width, convert(sources, np.int32))
         store(state, 0, arriving)
 
-    return forward, backward, viterbi
+    return DenseKernels(forward, backward, viterbi)

@@ -1,7 +1,7 @@
-"""Run the kernels over a stream, in bounded memory and on threads.
+"""The forward, backward and Viterbi passes over observations, in bounded memory and on threads.
 
-Records are grouped, and a group is cut into spans that must be taken in turn. A plan is a
-generator that yields the task for its next span and is sent the result. Several plans advance side
+Records are grouped, and a group is cut into spans that must be taken in turn. A pass is a
+generator that yields the task for its next span and is sent the result. Several passes advance side
 by side, so every task is short, and the results do not depend on the number of threads.
 """
 
@@ -9,120 +9,141 @@ import math
 from collections.abc import Callable, Generator, Iterable, Iterator
 from functools import partial
 from itertools import islice
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
 from seqpat.compute import default_threads, run_tasks, tracked
 from seqpat.core import Array
-from seqpat.hmm import _walks
-from seqpat.hmm._engines import Engine, Engines, Tally
+from seqpat.hmm import _traceback
+from seqpat.hmm._dense import BLOCK
+from seqpat.hmm._engines import Engine, Engines, PaddedCounts, PosteriorEngine
+from seqpat.hmm.contexts import Contexts
+from seqpat.hmm.observations import LONGEST_SPAN, Observations, spans
 from seqpat.hmm.parameters import Parameters
-from seqpat.hmm.stream import BLOCK, Stream, cut
 
 T = TypeVar("T")
-Plan: TypeAlias = Generator[Callable[[Stream], Any], Any, T]
-Expected: TypeAlias = tuple[Array, Parameters]
-"""The scores of records, and counts."""
+E = TypeVar("E", bound=PosteriorEngine)
+Pass: TypeAlias = Generator[Callable[[Observations], Any], Any, T]
 
-_LONGEST_SPAN = 1 << 18
 _SPAN_CELLS = 1 << 21
+"""Positions times states, so that the posteriors of a span take at most 16 MB."""
 _TASK_COST = 1 << 26
-_KEPT_POINTERS = 1 << 27  # bytes a group; the rest are computed again when tracing back
+"""Vector operations: a fraction of a second, which is how long Ctrl-C waits."""
+_KEPT_POINTERS = 1 << 27
+"""Bytes a group. The rest are computed again during the traceback, so memory stays bounded."""
 _WORTH_THREADS = 1 << 15
+"""Fewer symbols are done in about the time that it takes to start threads."""
+_PASSES_A_THREAD = 4
+"""All passes wait for the slowest span of a round, so each thread has several to even that out."""
+_GROUP_OF_A_SPAN = 7 / 8
+"""A group runs on to its last record's end. With this room to spare, short ones make one span."""
+_GROUP_TO_TABLE = 4
+"""Each group has a table of counts to clear and add up, so it has more symbols than that cells."""
 
 
-def _call(stream: Stream, task: Callable[[Stream], Any]) -> Any:
-    return task(stream)
+class Expectation(NamedTuple):
+    """The E step's answer."""
+
+    scores: Array
+    """The log-likelihood of each record."""
+    counts: Parameters
 
 
-def _run(plans: Iterable[Plan[T]], stream: Stream, threads: int | None) -> Iterator[T]:
-    """What each plan returns, in order."""
-    if len(stream.codes) < _WORTH_THREADS:
-        threads = min(1, 1 if threads is None else threads)
-    waiting, count = iter(plans), max(1, threads or default_threads())
-    while active := dict(enumerate(islice(waiting, 1 if count == 1 else 4 * count))):
+def _call(observed: Observations, task: Callable[[Observations], Any]) -> Any:
+    return task(observed)
+
+
+def _side_by_side(
+    passes: Iterable[Pass[T]], observed: Observations, threads: int | None
+) -> Iterator[T]:
+    """What each pass returns, in order."""
+    if len(observed.codes) < _WORTH_THREADS:
+        threads = 1
+    waiting, count = iter(passes), max(1, threads or default_threads())
+    while active := dict(enumerate(islice(waiting, 1 if count == 1 else _PASSES_A_THREAD * count))):
         values: list[Any] = [None] * len(active)
         while active:
             tasks = {}
-            for k, plan in list(active.items()):
+            for k, one_pass in list(active.items()):
                 try:
-                    tasks[k] = plan.send(values[k])
+                    tasks[k] = one_pass.send(values[k])
                 except StopIteration as finished:
                     values[k] = finished.value
                     del active[k]
-            results = run_tasks(_call, stream, tasks.values(), threads=threads)
+            results = run_tasks(_call, observed, tasks.values(), threads=threads)
             for k, result in zip(tasks, results, strict=True):
                 values[k] = result
         yield from values
 
 
-def _span_length(engine: Engine) -> int:
+def _span_length(engine: PosteriorEngine) -> int:
     """An odd number of blocks, or the eighths of a span would fight over cache lines."""
-    longest = min(_LONGEST_SPAN, _SPAN_CELLS // engine.width, _TASK_COST // engine.cost)
+    longest = min(LONGEST_SPAN, _SPAN_CELLS // engine.width, _TASK_COST // engine.cost)
     return (longest // BLOCK | 1) * BLOCK
 
 
-def _groups(engines: Engines, stream: Stream) -> list[slice]:
-    """A group has its own table of counts, so it is kept large beside that table."""
-    table = len(stream.contexts) * stream.contexts.symbols
-    return list(stream.groups(max(_span_length(engines.quickest) * 7 // 8, 4 * table)))
+def _groups(engines: Engines, observed: Observations) -> list[slice]:
+    table = len(observed.contexts) * observed.contexts.symbols
+    size = int(_GROUP_OF_A_SPAN * _span_length(engines.quickest))
+    return list(observed.groups(max(size, _GROUP_TO_TABLE * table)))
 
 
-def _new_scores(stream: Stream, span: slice) -> Array:
-    records = stream.ending(span)
+def _new_scores(observed: Observations, span: slice) -> Array:
+    records = observed.ending(span)
     return np.empty(records.stop - records.start)
 
 
-def _by_record(stream: Stream, parts: Iterable[Array]) -> Array:
-    scores = np.zeros(len(stream.offsets) - 1)
-    scores[stream.filled] = np.concatenate([np.empty(0), *parts])
+def _by_record(observed: Observations, parts: Iterable[Array]) -> Array:
+    scores = np.zeros(len(observed.offsets) - 1)
+    scores[observed.filled] = np.concatenate([np.empty(0), *parts])
     return scores
 
 
-def _forward_span(engine: Engine, span: slice, state: Array, stream: Stream) -> Any:
-    scores = _new_scores(stream, span)
-    return engine.forward(stream.rows(span), state, scores), state, scores
+def _forward_span(
+    engine: PosteriorEngine, span: slice, state: Array, observed: Observations
+) -> tuple[Array | None, Array]:
+    scores = _new_scores(observed, span)
+    return engine.forward(observed.rows(span), state, scores), scores
 
 
 def _backward_span(
-    engine: Engine,
+    engine: PosteriorEngine,
     span: slice,
-    marks: Array,
+    checkpoints: Array,
     state: Array,
     out: Array,
-    tally: Tally,
-    stream: Stream,
-) -> Any:
-    engine.backward(stream.rows(span), marks, state, out, tally)
-    return state, out, tally
+    counts: PaddedCounts,
+    observed: Observations,
+) -> None:
+    engine.backward(observed.rows(span), checkpoints, state, out, counts)
 
 
 def _forward(
-    engines: Iterator[Engine], group: slice
-) -> Plan[tuple[Engine, list[tuple[slice, Array]], Array]]:
-    """The first engine that can do the group, each span with its marks, and the scores."""
+    engines: Iterator[E], group: slice
+) -> Pass[tuple[E, list[tuple[slice, Array]], Array]]:
+    """The first engine that can do the group, each span with its checkpoints, and the scores."""
     engine = next(engines)
-    state, marked, scores = engine.first_forward(), [], []
-    for span in cut(group, _span_length(engine), engine.unit):
-        marks, state, found = yield partial(_forward_span, engine, span, state)
-        if marks is None:
+    state, kept_spans, scores = engine.first_forward(), [], []
+    for span in spans(group, _span_length(engine), engine.unit):
+        checkpoints, found = yield partial(_forward_span, engine, span, state)
+        if checkpoints is None:
             return (yield from _forward(engines, group))
-        marked.append((span, marks))
+        kept_spans.append((span, checkpoints))
         scores.append(found)
-    return engine, marked, np.concatenate(scores)
+    return engine, kept_spans, np.concatenate(scores)
 
 
-def score(engines: Engines, stream: Stream, threads: int | None) -> Array:
+def score(engines: Engines, observed: Observations, threads: int | None) -> Array:
     """The log-likelihood of each record."""
-    plans = [_forward(engines.fitting(), group) for group in _groups(engines, stream)]
-    results = tracked(_run(plans, stream, threads), len(plans), "scoring")
-    return _by_record(stream, (scores for _, _, scores in results))
+    passes = [_forward(engines.in_turn(), group) for group in _groups(engines, observed)]
+    results = tracked(_side_by_side(passes, observed, threads), len(passes), "scoring")
+    return _by_record(observed, (scores for _, _, scores in results))
 
 
-def smooth(
+def forward_backward(
     engines: Engines,
-    stream: Stream,
+    observed: Observations,
     threads: int | None,
     target: Array | Callable[[slice, Array], None],
 ) -> Array:
@@ -132,121 +153,152 @@ def smooth(
     -inf, and then the posteriors mean nothing.
     """
 
-    def plan(group: slice) -> Plan[Array]:
-        fitting = engines.fitting(group.stop - group.start)
-        engine, marked, scores = yield from _forward(fitting, group)
+    def one_pass(group: slice) -> Pass[Array]:
+        candidates = engines.for_posteriors(group.stop - group.start)
+        engine, kept_spans, scores = yield from _forward(candidates, group)
         state = engine.first_backward()
-        for span, marks in reversed(marked) if np.isfinite(scores).all() else ():
+        for span, checkpoints in reversed(kept_spans) if np.isfinite(scores).all() else ():
             shape = span.stop - span.start, engine.states
             out = np.empty(shape) if callable(target) else target[span]
-            state, out, _ = yield partial(_backward_span, engine, span, marks, state, out, Tally())
+            yield partial(_backward_span, engine, span, checkpoints, state, out, PaddedCounts())
             if callable(target):
                 target(span, out)
-            else:
-                target[span] = out  # free, unless the task ran in another process
         return scores
 
-    plans = [plan(group) for group in _groups(engines, stream)]
-    return _by_record(stream, tracked(_run(plans, stream, threads), len(plans), "posteriors"))
+    passes = [one_pass(group) for group in _groups(engines, observed)]
+    return _by_record(
+        observed, tracked(_side_by_side(passes, observed, threads), len(passes), "posteriors")
+    )
 
 
 def likeliest(
-    engines: Engines, stream: Stream, threads: int | None, path: Array
+    engines: Engines, observed: Observations, threads: int | None, path: Array
 ) -> tuple[Array, float]:
     """Fill in the likeliest states. Returns the scores, and the sum of those states' posteriors."""
     sums: list[float] = []
 
     def choose(span: slice, posteriors: Array) -> None:
-        sums.append(_walks.likeliest(posteriors, path[span]))
+        sums.append(_traceback.likeliest(posteriors, path[span]))
 
-    return smooth(engines, stream, threads, choose), math.fsum(sums)
+    return forward_backward(engines, observed, threads, choose), math.fsum(sums)
 
 
-def _expect(engines: Engines, group: slice) -> Plan[Expected]:
-    engine, marked, scores = yield from _forward(engines.fitting(), group)
-    state, out, tally = engine.first_backward(), np.empty((0, engine.states)), engine.new_tally()
-    for span, marks in reversed(marked) if np.isfinite(scores).all() else ():
-        state, _, tally = yield partial(_backward_span, engine, span, marks, state, out, tally)
+def _expect(engines: Engines, group: slice) -> Pass[Expectation]:
+    engine, kept_spans, scores = yield from _forward(engines.in_turn(), group)
+    state, out, counts = engine.first_backward(), np.empty((0, engine.states)), engine.new_counts()
+    for span, checkpoints in reversed(kept_spans) if np.isfinite(scores).all() else ():
+        yield partial(_backward_span, engine, span, checkpoints, state, out, counts)
     with np.errstate(under="ignore"):
-        return scores, engine.counts(tally, state)
+        return Expectation(scores, engine.as_parameters(counts, state))
 
 
-def _viterbi_span(engine: Engine, span: slice, state: Array, stream: Stream) -> Any:
-    scores = _new_scores(stream, span)
+def _viterbi_span(
+    engine: Engine, span: slice, state: Array, observed: Observations
+) -> tuple[Array, Array]:
+    scores = _new_scores(observed, span)
     pointers: Array = np.empty((span.stop - span.start, engine.width), engine.pointer)
-    engine.viterbi(stream.rows(span), state, pointers, scores)
-    return state, pointers, scores
+    engine.viterbi(observed.rows(span), state, pointers, scores)
+    return pointers, scores
 
 
-def _viterbi(engine: Engine, group: slice, path: Array) -> Plan[Array]:
+def _viterbi(engine: Engine, group: slice, path: Array) -> Pass[Array]:
     """Fill in the group's best path, which `path` holds from its own first position."""
     state, done, scores = engine.first_viterbi(), [], []
     kept = group.stop - _KEPT_POINTERS // (engine.width * np.dtype(engine.pointer).itemsize)
-    for span in cut(group, _span_length(engine)):
+    for span in spans(group, _span_length(engine)):
         entry = state.copy()
-        state, pointers, found = yield partial(_viterbi_span, engine, span, state)
+        pointers, found = yield partial(_viterbi_span, engine, span, state)
         done.append((span, entry, pointers if span.stop > kept else None))
         scores.append(found)
     following = 0
     for span, entry, pointers in reversed(done):
         if pointers is None:
-            _, pointers, _ = yield partial(_viterbi_span, engine, span, entry)
+            pointers, _ = yield partial(_viterbi_span, engine, span, entry)
         part = path[span.start - group.start : span.stop - group.start]
-        _walks.trace(pointers, following, part)
+        _traceback.traceback(pointers, following, part)
         following = int(part[0])
     return np.concatenate(scores)
 
 
-def viterbi(engines: Engines, stream: Stream, threads: int | None, path: Array) -> Array:
+def viterbi(engines: Engines, observed: Observations, threads: int | None, path: Array) -> Array:
     """Fill in the best path, and return its log-probability in each record."""
-    plans = [_viterbi(engines.quickest, group, path[group]) for group in _groups(engines, stream)]
-    return _by_record(stream, tracked(_run(plans, stream, threads), len(plans), "decoding"))
+    passes = [
+        _viterbi(engines.quickest, group, path[group]) for group in _groups(engines, observed)
+    ]
+    return _by_record(
+        observed, tracked(_side_by_side(passes, observed, threads), len(passes), "decoding")
+    )
 
 
-def count_path(stream: Stream, group: slice, path: Array, states: int) -> Parameters:
+def count_path(observed: Observations, group: slice, path: Array, states: int) -> Parameters:
     """How often each start, transition and emission is used by the path of a group."""
-    contexts, symbols = len(stream.contexts), stream.contexts.symbols
+    contexts, symbols = len(observed.contexts), observed.contexts.symbols
     start, transitions = np.zeros(states), np.zeros((states, states))
     emitted = np.zeros((contexts * (symbols + 1), states))
     start[path[:1]] = 1
-    for span in cut(group, _LONGEST_SPAN):
+    for span in spans(group):
         part = path[span.start - group.start : span.stop - group.start + 1].astype(np.uint16)
-        _walks.count_path(stream.rows(span), part, start, transitions, emitted)
+        _traceback.count_path(observed.rows(span), part, start, transitions, emitted)
     emissions = emitted.reshape(contexts, -1, states)[:, :symbols].transpose(2, 0, 1)
     return Parameters(start, transitions, emissions)
 
 
-def _count_best(stream: Stream, engines: Engines, group: slice) -> Plan[Expected]:
+def _count_best(observed: Observations, engines: Engines, group: slice) -> Pass[Expectation]:
     engine = engines.quickest
     path: Array = np.empty(group.stop - group.start, engine.pointer)
     scores = yield from _viterbi(engine, group, path)
     if np.isinf(scores).any():
-        return scores, engines.parameters.zeros()
-    return scores, count_path(stream, group, path, engine.states)
+        return Expectation(scores, engines.parameters.zeros())
+    return Expectation(scores, count_path(observed, group, path, engine.states))
 
 
-def _only_score(engines: Engines, group: slice) -> Plan[Expected]:
-    _, _, scores = yield from _forward(engines.fitting(), group)
-    return scores, engines.parameters.zeros()
+def _only_score(engines: Engines, group: slice) -> Pass[Expectation]:
+    _, _, scores = yield from _forward(engines.in_turn(), group)
+    return Expectation(scores, engines.parameters.zeros())
 
 
 def expect(
     models: list[Parameters],
-    stream: Stream,
+    observed: Observations,
     threads: int | None,
     *,
     best_path: bool = False,
     counting: bool = True,
-) -> Iterator[Expected]:
+) -> Iterator[Expectation]:
     """For each model, the records' scores and the counts over all paths, or along the best."""
-    plan = partial(_count_best, stream) if best_path else _expect if counting else _only_score
+    one_pass = partial(_count_best, observed) if best_path else _expect if counting else _only_score
     first = Engines(models[0])
-    groups = _groups(first, stream)
+    groups = _groups(first, observed)
     engines = (Engines(model) if k else first for k, model in enumerate(models))
-    results = _run((plan(each, group) for each in engines for group in groups), stream, threads)
+    results = _side_by_side(
+        (one_pass(each, group) for each in engines for group in groups), observed, threads
+    )
     for model in models:
         scores, counts = [], model.zeros()
         for found, more in islice(results, len(groups)):
             scores.append(found)
             counts = counts.plus(more)
-        yield _by_record(stream, scores), counts
+        yield Expectation(_by_record(observed, scores), counts)
+
+
+def _running_sums(rows: Array) -> Array:
+    """They end at exactly 1, so that nothing impossible is ever drawn."""
+    sums = np.ascontiguousarray(rows.cumsum(axis=-1))
+    return sums / sums[..., -1:]  # type: ignore[no-any-return]
+
+
+def sample(
+    parameters: Parameters,
+    contexts: Contexts,
+    length: int,
+    chances: Callable[[tuple[int, int]], Array],
+    path: Array,
+    codes: Array,
+) -> None:
+    """Fill the path and the codes with records of this length, from uniform `chances`."""
+    transitions = _running_sums(np.vstack([parameters.transitions, parameters.start]))
+    tables = transitions, _running_sums(parameters.emissions), contexts.successors
+    cursor = np.array([length, 0, 0])
+    for span in spans(slice(0, len(path))):
+        drawn = chances((span.stop - span.start, 2))
+        _traceback.sample(*tables, drawn, length, cursor, path[span], codes[span])

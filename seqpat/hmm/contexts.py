@@ -3,24 +3,36 @@
 A position uses the longest listed context that its preceding symbols end with. The start of a
 record and a missing symbol leave a shorter one. Only contexts that occur in training are listed,
 so order 4 over 300 system calls takes thousands of rows and not billions.
+
+The emission table has a row for each context and symbol: `context * (symbols + 1) + symbol`, where
+the extra symbol is a missing observation. Kernels see each position as the number of its row.
 """
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, count, pairwise
 from typing import TypeAlias
 
 import numpy as np
 
 from seqpat.compute import require_memory
-from seqpat.core import Array
+from seqpat.core import Alphabet, Array
 from seqpat.errors import LimitError, OptionError
 
 Context: TypeAlias = tuple[int, ...]
 
+LAST_BIT = 31
+LAST = 1 << LAST_BIT
+"""Flags a record's last position, so that one loop serves a chromosome and a million reads."""
+ROW = LAST - 1
+"""The bits that number the row."""
 HIGHEST_ORDER = 32
-_CELLS = 1 << 30
+"""Training takes a pass over the data for each order, so a slip of the finger is refused."""
+_MOST_ROWS = 1 << 30
+"""So that the number of a row never reaches LAST."""
+_BYTES_A_CELL, _MORE_A_RESTART = 64, 32
+"""A parameter's room in training: eight doubles in the kernels' tables, and four in a restart's."""
 
 
 @dataclass(frozen=True)
@@ -78,15 +90,30 @@ class Contexts:
         return Contexts(self.symbols, (*self.listed, *longer))
 
 
+def separator(alphabet: Alphabet) -> str:
+    """What stands between the symbols of a context in a file or a message."""
+    symbols = alphabet.symbols[: alphabet.definite]
+    if all(len(symbol) == 1 for symbol in symbols):
+        return ""
+    used = set().union(*symbols)
+    return next(mark for mark in chain(" \t\n", map(chr, count(1))) if mark not in used)
+
+
+def spelled(contexts: Iterable[Context], alphabet: Alphabet) -> list[str]:
+    joint = separator(alphabet)
+    return [joint.join(alphabet.symbols[code] for code in context) for context in contexts]
+
+
 def check_order(order: int) -> None:
     if not 0 <= order <= HIGHEST_ORDER:
         raise OptionError(f"`order` is from 0 to {HIGHEST_ORDER}, not {order}")
 
 
-def require_table(contexts: int, symbols: int, states: int, copies: int = 1) -> None:
+def require_table(contexts: int, symbols: int, states: int, restarts: int = 1) -> None:
     """Refuse tables that training could not hold, with their counts, for so many restarts."""
     what, cure = f"a table of {contexts:,} contexts by {symbols:,} symbols", "lower `order`"
-    if contexts * (symbols + 1) > _CELLS:
-        raise LimitError(f"{what} is past the limit of {_CELLS:,} cells; {cure}")
+    if contexts * (symbols + 1) > _MOST_ROWS:
+        raise LimitError(f"{what} is past the limit of {_MOST_ROWS:,} cells; {cure}")
     cells = max(states, 2) * (contexts * symbols + states)
-    require_memory(cells * (64 + 32 * copies), f"training on {what}", f"{cure} or `states`")
+    size = cells * (_BYTES_A_CELL + _MORE_A_RESTART * restarts)
+    require_memory(size, f"training on {what}", f"{cure} or `states`")

@@ -17,9 +17,8 @@ from seqpat.core import Array
 from seqpat.hmm import _passes
 from seqpat.hmm._engines import Engines
 from seqpat.hmm.contexts import Contexts
+from seqpat.hmm.observations import Observations
 from seqpat.hmm.parameters import Parameters
-from seqpat.hmm.sampling import draw
-from seqpat.hmm.stream import Stream
 
 _HOOKS = (
     "_compute_likelihood",
@@ -27,6 +26,7 @@ _HOOKS = (
     "_accumulate_sufficient_statistics",
     "_generate_sample_from_state",
 )
+"""The steps that a subclass may replace, and that the kernels would pass by."""
 
 
 class CategoricalHMM(hmm.CategoricalHMM):  # type: ignore[misc]
@@ -39,7 +39,7 @@ class CategoricalHMM(hmm.CategoricalHMM):  # type: ignore[misc]
         return Parameters(*(np.asarray(table, float) for table in tables))
 
     def _is_unchanged(self) -> bool:
-        """Whether no subclass has replaced a step that the kernels would pass by."""
+        """Whether no subclass has replaced any of the hooks."""
         same = all(
             getattr(type(self), hook) is getattr(hmm.CategoricalHMM, hook) for hook in _HOOKS
         )
@@ -51,7 +51,7 @@ class CategoricalHMM(hmm.CategoricalHMM):  # type: ignore[misc]
         self._check()
         return all(table.min() >= 0 for table in self._parameters())
 
-    def _stream(self, X: Any, lengths: Any) -> Stream | None:
+    def _observations(self, X: Any, lengths: Any) -> Observations | None:
         """The input for the kernels, or None if it is not the usual column of symbols."""
         column = X if type(X) is np.ndarray else check_array(X)
         if column.shape[1:] != (1,) or column.dtype.kind not in "iu" or not len(column):
@@ -62,11 +62,11 @@ class CategoricalHMM(hmm.CategoricalHMM):  # type: ignore[misc]
         if not regular or offsets[-1] != len(codes) or codes.max() >= self.n_features:
             return None
         narrow = codes.astype(np.uint8 if self.n_features <= 256 else np.uint32)
-        return Stream(narrow, offsets, Contexts(int(self.n_features)))
+        return Observations(narrow, offsets, Contexts(int(self.n_features)))
 
     def _do_estep(self, X: Array, lengths: Any) -> Any:
-        if self._is_unchanged() and (stream := self._stream(X, lengths)):
-            ((scores, counts),) = _passes.expect([self._parameters()], stream, self.threads)
+        if self._is_unchanged() and (observed := self._observations(X, lengths)):
+            ((scores, counts),) = _passes.expect([self._parameters()], observed, self.threads)
             if np.isfinite(total := scores.sum()):
                 stats = self._initialize_sufficient_statistics()
                 self._estep_begin()
@@ -75,13 +75,13 @@ class CategoricalHMM(hmm.CategoricalHMM):  # type: ignore[misc]
         return super()._do_estep(X, lengths)
 
     def _score(self, X: Any, lengths: Any = None, *, compute_posteriors: bool) -> Any:
-        if self._is_plain() and (stream := self._stream(X, lengths)):
+        if self._is_plain() and (observed := self._observations(X, lengths)):
             engines = Engines(self._parameters())
-            posteriors = np.empty((len(stream.codes) * compute_posteriors, self.n_components))
+            posteriors = np.empty((len(observed.codes) * compute_posteriors, self.n_components))
             if compute_posteriors:
-                total = _passes.smooth(engines, stream, self.threads, posteriors).sum()
+                total = _passes.forward_backward(engines, observed, self.threads, posteriors).sum()
             else:
-                total = _passes.score(engines, stream, self.threads).sum()
+                total = _passes.score(engines, observed, self.threads).sum()
             if np.isfinite(total):
                 return float(total), posteriors
         return super()._score(X, lengths, compute_posteriors=compute_posteriors)
@@ -91,14 +91,14 @@ class CategoricalHMM(hmm.CategoricalHMM):  # type: ignore[misc]
         if (
             method in ("viterbi", "map")
             and self._is_plain()
-            and (stream := self._stream(X, lengths))
+            and (observed := self._observations(X, lengths))
         ):
-            engines, path = Engines(self._parameters()), np.empty(len(stream.codes), np.intp)
+            engines, path = Engines(self._parameters()), np.empty(len(observed.codes), np.intp)
             if method == "viterbi":
-                scores = _passes.viterbi(engines, stream, self.threads, path)
+                scores = _passes.viterbi(engines, observed, self.threads, path)
                 total = float(scores.sum())
             else:
-                scores, total = _passes.likeliest(engines, stream, self.threads, path)
+                scores, total = _passes.likeliest(engines, observed, self.threads, path)
             if np.isfinite(scores).all():
                 return total, path
         return super().decode(X, lengths, algorithm)
@@ -109,5 +109,5 @@ class CategoricalHMM(hmm.CategoricalHMM):  # type: ignore[misc]
         source = check_random_state(self.random_state if random_state is None else random_state)
         contexts = Contexts(int(self.n_features))
         codes, path = np.empty(n_samples, np.intp), np.empty(n_samples, np.intp)
-        draw(self._parameters(), contexts, n_samples, source.random_sample, path, codes)
+        _passes.sample(self._parameters(), contexts, n_samples, source.random_sample, path, codes)
         return codes[:, None], path

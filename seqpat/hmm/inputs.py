@@ -1,130 +1,163 @@
-"""Bring what a caller passes to a model's alphabet."""
+"""Bring sequences to a model's alphabet, and cut files into symbols as its own data was cut."""
 
-from collections.abc import Iterable, Iterator
+import os
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from seqpat.compute import log
-from seqpat.core import DNA, Alphabet, Array, Sequence, SequenceLike, SequenceSet
+from seqpat.core import DNA, Alphabet, SequenceLike, SequenceSet, inputs
+from seqpat.core.alphabet import SymbolError, Unit
 from seqpat.core.arrays import frozen
-from seqpat.core.encoding import TEXT, named_alphabet
-from seqpat.core.encoding import cut as split
-from seqpat.errors import DataError
-from seqpat.hmm.contexts import Contexts
-from seqpat.hmm.stream import Stream, cut
-from seqpat.io import as_sets
+from seqpat.core.encoding import TEXT, cut, share_alphabet
+from seqpat.errors import DataError, OptionError
+from seqpat.hmm.definition import Definition, Reading, as_alphabet, checked_reading
+from seqpat.io import as_sets, read
+from seqpat.io.files import PathLike
 
-
-def as_alphabet(value: Alphabet | str | Iterable[object]) -> Alphabet:
-    """An alphabet from its name or its symbols. A, C, G and T are DNA, with its N and its cases."""
-    if isinstance(value, Alphabet):
-        return value
-    alphabet = named_alphabet(value) if isinstance(value, str) else Alphabet(map(str, value))
-    return DNA if alphabet.symbols == DNA.symbols[:4] else alphabet
-
-
-def _from_numbers(numbers: Array, alphabet: Alphabet | None) -> Sequence:
-    """Whole numbers are symbols by their digits, or codes if the alphabet has no such symbols."""
-    if alphabet is not None and not any(symbol.isdecimal() for symbol in alphabet.symbols):
-        return Sequence(numbers, alphabet)
-    low = int(numbers.min(initial=0))
-    if low >= 0 and numbers.max(initial=0) < 1 << 16:
-        values = np.flatnonzero(present := np.bincount(numbers.astype(np.intp, copy=False)) > 0)
-        codes = (present.cumsum() - 1).astype(np.uint16)[numbers]
-    else:
-        values, codes = np.unique(numbers, return_inverse=True)
-    return Sequence(codes, Alphabet(map(str, values.tolist()), unit="values"))
+_FASTA = {"fa", "fasta"}
+_MOST_AMBIGUOUS = 0.1
+"""Real DNA has far fewer ambiguity codes, and tosses of H and T have far more."""
+_GLANCE = 1 << 16
+"""So many letters are enough to tell the two apart."""
 
 
 @contextmanager
-def blaming_the_model(alphabet: Alphabet) -> Iterator[None]:
-    """A foreign letter is not cured by `alphabet` when a model has fixed the alphabet."""
+def _fixed(alphabet: Alphabet) -> Iterator[None]:
+    """Once a model has fixed the alphabet, no other is the cure for a foreign letter."""
     try:
         yield
-    except DataError as error:
-        problem, _, cure = str(error).rpartition("; ")
-        if "`alphabet`" not in cure:
-            raise
-        raise DataError(f"{problem}; the model is for {alphabet.name} alone") from None
+    except SymbolError as error:
+        error.cure = f"the model is for {alphabet.name} alone"
+        raise
 
 
-def as_set(value: SequenceLike, alphabet: Alphabet | None = None) -> SequenceSet:
+def _is_list_of_characters(value: SequenceLike) -> bool:
+    if not isinstance(value, list | tuple):
+        return False
+    return all(isinstance(item, str) and len(item) == 1 for item in value)
+
+
+def _cut_into(unit: Unit, value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {name: _cut_into(unit, each) for name, each in value.items()}
+    return cut(value, unit) if isinstance(value, str) else value
+
+
+def as_set(value: SequenceLike, alphabet: Alphabet | str | None = None) -> SequenceSet:
     """The input as a set. Symbols that an open alphabet, such as words, lacks become unknown.
 
     A list of strings is a sequence for each, unless they are single characters or the alphabet
-    is one of words.
+    is one of words. A column of whole numbers, as hmmlearn takes them, is one sequence.
     """
     if isinstance(value, np.ndarray) and value.dtype.kind in "iu" and value.shape[1:] in ((), (1,)):
-        value = _from_numbers(value.ravel(), alphabet)
+        value = inputs.as_set(value.ravel(), "sequence", alphabet)
     value = list(value) if isinstance(value, Iterator) else value
-    tokens = alphabet is not None and bool(alphabet.separator)
-    if isinstance(value, list | tuple):
-        tokens |= all(isinstance(item, str) and len(item) == 1 for item in value)
-    if alphabet is None:
-        return as_sets(value, many=not tokens)[0]
+    many = not _is_list_of_characters(value)
+    if not isinstance(alphabet, Alphabet):
+        return as_sets(value, alphabet=alphabet, many=many)[0]
     if alphabet.unit == "letters":
-        with blaming_the_model(alphabet):
-            return as_sets(value, alphabet=alphabet, many=not tokens)[0]
-    if isinstance(value, Sequence | SequenceSet):
-        return _with_strangers(as_sets(value)[0], alphabet)
-    try:
-        return as_sets(value, alphabet=alphabet, many=not tokens)[0]
-    except DataError:
-        value = split(value, alphabet.unit) if isinstance(value, str) else value
-        return _with_strangers(as_sets(value, alphabet=TEXT, many=not tokens)[0], alphabet)
+        with _fixed(alphabet):
+            return as_sets(value, alphabet=alphabet, many=many)[0]
+    if not isinstance(value, SequenceSet) or value.alphabet.unit == "letters":
+        many &= not alphabet.separator
+        (value,) = as_sets(_cut_into(alphabet.unit, value), alphabet=TEXT, many=many)
+    return _recoded(value, alphabet)
 
 
-def _with_strangers(found: SequenceSet, alphabet: Alphabet) -> SequenceSet:
-    if found.alphabet.unit == "letters":
-        found = as_sets(found, alphabet=TEXT)[0]
-    own, definite = found.alphabet.symbols, found.alphabet.definite
-    if own[:definite] == alphabet.symbols[: alphabet.definite]:
-        return found
-    new = found.counts[:definite] * [symbol not in alphabet.index for symbol in own[:definite]]
+def _announce_new_symbols(found: SequenceSet, alphabet: Alphabet) -> None:
+    own = found.alphabet.symbols[: found.alphabet.definite]
+    counts = found.counts[: len(own)]
+    new = counts * [symbol not in alphabet.index for symbol in own]
     if count := int(new.sum()):
         example = own[int(new.argmax())]
-        if count == found.counts[:definite].sum():
+        if count == counts.sum():
             raise DataError(
-                f"the model knows none of these symbols, such as {example!r}; "
-                f"its own are {alphabet.unit} such as {alphabet.symbols[0]!r}"
+                f"the model knows none of these symbols, such as {example!r}",
+                f"its own are {alphabet.unit} such as {alphabet.symbols[0]!r}",
             )
         log.info(
             f"{count:,} symbols, such as %r, are new to the model and count as missing", example
         )
-    if alphabet.unknown is None:
-        fields = alphabet.__getstate__()
-        fields["unknown"] = "?" * (1 + max(map(len, alphabet.symbols)))
-        alphabet = Alphabet(**fields)
+
+
+def _recoded(found: SequenceSet, alphabet: Alphabet) -> SequenceSet:
+    """The set under an open alphabet, which gains an unknown symbol if it needs one."""
+    own = found.alphabet.symbols
+    if own[: found.alphabet.definite] == alphabet.symbols[: alphabet.definite]:
+        return found
+    _announce_new_symbols(found, alphabet)
+    if alphabet.unknown is None and not alphabet.index.keys() >= set(own):
+        unknown = "?" * (1 + max(map(len, alphabet.symbols)))
+        alphabet = replace(alphabet, unknown=unknown)
     table = np.array([alphabet.index.get(s, alphabet.known) for s in own], alphabet.dtype)
     return replace(found, codes=frozen(table[found.codes]), alphabet=alphabet, spelling=None)
 
 
-def training_set(value: SequenceLike, alphabet: Alphabet | str | None) -> SequenceSet:
+def stated(reading: Reading | None) -> dict[str, Any]:
+    """The options that are set."""
+    return checked_reading({key: value for key, value in (reading or {}).items() if value})
+
+
+def _names_a_cut(reading: Reading) -> bool:
+    return "symbols" in reading or "column" in reading
+
+
+def own_reading(model: Definition) -> dict[str, Any]:
+    """The options of `seqpat.read` that a model holds, or that its alphabet implies."""
+    unit = model.alphabet.unit
+    if model.reading or unit == "letters":
+        return dict(model.reading)
+    if unit == "chars" and not any(map(str.isspace, model.symbols)):
+        return {}
+    if unit == "values":
+        return {"symbols": "lines" if any(" " in symbol for symbol in model.symbols) else "words"}
+    return {"symbols": unit}
+
+
+def reading_for(model: Definition, given: Reading) -> dict[str, Any]:
+    """The model's own options under those given, unless these name another cut."""
+    return dict(given) if _names_a_cut(given) else {**own_reading(model), **given}
+
+
+def read_for(
+    model: Definition, paths: Collection[PathLike], alphabet: Alphabet | str | None, given: Reading
+) -> SequenceSet:
+    """What `HMM.read` does."""
+    if alphabet not in (None, TEXT) and set(model.symbols) - set(as_alphabet(alphabet).symbols):
+        raise OptionError(f"the model is for {model.alphabet.name}", "leave out `alphabet`")
+
+    def read_one(path: PathLike) -> SequenceSet:
+        is_fasta = _FASTA.intersection(os.fspath(path).lower().split(".")[1:])
+        options = given if is_fasta else reading_for(model, given)
+        if model.alphabet.unit != "letters":
+            return read(path, alphabet=alphabet if _names_a_cut(options) else TEXT, **options)
+        with _fixed(model.alphabet):
+            return read(path, alphabet=model.alphabet, **options)
+
+    sets = {path: read_one(path) for path in dict.fromkeys(paths)}  # a pipe can be read only once
+    joined = SequenceSet.concatenate(share_alphabet([sets[path] for path in paths]))
+    return as_set(joined, model.alphabet)
+
+
+def training_set(
+    value: SequenceLike, alphabet: Alphabet | str | None, reading: Reading
+) -> SequenceSet:
     """Data to learn from, in the stated alphabet or its own.
 
     Tosses such as HTTT can pass for DNA, of which H is an ambiguity code that nothing emits.
     """
-    found = as_set(value, None if alphabet is None else as_alphabet(alphabet))
+    alphabet = alphabet if alphabet in (None, TEXT) else as_alphabet(alphabet)
+    if isinstance(value, os.PathLike):
+        value = read(value, alphabet=alphabet, **reading)
+    found = as_set(value, alphabet)
     if alphabet is None and found.alphabet == DNA:
-        counts = np.bincount(found.codes[: 1 << 16], minlength=len(DNA))
-        if not counts[:4].all() and 10 * counts[4 : DNA.known].sum() > counts.sum():
+        counts = np.bincount(found.codes[:_GLANCE], minlength=len(DNA))
+        bases, ambiguous = counts[: DNA.definite], counts[DNA.definite : DNA.known]
+        if not bases.all() and ambiguous.sum() > _MOST_AMBIGUOUS * counts.sum():
             log.info("taking the letters as text, since too many are not bases")
             return as_sets(found, alphabet=TEXT)[0]
     return found
-
-
-def stream_of(sequences: SequenceSet, contexts: Contexts) -> Stream:
-    return Stream(sequences.codes, sequences.offsets, contexts)
-
-
-def observed(sequences: SequenceSet) -> int:
-    """How many symbols are not missing; an error if there are none to learn from."""
-    codes, definite = sequences.codes, sequences.alphabet.definite
-    spans = cut(slice(0, len(codes)), 1 << 20)
-    if not (count := sum(int(np.count_nonzero(codes[span] < definite)) for span in spans)):
-        raise DataError(
-            "there is nothing to learn from: every symbol is unknown, or there are none"
-        )
-    return count

@@ -1,35 +1,46 @@
-"""The hidden Markov model."""
+"""The hidden Markov model, and the results that hold one: a decoding, a sample and a fit."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import FrozenInstanceError
+import os
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from types import MappingProxyType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from seqpat.compute import Client, public_call, require_memory
-from seqpat.core import Alphabet, Array, Result, SequenceLike, SequenceSet
+from seqpat.compute import Client, log, public_call, require_memory
+from seqpat.core import Alphabet, Array, Content, Regions, Result, SequenceLike, SequenceSet, Table
 from seqpat.core.arrays import frozen
-from seqpat.core.previews import counted
+from seqpat.core.intervals import on_records, regions_on
+from seqpat.core.lines import line_columns
+from seqpat.core.options import at_least
+from seqpat.core.previews import as_text, counted
 from seqpat.errors import DataError, OptionError
-from seqpat.hmm import checks
-from seqpat.hmm.contexts import Contexts
-from seqpat.hmm.inputs import as_alphabet, as_set, stream_of
-from seqpat.hmm.parameters import Parameters
-from seqpat.hmm.results import Fit, StatePath
-from seqpat.hmm.sampling import draw
-from seqpat.hmm.stream import Stream
+from seqpat.hmm.baum_welch import ITERATIONS, PSEUDOCOUNT, Outcome, Schedule, optimize
+from seqpat.hmm.definition import AlphabetLike, Definition, Reading, as_alphabet, define
+from seqpat.hmm.inputs import as_set, own_reading, read_for, reading_for, stated
+from seqpat.hmm.observations import Observations, spans
+from seqpat.hmm.parameters import free_parameters
+from seqpat.hmm.storage import format_model, read_model
 from seqpat.io.files import PathLike
+from seqpat.io.streams import Symbols
+from seqpat.io.table_writers import format_table
+from seqpat.io.writer import Outputs
 
 if TYPE_CHECKING:
     from seqpat.hmm._engines import Engines
 
-_HORIZON = 1e6  # positions over which `occupancy` is averaged
+_BYTES_A_SYMBOL, _BYTES_A_RECORD = 8.0, 200
+"""Room for a sample: a code, a state and their text; a name and the set's other fields."""
+_BATCH = 1 << 20
+"""Positions whose segments are held at once: a path may change its state at every one."""
+_TRACK_STEPS = 1000
+"""Posteriors are rounded to three decimals, so that neighbours merge and each takes two bytes."""
 
 
-class HMM(Result):
+@dataclass(frozen=True, init=False, eq=False, repr=False)
+class HMM(Definition):
     """An immutable hidden Markov model over the definite symbols of an alphabet.
 
     `emissions[state, symbol]` is a probability; `emissions[state, previous, symbol]`, and so on,
@@ -41,14 +52,7 @@ class HMM(Result):
     [5, 16]
     """
 
-    parameters: Parameters
-    context_table: Contexts
-    alphabet: Alphabet
-    states: tuple[str, ...]
-    description: str
-    reading: Mapping[str, Any]
-    """The options of `seqpat.read` that cut the training data into symbols."""
-
+    formats = ("json", "tsv")
     figure = "hmm"
 
     def __init__(
@@ -56,61 +60,44 @@ class HMM(Result):
         start: ArrayLike,
         transitions: ArrayLike,
         emissions: ArrayLike,
-        alphabet: Alphabet | str | Iterable[object],
+        alphabet: AlphabetLike,
         *,
         states: Iterable[str] | None = None,
         contexts: Iterable[str | Sequence[str]] | None = None,
         description: str = "",
-        reading: Mapping[str, Any] | None = None,
+        reading: Reading | None = None,
     ) -> None:
-        first, moves = checks.numbers(start, "start"), checks.numbers(transitions, "transitions")
-        names, symbols = checks.state_names(states, first.size), as_alphabet(alphabet)
-        count = len(names)
-        first = checks.probabilities(first, (count,), lambda: "start")
-        moves = checks.probabilities(
-            moves, (count, count), lambda k: f"transitions from {names[k]!r}"
-        )
-        table, listed = checks.emission_table(emissions, contexts, names, symbols)
-        self._set(Parameters(first, moves, table), listed, symbols, names, description, reading)
-
-    def _set(
-        self,
-        parameters: Parameters,
-        context_table: Contexts,
-        alphabet: Alphabet,
-        states: Iterable[str] | None = None,
-        description: str = "",
-        reading: Mapping[str, Any] | None = None,
-    ) -> None:
-        vars(self).update(
-            parameters=Parameters(*map(frozen, parameters)),
-            context_table=context_table,
-            alphabet=alphabet,
-            states=checks.state_names(states, len(parameters.start)),
-            description=description,
-            reading=MappingProxyType(dict(reading or {})),
-        )
+        tables = start, transitions, emissions, as_alphabet(alphabet)
+        vars(self).update(vars(define(*tables, states, contexts, description, stated(reading))))
 
     @classmethod
-    def of(cls, *fields: Any, **named: Any) -> "HMM":
-        """A model from its attributes, in their order, which are trusted and not copied."""
+    def of(cls, definition: Definition) -> Self:
+        """The model that a definition describes."""
         model = cls.__new__(cls)
-        model._set(*fields, **named)
+        vars(model).update(vars(definition))
         return model
 
-    def _fields(self) -> dict[str, Any]:
-        fields = {key: getattr(self, key) for key in HMM.__annotations__}
-        return fields | {"reading": dict(self.reading)}
+    def __setstate__(self, state: Mapping[str, Any]) -> None:
+        Definition.__init__(self, **state)
 
-    def replace(self, **changes: Any) -> "HMM":
-        """A copy with other `states` (the names), `description` or `reading`."""
-        return HMM.of(**self._fields() | changes)
-
-    def __setattr__(self, name: str, value: object) -> None:
-        raise FrozenInstanceError(f"an HMM is immutable; build another to change {name!r}")
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return HMM.of, tuple(self._fields().values())
+    def replace(
+        self,
+        *,
+        states: Iterable[str] | None = None,
+        description: str | None = None,
+        reading: Reading | None = None,
+    ) -> "HMM":
+        """A copy with other names for its states, another description or another reading."""
+        return HMM.of(
+            Definition(
+                self.parameters,
+                self.context_table,
+                self.alphabet,
+                self.states if states is None else tuple(states),
+                self.description if description is None else description,
+                self.reading if reading is None else stated(reading),
+            )
+        )
 
     def __eq__(self, other: object) -> bool:
         return (
@@ -124,47 +111,21 @@ class HMM(Result):
         return hash((self.states, self.alphabet, self.start.tobytes()))
 
     def __repr__(self) -> str:
-        return f"HMM({self.summary})"
+        return as_text(f"HMM({self.summary})", self.table.columns)
 
-    @property
-    def summary(self) -> str:
-        count, order = len(self.states), f", order {self.order}" if self.order else ""
-        return f"{counted(count, 'state')} over {self.alphabet.name}{order}"
+    def contents(self, formats: Collection[str]) -> Iterator[tuple[str, Content]]:
+        for form in formats:
+            yield form, format_model(self) if form == "json" else self.table
 
-    @property
-    def start(self) -> Array:
-        return self.parameters.start
+    @classmethod
+    def load(cls, path: PathLike) -> Self:
+        """A model from a JSON file, or a ready one by its name: "cpg"."""
+        return cls.of(read_model(path))
 
-    @property
-    def transitions(self) -> Array:
-        return self.parameters.transitions
-
-    @property
-    def emissions(self) -> Array:
-        """By state and symbol; from order 1 on, by state, context and symbol."""
-        return self.parameters.emissions if self.order else self.parameters.emissions[:, 0]
-
-    @property
-    def symbols(self) -> tuple[str, ...]:
-        """What the model emits."""
-        return self.alphabet.symbols[: self.alphabet.definite]
-
-    @property
-    def order(self) -> int:
-        """How many preceding symbols an emission can depend on."""
-        return self.context_table.order
-
-    @cached_property
-    def contexts(self) -> tuple[str, ...]:
-        """The contexts as text, from the empty one to the longest."""
-        return tuple(checks.spelled(self.context_table.listed, self.alphabet))
-
-    @cached_property
-    def occupancy(self) -> Array:
-        """The share of a long sequence that each state takes."""
-        leak = np.eye(len(self.states)) - (1 - 1 / _HORIZON) * self.transitions
-        visits = np.linalg.solve(leak.T, self.start).clip(0)
-        return frozen(visits / visits.sum())
+    def save(self, path: PathLike) -> None:
+        """Write the model as JSON."""
+        with Outputs([("json", path)]) as outputs:
+            outputs.write(self)
 
     @cached_property
     def background(self) -> "HMM":
@@ -172,12 +133,33 @@ class HMM(Result):
         composition = self.occupancy @ self.parameters.emissions[:, 0]
         return HMM([1], [[1]], [composition], self.alphabet, states=["background"])
 
-    def state_numbers(self, names: str | Iterable[str]) -> list[int]:
-        wanted = [names] if isinstance(names, str) else list(dict.fromkeys(names))
-        for name in (name for name in wanted if name not in self.states):
-            known = ", ".join(map(repr, self.states[:12]))
-            raise OptionError(f"the model has no state {name!r}; it has {known}")
-        return [self.states.index(name) for name in wanted]
+    def read(
+        self,
+        path: PathLike,
+        *more: PathLike,
+        alphabet: Alphabet | str | None = None,
+        symbols: Symbols | None = None,
+        per_line: bool = False,
+        column: str | None = None,
+        group_by: str | None = None,
+    ) -> SequenceSet:
+        """Files as one set, cut into symbols as the model's own data was.
+
+        The options are those of `seqpat.read`. `symbols` or `column`, or a name that ends in
+        .fa or .fasta, sets the model's own aside.
+        """
+        given = {"symbols": symbols, "per_line": per_line, "column": column, "group_by": group_by}
+        return read_for(self, (path, *more), alphabet, stated(given))
+
+    def encode(self, sequences: SequenceLike) -> SequenceSet:
+        """Any input in the model's alphabet, as every method takes it. A `Path` is `read`."""
+        if isinstance(sequences, os.PathLike):
+            return self.read(sequences)
+        return as_set(sequences, self.alphabet)
+
+    def _observe(self, sequences: SequenceLike) -> tuple[SequenceSet, Observations]:
+        found = self.encode(sequences)
+        return found, Observations.of(found, self.context_table)
 
     @cached_property
     def _engines(self) -> "Engines":
@@ -185,14 +167,10 @@ class HMM(Result):
 
         return Engines(self.parameters)
 
-    def _read(self, sequences: SequenceLike) -> tuple[SequenceSet, Stream]:
-        found = as_set(sequences, self.alphabet)
-        return found, stream_of(found, self.context_table)
-
     def _new_path(self, length: int) -> Array:
-        return np.empty(length, np.uint8 if len(self.states) <= 256 else np.uint16)
+        return np.empty(length, np.min_scalar_type(len(self.states) - 1))
 
-    def require_possible(self, sequences: SequenceSet, scores: Array) -> None:
+    def _require_possible(self, sequences: SequenceSet, scores: Array) -> None:
         """Name the first record that scored -inf, and the symbol at which its last path ends."""
         for k in np.flatnonzero(np.isinf(scores))[:1]:
             record = sequences[int(k)]
@@ -205,51 +183,58 @@ class HMM(Result):
                     possible = middle
             raise DataError(
                 f"record {record.name!r} is impossible under the model: no path can emit "
-                f"{str(record[possible:impossible])!r} at position {record.offset + impossible:,}; "
-                "replace the model's zeros, or train it with a pseudocount"
+                f"{str(record[possible:impossible])!r} at position {record.offset + impossible:,}",
+                "replace the model's zeros, or train it with a pseudocount",
             )
 
+    @public_call
     def scores(self, sequences: SequenceLike, *, threads: int | None = None) -> Array:
         """The natural log-likelihood of each record: -inf if the model cannot emit it."""
         from seqpat.hmm import _passes
 
-        return _passes.score(self._engines, self._read(sequences)[1], threads)
+        return _passes.score(self._engines, self._observe(sequences)[1], threads)
 
+    @public_call
     def score(self, sequences: SequenceLike, *, threads: int | None = None) -> float:
         """The log-likelihood of all the records together."""
         return float(self.scores(sequences, threads=threads).sum())
 
-    def viterbi(self, sequences: SequenceLike, *, threads: int | None = None) -> StatePath:
+    @public_call
+    def viterbi(self, sequences: SequenceLike, *, threads: int | None = None) -> "StatePath":
         """The most probable path through each record."""
         from seqpat.hmm import _passes
 
-        found, stream = self._read(sequences)
+        found, observed = self._observe(sequences)
         path = self._new_path(len(found.codes))
-        self.require_possible(
-            found, scores := _passes.viterbi(self._engines, stream, threads, path)
-        )
-        return StatePath(self, found, path, scores)
+        scores = _passes.viterbi(self._engines, observed, threads, path)
+        self._require_possible(found, scores)
+        return StatePath(self, found, path, scores, threads=threads)
 
-    def posterior_path(self, sequences: SequenceLike, *, threads: int | None = None) -> StatePath:
+    @public_call
+    def posterior_path(self, sequences: SequenceLike, *, threads: int | None = None) -> "StatePath":
         """The most probable state of each position. Together they need not be a possible path."""
         from seqpat.hmm import _passes
 
-        found, stream = self._read(sequences)
+        found, observed = self._observe(sequences)
         path = self._new_path(len(found.codes))
-        self.require_possible(found, _passes.likeliest(self._engines, stream, threads, path)[0])
-        return StatePath(self, found, path)
+        scores, _ = _passes.likeliest(self._engines, observed, threads, path)
+        self._require_possible(found, scores)
+        return StatePath(self, found, path, threads=threads)
 
+    @public_call
     def posteriors(self, sequences: SequenceLike, *, threads: int | None = None) -> Array:
         """P(state | the whole record), by position and state, with the records end to end."""
         from seqpat.hmm import _passes
 
-        found, stream = self._read(sequences)
+        found, observed = self._observe(sequences)
         shape = len(found.codes), len(self.states)
         require_memory(8 * shape[0] * shape[1], "a matrix of posteriors", "use scan_posteriors")
         posteriors = np.empty(shape)
-        self.require_possible(found, _passes.smooth(self._engines, stream, threads, posteriors))
+        scores = _passes.forward_backward(self._engines, observed, threads, posteriors)
+        self._require_possible(found, scores)
         return posteriors
 
+    @public_call
     def scan_posteriors(
         self,
         sequences: SequenceLike,
@@ -260,64 +245,69 @@ class HMM(Result):
         """Call `visit(rows, posteriors[rows])` for pieces that cover the matrix, in any order."""
         from seqpat.hmm import _passes
 
-        found, stream = self._read(sequences)
-        self.require_possible(found, _passes.smooth(self._engines, stream, threads, visit))
+        found, observed = self._observe(sequences)
+        scores = _passes.forward_backward(self._engines, observed, threads, visit)
+        self._require_possible(found, scores)
 
-    def sample(self, length: int, *, count: int = 1, seed: int = 0) -> StatePath:
+    @public_call
+    def sample(
+        self, length: int, *, count: int = 1, seed: int = 0, threads: int | None = None
+    ) -> "Sample":
         """Random `.sequences` of this length, and the `.path` that emitted them."""
-        if length < 0 or count < 1:
-            raise OptionError("a sample needs a length of at least 0 and a count of at least 1")
-        require_memory(count * (8.0 * length + 200), "the sample", "ask for less")
+        from seqpat.hmm import _passes
+
+        at_least(0, length=length)
+        at_least(1, count=count)
+        size = count * (_BYTES_A_SYMBOL * length + _BYTES_A_RECORD)
+        require_memory(size, "the sample", "lower `length` or `count`")
         path, codes = self._new_path(length * count), np.empty(length * count, self.alphabet.dtype)
         chances = np.random.default_rng(seed).random
-        draw(self.parameters, self.context_table, length, chances, path, codes)
+        _passes.sample(self.parameters, self.context_table, length, chances, path, codes)
         names = tuple(f"sample{k + 1}" for k in range(count))
-        offsets = np.arange(count + 1) * length
-        return StatePath(self, SequenceSet(frozen(codes), offsets, self.alphabet, names), path)
+        drawn = SequenceSet(frozen(codes), np.arange(count + 1) * length, self.alphabet, names)
+        return Sample(self, drawn, path, threads=threads)
 
     @public_call
     def fit(
         self,
         sequences: SequenceLike,
         *,
+        reading: Reading | None = None,
         method: str = "baum-welch",
         restarts: int = 1,
-        iterations: int | None = None,
+        iterations: int = ITERATIONS,
         tolerance: float | None = None,
-        pseudocount: float | None = None,
+        pseudocount: float = PSEUDOCOUNT,
         seed: int = 0,
         threads: int | None = None,
         client: Client | None = None,
-    ) -> Fit:
+    ) -> "Fit":
         """Train from this model; the new one is `.model`. Zeros stay zero.
 
         Restarts after the first begin at random, with the same zeros. See `seqpat.hmm.train`.
         """
-        from seqpat.hmm.climbing import Schedule
-        from seqpat.hmm.training import refit
-
-        schedule = Schedule.of(method, iterations, tolerance, pseudocount, threads)
-        return refit(self, as_set(sequences, self.alphabet), schedule, restarts, seed)
-
-    @staticmethod
-    def load(path: PathLike) -> "HMM":
-        """A model from a JSON file, or a ready one by its name: "cpg"."""
-        from seqpat.hmm.storage import load
-
-        return load(path)
-
-    def save(self, path: PathLike) -> None:
-        """Write the model as JSON."""
-        from seqpat.hmm.storage import save
-
-        save(self, path)
+        schedule = Schedule(method, restarts, iterations, tolerance, pseudocount, seed, threads)
+        given = stated(reading)
+        if isinstance(sequences, os.PathLike):
+            sequences = self.read(sequences, **given)
+        found, observed = self._observe(sequences)
+        observed.require_symbols()
+        outcome = optimize(self.parameters, observed, schedule, start_there=True)
+        if np.isinf(outcome.best.history[-1]):
+            self._require_possible(found, self.scores(found, threads=threads))
+        trained = Definition(
+            outcome.best.parameters,
+            self.context_table,
+            self.alphabet,
+            self.states,
+            reading=reading_for(self, given),
+        )
+        free = free_parameters(self.parameters, self.context_table)
+        return Fit.of(trained, outcome, free, observed.present)
 
     @staticmethod
     def from_hmmlearn(
-        model: Any,
-        alphabet: Alphabet | str | Iterable[object] | None = None,
-        *,
-        states: Iterable[str] | None = None,
+        model: Any, alphabet: AlphabetLike | None = None, *, states: Iterable[str] | None = None
     ) -> "HMM":
         """The same model as a fitted `CategoricalHMM`. Its symbols are 0, 1, ... unless named."""
         symbols = range(np.shape(model.emissionprob_)[1]) if alphabet is None else alphabet
@@ -333,3 +323,222 @@ class HMM(Result):
         model.startprob_, model.transmat_ = self.start.copy(), self.transitions.copy()
         model.emissionprob_ = self.emissions.copy()
         return model
+
+
+def _segments(
+    sequences: SequenceSet, values: Array, column: str, cells: Array
+) -> Iterator[Regions]:
+    """The runs of equal values within records, in batches, with `cells[value]` as a column."""
+    offsets, opened = sequences.offsets, 0
+    for span in spans(slice(0, len(values)), _BATCH) or [slice(0, 0)]:
+        ahead = values[span.start : span.stop + 1]
+        closing = np.zeros(span.stop - span.start + 1, bool)
+        closing[1 : len(ahead)] = ahead[1:] != ahead[:-1]
+        low, high = offsets.searchsorted((span.start, span.stop), side="right")
+        closing[offsets[low:high] - span.start] = True
+        borders = np.append(opened, np.flatnonzero(closing) + span.start)
+        starts, ends, opened = borders[:-1], borders[1:], borders[-1]
+        where = on_records(sequences, starts, ends)
+        yield regions_on(sequences, where, **{column: cells[values[starts]]})
+
+
+@public_call
+def posterior_track(
+    model: HMM,
+    sequences: SequenceLike,
+    states: str | Iterable[str] = (),
+    *,
+    threads: int | None = None,
+) -> Iterator[Regions]:
+    """Batches of runs whose `score` is the posterior of these states together, or of the last."""
+    found, chosen = model.encode(sequences), np.zeros(len(model.states))
+    if not (numbers := model.state_numbers(states)):
+        log.info("the posteriors are of %r; `states` picks another", model.states[-1])
+    chosen[numbers or -1] = _TRACK_STEPS
+    steps = np.empty(len(found.codes), np.uint16)
+
+    def keep(rows: slice, posteriors: Array) -> None:
+        steps[rows] = posteriors @ chosen + 0.5
+
+    model.scan_posteriors(found, keep, threads=threads)
+    return _segments(found, steps, "score", np.arange(_TRACK_STEPS + 1) / _TRACK_STEPS)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class StatePath(Result):
+    """A state for every position of some sequences."""
+
+    model: HMM
+    sequences: SequenceSet
+    path: Array
+    """The number of the state at each position, with the records end to end."""
+    log_probabilities: Array | None = None
+    """From Viterbi: for each record, the natural logarithm of P(symbols, path)."""
+    reported: tuple[str, ...] = ()
+    """The states that `only` has picked."""
+    threads: int | None = None
+    """For the posteriors of a bedGraph, which are computed as it is written."""
+
+    formats: ClassVar[tuple[str, ...]] = ("tsv", "bed", "gff3", "bedgraph")
+    figure = "decoding"
+
+    def __repr__(self) -> str:
+        size = counted(len(self.path), "position"), counted(len(self.model.states), "state")
+        first = next((batch for batch in self.segment_batches() if len(batch)), None)
+        caption = f"{type(self).__name__}({', '.join(size)})"
+        return caption if first is None else as_text(caption, first.columns)
+
+    @property
+    def log_probability(self) -> float | None:
+        """The sum of `log_probabilities`."""
+        return None if self.log_probabilities is None else float(self.log_probabilities.sum())
+
+    def only(self, *states: str) -> Self:
+        """The same path, whose segments and bedGraph are those of these states alone."""
+        self.model.state_numbers(states)
+        return replace(self, reported=states)
+
+    def segment_batches(self, states: str | Iterable[str] = ()) -> Iterator[Regions]:
+        """The segments, or those of some states, in batches: a path may have too many to hold."""
+        names = np.array(self.model.states, object)
+        wanted = names[self.model.state_numbers(states) or self.model.state_numbers(self.reported)]
+        for batch in _segments(self.sequences, self.path, "state", names):
+            rows = batch[np.isin(batch["state"], wanted)] if len(wanted) else batch
+            yield rows.with_columns(**line_columns(self.sequences, rows))
+
+    @cached_property
+    def segments(self) -> Regions:
+        """A row for each run of one state: name, start, end, state, and a stream's lines."""
+        return Regions.concatenate(self.segment_batches())
+
+    def contents(self, formats: Collection[str]) -> Iterator[tuple[str, Content]]:
+        tables = [form for form in formats if form != "bedgraph"]
+        for rows in self.segment_batches() if tables else ():
+            for form in tables:  # GFF3's label is the Name that browsers show
+                yield form, rows.with_columns(label=rows["state"]) if form == "gff3" else rows
+        if "bedgraph" in formats:
+            track = posterior_track(self.model, self.sequences, self.reported, threads=self.threads)
+            yield from (("bedgraph", rows) for rows in track)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Sample(StatePath):
+    """Random sequences, and the states that emitted them."""
+
+    formats = ("fasta", "text", "tsv", "bed", "gff3")
+
+    @property
+    def natural_format(self) -> str:
+        """That of the model's own data: text for words, lines or a column, or else FASTA."""
+        return "text" if own_reading(self.model) else "fasta"
+
+    def _text(self) -> Iterator[Content]:
+        """A table for a model of a column, or else a line for each sequence."""
+        found, alphabet, reading = self.sequences, self.model.alphabet, own_reading(self.model)
+        if column := reading.get("column"):
+            keys = {reading.get("group_by") or "name": found.name_array.repeat(found.lengths)}
+            yield format_table(Table(keys | {column: alphabet.tokens(found.codes)}), "tsv")
+        elif len(found) > 1 and (alphabet.unit == "lines" or "\n" in alphabet.index):
+            raise OptionError(
+                "plain text cannot keep these sequences apart", "use `format='fasta'`"
+            )
+        elif alphabet.unit == "bytes":
+            yield from (str(record).encode("latin-1") for record in found)
+        else:
+            yield (f"{record}\n" for record in found)
+
+    def contents(self, formats: Collection[str]) -> Iterator[tuple[str, Content]]:
+        if "text" in formats:
+            yield from (("text", piece) for piece in self._text())
+        if "fasta" in formats:
+            yield "fasta", self.sequences
+        yield from super().contents([form for form in formats if form in StatePath.formats])
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Fit(Result):
+    """A trained model and how its training went, which is also the model's description."""
+
+    model: HMM
+    log_likelihoods: Array
+    """Before the first iteration and after each; the last is the model's own."""
+    converged: bool
+    """Whether the likelihood stopped rising, and training was not just cut off."""
+    bic: float
+    restarts: Table
+    """A row for each restart: states, restart, iterations, log_likelihood, converged."""
+    candidates: Table
+    """A row for each number of states tried: states, log_likelihood, parameters, bic, converged."""
+
+    formats = ("json", "tsv")
+    figure = "hmm"
+
+    @classmethod
+    def of(cls, trained: Definition, outcome: Outcome, free: int, symbols: int) -> Self:
+        """The report on training so many free parameters on so many symbols."""
+        (best, runs), states = outcome, len(trained.states)
+        if best.stalled:
+            log.info("%s: the pseudocounts outweigh the data; lower `pseudocount`", trained.summary)
+        bic = float(free * np.log(symbols) - 2 * best.history[-1])
+        restarts = Table(
+            {
+                "states": [states] * len(runs),
+                "restart": np.arange(1, len(runs) + 1),
+                "iterations": [len(run.history) - 1 for run in runs],
+                "log_likelihood": [run.history[-1] for run in runs],
+                "converged": [run.converged for run in runs],
+            }
+        )
+        candidate = Table(
+            {
+                "states": [states],
+                "log_likelihood": best.history[-1:],
+                "parameters": [free],
+                "bic": [bic],
+                "converged": [best.converged],
+            }
+        )
+        fit = cls(HMM.of(trained), np.array(best.history), best.converged, bic, restarts, candidate)
+        return replace(fit, model=fit.model.replace(description=str(fit)))
+
+    def __repr__(self) -> str:
+        return as_text(f"Fit({self})", self.model.table.columns)
+
+    def __str__(self) -> str:
+        outcome = "converged" if self.converged else "did not converge"
+        text = (
+            f"log-likelihood {self.log_likelihood:,.2f}, {outcome} in {self.iterations} iterations"
+        )
+        if len(finals := self._finals) > 1:
+            near = int((finals >= finals.max() - 1).sum())
+            text += f"; {near} of {len(finals)} restarts within 1 of the best"
+            text += f", spread {self.spread:,.2f}"
+        return f"{self.model.summary}: {text}"
+
+    def contents(self, formats: Collection[str]) -> Iterator[tuple[str, Content]]:
+        for form in formats:
+            yield form, format_model(self.model) if form == "json" else self.history
+
+    @property
+    def log_likelihood(self) -> float:
+        return float(self.log_likelihoods[-1])
+
+    @property
+    def iterations(self) -> int:
+        return len(self.log_likelihoods) - 1
+
+    @property
+    def history(self) -> Table:
+        """The log-likelihood before training and after each iteration."""
+        steps = np.arange(self.iterations + 1)
+        return Table({"iteration": steps, "log_likelihood": self.log_likelihoods})
+
+    @property
+    def _finals(self) -> Array:
+        own: Array = self.restarts["states"] == len(self.model.states)
+        return self.restarts[own]["log_likelihood"]
+
+    @property
+    def spread(self) -> float:
+        """The log-likelihood of the best restart less that of the worst."""
+        return float(np.ptp(self._finals))

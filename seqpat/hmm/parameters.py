@@ -8,6 +8,11 @@ from seqpat.core import Array
 from seqpat.errors import OptionError
 from seqpat.hmm.contexts import Contexts
 
+_HORIZON = 1e6
+"""Shares are averaged over so many positions, since not every model has one stationary state."""
+_MOST_PSEUDOCOUNT = 1e100
+"""Far beyond any use, and small enough that no sum of counts overflows."""
+
 
 class Parameters(NamedTuple):
     """Probabilities or counts. Emissions are by state, context and symbol."""
@@ -29,7 +34,7 @@ def uniform(states: int, contexts: Contexts) -> Parameters:
 
 
 def check_pseudocount(pseudocount: float) -> None:
-    if not 0 <= pseudocount < 1e100:
+    if not 0 <= pseudocount < _MOST_PSEUDOCOUNT:
         raise OptionError(f"`pseudocount` is a number from 0 up, not {pseudocount}")
 
 
@@ -66,19 +71,21 @@ def estimate(
     )
 
 
-def extrapolated(
-    first: Parameters, second: Parameters, third: Parameters, reach: float
-) -> Parameters:
-    """Where three points on EM's path are heading, by Varadhan and Roland's SQUAREM.
+def estimate_chain(counts: Array, contexts: Contexts, pseudocount: float) -> Parameters:
+    """The model of one state, from counts by context and symbol."""
+    even = uniform(1, contexts)
+    return estimate(even._replace(emissions=counts[None]), even, contexts, pseudocount)
 
-    `reach` bounds the stride. No probability falls below a tenth of its last value.
-    """
-    moves = [b - a for a, b in zip(first, second, strict=True)]
-    bends = [c - b - move for b, c, move in zip(second, third, moves, strict=True)]
-    moved, bent = (sum(float((part**2).sum()) for part in parts) ** 0.5 for parts in (moves, bends))
-    size = max(1.0, moved / bent) if moved < reach * bent else reach
-    tables = (
-        normalized(np.maximum(start + 2 * size * move + size**2 * bend, last / 10), last)
-        for start, move, bend, last in zip(first, moves, bends, third, strict=True)
-    )
-    return Parameters(*tables)
+
+def occupancy(parameters: Parameters) -> Array:
+    """The share of a long sequence that each state takes."""
+    leak = np.eye(len(parameters.start)) - (1 - 1 / _HORIZON) * parameters.transitions
+    visits: Array = np.linalg.solve(leak.T, parameters.start).clip(0)
+    return visits / float(visits.sum())
+
+
+def free_parameters(template: Parameters, contexts: Contexts) -> int:
+    """How many numbers training chooses. Contexts shorter than the order follow from the rest."""
+    start, transitions, emissions = template
+    tables = start, transitions, emissions[:, contexts.levels[-1]] if contexts.order else emissions
+    return sum(int(np.count_nonzero(table)) - table.size // table.shape[-1] for table in tables)

@@ -4,25 +4,25 @@ import json
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
 from seqpat.core import Alphabet, Array
-from seqpat.core.alphabet import NAMED
+from seqpat.core.alphabet import NAMED, Unit
 from seqpat.errors import DataError, OptionError
-from seqpat.hmm.inputs import as_alphabet
-from seqpat.hmm.model import HMM
+from seqpat.hmm.definition import Definition, as_alphabet, checked_reading, define
 from seqpat.io.files import PathLike, naming, read_text
-from seqpat.io.writer import open_output
 
 FORMAT, VERSION = "seqpat-hmm", 1
 READY = {path.stem: path for path in Path(__file__).with_name("models").glob("*.json")}
 
 _NEEDED = ("alphabet", "states", "start", "transitions", "emissions")
 _KEYS = ("format", "version", "description", "reading", *_NEEDED)
-_READING = {"symbols": str, "column": str, "group_by": str, "per_line": bool}
-_UNITS = ("letters", "chars", "bytes", "words", "lines", "values")
+_BY_NAME = 0.25
+"""A row with less than this share of entries above zero is shorter, and clearer, by name."""
+_NAMES_SHOWN = 8
+"""Enough for a message to show what the names look like."""
 
 
 def _text(value: object) -> str:
@@ -37,9 +37,9 @@ def _object(entries: Mapping[str, str], depth: int) -> str:
 def _row_text(row: Array, names: tuple[str, ...]) -> str:
     """A list, or the entries by name where most are zero."""
     (used,) = np.nonzero(row)
-    return _text(
-        {names[k]: float(row[k]) for k in used} if 4 * len(used) < len(row) else row.tolist()
-    )
+    if len(used) < _BY_NAME * len(row):
+        return _text({names[k]: float(row[k]) for k in used})
+    return _text(row.tolist())
 
 
 def _alphabet_value(alphabet: Alphabet) -> object:
@@ -48,7 +48,7 @@ def _alphabet_value(alphabet: Alphabet) -> object:
     return {key: value for key, value in alphabet.__getstate__().items() if value not in (None, {})}
 
 
-def format_model(model: HMM) -> Iterator[str]:
+def format_model(model: Definition) -> Iterator[str]:
     """The JSON, with a line for each row."""
 
     def emitted(rows: Array) -> str:
@@ -75,11 +75,6 @@ def format_model(model: HMM) -> Iterator[str]:
     yield _object(entries, 1) + "\n"
 
 
-def save(model: HMM, path: PathLike) -> None:
-    with open_output(path) as file:
-        file.writelines(text.encode(errors="surrogateescape") for text in format_model(model))
-
-
 def _number(value: object, place: str) -> float:
     try:
         if isinstance(value, str):
@@ -97,8 +92,9 @@ def _entries(value: object, index: Mapping[str, int], count: int, place: str) ->
         entries: list[Any] = [None] * count
         for name, entry in value.items():
             if index.get(name, count) >= count:
-                known = ", ".join(map(repr, list(index)[: min(count, 8)]))
-                raise DataError(f"{place}: {name!r} is not one of {known}{', ...' * (count > 8)}")
+                known = ", ".join(map(repr, list(index)[: min(count, _NAMES_SHOWN)]))
+                more = ", ..." * (count > _NAMES_SHOWN)
+                raise DataError(f"{place}: {name!r} is not one of {known}{more}")
             entries[index[name]] = entry
         return entries
     if value is None:
@@ -118,8 +114,8 @@ def _alphabet(value: Any) -> Alphabet:
     try:
         if not isinstance(value, dict):
             return as_alphabet(value)
-        if value.get("unit", "letters") not in _UNITS:
-            raise OptionError(f"the unit is one of {', '.join(_UNITS)}")
+        if value.get("unit", "letters") not in get_args(Unit):
+            raise OptionError(f"the unit is one of {', '.join(get_args(Unit))}")
         alphabet = Alphabet(map(str, value.pop("symbols")), **value)
         _ = alphabet.complement_codes  # every alias and complement must be a symbol
     except OptionError as error:
@@ -130,7 +126,9 @@ def _alphabet(value: Any) -> Alphabet:
     return alphabet
 
 
-def _emissions(value: object, states: dict[str, int], alphabet: Alphabet) -> tuple[Any, list[str]]:
+def _emissions(
+    value: object, states: dict[str, int], alphabet: Alphabet
+) -> tuple[list[list[list[float]]], list[str]]:
     """The rows by state and context, and the contexts."""
     tables = [
         entry
@@ -148,9 +146,8 @@ def _emissions(value: object, states: dict[str, int], alphabet: Alphabet) -> tup
         return _row(given, alphabet.index, alphabet.definite, place)
 
     pairs = zip(states, tables, strict=True)
-    return [
-        [row(state, table, context) for context in contexts] for state, table in pairs
-    ], contexts
+    rows = [[row(state, table, context) for context in contexts] for state, table in pairs]
+    return rows, contexts
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -166,16 +163,15 @@ def _fields(text: str) -> dict[str, Any]:
     try:
         fields = json.loads(text, object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
-        place = f"line {error.lineno}, column {error.colno}"
-        raise DataError(f"{place}: it is not a model in JSON ({error.msg})") from None
+        problem = f"it is not a model in JSON ({error.msg}: column {error.colno})"
+        raise DataError(problem, line=error.lineno) from None
     except RecursionError:
         fields = None
     if not isinstance(fields, dict) or fields.get("format", FORMAT) != FORMAT:
-        raise DataError("it is not a seqpat model; `seqpat hmm train` writes one")
+        raise DataError("it is not a seqpat model", "give the JSON that training writes")
     if (version := fields.get("version", 1)) not in (VERSION, str(VERSION)):
-        raise DataError(
-            f"its format is version {version!r}, and this seqpat reads 1; upgrade seqpat"
-        )
+        problem = f"its format is version {version!r}, and this seqpat reads {VERSION}"
+        raise DataError(problem, "upgrade seqpat")
     for key in fields.keys() - _KEYS:
         raise DataError(f"{key!r} is not a part of a model; those are {', '.join(_KEYS)}")
     if missing := [key for key in _NEEDED if key not in fields]:
@@ -183,20 +179,16 @@ def _fields(text: str) -> dict[str, Any]:
     return fields
 
 
-def parse_model(text: str) -> HMM:
+def parse_model(text: str) -> Definition:
     fields = _fields(text)
-    names, reading = fields["states"], fields.get("reading", {})
+    names, reading = fields["states"], checked_reading(fields.get("reading", {}))
     if not isinstance(names, list) or len(set(map(str, names))) != len(names) or not names:
         raise DataError("states: expected a list of different names")
-    if not isinstance(reading, dict) or any(
-        type(v) is not _READING.get(k) for k, v in reading.items()
-    ):
-        raise DataError(f"reading: expected an object with any of {', '.join(_READING)}")
     states, alphabet = {str(name): k for k, name in enumerate(names)}, _alphabet(fields["alphabet"])
     count = len(states)
     moves = zip(states, _entries(fields["transitions"], states, count, "transitions"), strict=True)
     emissions, contexts = _emissions(fields["emissions"], states, alphabet)
-    return HMM(
+    return define(
         _row(fields["start"], states, count, "start"),
         [_row(row, states, count, f"transitions from {state!r}") for state, row in moves],
         emissions,
@@ -208,7 +200,7 @@ def parse_model(text: str) -> HMM:
     )
 
 
-def load(path: PathLike) -> HMM:
+def read_model(path: PathLike) -> Definition:
     """An existing file wins over the name of a ready model."""
     if not Path(path).is_file():
         path = READY.get(str(path).lower(), path)

@@ -1,32 +1,44 @@
-"""Train a model without labels: starting points, restarts, and the number of states."""
+"""Learn a model: from random starts, or by counting along states that are known."""
 
+import os
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 
 from seqpat.compute import Client, log, public_call
-from seqpat.core import Alphabet, Array, SequenceLike, SequenceSet, Table
-from seqpat.errors import OptionError
-from seqpat.hmm import checks
-from seqpat.hmm.climbing import Climb, Schedule, climb
+from seqpat.core import Alphabet, Array, Regions, SequenceLike, SequenceSet, Table
+from seqpat.core.encoding import TEXT
+from seqpat.core.options import at_least, one_of
+from seqpat.errors import DataError
+from seqpat.hmm.baum_welch import ITERATIONS, PSEUDOCOUNT, Schedule, optimize
 from seqpat.hmm.contexts import Contexts, require_table
-from seqpat.hmm.counting import count_symbols, counted_stream
-from seqpat.hmm.inputs import observed, stream_of, training_set
-from seqpat.hmm.model import HMM
-from seqpat.hmm.parameters import Parameters, estimate, normalized, uniform
-from seqpat.hmm.results import Fit
-from seqpat.hmm.stream import Stream
+from seqpat.hmm.definition import Definition, Reading, check_state_count, state_names
+from seqpat.hmm.inputs import stated, training_set
+from seqpat.hmm.model import HMM, Fit, StatePath
+from seqpat.hmm.observations import Observations
+from seqpat.hmm.parameters import (
+    Parameters,
+    check_pseudocount,
+    estimate,
+    free_parameters,
+    occupancy,
+    uniform,
+)
+from seqpat.io import as_sets, read
+from seqpat.io.regions import read_regions
 
 TOPOLOGIES = ("full", "left-to-right", "cycle")
 RESTARTS = 10
-_SAMPLE = 1 << 19  # symbols that restarts compete on, when there are over twice as many
-_PIECE = 1 << 14
+"""Enough for starts of both kinds, and for the report to say whether the best was found twice."""
+_REGION_FILES = {"bed", "gff", "gff3", "gtf", "tsv", "embl", "gb", "gbk"}
+_UNSET = np.iinfo(np.uint16).max
 
 
-def _template(states: int, topology: str, stream: Stream) -> Parameters:
+def _template(states: int, topology: str, contexts: Contexts) -> Parameters:
     """Even probabilities wherever the topology allows any."""
-    start, transitions, emissions = uniform(states, stream.contexts)
+    start, transitions, emissions = uniform(states, contexts)
     if topology != "full":
         allowed = np.eye(states) + np.roll(np.eye(states), 1, axis=1)
         if topology == "left-to-right":
@@ -35,124 +47,10 @@ def _template(states: int, topology: str, stream: Stream) -> Parameters:
     return Parameters(start, transitions, emissions)
 
 
-def _guess(
-    template: Parameters, stream: Stream, overall: Array, rng: np.random.Generator, lasting: bool
-) -> Parameters:
-    """A random start. Lasting states each take the composition of some stretch of the data.
-
-    Brief ones find structure such as codons or vowels, which lasting ones never would.
-    """
-    states = len(template.start)
-    moves = normalized(rng.gamma(1, size=(states, states)), template.transitions)
-    emissions = overall * rng.gamma(16 if lasting else 2, size=template.emissions.shape)
-    emissions /= emissions.sum(axis=-1, keepdims=True)
-    if lasting:
-        typical = len(stream.codes) / len(stream.ends)
-        longest = np.clip(typical / states, 2, 4000)
-        in_order = not np.tril(template.transitions, -1).any()
-        dwell = max(2, typical / states) if in_order else longest ** rng.uniform(0.3, 1)
-        moves = normalized(np.eye(states) + moves / dwell, template.transitions)
-        starts = np.sort(rng.integers(len(stream.codes), size=states))
-        if in_order:
-            record = rng.choice(stream.filled)
-            starts = np.linspace(stream.offsets[record], stream.offsets[record + 1], states + 1)[
-                :-1
-            ]
-        for state, start in enumerate(starts.astype(int).tolist()):
-            stretch = slice(start, min(start + min(int(dwell), _SAMPLE), len(stream.codes)))
-            emissions[state] = count_symbols(stream, stretch) + 8 * emissions[state]
-    return Parameters(template.start, moves, normalized(emissions, template.emissions))
-
-
-def _sample(stream: Stream, template: Parameters, rng: np.random.Generator) -> Stream:
-    """Random pieces of a large input, unless its records are long and cannot be cut."""
-    if len(stream.codes) <= 2 * _SAMPLE:
-        return stream
-    borders = np.append(0, stream.ends)
-    if np.diff(borders).max() > _PIECE:
-        if not (template.start.all() and template.transitions.all()):
-            return stream
-        borders = np.union1d(borders, np.arange(0, len(stream.codes), _PIECE))
-    order, lengths = rng.permutation(len(borders) - 1), np.diff(borders)
-    chosen = np.sort(order[: lengths[order].cumsum().searchsorted(_SAMPLE) + 1])
-    codes = np.concatenate([stream.codes[borders[k] : borders[k + 1]] for k in chosen])
-    if (codes < stream.contexts.symbols).mean() < 0.1:
-        return stream
-    return Stream(codes, np.append(0, lengths[chosen].cumsum()), stream.contexts)
-
-
-def _search(
-    template: Parameters, given: bool, stream: Stream, schedule: Schedule, restarts: int, seed: int
-) -> tuple[Climb, list[Climb]]:
-    """The best climb on all the data, and every restart. A `given` template is the first start."""
-    if restarts < 1:
-        raise OptionError(f"`restarts` is at least 1, not {restarts}")
-    states, contexts = len(template.start), stream.contexts
-    restarts = 1 if states == 1 else restarts
-    require_table(len(contexts), contexts.symbols, states, restarts)
-    rng, starts = np.random.default_rng([seed, states]), [template] * given
-    part = _sample(stream, template, rng) if restarts > 1 else stream
-    if len(starts) < restarts:
-        one = uniform(1, contexts)
-        counts = one._replace(emissions=count_symbols(part)[None])
-        overall = estimate(counts, one, contexts, 1).emissions
-        guesses = range(restarts - len(starts))
-        starts += [_guess(template, part, overall, rng, lasting=k % 3 < 2) for k in guesses]
-    climbs = climb(starts, part, schedule)
-    best = max(climbs, key=lambda each: each.history[-1])
-    if part is not stream:
-        log.info(f"restarts compete on a sample of {len(part.codes):,} symbols")
-        # Zeros that only the sample earned would make the rest impossible.
-        pairs = zip(best.parameters, template, strict=True)
-        opened = Parameters(*(normalized(found + 1e-9, allowed) for found, allowed in pairs))
-        (best,) = climb([opened], stream, schedule)
-    return best, climbs
-
-
-def _free(template: Parameters, contexts: Contexts) -> int:
-    """How many numbers training chooses. Contexts shorter than the order follow from the rest."""
-    levels = contexts.levels
-    tables = *template[:2], template.emissions[:, levels[-1]] if levels else template.emissions
-    return sum(np.count_nonzero(table) - table.size // table.shape[-1] for table in tables)
-
-
-def _report(
-    model: HMM, template: Parameters, best: Climb, climbs: list[Climb], sequences: SequenceSet
-) -> Fit:
-    states, score = len(model.states), best.history[-1]
-    free = _free(template, model.context_table)
-    bic = float(free * np.log(observed(sequences)) - 2 * score)
-    restarts = {
-        "states": [states] * len(climbs),
-        "restart": np.arange(1, len(climbs) + 1),
-        "iterations": [len(each.history) - 1 for each in climbs],
-        "log_likelihood": [each.history[-1] for each in climbs],
-        "converged": [each.converged for each in climbs],
-    }
-    row = {"states": states, "log_likelihood": score, "parameters": free, "bic": bic}
-    candidate = {key: [value] for key, value in (row | {"converged": best.converged}).items()}
-    if best.stalled:
-        log.info("%s: the pseudocounts outweigh the data; try a lower `pseudocount`", model.summary)
-    history = np.array(best.history)
-    return Fit(model, history, best.converged, bic, Table(restarts), Table(candidate))
-
-
-def refit(model: HMM, sequences: SequenceSet, schedule: Schedule, restarts: int, seed: int) -> Fit:
-    """What `HMM.fit` does."""
-    observed(sequences)
-    stream = stream_of(sequences, model.context_table)
-    best, climbs = _search(model.parameters, True, stream, schedule, restarts, seed)
-    if np.isinf(best.history[-1]):
-        model.require_possible(sequences, model.scores(sequences))
-    trained = model.replace(parameters=best.parameters, description="")
-    return _report(trained, model.parameters, best, climbs, sequences)
-
-
-def _commonest_first(model: HMM) -> HMM:
-    order = np.argsort(-model.occupancy, kind="stable")
-    start, transitions, emissions = model.parameters
-    moved = Parameters(start[order], transitions[np.ix_(order, order)], emissions[order])
-    return model.replace(parameters=moved)
+def _commonest_first(parameters: Parameters) -> Parameters:
+    order = np.argsort(-occupancy(parameters), kind="stable")
+    start, transitions, emissions = parameters
+    return Parameters(start[order], transitions[np.ix_(order, order)], emissions[order])
 
 
 @public_call
@@ -163,38 +61,158 @@ def train(
     order: int = 0,
     topology: str = "full",
     alphabet: Alphabet | str | None = None,
+    reading: Reading | None = None,
     method: str = "baum-welch",
     restarts: int = RESTARTS,
-    iterations: int | None = None,
+    iterations: int = ITERATIONS,
     tolerance: float | None = None,
-    pseudocount: float | None = None,
+    pseudocount: float = PSEUDOCOUNT,
     seed: int = 0,
     threads: int | None = None,
     client: Client | None = None,
 ) -> Fit:
     """Learn a model from seeded random starts. Of several numbers of states, BIC chooses.
 
-    A restart ends after `iterations` (1,000), or when its last gain in log-likelihood and the
-    gain still to come are both under `tolerance` (0.01, or 1e-7 a symbol if that is more).
-    `pseudocount` (0.1) is added to every count that the topology allows.
+    A restart ends after `iterations`, or when its last gain in log-likelihood and the gain still
+    to come are both under `tolerance` (0.01, or 1e-7 a symbol if that is more). `pseudocount` is
+    added to every count that the topology allows. `reading` holds the options of `seqpat.read`
+    that cut the data into symbols: a `Path` is read with them, and the model remembers them.
     """
-    schedule = Schedule.of(method, iterations, tolerance, pseudocount, threads)
+    schedule = Schedule(method, restarts, iterations, tolerance, pseudocount, seed, threads)
     counts = list(states) if isinstance(states, Iterable) else [states]
-    if not counts or min(counts) < 1:
-        raise OptionError("`states` is at least 1")
-    checks.state_names(None, max(counts))
-    if topology not in TOPOLOGIES:
-        raise OptionError(f"`topology` is one of {', '.join(TOPOLOGIES)}, not {topology!r}")
-    found = training_set(sequences, alphabet)
-    stream, fits = counted_stream(found, order), []
+    at_least(1, states=min(counts, default=0))
+    check_state_count(max(counts))
+    one_of(TOPOLOGIES, topology=topology)
+    reading = stated(reading)
+    found = training_set(sequences, alphabet, reading)
+    observed = Observations.to_learn_from(found, order)
+    contexts, fits = observed.contexts, []
     for count in counts:
-        template = _template(count, topology, stream)
-        best, climbs = _search(template, False, stream, schedule, restarts, seed)
-        model = HMM.of(best.parameters, stream.contexts, found.alphabet)
-        model = _commonest_first(model) if topology == "full" else model
-        fits.append(_report(model, template, best, climbs, found))
+        template = _template(count, topology, contexts)
+        outcome = optimize(template, observed, schedule)
+        best = outcome.best.parameters
+        best = _commonest_first(best) if topology == "full" else best
+        trained = Definition(best, contexts, found.alphabet, state_names(None, count), "", reading)
+        fits.append(Fit.of(trained, outcome, free_parameters(template, contexts), observed.present))
     return replace(
         min(fits, key=lambda fit: fit.bic),
         restarts=Table.concatenate(fit.restarts for fit in fits),
         candidates=Table.concatenate(fit.candidates for fit in fits),
     )
+
+
+def _region_labels(regions: Regions) -> list[str]:
+    """A column that names states comes first. A GFF feature's type is a class; its name is not."""
+    labels = regions.get("state", "").astype(object)
+    types = regions.get("type", "").astype(object)
+    for other in (np.where(types == "region", "", types), regions.get("label", ""), "region"):
+        labels = np.where(labels == "", other, labels)
+    return list(map(str, labels))
+
+
+def _path_of_regions(
+    sequences: SequenceSet, regions: Regions, background: str
+) -> tuple[Array, list[str]]:
+    """The state of each position, and the states' names."""
+    labels, uses = _region_labels(regions), Counter(sequences.names)
+    records = {name: k for k, name in enumerate(sequences.names)}
+    rows = [k for k, name in enumerate(regions["name"]) if name in records]
+    if not rows:
+        named = f"they name {regions['name'][0]!r}" if len(regions) else "there are none"
+        raise DataError(f"no label lies on a record such as {sequences.names[0]!r}; {named}")
+    if len(rows) < len(regions):
+        log.info(f"{len(regions) - len(rows):,} labels are on other records, and are left out")
+    states = {label: k for k, label in enumerate(dict.fromkeys(labels[k] for k in rows))}
+    check_state_count(len(states))
+    path = np.full(len(sequences.codes), _UNSET, np.uint16)
+    for k in rows:
+        name, start, end = (regions[key][k] for key in Regions.leading)
+        record = records[name] if uses[name] == 1 else sequences.index(name)
+        place = f"the label {labels[k]!r} at {name}:{start + 1}-{end}"
+        if end > (length := sequences.parent_lengths[record]) and not sequences.circular[record]:
+            raise DataError(f"{place} ends past the record's {length:,} symbols")
+        own, origin = path[slice(*sequences.offsets[record : record + 2])], sequences.starts[record]
+        for shift in (origin, origin + length):
+            part = own[max(start - shift, 0) : max(end - shift, 0)]
+            for other in part[(part != _UNSET) & (part != states[labels[k]])][:1]:
+                raise DataError(
+                    f"{place} overlaps {list(states)[other]!r}; a position has one state"
+                )
+            part[:] = states[labels[k]]
+    if (rest := path == _UNSET).any():
+        if background not in states:  # first, so that the last state is one that was labelled
+            path += ~rest
+            states = {background: 0} | states
+        path[rest] = states[background]
+    return path, list(states)
+
+
+def _path_of_labels(sequences: SequenceSet, labels: SequenceLike) -> tuple[Array, list[str]]:
+    """Labels are matched to records by name if they have the same names, or else in order."""
+    count = len(labels) if isinstance(labels, list | tuple) else None
+    one_a_record = count == len(sequences) != len(sequences.codes)
+    (found,) = as_sets(labels, alphabet=TEXT, many=one_a_record)
+    if len(found) != len(sequences):
+        raise DataError(f"there are {len(sequences):,} records and {len(found):,} rows of labels")
+    records = {name: k for k, name in enumerate(found.names)}
+    if found.names != sequences.names and set(sequences.names) == set(records):
+        if len(records) < len(found):
+            raise DataError("names are repeated; put the labels in the order of the records")
+        found = found.select(records[name] for name in sequences.names)
+    for k in np.flatnonzero(found.lengths != sequences.lengths)[:1]:
+        sizes = f"{sequences.lengths[k]:,} symbols and {found.lengths[k]:,} labels"
+        raise DataError(f"record {sequences.names[k]!r} has {sizes}")
+    if found.counts[found.alphabet.definite :].any():
+        raise DataError("a label is empty; give every position a state")
+    used = np.flatnonzero(found.counts)
+    check_state_count(len(used))
+    numbers = (np.cumsum(found.counts > 0) - 1).astype(np.uint16)
+    return numbers[found.codes], found.alphabet.tokens(used)
+
+
+def _read_labels(path: os.PathLike[str], reading: Reading) -> Regions | SequenceSet:
+    if _REGION_FILES.intersection(os.fspath(path).lower().split(".")[1:]):
+        return read_regions(path)
+    return read(path, alphabet=TEXT, **reading)
+
+
+@public_call
+def from_labels(
+    sequences: SequenceLike,
+    labels: Regions | StatePath | SequenceLike,
+    *,
+    order: int = 0,
+    pseudocount: float = 1.0,
+    background: str = "background",
+    alphabet: Alphabet | str | None = None,
+    reading: Reading | None = None,
+    threads: int | None = None,
+) -> HMM:
+    """The model whose states are the labels: regions, or a sequence with one for each symbol.
+
+    Positions outside every region are in the `background` state. A `Path` of labels holds regions
+    if its extension says so, and is otherwise read as the data is. `reading` is as in `train`.
+    Counting is one pass, on one thread.
+
+    >>> from_labels("HHTHTTTT", "FFFFLLLL", pseudocount=0).emissions.tolist()
+    [[0.75, 0.25], [0.0, 1.0]]
+    """
+    from seqpat.hmm._passes import count_path
+
+    check_pseudocount(pseudocount)
+    reading = stated(reading)
+    found = training_set(sequences, alphabet, reading)
+    observed = Observations.to_learn_from(found, order)
+    if isinstance(labels, os.PathLike):
+        labels = _read_labels(labels, reading)
+    elif isinstance(labels, StatePath):
+        labels = labels.segments
+    if isinstance(labels, Regions):
+        path, states = _path_of_regions(found, labels, background)
+    else:
+        path, states = _path_of_labels(found, labels)
+    contexts = observed.contexts
+    require_table(len(contexts), contexts.symbols, len(states))
+    counts = count_path(observed, observed.whole, path, len(states))
+    parameters = estimate(counts, uniform(len(states), contexts), contexts, pseudocount)
+    return HMM.of(Definition(parameters, contexts, found.alphabet, tuple(states), "", reading))

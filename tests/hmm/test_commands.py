@@ -1,3 +1,4 @@
+import pickle
 import runpy
 from pathlib import Path
 
@@ -137,3 +138,47 @@ def test_segments_of_a_stream_name_their_lines(cli, file):
         row.split("\t") for row in cli("hmm", "decode", log, "-m", "m.json").stdout.splitlines()
     ]
     assert [row[4:] for row in rows] == [["first_line", "last_line"], ["1", "30"], ["32", "51"]]
+
+
+@pytest.mark.parametrize("labelled", [False, True])
+def test_python_trains_the_commands_model_of_a_stream(labelled, cli, file):
+    log, tags = file("ok ok bad\nbad bad ok\n" * 9, "x.log"), file("a a b\nb b a\n" * 9, "x.tags")
+    words = ["--symbols", "words", "--per-line", *["--labels", tags] * labelled]
+    cli("hmm", "train", log, *words, "-o", "theirs.json")
+    reading = {"symbols": "words", "per_line": True}
+    if labelled:
+        result = seqpat.hmm.from_labels(Path(log), Path(tags), reading=reading)
+    else:
+        result = seqpat.hmm.train(Path(log), reading=reading)
+    seqpat.write(result, "ours.json")
+    assert Path("ours.json").read_text() == Path("theirs.json").read_text()
+    model = HMM.load("ours.json")
+    assert len(model.scores(Path(log))) == 18
+    assert model.fit(Path(log)).model.reading == model.reading == reading
+
+
+@pytest.mark.parametrize("form", ["tsv", "bed", "gff3", "bedgraph"])
+def test_python_writes_the_commands_decoding_of_one_state(form, cli, file):
+    log = file("ok ok\n" * 30 + "bad bad\n" * 20, "x.log")
+    cli("hmm", "train", log, "--symbols", "words", "-o", "m.json")
+    cli("hmm", "decode", log, "-m", "m.json", "--state", "state1", "-o", f"theirs.{form}")
+    decoded = pickle.loads(pickle.dumps(HMM.load("m.json").viterbi(Path(log)).only("state1")))
+    seqpat.write(decoded, f"ours.{form}")
+    assert Path(f"ours.{form}").read_text() == Path(f"theirs.{form}").read_text()
+    assert [(row["first_line"], row["last_line"]) for row in decoded.segments] == [(31, 50)]
+
+
+@pytest.mark.parametrize("form", ["fa", "txt", "tsv", "bed", "gff3"])
+def test_python_writes_the_commands_sample(form, cli, coin):
+    cli("hmm", "sample", coin, "-l", 50, "-n", 2, "--seed", 3, "-o", f"theirs.{form}")
+    drawn = pickle.loads(pickle.dumps(HMM.load(coin).sample(50, count=2, seed=3)))
+    seqpat.write(drawn, f"ours.{form}")
+    assert Path(f"ours.{form}").read_text() == Path(f"theirs.{form}").read_text() != ""
+
+
+def test_each_file_is_cut_by_its_own_kind(cli, file):
+    log = file("ok ok bad\n" * 9, "x.log")
+    cli("hmm", "train", log, "--symbols", "words", "-o", "m.json")
+    cli("hmm", "sample", "m.json", "-l", 5, "-o", "x.fa")
+    rows = cells(cli("hmm", "score", "m.json", "x.fa", log))[1:]
+    assert [(row[1], row[-1]) for row in rows] == [("5", "0"), ("27", "0")]

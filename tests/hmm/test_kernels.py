@@ -5,21 +5,21 @@ from numpy.testing import assert_allclose
 import seqpat
 from seqpat.core import DNA, SequenceSet
 from seqpat.hmm import HMM, _engines, _passes
-from seqpat.hmm.inputs import stream_of
+from seqpat.hmm.observations import Observations
 from tests.hmm import naive
 
 pytestmark = pytest.mark.kernel
 
 
-@pytest.fixture(params=["dense", "strips"])
+@pytest.fixture(params=["dense", "sparse"])
 def engine(request, monkeypatch):
-    if request.param == "strips":
+    if request.param == "sparse":
         monkeypatch.setattr(_engines, "_DENSE_STATES", 0)
 
 
 @pytest.fixture
 def small_spans(monkeypatch):
-    monkeypatch.setattr(_passes, "_LONGEST_SPAN", 1024)
+    monkeypatch.setattr(_passes, "LONGEST_SPAN", 1024)
     monkeypatch.setattr(_passes, "_KEPT_POINTERS", 2048)
     monkeypatch.setattr(_passes, "_WORTH_THREADS", 0)
 
@@ -52,7 +52,7 @@ def check(model, found, threads=1):
             if codes[t] < 4:
                 expected.emissions[:, context, codes[t]] += wanted[t]
     ((_, counts),) = _passes.expect(
-        [model.parameters], stream_of(found, model.context_table), threads
+        [model.parameters], Observations.of(found, model.context_table), threads
     )
     for ours, theirs in zip(counts, expected, strict=True):
         assert_allclose(ours, theirs, rtol=1e-7, atol=1e-8)
@@ -82,7 +82,7 @@ def test_equal_to_the_recursions_across_blocks_and_spans(states, engine, small_s
 @pytest.mark.parametrize(("zeros", "tiny"), [(0.6, 0), (0, 0.4), (0.4, 0.4)])
 @pytest.mark.parametrize("states", [2, 3, 9])
 def test_zeros_and_tiny_probabilities(states, zeros, tiny, small_spans, monkeypatch, rng):
-    monkeypatch.setattr(_engines, "_LANES_SYMBOLS", 1)
+    monkeypatch.setattr(_engines, "_SPECULATIVE_SYMBOLS", 1)
     for _ in range(3):
         model = naive.random_model(rng, states, zeros=zeros, tiny=tiny)
         check(model, emitted_by(model, [1100, 7], rng))
@@ -93,10 +93,10 @@ def test_zeros_and_tiny_probabilities(states, zeros, tiny, small_spans, monkeypa
             check(model, noise)
 
 
-@pytest.mark.parametrize(("states", "stay"), [(2, 0), (2, 1e9), (3, 100), (5, 0), (9, 1e3)])
-def test_lanes_agree_however_slowly_the_model_forgets(states, stay, monkeypatch, rng):
-    monkeypatch.setattr(_engines, "_LANES_SYMBOLS", 1)
-    monkeypatch.setattr(_passes, "_LONGEST_SPAN", 1536)
+@pytest.mark.parametrize(("states", "stay"), [(2, 0), (2, 1e9), (3, 100), (5, 0), (7, 1e3)])
+def test_speculation_agrees_however_slowly_the_model_forgets(states, stay, monkeypatch, rng):
+    monkeypatch.setattr(_engines, "_SPECULATIVE_SYMBOLS", 1)
+    monkeypatch.setattr(_passes, "LONGEST_SPAN", 1536)
     like = naive.random_model(rng, states, order=states % 3)
     moves = like.transitions + stay * np.eye(states)
     emissions = 0.24 + 0.04 * like.parameters.emissions
@@ -105,8 +105,11 @@ def test_lanes_agree_however_slowly_the_model_forgets(states, stay, monkeypatch,
     for lengths in ([3700], [1, 63, 1, 1, 700, 2, 1280], [5]):
         found = emitted_by(model, lengths, rng)
         check(model, found)
-        stream, out = stream_of(found, model.context_table), np.empty((sum(lengths), states))
-        total = _passes.smooth(model._engines, stream, 1, out).sum()
+        observed, out = (
+            Observations.of(found, model.context_table),
+            np.empty((sum(lengths), states)),
+        )
+        total = _passes.forward_backward(model._engines, observed, 1, out).sum()
         assert total == pytest.approx(model.score(found), rel=1e-12)
 
 
@@ -128,5 +131,5 @@ def test_a_sparse_model_of_many_states(rng):
     moves = np.eye(300) + np.eye(300, k=1) + (rng.random((300, 300)) < 0.005)
     full = naive.random_model(rng, 300)
     model = HMM(full.start, moves / moves.sum(axis=1, keepdims=True), full.emissions, "dna")
-    assert isinstance(model._engines.quickest, _engines.Strips)
+    assert isinstance(model._engines.quickest, _engines.Sparse)
     check(model, emitted_by(model, [30, 3], rng))

@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 import seqpat
 from benchmarks.datasets import packaged
 from seqpat.errors import DataError
-from seqpat.hmm import HMM, posterior_track, results, score_table
+from seqpat.hmm import HMM, posterior_track, score_table
 from tests.hmm import naive
 
 COIN = HMM([0.5, 0.5], [[0.9, 0.1], [0.1, 0.9]], [[0.5, 0.5], [0.9, 0.1]], "HT", states="FL")
@@ -20,7 +20,22 @@ def test_is_immutable_and_pickles():
         COIN.states = ("a", "b")
     with pytest.raises(ValueError, match="read-only"):
         COIN.transitions[0, 0] = 1
-    assert pickle.loads(pickle.dumps(COIN)) == COIN
+    model = COIN.replace(description="two coins", reading={"symbols": "chars"})
+    copy = pickle.loads(pickle.dumps(model))
+    assert (copy, copy.description, copy.reading) == (COIN, "two coins", {"symbols": "chars"})
+    assert not copy.transitions.flags.writeable
+    assert copy.score("HT") == COIN.score("HT")
+
+
+def test_results_print_their_first_rows():
+    assert repr(COIN).splitlines()[2].split()[:4] == ["F", "0.5", "0.5", "10"]
+    assert repr(COIN.viterbi("TTHTTHHHHHHHHHHH")).splitlines()[-1].split() == ["a", "5", "16", "L"]
+    assert repr(COIN.viterbi("")) == "StatePath(0 positions, 2 states)"
+
+
+def test_a_reading_that_could_not_be_loaded_is_refused():
+    with pytest.raises(DataError, match="reading: expected"):
+        COIN.replace(reading={"symbol": "words"})
 
 
 @pytest.mark.parametrize(
@@ -69,7 +84,12 @@ def test_unknown_and_new_symbols_are_missing(rng):
     summed = np.logaddexp.reduce(model.scores([f"AC{base}G" for base in "ACGT"]))
     assert model.score("acNg") == pytest.approx(summed)
     assert model.score("NNNN") == pytest.approx(0, abs=1e-12)
-    for form in (["walk", "swim"], "walk swim", seqpat.sequence(["swim", "walk"])):
+    for form in (
+        ["walk", "swim"],
+        "walk swim",
+        {"x": "walk swim"},
+        seqpat.sequence(["swim", "walk"]),
+    ):
         assert WEATHER.score(form) == pytest.approx(np.log(0.1))
     assert score_table(WEATHER, ["walk", "swim"])["missing"].tolist() == [1]
     with pytest.raises(DataError, match="knows none"):
@@ -87,7 +107,7 @@ def test_an_impossible_sequence_is_said_to_be_so():
 
 
 def test_segments_keep_records_and_coordinates(monkeypatch):
-    monkeypatch.setattr(results, "_BATCH", 4)
+    monkeypatch.setattr("seqpat.hmm.model._BATCH", 4)
     model = HMM([0.5, 0.5], [[0.5, 0.5]] * 2, np.eye(2), "HT", states="ht")
     part = seqpat.sequence("HHTTTTTTTTTH", name="b", alphabet="HT")[2:]
     rows = model.viterbi({"a": "HHHT", "none": "", "b": part}).segments.columns.values()

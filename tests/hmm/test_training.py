@@ -8,7 +8,7 @@ import seqpat
 from benchmarks.datasets import DATA
 from seqpat import hmm
 from seqpat.errors import DataError, LimitError, OptionError
-from seqpat.hmm import HMM, training
+from seqpat.hmm import HMM, baum_welch
 from tests.hmm import naive
 
 CASINO = HMM([0.5, 0.5], [[0.95, 0.05], [0.1, 0.9]], [[1 / 6] * 6, [0.1] * 5 + [0.5]], "123456")
@@ -69,7 +69,7 @@ def test_unseen_symbols_and_unused_states_leave_proper_rows():
 
 
 def test_threads_change_nothing_and_large_inputs_are_sampled(monkeypatch):
-    monkeypatch.setattr(training, "_SAMPLE", 40_000)
+    monkeypatch.setattr(baum_welch, "_SAMPLE", 40_000)
     rolls = CASINO.sample(300_000, count=2).sequences
     one, two = (hmm.train(rolls, restarts=2, iterations=5, threads=n) for n in (1, 2))
     assert one.model == two.model
@@ -97,6 +97,15 @@ def test_tosses_are_not_taken_for_ambiguous_dna():
         [3 / 8, 5 / 8]
     ]
     assert hmm.train("HHTHTTTT", alphabet="dna").model.alphabet == seqpat.DNA
+
+
+def test_any_characters_can_be_stated_as_the_alphabet():
+    assert hmm.markov_chain("ACAC", alphabet="text").symbols == ("A", "C")
+
+
+def test_classes_can_be_given_by_name():
+    models = hmm.class_models({"x": "AAAA", "y": "CCCC", "z": "GGGG"}, {"y": 2, "x": 1})
+    assert {label: model.emissions.argmax() for label, model in models.items()} == {1: 0, 2: 1}
 
 
 def test_too_many_states():
@@ -166,13 +175,13 @@ def test_a_model_for_each_class(states, rng):
     assert best.tolist() == [0, 0, 0, 1, 1, 1, 2, 2, 2]
 
 
-def test_leaps_reach_the_summit_of_a_ridge_in_fewer_steps(monkeypatch):
+def test_squarem_reaches_the_top_of_a_ridge_in_fewer_steps(monkeypatch):
     emissions = [[0.5, 0.25, 0.2, 0.05], [0.05, 0.2, 0.25, 0.5]]
     truth = HMM([0.5, 0.5], [[0.7, 0.3], [0.35, 0.65]], emissions, "abcd")
     data = truth.sample(20_000).sequences
     start = HMM([0.5, 0.5], [[0.9, 0.1], [0.1, 0.9]], np.add(emissions, 1) / 5, "abcd")
     fast = start.fit(data, tolerance=1e-4)
-    monkeypatch.setattr("seqpat.hmm.climbing.Climb.hasten", lambda _, step: step)
+    monkeypatch.setattr(baum_welch.Restart, "accelerate", lambda _, step: step)
     plain = start.fit(data, tolerance=0, iterations=2 * fast.iterations)
     assert fast.converged
     assert (np.diff(fast.log_likelihoods) >= 0).all()

@@ -11,11 +11,14 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from seqpat.compute.simd.matrices import _multiply_add, _tree
+from seqpat.compute.simd.matrices import emit_multiply_add, join_as_tree
 from seqpat.compute.simd.memory import _address, _vector_address
 from seqpat.compute.simd.vector import Vector, as_vector, operation, shuffle
 
 LANES = 8
+"""Doubles in the widest register. Narrower CPUs run several registers side by side."""
+_PANEL = 4
+"""Entries that are transposed at once."""
 _VECTOR = Vector(types.float64, LANES)
 
 
@@ -66,7 +69,9 @@ def _entrywise(combine: Callable[..., Any]) -> Callable[..., Any]:
 
 def _reduction(combine: Callable[..., Any]) -> Callable[..., Any]:
     def emit(_c: Any, builder: Any, _s: Any, args: Any) -> Any:
-        return _tree(lambda a, b: combine(builder, a, b), cgutils.unpack_tuple(builder, args[0]))
+        return join_as_tree(
+            lambda a, b: combine(builder, a, b), cgutils.unpack_tuple(builder, args[0])
+        )
 
     return operation(lambda _, bundle: (_VECTOR(bundle), emit))
 
@@ -106,7 +111,7 @@ def times_matrix(_: Any, bundle: Any, matrix: Any) -> Any:
                 entry = builder.load(_address(context, builder, matrix, place, 1))
                 entry = as_vector(context, builder, entry, types.float64, _VECTOR)
                 sums[j] = (
-                    _multiply_add(builder, vector, entry, summed)
+                    emit_multiply_add(builder, vector, entry, summed)
                     if i
                     else builder.fmul(vector, entry)
                 )
@@ -117,7 +122,7 @@ def times_matrix(_: Any, bundle: Any, matrix: Any) -> Any:
 
 def _panels(count: int) -> list[tuple[int, int]]:
     """The first entry and the width, a power of two, of each part that is transposed at once."""
-    return [(j, min(4, 1 << (count - j - 1).bit_length())) for j in range(0, count, 4)]
+    return [(j, min(_PANEL, 1 << (count - j - 1).bit_length())) for j in range(0, count, _PANEL)]
 
 
 def _deal(builder: Any, vectors: list[Any]) -> list[Any]:
@@ -159,7 +164,7 @@ def load_rows(_: Any, array: Any, numbers: Any, mask: Any, stride: Any, like: An
             places = (_place(context, builder, array, (args[0], s), first, width) for s in starts)
             rows, step = [builder.load(place, align=1) for place in places], LANES // width
             vectors += _deal(
-                builder, [_tree(join, rows[k : k + step]) for k in range(0, LANES, step)]
+                builder, [join_as_tree(join, rows[k : k + step]) for k in range(0, LANES, step)]
             )
         return context.make_tuple(builder, bundle, vectors[: len(bundle)])
 

@@ -16,17 +16,23 @@ from seqpat.compute.simd.memory import _vector_address
 from seqpat.compute.simd.vector import I32, REGISTER_BYTES, call, operation, shuffle
 
 _FEW_ROWS = 4
-_CHAINS = 8  # registers of independent sums that keep the multipliers busy
+"""Up to here the multipliers are idle, so factors go onto the rows and off the critical path."""
+_CHAINS = 8
+"""Independent sums that keep the multipliers busy: two of them, of four cycles each."""
 
 
-def _multiply_add(builder: Any, left: Any, right: Any, addend: Any) -> Any:
+def emit_multiply_add(builder: Any, left: Any, right: Any, addend: Any) -> Any:
     name = f"llvm.fmuladd.v{left.type.count}{left.type.element.intrinsic_name}"
     return call(builder, name, left.type, [left, right, addend])
 
 
-def _tree(join: Callable[[Any, Any], Any], parts: list[Any]) -> Any:
+def join_as_tree(join: Callable[[Any, Any], Any], parts: list[Any]) -> Any:
     half = len(parts) // 2
-    return join(_tree(join, parts[:half]), _tree(join, parts[half:])) if half else parts[0]
+    return (
+        join(join_as_tree(join, parts[:half]), join_as_tree(join, parts[half:]))
+        if half
+        else parts[0]
+    )
 
 
 class _Square:
@@ -54,7 +60,7 @@ class _Square:
     def join(self, parts: list[Any]) -> Any:
         """The registers as one vector, with zeros past them."""
         zeros = [parts[0].type(None)] * (self.width // self.lanes - len(parts))
-        return _tree(
+        return join_as_tree(
             lambda a, b: shuffle(self.builder, a, b, range(2 * a.type.count)), parts + zeros
         )
 
@@ -76,8 +82,8 @@ def _product(*, factors_first: bool) -> Callable[..., Any]:
                 if i < square.chains:
                     chains.append(builder.fmul(value, row))
                 else:
-                    chains.append(_multiply_add(builder, value, row, chains.pop(0)))
-        result = square.join([_tree(builder.fadd, chains) for chains in sums.values()])
+                    chains.append(emit_multiply_add(builder, value, row, chains.pop(0)))
+        result = square.join([join_as_tree(builder.fadd, chains) for chains in sums.values()])
         return result if few or factors_first else builder.fmul(result, factors)
 
     def typer(_: Any, vector: Any, factors: Any, matrix: Any, rows: Any) -> Any:
@@ -115,7 +121,7 @@ def max_plus(_: Any, vector: Any, matrix: Any, rows: Any) -> Any:
             for j, chains in runs.items():
                 term = builder.fadd(value, square.read(i, j)), index
                 chains.append(better(chains.pop(), term) if i % length else term)
-        winners = zip(*(_tree(better, chains) for chains in runs.values()), strict=True)
+        winners = zip(*(join_as_tree(better, chains) for chains in runs.values()), strict=True)
         return context.make_tuple(builder, result, [square.join(list(w)) for w in winners])
 
     return result(vector, matrix, rows), emit
@@ -138,7 +144,7 @@ def add_outer(_: Any, sums: Any, left: Any, right: Any) -> Any:
         pairs = [divmod(k, right.lanes) for k in range(sums.lanes)]
         first = shuffle(builder, args[1], args[1], (i for i, _ in pairs))
         second = shuffle(builder, args[2], args[2], (j for _, j in pairs))
-        return _multiply_add(builder, first, second, args[0])
+        return emit_multiply_add(builder, first, second, args[0])
 
     return sums(sums, left, right), emit
 

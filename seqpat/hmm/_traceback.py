@@ -1,13 +1,13 @@
-"""Plain walks along a stream: contexts, tracing back, counting and sampling."""
+"""Traceback, and the other kernels that follow a single path: to count along it or to draw it."""
 
 import numpy as np
 
 from seqpat.compute.jit import kernel, piece
 from seqpat.compute.simd import REGISTER_BYTES, at, lane, load, put, reinterpret, wide
 from seqpat.core import Array
-from seqpat.hmm.stream import LAST, ROW
+from seqpat.hmm.contexts import LAST, ROW
 
-_TO_WORD = -(REGISTER_BYTES // 8)
+_TO_EIGHT_BYTES = -(REGISTER_BYTES // 8)
 
 
 @kernel
@@ -21,18 +21,18 @@ def add_contexts(rows: Array, successors: Array) -> None:
 
 
 @kernel
-def trace(pointers: Array, state: int, path: Array) -> None:
+def traceback(pointers: Array, state: int, path: Array) -> None:
     """Fill the path backwards, from the state that follows it."""
     width = pointers.shape[1]
     shifted = max(0, len(path) - 8) if width * pointers.itemsize <= 8 else 0
     for t in range(len(path) - 1, shifted - 1, -1):
         state = at(pointers, t * width + state)
         put(path, t, state)
-    # A narrow row fits in a word, and shifting it takes a fifth of the time of a dependent load.
-    eights, row = np.uint64(8 * state), wide(np.uint8, _TO_WORD)
+    # A narrow row fits in 64 bits, and a shift takes a fifth of the time of a dependent load.
+    eights, row = np.uint64(8 * state), wide(np.uint8, _TO_EIGHT_BYTES)
     for t in range(shifted - 1, -1, -1):
-        word = lane(reinterpret(load(pointers, t * width, row), np.uint64), 0)
-        eights = word << np.uint64(3) >> (eights & np.uint64(63))
+        packed = lane(reinterpret(load(pointers, t * width, row), np.uint64), 0)
+        eights = packed << np.uint64(3) >> (eights & np.uint64(63))
         put(path, t, eights >> np.uint64(3) & np.uint64(7))
 
 
@@ -52,7 +52,7 @@ def likeliest(posteriors: Array, path: Array) -> float:
 
 @kernel
 def count_path(rows: Array, path: Array, start: Array, transitions: Array, emitted: Array) -> None:
-    """Count along a path, which goes on for one more position unless the stream ends."""
+    """Count along a path, which goes on for one more position unless the last record ends."""
     for t in range(len(rows)):
         emitted[rows[t] & ROW, path[t]] += 1
         if not rows[t] & LAST:

@@ -1,7 +1,7 @@
 """Kernels that cost by a model's transitions and cannot underflow, for any number of states.
 
-States go in blocks of LANES. A strip joins a block to as many consecutive states, lane by lane:
-it is a piece of one diagonal of the transition matrix, and only those with a transition are kept.
+States go in blocks of LANES. A diagonal of a block joins it to as many consecutive states, lane by
+lane, and only the diagonals that hold a transition are kept.
 
 Each probability is a mantissa and an exponent of its own, both doubles: an array holds all its
 mantissas, then all its exponents. So the first state of a left-to-right model can fall a million
@@ -9,7 +9,7 @@ orders of magnitude behind and still come back. Posteriors need no such range.
 """
 
 import math
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -35,17 +35,27 @@ from seqpat.compute.simd import (
 from seqpat.compute.simd.bundles import LANES
 from seqpat.compute.simd.matrices import store_where
 from seqpat.core import Array
-from seqpat.hmm._dense import add_into
-from seqpat.hmm.stream import BLOCK, LAST, ROW
-
-Strips: TypeAlias = tuple[Array, Array, Array]
-"""The first strip of each block; the state, past the margin, at each one's other end; weights."""
+from seqpat.hmm._dense import BLOCK, add_into
+from seqpat.hmm.contexts import LAST, ROW
 
 ZERO = -(2.0**50)
-"""The exponent of zero."""
+"""The exponent of zero: far below any record's, and a sum of a few is still an exact double."""
+_HIGHEST_POWER = 64.0
+"""No share of a posterior needs more. The cap keeps a state that is never reached finite."""
 _REGISTERS = LANES * 8 // REGISTER_BYTES
 _BIAS = 2.0**52 + 1023  # added to an exponent, leaves its IEEE form in the lowest bits
 _FRACTION, _ONE, _TWO_TO_52 = (1 << 52) - 1, 1023 << 52, 1075 << 52
+"""As bits of an IEEE double: the mask of its fraction, and the numbers 1 and 2**52."""
+
+
+class Diagonals(NamedTuple):
+    """A transition matrix, as the diagonals of its blocks of rows."""
+
+    firsts: Array
+    """The first diagonal of each block, and then the number of them all."""
+    others: Array
+    """The state at the other end of each diagonal's first lane, counted from the margin."""
+    weights: Array
 
 
 @piece
@@ -96,18 +106,18 @@ def _sum(joint: Array, width: int) -> Any:
 
 
 @piece
-def _predict(joint: Array, inward: Strips, state: Array) -> None:
+def _predict(joint: Array, inward: Diagonals, state: Array) -> None:
     firsts, others, weights = inward
     like, width = wide(joint, _REGISTERS), (len(firsts) - 1) * LANES
     gap = width + 2 * LANES
     for block in range(len(firsts) - 1):
         highest, mantissa = splat(like, ZERO), like
-        for strip in range(at(firsts, block), at(firsts, block + 1)):
-            exponents = load(joint, at(others, strip) + gap, like)
-            highest = maximum(highest, exponents + load(weights, (2 * strip + 1) * LANES, like))
-        for strip in range(at(firsts, block), at(firsts, block + 1)):
-            values, exponents = _read(joint, at(others, strip), gap)
-            weight, shift = _read(weights, 2 * strip * LANES, LANES)
+        for diagonal in range(at(firsts, block), at(firsts, block + 1)):
+            exponents = load(joint, at(others, diagonal) + gap, like)
+            highest = maximum(highest, exponents + load(weights, (2 * diagonal + 1) * LANES, like))
+        for diagonal in range(at(firsts, block), at(firsts, block + 1)):
+            values, exponents = _read(joint, at(others, diagonal), gap)
+            weight, shift = _read(weights, 2 * diagonal * LANES, LANES)
             mantissa = multiply_add(values * weight, _power(exponents + shift - highest), mantissa)
         mantissa, highest = _normal(mantissa, highest)
         _write(state, block * LANES, width, mantissa, highest)
@@ -122,23 +132,23 @@ def _copy(source: Array, start: int, target: Array, place: int, count: int) -> N
 @bare_kernel
 def forward(
     start: Array,
-    inward: Strips,
+    inward: Diagonals,
     emissions: Array,
-    stream: Array,
+    observed: Array,
     state: Array,
-    marks: Array,
+    checkpoints: Array,
     scores: Array,
     joint: Array,
     every: int,
-) -> bool:
-    """Advance the prediction in `state`, and keep it in `marks` once in `every` positions."""
-    width, record, mark = len(start) // 2, 0, 0
-    for t in range(len(stream)):
-        if t == mark * every:
-            _copy(state, 0, marks, mark * 2 * width, 2 * width)
-            mark += 1
-        _emit(state, 0, emissions, at(stream, t), joint, width)
-        if at(stream, t) & LAST:
+) -> None:
+    """Advance the prediction in `state`, and keep it in `checkpoints` once in `every` positions."""
+    width, record, kept = len(start) // 2, 0, 0
+    for t in range(len(observed)):
+        if t == kept * every:
+            _copy(state, 0, checkpoints, kept * 2 * width, 2 * width)
+            kept += 1
+        _emit(state, 0, emissions, at(observed, t), joint, width)
+        if at(observed, t) & LAST:
             mantissa, exponent = _sum(joint, width)
             possible = exponent > ZERO / 2
             score = math.log(mantissa) + exponent * math.log(2) if possible else -math.inf
@@ -147,32 +157,37 @@ def forward(
             record += 1
         else:
             _predict(joint, inward, state)
-    return True
 
 
 @bare_kernel
 def backward(
     start: Array,
-    inward: Strips,
-    outward: Strips,
+    inward: Diagonals,
+    outward: Diagonals,
     emissions: Array,
-    stream: Array,
-    marks: Array,
+    observed: Array,
+    checkpoints: Array,
     posterior: Array,
-    room: tuple[Array, Array, Array, Array],
+    joint: Array,
+    ratio: Array,
+    lattice: Array,
+    scores: Array,
     posteriors: Array,
     pairs: Array,
     emitted_counts: Array,
     start_counts: Array,
 ) -> None:
-    """Take `posterior` from the stream's end to its start, sharing it out among the sources."""
+    """Take `posterior` from the last position to the first, sharing it out among the sources.
+
+    `joint`, `ratio`, `lattice` and `scores` are room to work in. If there are `pairs` to count
+    into, counts are taken in place of the posteriors.
+    """
     like, width = wide(start, _REGISTERS), len(start) // 2
     states, counting, gap = posteriors.shape[1], len(pairs) > 0, width + 2 * LANES
     firsts, others, weights = outward
-    joint, ratio, lattice, scores = room
-    for first in range((len(stream) - 1) // BLOCK * BLOCK, -1, -BLOCK):
-        part, state = stream[first : first + BLOCK], lattice[BLOCK * 2 * width :]
-        _copy(marks, first // BLOCK * 2 * width, state, 0, 2 * width)
+    for first in range((len(observed) - 1) // BLOCK * BLOCK, -1, -BLOCK):
+        part, state = observed[first : first + BLOCK], lattice[BLOCK * 2 * width :]
+        _copy(checkpoints, first // BLOCK * 2 * width, state, 0, 2 * width)
         forward(start, inward, emissions, part, state, lattice, scores, joint, 1)
         _copy(state, 0, lattice, len(part) * 2 * width, 2 * width)
         for t in range(len(part) - 1, -1, -1):
@@ -191,14 +206,14 @@ def backward(
                 if row & LAST:
                     summed = values / mantissa * _power(exponents - exponent)
                 else:
-                    for strip in range(at(firsts, j // LANES), at(firsts, j // LANES + 1)):
-                        weight, shift = _read(weights, 2 * strip * LANES, LANES)
-                        share, scale = _read(ratio, at(others, strip), gap)
-                        power = _power(minimum(exponents + shift - scale, 64.0))
+                    for diagonal in range(at(firsts, j // LANES), at(firsts, j // LANES + 1)):
+                        weight, shift = _read(weights, 2 * diagonal * LANES, LANES)
+                        share, scale = _read(ratio, at(others, diagonal), gap)
+                        power = _power(minimum(exponents + shift - scale, _HIGHEST_POWER))
                         taken = values * weight * power * share
                         summed += taken
                         if counting:
-                            add_into(pairs, strip * LANES, taken)
+                            add_into(pairs, diagonal * LANES, taken)
                 store(posterior, j, summed)
                 if counting:
                     add_into(emitted_counts, (row & ROW) * width + j, summed)
@@ -215,9 +230,9 @@ def backward(
 @bare_kernel
 def viterbi(
     start: Array,
-    inward: Strips,
+    inward: Diagonals,
     emissions: Array,
-    stream: Array,
+    observed: Array,
     state: Array,
     pointers: Array,
     scores: Array,
@@ -227,8 +242,8 @@ def viterbi(
     firsts, others, weights = inward
     like, width, record = wide(start, _REGISTERS), len(start), 0
     numbers = convert(iota(like), np.int64)
-    for t in range(len(stream)):
-        row = at(stream, t)
+    for t in range(len(observed)):
+        row = at(observed, t)
         for j in range(0, width, LANES):
             emitted = load(emissions, (row & ROW) * width + j, like)
             store(best, LANES + j, load(state, j, like) + emitted)
@@ -244,9 +259,9 @@ def viterbi(
             continue
         for j in range(0, width, LANES):
             arriving, sources = splat(like, -math.inf), splat(numbers, 0)
-            for strip in range(at(firsts, j // LANES), at(firsts, j // LANES + 1)):
-                other = at(others, strip)
-                offer = load(best, other, like) + load(weights, strip * LANES, like)
+            for diagonal in range(at(firsts, j // LANES), at(firsts, j // LANES + 1)):
+                other = at(others, diagonal)
+                offer = load(best, other, like) + load(weights, diagonal * LANES, like)
                 sources = select(offer >= arriving, numbers + (other - LANES), sources)
                 arriving = maximum(offer, arriving)
             store(state, j, arriving)
