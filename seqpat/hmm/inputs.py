@@ -1,7 +1,7 @@
 """Bring sequences to a model's alphabet, and cut files into symbols as its own data was cut."""
 
 import os
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from seqpat.compute import log
-from seqpat.core import DNA, Alphabet, SequenceLike, SequenceSet, inputs
+from seqpat.core import DNA, Alphabet, Sequence, SequenceLike, SequenceSet
 from seqpat.core.alphabet import SymbolError, Unit
 from seqpat.core.arrays import frozen
-from seqpat.core.encoding import TEXT, cut, share_alphabet
+from seqpat.core.encoding import TEXT, cut, from_tokens, share_alphabet
 from seqpat.errors import DataError, OptionError
 from seqpat.hmm.definition import Definition, Reading, as_alphabet, checked_reading
 from seqpat.io import as_sets, read
@@ -35,16 +35,17 @@ def _fixed(alphabet: Alphabet) -> Iterator[None]:
         raise
 
 
-def _is_list_of_characters(value: SequenceLike) -> bool:
-    if not isinstance(value, list | tuple):
-        return False
-    return all(isinstance(item, str) and len(item) == 1 for item in value)
+def _is_row_of_characters(value: Any) -> bool:
+    is_row = isinstance(value, list | tuple) or getattr(value, "ndim", None) == 1
+    return is_row and all(isinstance(item, str) and len(item) == 1 for item in value)
 
 
-def _cut_into(unit: Unit, value: Any) -> Any:
-    if isinstance(value, Mapping):
-        return {name: _cut_into(unit, each) for name, each in value.items()}
-    return cut(value, unit) if isinstance(value, str) else value
+def _as_tokens(value: SequenceLike, unit: Unit) -> SequenceSet:
+    """The input as words or lines, whether it holds them one by one or as text."""
+    (found,) = as_sets(cut(value, unit) if isinstance(value, str) else value, alphabet=TEXT)
+    if found.alphabet.unit != "chars" or isinstance(value, Sequence | SequenceSet):
+        return found
+    return from_tokens([cut(str(record), unit) for record in found], found.names, unit)
 
 
 def as_set(value: SequenceLike, alphabet: Alphabet | str | None = None) -> SequenceSet:
@@ -54,18 +55,21 @@ def as_set(value: SequenceLike, alphabet: Alphabet | str | None = None) -> Seque
     is one of words. A column of whole numbers, as hmmlearn takes them, is one sequence.
     """
     if isinstance(value, np.ndarray) and value.dtype.kind in "iu" and value.shape[1:] in ((), (1,)):
-        value = inputs.as_set(value.ravel(), "sequence", alphabet)
+        value = value.ravel()
+        if isinstance(alphabet, Alphabet) and not any(map(str.isdecimal, alphabet.symbols)):
+            return as_sets(value, alphabet=alphabet)[0]  # they can only be its codes
     value = list(value) if isinstance(value, Iterator) else value
-    many = not _is_list_of_characters(value)
+    many = not _is_row_of_characters(value)
     if not isinstance(alphabet, Alphabet):
         return as_sets(value, alphabet=alphabet, many=many)[0]
     if alphabet.unit == "letters":
         with _fixed(alphabet):
             return as_sets(value, alphabet=alphabet, many=many)[0]
-    if not isinstance(value, SequenceSet) or value.alphabet.unit == "letters":
-        many &= not alphabet.separator
-        (value,) = as_sets(_cut_into(alphabet.unit, value), alphabet=TEXT, many=many)
-    return _recoded(value, alphabet)
+    if isinstance(value, SequenceSet) and value.alphabet.unit != "letters":
+        return _recoded(value, alphabet)
+    if alphabet.separator:
+        return _recoded(_as_tokens(value, alphabet.unit), alphabet)
+    return _recoded(as_sets(value, alphabet=TEXT, many=many)[0], alphabet)
 
 
 def _announce_new_symbols(found: SequenceSet, alphabet: Alphabet) -> None:

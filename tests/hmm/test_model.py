@@ -2,6 +2,7 @@ import pickle
 import tracemalloc
 
 import numpy as np
+import pandas
 import pytest
 from numpy.testing import assert_allclose
 
@@ -60,6 +61,7 @@ def test_every_form_of_input():
     for form in (
         b"HHT",
         list("HHT"),
+        pandas.Series(list("HHT")),
         ["HHT"],
         {"x": "HHT"},
         seqpat.sequence("HHT"),
@@ -67,7 +69,7 @@ def test_every_form_of_input():
     ):
         assert COIN.score(form) == score
     assert COIN.scores(["HHT", "", "HHT"]).tolist() == [score, 0, score]
-    for form in ("walk clean", ["walk", "clean"], [["walk"], ["clean"]]):
+    for form in ("walk clean", ["walk", "clean"], [["walk"], ["clean"]], np.array([0, 2])):
         assert WEATHER.score(form) == pytest.approx(np.log(0.05))
     with pytest.raises(DataError, match="position 2"):
         COIN.score("HXT")
