@@ -7,12 +7,14 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
 from seqpat.alignment import Alignment, Alignments
+from seqpat.compute import public_call
 from seqpat.core import Array
 from seqpat.core.previews import counted
 from seqpat.dotmatrix import dotplot
 from seqpat.errors import DataError
+from seqpat.plot.canvas import Canvas, Size, draws
 from seqpat.plot.dotplot import dotplot as draw_dots
-from seqpat.plot.style import FAINT, INK, Size, styled
+from seqpat.plot.style import FAINT, INK
 
 _HIGHLIGHT = "#ffdf80"
 _CORNERS = {
@@ -30,12 +32,14 @@ def _lines(found: Alignment) -> list[Array]:
     return [line, line - (0, len(found.b))] if wraps else [line]
 
 
+def _pair_count(found: Alignments) -> int:
+    return len({*zip(found.a_records, found.b_records, strict=True)})
+
+
 def _summary(found: list[Alignment]) -> str:
     best = found[0]
-    kind, figures = (
-        f"{best.mode} alignment",
-        f"score {best.score:.10g}, {best.identity:.1%} identical",
-    )
+    kind = f"{best.mode} alignment"
+    figures = f"score {best.score:.10g}, {best.identity:.1%} identical"
     return f"{counted(len(found), kind)}\nbest: {figures}" if found[1:] else f"{kind}\n{figures}"
 
 
@@ -46,7 +50,8 @@ def _free_corner(ax: Axes, lines: list[Array]) -> Any:
     return max(_CORNERS, key=lambda name: np.abs(places - _CORNERS[name]).max(axis=1).min())
 
 
-@styled()
+@public_call
+@draws(Alignment, Alignments)
 def alignment(
     result: Alignment | Alignments,
     ax: Axes | None = None,
@@ -57,14 +62,11 @@ def alignment(
     threads: int | None = None,
 ) -> Axes:
     """Draw an alignment, or several of one pair, over the dot plot, with A along x."""
-    found = [result] if isinstance(result, Alignment) else list(result)
-    if (
-        isinstance(result, Alignments)
-        and len({*zip(result.a_records, result.b_records, strict=True)}) > 1
-    ):
+    if isinstance(result, Alignments) and _pair_count(result) > 1:
         raise DataError("a picture shows the alignments of one pair; pick them by position")
+    found = [result] if isinstance(result, Alignment) else list(result)
     if not found:
-        raise DataError("there is no alignment to draw: nothing scores above zero")
+        return Canvas(ax, title, size, dpi).blank("no alignment")
     a, b = found[0].a, found[0].b
     turned = any(one.strand == "-" for one in found)
     plot = dotplot(a, b, strand="both" if turned else "forward", threads=threads)

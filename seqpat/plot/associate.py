@@ -1,25 +1,32 @@
 """The strongest associations: as a graph of their words, and each with its lift."""
 
+from typing import NamedTuple
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import FancyArrowPatch
 
+from seqpat.core import Array
 from seqpat.core.arrays import ragged_indices
 from seqpat.core.previews import counted, shorten
-from seqpat.mining.association.associate import Associations
-from seqpat.plot.panels import canvas, open_frame, say
-from seqpat.plot.style import MUTED, PALETTE, Size, styled
+from seqpat.mining import Associations
+from seqpat.plot.canvas import Canvas, Size, draws, split
+from seqpat.plot.ranking import ranked_bars
+from seqpat.plot.style import BLUE, MUTED, RED
 
-_SHOWN = 25
+_SHOWN = 25  # as many bars as can be named in the figure's height
 _JOINTS = {"together": " + ", "follows": " → ", "label": " in "}
-
-Node = tuple[str, bool]
-"""A word, or if the flag is set a label."""
+_REACH = 1.55  # of the axes, in radii of the ring: the names stand outside it
 
 
-def _ring(edges: list[tuple[Node, Node]]) -> list[Node]:
+class _Node(NamedTuple):
+    text: str
+    is_label: bool = False
+
+
+def _ring(edges: list[tuple[_Node, _Node]]) -> list[_Node]:
     """The nodes in depth-first order, which keeps linked ones side by side."""
-    order: list[Node] = []
+    order: list[_Node] = []
     stack = [first for first, _ in reversed(edges)]
     while stack:
         if (node := stack.pop()) not in order:
@@ -28,92 +35,66 @@ def _ring(edges: list[tuple[Node, Node]]) -> list[Node]:
     return order
 
 
-def _graph(ax: Axes, top: Associations, by: str) -> None:
-    edges = [((a, False), (b, by == "label")) for a, b in zip(top["a"], top["b"], strict=True)]
+def _chord(ax: Axes, start: float, end: float, strength: float, *, directed: bool) -> None:
+    """A line between two angles of the ring. Between neighbours it bends most, into the ring."""
+    first, second = ((np.cos(angle), np.sin(angle)) for angle in (start, end))
+    if start == end:
+        ax.plot(*np.multiply(first, 0.94), "o", fillstyle="none", markersize=11, color=BLUE)
+        return
+    bend = -0.45 * np.sign(np.sin(end - start)) * (1 + np.cos(end - start)) / 2
+    style = "-|>" if directed else "-"
+    line = FancyArrowPatch(first, second, arrowstyle=style, mutation_scale=8, shrinkA=3, shrinkB=3)
+    line.set(connectionstyle=f"arc3,rad={bend}", color=BLUE, alpha=0.6, lw=0.6 + 1.6 * strength)
+    ax.add_artist(line)
+
+
+def _graph(ax: Axes, links: Associations) -> None:
+    pairs = zip(links["a"], links["b"], strict=True)
+    edges = [(_Node(a), _Node(b, links.by == "label")) for a, b in pairs]
     nodes = _ring(edges)
     angles = dict(zip(nodes, np.linspace(np.pi, -np.pi, len(nodes), endpoint=False), strict=True))
-    points = {node: (np.cos(angle), np.sin(angle)) for node, angle in angles.items()}
-    for (a, b), strength in zip(edges, top["count"] / top["count"].max(), strict=True):
-        style = {"color": PALETTE[0], "alpha": 0.6, "linewidth": 0.6 + 1.6 * strength}
-        turn = np.sin(angles[b] - angles[a])
-        if a == b:
-            ax.plot(
-                *np.multiply(points[a], 0.94),
-                "o",
-                fillstyle="none",
-                markersize=11,
-                color=PALETTE[0],
-            )
-        else:
-            arrow, bend = (
-                "-|>" if by == "follows" else "-",
-                f"arc3,rad={-0.45 * np.sign(turn) * (1 + np.cos(angles[b] - angles[a])) / 2}",
-            )
-            ax.add_artist(
-                FancyArrowPatch(
-                    points[a],
-                    points[b],
-                    arrowstyle=arrow,
-                    connectionstyle=bend,
-                    mutation_scale=8,
-                    shrinkA=3,
-                    shrinkB=3,
-                    **style,
-                )
-            )
-    for (text, is_label), (x, y) in points.items():
-        colour, degrees = PALETTE[1] if is_label else MUTED, np.degrees(angles[text, is_label])
-        ax.plot(x, y, "o", color=colour, markersize=5 if is_label else 3.5)
-        side = {"ha": "left" if x >= 0 else "right", "rotation": degrees + 180 * (x < 0)}
-        ax.text(
-            1.07 * x,
-            1.07 * y,
-            shorten(text, 14),
-            va="center",
-            rotation_mode="anchor",
-            size=7,
-            **side,
-        )
-    ax.set(xlim=(-1.55, 1.55), ylim=(-1.55, 1.55), aspect="equal")
+    for (a, b), strength in zip(edges, links["count"] / links["count"].max(), strict=True):
+        _chord(ax, angles[a], angles[b], strength, directed=links.by == "follows")
+    for node, angle in angles.items():
+        x, y = np.cos(angle), np.sin(angle)
+        ax.plot(x, y, "o", color=RED if node.is_label else MUTED, ms=5 if node.is_label else 3.5)
+        name = ax.text(1.07 * x, 1.07 * y, shorten(node.text, 14), va="center", size=7)
+        upright = np.degrees(angle) + 180 * (x < 0)
+        name.set(ha="left" if x >= 0 else "right", rotation=upright, rotation_mode="anchor")
+    ax.set(xlim=(-_REACH, _REACH), ylim=(-_REACH, _REACH), aspect="equal")
     ax.set_axis_off()
 
 
-@styled()
+def _in_turns(labels: Array) -> Array:
+    """The first row of each label, then the second of each, and so on."""
+    groups = np.unique(labels, return_inverse=True)[1]
+    turns = np.empty(len(groups), int)
+    turns[np.argsort(groups, kind="stable")] = ragged_indices(np.bincount(groups))[1]
+    return np.argsort(turns, kind="stable")
+
+
+@draws(Associations)
 def associations(
-    found: Associations,
+    result: Associations,
+    ax: Axes | None = None,
     *,
     title: str | None = None,
-    ax: Axes | None = None,
     size: Size = None,
     dpi: int | None = None,
 ) -> Axes:
     """The most significant links. Thicker lines are commoner ones."""
-    if not len(found):
-        return say(canvas(ax, size, dpi, (4, 1.75), title)[0], "no significant link")
-    rows = np.arange(len(found))
-    if found.by == "label":  # the labels take turns, or one could fill the figure
-        labels = np.unique(found["b"], return_inverse=True)[1]
-        turns = ragged_indices(np.bincount(labels))[1][
-            np.argsort(np.argsort(labels, kind="stable"))
-        ]
-        rows = np.argsort(turns, kind="stable")
-    top = found[np.sort(rows[:_SHOWN])]
-    some = f"The top {_SHOWN} of " if len(found) > _SHOWN else ""
-    title = title or some + counted(len(found), "link")
-    left, right = canvas(ax, size, dpi, (9, 4.6), title, ncols=2, width_ratios=[1.4, 1])
-    _graph(left, top, found.by)
-    bars = right.barh(range(len(top)), top["lift"], 0.7, color=PALETTE[0])
-    right.bar_label(
-        bars, [f"n = {n:,}" for n in top["count"].tolist()], padding=3, color=MUTED, size=6.5
-    )
-    names = (
-        _JOINTS[found.by].join(shorten(w, 16) for w in pair)
-        for pair in zip(top["a"], top["b"], strict=True)
-    )
-    right.set_yticks(range(len(top)), list(names), size=7)
-    right.set(
-        xlabel="lift", ylim=(max(len(top), 10) - 0.5, -0.6), xlim=(0, 1.25 * top["lift"].max())
-    )
-    right.tick_params(axis="y", length=0)
-    open_frame(right)
+    canvas = Canvas(ax, title, size, dpi)
+    if not len(result):
+        return canvas.blank("no significant link")
+    # Labels take turns, or one could fill the figure.
+    rows = _in_turns(result["b"]) if result.by == "label" else np.arange(len(result))
+    top = result[np.sort(rows[:_SHOWN])]
+    heading = f"The top {_SHOWN} of " * (len(result) > _SHOWN) + counted(len(result), "link")
+    left, right = split(canvas.area((9, 4.6), heading), widths=(1.4, 1), main=1)
+    _graph(left, top)
+    pairs = zip(top["a"], top["b"], strict=True)
+    names = [_JOINTS[result.by].join(shorten(word, 16) for word in pair) for pair in pairs]
+    notes = [f"n = {count:,}" for count in top["count"].tolist()]
+    ranked_bars(right, top["lift"], names, notes, [BLUE], room=0.25)
+    right.set_xlabel("lift")
     return right

@@ -8,17 +8,22 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.ticker import MaxNLocator
+from numpy.typing import ArrayLike
 
 from seqpat.core import Array
 from seqpat.core.previews import shorten
 from seqpat.errors import DataError
-from seqpat.plot.style import FAINT, INK, Size, new_figure, sides, styled
+from seqpat.plot.canvas import Canvas, Pair, Size, inches_of, wrong_kind
+from seqpat.plot.style import FAINT, INK, round_ticks, styled
 
-_MOST_CELLS = 2000  # along a side; more are averaged
-_MOST_WRITTEN = 16
-_MOST_NAMED = 100
+MOST_NAMED = 100
+"""Along a side, as many names as can be read."""
+_MOST_WRITTEN = 16  # and as many numbers
+_MOST_CELLS = 2000  # more than there are pixels; past this they are averaged
 _NAME_LENGTH = 28
+_SMALLEST_TYPE = 3.5  # points
 _LETTER = 0.075  # inches across, at 8 points
+_BAR = 0.18  # the share of the axes that matplotlib gives the colour bar
 _FRAME = 1.2, 0.4  # inches for the colour bar, and for the title
 
 
@@ -36,20 +41,19 @@ def _shrunk(matrix: Array) -> Array:
 
 
 def _labels(names: Sequence[str] | None) -> list[str]:
-    if names is None or len(names) > _MOST_NAMED:
+    if names is None or len(names) > MOST_NAMED:
         return []
-    return [shorten(name, _NAME_LENGTH) for name in names]
+    return [shorten(str(name), _NAME_LENGTH) for name in names]
 
 
 def _name_axis(axis: Axis, labels: list[str], count: int, inches: float) -> bool:
     """Put names if they can be read, or else record numbers. Says if they are wider than a cell."""
     points = min(8, 0.85 * 72 * inches / count)
-    if labels and points >= 3.5:
+    if labels and points >= _SMALLEST_TYPE:
         axis.set_ticks(range(1, count + 1), labels, fontsize=points)
         axis.set_tick_params(length=0)
         return max(map(len, labels)) * _LETTER > inches / count
-    axis.set_major_locator(MaxNLocator(8, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
-    axis.set_major_formatter("{x:,.0f}")
+    round_ticks(axis, 8)
     axis.set_label_text("record")
     return False
 
@@ -62,41 +66,17 @@ def _write_values(ax: Axes, matrix: Array, decimals: int, dark: float, inches: f
         ax.text(column + 1, row + 1, text, color=colour, size=points, ha="center", va="center")
 
 
-def _new_axes(shape: tuple[int, ...], margins: Array, size: Size, dpi: int | None) -> Axes:
-    height, width = (min(0.55 * n, 3.6 + 0.05 * n, 7 if n <= _MOST_NAMED else 5.5) for n in shape)
-    across, down = sides(size, max(width + margins[0], 3.5))
+def _usual_size(canvas: Canvas, shape: tuple[int, ...], margins: Array) -> Pair:
+    """Large cells for a few records, and just room for the names of many."""
+    height, width = (min(0.55 * n, 3.6 + 0.05 * n, 7 if n <= MOST_NAMED else 5.5) for n in shape)
+    across = canvas.width(max(width + margins[0], 3.5))
     scale = min(max(across - margins[0], 1) / width, across / 3.5)
-    down = down or max(height * scale + margins[1], 2.6)
-    return new_figure(across, down, dpi, layout="constrained").add_subplot()
+    return across, max(height * scale + margins[1], 2.6)
 
 
-@styled()
-def heatmap(
-    matrix: Array,
-    rows: Sequence[str] | None = None,
-    columns: Sequence[str] | None = None,
-    *,
-    label: str = "distance",
-    title: str | None = None,
-    ax: Axes | None = None,
-    size: Size = None,
-    dpi: int | None = None,
-) -> Axes:
-    """Draw a matrix, dark where it is small and grey where it has no value.
-
-    `rows` and `columns` are names. A square matrix's columns are named like its rows by default.
-    """
-    matrix = np.asarray(matrix, float)
-    if matrix.ndim != 2 or not matrix.size:
-        raise DataError("a heat map needs a matrix with at least one value")
-    height, width = matrix.shape
-    columns = rows if columns is None and height == width else columns
-    if any(n is not None and len(n) != k for n, k in ((rows, height), (columns, width))):
-        raise DataError("a heat map takes one name for each row, and one for each column")
-    names = _labels(rows), _labels(columns)
-    margins = np.array([max(map(len, labels), default=7) for labels in names]) * _LETTER + _FRAME
-    ax = ax or _new_axes(matrix.shape, margins, size, dpi)
-    cells = _shrunk(matrix)
+def _draw_cells(ax: Axes, matrix: Array, label: str, inches: float) -> None:
+    """The shades with their bar, and the values too if they are few."""
+    (height, width), cells = matrix.shape, _shrunk(matrix)
     known = cells[np.isfinite(cells)]
     low, high = (known.min(), known.max()) if len(known) else (0, 0)
     low, high = (low, high) if low < high else (min(low, 0), max(high, 1))
@@ -106,13 +86,51 @@ def heatmap(
     bar = ax.figure.colorbar(image, ax=ax, label=label, aspect=30, pad=0.03, shrink=0.9)
     if whole := (known == known.round()).all():
         bar.locator = MaxNLocator(integer=True, steps=[1, 2, 5, 10])
-    ax.set_title(title or "")
-    page = np.array(ax.figure.bbox.size) / ax.figure.dpi
-    inches = np.minimum(page * ax.get_position().size, page - margins).clip(0.5)
-    _name_axis(ax.yaxis, names[0], height, inches[1])
-    if _name_axis(ax.xaxis, names[1], width, inches[0]):
-        ax.tick_params(axis="x", labelrotation=90)
     if max(matrix.shape) <= _MOST_WRITTEN:
         decimals = 0 if whole else max(0, 1 - math.floor(math.log10(0.999 * (high - low))))
-        _write_values(ax, matrix, decimals, low + 0.45 * (high - low), inches[0] / width)
+        _write_values(ax, matrix, decimals, low + 0.45 * (high - low), inches / width)
+
+
+@styled()
+def heatmap(
+    result: ArrayLike,
+    rows: Sequence[str] | None = None,
+    columns: Sequence[str] | None = None,
+    *,
+    ax: Axes | None = None,
+    label: str | None = None,
+    title: str | None = None,
+    size: Size = None,
+    dpi: int | None = None,
+) -> Axes:
+    """Draw a matrix, dark where it is small and grey where it has no value.
+
+    `rows` and `columns` are names, and `label` says what the values are. The result of `distances`
+    brings its own. Otherwise a square matrix's columns are named like its rows.
+    """
+    if not (isinstance(result, list | tuple) or hasattr(result, "__array__")):
+        raise wrong_kind("heatmap", "a matrix", result)
+    canvas, matrix = Canvas(ax, title, size, dpi), np.asarray(result, float)
+    if matrix.ndim != 2:
+        raise DataError("a heat map needs a matrix, with rows and columns")
+    if not matrix.size:
+        return canvas.blank("no distances")
+    height, width = matrix.shape
+    own = result if isinstance(result, np.ndarray) else None
+    columns = rows if columns is None and height == width else columns
+    rows = (getattr(own, "rows", ()) or None) if rows is None else rows
+    columns = (getattr(own, "columns", ()) or None) if columns is None else columns
+    label = (getattr(own, "label", None) or "distance") if label is None else label
+    if any(n is not None and len(n) != k for n, k in ((rows, height), (columns, width))):
+        raise DataError("a heat map takes one name for each row, and one for each column")
+    names = _labels(rows), _labels(columns)
+    margins = np.array([max(map(len, labels), default=7) for labels in names]) * _LETTER + _FRAME
+    ax = canvas.panel(_usual_size(canvas, matrix.shape, margins))
+    page = np.array(ax.figure.bbox.size) / ax.figure.dpi
+    beside_bar = np.multiply(inches_of(ax), (1 - _BAR, 1))
+    across, down = np.minimum(beside_bar, page - margins).clip(0.5)
+    _draw_cells(ax, matrix, label, across)
+    _name_axis(ax.yaxis, names[0], height, down)
+    if _name_axis(ax.xaxis, names[1], width, across):
+        ax.tick_params(axis="x", labelrotation=90)
     return ax

@@ -1,35 +1,42 @@
 """How classifiers did: accuracies with their intervals, and confusion matrices."""
 
 import math
+from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from seqpat.core import Array
 from seqpat.core.previews import shorten
 from seqpat.evaluation import Confusion, Validation
-from seqpat.plot.style import FAINT, INK, PALETTE, Size, new_figure, sides, styled
+from seqpat.plot.canvas import Canvas, Size, draws, split
+from seqpat.plot.style import BLUE, FAINT, INK, percent
 
-_MOST_WRITTEN, _MOST_NAMED, _MOST_DRAWN = 20, 80, 400
+_MOST_WRITTEN = 20  # classes whose counts can be read in their cells
+_MOST_NAMED, _MOST_DRAWN = 80, 400  # rows and columns; past them only the worst classes are drawn
 _NAME_LENGTH = 20
 
 
-def percent(share: float, _: object = None) -> str:
-    return f"{100 * share:.4g}%"
+def _accuracies_height(found: Validation) -> float:
+    return 0.65 + 0.24 * len(found.confusions)
 
 
-def axes_or_new(ax: Axes | None) -> Axes:
-    return ax or new_figure(4.5, 3.6, layout="constrained").add_subplot()
-
-
-@styled()
-def accuracies(found: Validation, *, ax: Axes | None = None) -> Axes:
+@draws(Validation)
+def accuracies(
+    result: Validation,
+    ax: Axes | None = None,
+    *,
+    title: str | None = None,
+    size: Size = None,
+    dpi: int | None = None,
+) -> Axes:
     """Each method's accuracy, with its 95% interval."""
-    ax, table = axes_or_new(ax), found.summary()
+    table = result.summary()
+    ax = Canvas(ax, title, size, dpi).panel((5.5, _accuracies_height(result) + 0.3))
     rows, share = np.arange(len(table)), table["accuracy"]
-    ax.hlines(rows, table["low"], table["high"], color=PALETTE[0], linewidth=1.5)
-    ax.plot(share, rows, "o", color=PALETTE[0], markersize=5, clip_on=False)
+    ax.hlines(rows, table["low"], table["high"], color=BLUE, linewidth=1.5)
+    ax.plot(share, rows, "o", color=BLUE, markersize=5, clip_on=False)
     ax.set_yticks(rows, [shorten(method, _NAME_LENGTH) for method in table["method"]])
     counts = zip(share, table["errors"], table["records"], strict=True)
     notes = [f"{part:.1%}, {errors:,} of {records:,} wrong" for part, errors, records in counts]
@@ -59,10 +66,8 @@ def _most_confused(found: Confusion) -> tuple[Array, Array]:
     return rows, np.concatenate([rows, np.sort(often[: _MOST_WRITTEN // 2])])
 
 
-@styled()
-def confusion(found: Confusion, *, title: str = "", ax: Axes | None = None) -> Axes:
-    """Records by true label and answer, shaded by their share of the row. Errors are orange."""
-    ax, (rows, columns) = axes_or_new(ax), _most_confused(found)
+def _draw_confusion(ax: Axes, found: Confusion, title: str) -> None:
+    rows, columns = _most_confused(found)
     counts = found.matrix[np.ix_(rows, columns)]
     names = [shorten(str(label), _NAME_LENGTH) for label in [*found.labels, "(others)"]]
     if (rest := found.matrix[rows].sum(axis=1) - counts.sum(axis=1)).any():
@@ -85,33 +90,78 @@ def confusion(found: Confusion, *, title: str = "", ax: Axes | None = None) -> A
             text = f"{counts[row, column]:,}"
             ax.text(column, row, text, color=colour, size=points, ha="center", va="center")
     if len(rows) < len(found.matrix):
-        title += (
-            f"{': ' * bool(title)}the {len(rows)} of {len(found.matrix):,} classes with most errors"
-        )
+        some = f"the {len(rows)} of {len(found.matrix):,} classes with most errors"
+        title = f"{title}: {some}" if title else some
     ax.set(xlabel="answer", ylabel="true label", title=title)
+
+
+class _Grid(NamedTuple):
+    """The panels of some confusion matrices, and the inches that they need."""
+
+    across: int
+    down: int
+    width: float
+    height: float
+
+
+def _grid_of(confusions: Mapping[str, Confusion]) -> _Grid:
+    first = next(iter(confusions.values()))
+    rows, columns = map(len, _most_confused(first))
+    names = 0.7 + 0.06 * min(max(len(str(label)) for label in first.labels), _NAME_LENGTH)
+    side = float(np.clip(1.1 + 0.16 * columns, 1.5, 6.5))
+    across = min(len(confusions), 4 if side < 2 else 3 if side < 3.5 else 2)
+    down = math.ceil(len(confusions) / across)
+    height = side * rows / columns + (names if columns > 3 else 0.8) + 0.2
+    return _Grid(across, down, max(across * (side + names), 4.5), down * height)
+
+
+def _draw_confusions(area: Axes, confusions: Mapping[str, Confusion], grid: _Grid) -> None:
+    panels = split(area, widths=[1] * grid.across, heights=[1] * grid.down)
+    for panel, (method, matrix) in zip(panels, confusions.items(), strict=False):
+        _draw_confusion(panel, matrix, shorten(method, _NAME_LENGTH))
+    for spare in panels[len(confusions) :]:
+        spare.remove()
+
+
+@draws(Confusion, Validation)
+def confusion(
+    result: Confusion | Validation,
+    ax: Axes | None = None,
+    *,
+    title: str | None = None,
+    size: Size = None,
+    dpi: int | None = None,
+) -> Axes:
+    """Records by true label and answer, shaded by their share of the row. Errors are orange.
+
+    A validation gives a panel for each method.
+    """
+    canvas = Canvas(ax, title, size, dpi)
+    if isinstance(result, Confusion):
+        grid = _grid_of({"": result})
+        ax = canvas.axes((grid.width, max(grid.height, 3.6)))
+        _draw_confusion(ax, result, canvas.heading(""))
+    else:
+        grid = _grid_of(result.confusions)
+        ax = canvas.area((grid.width, grid.height))
+        _draw_confusions(ax, result.confusions, grid)
     return ax
 
 
-@styled()
+@draws(Validation)
 def validation(
-    found: Validation, *, title: str | None = None, size: Size = None, dpi: int | None = None
-) -> Figure:
+    result: Validation,
+    ax: Axes | None = None,
+    *,
+    title: str | None = None,
+    size: Size = None,
+    dpi: int | None = None,
+) -> Axes:
     """The accuracies, above a confusion matrix for each method."""
-    confusions = found.confusions
-    rows, columns = _most_confused(first := next(iter(confusions.values())))
-    margin = 0.7 + 0.06 * min(max(len(str(label)) for label in first.labels), _NAME_LENGTH)
-    side = float(np.clip(1.1 + 0.16 * len(columns), 1.5, 6.5))
-    across = min(len(confusions), 4 if side < 2 else 3 if side < 3.5 else 2)
-    down, top = math.ceil(len(confusions) / across), 0.65 + 0.24 * len(confusions)
-    width, height = sides(size, max(across * (side + margin), 4.5))
-    below = down * (side * len(rows) / len(columns) + (margin if len(columns) > 3 else 0.8) + 0.2)
-    figure = new_figure(width, height or top + below + 0.3 * bool(title), dpi, layout="constrained")
-    halves = figure.add_gridspec(2, 1, height_ratios=[top, below])
-    upper, lower = figure.add_subfigure(halves[0]), figure.add_subfigure(halves[1])
-    accuracies(found, ax=upper.add_subplot())
-    grid = lower.add_gridspec(down, across)
-    for k, (method, matrix) in enumerate(confusions.items()):
-        confusion(matrix, title=shorten(method, _NAME_LENGTH), ax=lower.add_subplot(grid[k]))
-    if title:
-        figure.suptitle(title, size=11)
-    return figure
+    canvas, grid = Canvas(ax, title, size, dpi), _grid_of(result.confusions)
+    heights = _accuracies_height(result), grid.height
+    area = canvas.area((canvas.width(grid.width), sum(heights) + 0.3 * bool(title)))
+    upper, lower = split(area, heights=heights)
+    _draw_confusions(lower, result.confusions, grid)
+    split(upper)  # a grid of its own, so that its margins are not those of the matrices
+    return accuracies(result, upper)

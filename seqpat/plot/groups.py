@@ -1,112 +1,145 @@
-"""Clusters: a tree beside a heat map, a scatter plot, or their sizes and identities."""
+"""`cluster`: a tree beside a heat map, a scatter plot, or the clusters' sizes and identities."""
+
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgba_array
-from matplotlib.ticker import MaxNLocator
 
 from seqpat.core import Array
 from seqpat.core.previews import counted, shorten
-from seqpat.mining.clustering.cluster import Clustering
+from seqpat.mining import Clustering
+from seqpat.plot.canvas import Canvas, Size, draws, inches_of, is_laid_out, say, split
 from seqpat.plot.components import features
-from seqpat.plot.distance import heatmap
-from seqpat.plot.panels import COLOURS, canvas, open_frame, say
-from seqpat.plot.style import FAINT, MUTED, PALETTE, Size, styled
+from seqpat.plot.distance import MOST_NAMED, heatmap
+from seqpat.plot.style import BLUE, GROUP_COLOURS, MUTED, open_frame, round_ticks
 
-_MOST_NAMED = 100
+_LOGARITHMIC = 100  # counts past this would flatten the small ones
+_STRIP, _NAMES_AND_BAR = 0.12, 2.1  # inches across
 
 
-@styled()
+class _Node(NamedTuple):
+    place: float
+    height: float
+    cluster: int | None
+    """Unless its leaves lie in several."""
+
+
+@draws(Clustering)
 def clusters(
-    found: Clustering,
+    result: Clustering,
+    ax: Axes | None = None,
     *,
     title: str | None = None,
-    ax: Axes | None = None,
     size: Size = None,
     dpi: int | None = None,
 ) -> Axes:
     """The figure that suits the way in which the clusters were made."""
-    count = int(found["cluster"].max()) + 1
-    title = title or f"{counted(count, 'cluster')}: {found.method}"
-    if found.features is not None:
-        labels = np.array([f"cluster {k}" for k in found["cluster"].tolist()])
-        return features(found.features, labels=labels, title=title, ax=ax, size=size, dpi=dpi)
-    if found.distances is None:
-        return _sizes(found, *canvas(ax, size, dpi, (7, 3), title, ncols=2))
-    side = min(3.2 + 0.06 * len(found), 8) if len(found) <= _MOST_NAMED else 5.5
-    tree = 0.01 if found.tree is None else 0.25 * side
-    usual, ratios = (side + tree + 2.1, side + 0.5), [tree, 0.12, side]
-    left, strip, main = canvas(ax, size, dpi, usual, title, ncols=3, width_ratios=ratios, wspace=0)
-    colours = np.array(COLOURS)[found["cluster"] % len(COLOURS)]
-    if found.tree is None or not len(found.tree):
+    canvas = Canvas(ax, title, size, dpi)
+    if not len(result):
+        return canvas.blank("no records")
+    heading = f"{counted(len(np.unique(result['cluster'])), 'cluster')}: {result.method}"
+    if result.features is not None:
+        table = result.features.select(_records(result))
+        labels = [f"cluster {k}" for k in result["cluster"].tolist()]
+        return features(table, ax, labels=labels, title=canvas.heading(heading), size=size, dpi=dpi)
+    if result.distances is not None:
+        return _draw_distances(canvas, heading, result, result.distances)
+    left, right = split(canvas.area((7, 3), heading), widths=(1, 1))
+    _draw_sizes(left, result)
+    _draw_identities(right, result)
+    return left
+
+
+def _records(found: Clustering) -> Array:
+    """Where each row is in the tree, the distances and the features, which a slice keeps whole."""
+    return found.get("record", np.arange(len(found)))
+
+
+def _colours(groups: Array) -> Array:
+    return np.asarray(np.array(GROUP_COLOURS)[groups % len(GROUP_COLOURS)])
+
+
+def _draw_distances(canvas: Canvas, heading: str, found: Clustering, distances: Array) -> Axes:
+    """The records in the order of their tree, or else by cluster and silhouette."""
+    records, tree = _records(found), found.tree if len(found) > 1 else None
+    side = min(3.2 + 0.06 * len(found), 8) if len(found) <= MOST_NAMED else 5.5
+    depth = 0.01 if tree is None else side / 4
+    area = canvas.area((depth + side + _NAMES_AND_BAR, side + 0.5), heading)
+    left, strip, main = split(area, widths=(depth, _STRIP, side), main=2, gaps=(0, 0))
+    if tree is None:
         order = np.lexsort((-found.get("silhouette", 0), found["cluster"]))
         left.set_axis_off()
     else:
-        order = _dendrogram(left, found.tree, found["cluster"], colours)
-    strip.imshow(to_rgba_array(colours[order])[:, None], aspect="auto", interpolation="nearest")
+        from scipy.cluster.hierarchy import leaves_list
+
+        order = np.argsort(np.argsort(leaves_list(tree))[records])
+        _draw_tree(left, tree, records[order], found["cluster"][order])
+    colours = to_rgba_array(_colours(found["cluster"][order]))
+    strip.imshow(colours[:, None], aspect="auto", interpolation="nearest")
     strip.set_axis_off()
-    heatmap(found.distances[np.ix_(order, order)], label="distance", ax=main)
+    heatmap(distances[np.ix_(records[order], records[order])], label="distance", ax=main)
     main.set(xticks=[], yticks=[], xlabel="", ylabel="")
-    if len(found) <= _MOST_NAMED:
+    if len(found) <= MOST_NAMED:
         names = [shorten(name, 24) for name in found["name"][order].tolist()]
-        main.set_yticks(range(1, len(found) + 1), names, fontsize=min(8, 60 * side / len(found)))
+        points = min(8, 0.85 * 72 * inches_of(main)[1] / len(found))
+        main.set_yticks(range(1, len(found) + 1), names, fontsize=points)
         main.tick_params(length=0, labelleft=False, labelright=True)
+        if not is_laid_out(main):  # nothing else would keep the names clear of the colour bar
+            main.set_position(main.get_position().shrunk(0.7, 1))
     return main
 
 
-def _dendrogram(ax: Axes, tree: Array, groups: Array, colours: Array) -> Array:
-    """Draw the tree with its root at the left, and give the order of its leaves from the top."""
-    from scipy.cluster.hierarchy import leaves_list
+def _draw_tree(ax: Axes, tree: Array, leaves: Array, groups: Array) -> None:
+    """The part of the tree that joins these leaves, listed from the top, with its root at the left.
 
-    order = leaves_list(tree)
-    places, heights = np.argsort(order).tolist(), [0.0] * len(order) + tree[:, 2].tolist()
-    members, lines, inks = list(range(len(order))), [], []
-    for (i, j), height in zip(tree[:, :2].astype(int).tolist(), tree[:, 2], strict=True):
-        lines.append(
-            [
-                (heights[i], places[i]),
-                (height, places[i]),
-                (height, places[j]),
-                (heights[j], places[j]),
-            ]
-        )
-        places.append((places[i] + places[j]) / 2)
-        pure = min(members[i], members[j]) >= 0 and groups[members[i]] == groups[members[j]]
-        members.append(members[i] if pure else -1)
-        inks.append(colours[members[i]] if pure else MUTED)
-    ax.add_collection(LineCollection(lines, colors=inks, linewidths=1 if len(order) < 200 else 0.4))
-    ax.set(
-        xlim=(1.03 * max(heights) or 1, 0),
-        ylim=(len(order) - 0.5, -0.5),
-        yticks=[],
-        xlabel="distance",
-    )
+    SciPy's `dendrogram` cannot leave out leaves, and recurses once for each level of the tree.
+    """
+    pairs = zip(leaves.tolist(), groups.tolist(), strict=True)
+    nodes = {leaf: _Node(place, 0, group) for place, (leaf, group) in enumerate(pairs)}
+    lines, inks = [], []
+    for number, (left, right, height, _) in enumerate(tree.tolist(), len(tree) + 1):
+        children = [nodes.pop(child) for child in (int(left), int(right)) if child in nodes]
+        if len(children) == 2:
+            a, b = children
+            group = a.cluster if a.cluster == b.cluster else None
+            xs, ys = (a.height, height, height, b.height), (a.place, a.place, b.place, b.place)
+            lines.append(np.column_stack([xs, ys]))
+            inks.append(MUTED if group is None else GROUP_COLOURS[group % len(GROUP_COLOURS)])
+            nodes[number] = _Node((a.place + b.place) / 2, height, group)
+        elif children:
+            nodes[number] = children[0]
+    ax.add_collection(LineCollection(lines, colors=inks, lw=1 if len(leaves) < 200 else 0.4))
+    (root,) = nodes.values()
+    ax.set(xlim=(1.03 * root.height or 1, 0), ylim=(len(leaves) - 0.5, -0.5))
+    ax.set(yticks=[], xlabel="distance")
     ax.spines[["top", "left", "right"]].set_visible(False)
     ax.locator_params(axis="x", nbins=3)
-    return np.asarray(order)
 
 
-def _sizes(found: Clustering, left: Axes, right: Axes) -> Axes:
-    sizes, counts = np.unique(np.bincount(found["cluster"]), return_counts=True)
-    left.vlines(sizes, 0, counts, FAINT)
-    left.plot(sizes, counts, "o", color=PALETTE[0], markersize=4)
-    left.set(xlabel="records in a cluster", ylabel="clusters")
-    for axis, scale, most in (
-        (left.xaxis, left.set_xscale, sizes.max()),
-        (left.yaxis, left.set_yscale, counts.max()),
-    ):
-        if most > 100:
+def _draw_sizes(ax: Axes, found: Clustering) -> None:
+    members = np.unique(found["cluster"], return_counts=True)[1]
+    sizes, counts = np.unique(members, return_counts=True)
+    ax.vlines(sizes, 0, counts, BLUE, linewidths=1)
+    ax.plot(sizes, counts, "o", color=BLUE, markersize=4)
+    ax.set(xlabel="records in a cluster", ylabel="clusters")
+    for axis, scale, values in (ax.xaxis, ax.set_xscale, sizes), (ax.yaxis, ax.set_yscale, counts):
+        if values.max() > _LOGARITHMIC:
             scale("log")
             axis.set_major_formatter("{x:,.0f}")
+            axis.set_minor_formatter("")
         else:
-            axis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
-    members = 100 * found["identity"][found["leader"] != np.arange(len(found))]
-    if len(members):
-        right.hist(members, 30, range=(min(members.min(), 99), 100), color=PALETTE[0], rwidth=0.9)
-        right.set(xlabel="identity to the representative (%)", ylabel="members")
-        right.yaxis.set_major_locator(MaxNLocator(6, integer=True))
-    else:
-        say(right, "every record is its own cluster")
-    open_frame(left, right)
-    return left
+            round_ticks(axis, 6)
+    open_frame(ax)
+
+
+def _draw_identities(ax: Axes, found: Clustering) -> None:
+    members = 100 * found["identity"][found["leader"] != _records(found)]
+    if not len(members):
+        say(ax, "every record is a representative")
+        return
+    ax.hist(members, 30, range=(min(members.min(), 99), 100), color=BLUE, rwidth=0.9)
+    ax.set(xlabel="identity to the representative (%)", ylabel="members")
+    round_ticks(ax.yaxis, 6)
+    open_frame(ax)

@@ -11,11 +11,14 @@ from matplotlib.path import Path
 
 from seqpat.core import Array
 from seqpat.core.previews import shorten
-from seqpat.hmm import HMM
-from seqpat.plot.style import INK, MUTED, PALETTE, Size, new_figure, sides, styled
+from seqpat.hmm import HMM, Fit
+from seqpat.plot.canvas import Canvas, Size, draws, split
+from seqpat.plot.style import INK, PALETTE, open_frame
 
+# As many of each as can be read in half of the figure.
 _MOST_CIRCLES, _MOST_ARROWS = 10, 14
-_MOST_SYMBOLS, _MOST_ROWS = 28, 36
+_MOST_SYMBOLS, _MOST_ROWS, _MOST_BARS = 28, 36, 84
+_MOST_LETTERS = 44  # of labels side by side; past that they stand upright
 _RADIUS = 0.3  # neighbouring states stand about 1.3 apart
 
 
@@ -110,7 +113,9 @@ def _grid(axes: Axes, values: Array, rows: list[str], columns: list[str]) -> Non
         step = -(-len(names) // _MOST_ROWS)
         axis.set_ticks(range(0, len(names), step), names[::step], size=7 if len(names) < 20 else 6)
     axes.tick_params(length=0)
-    axes.tick_params("x", labelrotation=90 if max(map(len, columns)) * len(columns) > 44 else 0)
+    axes.tick_params(
+        "x", labelrotation=90 if max(map(len, columns)) * len(columns) > _MOST_LETTERS else 0
+    )
     if len(rows) > 20 or len(columns) > 10:
         axes.figure.colorbar(image, ax=axes, aspect=30, pad=0.02).ax.tick_params(labelsize=7)
         return
@@ -138,51 +143,43 @@ def _emissions(axes: Axes, model: HMM) -> None:
         _grid(axes, table[:, fitting[-1]][..., shown].reshape(len(rows), -1), rows, symbols)
         for k in range(1, count):
             axes.axhline(k * len(contexts) - 0.5, color="white", lw=3)
-    elif count * len(shown) > 84 or count > len(PALETTE):
+    elif count * len(shown) > _MOST_BARS or count > len(PALETTE):
         _grid(axes, table[:, 0, shown], names, symbols)
     else:
-        width, places = 0.8 / count, np.arange(len(shown))
-        bars = [
-            axes.bar(
-                places + (k - (count - 1) / 2) * width, table[k, 0, shown], width, color=colour
-            )
-            for k, colour in enumerate(state_colours(count))
-        ]
-        axes.set_xticks(
-            places, symbols, rotation=90 if max(map(len, symbols)) * len(shown) > 44 else 0
-        )
-        axes.set_ylabel("Probability", color=MUTED)
-        axes.spines[["top", "right"]].set_visible(False)
-        axes.margins(y=0.1 + 0.08 * -(-count // 4))
-        axes.set_yticks([tick for tick in axes.get_yticks() if tick <= min(1, axes.get_ylim()[1])])
-        axes.legend(
-            bars, names, ncols=min(count, 4), loc="upper center", columnspacing=1, handlelength=1
-        )
+        _bars(axes, table[:, 0, shown], names, symbols)
 
 
-@styled()
+def _bars(axes: Axes, values: Array, states: list[str], symbols: list[str]) -> None:
+    count, places = len(states), np.arange(len(symbols))
+    width = 0.8 / count
+    bars = [
+        axes.bar(places + (k - (count - 1) / 2) * width, values[k], width, color=colour)
+        for k, colour in enumerate(state_colours(count))
+    ]
+    upright = max(map(len, symbols)) * len(symbols) > _MOST_LETTERS
+    axes.set_xticks(places, symbols, rotation=90 * upright)
+    axes.set_ylabel("probability")
+    open_frame(axes)
+    columns = min(count, 4)
+    axes.margins(y=0.1 + 0.08 * -(-count // columns))  # room for the legend's rows
+    axes.set_yticks([tick for tick in axes.get_yticks() if tick <= min(1, axes.get_ylim()[1])])
+    axes.legend(bars, states, ncols=columns, loc="upper center", columnspacing=1, handlelength=1)
+
+
+@draws(HMM, Fit)
 def hmm(
-    model: HMM,
+    result: HMM | Fit,
+    ax: Axes | None = None,
     *,
-    axes: tuple[Axes, Axes] | None = None,
     title: str | None = None,
     size: Size = None,
     dpi: int | None = None,
-) -> tuple[Axes, Axes]:
-    """Draw the state diagram and the emissions, and return the axes of each.
-
-    Past ten states the transitions are a grid.
-    """
-    if axes is None:
-        width, height = sides(size, 8)
-        height = height or width * (0.38 if len(model.states) <= 2 else 0.52)
-        figure = new_figure(width, height, dpi, layout="constrained")
-        figure.suptitle(
-            f"Hidden Markov model: {shorten(model.summary, 60)}" if title is None else title,
-            size=10,
-        )
-        axes = tuple(figure.subplots(1, 2))
-    left, right = axes
+) -> Axes:
+    """The state diagram beside the emissions. Past ten states the transitions are a grid."""
+    model = result.model if isinstance(result, Fit) else result
+    usual = 8, 3 if len(model.states) <= 2 else 4.2
+    heading = f"Hidden Markov model: {shorten(model.summary, 60)}"
+    left, right = split(Canvas(ax, title, size, dpi).area(usual, heading), widths=(1, 1))
     if len(model.states) <= _MOST_CIRCLES:
         _diagram(left, model)
     else:
@@ -190,4 +187,4 @@ def hmm(
         _grid(left, model.transitions, names, names)
         left.set_title("Transitions, from row to column", size=9)
     _emissions(right, model)
-    return left, right
+    return left

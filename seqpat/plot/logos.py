@@ -1,6 +1,9 @@
-"""Sequence logos: each symbol as tall as its share of its column's information."""
+"""`discover` and `find`: logos, each symbol as tall as its share of its column's information."""
 
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -10,21 +13,100 @@ from matplotlib.path import Path
 from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D
 
-from seqpat.core import DNA, PROTEIN, Alphabet, Array
-from seqpat.core.previews import shorten
-from seqpat.mining.discovery.discover import Discovery
-from seqpat.plot.panels import COLOURS, canvas, open_frame, say
-from seqpat.plot.style import INK, PALETTE, Size, styled
+from seqpat.core import DNA, PROTEIN, Array, Motif, Regions
+from seqpat.core.encoding import infer_alphabet
+from seqpat.core.previews import counted, shorten
+from seqpat.mining import Discovery
+from seqpat.plot.canvas import Canvas, Size, split, wrong_kind
+from seqpat.plot.style import (
+    BASE_COLOURS,
+    BLUE,
+    GREEN,
+    GROUP_COLOURS,
+    INK,
+    PURPLE,
+    RED,
+    open_frame,
+    round_ticks,
+    styled,
+)
 
-_BASES = {"A": PALETTE[2], "C": PALETTE[0], "G": PALETTE[4], "T": PALETTE[1]}
-_RESIDUES = {"DE": PALETTE[1], "KRH": PALETTE[0], "GSTYC": PALETTE[2], "NQ": PALETTE[6]}
+_RESIDUES = {"DE": RED, "KRH": BLUE, "GSTYC": GREEN, "NQ": PURPLE}
+"""Acidic, basic, polar and amide. The hydrophobic ones are black."""
+_MOST_LOGOS, _MOST_COLUMNS = 24, 60  # some 42 by 18 inches
+_MOST_NUMBERED = 40
+_NARROWEST = 3  # inches, for the heading; a short motif is not stretched to fill them
+_LOWEST = 1 / 200  # of the height: about a pixel
 
 
-def _colour(alphabet: Alphabet, code: int) -> str:
-    symbol = alphabet.symbols[code]
-    if alphabet == PROTEIN:
-        return next((colour for kind, colour in _RESIDUES.items() if symbol in kind), INK)
-    return _BASES[symbol] if alphabet == DNA else COLOURS[code % len(COLOURS)]
+class _Logo(NamedTuple):
+    heading: str
+    counts: Array
+    """A row for each position and a column for each symbol."""
+    symbols: Sequence[str]
+
+
+def _of_discovery(found: Discovery) -> list[_Logo]:
+    symbols = found.alphabet.symbols[: found.alphabet.definite]
+    return [
+        _Logo(f"{row['motif']}: {row['sites']:,} sites, p ≤ {row['p_value']:.0e}", counts, symbols)
+        for row, counts in zip(found, found.counts, strict=False)
+    ]
+
+
+def _matched_symbols(hits: Regions) -> tuple[list[Sequence[str]], Sequence[str]]:
+    """Each hit's text as symbols, and the symbols to count: no ambiguity codes."""
+    texts, lengths = hits["match"].tolist(), (hits["end"] - hits["start"]).tolist()
+    sites: list[Sequence[str]] = texts
+    if list(map(len, texts)) != lengths:  # words or lines, with a separator between them
+        separator = "\n" if any("\n" in text for text in texts) else " "
+        sites = [t.split(separator, n - 1) for t, n in zip(texts, lengths, strict=True)]
+    elif (alphabet := infer_alphabet("".join(texts).encode(), or_text=True)) in (DNA, PROTEIN):
+        assert alphabet is not None
+        sites, letters = [t.upper() for t in texts], "".join(alphabet.symbols[: alphabet.definite])
+        if alphabet == DNA and any("U" in site for site in sites):
+            sites, letters = [text.upper().replace("T", "U") for text in texts], "ACGU"
+        return sites, letters
+    return sites, sorted({symbol for site in sites for symbol in site})
+
+
+def _of_hits(hits: Regions) -> list[_Logo]:
+    """A logo for each pattern, the commonest first, of its sites of the commonest length."""
+    sites, symbols = _matched_symbols(hits)
+    by_pattern, logos = defaultdict(list), []
+    for pattern, site in zip(hits.get("pattern", "").tolist(), sites, strict=True):
+        by_pattern[pattern].append(site)
+    for pattern, all_sites in sorted(by_pattern.items(), key=lambda item: -len(item[1])):
+        ((length, count),) = Counter(map(len, all_sites)).most_common(1)
+        columns = zip(*(site for site in all_sites if len(site) == length), strict=True)
+        counts = np.array([[tally[s] for s in symbols] for tally in map(Counter, columns)], float)
+        which = counted(len(all_sites), "site")
+        if count < len(all_sites):
+            which = f"{count:,} of {which}, those of length {length:,}"
+        heading = f"{shorten(str(pattern), 30)}: {which}"
+        logos.append(_Logo(heading, counts.reshape(length, len(symbols)), symbols))
+    return logos
+
+
+def _logos(result: object) -> list[_Logo]:
+    if isinstance(result, Discovery):
+        return _of_discovery(result)
+    if isinstance(result, Regions) and "match" in result:
+        return _of_hits(result)
+    motifs: Sequence[Any] = result if isinstance(result, list | tuple) else [result]
+    for motif in motifs:
+        if not isinstance(motif, Motif):
+            raise wrong_kind("logo", "Discovery, Motif, a list of Motifs or find's hits", motif)
+    return [_Logo(shorten(motif.name, 50), motif.counts, motif.letters) for motif in motifs]
+
+
+def _colours(symbols: Sequence[str]) -> list[str]:
+    if set(symbols) <= set(BASE_COLOURS):
+        return [BASE_COLOURS[symbol] for symbol in symbols]
+    if set(symbols) == set(PROTEIN.symbols[: PROTEIN.definite]):
+        colours = {residue: colour for kind, colour in _RESIDUES.items() for residue in kind}
+        return [colours.get(symbol, INK) for symbol in symbols]
+    return [GROUP_COLOURS[code % len(GROUP_COLOURS)] for code in range(len(symbols))]
 
 
 @cache
@@ -40,43 +122,55 @@ def _glyph(symbol: str) -> Path:
     )
 
 
-def _draw(ax: Axes, counts: Array, alphabet: Alphabet) -> None:
-    shares = counts / counts.sum(axis=1, keepdims=True)
-    most = np.log2(max(alphabet.definite, 2))
-    bits = most + (shares * np.log2(shares.clip(1e-12))).sum(axis=1)
+def _draw(ax: Axes, drawn: _Logo) -> None:
+    counts, colours = drawn.counts[:_MOST_COLUMNS], _colours(drawn.symbols)
+    totals = counts.sum(axis=1, keepdims=True)
+    shares, most = counts / np.where(totals, totals, 1), np.log2(max(len(drawn.symbols), 2))
+    bits = most + (shares * np.log2(np.where(shares, shares, 1))).sum(axis=1)
     for column, heights in enumerate(shares * bits[:, None]):
         floor = 0.0
         for code in np.argsort(heights).tolist():
-            if (height := heights[code]) > most / 200:
+            if (height := heights[code]) > _LOWEST * most:
                 place = Affine2D().scale(0.92, 0.98 * height).translate(column + 0.54, floor)
-                glyph = _glyph(alphabet.symbols[code]).transformed(place)
-                ax.add_artist(PathPatch(glyph, color=_colour(alphabet, code), linewidth=0))
+                glyph = _glyph(drawn.symbols[code]).transformed(place)
+                ax.add_artist(PathPatch(glyph, color=colours[code], linewidth=0))
             floor += height
-    ax.set(ylim=(0, most), ylabel="bits", xticks=range(1, len(counts) + 1))
+    cut = f"; the first {_MOST_COLUMNS} positions" * (len(drawn.counts) > _MOST_COLUMNS)
+    ax.set_title(drawn.heading + cut, loc="left", size=9)
+    ax.set(ylim=(0, most), ylabel="bits")
+    ax.set_xticks(range(1, len(counts) + 1, 1 if len(counts) <= _MOST_NUMBERED else 2))
     ax.tick_params(axis="x", length=0, labelsize=7)
-    ax.locator_params(axis="y", integer=True)
+    round_ticks(ax.yaxis, 5)
     ax.spines["bottom"].set_bounds(0.5, len(counts) + 0.5)
     open_frame(ax)
 
 
 @styled()
 def logo(
-    found: Discovery,
+    result: Discovery | Motif | Sequence[Motif] | Regions,
+    ax: Axes | None = None,
     *,
     title: str | None = None,
-    ax: Axes | None = None,
     size: Size = None,
     dpi: int | None = None,
 ) -> Axes:
-    """A logo for each motif, one above the other."""
-    count, widest = max(len(found), 1), max(map(len, found.counts), default=10)
-    column = 0.28 if found.alphabet.unit == "letters" else 0.55
-    axes = canvas(ax, size, dpi, (max(1 + column * widest, 4), 1.75 * count), title, nrows=count)
-    if not len(found):
-        return say(axes[0], "no significant motif")
-    for k, (panel, counts) in enumerate(zip(axes, found.counts, strict=False)):
-        _draw(panel, counts, found.alphabet)
+    """A logo for each motif, one above the other, up to 24.
+
+    The hits of `find` give one for each pattern, of the matched text on the pattern's strand.
+    If a pattern's hits differ in length, those of the commonest length are drawn.
+    """
+    canvas, logos = Canvas(ax, title, size, dpi), _logos(result)
+    if not logos:
+        return canvas.blank("no significant motif" if isinstance(result, Discovery) else "no sites")
+    heading = f"The first {_MOST_LOGOS} of {len(logos):,}" * (len(logos) > _MOST_LOGOS)
+    logos = logos[:_MOST_LOGOS]
+    widest = min(max(len(each.counts) for each in logos), _MOST_COLUMNS)
+    lettered = all(len(symbol) == 1 for each in logos for symbol in each.symbols)
+    column = 0.28 if lettered else 0.55  # inches
+    widest = max(widest, round(_NARROWEST / column))
+    width = 1 + column * widest
+    panels = split(canvas.area((width, 1.75 * len(logos)), heading), heights=[1] * len(logos))
+    for panel, each in zip(panels, logos, strict=True):
+        _draw(panel, each)
         panel.set_xlim(0.4, widest + 0.6)
-        name, sites, chance = (found[key][k] for key in ("motif", "sites", "p_value"))
-        panel.set_title(f"{name}: {sites:,} sites, p ≤ {chance:.0e}", loc="left", size=9)
-    return axes[0]
+    return panels[0]

@@ -18,17 +18,19 @@ from seqpat.core.previews import counted
 from seqpat.dotmatrix import DotPlot
 from seqpat.dotmatrix.views import amino_acids
 from seqpat.errors import LimitError
-from seqpat.plot.frame import Side
-from seqpat.plot.scene import Scene, make_scene
-from seqpat.plot.segments import place_matches, shade_of
-from seqpat.plot.shading import LEVELS, RAMPS, Scale, ramp
+from seqpat.plot.canvas import wrong_kind
+from seqpat.plot.dots.matches import place_matches, shade_of
+from seqpat.plot.dots.scene import Scene, Side, make_scene
+from seqpat.plot.dots.shading import LEVELS, RAMPS, Scale, ramp
+from seqpat.plot.dots.tracks import Row, Tracks, features_on, pack
 from seqpat.plot.style import length_unit
-from seqpat.plot.tracks import Row, Tracks, features_on, pack
 
 LARGEST_PAGE = 20_000_000
+"""In bytes: small enough to mail."""
 MOST_RUNS = 500_000
+"""At 21 bytes each before packing, they leave room for the letters."""
 _MOST_FEATURES = 50_000  # in a row
-_MOST_CHANCE_DOTS = 3e8
+_MOST_CHANCE_DOTS = 3e8  # all the runs are listed before the longest are picked
 _SCRIPTS = ("data", "axis", "dots", "margins", "exports", "main")
 _RUN = np.dtype(
     [*((key, "<u4") for key in ("x", "y", "width", "height")), ("score", "<f4"), ("flags", "u1")]
@@ -205,6 +207,8 @@ def page(
 
     `sources` and `flags` go into the command that the page shows for plotting a view again.
     """
+    if not isinstance(result, DotPlot | Matches):
+        raise wrong_kind("page", "DotPlot or Matches", result)
     scene = make_scene(result, tracks, features, matches, dots, title)
     plot, notes = scene.dots, list[str]()
     if plot and plot.chance_dots() > _MOST_CHANCE_DOTS:
@@ -237,18 +241,19 @@ def page(
         "settings": scene.settings,
         "isSelf": scene.is_self,
         "axes": axes,
-    }
-    about |= {"notes": "\n".join(f"{note[0].upper()}{note[1:]}." for note in notes)}
-    about |= {
+        "notes": "\n".join(f"{note[0].upper()}{note[1:]}." for note in notes),
         "flags": [*flags, *["--fast"] * bool(plot and plot.sampled)],
         "typed": "--text" in flags,
     }
-    stored["about"] = _json(
-        about | _filter(plot) | _controls(scene, (runs if plot else given)["score"])
-    )
+    controls = _controls(scene, (runs if plot else given)["score"])
+    stored["about"] = _json(about | _filter(plot) | controls)
+    return _filled(scene.title, stored)
+
+
+def _filled(title: str, stored: dict[str, Any]) -> str:
     assets = files("seqpat.plot") / "assets"
     return Template((assets / "page.html").read_text("utf-8")).substitute(
-        title=html.escape(scene.title),
+        title=html.escape(title),
         style=(assets / "page.css").read_text("utf-8"),
         script="\n".join((assets / f"{name}.js").read_text("utf-8") for name in _SCRIPTS),
         data=json.dumps(stored),

@@ -4,15 +4,17 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from seqpat import dotmatrix
+from seqpat.compute import public_call
 from seqpat.core import Regions
 from seqpat.core.previews import shorten
+from seqpat.plot.canvas import Size, draws
 from seqpat.plot.dotplot import dotplot
-from seqpat.plot.style import Size, length_unit
+from seqpat.plot.style import length_unit
 from seqpat.repeats import RepeatSummary
 
-_OWN_ROWS = 3
+_OWN_ROWS = 3  # for the largest families; more would crowd out the dots
 _TIMES = "\N{MULTIPLICATION SIGN}"
-_LONGEST_MOTIF = 6
+_LONGEST_MOTIF = 6  # a microsatellite's unit is spelled out
 
 
 def _plain(regions: Regions, label: str = "") -> Regions:
@@ -47,11 +49,13 @@ def _tracks(summary: RepeatSummary) -> dict[str, Regions]:
             tracks[f"phrase {k + 1}"] = _plain(
                 phrases[k : k + 1].occurrences(), phrases["phrase"][k]
             )
-    return tracks
+    return {title: regions for title, regions in tracks.items() if len(regions)}
 
 
+@public_call
+@draws(RepeatSummary)
 def repeats(
-    summary: RepeatSummary,
+    result: RepeatSummary,
     ax: Axes | None = None,
     *,
     title: str | None = None,
@@ -61,8 +65,8 @@ def repeats(
     threads: int | None = None,
 ) -> Axes:
     """Draw the tandem arrays, and the main families or phrases, beside the self dot plot."""
-    plot = dotmatrix.dotplot(summary.sequences, seed=seed, threads=threads)
+    plot = dotmatrix.dotplot(result.sequences, seed=seed, threads=threads)
     if title is None:
-        title = f"{shorten(plot.layouts[0].title, 45)}: {summary.share:.1%} repetitive"
-    tracks = _tracks(summary)
+        title = f"{shorten(plot.layouts[0].title, 45)}: {result.share:.1%} repetitive"
+    tracks = _tracks(result)
     return dotplot(plot, ax, tracks=tracks, features=False, title=title, size=size, dpi=dpi)

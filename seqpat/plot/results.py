@@ -1,25 +1,44 @@
 """Any result's own figure."""
 
-from typing import Any
+from collections.abc import Callable
 
+import numpy as np
 from matplotlib.axes import Axes
 
-from seqpat import plot
-from seqpat.core import Result
-from seqpat.errors import DataError
-from seqpat.plot.style import Size
+import seqpat
+from seqpat.core import Regions
+from seqpat.plot.canvas import Size
 
 
-def drawer_of(result: Result) -> Any:
+def _figure_name(result: object) -> str:
+    if isinstance(name := getattr(result, "figure", None), str):
+        return name
+    if isinstance(result, np.ndarray):
+        return "heatmap"
+    if isinstance(result, list | tuple):
+        return "logo"
+    if isinstance(result, Regions) and "match" in result:
+        return "logo"
+    if isinstance(result, seqpat.evaluation.Confusion):
+        return "confusion"
+    if isinstance(result, seqpat.hmm.Fit):
+        return "hmm"
+    raise TypeError(f"{type(result).__name__} has no figure")
+
+
+def drawer_of(result: object) -> Callable[..., Axes]:
     """The function of `seqpat.plot` that draws this kind of result."""
-    if result.figure is None:
-        raise DataError(f"{type(result).__name__} has no figure; write it as a table")
-    return getattr(plot, result.figure)
+    drawer: Callable[..., Axes] = getattr(seqpat.plot, _figure_name(result))
+    return drawer
 
 
 def draw(
-    result: Result, *, title: str | None = None, size: Size = None, dpi: int | None = None
+    result: object,
+    ax: Axes | None = None,
+    *,
+    title: str | None = None,
+    size: Size = None,
+    dpi: int | None = None,
 ) -> Axes:
-    """The figure that the result's command draws. Its own function has further options."""
-    axes: Axes = drawer_of(result)(result, title=title, size=size, dpi=dpi)
-    return axes
+    """The figure that suits the result. Its own function may have further options."""
+    return drawer_of(result)(result, ax=ax, title=title, size=size, dpi=dpi)

@@ -1,35 +1,30 @@
-"""What all figures share: colours, type sizes, axes, and saving."""
+"""The look that all figures share: colours, type sizes, frames and the ticks of positions."""
 
-import re
-import sys
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
-from typing import IO, Any, TypeAlias
+from contextlib import contextmanager
+from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from seqpat.compute import log
 from seqpat.core import DNA, PROTEIN, Alphabet
-from seqpat.errors import LimitError
-from seqpat.io.files import PathLike
-from seqpat.io.writer import format_of, open_output
-
-Size: TypeAlias = float | tuple[float, float | None] | None
-"""A width, or a width and a height, in inches."""
 
 INK, MUTED, FAINT = "#222222", "#666666", "#d4d4d4"
 PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7a5195", "#999999")
 """Okabe and Ito's colour-blind-safe colours, with purple and grey for their yellow and black."""
+BLUE, RED, GREEN, PINK, ORANGE, SKY, PURPLE, GREY = PALETTE
+BROWN = "#8c6d31"
+GROUP_COLOURS = (*PALETTE[:-1], BROWN, "#000000", "#b5cf6b")
+"""Without grey, which is kept for what is in none of the groups shown."""
+BASE_COLOURS = {"A": GREEN, "C": BLUE, "G": ORANGE, "T": RED, "U": RED}
 
-DPI = 200
-LARGEST_PICTURE = 100_000_000
+MOST_SHAPES = 5000
+"""More points or boxes than this go into an SVG or a PDF as one image, to keep the file small."""
 
-_NO_GLYPH = "Glyph .* missing"
+NO_GLYPH = "Glyph .* missing"
 _STYLE: dict[Any, Any] = {
     "font.size": 8,
     "axes.titlesize": 10,
@@ -51,49 +46,35 @@ _STYLE: dict[Any, Any] = {
 @contextmanager
 def styled() -> Iterator[None]:
     """seqpat's look, for the artists made inside. Also works as a decorator."""
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", _NO_GLYPH)
-        yield
+    # Not `rc_context`, which would also undo what a notebook sets when its first figure is made.
+    before = {key: matplotlib.rcParams[key] for key in _STYLE}
+    matplotlib.rcParams.update(_STYLE)
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", NO_GLYPH)
+            yield
+    finally:
+        matplotlib.rcParams.update(before)
 
 
-def sides(size: Size, width: float) -> tuple[float, float | None]:
-    """The width, and the height if it was given."""
-    return size if isinstance(size, tuple) else (size or width, None)
+def open_frame(*axes: Axes) -> None:
+    for ax in axes:
+        ax.spines[["top", "right"]].set_visible(False)
 
 
-def new_figure(width: float, height: float, dpi: int | None = None, **options: Any) -> Figure:
-    """A figure that `plt.show()` shows if pyplot is in use, without paying to import it if not."""
-    dpi = dpi or DPI
-    if width * height * dpi**2 > LARGEST_PICTURE:
-        limit = f"{LARGEST_PICTURE // 10**6} megapixels"
-        raise LimitError(f"the picture would pass {limit}; lower `size` or `dpi`")
-    pyplot = sys.modules.get("matplotlib.pyplot")
-    figure: Figure = (pyplot.figure if pyplot else Figure)(
-        figsize=(width, height), dpi=dpi, **options
-    )
-    return figure
+def percent(share: float, _tick: object = None) -> str:
+    return f"{100 * share:.4g}%"
 
 
-def save(figure: Figure | Axes, target: PathLike | IO[bytes], *, format: str | None = None) -> None:
-    """Write a figure, or the one that the axes are on, as PNG, SVG or PDF."""
-    figure = figure[0] if isinstance(figure, tuple) else figure
-    root = figure.get_figure(root=True)
-    assert root is not None
-    if hasattr(target, "write"):
-        output: Any = nullcontext(target)
-    else:
-        format = format or format_of(target, ("png", "svg", "pdf"))
-        output = open_output(target)
-    options: dict[str | None, dict[str, Any]] = {
-        "png": {"pil_kwargs": {"compress_level": 2}},
-        "svg": {"metadata": {"Date": None}},  # the same input gives the same bytes
-        "pdf": {"metadata": {"CreationDate": None}},
-    }
-    with styled(), output as file, warnings.catch_warnings(record=True) as caught:
-        warnings.filterwarnings("always", _NO_GLYPH)
-        root.savefig(file, format=format, dpi="figure", **options.get(format, {}))
-    if format != "svg" and any(re.match(_NO_GLYPH, str(warning.message)) for warning in caught):
-        log.warning("the font lacks some characters, drawn as boxes; SVG and HTML show them")
+def marker_area(count: int) -> float:
+    """In square points: smaller as they grow many, down to what can still be seen."""
+    return min(max(3000 / count, 3), 24)
+
+
+def round_ticks(axis: Axis, most: int) -> None:
+    """Ticks at round whole numbers."""
+    axis.set_major_locator(MaxNLocator(most, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
+    axis.set_major_formatter("{x:,.0f}")
 
 
 def length_unit(alphabet: Alphabet, extent: float) -> tuple[int, str]:
@@ -107,6 +88,6 @@ def length_unit(alphabet: Alphabet, extent: float) -> tuple[int, str]:
 def position_ticks(axis: Axis, alphabet: Alphabet, extent: float, most: int = 8) -> str:
     """Put round positions on an axis, and return their unit for its label."""
     factor, unit = length_unit(alphabet, extent)
-    axis.set_major_locator(MaxNLocator(most, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
+    round_ticks(axis, most)
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value / factor + 0:,.10g}"))
     return unit

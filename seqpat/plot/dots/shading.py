@@ -10,7 +10,7 @@ from matplotlib.colors import to_rgba_array
 from matplotlib.transforms import Affine2D
 
 from seqpat.core import Array
-from seqpat.plot.margins import SMALL, boxes, inches_from, text_inches
+from seqpat.plot.dots.margins import SMALL, boxes, inches_from, text_inches
 from seqpat.plot.style import INK, MUTED
 
 STRANDS = {"+": "forward", "-": "reverse"}
@@ -25,6 +25,8 @@ WIDE_RAMPS: dict[str, tuple[str, ...]] = {
 """For pictures that are areas, not lines: there the palest shade can be paler."""
 HEAT = ("#313695", "#4575b4", "#74add1", "#abd9e9", "#fee090", "#fdae61", "#f46d43", "#a50026")
 LEVELS = 64
+"""Shades of a ramp: smooth to the eye, and those of both strands fit in a byte."""
+_ONLY_LEVEL = LEVELS * 3 // 4  # when all the scores are one
 
 
 def ramp(colours: tuple[str, ...]) -> Array:
@@ -56,7 +58,7 @@ class Scale:
 
     def levels(self, scores: Array) -> Array:
         if self.stops[0] >= self.stops[-1]:
-            return np.full(scores.shape, LEVELS * 3 // 4, np.uint8)
+            return np.full(scores.shape, _ONLY_LEVEL, np.uint8)
         places = np.linspace(0, LEVELS - 1, len(self.stops))
         return np.interp(scores, self.stops, places).round().astype(np.uint8)
 
@@ -94,6 +96,7 @@ class Key:
         transform = Affine2D().scale(shrink).translate(left, -below) + inches_from(ax, 0, 0)
         x, y = 0.0, 0.0
         place: dict[str, Any] = {"transform": transform, "clip_on": False}
+        under: dict[str, Any] = {"ha": "center", "va": "top"}
         shapes, colours = [], []
         for word in words:
             colour = INK if word in entries or word in self.plain else MUTED
@@ -104,17 +107,9 @@ class Key:
                 shapes += list(boxes(steps, np.full(LEVELS, x + bar), y - 0.035, y + 0.045))
                 shades = ramp(entries[word]) / 255
                 ticks = self.scale.ticks()
-                colours += list(shades if ticks[1:] else shades[[LEVELS * 3 // 4] * LEVELS])
+                colours += list(shades if ticks[1:] else shades[[_ONLY_LEVEL] * LEVELS])
                 for at, label in ticks:
-                    ax.text(
-                        x + at * bar,
-                        y - 0.06,
-                        label,
-                        size=6 * shrink,
-                        ha="center",
-                        va="top",
-                        **place,
-                    )
+                    ax.text(x + at * bar, y - 0.06, label, size=6 * shrink, **under, **place)
                 x += bar
             elif word in self.plain:
                 shapes += list(boxes(np.array([x]), np.array([x + 0.15]), y - 0.015, y + 0.025))

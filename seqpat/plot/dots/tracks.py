@@ -9,30 +9,28 @@ import numpy as np
 
 from seqpat.compute import log
 from seqpat.core import Array, Regions
+from seqpat.core.arrays import ragged_indices
 from seqpat.core.intervals import merged
 from seqpat.core.layout import WHOLE_RECORDS, Layout, require_fit
 from seqpat.core.previews import shorten
-from seqpat.plot.margins import Margin, boxes, text_inches
-from seqpat.plot.style import PALETTE
+from seqpat.plot.dots.margins import Label, Margin, boxes, text_inches
+from seqpat.plot.style import BROWN, GREEN, ORANGE, PINK, PURPLE, SKY
 
 Tracks: TypeAlias = Regions | Iterable[Regions] | Mapping[str, Regions]
 
-_COLOURS = (PALETTE[2], PALETTE[6], PALETTE[4], PALETTE[3], PALETTE[5], "#8c6d31")
+_COLOURS = (GREEN, PURPLE, ORANGE, PINK, SKY, BROWN)
+"""Not the blue and red of the dots."""
 _FIRST = ("gene", "CDS", "repeat_region", "mobile_element", "rRNA", "tRNA", "DOMAIN", "REPEAT")
 _PARTS_OF_GENES = (
     *("mRNA", "transcript", "exon", "intron", "prim_transcript", "precursor_RNA"),
     *("five_prime_UTR", "three_prime_UTR", "5'UTR", "3'UTR", "UTR", "start_codon", "stop_codon"),
 )
 _NOTES = (
-    "variation",
-    "old_sequence",
-    "misc_difference",
-    "unsure",
-    "conflict",
-    "CONFLICT",
-    "VARIANT",
+    *("variation", "old_sequence", "misc_difference", "unsure", "conflict"),
+    *("CONFLICT", "VARIANT"),
 )
-_MOST_ROWS, _MOST_LANES = 5, 3
+_MOST_ROWS, _MOST_OWN_ROWS, _MOST_LANES = 5, 3, 3  # more would crowd out the dots
+_MOST_PER_INCH = 60  # features that can be told apart
 _LANE, _GRAPH = 0.07, 0.3  # inches
 
 
@@ -59,7 +57,7 @@ def _kinds(regions: Regions, layouts: tuple[Layout, ...], own: bool) -> list[str
     dull |= {*_NOTES, *(_PARTS_OF_GENES if "CDS" in counts else ())} if own else set()
     kinds = [kind for kind, _ in counts.most_common() if kind not in dull]
     kinds.sort(key=lambda kind: _FIRST.index(kind) if kind in _FIRST else len(_FIRST))
-    most = 3 if own else _MOST_ROWS
+    most = _MOST_OWN_ROWS if own else _MOST_ROWS
     if not own and kinds[most:]:
         log.info("a track shows %s types of feature, so not %s", most, ", ".join(kinds[most:][:8]))
     return kinds[:most]
@@ -116,7 +114,8 @@ def pack(starts: Array, ends: Array) -> Array | None:
 def _add_features(margin: Margin, features: Regions, colour: str) -> None:
     starts, strand, base = features["start"], features["strand"], margin.depth
     ends = np.maximum(features["end"], starts + 0.005 * margin.per_inch)
-    lanes = pack(starts, features["end"]) if len(features) < 60 * margin.inches else None
+    sparse = len(features) < _MOST_PER_INCH * margin.inches
+    lanes = pack(starts, features["end"]) if sparse else None
     if lanes is None:  # too crowded to tell apart: what each strand covers
         sides = [chosen for chosen in (strand == "-", strand != "-") if chosen.any()]
         for lane, chosen in enumerate(sides):
@@ -139,10 +138,10 @@ def _add_graph(margin: Margin, scores: Regions, colour: str) -> str:
     width = margin.layout.length / columns
     firsts = np.minimum(scores["start"] // width, columns - 1).astype(int)
     counts = np.clip(np.ceil(scores["end"] / width) - firsts, 1, columns - firsts).astype(int)
-    touched = np.arange(counts.sum()) + np.repeat(firsts - (np.cumsum(counts) - counts), counts)
+    rows, steps = ragged_indices(counts)
     lows, highs = np.zeros((2, columns))
-    np.minimum.at(lows, touched, np.repeat(scores["score"], counts))
-    np.maximum.at(highs, touched, np.repeat(scores["score"], counts))
+    np.minimum.at(lows, firsts[rows] + steps, scores["score"][rows])
+    np.maximum.at(highs, firsts[rows] + steps, scores["score"][rows])
     edges = np.repeat(np.arange(columns + 1) * width, 2)[1:-1]
     heights = np.append(np.repeat(highs, 2), np.repeat(lows, 2)[::-1]) - lows.min()
     heights /= heights.max() or 1
@@ -169,9 +168,9 @@ def add_rows(margin: Margin, rows: list[Row], title_inches: float) -> None:
                 n for n in range(30, 0, -1) if text_inches(shorten(title, n)) < title_inches
             )
             offset = base + (margin.depth - base) * (k + 0.5) / len(titles)
-            style = {"color": row.colour, "before": True}
-            margin.texts.append((-0.06 * margin.per_inch, offset, shorten(title, length), style))
-        if not row.is_graph and len(features) < 60 * margin.inches:
+            start, text = -0.06 * margin.per_inch, shorten(title, length)
+            margin.texts.append(Label(start, offset, text, row.colour, "before"))
+        if not row.is_graph and len(features) < _MOST_PER_INCH * margin.inches:
             # A name is given once: the CDS under a gene, or its next exon, would only repeat it.
             labels, lengths = features["label"], features["end"] - features["start"]
             ranking = np.argsort(-lengths, kind="stable")

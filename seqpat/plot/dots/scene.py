@@ -2,12 +2,33 @@
 
 from dataclasses import dataclass
 
-from seqpat.core import DNA, Matches
+from seqpat.core import DNA, Alphabet, Matches, SequenceSet
+from seqpat.core.layout import Layout
 from seqpat.core.previews import counted, shorten
 from seqpat.dotmatrix import DotPlot
-from seqpat.plot.frame import Side
-from seqpat.plot.segments import layouts_of
-from seqpat.plot.tracks import Row, Tracks, track_rows
+from seqpat.plot.dots.matches import layouts_of
+from seqpat.plot.dots.tracks import Row, Tracks, track_rows
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    """One axis: its records, and their symbols if they are at hand."""
+
+    layout: Layout
+    alphabet: Alphabet
+    sequences: SequenceSet | None = None
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        return self.layout.origin + 0.5, self.layout.origin + self.layout.length + 0.5
+
+    def symbols(self) -> list[str]:
+        assert self.sequences is not None
+        spelling = self.sequences.spelling
+        tokens = (
+            spelling.decode().upper() if spelling else self.alphabet.tokens(self.sequences.codes)
+        )
+        return [shorten(token, 14) for token in tokens]
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,24 +2,24 @@
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
+from matplotlib.ticker import FuncFormatter, NullFormatter
 
 from seqpat.core import Array
 from seqpat.core.previews import shorten
 from seqpat.evaluation import Matching
-from seqpat.plot.evaluate import axes_or_new, percent
-from seqpat.plot.style import FAINT, INK, MUTED, PALETTE, Size, new_figure, sides, styled
+from seqpat.plot.canvas import Canvas, Size, draws, split
+from seqpat.plot.style import BLUE, FAINT, INK, MUTED, RED, open_frame, percent, round_ticks
 
-_GENUINE, _IMPOSTOR = PALETTE[:2]
-_BINS, _POINTS = 80, 600
+_GENUINE, _IMPOSTOR = BLUE, RED
+_BINS, _POINTS = 80, 600  # at most, of a histogram; and of a curve, about one for each pixel
+_MOST_RANKS = 20
 
 
-def _plain(ax: Axes | None, title: str, x: str, y: str) -> Axes:
-    ax = axes_or_new(ax)
+def _panel(canvas: Canvas, title: str, x: str, y: str) -> Axes:
+    ax = canvas.axes((4.5, 3.6))
     ax.set(xlabel=shorten(x, 55), ylabel=y)
-    ax.set_title(title, loc="left", size=9)
-    ax.spines[["top", "right"]].set_visible(False)
+    ax.set_title(canvas.heading(title), loc="left", size=9)
+    open_frame(ax)
     return ax
 
 
@@ -43,15 +43,24 @@ def _mark_criterion(ax: Axes, found: Matching, level: float) -> None:
     ax.axvline(criterion.threshold, color=INK, linewidth=0.8, linestyle="--", label=name)
 
 
-@styled()
-def distributions(found: Matching, *, level: float = 0.001, ax: Axes | None = None) -> Axes:
+@draws(Matching)
+def distributions(
+    result: Matching,
+    ax: Axes | None = None,
+    *,
+    level: float = 0.001,
+    title: str | None = None,
+    size: Size = None,
+    dpi: int | None = None,
+) -> Axes:
     """Histograms of the genuine and the impostor scores, their Gaussians, and the criterion."""
-    freedom = found.degrees_of_freedom
-    title = f"d' {found.d_prime:.3g}" + f", {freedom:,.0f} degrees of freedom" * (freedom > 0)
-    ax, edges, top = _plain(ax, title, found.label, "density"), _edges(found), 0.0
+    freedom = result.degrees_of_freedom
+    heading = f"d' {result.d_prime:.3g}" + f"; {freedom:,.0f} degrees of freedom" * (freedom > 0)
+    ax = _panel(Canvas(ax, title, size, dpi), heading, result.label, "density")
+    edges, top = _edges(result), 0.0
     grid = np.linspace(edges[0], edges[-1], _POINTS)
-    kinds = ("genuine", found.genuine, _GENUINE), ("impostor", found.impostor, _IMPOSTOR)
-    for (name, scores, colour), fit in zip(kinds, found.fits, strict=True):
+    kinds = ("genuine", result.genuine, _GENUINE), ("impostor", result.impostor, _IMPOSTOR)
+    for (name, scores, colour), fit in zip(kinds, result.fits, strict=True):
         heights = np.histogram(scores, edges, density=True)[0]
         ax.stairs(
             heights, edges, fill=True, color=colour, alpha=0.4, label=f"{len(scores):,} {name}"
@@ -59,7 +68,7 @@ def distributions(found: Matching, *, level: float = 0.001, ax: Axes | None = No
         if fit.stdev:
             ax.plot(grid, list(map(fit.pdf, grid)), color=colour, linewidth=1)
         top = max(top, heights.max())
-    _mark_criterion(ax, found, level)
+    _mark_criterion(ax, result, level)
     ax.set_ylim(0, 1.4 * top)
     ax.set_yticks([])
     ax.legend(loc="best", fontsize=7, frameon=True, edgecolor="none", framealpha=0.85)
@@ -79,28 +88,46 @@ def _rate_axis(ax: Axes, which: str, found: Matching) -> None:
     ax.grid(color=FAINT, linewidth=0.5)
 
 
-@styled()
-def error_rates(found: Matching, *, level: float = 0.001, ax: Axes | None = None) -> Axes:
+@draws(Matching)
+def error_rates(
+    result: Matching,
+    ax: Axes | None = None,
+    *,
+    level: float = 0.001,
+    title: str | None = None,
+    size: Size = None,
+    dpi: int | None = None,
+) -> Axes:
     """The false accept and the false reject rate at each threshold."""
-    ax = _plain(ax, f"equal error rate {percent(found.equal_error_rate)}", "threshold", "")
-    edges = _edges(found)
+    heading = f"equal error rate {percent(result.equal_error_rate)}"
+    ax = _panel(Canvas(ax, title, size, dpi), heading, "threshold", "")
+    edges = _edges(result)
     thresholds = np.linspace(edges[0], edges[-1], _POINTS)
-    accept, reject = np.array(list(map(found.rates, thresholds))).T
+    accept, reject = np.array(list(map(result.rates, thresholds))).T
     ax.plot(thresholds, reject, color=_GENUINE, linewidth=1.2, label="false reject")
     ax.plot(thresholds, accept, color=_IMPOSTOR, linewidth=1.2, label="false accept")
     ax.legend(loc="best", fontsize=7, frameon=True, edgecolor="none", framealpha=0.85)
-    _mark_criterion(ax, found, level)
-    _rate_axis(ax, "y", found)
+    _mark_criterion(ax, result, level)
+    _rate_axis(ax, "y", result)
     return ax
 
 
-@styled()
-def roc(found: Matching, *, level: float = 0.001, ax: Axes | None = None) -> Axes:
+@draws(Matching)
+def roc(
+    result: Matching,
+    ax: Axes | None = None,
+    *,
+    level: float = 0.001,
+    title: str | None = None,
+    size: Size = None,
+    dpi: int | None = None,
+) -> Axes:
     """The share of genuine pairs accepted against that of impostors, beside chance."""
-    ax = _plain(ax, f"ROC, area {found.auc:.4f}", "impostors accepted", "genuine pairs accepted")
-    _rate_axis(ax, "x", found)
+    canvas, heading = Canvas(ax, title, size, dpi), f"ROC, area {result.auc:.4f}"
+    ax = _panel(canvas, heading, "impostors accepted", "genuine pairs accepted")
+    _rate_axis(ax, "x", result)
     grid = np.geomspace(ax.get_xlim()[0], 1, _POINTS)
-    hits = np.interp(grid, found.roc["false_accept"], 1 - found.roc["false_reject"])
+    hits = np.interp(grid, result.roc["false_accept"], 1 - result.roc["false_reject"])
     ax.plot(grid, grid, color=MUTED, linewidth=0.6, linestyle=":")
     ax.plot(grid, hits, color=_GENUINE, linewidth=1.2)
     ax.axvline(level, color=INK, linewidth=0.8, linestyle="--")
@@ -109,40 +136,50 @@ def roc(found: Matching, *, level: float = 0.001, ax: Axes | None = None) -> Axe
     return ax
 
 
-@styled()
-def cumulative_match(found: Matching, *, ax: Axes | None = None) -> Axes:
+@draws(Matching)
+def cumulative_match(
+    result: Matching,
+    ax: Axes | None = None,
+    *,
+    title: str | None = None,
+    size: Size = None,
+    dpi: int | None = None,
+) -> Axes:
     """The share of records whose own label is among the first so many."""
-    curve = found.cumulative_match
+    curve = result.cumulative_match
     first = f"cumulative match, {curve['identified'][0]:.1%} at rank 1"
-    ax = _plain(ax, first, "rank of the right label", "records identified")
-    shown = np.pad(curve["identified"], (0, max(0, 5 - len(curve))), "edge")[:20]
+    ax = _panel(
+        Canvas(ax, title, size, dpi), first, "rank of the right label", "records identified"
+    )
+    shown = np.pad(curve["identified"], (0, max(0, 5 - len(curve))), "edge")[:_MOST_RANKS]
     ax.plot(np.arange(len(shown)) + 1, shown, "o-", color=_GENUINE, linewidth=1.2, markersize=3)
     low = min(shown[0], 0.98)
     ax.set(xlim=(0.5, len(shown) + 0.5), ylim=(low - 0.1 * (1 - low), 1 + 0.04 * (1 - low)))
-    ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
+    round_ticks(ax.xaxis, 10)
     ax.yaxis.set_major_formatter(percent)
     ax.grid(color=FAINT, linewidth=0.5)
     return ax
 
 
-@styled()
+@draws(Matching)
 def matching(
-    found: Matching,
+    result: Matching,
+    ax: Axes | None = None,
     *,
     level: float = 0.001,
     title: str | None = None,
     size: Size = None,
     dpi: int | None = None,
-) -> Figure:
+) -> Axes:
     """All the panels that the scores allow."""
-    width, height = sides(size, 7.5)
-    figure = new_figure(width, height or 0.76 * width, dpi, layout="constrained")
-    ranked = found.ranks is not None
-    panels = figure.subplot_mosaic("ab;cd" if ranked else "aa;bc")
-    for key, draw in zip("abc", (distributions, error_rates, roc), strict=True):
-        draw(found, level=level, ax=panels[key])
-    if ranked:
-        cumulative_match(found, ax=panels["d"])
-    if title:
-        figure.suptitle(title, size=11)
-    return figure
+    area = Canvas(ax, title, size, dpi).area((7.5, 5.7))
+    if result.ranks is None:
+        first, below = split(area, heights=(1, 1))
+        split(first)  # a grid of its own, like the row below
+        second, third = split(below, widths=(1, 1))
+    else:
+        first, second, third, fourth = split(area, widths=(1, 1), heights=(1, 1))
+        cumulative_match(result, fourth)
+    error_rates(result, second, level=level)
+    roc(result, third, level=level)
+    return distributions(result, first, level=level)

@@ -7,7 +7,7 @@ from bisect import bisect
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from matplotlib import font_manager
@@ -18,10 +18,22 @@ from matplotlib.transforms import Affine2D, ScaledTranslation, Transform, blende
 from seqpat.core import Array
 from seqpat.core.layout import Layout
 from seqpat.core.previews import shorten
-from seqpat.plot.style import INK, PALETTE
+from seqpat.plot.style import INK, MOST_SHAPES, PURPLE
 
 SMALL = 6.5  # points
 LINE = 0.115  # inches for a line of small type
+_MOST_TRIED, _MOST_LABELS = 3000, 150  # in a row; more never fit, and take time to measure
+
+Edge: TypeAlias = Literal["top", "bottom", "right"]
+
+
+class Label(NamedTuple):
+    position: float
+    offset: float
+    text: str
+    colour: str = INK
+    lie: Literal["along", "across", "before"] = "along"
+    """Along the axis, across it, or before its start as a row's title."""
 
 
 @cache
@@ -37,7 +49,7 @@ def text_inches(text: str, size: float = SMALL) -> float:
     return sum(map(_advance, text)) * size / 72
 
 
-def without_overlap(spans: Iterable[tuple[int, float, float]], most: int = 150) -> list[int]:
+def without_overlap(spans: Iterable[tuple[int, float, float]]) -> list[int]:
     """Of (key, start, end) in order of importance, the keys of those that touch no earlier one."""
     borders: list[float] = []
     kept = []
@@ -46,7 +58,7 @@ def without_overlap(spans: Iterable[tuple[int, float, float]], most: int = 150) 
         if slot % 2 == 0 and (slot == len(borders) or end <= borders[slot]):
             borders[slot:slot] = start, end
             kept.append(key)
-            if len(kept) == most:
+            if len(kept) == _MOST_LABELS:
                 break
     return kept
 
@@ -68,12 +80,11 @@ class Margin:
     layout: Layout
     inches: float
     """The length of the axis."""
-    side: str
-    """`top`, `bottom` or `right`."""
+    side: Edge
     depth: float = 0
-    shapes: list[tuple[Array, Any]] = field(default_factory=list)
+    shapes: list[tuple[Array, str]] = field(default_factory=list)
     """Polygons and their colour."""
-    texts: list[tuple[float, float, str, dict[str, Any]]] = field(default_factory=list)
+    texts: list[Label] = field(default_factory=list)
 
     @property
     def per_inch(self) -> float:
@@ -81,7 +92,7 @@ class Margin:
 
     def label(self, labels: Array, middles: Array, ranking: Array, *, across: bool = False) -> None:
         """Add a row of the labels that fit without touching, tried in the order of `ranking`."""
-        ranking = ranking[labels[ranking] != ""][:3000]
+        ranking = ranking[labels[ranking] != ""][:_MOST_TRIED]
         texts = {k: shorten(str(labels[k]), 24) for k in ranking.tolist()}
         places = {}
         for k, text in texts.items():
@@ -89,10 +100,9 @@ class Margin:
             centre = middles[k] if across else min(max(middles[k], half), self.layout.length - half)
             places[k] = centre - half, centre + half
         if kept := without_overlap((k, *place) for k, place in places.items()):
-            style = {"color": INK, "across": across}
-            self.texts += [
-                (sum(places[k]) / 2, self.depth + 0.02 * across, texts[k], style) for k in kept
-            ]
+            for k in kept:
+                label = Label(sum(places[k]) / 2, self.depth + 0.02 * across, texts[k])
+                self.texts.append(label._replace(lie="across") if across else label)
             self.depth += max(text_inches(texts[k]) for k in kept) + 0.06 if across else LINE - 0.02
 
     def name_records(self) -> None:
@@ -102,10 +112,10 @@ class Margin:
         if flipped.any():
             self.depth += 0.03
             marks = boxes(starts[flipped], ends[flipped], self.depth, self.depth + 0.05)
-            self.shapes.append((marks, PALETTE[6]))
+            self.shapes.append((marks, PURPLE))
             self.depth += 0.06
         if len(layout.names) > 1:
-            longest = np.argsort(-layout.lengths, kind="stable")[:3000]
+            longest = np.argsort(-layout.lengths, kind="stable")[:_MOST_TRIED]
             longest = longest[layout.lengths[longest] > 0.004 * self.per_inch]  # about a pixel
             names = np.array(layout.names, object)
             room = layout.lengths[longest[:8]] / self.per_inch
@@ -123,13 +133,17 @@ class Margin:
         transform = blended_transform_factory(*[along, away][order])
         for polygons, colour in self.shapes:
             shapes = PolyCollection(polygons[..., order], facecolors=colour, linewidths=0)  # type: ignore[arg-type]
-            shapes.set(transform=transform, clip_on=False, rasterized=len(polygons) > 5000)
+            shapes.set(transform=transform, clip_on=False, rasterized=len(polygons) > MOST_SHAPES)
             ax.add_collection(shapes, autolim=False)
-        for position, offset, text, style in self.texts:
-            options = {"fontsize": SMALL, "color": style["color"], "rotation_mode": "anchor"}
-            if style.get("across"):
+        for position, offset, text, colour, lie in self.texts:
+            options: dict[str, Any] = {
+                "fontsize": SMALL,
+                "color": colour,
+                "rotation_mode": "anchor",
+            }
+            if lie == "across":
                 options |= {"ha": "left", "va": "center", "rotation": 0 if upright else 90 * sign}
-            elif style.get("before"):
+            elif lie == "before":
                 options |= {"ha": "right", "va": "center", "rotation": 90 * upright}
                 position -= 0.15 * self.per_inch * upright  # under the last tick label of x
             else:

@@ -11,6 +11,7 @@ from PIL import Image
 
 import seqpat
 from benchmarks.datasets import DATA, program
+from seqpat.core.previews import shorten
 from tests.dotmatrix.naive import random_dna, reverse_complement
 
 sync_api = pytest.importorskip("playwright.sync_api")
@@ -157,7 +158,7 @@ def test_names_stay_text(visit, rng):
     tab.mouse.click(*point(tab, 150, 150))
     expect(tab.locator("#pair-title")).to_contain_text(name)
     assert (tab.title(), tab.locator("img").count()) == (
-        f"{seqpat.plot.style.shorten(name, 45)} against itself",
+        f"{shorten(name, 45)} against itself",
         0,
     )
     assert f"a.fa:{name}:1-300" in shlex.split(tab.locator("#command").text_content())

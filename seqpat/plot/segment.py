@@ -1,0 +1,101 @@
+"""The composition of each segment, along the sequence."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.patches import Patch
+
+from seqpat.core import DNA, Array, SequenceSet
+from seqpat.core.arrays import count_codes
+from seqpat.core.intervals import in_buffer
+from seqpat.core.layout import Layout
+from seqpat.core.previews import counted, shorten
+from seqpat.mining import Segments
+from seqpat.plot.canvas import Canvas, Size, draws, split
+from seqpat.plot.positions import position_axis, spans_of
+from seqpat.plot.style import BASE_COLOURS, FAINT, GROUP_COLOURS, INK, open_frame
+
+_MOST_SYMBOLS = 7  # the colour-blind-safe colours
+_MOST_BORDERS = 100  # more would hide the colours
+_MOST_WINDOWS, _SHORTEST_WINDOW = 600, 100  # finer windows of GC content show only noise
+
+
+def _shares(records: SequenceSet, starts: Array, ends: Array) -> Array:
+    """A row for each stretch of the buffer: the share of each definite symbol."""
+    alphabet, pieces = records.alphabet, map(slice, starts, ends)
+    counts = np.array([count_codes(records.codes[piece], len(alphabet)) for piece in pieces])
+    totals = counts[:, : alphabet.definite].sum(axis=1, keepdims=True)
+    return np.asarray(counts[:, : alphabet.definite] / np.where(totals, totals, np.nan))
+
+
+def _steps(values: Array, spans: Array) -> tuple[Array, Array]:
+    """The values and edges for `stairs`, with nothing between spans that do not touch."""
+    edges = np.unique(spans)
+    steps = np.full(len(edges) - 1, np.nan)
+    steps[edges.searchsorted(spans[0])] = values
+    return steps, edges
+
+
+def _telling_symbols(shares: Array, lengths: Array) -> Array:
+    """Those whose share varies most between the segments."""
+    variation = lengths @ (shares - np.average(shares, 0, lengths)) ** 2
+    ranked = np.lexsort((-shares.sum(axis=0), -variation.round(9)))
+    return np.sort(ranked[: min(_MOST_SYMBOLS, np.count_nonzero(shares.any(axis=0)))])
+
+
+def _draw_composition(ax: Axes, found: Segments) -> None:
+    records, spans = found.sequences, spans_of(found, found.sequences)
+    shares = np.nan_to_num(_shares(records, *in_buffer(records, found)))
+    shown = _telling_symbols(shares, spans[1] - spans[0])
+    symbols = [shorten(records.alphabet.symbols[code], 20) for code in shown]
+    colours = [BASE_COLOURS[s] for s in symbols] if records.alphabet == DNA else GROUP_COLOURS
+    layers = list(zip(symbols, shares.T[shown], colours, strict=False))
+    if (rest := np.delete(shares, shown, axis=1).sum(axis=1)).any():
+        layers.append(("other", rest, FAINT))
+    floor = np.zeros(len(np.unique(spans)) - 1)
+    for _, heights, colour in layers:
+        steps, edges = _steps(heights, spans)
+        top = floor + np.nan_to_num(steps)
+        ax.stairs(top, edges, baseline=floor, fill=True, color=colour, linewidth=0)
+        floor = top
+    if len(found) <= _MOST_BORDERS:
+        ax.vlines(np.intersect1d(*spans), 0, 1, "white", linewidths=0.8)
+    ax.set(ylim=(0, 1), ylabel="share")
+    keys, names = [Patch(color=c) for _, _, c in layers], [name for name, _, _ in layers]
+    ax.legend(keys[::-1], names[::-1], loc="upper left", bbox_to_anchor=(1, 1), handlelength=1)
+
+
+def _draw_gc(ax: Axes, found: Segments) -> None:
+    records, length = found.sequences, len(found.sequences.codes)
+    count = min(_MOST_WINDOWS, max(length // _SHORTEST_WINDOW, 1))
+    edges = np.linspace(0, length, count + 1).astype(int)
+    gc = _shares(records, edges[:-1], edges[1:])[:, DNA.encode("GC")].sum(axis=1)
+    ax.stairs(100 * gc, edges + Layout.of(records).origin, baseline=None, color="#b0b0b0", lw=0.6)
+    steps = _steps(100 * found["gc"], spans_of(found, records))
+    ax.stairs(*steps, baseline=None, color=INK, lw=1.2 if len(found) <= _MOST_BORDERS else 0.5)
+    ax.set_ylabel("GC (%)")
+    ax.tick_params(labelbottom=False)
+    open_frame(ax)
+
+
+@draws(Segments)
+def segmentation(
+    result: Segments,
+    ax: Axes | None = None,
+    *,
+    title: str | None = None,
+    size: Size = None,
+    dpi: int | None = None,
+) -> Axes:
+    """The composition of each segment; for DNA, under its GC content beside that of windows."""
+    canvas, heading = Canvas(ax, title, size, dpi), counted(len(result), "segment")
+    if not len(result):
+        return canvas.blank("no segments")
+    if result.sequences.alphabet == DNA:
+        above, ax = split(canvas.area((9, 4), heading), heights=(1, 1), main=1)
+        above.sharex(ax)
+        _draw_gc(above, result)
+    else:
+        ax = canvas.panel((9, 2.8), heading)
+    position_axis(ax, result.sequences)
+    _draw_composition(ax, result)
+    return ax
