@@ -1,6 +1,6 @@
-"""Kernel: which of a query's words its nearest records lack, and which they lack together."""
+"""Kernel: which of a query's k-mers its nearest records lack, and which they lack together."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -22,6 +22,8 @@ from seqpat.compute.simd import (
     wide,
 )
 from seqpat.core import Array
+from seqpat.kmers import KmerRows
+from seqpat.kmers.postings import Postings, list_of
 
 WIDTH = 32
 """The neighbours of one query: a whole number of registers of any size."""
@@ -31,10 +33,17 @@ _ROW = 2 * WIDTH  # the records that are no neighbours all write to the second h
 _AHEAD = 4
 
 
+class _Scratch(NamedTuple):
+    places: Array
+    """Each record's place among the query's neighbours, or WIDTH."""
+    marks: Array
+    """A row for each k-mer of a block: the root of its weight, for each neighbour that lacks it."""
+
+
 def lacking_together(
-    rows: Any, queries: Array, nearest: Array, index: Any, absent: Array
+    rows: KmerRows, queries: Array, nearest: Array, index: Postings, absent: Array
 ) -> tuple[Array, Array]:
-    """For each query, the weight of its words that each two of its `nearest` lack, and of all.
+    """For each query, the weight of its k-mers that each two of its `nearest` lack, and of all.
 
     A row of `nearest` holds up to WIDTH distinct records; what -1 gives is of no use. `absent`
     has a bit set for each zero of the index's dense rows, and so stays in the cache.
@@ -43,24 +52,28 @@ def lacking_together(
     records = np.full((len(queries), WIDTH), -1, np.int32)
     records[:, :count] = nearest
     out, totals = np.zeros((len(queries), WIDTH, WIDTH), np.float32), np.zeros(len(queries))
-    room = np.full(index.dense.shape[1], WIDTH, np.uint8), aligned(_BLOCK * _ROW, np.float32)
-    _sum_products(tuple(rows), queries, records, (index, absent), room, (out, totals))
+    places = np.full(index.dense.shape[1], WIDTH, np.uint8)
+    scratch = _Scratch(places, aligned(_BLOCK * _ROW, np.float32))
+    _sum_products(rows, queries, records, index, absent, scratch, out, totals)
     return out[:, :count, :count], totals
 
 
 @piece
-def _mark(word: int, root: Any, tables: Any, chosen: Any, room: Any, row: int) -> bool:
-    """Write `root` for each neighbour that lacks the word, and say whether any may."""
-    (index, absent), (places, marks) = tables, room
+def _mark(
+    kmer: int, root: float, index: Postings, absent: Array, chosen: Any, scratch: _Scratch, row: int
+) -> bool:
+    """Write `root` for each neighbour that lacks the k-mer, and say whether any may."""
+    places, marks = scratch
     roots = splat(wide(marks, _REGISTERS), root)
-    dense = at(index.dense_rows, word)
+    dense = at(index.dense_rows, kmer)
     if dense >= 0:
         lacks = gather_lanes(absent[dense], chosen >> 5) >> (chosen & 31) & 1
         store(marks, row, convert(lacks, marks) * roots)
         return bool(anywhere(lacks > 0))
     store(marks, row, roots)
-    for holder in range(at(index.starts, word), at(index.starts, word + 1)):
-        put(marks, row + at(places, at(index.columns, holder)), 0)
+    start, end = list_of(index, kmer)
+    for holder in range(start, end):
+        put(marks, row + at(places, at(index.holders, holder)), 0)
     return True
 
 
@@ -80,10 +93,16 @@ def _add_products(marks: Array, end: int, out: Array, first: int) -> None:
 
 @bare_kernel
 def _sum_products(
-    rows: Any, queries: Array, nearest: Array, tables: Any, room: Any, sums: Any
+    rows: KmerRows,
+    queries: Array,
+    nearest: Array,
+    index: Postings,
+    absent: Array,
+    scratch: _Scratch,
+    out: Array,
+    totals: Array,
 ) -> None:
-    (offsets, words, weights), (places, marks), (out, totals) = rows, room, sums
-    index = tables[0]
+    (offsets, kmers, weights), (places, marks) = rows, scratch
     for k in range(len(queries)):
         for j in range(WIDTH):
             if at(nearest, k * WIDTH + j) >= 0:
@@ -91,10 +110,12 @@ def _sum_products(
         chosen = load(nearest, k * WIDTH, wide(nearest, _REGISTERS))
         chosen, row, last = maximum(chosen, 0), 0, at(offsets, at(queries, k) + 1)
         for entry in range(at(offsets, at(queries, k)), last):
-            prefetch(index.columns, at(index.starts, at(words, min(entry + _AHEAD, last - 1))))
+            soon = at(kmers, min(entry + _AHEAD, last - 1))
+            prefetch(index.holders, list_of(index, soon)[0])
             weight = at(weights, entry)
             put(totals, k, at(totals, k) + weight)
-            row += _ROW * _mark(at(words, entry), np.sqrt(weight), tables, chosen, room, row)
+            root = np.sqrt(weight)
+            row += _ROW * _mark(at(kmers, entry), root, index, absent, chosen, scratch, row)
             if row == _BLOCK * _ROW or entry == last - 1:
                 _add_products(marks, row, out, k * WIDTH * WIDTH)
                 row = 0

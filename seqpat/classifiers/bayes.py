@@ -1,4 +1,4 @@
-"""Bayes' rule with a simple model of each class: by word, or Gaussian."""
+"""Bayes' rule with a simple model of each class: by k-mer, or Gaussian."""
 
 import math
 
@@ -22,7 +22,7 @@ class Generative(Learner):
 
 
 class WordBayes(Generative):
-    """Words are independent draws. A class's counts are smoothed with those of all classes."""
+    """K-mers are independent draws. A class's counts are smoothed with those of all classes."""
 
     by_composition = True
 
@@ -34,12 +34,12 @@ class WordBayes(Generative):
         from scipy.sparse import csr_array
 
         self.label = f"naive Bayes on {self.settings.word}-mers"
-        self.words = self._count(self.records)
+        self.kmers = self._count(self.records)
         count = len(self.members)
         belongs = csr_array((np.ones(count), (self.members, np.arange(count))))
-        table = (belongs @ self.words.to_scipy()).T.tocsr()
+        table = (belongs @ self.kmers.to_scipy()).T.tocsr()
         sizes, overall = table.sum(axis=0), table.sum(axis=1)
-        # Witten and Bell's rule: expect new words as often as they have been met.
+        # Witten and Bell's rule: expect new k-mers as often as they have been met.
         self.unseen = math.log((len(overall) + 1) / (overall.sum() + len(overall) + 1))
         self.common = np.log(overall / (overall.sum() + len(overall) + 1))
         strength = np.bincount(table.indices, minlength=len(sizes)).mean() + 1
@@ -48,11 +48,11 @@ class WordBayes(Generative):
         )
         self.table = table.toarray() if math.prod(table.shape) <= _LARGEST_DENSE else table
         self.each_word = np.log(strength / (sizes + strength))
-        self.unseen -= self.words.k * math.log(max(self.records.alphabet.definite, 2))
+        self.unseen -= self.kmers.k * math.log(max(self.records.alphabet.definite, 2))
 
     def evidence(self, queries: SequenceSet) -> Evidence:
-        words = self._count(queries)
-        sizes, rows = words.sums(words.counts), words.like(self.words).to_scipy()
+        kmers = self._count(queries)
+        sizes, rows = kmers.sums(kmers.counts), kmers.like(self.kmers).to_scipy()
         gains, seen = rows @ self.table, rows.sum(axis=1)
         likelihoods = gains if isinstance(gains, np.ndarray) else gains.toarray()
         likelihoods += (rows @ self.common + (sizes - seen) * self.unseen)[:, None]

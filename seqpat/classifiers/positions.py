@@ -10,6 +10,7 @@ from seqpat.classifiers.records import common_length
 from seqpat.compute import require_memory
 from seqpat.core import Array, SequenceSet
 from seqpat.errors import DataError
+from seqpat.kmers import Coder
 
 _STRENGTHS = 2, 8, 32, 128, 10_000
 """How many records' worth the prior may be, from classes that differ wholly to not at all."""
@@ -32,15 +33,8 @@ def symbol_grid(records: SequenceSet, length: int) -> Array:
     return np.asarray(np.minimum(grid, records.alphabet.definite))
 
 
-def _words(grid: Array, symbols: int, length: int) -> Array:
-    """The number of the word that starts at each position; one past the last if it is not known."""
-    windows = np.lib.stride_tricks.sliding_window_view(grid, length, axis=1)
-    numbers = windows @ symbols ** np.arange(length)[::-1]
-    return np.asarray(np.where((windows < symbols).all(axis=2), numbers, symbols**length))
-
-
 def _counts(grid: Array, members: Array, kinds: int) -> Array:
-    """By class, position and kind of symbol or word."""
+    """By class, position and kind of symbol or k-mer."""
     length, width = grid.shape[1], kinds + 1
     shape = int(members.max()) + 1, length, width
     require_memory(80 * math.prod(shape), "counting by position", "use `positions=False`")
@@ -114,7 +108,7 @@ class PositionBayes(Generative):
 class Sites(PositionBayes):
     """Naive Bayes by position, averaged with three models of what it cannot see.
 
-    One has each symbol depend on the one before. One counts short words that may slip by two
+    One has each symbol depend on the one before. One counts short k-mers that may slip by two
     positions. One is kernel ridge regression on the share of positions that match, each weighed by
     what it says about the class: it finds features that only count together.
     """
@@ -126,17 +120,20 @@ class Sites(PositionBayes):
         grid, symbols = self._grid(self.records), self.symbols
         if self.length < 3:
             raise DataError("`method='sites'` needs at least 3 positions; use `method='bayes'`")
-        pairs = _counts(_words(grid, symbols, 2), self.members, symbols**2)
+        pairs = _counts(self._kmers(grid, 2), self.members, symbols**2)
         shape = *pairs.shape[:2], symbols, symbols
         following = _shrunk(pairs.reshape(shape), self.frequencies[:, 1:, None], 2)
         self.pairs = _log_table(following.reshape(pairs.shape))
-        self.word = 3 if symbols <= 4 else 1
-        exact = _counts(_words(grid, symbols, self.word), self.members, symbols**self.word)
+        self.k = 3 if symbols <= 4 else 1
+        exact = _counts(self._kmers(grid, self.k), self.members, symbols**self.k)
         padded, span = np.pad(exact, ((0, 0), (_SLACK, _SLACK), (0, 0))), exact.shape[1]
         near = (1 - np.abs(np.arange(-_SLACK, _SLACK + 1)) / (_SLACK + 1)).tolist()
         loose = np.sum([share * padded[:, k : k + span] for k, share in enumerate(near)], axis=0)
         self.loose = _log_table(_shares(loose + loose.shape[2] * _shares(loose.sum(axis=0) + 1)))
         self._learn_kernel(grid)
+
+    def _kmers(self, grid: Array, k: int) -> Array:
+        return Coder.of(self.records.alphabet, k).numbers(grid)
 
     def _learn_kernel(self, grid: Array) -> None:
         from scipy.linalg import cho_factor, cho_solve
@@ -165,8 +162,8 @@ class Sites(PositionBayes):
     def evidence(self, queries: SequenceSet) -> Evidence:
         plain, grid = super().evidence(queries), self._grid(queries)
         single = plain.terms[..., 0] - self.log_shares
-        paired = self.table[0, grid[:, 0]] + _sum_over(self.pairs, _words(grid, self.symbols, 2))
-        loose = _sum_over(self.loose, _words(grid, self.symbols, self.word)) / self.word
+        paired = self.table[0, grid[:, 0]] + _sum_over(self.pairs, self._kmers(grid, 2))
+        loose = _sum_over(self.loose, self._kmers(grid, self.k)) / self.k
         runs = np.split(grid, range(1024, len(grid), 1024))
         fitted = np.vstack([self._kernel(run) @ self.coefficients for run in runs])
         scores = (2 * single + 2 * paired + loose) / 5 + self.log_shares

@@ -18,13 +18,16 @@ from seqpat.distance.rows import column_scales
 from seqpat.errors import DataError, OptionError
 from seqpat.kmers import KmerCounts, count_kmers, longest_kmer
 
-MOST_WORDS = 4096
+_MOST_KMERS = 4096
+"""The commonest k-mers that become columns: as many as there are 6-mers of DNA."""
+_USUAL_KINDS, _LONGEST_USUAL = 1100, 6
+"""By default, k is 5 for DNA and 2 for proteins: about a thousand columns at most."""
 _HIDDEN = 32
 _LANDMARKS = 2000
 
 
 class Vectors:
-    """Standardised columns; or a column for each symbol at each position; or word frequencies.
+    """Standardised columns; or a column for each symbol at each position; or k-mer frequencies.
 
     Frequencies are square-rooted, which evens their noise and gives each row a length of 1.
     """
@@ -40,14 +43,14 @@ class Vectors:
             self.symbols = records.alphabet.symbols[: records.alphabet.definite]
             self.columns = [f"{k + 1}:{s}" for k in range(self.length) for s in self.symbols]
         else:
-            self.word = settings.word or longest_kmer(records.alphabet, 1100, 6)
+            self.k = settings.word or longest_kmer(records.alphabet, _USUAL_KINDS, _LONGEST_USUAL)
             self.canonical = bool(records.alphabet.complement) and settings.strand != "forward"
-            self.label, words = f"{self.word}-mers", self._count(records)
-            if not len(words.keys):
-                raise DataError(f"no training record has a word of {self.word}; lower `word`")
-            common = np.lexsort((words.keys, -np.bincount(words.kmers)))[:MOST_WORDS]
-            self.words = replace(words, keys=words.keys[common], places=words.places[common])
-            self.columns = self.words.spelled()
+            self.label, kmers = f"{self.k}-mers", self._count(records)
+            if not len(kmers.keys):
+                raise DataError(f"no training record has a word of {self.k}; lower `word`")
+            common = np.lexsort((kmers.keys, -np.bincount(kmers.kmers)))[:_MOST_KMERS]
+            self.kmers = replace(kmers, keys=kmers.keys[common], places=kmers.places[common])
+            self.columns = self.kmers.spelled()
         if settings.pca:
             from sklearn.decomposition import PCA
 
@@ -59,7 +62,7 @@ class Vectors:
             self.columns = [f"pc{k + 1}" for k in range(settings.pca)]
 
     def _count(self, records: SequenceSet) -> KmerCounts:
-        return count_kmers(records.without_gaps(), self.word, canonical=self.canonical)
+        return count_kmers(records.without_gaps(), self.k, canonical=self.canonical)
 
     def __call__(self, records: Records) -> Array:
         require_memory(24 * len(records) * len(self.columns), "the features", "use `method='knn'`")
@@ -69,9 +72,9 @@ class Vectors:
             ones = symbol_grid(records, self.length)[..., None] == np.arange(len(self.symbols))
             values = ones.reshape(len(records), -1).astype(float)
         else:
-            words = self._count(records)
-            sizes = words.sums(words.counts).clip(1)[:, None]
-            values = np.sqrt(words.like(self.words).to_scipy().toarray() / sizes)
+            kmers = self._count(records)
+            sizes = kmers.sums(kmers.counts).clip(1)[:, None]
+            values = np.sqrt(kmers.like(self.kmers).to_scipy().toarray() / sizes)
         return np.asarray(values if self.reduction is None else self.reduction.transform(values))
 
 

@@ -4,7 +4,6 @@ Costs are nanoseconds on one core with 64-byte registers. They are constants, so
 takes the same way on every machine.
 """
 
-import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -18,10 +17,20 @@ from seqpat.dotmatrix._follow import Plane, Sink
 from seqpat.dotmatrix.chance import Distribution, coincidence
 from seqpat.dotmatrix.filters import Filter
 from seqpat.dotmatrix.views import PADDING, View
+from seqpat.kmers import Coder, PositionIndex, kmer_length
+from seqpat.kmers.seeding import FLANK, Seeding, index_positions
 
 _CELL, _LOOKUP, _HIT, _SURVIVOR, _ENTRY = 0.009, 8.0, 0.4, 25.0, 20.0
 _SAMPLED_ENTRIES = 8_000_000
 _SURVEYED = 20_000
+_LOSSLESS_HITS, _SAMPLED_HITS, _MATRIX_HITS = 0.5, 4, 8
+"""The chance hits that a k-mer aims at. A sample takes shorter k-mers, to see weaker likeness."""
+_HIGHEST_COLLISION, _MOST_KMER_BITS = 0.6, 60
+"""However plain the composition, k-mers stay short enough to survive a few changes."""
+_CHANCE_PASSES = 2e-3
+"""The share of unrelated flanks that a sample's screen may let through."""
+_BYTES_PER_ENTRY = 60
+"""Its position, two flanks, scratch and up to four buckets, with room for their differences."""
 TILES = 2048
 """Sampling shares its work out over a grid with this many squares along the longer axis."""
 
@@ -103,102 +112,93 @@ class Scan:
         _scan.scan(self.pair.plane, self.pair.table, sink, self.profile, self._step, *scratch)
 
 
-def _words(pair: Pair, length: int, step: int, flank: int, mismatches: int) -> _seeds.Words:
-    alphabet = pair.a.alphabet
-    symbol_bits = max(1, (alphabet.definite - 1).bit_length())
-    bucket_bits = min(length * symbol_bits, (len(pair.b.codes) // step).bit_length() + 1)
-    return _seeds.Words(length, step, alphabet.known, symbol_bits, bucket_bits, flank, mismatches)
+def _seeds_of(pair: Pair, k: int, step: int, flank: int, mismatches: int) -> _seeds.Seeds:
+    """An ambiguity code is identical to itself in a plot, so its k-mers must be seeds too."""
+    coder = Coder.of(pair.a.alphabet, k, ambiguous=True)
+    return _seeds.Seeds(Seeding(coder, step, flank), mismatches)
 
 
-def _telling_length(pair: Pair, entries: float, hits: float) -> int:
-    """The shortest word that has so few hits by chance, if it fits the window and 60 bits."""
-    chance = min(max(coincidence(pair.a.counts, pair.b.counts), 1e-9), 0.6)
-    length = math.ceil(math.log(max(entries / hits, 2)) / -math.log(chance))
-    return min(
-        length, pair.filter.window, 60 // max(1, (pair.a.alphabet.definite - 1).bit_length())
-    )
+def _seed_length(pair: Pair, entries: float, hits: float) -> int:
+    """The shortest k-mer that has so few hits by chance, if it fits the window."""
+    collision = min(max(coincidence(pair.a.counts, pair.b.counts), 1e-9), _HIGHEST_COLLISION)
+    longest = _MOST_KMER_BITS // max(1, (pair.a.alphabet.definite - 1).bit_length())
+    return min(kmer_length(max(entries, 2 * hits), collision, hits), pair.filter.window, longest)
 
 
-def lossless_words(pair: Pair) -> _seeds.Words | None:
-    """Words such that every passing window holds one, if there are any.
+def lossless_seeds(pair: Pair) -> _seeds.Seeds | None:
+    """K-mers such that every passing window holds one, if there are any.
 
-    A window with e mismatches that covers e + 1 disjoint words of the index leaves one intact,
-    and the longer side of the window around that word has at most e mismatches too.
+    A window with e mismatches that covers e + 1 disjoint k-mers of the index leaves one intact,
+    and the longer side of the window around that k-mer has at most e mismatches too.
     """
     window, errors = pair.filter.window, pair.filter.window - pair.filter.cut
     if not pair.filter.by_identity:
         return None
-    length = min((window + 1) // (errors + 2), _telling_length(pair, len(pair.b.codes), 0.5))
-    if length < 1:
+    k = min((window + 1) // (errors + 2), _seed_length(pair, len(pair.b.codes), _LOSSLESS_HITS))
+    if k < 1:
         return None
-    step = (window - length + 1) // (errors + 1)
-    return _words(pair, length, step, min(_seeds.FLANK, (window - length + 1) // 2), errors)
+    step = (window - k + 1) // (errors + 1)
+    return _seeds_of(pair, k, step, min(FLANK, (window - k + 1) // 2), errors)
 
 
 def _flank_mismatches(pair: Pair, flank: int) -> Distribution:
     """How many mismatches the screen sees in a flank by chance."""
     folded = (np.bincount(np.arange(len(v.counts)) % 4, v.counts, 4) for v in (pair.a, pair.b))
-    same = min(coincidence(*folded), 0.6)
+    same = min(coincidence(*folded), _HIGHEST_COLLISION)
     return Distribution(0, 1, np.array([same, 1 - same])) * max(flank, 1)
 
 
-def sampled_words(pair: Pair) -> _seeds.Words:
-    """Words with a few hits each, and a screen that stops all but a sliver of the chance ones."""
+def sampled_seeds(pair: Pair) -> _seeds.Seeds:
+    """K-mers with a few hits each, and a screen that stops all but a sliver of the chance ones."""
     step = -(-max(len(pair.b.codes), 1) // _SAMPLED_ENTRIES)
+    entries = len(pair.b.codes) / step
     if not pair.filter.by_identity:  # similar letters count, so the flanks tell nothing
-        return _words(pair, _telling_length(pair, len(pair.b.codes) / step, 8), step, 0, 0)
-    length = _telling_length(pair, len(pair.b.codes) / step, 4)
-    flank = min(_seeds.FLANK, (pair.filter.window - length + 1) // 2)
+        return _seeds_of(pair, _seed_length(pair, entries, _MATRIX_HITS), step, 0, 0)
+    k = _seed_length(pair, entries, _SAMPLED_HITS)
+    flank = min(FLANK, (pair.filter.window - k + 1) // 2)
     mismatches = _flank_mismatches(pair, flank)
-    most = int(mismatches.scores[np.cumsum(mismatches.odds) <= 2e-3].max(initial=flank // 4))
-    return _words(pair, length, step, flank, min(most, pair.filter.window - pair.filter.cut))
+    rare = mismatches.scores[np.cumsum(mismatches.odds) <= _CHANCE_PASSES]
+    most = min(int(rare.max(initial=flank // 4)), pair.filter.window - pair.filter.cut)
+    return _seeds_of(pair, k, step, flank, most)
 
 
-def least_seeded_cost(pair: Pair, words: _seeds.Words) -> float:
+def least_seeded_cost(pair: Pair, seeds: _seeds.Seeds) -> float:
     """What chance hits alone would cost: enough to rule an index out before building it."""
-    entries = len(pair.b.codes) / words.step
-    hits = entries * coincidence(pair.a.counts, pair.b.counts) ** words.length
-    passed = min(
-        1, 2 * (1 - float(_flank_mismatches(pair, words.flank).at_least(words.mismatches + 1)))
-    )
+    coder, step, flank = seeds.seeding
+    entries = len(pair.b.codes) / step
+    hits = entries * coincidence(pair.a.counts, pair.b.counts) ** coder.k
+    passed = min(1, 2 * (1 - float(_flank_mismatches(pair, flank).at_least(seeds.mismatches + 1))))
     return entries * _ENTRY + len(pair.a.codes) * (_LOOKUP + hits * (_HIT + passed * _SURVIVOR))
 
 
-def build_index(codes: Array, words: _seeds.Words) -> _seeds.Index:
-    count = max(0, (len(codes) - 2 * PADDING - words.length) // words.step + 1)
-    require_memory(60 * count, "the index of words", "put the longer input first, or use `fast`")
-    index = _seeds.Index(
-        words,
-        np.zeros((1 << words.bucket_bits) + 2, np.uint32),
-        np.empty(count, np.uint32),
-        np.zeros(2 * count + 32, np.uint64),
-    )
-    _seeds.build_index(codes, PADDING, index, np.zeros(count + 16, np.uint32))
-    return index
+def build_index(pair: Pair, seeds: _seeds.Seeds) -> PositionIndex:
+    need = _BYTES_PER_ENTRY * len(pair.b.codes) // seeds.seeding.step
+    require_memory(need, "the index of words", "put the longer input first, or use `fast`")
+    return index_positions(pair.plane.b, PADDING + np.append(0, pair.b.ends), seeds.seeding)
 
 
 @dataclass(eq=False)
 class Seeded:
     pair: Pair
-    index: _seeds.Index
+    seeds: _seeds.Seeds
+    index: PositionIndex
     sampled: bool
     seed: int
 
     @cached_property
     def _remembered(self) -> int:
-        """Room for the diagonals that the commonest word keeps open at once."""
+        """Room for the diagonals that the commonest k-mer keeps open at once."""
         return 1 << min(22, max(14, (32 * int(np.diff(self.index.starts).max())).bit_length()))
 
     def row_costs(self, block: int) -> Array:
-        """The cost of a row in each block of rows, from a sample of its words."""
+        """The cost of a row in each block of rows, from a sample of its k-mers."""
         if self.sampled:
             return np.full(1, _LOOKUP + _seeds.HITS_A_ROW * _SURVIVOR)
-        rows = max(1, len(self.pair.a.codes) - self.index.words.length + 1)
+        rows = max(1, len(self.pair.a.codes) - self.seeds.seeding.coder.k + 1)
         step = max(1, min(block // 4, rows // _SURVEYED))
         found = np.zeros((-(-rows // step), 2))
-        _seeds.survey(
-            self.pair.plane.a, PADDING, step, self.index, np.empty(len(found), np.uint32), found
-        )
+        buckets = np.empty(len(found), np.uint32)
+        _seeds.survey(self.pair.plane.a, PADDING, step, self.seeds, self.index, buckets, found)
         blocks = np.arange(len(found)) * step // block
         return _LOOKUP + np.bincount(blocks, found @ (_HIT, _SURVIVOR)) / np.bincount(blocks)
 
@@ -207,4 +207,4 @@ class Seeded:
         tiles = ((sink.last - sink.first) // tile + 1) * (len(plane.b) // tile + 1) if tile else 0
         sampling = _seeds.Sampling(tile, self.seed % (1 << 30), np.zeros(tiles, np.int64))
         scratch = np.zeros(2 * self._remembered, np.int64), np.empty(4096, np.uint32)
-        _seeds.look_up(plane, self.pair.table, sink, self.index, sampling, *scratch)
+        _seeds.look_up(plane, self.pair.table, sink, self.seeds, self.index, sampling, *scratch)

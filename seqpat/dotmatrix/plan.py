@@ -9,17 +9,18 @@ import numpy as np
 from seqpat.compute import Client, on_cluster, run_tasks
 from seqpat.core import Array
 from seqpat.dotmatrix._follow import NO_SCORE, RUN_FIELDS, Sink
-from seqpat.dotmatrix._seeds import Index
+from seqpat.dotmatrix._seeds import Seeds
 from seqpat.dotmatrix.engines import (
     Pair,
     Scan,
     Seeded,
     build_index,
     least_seeded_cost,
-    lossless_words,
-    sampled_words,
+    lossless_seeds,
+    sampled_seeds,
 )
 from seqpat.dotmatrix.views import PADDING, sort_keys
+from seqpat.kmers import PositionIndex
 
 _STRIP_COST = 4e7
 _MOST_RUNS = 1 << 20
@@ -118,7 +119,7 @@ def _fill(shared: tuple[Plan, Wanted], strip: Strip) -> list[Found] | None:
 
 
 def _tidy(runs: Array) -> Array:
-    """Without the padding, and without runs that two words led to."""
+    """Without the padding, and without runs that two k-mers led to."""
     keys = sort_keys(runs[:, 0], runs[:, 1])
     order = np.argsort(keys)
     keys = keys[order]
@@ -127,15 +128,15 @@ def _tidy(runs: Array) -> Array:
     return runs
 
 
-def _index_for(sampled: bool, pair: Pair) -> Index | None:
-    words = sampled_words(pair) if sampled else lossless_words(pair)
-    if words is None:
+def _index_for(sampled: bool, pair: Pair) -> tuple[Seeds, PositionIndex] | None:
+    seeds = sampled_seeds(pair) if sampled else lossless_seeds(pair)
+    if seeds is None:
         return None
     # Small jobs take the scan, which spares them loading, or compiling, a second engine.
     scanning = Scan(pair).row_cost * len(pair.a.codes)
-    if not sampled and least_seeded_cost(pair, words) + _STRIP_COST > scanning:
+    if not sampled and least_seeded_cost(pair, seeds) + _STRIP_COST > scanning:
         return None
-    return build_index(pair.plane.b, words)
+    return seeds, build_index(pair, seeds)
 
 
 def _cuts(costs: Array, block: int, rows: int) -> list[int]:
@@ -167,8 +168,8 @@ def make_plan(pairs: list[Pair], *, sampled: bool, seed: int, threads: int | Non
                 dots = float(pair.chance.at_least(pair.filter.cut)) * len(pair.b.codes)
                 costs[len(engines)] = np.full(blocks, (scan := Scan(pair)).row_cost + dots * _DOT)
                 engines.append(scan)
-            if (index := indexes[pair.b]) is not None:
-                seeded = Seeded(pair, index, sampled, seed)
+            if (indexed := indexes[pair.b]) is not None:
+                seeded = Seeded(pair, *indexed, sampled, seed)
                 costs[len(engines)] = np.resize(seeded.row_costs(block), blocks)
                 engines.append(seeded)
             choices.append(costs)

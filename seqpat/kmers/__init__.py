@@ -1,15 +1,40 @@
-"""K-mers over any alphabet: their codes, counts and indexes, and the choice of k."""
+"""K-mers over any alphabet: their keys, counts and indexes, and the choice of k.
 
-from seqpat.kmers.counts import KmerCounts, KmerRows, count_kmers
+| Wanted | See |
+|---|---|
+| What counts as a k-mer, and its key | `codes`; in a kernel, `rolling` |
+| A length | `lengths` |
+| All k-mers, or a sample, with positions and strands | `sampling` |
+| The k-mer at each position | `track` |
+| How often each record holds each k-mer | `counts` |
+| From a k-mer to its positions | `position_index`; in a kernel, `seeding` |
+| From a k-mer to its records | `record_index`; in a kernel, `postings` |
+
+The three modules for kernels load Numba, so they are imported by their own names. The names
+below load it only when a kernel runs, and `Coder`, `kmer_track` and `PositionIndex` never do.
+"""
+
+from seqpat.kmers.codes import Coder
+from seqpat.kmers.counts import KmerCounts, KmerRows, count_kmers, find_keys
 from seqpat.kmers.lengths import distinctive_length, kmer_length, longest_kmer
+from seqpat.kmers.position_index import PositionIndex
 from seqpat.kmers.record_index import RecordIndex
+from seqpat.kmers.sampling import KmerList, list_kmers
+from seqpat.kmers.track import KmerTrack, kmer_track
 
 __all__ = [
+    "Coder",
     "KmerCounts",
+    "KmerList",
     "KmerRows",
+    "KmerTrack",
+    "PositionIndex",
     "RecordIndex",
     "count_kmers",
     "distinctive_length",
+    "find_keys",
     "kmer_length",
+    "kmer_track",
+    "list_kmers",
     "longest_kmer",
 ]

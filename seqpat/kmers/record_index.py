@@ -1,23 +1,96 @@
-"""From a k-mer to the records that hold it."""
+"""From a k-mer to the records that hold it: an inverted index.
+
+Multiplying a query's row with it touches only the records that share a k-mer with the query.
+
+>>> import numpy as np
+>>> from seqpat import sequences
+>>> from seqpat.kmers import count_kmers
+>>> counts = count_kmers(sequences(["GATGAT", "ATNAT", "CCC"]), 2)
+>>> RecordIndex.of(counts).products(counts.rows, np.array([1]))[:, :3].tolist()
+[[4.0, 4.0, 0.0]]
+"""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
 
 from seqpat.core import Array
 from seqpat.kmers.counts import KmerCounts, KmerRows
 
+if TYPE_CHECKING:
+    from seqpat.kmers.postings import Postings
 
+_COMMON = 16
+"""A k-mer in more than one record of this many is quicker as a dense row than as a list."""
+_PADDING = 64
+"""Dense rows are a multiple of this long: the most sums that `multiply` holds in registers."""
+
+
+@dataclass(frozen=True, eq=False)
 class RecordIndex:
-    """The counts of each k-mer by record."""
+    """It is made whole, by `of` or `of_rows`, or else `with_room_for` records to come."""
 
-    def __init__(self, counts: KmerCounts) -> None:
-        from seqpat.kmers._counts import index_of
-
-        self._index = index_of(*counts.rows, len(counts.keys))
+    postings: "Postings"
 
     @classmethod
     def of(cls, counts: KmerCounts) -> "RecordIndex":
-        return cls(counts)
+        return cls.of_rows(counts.rows, len(counts.keys))
+
+    @classmethod
+    def of_rows(cls, rows: KmerRows, kinds: int, holders: Array | None = None) -> "RecordIndex":
+        """For k-mers numbered below `kinds`. `holders` spares counting the rows that hold each."""
+        holders = np.bincount(rows.kmers, minlength=kinds) if holders is None else holders
+        common = holders > max(_width(rows) // _COMMON, _COMMON)
+        common[rows.kmers[np.flatnonzero(rows.values > np.iinfo(np.uint8).max)]] = False
+        index = cls._empty(rows, np.where(common, 0, holders), common)
+        index.add(rows, np.arange(len(rows.offsets) - 1))
+        return index
+
+    @classmethod
+    def with_room_for(cls, rows: KmerRows, kinds: int) -> "RecordIndex":
+        """An index of none of these rows yet. Every k-mer has a list, in the order of adding."""
+        return cls._empty(rows, np.bincount(rows.kmers, minlength=kinds), np.zeros(0, bool))
+
+    @classmethod
+    def _empty(cls, rows: KmerRows, sizes: Array, common: Array) -> "RecordIndex":
+        from seqpat.kmers.postings import Postings
+
+        total = int(sizes.sum())
+        starts = np.zeros(len(sizes), np.uint32 if total < 1 << 32 else np.int64)
+        np.cumsum(sizes[:-1], out=starts[1:], dtype=starts.dtype)
+        dense_rows = np.full(len(common), -1, np.int32)
+        dense_rows[common] = np.arange(dense_count := np.count_nonzero(common))
+        postings = Postings(
+            spans=starts.repeat(2),
+            holders=np.empty(total, np.uint32),
+            counts=np.empty(total if len(rows.values) else 0, np.uint32),
+            dense_rows=dense_rows,
+            dense=np.zeros((dense_count, _width(rows)), np.uint8),
+        )
+        return cls(postings)
+
+    def add(self, rows: KmerRows, records: Array) -> None:
+        """Enter some of the rows that there is room for, and that are not in it."""
+        from seqpat.kmers.postings import enter
+
+        enter(self.postings, rows, records, 1)
+
+    def undo(self, rows: KmerRows, records: Array) -> None:
+        """Take out the records that were the last to be added."""
+        from seqpat.kmers.postings import enter
+
+        enter(self.postings, rows, records, -1)
 
     def products(self, rows: KmerRows, chosen: Array) -> Array:
-        """The dot product of the chosen rows with each record's counts, then with padding."""
-        from seqpat.kmers._counts import products
+        """The dot product of the chosen rows' values with each record, and then with padding."""
+        from seqpat.kmers.postings import multiply
 
-        return products(*rows, chosen, self._index)
+        common, width = self.postings.dense.shape
+        out = np.zeros((len(chosen), width))
+        multiply(self.postings, rows, chosen, np.empty(common, np.int64), np.empty(common), out)
+        return out
+
+
+def _width(rows: KmerRows) -> int:
+    return -(-(len(rows.offsets) - 1) // _PADDING) * _PADDING

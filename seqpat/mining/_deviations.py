@@ -1,4 +1,4 @@
-"""The divergence of a sliding window's words from their usual shares."""
+"""The divergence of a sliding window's k-mers from their usual shares."""
 
 import math
 
@@ -11,10 +11,10 @@ from seqpat.core import Array
 def divergences(
     numbers: Array, starts: Array, width: int, tables: tuple[Array, Array, Array], out: Array
 ) -> None:
-    """For each window, a row of its log-likelihood ratio and its number of words.
+    """For each window, a row of its log-likelihood ratio and its number of k-mers.
 
-    The tables are each word's -ln share, the rise of c ln c from each count c to the next, and
-    zeros to count in. Windows are in order, and a word numbered `len(costs)` is none.
+    The tables are each k-mer's -ln share, the rise of c ln c from each count c to the next, and
+    zeros to count in. Windows are in order, and a k-mer numbered `len(costs)` is none.
     """
     costs, rises, counts = tables
     left = right = held = 0
@@ -22,18 +22,18 @@ def divergences(
     for k in range(len(starts)):
         start = at(starts, k)
         for place in range(left, min(start, right)):
-            word = at(numbers, place)
-            if word < len(costs):
-                count = at(counts, word) - 1
-                put(counts, word, count)
-                total -= at(rises, count) + at(costs, word)
+            kmer = at(numbers, place)
+            if kmer < len(costs):
+                count = at(counts, kmer) - 1
+                put(counts, kmer, count)
+                total -= at(rises, count) + at(costs, kmer)
                 held -= 1
         for place in range(max(start, right), start + width):
-            word = at(numbers, place)
-            if word < len(costs):
-                count = at(counts, word)
-                put(counts, word, count + 1)
-                total += at(rises, count) + at(costs, word)
+            kmer = at(numbers, place)
+            if kmer < len(costs):
+                count = at(counts, kmer)
+                put(counts, kmer, count + 1)
+                total += at(rises, count) + at(costs, kmer)
                 held += 1
         left, right = start, start + width
         put(out, 2 * k, max(total - held * math.log(max(held, 1)), 0.0))

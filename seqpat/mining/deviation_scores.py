@@ -1,4 +1,4 @@
-"""Score sliding windows by how far their words are from the whole input's, and judge the scores.
+"""Score sliding windows by how far their k-mers are from the whole input's, and judge the scores.
 
 Real sequences vary more than random ones, so a window is judged against the other windows.
 """
@@ -11,7 +11,7 @@ import numpy as np
 from seqpat.compute import run_tasks
 from seqpat.core import Array
 from seqpat.core.arrays import ragged_indices
-from seqpat.mining.positions import WordTrack
+from seqpat.kmers import KmerTrack
 from seqpat.stats.tails import centre_and_spread
 
 _STEPS = 10  # to a window
@@ -25,7 +25,7 @@ class Habits(NamedTuple):
     """The few directions in which ordinary windows vary most, such as GC content."""
 
     axes: Array
-    """A column for each, in the space of the square roots of word counts."""
+    """A column for each, in the space of the square roots of k-mer counts."""
     excess: Array
     """The share of the variance along each that is beyond that of the other directions."""
 
@@ -38,7 +38,7 @@ class Windows(NamedTuple):
     starts: Array
     width: int
     ratios: Array
-    """The log-likelihood ratio of each one's own word shares to the norm."""
+    """The log-likelihood ratio of each one's own k-mer shares to the norm."""
     held: Array
     habits: Habits | None = None
     """What the ratios discount."""
@@ -66,40 +66,40 @@ def _divergences(shared: tuple[Array, int, Array, Array], starts: Array) -> Arra
     return out
 
 
-def scan(words: WordTrack, offsets: Array, width: int, threads: int | None) -> Windows:
+def scan(kmers: KmerTrack, offsets: Array, width: int, threads: int | None) -> Windows:
     """The windows that lie within one record, without those that are mostly unknown."""
     step, rooms = step_of(width), np.diff(offsets) - width
     counts = np.where(rooms < 0, 0, -(-rooms // step) + 1)
     owners, steps = ragged_indices(counts)
     starts = offsets[owners] + np.minimum(steps * step, rooms[owners])
-    sizes = np.arange(min(width, len(words.numbers)) + 2)
-    tables = -np.log(words.shares), np.diff(sizes * np.log(sizes.clip(1)))
+    sizes = np.arange(min(width, len(kmers.numbers)) + 2)
+    tables = -np.log(kmers.shares), np.diff(sizes * np.log(sizes.clip(1)))
     tasks = np.array_split(starts, 1 + len(starts) * step // _TASK)
-    parts = run_tasks(_divergences, (words.numbers, width, *tables), tasks, threads=threads)
+    parts = run_tasks(_divergences, (kmers.numbers, width, *tables), tasks, threads=threads)
     ratios, held = np.concatenate(list(parts)).T
     full = held > held.max(initial=0) / 2
     return Windows(starts[full], width, ratios[full], held[full])
 
 
-def _offsets(words: WordTrack, starts: Array, width: int) -> Array:
-    """For each window, how far each word's count is from the norm, in standard errors."""
+def _offsets(kmers: KmerTrack, starts: Array, width: int) -> Array:
+    """For each window, how far each k-mer's count is from the norm, in standard errors."""
     edges, where = np.unique([starts, starts + width], return_inverse=True)
-    sums = np.cumsum([0 * words.counts, *map(words.tally, edges[:-1], edges[1:])], axis=0)
+    sums = np.cumsum([0 * kmers.counts, *map(kmers.tally, edges[:-1], edges[1:])], axis=0)
     counts = np.diff(sums[where.reshape(2, -1)], axis=0)[0]
-    expected = counts.sum(axis=1, keepdims=True) * words.shares
+    expected = counts.sum(axis=1, keepdims=True) * kmers.shares
     return np.asarray(2 * (np.sqrt(counts + 0.375) - np.sqrt(expected + 0.125)))
 
 
-def beyond_habits(words: WordTrack, windows: Windows) -> Windows | None:
+def beyond_habits(kmers: KmerTrack, windows: Windows) -> Windows | None:
     """The windows scored again, discounting what ordinary ones vary in; None if they are too few.
 
     A piece of a related species may be no farther from the norm than the host's own genes are,
     but it lies in a direction that they never take.
     """
-    if not _HABITS < len(words.counts) <= _MOST_KINDS or windows.apart < _FEWEST_APART:
+    if not _HABITS < len(kmers.counts) <= _MOST_KINDS or windows.apart < _FEWEST_APART:
         return None
     parts = np.array_split(windows.starts, 1 + len(windows.starts) // _MOST_FITTED)
-    offsets = np.concatenate([_offsets(words, part, windows.width) for part in parts])
+    offsets = np.concatenate([_offsets(kmers, part, windows.width) for part in parts])
     ratios, every = windows.ratios, len(parts)
     for _ in range(3):
         ordinary = offsets[::every][ratios[::every] <= np.quantile(ratios[::every], 0.9)]
@@ -110,14 +110,14 @@ def beyond_habits(words: WordTrack, windows: Windows) -> Windows | None:
     return windows._replace(ratios=ratios, habits=habits)
 
 
-def chances(windows: Windows, words: WordTrack, rng: np.random.Generator) -> Array:
+def chances(windows: Windows, kmers: KmerTrack, rng: np.random.Generator) -> Array:
     """The cube root of a ratio is near normal. Its centre and spread are taken from the bulk of
-    the windows, but never below those of the same words in random order."""
+    the windows, but never below those of the same k-mers in random order."""
     from scipy.special import stdtr
 
     size = min(_SHUFFLED_WINDOWS * windows.width, _TASK + 10 * windows.width)
-    drawn = words.numbers[rng.integers(len(words.numbers), size=size)]
-    shuffled = replace(words, numbers=np.resize(drawn[drawn < len(words.counts)], size))
+    drawn = kmers.numbers[rng.integers(len(kmers.numbers), size=size)]
+    shuffled = replace(kmers, numbers=np.resize(drawn[drawn < len(kmers.counts)], size))
     random = np.cbrt(scan(shuffled, np.array([0, size]), windows.width, 1).ratios)
     roots = np.cbrt(windows.ratios)
     middle, spread = centre_and_spread(roots)

@@ -1,7 +1,7 @@
 """Which stretches of a long sequence differ from its norm.
 
 Windows of several widths are scanned. One that stands out seeds a region, whose borders then move
-to where its own words stop fitting better than the norm's.
+to where its own k-mers stop fitting better than the norm's.
 """
 
 import math
@@ -18,15 +18,18 @@ from seqpat.core.intervals import on_records, regions_on
 from seqpat.core.lines import line_columns
 from seqpat.core.options import at_least, require_probability
 from seqpat.errors import DataError
+from seqpat.kmers import KmerTrack, kmer_length, kmer_track
 from seqpat.mining.deviation_scores import Habits, Windows, beyond_habits, chances, scan
-from seqpat.mining.positions import WordTrack, telling_words, word_track
-from seqpat.mining.records import as_sequences, variety
+from seqpat.mining.enrichment import enriched_kmers
+from seqpat.mining.records import as_sequences, collision_of
 
 _SCALES = (1, 0.25, 0.5, 4, 2)
 _NARROWEST, _FEWEST_WINDOWS = 10, 8
 _MOVES = 12
 _FREE = 0.75  # the share of a seed that must lie outside the regions so far
 _ALIKE = 0.65
+_HITS_A_WINDOW, _WIDEST_COUNTED = 10, 3000
+"""A k-mer's share of a window is steady if ten are expected. In DNA, k stops at 4."""
 
 _Region = tuple[int, int, float]
 """A start and an end in the buffer, and a p-value."""
@@ -73,19 +76,19 @@ def deviations(
     at_least(2, window=window)
     records = as_sequences(sequences, alphabet, many=False)
     usual = window or _usual_window(records)
-    word = word or max(1, int(math.log(min(usual / 10, 300), variety(records))))
-    words = word_track(records, word, canonical=records.alphabet.uses_both_strands(strand))
+    word = word or _usual_k(records, usual)
+    kmers = kmer_track(records, word, canonical=records.alphabet.uses_both_strands(strand))
     widths = [usual] if window else [round(usual * scale) for scale in _SCALES]
-    scans = [scan(words, records.offsets, width, threads) for width in widths]
+    scans = [scan(kmers, records.offsets, width, threads) for width in widths]
     scans = [windows for windows in scans if windows.apart >= _FEWEST_WINDOWS]
     if not scans:
         raise DataError(
             f"a norm needs more than {_FEWEST_WINDOWS} windows of {min(widths):,} known symbols; "
             "lower `window`, or to compare short records see seqpat outliers"
         )
-    scans += filter(None, [beyond_habits(words, scans[-1])])
-    seeds = _seeds(scans, words, significance, np.random.default_rng(seed))
-    found = _describe(records, words, _merged(records, words, _grow(records, words, seeds)))
+    scans += filter(None, [beyond_habits(kmers, scans[-1])])
+    seeds = _seeds(scans, kmers, significance, np.random.default_rng(seed))
+    found = _describe(records, kmers, _merged(records, kmers, _grow(records, kmers, seeds)))
     found = found.with_columns(**line_columns(records, found))
     found = Deviations(
         found.columns,
@@ -105,13 +108,18 @@ def _usual_window(records: SequenceSet) -> int:
     return max(_NARROWEST, min(most, len(records.codes) // 30, int(records.lengths.max()) // 4))
 
 
+def _usual_k(records: SequenceSet, window: int) -> int:
+    size = min(window, _WIDEST_COUNTED)
+    return kmer_length(size, collision_of(records), _HITS_A_WINDOW, rounding=math.floor)
+
+
 def _seeds(
-    scans: list[Windows], words: WordTrack, significance: float, rng: np.random.Generator
+    scans: list[Windows], kmers: KmerTrack, significance: float, rng: np.random.Generator
 ) -> list[_Seed]:
     """The significant windows, the best first."""
     tests, seeds = sum(len(windows.starts) for windows in scans), []
     for windows in scans:
-        p_values = (chances(windows, words, rng) * tests).clip(1e-300, 1)
+        p_values = (chances(windows, kmers, rng) * tests).clip(1e-300, 1)
         rows = np.flatnonzero(p_values <= significance)
         for k in rows[np.argsort(-windows.ratios[rows], kind="stable")].tolist():
             start = int(windows.starts[k])
@@ -119,12 +127,12 @@ def _seeds(
     return sorted(seeds, key=lambda seed: seed.p_value)
 
 
-def _weights(words: WordTrack, counts: Array, habits: Habits | None) -> tuple[Array, Array]:
-    """How much each word speaks for a region with these counts: outside it, and inside it.
+def _weights(kmers: KmerTrack, counts: Array, habits: Habits | None) -> tuple[Array, Array]:
+    """How much each k-mer speaks for a region with these counts: outside it, and inside it.
 
-    Inside, a word is judged without itself, or any border would confirm itself.
+    Inside, a k-mer is judged without itself, or any border would confirm itself.
     """
-    shares, total = words.shares, max(counts.sum(), 2)
+    shares, total = kmers.shares, max(counts.sum(), 2)
     prior = min(len(shares) * 2, total / 2)
     outside = np.log((counts / shares + prior) / (total + prior))
     inside = np.log(((counts - 1).clip(0) / shares + prior) / (total - 1 + prior))
@@ -136,14 +144,14 @@ def _weights(words: WordTrack, counts: Array, habits: Habits | None) -> tuple[Ar
     return np.append(outside, 0), np.append(inside, 0)
 
 
-def _refined(words: WordTrack, seed: _Seed, bounds: tuple[int, int]) -> tuple[int, int]:
+def _refined(kmers: KmerTrack, seed: _Seed, bounds: tuple[int, int]) -> tuple[int, int]:
     """The stretch that overlaps the seed and has the highest sum of weights, until it settles."""
     start, end = seed.start, seed.end
     for _ in range(_MOVES):
-        outside, inside = _weights(words, words.tally(start, end), seed.habits)
+        outside, inside = _weights(kmers, kmers.tally(start, end), seed.habits)
         low, high = max(bounds[0], 2 * start - end), min(bounds[1], 2 * end - start)
-        gains = outside[words.numbers[low:high]]
-        gains[start - low : end - low] = inside[words.numbers[start:end]]
+        gains = outside[kmers.numbers[low:high]]
+        gains[start - low : end - low] = inside[kmers.numbers[start:end]]
         sums = np.append(0, np.cumsum(gains - 1e-9))
         floors = np.minimum.accumulate(sums[: end - low])
         floors = np.pad(floors, (0, len(sums) - len(floors)), "edge")
@@ -155,25 +163,25 @@ def _refined(words: WordTrack, seed: _Seed, bounds: tuple[int, int]) -> tuple[in
     return start, end
 
 
-def _excess(words: WordTrack, seed: _Seed) -> float:
+def _excess(kmers: KmerTrack, seed: _Seed) -> float:
     """The log-likelihood ratio of a stretch, less what chance gives."""
-    counts = words.tally(seed.start, seed.end)
-    return _ratio(words, counts) - int(np.count_nonzero(counts)) / 2
+    counts = kmers.tally(seed.start, seed.end)
+    return _ratio(kmers, counts) - int(np.count_nonzero(counts)) / 2
 
 
-def _ratio(words: WordTrack, counts: Array) -> float:
-    return float(counts @ np.log(counts.clip(1) / max(counts.sum(), 1) / words.shares))
+def _ratio(kmers: KmerTrack, counts: Array) -> float:
+    return float(counts @ np.log(counts.clip(1) / max(counts.sum(), 1) / kmers.shares))
 
 
-def _stands_alone(words: WordTrack, part: _Seed, seed: _Seed) -> bool:
+def _stands_alone(kmers: KmerTrack, part: _Seed, seed: _Seed) -> bool:
     """Whether most of a seed, and of what makes it one, is in this part of it."""
     if part.end - part.start < _FREE * (seed.end - seed.start):
         return False
     whole = (part.start, part.end) == (seed.start, seed.end)
-    return whole or _excess(words, part) >= _FREE * _excess(words, seed)
+    return whole or _excess(kmers, part) >= _FREE * _excess(kmers, seed)
 
 
-def _grow(records: SequenceSet, words: WordTrack, seeds: list[_Seed]) -> list[_Region]:
+def _grow(records: SequenceSet, kmers: KmerTrack, seeds: list[_Seed]) -> list[_Region]:
     """Regions in order. None grows over one from a better seed."""
     regions: list[_Region] = []
     for seed in seeds:
@@ -181,50 +189,50 @@ def _grow(records: SequenceSet, words: WordTrack, seeds: list[_Seed]) -> list[_R
         left = regions[k - 1][1] if k else 0
         right = regions[k][0] if k < len(regions) else len(records.codes)
         free = seed._replace(start=max(left, seed.start), end=min(right, seed.end))
-        if _stands_alone(words, free, seed):
+        if _stands_alone(kmers, free, seed):
             record = int(records.offsets.searchsorted(seed.start, "right")) - 1
             first, last = records.offsets[record : record + 2].tolist()
-            start, end = _refined(words, free, (max(left, first), min(right, last)))
-            regions.insert(k, (start, min(end + words.length - 1, right, last), seed.p_value))
+            start, end = _refined(kmers, free, (max(left, first), min(right, last)))
+            regions.insert(k, (start, min(end + kmers.k - 1, right, last), seed.p_value))
     return regions
 
 
-def _belong_together(words: WordTrack, *spans: tuple[int, int]) -> bool:
+def _belong_together(kmers: KmerTrack, *spans: tuple[int, int]) -> bool:
     """Whether two neighbours deviate in about one direction, and about as far.
 
     A much shorter one may deviate farther, and in its own way: it is a repeat in an island, say.
     """
     short, long = sorted(spans, key=lambda span: span[1] - span[0])
-    counts = np.array([words.tally(*short), words.tally(*long)])
-    offsets = np.sqrt(counts / counts.sum(axis=1, keepdims=True).clip(1)) - np.sqrt(words.shares)
+    counts = np.array([kmers.tally(*short), kmers.tally(*long)])
+    offsets = np.sqrt(counts / counts.sum(axis=1, keepdims=True).clip(1)) - np.sqrt(kmers.shares)
     (own, shared), (_, other) = offsets @ offsets.T
     if 3 * (short[1] - short[0]) < long[1] - long[0] and own > other:
         return bool(shared > 0)
     return bool(shared > _ALIKE * max(own, other))
 
 
-def _merged(records: SequenceSet, words: WordTrack, regions: list[_Region]) -> list[_Region]:
+def _merged(records: SequenceSet, kmers: KmerTrack, regions: list[_Region]) -> list[_Region]:
     merged: list[_Region] = []
     for start, end, p_value in regions:
         while merged:
             first, last, least = merged[-1]
             near = 10 * (start - last) <= max(end - start, last - first)
             one_record = not np.ptp(records.locate(np.array([first, start]))[0])
-            if not (near and one_record and _belong_together(words, (first, last), (start, end))):
+            if not (near and one_record and _belong_together(kmers, (first, last), (start, end))):
                 break
             start, p_value = merged.pop()[0], min(least, p_value)
         merged.append((start, end, p_value))
     return merged
 
 
-def _describe(records: SequenceSet, words: WordTrack, regions: list[_Region]) -> Regions:
-    shares, scores, telling = words.shares, [], []
+def _describe(records: SequenceSet, kmers: KmerTrack, regions: list[_Region]) -> Regions:
+    shares, scores, telling = kmers.shares, [], []
     for start, end, _ in regions:
-        counts = words.tally(start, max(end - words.length, start) + 1)
+        counts = kmers.tally(start, max(end - kmers.k, start) + 1)
         held = np.flatnonzero(counts)
         observed, expected = counts[held], counts.sum() * shares[held]
-        scores.append(_ratio(words, counts) / max(counts.sum(), 1) / math.log(2))
-        telling += telling_words((0 * held, held, observed, expected), 1, words.spelled)
+        scores.append(_ratio(kmers, counts) / max(counts.sum(), 1) / math.log(2))
+        telling += enriched_kmers(0 * held, held, observed, expected, 1, kmers.spelled)
     starts, ends, p_values = np.reshape(regions, (-1, 3)).T
     where = on_records(records, starts.astype(np.int64), ends.astype(np.int64))
     return regions_on(

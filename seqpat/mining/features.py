@@ -48,11 +48,11 @@ def features(
     if isinstance(found, Features):
         refuse("is for sequences, not for a table", word=word, counts=counts, strand=strand)
     else:
-        found = _word_table(found.without_gaps(), word, counts, strand)
+        found = _kmer_table(found.without_gaps(), word, counts, strand)
     return components(found, pca, seed) if pca else found
 
 
-def _word_table(
+def _kmer_table(
     records: SequenceSet, word: int | None, counts: bool, strand: str | None
 ) -> Features:
     length = word or (4 if records.alphabet == DNA else 1)

@@ -16,7 +16,8 @@ from seqpat.compute import run_tasks
 from seqpat.core import DNA, PROTEIN, Array, SequenceSet
 from seqpat.distance import choose_metric, nearest_of
 from seqpat.hmm import markov_chain, surprises
-from seqpat.mining.records import variety
+from seqpat.kmers import kmer_length
+from seqpat.mining.records import collision_of, variety
 from seqpat.stats.tails import centre_and_spread
 
 _FOLDS = 5
@@ -33,9 +34,10 @@ class Measure(NamedTuple):
     """How far each lies above the norm for its length."""
 
 
-def usual_word(records: SequenceSet) -> int:
-    """The length, up to 4, at which a typical record holds a small share of the possible words."""
-    return min(4, 1 + round(math.log(max(np.median(records.lengths), 1), variety(records))))
+def usual_k(records: SequenceSet) -> int:
+    """The k, up to 4, at which a typical record holds a small share of the possible k-mers."""
+    collision, typical = collision_of(records), float(np.median(records.lengths))
+    return min(kmer_length(typical, collision, expected_hits=collision, rounding=round), 4)
 
 
 def usual_order(records: SequenceSet) -> int:

@@ -11,8 +11,8 @@ from seqpat.core.options import at_least, refuse, require_probability
 from seqpat.distance.rows import column_scales
 from seqpat.errors import DataError
 from seqpat.kmers import count_kmers
-from seqpat.mining.outlier_scores import Measure, strangeness, usual_order, usual_word
-from seqpat.mining.positions import WORD_JOINT, telling_words
+from seqpat.mining.enrichment import KMER_JOINT, enriched_kmers
+from seqpat.mining.outlier_scores import Measure, strangeness, usual_k, usual_order
 from seqpat.mining.records import Records, RecordsLike, as_records, content_order
 from seqpat.stats.fdr import q_values
 from seqpat.stats.tails import tail_chances
@@ -59,16 +59,16 @@ def outliers(
         rows, usual = _scaled(records, reference)
         measures = {"distance": _row_distances(rows[rest], usual, neighbours)}
         farthest = np.array(records.columns, object)[np.argsort(-abs(rows), kind="stable")[:, :3]]
-        reasons = {"columns": list(map(WORD_JOINT.join, farthest.tolist()))}
+        reasons = {"columns": list(map(KMER_JOINT.join, farthest.tolist()))}
     else:
         assert isinstance(records, SequenceSet) and isinstance(reference, SequenceSet)
         word, order = (
-            word or usual_word(reference),
+            word or usual_k(reference),
             usual_order(reference) if order is None else order,
         )
         settings = {"word": word, "order": order, "neighbours": neighbours, "seed": seed}
         measures = strangeness(records.select(rest), reference, **settings, threads=threads)
-        reasons = {"words": _odd_words(records, reference, word)}
+        reasons = {"words": _odd_kmers(records, reference, word)}
     norm, rows = (slice(size), rest) if clean else (slice(None), np.append(sample, rest))
     # Each measure is put on one scale by its own tail, and the whole is then judged by its own.
     spreads = [measure.spreads for measure in measures.values()]
@@ -143,7 +143,7 @@ def _row_distances(rows: Array, reference: Array, neighbours: int) -> Measure:
     return Measure(distances, distances)
 
 
-def _odd_words(records: SequenceSet, reference: SequenceSet, length: int) -> list[str]:
+def _odd_kmers(records: SequenceSet, reference: SequenceSet, length: int) -> list[str]:
     """The words of each record that are most in excess of their share of the reference."""
     canonical = bool(records.alphabet.complement)
     own = count_kmers(records, length, canonical=canonical)
@@ -152,8 +152,11 @@ def _odd_words(records: SequenceSet, reference: SequenceSet, length: int) -> lis
     shares = (np.bincount(usual.kmers, usual.counts, len(own.keys)) + 0.5) / (total + 1)
     rows = np.arange(len(own)).repeat(np.diff(own.offsets))
     expected = own.sums(own.counts)[rows] * shares[own.kmers]
-    return telling_words(
-        (rows, own.kmers, own.counts, expected),
+    return enriched_kmers(
+        rows,
+        own.kmers,
+        own.counts,
+        expected,
         len(own),
-        lambda words: replace(own, places=own.places[words]).spelled(),
+        lambda kmers: replace(own, places=own.places[kmers]).spelled(),
     )

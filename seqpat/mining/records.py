@@ -56,6 +56,11 @@ def variety(records: SequenceSet) -> float:
     return max(2.0, math.exp(-(shares * np.log(shares)).sum()))
 
 
+def collision_of(records: SequenceSet) -> float:
+    """The chance that two symbols are the same, were `variety` of them equally common."""
+    return 1 / variety(records)
+
+
 def content_order(records: Records) -> tuple[Array, Array]:
     """An order that shuffling the input does not change, and which records in it are no repeats.
 

@@ -18,10 +18,11 @@ from seqpat.core.intervals import on_records, regions_on
 from seqpat.core.lines import line_columns
 from seqpat.core.options import at_least, require_probability
 from seqpat.errors import DataError
-from seqpat.mining.positions import WordTrack, telling_words, word_track
+from seqpat.kmers import KmerTrack, kmer_track
+from seqpat.mining.enrichment import enriched_kmers
 from seqpat.mining.records import as_sequences
 
-_KINDS = 256  # of words; the rarer ones count as one
+_KINDS = 256  # of k-mers; the rarer ones count as one
 _CELLS = 1 << 19
 _SMALLEST_BLOCK, _LARGEST_PROBE = 4, 250
 _PASSES = 3
@@ -57,39 +58,39 @@ def segment(
     require_probability(significance=significance)
     at_least(1, segments=segments, min_length=min_length)
     records = as_sequences(sequences, alphabet, many=False)
-    words, size, fixed = word_track(records, word), len(records.codes), np.unique(records.offsets)
+    kmers, size, fixed = kmer_track(records, word), len(records.codes), np.unique(records.offsets)
     if segments is not None and not len(fixed) - 1 <= segments <= size // min_length:
         limits = f"from {len(fixed) - 1:,} (one a record) to {max(size // min_length, 1):,}"
         raise DataError(f"this input can be cut into {limits} segments, not {segments:,}")
-    kinds = min(len(words.counts), _KINDS)
+    kinds = min(len(kmers.counts), _KINDS)
     block = max(_SMALLEST_BLOCK, size * kinds // _CELLS, min(size // 1000, 32))
     block = min(block, max(1, size // (4 * (segments or 1))))
     edges = np.union1d(fixed, np.arange(0, size, block))
     require_memory(60 * len(edges) * kinds, "segmenting", "take fewer records")
-    least = math.inf if segments else _least_gain(words, significance, seed)
+    least = math.inf if segments else _least_gain(kmers, significance, seed)
     for _ in range(_PASSES):
-        edges = _merged(edges, _tallies(words, edges), fixed, least, segments or 0, min_length)
-        edges = _moved(words, edges, fixed, min_length)
-    edges = _merged(edges, _tallies(words, edges), fixed, least, segments or 0, min_length)
-    return _describe(records, words, edges, fixed)
+        edges = _merged(edges, _tallies(kmers, edges), fixed, least, segments or 0, min_length)
+        edges = _moved(kmers, edges, fixed, min_length)
+    edges = _merged(edges, _tallies(kmers, edges), fixed, least, segments or 0, min_length)
+    return _describe(records, kmers, edges, fixed)
 
 
-def _kinds(words: WordTrack) -> Array:
-    """The column that each word counts in. No word at all has the last."""
-    count = len(words.counts)
+def _kinds(kmers: KmerTrack) -> Array:
+    """The column that each k-mer counts in. No k-mer at all has the last."""
+    count = len(kmers.counts)
     return np.append(np.arange(count).clip(max=_KINDS - 1), min(count, _KINDS))
 
 
-def _tallies(words: WordTrack, edges: Array) -> Array:
+def _tallies(kmers: KmerTrack, edges: Array) -> Array:
     """A row of counts for each stretch between two edges."""
-    kinds = _kinds(words)
+    kinds = _kinds(kmers)
     counts = np.zeros((len(edges) - 1, kinds[-1] + 1))
     for start in range(0, edges[-1], _STEP):
         end = min(start + _STEP, edges[-1])
         first, last = edges.searchsorted(start, "right") - 1, edges.searchsorted(end)
         sizes, part = np.diff(edges[first : last + 1].clip(start, end)), counts[first:last]
         cells = (
-            np.arange(0, part.size, part.shape[1]).repeat(sizes) + kinds[words.numbers[start:end]]
+            np.arange(0, part.size, part.shape[1]).repeat(sizes) + kinds[kmers.numbers[start:end]]
         )
         part += np.bincount(cells, minlength=part.size).reshape(part.shape)
     return counts[:, :-1]
@@ -109,7 +110,7 @@ def _gains(counts: Array) -> Array:
     return np.asarray(fits[:-1] + fits[1:] - _fit(counts[:-1] + counts[1:])).round(6)
 
 
-def _least_gain(words: WordTrack, significance: float, seed: int) -> float:
+def _least_gain(kmers: KmerTrack, significance: float, seed: int) -> float:
     """What a cut must gain for chance to place none, anywhere, at this significance.
 
     Symbols that come in runs make neighbouring blocks differ more than shuffled ones do, though
@@ -117,24 +118,24 @@ def _least_gain(words: WordTrack, significance: float, seed: int) -> float:
     """
     from scipy.special import chdtri
 
-    size, freedom = len(words.numbers), max(min(len(words.counts), _KINDS) - 1, 1)
+    size, freedom = len(kmers.numbers), max(min(len(kmers.counts), _KINDS) - 1, 1)
     probe = min(max(size // 40, 1), _LARGEST_PROBE)
     starts = np.linspace(0, size - 2 * probe, min(size // probe - 1, 1000)).astype(int)
-    pairs = words.numbers[starts[:, None] + np.arange(2 * probe)]
+    pairs = kmers.numbers[starts[:, None] + np.arange(2 * probe)]
     shuffled = np.random.default_rng(seed).permuted(pairs, axis=1)
-    ratios = _unrest(words, pairs) / _unrest(words, shuffled) if len(starts) else np.ones(1)
-    # With a few of each word in a stretch, the ratio runs up to a sixth above its chi-square.
+    ratios = _unrest(kmers, pairs) / _unrest(kmers, shuffled) if len(starts) else np.ones(1)
+    # With a few of each k-mer in a stretch, the ratio runs up to a sixth above its chi-square.
     bar = (chdtri(freedom, significance / size) + freedom / 6) / 2
     return float(bar * max(1, ratios[0], ratios.mean()))
 
 
-def _unrest(words: WordTrack, pairs: Array) -> Array:
+def _unrest(kmers: KmerTrack, pairs: Array) -> Array:
     """How much the halves of these rows differ: in all, and in the direction where it is most.
 
     The fifth that differ most are left out, as they may lie across real changes.
     """
     edges = np.arange(0, pairs.size + 1, pairs.shape[1] // 2)
-    roots = np.sqrt(_tallies(replace(words, numbers=pairs.ravel()), edges) + 0.375)
+    roots = np.sqrt(_tallies(replace(kmers, numbers=pairs.ravel()), edges) + 0.375)
     steps = roots[::2] - roots[1::2]
     calm = steps[np.argsort((steps**2).sum(axis=1))[: math.ceil(0.8 * len(steps))]]
     variances = np.linalg.eigvalsh(calm.T @ calm)
@@ -162,21 +163,21 @@ def _merged(
     return edges
 
 
-def _moved(words: WordTrack, edges: Array, fixed: Array, shortest: int) -> Array:
+def _moved(kmers: KmerTrack, edges: Array, fixed: Array, shortest: int) -> Array:
     """Each cut at the position where the compositions on its two sides fit best."""
-    counts, kinds, edges = _tallies(words, edges), _kinds(words), edges.copy()
+    counts, kinds, edges = _tallies(kmers, edges), _kinds(kmers), edges.copy()
     logs = np.log((counts + 0.5) / (counts + 0.5).sum(axis=1, keepdims=True))
     for k in np.flatnonzero(~np.isin(edges, fixed)).tolist():
         low = max(edges[k - 1] + shortest, edges[k] - _STEP)
         high = min(edges[k + 1] - shortest, edges[k] + _STEP)
         if low < high:
-            gains = np.append(logs[k - 1] - logs[k], 0)[kinds][words.numbers[low:high]]
+            gains = np.append(logs[k - 1] - logs[k], 0)[kinds][kmers.numbers[low:high]]
             edges[k] = low + np.append(0, np.cumsum(gains)).argmax()
     return edges
 
 
-def _describe(records: SequenceSet, words: WordTrack, edges: Array, fixed: Array) -> Segments:
-    counts = _tallies(words, edges)
+def _describe(records: SequenceSet, kmers: KmerTrack, edges: Array, fixed: Array) -> Segments:
+    counts = _tallies(kmers, edges)
     scores = np.where(np.isin(edges[:-1], fixed), 0, np.append(0, _gains(counts)) / math.log(2))
     columns = {"score": scores.round(2)}
     if records.alphabet == DNA:
@@ -185,8 +186,8 @@ def _describe(records: SequenceSet, words: WordTrack, edges: Array, fixed: Array
         )
         columns["gc"] = (bases[:, 1:3].sum(axis=1) / bases.sum(axis=1).clip(1)).round(4)
     rows, held = np.nonzero(counts[:, : _KINDS - 1])
-    expected = counts.sum(axis=1)[rows] * words.counts[held] / words.counts.sum()
-    telling = telling_words((rows, held, counts[rows, held], expected), len(counts), words.spelled)
+    expected = counts.sum(axis=1)[rows] * kmers.counts[held] / kmers.counts.sum()
+    telling = enriched_kmers(rows, held, counts[rows, held], expected, len(counts), kmers.spelled)
     where = on_records(records, edges[:-1], edges[1:])
     found = regions_on(records, where, **columns, words=telling)
     found = found.with_columns(**line_columns(records, found))

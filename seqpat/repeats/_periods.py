@@ -2,7 +2,7 @@
 
 Short periods are all tried: each lane holds the local alignment score of one diagonal beside
 the main one, and may take over a neighbour's at the cost of a gap. Long periods come from the
-distance between two occurrences of a word.
+distance between two occurrences of a k-mer.
 
 A proposal `position << PERIOD_BITS | period` says that the symbols just before `position`
 recur `period` later.
@@ -16,6 +16,8 @@ from seqpat.compute import simd
 from seqpat.compute.jit import bare_kernel, piece
 from seqpat.compute.simd import at, load, put
 from seqpat.core import Array
+from seqpat.kmers import Coder
+from seqpat.kmers.rolling import hashed, hashed_bucket, is_whole, roll, window_at
 from seqpat.repeats.odds import BIT, PERIOD_BITS, SIDE, Odds
 
 SCANNED = 256
@@ -27,6 +29,8 @@ _SCANNED_REGISTERS = SCANNED // simd.REGISTER_BYTES
 _PAUSE = 16
 _FLANK = 32
 _FLANK_SCORE = 11 * BIT
+_CHECK_BITS = 16
+"""A slot keeps so much of a hash below its position, to tell the k-mers that share it apart."""
 
 
 @piece
@@ -94,30 +98,34 @@ def _flank_score(text: Array, odds: Odds, table: Array | None, i: int, j: int, s
 @bare_kernel
 def look_back(
     text: Array,
-    span: tuple[int, int],
+    first: int,
+    last: int,
     odds: Odds,
     table: Array | None,
-    length: int,
+    coder: Coder,
     longest: int,
     latest: Array,
     out: Array,
 ) -> int:
-    """Propose the distance from each word to its last occurrence, if their flanks agree too.
+    """Propose the distance from each k-mer to its last occurrence, if their flanks agree too.
 
-    `latest` is a zeroed hash table. Words are rolled by shifting, so that old symbols drop out.
+    `latest` is a zeroed hash table.
     """
-    shift, slot_bits = np.uint64(64 // length), simd.trailing_zeros(len(latest))
-    mask = ~np.uint64(0) >> np.uint64(64 % length)
-    word, count, resume = np.uint64(0), 0, span[0]
-    for i in range(max(span[0] - longest - length, _FLANK + length), span[1]):
-        code = np.uint64(at(text, i))
-        word = (word << shift) + code & mask
-        resume = i + length if code >= odds.known and i + length > resume else resume
-        slot = word * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(64 - slot_bits)
-        before, check = at(latest, slot), np.int64(word % np.uint64(65521))
-        put(latest, slot, i << 16 | check)
-        j = before >> 16
-        if (before & 0xFFFF == check) & (SCANNED < i - j <= longest) & (i >= resume) & (j > 0):
+    length, count, resume = coder.k, 0, first
+    window = window_at(max(first - longest - length, _FLANK + length))
+    for i in range(window.end, last):
+        window = roll(coder, window, text)
+        if not is_whole(coder, window):
+            continue
+        slot = hashed_bucket(window.forward, len(latest))
+        check = np.int64(hashed(window.forward) >> np.uint64(64 - _CHECK_BITS))
+        before = at(latest, slot)
+        put(latest, slot, i << _CHECK_BITS | check)
+        j = before >> _CHECK_BITS
+        # Another k-mer counts as too far, which leaves one branch, and one that is seldom taken.
+        another = (before ^ check) & (1 << _CHECK_BITS) - 1
+        beyond_scan = np.uint64(i - j - SCANNED - 1 | another << PERIOD_BITS)
+        if beyond_scan < np.uint64(longest - SCANNED) and i >= resume and j > 0:
             score = _flank_score(text, odds, table, i + 1, j + 1, 1)
             score += _flank_score(text, odds, table, i - length, j - length, -1)
             if score >= _FLANK_SCORE:

@@ -18,11 +18,14 @@ from seqpat.dotmatrix.engines import Pair
 from seqpat.dotmatrix.filters import Filter
 from seqpat.dotmatrix.plan import Plan, Wanted, make_plan
 from seqpat.dotmatrix.views import strands
+from seqpat.kmers import kmer_length
 
 FIELDS = A_START, A_END, B_START, B_END, SAME, COLUMNS, REVERSE = range(7)
 NO_PAIRS = np.empty((0, len(FIELDS)), np.int64)
 
 _AFFORDABLE = 5.0  # seconds of one core
+_CHANCE_PAIRS = 0.05
+"""The exact pairs of the default length that chance may make: the usual one in twenty."""
 _LONG = 400
 """Close pairs up to this long are found tile by tile, and longer ones in the whole matrix."""
 _TILE, _RUNS_A_TILE = 32_000, 20_000
@@ -62,10 +65,10 @@ class PairSearch:
         return max(size * band * len(self.reverses), 1)
 
     @cached_property
-    def _telling_length(self) -> int:
+    def _significant_length(self) -> int:
         """The length of a pair that chance would hardly make."""
         chance = chance_of(self.sequences)
-        length = math.ceil(math.log(20 * self._cells) / -math.log(chance))
+        length = kmer_length(self._cells, chance, _CHANCE_PAIRS)
         if self.min_identity == 1:
             return length
         roomy = self.scoring.matrix is not None or (chance > 0.1 and self.max_gap is None)
@@ -73,7 +76,7 @@ class PairSearch:
 
     @property
     def min_length(self) -> int:
-        return self.stated_length or self._telling_length
+        return self.stated_length or self._significant_length
 
     @cached_property
     def filter(self) -> Filter:
@@ -82,7 +85,7 @@ class PairSearch:
         if self.min_identity == 1:
             return Filter(window := min(self.min_length, _LONG), window, Scoring(alphabet))
         halved = by_identity and self.max_gap is None
-        window = min(self.min_length, max(self._telling_length // (1 + halved), 2))
+        window = min(self.min_length, max(self._significant_length // (1 + halved), 2))
         scoring = Scoring(alphabet) if by_identity else self.scoring
         counts = self.sequences.counts[: alphabet.known]
         windows = [(pair_scores(scoring, counts, counts) * window, self._cells)]

@@ -16,6 +16,7 @@ from seqpat.dotmatrix.views import PADDING
 from seqpat.errors import LimitError, OptionError
 from seqpat.io import as_sets
 from seqpat.io.matrices import MatrixLike
+from seqpat.kmers import Coder, kmer_length
 from seqpat.repeats.odds import BIT, PERIOD_BITS, Odds, odds_of
 
 LONGEST_PERIOD = 1_000_000
@@ -25,6 +26,10 @@ _QUIET = 600  # symbols without a proposal, where the work can be cut outside an
 _FALSE_SHARE = 0.05
 _CHANCES = 50  # shuffled input has this many calls a symbol, times two to minus the score
 _WEAKEST = 24.0  # bits, however many calls there are
+_CHANCE_RECURRENCES = 2**-4.5
+"""How often a k-mer recurs by chance within the longest period, and so hides its true copy."""
+_KMER_LENGTHS = 2, 32
+"""The least and the most, however rich or plain the composition."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +39,7 @@ class _Search:
     borders: Array
     odds: Odds
     table: Array | None
-    symbols: int
+    alphabet: Alphabet
     longest: int
     min_score: float
 
@@ -81,7 +86,7 @@ def tandem_repeats(
         frozen(np.pad(found.codes, PADDING)),
         frozen(found.offsets + PADDING),
         *odds_of(found, matrix),
-        found.alphabet.definite,
+        found.alphabet,
         max(1, min(int(max_period), int(found.lengths.max(initial=0)))),
         float(min_score or min(_WEAKEST, _chance_score(len(found.codes)) - 2)),
     )
@@ -108,6 +113,12 @@ def _cut_off(scores: Array, length: int) -> float:
     return float(ranked[passing].min(initial=math.inf))
 
 
+def _coder(search: _Search) -> Coder:
+    """For the k-mers whose recurrences propose long periods."""
+    k = kmer_length(search.longest, 2**-search.odds.entropy, _CHANCE_RECURRENCES, rounding=round)
+    return Coder.of(search.alphabet, int(np.clip(k, *_KMER_LENGTHS)), ambiguous=True)
+
+
 def _propose(search: _Search, first: int) -> Array:
     from seqpat.repeats import _periods
 
@@ -120,10 +131,9 @@ def _propose(search: _Search, first: int) -> Array:
     scores = search.odds, search.table
     parts = [out[: _periods.scan(search.text, ends, *scores, triggers, out)].copy()]
     if search.longest > _periods.SCANNED:
-        word = min(32, max(2, round((math.log2(search.longest) + 4.5) / search.odds.entropy)))
         latest = np.zeros(1 << search.longest.bit_length() + 2, np.int64)
-        span = first, last
-        count = _periods.look_back(search.text, span, *scores, word, search.longest, latest, out)
+        coder, longest = _coder(search), search.longest
+        count = _periods.look_back(search.text, first, last, *scores, coder, longest, latest, out)
         parts.append(out[:count])
     return np.concatenate(parts)
 
@@ -132,7 +142,7 @@ def _verify(search: _Search, proposals: Array) -> list[tuple[Array, Array]]:
     from seqpat.repeats import _arrays, _fit, _wrap
 
     room, dtype = search.longest + _wrap.BAND, search.text.dtype
-    desk = _wrap.Desk.make(room, search.symbols, dtype)
+    desk = _wrap.Desk.make(room, search.alphabet.definite, dtype)
     ledger = _fit.Ledger(
         np.zeros(4096, _fit.CALL),
         np.empty(64 * room + (1 << 16), dtype),

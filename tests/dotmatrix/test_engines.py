@@ -47,8 +47,8 @@ def in_strips(plot, rng, engine=None):
 
 
 def lossless(pair):
-    words = engines.lossless_words(pair)
-    return engines.Seeded(pair, engines.build_index(pair.plane.b, words), False, 0)
+    seeds = engines.lossless_seeds(pair)
+    return engines.Seeded(pair, seeds, engines.build_index(pair, seeds), False, 0)
 
 
 def check(plot):

@@ -63,7 +63,7 @@ def test_words_that_overlap_themselves_follow_nothing_in_random_text(within, rng
 
 
 def test_refusals():
-    with pytest.raises(DataError, match="--window"):
+    with pytest.raises(DataError, match="`window`"):
         associate("ACGTACGT", by="together")
     with pytest.raises(OptionError, match="go together"):
         associate(["ACGT", "ACGA"], by="label")

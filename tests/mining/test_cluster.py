@@ -135,10 +135,10 @@ def test_the_unit_of_a_column_does_not_matter(rng):
     [
         ({"identity": 0}, OptionError, "is a share"),
         ({"identity": 0.9, "clusters": 2}, OptionError, "does not go with"),
-        ({"coverage": 0.5}, OptionError, "goes with --identity"),
+        ({"coverage": 0.5}, OptionError, "goes with `identity`"),
         ({"clusters": 0}, OptionError, "from 1 up"),
         ({"clusters": 3}, DataError, "there are 2"),
-        ({"method": "kmeans", "metric": "edit"}, OptionError, "--metric"),
+        ({"method": "kmeans", "metric": "edit"}, OptionError, "`metric`"),
         ({"labels": ["x"]}, DataError, "1 labels"),
     ],
 )

@@ -100,7 +100,7 @@ def test_motifs_are_written_for_find_and_biopython(cli, rng):
         (["deviations", LAMBDA, "-o", "a.bedgraph"], "deviant region"),
         (["segment", LAMBDA, "-o", "a.bed"], "GC (%)"),
         (["discover", GLOBINS, "--motifs", 1, "--effort", 0.1], "motif1"),
-        (["associate", PROTEINS, "--label-field", "family"], " in flavodoxin"),
+        (["associate", PROTEINS, "--label-field", "family"], " in globin"),
     ],
 )
 def test_figures(cli, words, shown):

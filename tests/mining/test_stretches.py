@@ -3,9 +3,9 @@ import pytest
 
 import seqpat
 from seqpat import DNA, DataError
+from seqpat.kmers import kmer_track
 from seqpat.mining import deviations, segment
 from seqpat.mining.deviation_scores import scan
-from seqpat.mining.positions import word_track
 from tests.mining import naive
 
 AT_RICH = [0.32, 0.18, 0.18, 0.32]
@@ -21,7 +21,7 @@ def test_words_and_window_ratios_are_the_naive_ones(length, canonical, rng):
     rows = [rng.choice([0, 1, 2, 3, 14], n, p=[0.3, 0.2, 0.2, 0.29, 0.01]) for n in (2, 90, 0, 77)]
     records = naive.as_set(rows)
     expected = [word for record in records for word in naive.words_of(record, length, canonical)]
-    words = word_track(records, length, canonical=canonical)
+    words = kmer_track(records, length, canonical=canonical)
     texts = [*words.spelled(np.arange(len(words.counts))), None]
     assert [texts[k] for k in words.numbers] == expected
     windows = scan(words, records.offsets, 40, 1)
@@ -81,7 +81,7 @@ def test_segments_are_counted_and_placed(rng):
 
 
 def test_too_little_input_is_refused():
-    with pytest.raises(DataError, match="lower --window"):
+    with pytest.raises(DataError, match="lower `window`"):
         deviations("ACGTTGCA")
     with pytest.raises(DataError, match="nothing to mine"):
         segment("NNNNNN", alphabet="dna")

@@ -162,5 +162,5 @@ def test_the_rrna_operons_and_insertion_sequences_of_e_coli():
     "options", [{"min_length": 0}, {"min_identity": 90}, {"max_gap": -1}, {"strand": "reverse"}]
 )
 def test_bad_options(options):
-    with pytest.raises(seqpat.SeqpatError, match="--"):
+    with pytest.raises(seqpat.SeqpatError, match="`"):
         repeat_pairs("MKVLEFMKVLEF", **options)

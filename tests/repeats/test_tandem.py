@@ -174,7 +174,7 @@ def test_filters(rng):
     "options", [{"min_period": 0}, {"max_period": 10**7}, {"min_identity": 80}, {"min_score": -1}]
 )
 def test_bad_options(options):
-    with pytest.raises(seqpat.SeqpatError, match="--m"):
+    with pytest.raises(seqpat.SeqpatError, match="`m"):
         tandem_repeats("ACGT", **options)
 
 

@@ -1,6 +1,5 @@
 """Link analysis: words that occur together, follow one another, or go with a label."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,15 +8,19 @@ from seqpat.compute import log
 from seqpat.core import DNA, PROTEIN, Alphabet, Array, SequenceLike, SequenceSet, Table
 from seqpat.core.options import at_least, refuse, require_probability
 from seqpat.errors import DataError, OptionError
+from seqpat.kmers import kmer_length, kmer_track, longest_kmer
 from seqpat.mining.association.baskets import Baskets
 from seqpat.mining.association.cooccurrence import Pairs, followers
-from seqpat.mining.positions import word_track
-from seqpat.mining.records import Labels, as_labels, as_sequences, variety
+from seqpat.mining.records import Labels, as_labels, as_sequences, collision_of
 from seqpat.stats.fdr import q_values
 
 KINDS = ("together", "follows", "label")
-_MOST_WORDS = {"together": 4096, "follows": 4096, "label": 1 << 16}
+_MOST_KMERS = {"together": 4096, "follows": 4096, "label": 1 << 16}
 _CELLS = 1 << 26
+_USUAL_KINDS = 8000
+"""By default k is at most 6 for DNA and 3 for proteins, so that pairs of k-mers fit a table."""
+_HITS_A_RECORD = 1 / 4
+"""A k-mer that most records hold by chance can be linked with nothing."""
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -65,36 +68,37 @@ def associate(
     records = records if window is None else _in_windows(records, window)
     if by != "follows" and len(records) < 2:
         raise DataError("one record is one basket; cut it with `window`, or use `by='follows'`")
-    words = word_track(records, word or _usual_word(records, by))
-    frequent = int(np.count_nonzero(words.counts >= min_count))
+    kmers = kmer_track(records, word or _usual_k(records, by))
+    frequent = int(np.count_nonzero(kmers.counts >= min_count))
     size = min(
-        frequent, _MOST_WORDS[by], frequent if by == "follows" else max(_CELLS // len(records), 64)
+        frequent, _MOST_KMERS[by], frequent if by == "follows" else max(_CELLS // len(records), 64)
     )
     if size < frequent:
         log.warning("only the commonest %s of %s words were tested", f"{size:,}", f"{frequent:,}")
     classes = None
     if by == "follows":
-        pairs = followers(records, words, max(size, 1), within or 1)
+        pairs = followers(records, kmers, max(size, 1), within or 1)
     elif known is None:
-        pairs = Baskets.of(records, words, max(size, 1)).together()
+        pairs = Baskets.of(records, kmers, max(size, 1)).together()
     else:
         classes, numbers = np.unique(known, return_inverse=True)
-        pairs = Baskets.of(records, words, max(size, 1)).with_labels(numbers)
+        pairs = Baskets.of(records, kmers, max(size, 1)).with_labels(numbers)
     a, b, columns = _significant(pairs, min_count, fdr, top)
-    seconds = words.spelled(b) if classes is None else classes[b]
+    seconds = kmers.spelled(b) if classes is None else classes[b]
     return Associations(
-        {"a": np.array(words.spelled(a), object), "b": np.array(seconds, object), **columns}, by=by
+        {"a": np.array(kmers.spelled(a), object), "b": np.array(seconds, object), **columns}, by=by
     )
 
 
-def _usual_word(records: SequenceSet, by: str) -> int:
+def _usual_k(records: SequenceSet, by: str) -> int:
     """Single symbols, unless there are so few kinds that every record has them all."""
     if records.alphabet not in (DNA, PROTEIN) and (
         by == "follows" or records.alphabet.unit != "letters"
     ):
         return 1
-    longest = max(1, int(math.log(8000, max(records.alphabet.definite, 2))))
-    rare = math.ceil(math.log(4 * max(np.median(records.lengths), 1), variety(records)))
+    longest = longest_kmer(records.alphabet, _USUAL_KINDS, most=_USUAL_KINDS.bit_length())
+    typical = max(float(np.median(records.lengths)), 1)
+    rare = kmer_length(typical, collision_of(records), _HITS_A_RECORD)
     return max(1, longest // 2) if by == "follows" else min(rare, longest)
 
 

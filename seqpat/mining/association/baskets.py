@@ -1,8 +1,8 @@
-"""Which records hold which words, and which would by their length and composition alone.
+"""Which records hold which k-mers, and which would by their length and composition alone.
 
-Long records hold every word, and GC-rich ones every GC-rich word, so plain independence would
-link words that have nothing to do with each other. Here each record has its own chance of holding
-each word. A pair is then tested by Fisher's exact test among as many records as would give the
+Long records hold every k-mer, and GC-rich ones every GC-rich k-mer, so plain independence would
+link k-mers that have nothing to do with each other. Here each record has its own chance of holding
+each k-mer. A pair is then tested by Fisher's exact test among as many records as would give the
 overlap that these chances predict. Where records are alike, that is the ordinary test.
 """
 
@@ -12,8 +12,8 @@ from functools import partial
 import numpy as np
 
 from seqpat.core import Array, SequenceSet
+from seqpat.kmers import KmerTrack
 from seqpat.mining.association.cooccurrence import Pairs, occurrences
-from seqpat.mining.positions import WordTrack
 
 _FITS = 12
 _BLOCK = 1 << 17  # cells that stay in the cache
@@ -21,38 +21,38 @@ _BLOCK = 1 << 17  # cells that stay in the cache
 
 @dataclass(frozen=True)
 class Baskets:
-    words: WordTrack
+    kmers: KmerTrack
     held: Array
-    """1 where a record (a row) holds a word."""
+    """1 where a record (a row) holds a k-mer."""
     chances: Array
     """The probability of that. Each column sums to the same as in `held`."""
     shares: Array
     """Of each definite symbol."""
 
     @classmethod
-    def of(cls, records: SequenceSet, words: WordTrack, size: int) -> "Baskets":
+    def of(cls, records: SequenceSet, kmers: KmerTrack, size: int) -> "Baskets":
         held, chances = np.zeros((2, size, len(records)), np.float32)
-        _, owners, numbers = occurrences(records, words, size)
+        _, owners, numbers = occurrences(records, kmers, size)
         held[numbers, owners] = 1
-        letters = words.letters(np.arange(size))
+        letters = kmers.letters(np.arange(size))
         used, letters = np.unique(letters, return_inverse=True)
-        symbols = _symbol_counts(records, used) if words.length > 1 else None
+        symbols = _symbol_counts(records, used) if kmers.k > 1 else None
         step = max(1, _BLOCK // len(records))
         for rows in (slice(k, k + step) for k in range(0, size, step)):
             exposure = _exposure(records.lengths, symbols, letters.reshape(size, -1)[rows])
             chances[rows] = _fitted(exposure, held[rows].sum(axis=1, keepdims=True))
-        return cls(words, held.T, chances.T, records.counts / len(records.codes))
+        return cls(kmers, held.T, chances.T, records.counts / len(records.codes))
 
     def together(self) -> Pairs:
-        """Each pair once. Words that overlap by more than half are one longer word, and no pair."""
+        """Each pair once. K-mers that overlap by more than half are one longer one, and no pair."""
         count, totals = self.held.T @ self.held, self.held.sum(axis=0, dtype=float)
         plain = np.outer(totals, totals / len(self.held)).astype(np.float32)
         expected, tested = (
             np.maximum(self.chances.T @ self.chances, plain),
             np.ones(count.shape, bool),
         )
-        letters, keys = self.words.letters(np.arange(len(totals))), self.words.keys[: len(totals)]
-        base, length = self.words.alphabet.definite, self.words.length
+        letters, keys = self.kmers.letters(np.arange(len(totals))), self.kmers.keys[: len(totals)]
+        base, length = self.kmers.alphabet.definite, self.kmers.k
         for overlap in range(1, length):
             a, b = np.nonzero(keys[:, None] % base**overlap == keys // base ** (length - overlap))
             if 2 * overlap > length:
@@ -60,11 +60,11 @@ class Baskets:
             else:  # an a brings a b with it, if the few symbols that b still lacks come next
                 rest = self.shares[letters[b, overlap:]].prod(axis=1)
                 extra = (
-                    self.words.counts[a] * rest * (1 - totals[[a, b]] / len(self.held)).prod(axis=0)
+                    self.kmers.counts[a] * rest * (1 - totals[[a, b]] / len(self.held)).prod(axis=0)
                 )
                 expected[a, b] += extra
                 expected[b, a] += extra
-        # The rarer word is a, so that confidence is that of the stronger rule.
+        # The rarer k-mer is a, so that confidence is that of the stronger rule.
         ranks = np.argsort(np.argsort(totals, kind="stable"))
         return self._pairs(count, expected, tested & (ranks[:, None] < ranks), totals)
 
@@ -104,7 +104,7 @@ def _symbol_counts(records: SequenceSet, used: Array) -> Array:
 
 
 def _exposure(lengths: Array, symbols: Array | None, letters: Array) -> Array:
-    """How often each word (a row) would occur in each record if that were shuffled."""
+    """How often each k-mer (a row) would occur in each record if that were shuffled."""
     count, length = letters.shape
     exposure = np.tile((lengths - length + 1).clip(0).astype(np.float32), (count, 1))
     if symbols is not None:

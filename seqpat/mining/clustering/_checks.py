@@ -7,38 +7,35 @@ import numpy as np
 from seqpat.compute.jit import bare_kernel, piece
 from seqpat.compute.simd import at, bits, lanes, load, put, trailing_zeros
 from seqpat.core import Array
+from seqpat.kmers import Coder
+from seqpat.kmers.rolling import bucket_of, is_whole, moved_to, roll, window_at
 
 PADDING = 64
 """Codes past the last record, which `_slide` may load."""
 ANCHOR_SLOTS = 1 << 16
-_ANCHOR = 12
+"""A few for each k-mer of the longest record that gets a close look."""
+PROBE = 12
+"""The k that anchors a count of edits: unique in a gene, and often intact in a close pair."""
 _NO_ANCHOR = 1 << 40
 _DISTANT, MISALIGNED = 1, 2
 """Why a candidate is struck out: by a count of edits, or by its alignment."""
 
 
 @piece
-def _slot(codes: Array, start: int, length: int) -> Any:
-    """A hash of the word that starts here."""
-    key = 0
-    for k in range(length):
-        key = key * 23 + at(codes, start + k)
-    return (key * 0x9E3779B1 >> 16) & ANCHOR_SLOTS - 1
-
-
-@piece
-def _note_words(codes: Array, start: int, end: int, length: int, places: Array) -> bool:
-    """Note where each word is, and say if enough of them occur once to guide an estimate.
+def _note_kmers(coder: Coder, codes: Array, start: int, end: int, places: Array) -> bool:
+    """Note where each k-mer is, and say if enough of them occur once to guide an estimate.
 
     One that repeats is no anchor, and gets the place of the end.
     """
-    repeats = 0
-    for place in range(start, end - length + 1):
-        slot = _slot(codes, place, length)
-        again = start <= at(places, slot) <= end and at(places, slot) != place
-        put(places, slot, end if again else place)
-        repeats += again
-    return 4 * (repeats + length) < end - start
+    window, unique = window_at(start), 0
+    for _ in range(start, end):
+        window = roll(coder, window, codes)
+        if is_whole(coder, window):
+            slot, place = bucket_of(coder, window.forward, ANCHOR_SLOTS), window.end - coder.k
+            again = start <= at(places, slot) <= end and at(places, slot) != place
+            put(places, slot, end if again else place)
+            unique += not again
+    return 4 * (unique - 1) > 3 * (end - start)
 
 
 @piece
@@ -67,15 +64,17 @@ def _agreeing(codes: Array, a: Any, span: Any, shifts: Any) -> int:
 
 
 @piece
-def _identity(codes: Array, a: Any, b: Any, length: int, places: Array) -> float:
-    """An estimate: between two shared words, a symbol may pair on the diagonal of either."""
+def _identity(coder: Coder, codes: Array, a: Any, b: Any, places: Array) -> float:
+    """An estimate: between two shared k-mers, a symbol may pair on the diagonal of either."""
     identical = hits = longest = shift = overlap = 0
     done = j = b[0]
-    while j <= b[1] - length:
-        i, run = at(places, _slot(codes, j, length)), 0
+    window = window_at(j)
+    while j <= b[1] - coder.k:
+        window = moved_to(coder, window, codes, j)
+        i, run = at(places, bucket_of(coder, window.forward, ANCHOR_SLOTS)), 0
         if a[0] <= i < a[1]:
             run = _slide(codes, i, j, min(a[1] - i, b[1] - j))
-        if run < length:
+        if run < coder.k:
             j += 1
             continue
         identical += run + _agreeing(codes, a, (done, j), (shift if hits else i - j, i - j))
@@ -89,16 +88,17 @@ def _identity(codes: Array, a: Any, b: Any, length: int, places: Array) -> float
 
 
 @piece
-def _anchor(codes: Array, a: Any, b: Any, places: Array) -> Any:
+def _anchor(coder: Coder, codes: Array, a: Any, b: Any, places: Array) -> Any:
     """Where the longest exact match that a few probes hit starts, in a and in b."""
-    longest, best, j = 2 * _ANCHOR - 1, (_NO_ANCHOR, _NO_ANCHOR), b[0]
-    while j < b[1] - _ANCHOR:
-        i, run = at(places, _slot(codes, j, _ANCHOR)), 0
+    longest, best, j = 2 * coder.k - 1, (_NO_ANCHOR, _NO_ANCHOR), b[0]
+    while j < b[1] - coder.k:
+        window = moved_to(coder, window_at(j), codes, j)
+        i, run = at(places, bucket_of(coder, window.forward, ANCHOR_SLOTS)), 0
         if a[0] <= i < a[1]:
             run = _slide(codes, i, j, min(a[1] - i, b[1] - j))
             if run > longest:
                 longest, best = run, (i + run // 2, j + run // 2)
-        j += run + 4 * _ANCHOR
+        j += run + 4 * coder.k
     return best
 
 
@@ -124,13 +124,13 @@ def _edits_to_an_end(codes: Array, a: Any, b: Any, budget: int, reach: Array) ->
 
 
 @piece
-def _within(codes: Array, a: Any, b: Any, budget: int, space: Any) -> bool:
+def _within(coder: Coder, codes: Array, a: Any, b: Any, budget: int, space: Any) -> bool:
     """False if no alignment through the pair's anchor has so few differences.
 
     The buffer's second half is the first backwards, so going left is going right there.
     """
     places, reach = space
-    i, j = _anchor(codes, a, b, places)
+    i, j = _anchor(coder, codes, a, b, places)
     if i == _NO_ANCHOR:
         return True
     mirror = len(codes) - PADDING
@@ -143,16 +143,26 @@ def _within(codes: Array, a: Any, b: Any, budget: int, space: Any) -> bool:
 
 
 @bare_kernel
-def propose(candidates: Any, queries: Any, state: Any, most: int, space: Any, chosen: Array) -> int:
+def propose(
+    candidates: Any,
+    queries: Any,
+    state: Any,
+    anchor: Coder,
+    probe: Coder,
+    most: int,
+    space: Any,
+    chosen: Array,
+) -> int:
     """Choose the candidates to align next, and strike out those that cannot succeed.
 
-    A query with a word length needs an identity of `limits`; one without, at most that many edits.
+    A query needs an identity of `limits`, estimated from the k-mers of `anchor`; or, if it goes
+    `by_edits`, at most that many edits through a match that `probe` finds.
     `leaders` is -1 for a record that is not yet placed. A query with such a candidate must
     wait for it, and tries one representative meanwhile; the others try more with each failure.
     Only the `most` best candidates that are or may become representatives count.
     """
     records, reverse, struck = candidates
-    numbers, firsts, lasts, lengths, limits, hopeful = queries
+    numbers, firsts, lasts, by_edits, limits, hopeful = queries
     codes, total, offsets, leaders = state
     used = 0
     for k in range(len(numbers)):
@@ -172,14 +182,15 @@ def propose(candidates: Any, queries: Any, state: Any, most: int, space: Any, ch
             a = at(offsets, query), at(offsets, query + 1)
             if at(reverse, entry):
                 a = total - a[1], total - a[0]
-            b, length = (at(offsets, record), at(offsets, record + 1)), at(lengths, k)
+            b = at(offsets, record), at(offsets, record + 1)
+            coder = probe if at(by_edits, k) else anchor
             if noted != a[0]:
-                guided = _note_words(codes, a[0], a[1], length or _ANCHOR, space[0])
+                guided = _note_kmers(coder, codes, a[0], a[1], space[0])
                 noted = a[0]
             if guided and not (
-                _identity(codes, a, b, length, space[0]) >= at(limits, k)
-                if length
-                else _within(codes, a, b, int(at(limits, k)), space)
+                _within(coder, codes, a, b, int(at(limits, k)), space)
+                if at(by_edits, k)
+                else _identity(coder, codes, a, b, space[0]) >= at(limits, k)
             ):
                 put(struck, entry, _DISTANT)
                 continue

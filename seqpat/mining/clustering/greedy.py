@@ -17,6 +17,7 @@ from seqpat.alignment.ranges import cells
 from seqpat.compute import run_tasks, tracked
 from seqpat.core import Array, Scoring, SequenceSet
 from seqpat.core.arrays import frozen
+from seqpat.kmers import Coder
 from seqpat.mining.clustering.prefilter import CLOSE, MOST_CANDIDATES, Rule, Screen
 
 _BATCH = 4096
@@ -77,7 +78,7 @@ def greedy_joins(records: SequenceSet, rule: Rule, threads: int | None) -> Joins
         screen.add(queries := np.arange(batch.start, batch.stop))
         _settle(run, screen, queries, joins, threads)
         if batch.stop < tier.stop:
-            screen.add(queries, -1)
+            screen.undo(queries)
             screen.add(queries[joins.leader[queries] == queries])
     return joins
 
@@ -113,17 +114,19 @@ def _settle(run: _Run, screen: Screen, batch: Array, joins: Joins, threads: int 
 
 def _try(shared: tuple[_Run, Screen], part: _Candidates) -> tuple[_Candidates, Array, Joins]:
     """One round: the candidates of the queries that still have hope, and who joined whom."""
-    from seqpat.mining.clustering._checks import ANCHOR_SLOTS, MISALIGNED, propose
+    from seqpat.mining.clustering._checks import ANCHOR_SLOTS, MISALIGNED, PROBE, propose
 
     run, screen = shared
     edges = np.flatnonzero(np.diff(part.query, prepend=-1, append=-1))
     queries, struck = part.query[edges[:-1]], part.struck.copy()
     hopeful, chosen = np.empty(len(queries), bool), np.empty(len(struck), np.int64)
-    lengths, limits = screen.limits(queries)
+    by_edits, limits = screen.limits(queries)
     count = propose(
         (part.record, part.reverse, struck),
-        (queries, edges[:-1], edges[1:], lengths, limits, hopeful),
+        (queries, edges[:-1], edges[1:], by_edits, limits, hopeful),
         (run.buffer, len(run.strands.codes), run.strands.offsets, run.leaders),
+        screen.anchor,
+        Coder.of(run.strands.alphabet, PROBE, ambiguous=True),
         MOST_CANDIDATES,
         (np.full(ANCHOR_SLOTS, -1), np.empty(2 * int(limits.max()) + 6, np.int64)),
         chosen,

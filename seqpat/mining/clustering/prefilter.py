@@ -1,7 +1,7 @@
-"""Which earlier records share enough words with a query to be worth aligning with it.
+"""Which earlier records share enough k-mers with a query to be worth aligning with it.
 
-Records are taken in tiers of like length. Each tier has its own word length and keeps its own
-share of the words, so that a peptide and a chromosome are both screened on a few dozen.
+Records are taken in tiers of like length. Each tier has its own k and keeps its own
+share of the k-mers, so that a peptide and a chromosome are both screened on a few dozen.
 """
 
 import math
@@ -12,17 +12,26 @@ from typing import NamedTuple
 import numpy as np
 
 from seqpat.core import Array, SequenceSet
+from seqpat.kmers import Coder, KmerRows, RecordIndex, kmer_length
 
 MOST_CANDIDATES = 32
 """How many representatives a record is compared with, at most."""
 
-_BASE = 0x9E3779B97F4A7C15
-_LONGEST_WORD = 32
-_SURVIVING = 0.1  # the share of words that the word length aims to leave intact
+_LONGEST_KMER = 32
+"""Longer ones would be no rarer in any real input, and only more often broken."""
+_SURVIVING = 0.1
+"""The share of k-mers that k aims to leave intact in a pair at the threshold."""
 _ABOVE_CHANCE = 20
-_SPARE = 100  # buckets for each word of the longest record, which keeps collisions rare
-_WANTED = 20  # sampled words that a pair at the threshold shares
+"""How many times more k-mers such a pair shares than an unrelated one."""
+_LEAST_ADVANTAGE = 1.1
+"""Of identity over chance, at one symbol. Nearer to 1, k would grow without bound."""
+_SPARE, _FEWEST_BUCKETS = 100, 20_000
+"""Buckets for each k-mer of the longest record, and in any case: they keep collisions rare."""
+_WANTED = 20
+"""The sampled k-mers that a pair at the threshold shares: enough that a bad draw leaves some."""
 _DEVIATIONS = 2.5
+"""How bad a draw is allowed for, in standard deviations: about one in 160."""
+_NO_VALUES = np.empty(0, np.uint8)
 CLOSE = 0.88  # from this identity on, counting edits is far quicker than aligning
 _LONGEST_LOOK = 20_000
 _SLACK = 0.8
@@ -39,16 +48,17 @@ class Rule(NamedTuple):
     circular: bool
 
 
-class Words(NamedTuple):
-    length: int
+class Sketching(NamedTuple):
+    k: int
     sample: int
+    """One k-mer in this many is kept."""
 
     def needed(self, held: Array, rule: Rule) -> Array:
-        """How many of its `held` words a record shares at the threshold, on a very bad draw.
+        """How many of its `held` k-mers a record shares at the threshold, on a very bad draw.
 
-        Differences are taken to be spread evenly. Real ones bunch, and leave more words intact.
+        Differences are taken to be spread evenly. Real ones bunch, and leave more k-mers intact.
         """
-        k, identity = self.length, rule.identity
+        k, identity = self.k, rule.identity
         intact = identity**k
         overlapping = sum(identity ** (k + j) - intact**2 for j in range(1, k))
         fixed_total = (k * intact) ** 2 * (1 - identity) / identity
@@ -59,24 +69,25 @@ class Words(NamedTuple):
 
 
 def _rare_length(length: int, rule: Rule, collision: float) -> int:
-    """The shortest words that a pair at the threshold shares far more often than chance.
+    """The shortest k-mers that a pair at the threshold shares far more often than chance.
 
     `collision` is the chance that two random symbols are the same.
     """
-    return math.ceil(math.log(_ABOVE_CHANCE * max(length, 1), max(rule.identity / collision, 1.1)))
+    advantage = max(rule.identity / collision, _LEAST_ADVANTAGE)
+    return kmer_length(max(length, 1), 1 / advantage, 1 / _ABOVE_CHANCE)
 
 
-def choose_words(length: int, rule: Rule, collision: float) -> Words:
-    """The longest words that a pair at the threshold is nearly sure to share."""
+def choose_sketching(length: int, rule: Rule, collision: float) -> Sketching:
+    """The longest k-mers that a pair at the threshold is nearly sure to share."""
     identity = min(rule.identity, 0.999)
     rare = _rare_length(length, rule, collision)
-    longest = min(math.ceil(max(math.log(_SURVIVING, identity), rare)), _LONGEST_WORD)
+    longest = min(math.ceil(max(math.log(_SURVIVING, identity), rare)), _LONGEST_KMER)
     for k in range(longest, 1, -1):
         held = max(length - k + 1, 0)
-        words = Words(k, max(1, int(held * identity**k / _WANTED)))
-        if words.needed(np.array(held / words.sample), rule) >= 2:
-            return words
-    return Words(1, 1)
+        sketching = Sketching(k, max(1, int(held * identity**k / _WANTED)))
+        if sketching.needed(np.array(held / sketching.sample), rule) >= 2:
+            return sketching
+    return Sketching(1, 1)
 
 
 @dataclass(frozen=True)
@@ -86,14 +97,12 @@ class Screen:
     origin: int
     lengths: Array
     rule: Rule
-    words: Words
-    anchor: int
-    """The length of the words that guide a second look at a pair."""
-    strands: list[tuple[Array, Array]]
-    """The offsets and words of each record, and of their other strands in the opposite order."""
-    spans: Array
-    """Where each word's list in `holders` starts, and where it ends so far."""
-    holders: Array
+    sketching: Sketching
+    anchor: Coder
+    """For the k-mers that guide a second look at a pair."""
+    strands: list[KmerRows]
+    """The sketch of each record, and those of their other strands in the opposite order."""
+    index: RecordIndex
 
     @classmethod
     def of(cls, shared: tuple[SequenceSet, Rule, float], tier: range) -> "Screen":
@@ -102,54 +111,54 @@ class Screen:
         lengths = records.lengths[: tier.stop]
         origin = int(_first_in_reach(lengths, lengths[tier.start], rule))
         typical = int(lengths[tier[len(tier) * 9 // 10]])
-        words = choose_words(typical, rule, collision)
-        anchor = min(_rare_length(typical, rule, collision), words.length)
-        held = max(lengths[tier.start :].sum() // 2, _SPARE * lengths[origin]) // words.sample
-        buckets = 1 << int(held + 20_000).bit_length()
-        sketched = partial(_sketch, records, words, np.zeros(buckets, np.uint32))
+        sketching = choose_sketching(typical, rule, collision)
+        anchor_length = min(_rare_length(typical, rule, collision), sketching.k)
+        anchor = Coder.of(records.alphabet, anchor_length, ambiguous=True)
+        held = max(lengths[tier.start :].sum() // 2, _SPARE * lengths[origin]) // sketching.sample
+        buckets = 1 << int(held + _FEWEST_BUCKETS).bit_length()
+        sketched = partial(_sketch, records, sketching, np.zeros(buckets, np.uint32))
         own = np.arange(tier.start, tier.stop)
         strands = [sketched(side, False) for side in (own, -1 - own[::-1])[: 1 + rule.both_strands]]
-        (before, earlier), (after, later) = (
-            sketched(np.arange(origin, tier.start), True),
-            strands[0],
-        )
-        strands[0] = np.append(before, before[-1] + after[1:]), np.append(earlier, later)
-        sizes = np.bincount(strands[0][1], minlength=buckets)
-        starts = (np.cumsum(sizes) - sizes).astype(np.uint32)
-        index = starts.repeat(2), np.empty(len(strands[0][1]), np.uint32)
-        return cls(origin, lengths[origin:], rule, words, anchor, strands, *index)
+        earlier, later = sketched(np.arange(origin, tier.start), True), strands[0]
+        offsets = np.append(earlier.offsets, earlier.offsets[-1] + later.offsets[1:])
+        strands[0] = KmerRows(offsets, np.append(earlier.kmers, later.kmers), _NO_VALUES)
+        index = RecordIndex.with_room_for(strands[0], buckets)
+        return cls(origin, lengths[origin:], rule, sketching, anchor, strands, index)
 
-    def add(self, records: Array, step: int = 1) -> None:
-        """Index records that come after all that are there. A step of -1 undoes that."""
-        from seqpat.mining.clustering._prefilter import enter
+    def add(self, records: Array) -> None:
+        """Index records that come after all that are there."""
+        self.index.add(self.strands[0], records - self.origin)
 
-        enter(self.strands[0], records - self.origin, step, self.spans, self.holders)
+    def undo(self, records: Array) -> None:
+        """Take out the records that were added last."""
+        self.index.undo(self.strands[0], records - self.origin)
 
     def limits(self, queries: Array) -> tuple[Array, Array]:
-        """For a second look: a word length and the identity to reach, or 0 and the most edits."""
+        """For a second look: whether it counts edits, and their most or else the least identity."""
         lengths, identity = self.lengths[queries - self.origin], self.rule.identity
         edits = lengths * (1 - identity) / identity + 1e-6
         telling = (lengths <= _LONGEST_LOOK) & (not self.rule.circular)
         by_edits = telling & (identity >= CLOSE)
         least = telling * (identity - _SLACK / np.sqrt(lengths.clip(1, 1000)))
-        return ~by_edits * self.anchor, np.where(by_edits, edits, least)
+        return by_edits, np.where(by_edits, edits, least)
 
     def candidates(self, queries: Array, settled: int) -> tuple[Array, Array, Array]:
         """Rows of (position in `queries`, earlier record, reverse), each query's best first."""
-        from seqpat.mining.clustering._prefilter import count_shared
+        from seqpat.mining.clustering._prefilter import Queries, Scratch, count_shared
 
         own, settled = queries - self.origin, settled - self.origin
-        held = np.diff(self.strands[0][0][own[0] : own[-1] + 2])
-        needed = np.maximum(self.words.needed(held, self.rule), 1).astype(np.int64)
+        held = np.diff(self.strands[0].offsets[own[0] : own[-1] + 2])
+        needed = np.maximum(self.sketching.needed(held, self.rule), 1).astype(np.int64)
         firsts = _first_in_reach(self.lengths, self.lengths[own], self.rule)
-        index, parts = (self.spans, self.holders), []
+        index, parts = self.index.postings, []
         for reverse, rows in enumerate(self.strands):
             own_rows = len(self.lengths) - 1 - own if reverse else own
-            sizes = own[-1] + 1, own[-1] + 1, (rows[0][own_rows + 1] - rows[0][own_rows]).max() + 1
-            space = tuple(np.zeros(size, np.int64) for size in sizes)
+            largest = (rows.offsets[own_rows + 1] - rows.offsets[own_rows]).max()
+            scratch = Scratch(*(np.zeros(n + 1, np.int64) for n in (own[-1], own[-1], largest)))
             out = np.empty((len(own) * (MOST_CANDIDATES + own[-1] - settled), 3), np.int64)
-            asked = own, own_rows, needed, firsts, settled, MOST_CANDIDATES
-            k, record, shared = out[: count_shared(rows, index, asked, space, out)].T
+            asked = Queries(own, own_rows, needed, firsts)
+            count = count_shared(rows, index, asked, settled, MOST_CANDIDATES, scratch, out)
+            k, record, shared = out[:count].T
             parts.append(
                 k << 52 | (0x7FFFF - shared.clip(max=0x7FFFF)) << 33 | record << 1 | reverse
             )
@@ -167,20 +176,15 @@ def _first_in_reach(lengths: Array, own: Array, rule: Rule) -> Array:
 
 
 def _sketch(
-    records: SequenceSet, words: Words, latest: Array, chosen: Array, only_seen: bool
-) -> tuple[Array, Array]:
-    from seqpat.mining.clustering._prefilter import sketch
+    records: SequenceSet, sketching: Sketching, latest: Array, chosen: Array, only_seen: bool
+) -> KmerRows:
+    from seqpat.mining.clustering._prefilter import Sketched, sketch
 
+    # An ambiguity code counts as identical to itself when a pair is aligned.
+    coder = Coder.of(records.alphabet, sketching.k, ambiguous=True)
     starts, ends = records.offsets[:-1][chosen], records.offsets[1:][chosen]
-    numbers = _BASE, pow(_BASE, words.length + 1, 1 << 64), (2**64 - 1) // words.sample
-    offsets, found = (
-        np.zeros(len(chosen) + 1, np.int64),
-        np.empty((ends - starts).sum() + 1, np.uint32),
-    )
-    sketch(
-        (records.codes, starts, ends, chosen % len(records) + 1, records.alphabet.known),
-        (words.length, only_seen, *map(np.uint64, numbers)),
-        latest,
-        (offsets, found),
-    )
-    return offsets, found[: offsets[-1]]
+    sketched = Sketched(starts, ends, records.circular[chosen], chosen % len(records) + 1)
+    room = np.empty((ends - starts).sum() + 1, np.uint32)
+    rows = KmerRows(np.zeros(len(chosen) + 1, np.int64), room, _NO_VALUES)
+    sketch(coder, sketching.sample, records.codes, sketched, only_seen, latest, rows)
+    return rows._replace(kmers=room[: rows.offsets[-1]])

@@ -13,13 +13,15 @@ from seqpat.core.options import at_least, require_probability
 from seqpat.core.tables import strand_column
 from seqpat.errors import DataError, OptionError
 from seqpat.io.findings import format_meme
+from seqpat.kmers import kmer_length, kmer_track
 from seqpat.mining.discovery.background import SCALE, WIDEST, Layout, lay_out
 from seqpat.mining.discovery.genetic import Effort, Motifs, Search, best_motif
-from seqpat.mining.positions import word_track
-from seqpat.mining.records import as_sequences, content_order, variety
+from seqpat.mining.records import as_sequences, collision_of, content_order, variety
 
 USUAL_WIDEST = 30
 _CENTRES = 20_000
+_LONGEST_SEED = 8
+"""A longer k-mer is seldom intact in the sites of a motif."""
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -108,26 +110,24 @@ def _widths(
 
 
 def seed_places(records: SequenceSet, layout: Layout, rng: np.random.Generator) -> Array:
-    """Places to seed at: first the middles of words that beat the background, then random ones."""
+    """Places to seed at: first the middles of k-mers that beat the background, then random ones."""
     text = layout.text
     free = np.flatnonzero(text.codes < len(text.shares))
     drawn = rng.choice(free, min(len(free), _CENTRES), replace=False)
-    length = min(math.ceil(math.log(max(len(free), 2), variety(records))), 8)
     kinds = Alphabet(map(str, range(len(text.shares))), unknown="?")
+    longest = _LONGEST_SEED - (len(kinds) > 200)  # the keys of a track have 62 bits
+    k = min(kmer_length(len(free), collision_of(records), 1), longest)
     try:
-        words = word_track(
-            SequenceSet(text.codes, np.array([0, len(text.codes)]), kinds, ("",)),
-            min(length, 7 if len(kinds) > 200 else 8),
-        )
+        kmers = kmer_track(SequenceSet(text.codes, np.array([0, len(text.codes)]), kinds, ("",)), k)
     except DataError:
         return drawn
-    places = np.zeros(len(words.counts) + 1, np.int64)
-    places[words.numbers] = np.arange(len(text.codes))
+    places = np.zeros(len(kmers.counts) + 1, np.int64)
+    places[kmers.numbers] = np.arange(len(text.codes))
     places = places[:-1]
-    expected = len(free) * np.exp(-(text.costs[places + words.length] - text.costs[places]) / SCALE)
-    excess = words.counts * np.log((words.counts + 1) / (expected + 1))
+    expected = len(free) * np.exp(-(text.costs[places + kmers.k] - text.costs[places]) / SCALE)
+    excess = kmers.counts * np.log((kmers.counts + 1) / (expected + 1))
     best = np.argsort(-excess, kind="stable")[: Effort().seeds // 4]
-    return np.append(places[best] + words.length // 2, drawn)
+    return np.append(places[best] + kmers.k // 2, drawn)
 
 
 def _describe(
