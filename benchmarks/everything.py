@@ -83,7 +83,7 @@ LEARN = [
     ("hmm score {a} -m cpg", made.repetitive, 20 * K, M, lambda d: _cpg().scores(d.a)),
     ("hmm sample -m cpg --length {size}", made.bases, 10 * K, M, lambda d: _cpg().sample(d.size)),
     ("hmm show -m cpg -o out.png", made.bases, 10 * K, None,
-        lambda _: _drawn(sp.plot.hmm(_cpg())[0])),
+        lambda _: _drawn(sp.plot.hmm(_cpg()))),
     ("classify {b} --train {a}", made.genes, 20, 300, _classify),
     ("classify {b} --train {a}", made.proteins, 20, 100, _classify),
     ("classify {asked} --train {known} -k 5", made.rows, 100, 10 * K,

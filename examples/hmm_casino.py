@@ -23,6 +23,6 @@ for k, state in enumerate(casino.states):
 right = learned.posterior_path(rolls.sequences).path == rolls.path
 print(f"The die is named rightly for {right.mean():.0%} of the rolls")
 
-seqpat.plot.save(seqpat.plot.hmm(learned)[0], "casino_model.png")
+seqpat.plot.save(seqpat.plot.hmm(learned), "casino_model.png")
 first = learned.viterbi(rolls.sequences[0][:600])
-seqpat.plot.save(seqpat.plot.decoding(first, title="The first 600 rolls")[0], "casino_rolls.png")
+seqpat.plot.save(seqpat.plot.decoding(first, title="The first 600 rolls"), "casino_rolls.png")

@@ -19,4 +19,4 @@ real, called = (each.path == model.states.index("island") for each in (truth, de
 print(f"In a sample of the model itself, {called[real].mean():.0%} of the island bases are found,")
 print(f"and {real[called].mean():.0%} of those called are right")
 seqpat.write(decoded.only("island"), "cpg_islands.bed")
-seqpat.plot.save(seqpat.plot.decoding(decoded)[0], "cpg_islands.png")
+seqpat.plot.save(seqpat.plot.decoding(decoded), "cpg_islands.png")

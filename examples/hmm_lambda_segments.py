@@ -15,4 +15,4 @@ for row in decoded.segments:
     print(f"{row['start'] + 1:>6}-{row['end']:<6} {row['state']}, {gc[row['state']]:.0%} G+C")
 
 fit.model.save("lambda.json")
-seqpat.plot.save(seqpat.plot.decoding(decoded, title="Phage lambda")[0], "lambda_segments.png")
+seqpat.plot.save(seqpat.plot.decoding(decoded, title="Phage lambda"), "lambda_segments.png")

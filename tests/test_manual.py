@@ -27,12 +27,18 @@ BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```\n(?:\n```\n(.*?)^```)?", re.MULT
 """A language, the code, and what it prints if a bare block follows."""
 
 
+def start_afresh():
+    """Leave in the current folder only what the manual takes for granted."""
+    for path in Path().iterdir():
+        shutil.rmtree(path) if path.is_dir() else path.unlink()
+    for folder in ("data", "examples"):
+        shutil.copytree(ROOT / folder, folder)
+    for name in ("README.md", "LICENSE"):
+        shutil.copy(ROOT / name, name)
+
+
 @pytest.fixture
 def shell(tmp_path, monkeypatch):
-    for folder in ("data", "examples"):
-        shutil.copytree(ROOT / folder, tmp_path / folder)
-    for name in ("README.md", "LICENSE"):
-        shutil.copy(ROOT / name, tmp_path)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
 
@@ -77,6 +83,7 @@ def run_python(code, names):
 
 
 def run_page(shell, text):
+    start_afresh()
     names = {}
     for language, code, shown in BLOCK.findall(text):
         if language == "python":
@@ -87,7 +94,9 @@ def run_page(shell, text):
         assert set(shown.splitlines()) - {"..."} <= set(printed)
 
 
-def run_example(shell, path):
+def run_example(shell, path, code):
+    start_afresh()
+    Path("examples", path.name).write_text(code, "utf-8")
     table = dataset("uci/skin.csv.gz") if path.name == "encode_skin.py" else ""
     shell(f"python examples/{path.name} {table}")
 
@@ -114,7 +123,5 @@ def test_page(shell, page):
 
 @pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.name)
 def test_example(shell, path):
-    run_example(shell, path)
-    if (old := released(path)) not in ("", path.read_text("utf-8")):
-        Path("examples", path.name).write_text(old, "utf-8")
-        run_example(shell, path)
+    for code in {path.read_text("utf-8"), released(path)} - {""}:
+        run_example(shell, path, code)

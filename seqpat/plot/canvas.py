@@ -55,6 +55,15 @@ class OwnFigure(Figure):
         return {}, {"image/png": {"width": round(self.get_figwidth() * _SCREEN_DPI)}}
 
 
+class MainAxes(Axes):
+    """The main panel of a figure that seqpat made. `axes[k]` is any panel of that figure."""
+
+    __iter__ = None  # or matplotlib would take it for a list of axes
+
+    def __getitem__(self, panel: int) -> Axes:
+        return self.figure.axes[panel]
+
+
 def wrong_kind(function: str, wanted: str, given: object) -> TypeError:
     other = getattr(given, "figure", None)
     hint = f"; plot.{other} draws that" if isinstance(other, str) else ""
@@ -118,11 +127,11 @@ class Canvas:
         figure = _new_figure(width, self.height(usual[1] * width / usual[0]), self.dpi or DPI)
         if box is None:
             figure.set_layout_engine("constrained")
-            return figure.add_subplot()
+            return figure.add_subplot(axes_class=MainAxes)
         figure.set_layout_engine("none")
         # Whole pixels, so that no line of dots is thinned by resampling.
         pixels = np.round(np.multiply(box, figure.dpi))
-        return figure.add_axes(tuple(pixels / np.tile(figure.bbox.size, 2)))
+        return figure.add_axes(tuple(pixels / np.tile(figure.bbox.size, 2)), axes_class=MainAxes)
 
     def panel(self, usual: Pair, title: str = "") -> Axes:
         """Axes under the title."""
