@@ -12,6 +12,7 @@ from .alignment import Alignment as Alignment
 from .alignment import Alignments as Alignments
 from .alignment import align as align
 from .alignment import align_all as align_all
+from .alignment import align_batches as align_batches
 from .alignment import align_score as align_score
 from .classifiers import classify as classify
 from .classifiers import cross_validate as cross_validate
@@ -65,6 +66,7 @@ from .repeats import repeat_pairs as repeat_pairs
 from .repeats import repeated_phrases as repeated_phrases
 from .repeats import summarize_repeats as summarize_repeats
 from .repeats import tandem_repeats as tandem_repeats
+from .searching import Hits as Hits
 from .searching import search as search
 
 __version__: str

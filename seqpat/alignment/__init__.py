@@ -2,8 +2,8 @@
 
 What other parts of seqpat build on:
 
-- `choose_scoring(alphabet, matrix=, match=, mismatch=, gap_open=, gap_extend=, preset=)` turns
-  options into a `Scoring`. `seqpat.cli.scoring.scoring_options` adds those options to a command.
+- `ScoringOptions` holds the keywords of `align`, and `choose_scoring(alphabet, options)` turns
+  them into a `Scoring`. `seqpat.cli.scoring.scoring_options` adds them to a command.
 - `score_pairs(a, b, (i, j), scoring, mode=, circular=, threads=)` scores record `i[k]` of one set
   against record `j[k]` of another. The two broadcast, so `(3, np.arange(len(b)))` is one query
   against all. `align_pairs` takes the same and gives `Aligned`: columns of scores, spans, and
@@ -14,22 +14,33 @@ What other parts of seqpat build on:
 All four cut their work into short tasks. Pass `threads=1` from inside a task of your own.
 """
 
-from seqpat.alignment.api import align, align_all, align_score
-from seqpat.alignment.ranges import Aligned, align_ranges, score_ranges
-from seqpat.alignment.records import align_pairs, score_pairs
-from seqpat.alignment.result import Alignment, Alignments
-from seqpat.alignment.settings import Mode, choose_scoring
+from seqpat.alignment.align import align, align_all, align_batches, align_score
+from seqpat.alignment.batches import AlignmentBatches
+from seqpat.alignment.options import Mode, ScoringOptions, choose_scoring
+from seqpat.alignment.ranges import (
+    Aligned,
+    align_pairs,
+    align_ranges,
+    cells,
+    score_pairs,
+    score_ranges,
+)
+from seqpat.alignment.results import Alignment, Alignments
 
 __all__ = [
     "Aligned",
     "Alignment",
+    "AlignmentBatches",
     "Alignments",
     "Mode",
+    "ScoringOptions",
     "align",
     "align_all",
+    "align_batches",
     "align_pairs",
     "align_ranges",
     "align_score",
+    "cells",
     "choose_scoring",
     "score_pairs",
     "score_ranges",

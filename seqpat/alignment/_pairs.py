@@ -1,4 +1,8 @@
-"""Whole pairs that are short enough to fill the matrix in one call."""
+"""Whole pairs that are short enough to fill the matrix in one call.
+
+The two kernels on bytes take a `Scheme` as a plain tuple, and one returns a plain tuple: with
+names, a pair that aligns in a microsecond would spend most of its time at the boundary.
+"""
 
 from typing import Any
 
@@ -6,22 +10,24 @@ import numpy as np
 
 from seqpat.alignment._sweep import Borders, Goal, first_end, start, sweep
 from seqpat.alignment._walk import Step, finish, walk
-from seqpat.alignment.scheme import NEVER, PATH_HEIGHT, SAME, Scheme
+from seqpat.alignment.scheme import NEVER, PATH_HEIGHT, SAME, End, Scheme
 from seqpat.compute.jit import kernel, piece
 from seqpat.compute.simd import at
 from seqpat.core import Array
 
 
 @piece
-def fill(scheme: Scheme, a: Array, b: Array, borders: Borders, height: int) -> tuple[int, int, int]:
+def fill(scheme: Scheme, a: Array, b: Array, borders: Borders, height: int) -> End:
     goal, taken = Goal(NEVER, len(a), len(b), True), np.empty((0, 0), np.int64)
-    rows = np.int64(0), len(a), height
-    return sweep(scheme, a, b, taken, borders, rows, goal, first_end(scheme, len(b)))[1]  # type: ignore[arg-type]
+    top: Any = np.int64(0)  # for a literal, Numba would compile `sweep` once more
+    return sweep(
+        scheme, a, b, taken, borders, top, len(a), height, goal, first_end(scheme, len(b))
+    )[1]
 
 
 @piece
 def _score(scheme: Scheme, a: Array, b: Array) -> int:
-    return fill(scheme, a, b, start(scheme, len(b), 1, 1), scheme.tallest)[0]
+    return fill(scheme, a, b, start(scheme, len(b), 1, 1), scheme.tallest).score
 
 
 @kernel

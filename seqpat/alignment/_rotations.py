@@ -14,6 +14,7 @@ from seqpat.compute.simd import at, put
 from seqpat.core import Array
 
 _UNEVEN = 24
+"""With a smaller block or difference in length, a second, tilted sweep is not tried."""
 
 
 @piece
@@ -28,7 +29,7 @@ def _tighten(scheme: Scheme, a: Array, turns: Array, bounds: Array, tilt: int) -
     for r in range(len(bounds) if tilt else 0):
         put(borders.scores, 2 * r, -tilt * r)
         put(borders.scores, 2 * r + 1, -tilt * r - scheme.opening)
-    best = fill(scheme, a, turns, borders, scheme.tallest)[0]
+    best = fill(scheme, a, turns, borders, scheme.tallest).score
     for r in range(len(bounds)):
         own = best if scheme.free_b else at(borders.scores, 2 * (r + length)) + tilt * r
         put(bounds, r, min(own, at(bounds, r)))

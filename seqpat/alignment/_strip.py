@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from seqpat.alignment.scheme import NEVER, SMALL_TABLE, Scheme
+from seqpat.alignment.scheme import NEVER, SMALL_TABLE, End, Scheme
 from seqpat.compute.jit import kernel, piece
 from seqpat.compute.simd import (
     REGISTER_BYTES,
@@ -41,6 +41,7 @@ _PROFILES = 32
 """How many symbols of b have their scores against the strip at hand."""
 
 _TABLE_REGISTERS = SMALL_TABLE // REGISTER_BYTES or -(REGISTER_BYTES // SMALL_TABLE)
+"""How many registers hold a row of a small table; -n stands for an nth of one."""
 
 
 @piece
@@ -100,16 +101,21 @@ def strip(
     taken: Array,
     top: Array,
     bottom: Array,
-    span: tuple[int, int, int, int],
+    first: int,
+    last: int,
+    left: int,
+    right: int,
     keep: np.bool_,
-) -> tuple[Array, Array, tuple[int, int, int]]:
+) -> tuple[Array, Array, End]:
     """Fill the cells below row `first` to row `last`, from column `left` to column `right`.
 
     `taken[j]` lists the positions of a that b[j] may not pair with, if it has any rows.
-    Returns the cells and each column's base, both whole only with `keep`, and the score, row and
-    column of the best cell in which a free end of a lets the alignment stop.
+    Returns the cells and each column's base, both whole only with `keep`, and the best cell in
+    which a free end of a lets the alignment stop.
+
+    The steps are marked by comments and not made pieces: they share some twenty values, and this
+    kernel counts references to every array that it hands on.
     """
-    first, last, left, right = span
     rows, count = last - first, lanes(scheme.table)
     segments = (rows + count - 1) // count
     height = segments * count
@@ -126,11 +132,14 @@ def strip(
     profiled = np.empty(_PROFILES, np.int64)
     for k in range(_PROFILES):
         put(profiled, k, -1)
+
+    # Stripe the rows: lane k holds the kth run of `segments` rows. The last row fills the rest.
     striped = np.empty(height, a.dtype)
     for k in range(count):
         for segment in range(segments):
             put(striped, segment * count + k, at(a, min(first + k * segments + segment, last - 1)))
 
+    # The left edge: a vertical gap down from the top border, or zero where a may start for free.
     lowest = splat(cells, -limit)
     ramp = (iota(lowest) * segments + 1) * extension
     base = at(top, 2 * left) + extension * left
@@ -149,10 +158,12 @@ def strip(
     put(bottom, 2 * left, max(corner, 0) if free else corner)
     put(bottom, 2 * left + 1, max(corner - extension, -scheme.opening if free else NEVER))
 
+    # The columns. `source` and `target` are where the last one lies and where this one goes.
     last_place, last_lane = _place(rows - 1, segments, count)
     best, best_column, best_at, best_base = NEVER, 0, 0, 0
     source = target = above = 0
     for j in range(left + 1, right + 1):
+        # The symbol's scores against the rows, copied and spoiled where a pairing is taken.
         symbol = np.int64(at(b, j - 1))
         profile = profiles + symbol % _PROFILES * height
         if at(profiled, symbol % _PROFILES) != symbol:
@@ -177,6 +188,7 @@ def strip(
             target = source + stride
         shift = extension * j - base
 
+        # Down all the lanes at once, as if no vertical gap went from one to the next.
         diagonal = maximum(load(cells, source + height - count, cells), carry)
         diagonal = shift_in(diagonal, above, 1)
         vertical = peak = lowest
@@ -195,11 +207,14 @@ def strip(
             store(cells, gaps + k, maximum(horizontal, opened))
             store(cells, target + k, maximum(score, vertical))
             vertical = maximum(vertical, opened)
+
+        # Those that do are the carry, which is stored under the column.
         above = at(top, 2 * j) + shift
         carry = shift_in(vertical, at(top, 2 * j + 1) + extension + shift, 1)
         carry = running_maximum(carry)
         store(cells, target + height, carry)
 
+        # The bottom border in true scores, and the best local column so far.
         shift += extension * rows
         corner = max(at(cells, target + last_place), at(cells, target + height + last_lane))
         put(bottom, 2 * j, corner - shift)
@@ -213,6 +228,7 @@ def strip(
                 best, best_column, best_at, best_base = found, j, target, base
                 target = stride - target  # spare this column
 
+    # The best row of the best local column, or of the last column of b.
     best_row = first
     if scheme.free_a and not keep and (best > 0 if scheme.local else right == len(b)):
         if not scheme.local:
@@ -225,4 +241,4 @@ def strip(
                 found = value + best_base - extension * (row + 1 + best_column)
                 if found > best:
                     best, best_row = found, first + row + 1
-    return cells, bases, (best, best_row, best_column)
+    return cells, bases, End(best, best_row, best_column)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from seqpat.alignment._strip import strip
-from seqpat.alignment.scheme import NEVER, Scheme
+from seqpat.alignment.scheme import NEVER, End, Scheme
 from seqpat.compute.jit import kernel, piece
 from seqpat.compute.simd import at, put
 from seqpat.core import Array
@@ -92,11 +92,11 @@ def start(scheme: Scheme, columns: int, count: int, starts: int) -> Borders:
 
 
 @piece
-def first_end(scheme: Scheme, columns: int) -> tuple[int, int, int]:
-    """The score, row and column of an alignment that pairs nothing, if it may end at the top."""
+def first_end(scheme: Scheme, columns: int) -> End:
+    """The end of an alignment that pairs nothing, if it may end at the top."""
     if scheme.free_b:
-        return 0 if scheme.free_a else NEVER, 0, 0 if scheme.local else columns
-    return -gap_cost(scheme, columns) if scheme.free_a else NEVER, 0, columns
+        return End(0 if scheme.free_a else NEVER, 0, 0 if scheme.local else columns)
+    return End(-gap_cost(scheme, columns) if scheme.free_a else NEVER, 0, columns)
 
 
 @kernel
@@ -106,12 +106,17 @@ def sweep(
     b: Array,
     taken: Array,
     borders: Borders,
-    rows: tuple[int, int, int],
+    first: int,
+    stop: int,
+    height: int,
     goal: Goal,
-    end: tuple[int, int, int],
-) -> tuple[int, tuple[int, int, int]]:
-    """Sweep `range(*rows)`. Returns the row reached before no cell was live, and the best end."""
-    row, stop, height = rows
+    end: End,
+) -> tuple[int, End]:
+    """Sweep from row `first` to row `stop`, in strips of this height.
+
+    Returns the row reached before no cell was live, and the best end, which may still be `end`.
+    """
+    row = first
     scores, windows = borders
     slot, step = 0, min(1, len(scores) - 1)
     while row < stop:
@@ -126,10 +131,9 @@ def sweep(
         extend(scheme, top, known, right)
         put(windows, 2 * slot + 1, max(known, right))
         slot += step
-        found = strip(
-            scheme, a, b, taken, top, scores[slot], (row, last, left, right), np.bool_(False)
-        )[2]
-        if found[0] > end[0] or (found[0] == end[0] and found[2] < end[2]):
+        bottom = scores[slot]
+        found = strip(scheme, a, b, taken, top, bottom, row, last, left, right, np.bool_(False))[2]
+        if found.score > end.score or (found.score == end.score and found.column < end.column):
             end = found
         put(windows, 2 * slot, left)
         put(windows, 2 * slot + 1, right)
@@ -138,6 +142,6 @@ def sweep(
         bottom, known = scores[slot], at(windows, 2 * slot + 1)
         extend(scheme, bottom, known, len(b))
         for j in range(at(windows, 2 * slot) if scheme.free_b else len(b), len(b) + 1):
-            if at(bottom, 2 * j) > end[0]:
-                end = at(bottom, 2 * j), row, j
+            if at(bottom, 2 * j) > end.score:
+                end = End(at(bottom, 2 * j), row, j)
     return row, end

@@ -66,8 +66,7 @@ def _cross(
     (first, live), (score, i, j, in_gap, runs) = corner, step
     left = max(live, j - (i - first) - _DRIFT)
     while True:
-        span = first, i, left, j
-        cells, bases, _ = strip(scheme, a, b, taken, top, bottom, span, np.bool_(True))
+        cells, bases, _ = strip(scheme, a, b, taken, top, bottom, first, i, left, j, np.bool_(True))
         if left == live or at(bottom, 2 * j + in_gap) + extension * in_gap == score:
             break
         left = max(live, j - 3 * (j - left))

@@ -8,25 +8,26 @@ from seqpat.alignment.scheme import ONLY_A, ONLY_B, SAME
 from seqpat.core import Array
 
 _LETTERS = "=XID"
-_WORDS = [f"{run >> 2}{_LETTERS[run & 3]}" for run in range(1024)]
+_OPERATIONS = [f"{run >> 2}{_LETTERS[run & 3]}" for run in range(1024)]
+"""Nearly all runs are shorter than 256, and those are spelled once."""
 
 
-def _words(runs: Array) -> list[str]:
+def _operations(runs: Array) -> list[str]:
     return [
-        _WORDS[run] if run < len(_WORDS) else f"{run >> 2}{_LETTERS[run & 3]}"
+        _OPERATIONS[run] if run < len(_OPERATIONS) else f"{run >> 2}{_LETTERS[run & 3]}"
         for run in runs.tolist()
     ]
 
 
 def cigar(runs: Array) -> str:
     """A path as SAM writes it, with a as the query: `I` is a symbol of a alone, `D` of b alone."""
-    return "".join(_words(runs))
+    return "".join(_operations(runs))
 
 
 def cigars(runs: Array, offsets: Array) -> list[str]:
     """The CIGAR of each of many paths that lie end to end."""
-    words = _words(runs)
-    return ["".join(words[start:end]) for start, end in pairwise(offsets.tolist())]
+    operations = _operations(runs)
+    return ["".join(operations[start:end]) for start, end in pairwise(offsets.tolist())]
 
 
 def flip(runs: Array) -> Array:

@@ -5,11 +5,12 @@ Whatever is not plainly such a pair is declined, and takes the general way to th
 
 import os
 from functools import lru_cache
+from types import ModuleType
 from typing import Any, NamedTuple
 
+from seqpat.alignment.options import Mode, ScoringOptions, choose_scoring
 from seqpat.alignment.ranges import SHORT
 from seqpat.alignment.scheme import scheme_of
-from seqpat.alignment.settings import Mode, Options, choose_settings
 from seqpat.core import DNA, PROTEIN, Alphabet, Scoring, Sequence
 from seqpat.core.encoding import named_alphabet
 
@@ -20,6 +21,7 @@ _AS_BASES = bytes(
     for c in map(chr, range(256))
 )
 _LONGEST = int(SHORT**0.5) - 256
+"""Two sequences of this length make no more than `SHORT` cells."""
 
 
 class Prepared(NamedTuple):
@@ -27,23 +29,31 @@ class Prepared(NamedTuple):
     mode: Mode
     scheme: tuple[Any, ...]
     """As a plain tuple, which Numba recognises in a third of the time."""
-    kernels: Any
+    kernels: ModuleType
 
 
 @lru_cache(maxsize=64)
-def _prepared(kind: Alphabet | str, options: Options) -> Prepared | None:
+def _prepared(kind: Alphabet | str, keywords: tuple[Any, ...]) -> Prepared | None:
     from seqpat.alignment import _pairs
 
-    alphabet, matrix = named_alphabet(kind), options[2]
-    may_change = isinstance(matrix, str) and os.path.exists(matrix)  # noqa: PTH110 (never raises)
-    if may_change or (isinstance(matrix, Scoring) and matrix.alphabet != alphabet):
+    alphabet, options = named_alphabet(kind), ScoringOptions(*keywords)
+    if isinstance(matrix := options.matrix, Scoring):
+        settled = matrix.alphabet == alphabet
+    else:  # a file may change, and a name cannot
+        settled = matrix is None or (isinstance(matrix, str) and not os.path.exists(matrix))  # noqa: PTH110 (never raises)
+    if not settled or any(options.strands(alphabet)):
         return None
-    scoring, mode, strands = choose_settings(alphabet, options)
-    return None if any(strands) else Prepared(scoring, mode, (*scheme_of(scoring, mode),), _pairs)
+    scoring, mode = choose_scoring(alphabet, options), options.chosen_mode
+    return Prepared(scoring, mode, tuple(scheme_of(scoring, mode)), _pairs)
 
 
-def short_pair(a: object, b: object, options: Options) -> tuple[bytes, bytes, Prepared] | None:
-    """The codes of both sides and what their options come to."""
+def short_pair(
+    a: object, b: object, keywords: tuple[Any, ...]
+) -> tuple[bytes, bytes, Prepared] | None:
+    """The codes of both sides, and what the fields of a `ScoringOptions` come to.
+
+    They are only the key to a cache here: to build and hash that value takes as long as to align.
+    """
     kind: Alphabet | str
     if type(a) is str and type(b) is str and a.isascii() and b.isascii():
         first, second = a.encode(), b.encode()
@@ -60,7 +70,8 @@ def short_pair(a: object, b: object, options: Options) -> tuple[bytes, bytes, Pr
         return None
     if len(x) > _LONGEST or len(y) > _LONGEST:
         return None
-    if options[2] is not None and not isinstance(options[2], str | Scoring):
+    try:
+        prepared = _prepared(kind, keywords)
+    except TypeError:  # a matrix given as an array has no hash
         return None
-    prepared = _prepared(kind, options)
     return prepared and (x, y, prepared)

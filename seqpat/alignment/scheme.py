@@ -1,13 +1,14 @@
 """A scoring and a mode in the form that the kernels take."""
 
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 import numpy as np
 
-from seqpat.alignment.settings import Mode, choose_mode
+from seqpat.alignment.options import Mode
 from seqpat.core import Array, Scoring
 from seqpat.core.arrays import frozen
+from seqpat.core.options import one_of
 from seqpat.errors import OptionError
 
 SMALL_TABLE = 32
@@ -22,7 +23,11 @@ PATH_HEIGHT = 512
 SAME, DIFFERENT, ONLY_A, ONLY_B = range(4)
 """The kinds of column. A path is an array of runs, each `length << 2 | kind`."""
 
+_TALLEST = 2048
+"""The most rows of a strip. A column of them, with its gaps and profile, stays in the cache."""
+
 _LARGEST_TABLE = 4096
+"""The most symbols for which every pair's score is tabulated: 64 MB in 32 bits."""
 
 NEVER = -(1 << 61)
 """Below any score."""
@@ -49,19 +54,30 @@ class Scheme(NamedTuple):
     free_b: bool
 
 
+class End(NamedTuple):
+    """The cell in which an alignment stops."""
+
+    score: int
+    row: int
+    column: int
+
+
 def _width(step: int, margin: int) -> tuple[type, int]:
-    """The narrowest type that holds a strip of a useful height, and the greatest such height."""
+    """The narrowest type that holds a strip of a useful height, and the greatest such height.
+
+    A row adds at most `step`. A quarter of the range is left for the drift of the strip's base.
+    """
     for dtype in (np.int16, np.int32, np.int64):
         rows = (np.iinfo(dtype).max * 3 // 4 - margin) // max(step, 1)
         if rows >= 4 * ROWS:
             break
-    return dtype, min(2048, rows // ROWS * ROWS)
+    return dtype, min(_TALLEST, rows // ROWS * ROWS)
 
 
 @lru_cache(maxsize=64)
 def scheme_of(scoring: Scoring, mode: Mode, flipped: bool = False) -> Scheme:
     """The scheme for aligning a with b or, if `flipped`, for the same job with the two swapped."""
-    mode = choose_mode(mode)
+    one_of(get_args(Mode), mode=mode)
     opening, extension = scoring.scaled(scoring.gap_open), scoring.scaled(scoring.gap_extend)
     if opening < extension:
         raise OptionError(

@@ -1,17 +1,22 @@
-"""Alignments laid out for reading: seqpat's own pair view, and that of EMBOSS."""
+"""Alignments laid out for reading: seqpat's own pair view, that of EMBOSS, and gapped FASTA."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from html import escape
+from itertools import islice, pairwise
 
 import numpy as np
 
-from seqpat.alignment.result import Alignment
+from seqpat.alignment.pair import AlignedPair
 from seqpat.alignment.scheme import DIFFERENT, ONLY_A, ONLY_B, SAME
 from seqpat.core import Array, Scoring
 from seqpat.io.table_writers import one_word
 
-_WIDTH = 60
+_WIDTH, _EMBOSS_WIDTH = 60, 50
+"""Columns a line: as BLAST and FASTA files have it, and as EMBOSS has."""
 _NAME_WIDTH = 24
+"""With the positions, a line then stays within about 100 characters."""
+_BLOCKS_SHOWN = 10
+"""About a screen of a notebook."""
 
 
 def describe_scoring(scoring: Scoring) -> str:
@@ -24,13 +29,13 @@ def _printable(text: str) -> str:
     return "".join(c if c.isprintable() else "↵" if c == "\n" else "·" for c in text)
 
 
-def _marks(found: Alignment, different: str) -> list[str]:
+def _marks(found: AlignedPair, different: str) -> list[str]:
     kinds, _, _, similar = found.columns
     choices = [kinds == SAME, similar, kinds == DIFFERENT]
     return list(np.select(choices, ["|", ":", different], " ").tolist())
 
 
-def _ends(found: Alignment, edges: list[int]) -> Iterator[list[tuple[int, int]]]:
+def _ends(found: AlignedPair, edges: list[int]) -> Iterator[list[tuple[int, int]]]:
     """For each block of columns, the first and last 1-based position in A and in B.
 
     A row that is all gap repeats the last position before it.
@@ -48,7 +53,7 @@ def _ends(found: Alignment, edges: list[int]) -> Iterator[list[tuple[int, int]]]
         yield ends
 
 
-def _blocks(found: Alignment) -> Iterator[str]:
+def _blocks(found: AlignedPair) -> Iterator[str]:
     first, second = found.symbols()
     rows, joint = [first, _marks(found, " "), second], ""
     edges = [*range(0, found.length, _WIDTH), found.length]
@@ -74,8 +79,7 @@ def _share(count: int, length: int) -> str:
     return f"{count}/{length} ({count / max(1, length):.1%})"
 
 
-def pair_view(found: Alignment, note: str = "") -> str:
-    """A heading with the spans, the scoring and the counts, then the columns in blocks."""
+def _heading(found: AlignedPair, note: str = "") -> str:
     lines = []
     for letter, record, start, end in (
         ("A", found.a, found.a_start, found.a_end),
@@ -92,14 +96,39 @@ def pair_view(found: Alignment, note: str = "") -> str:
     counts = {"Identity": found.identical, "similarity": found.similar, "gaps": found.gaps}
     shares = ", ".join(f"{key} {_share(count, found.length)}" for key, count in counts.items())
     lines.append(shares if found.length else "No symbols are aligned")
-    return "".join([*(line + "\n" for line in lines), *_blocks(found), "\n"])
+    return "".join(line + "\n" for line in lines)
+
+
+def pair_view(found: AlignedPair, note: str = "") -> str:
+    """A heading with the spans, the scoring and the counts, then the columns in blocks."""
+    return "".join([_heading(found, note), *_blocks(found), "\n"])
+
+
+def html_view(found: AlignedPair) -> str:
+    """The start of the pair view, for a notebook."""
+    blocks = _blocks(found)
+    text = "".join([_heading(found), *islice(blocks, _BLOCKS_SHOWN)])
+    return f"<pre>{escape(text)}{'…' * any(blocks)}</pre>"
+
+
+def fasta_view(found: AlignedPair) -> str:
+    """Two gapped records, each headed by its span and strand."""
+    spans = (
+        f"{found.a_start + 1}-{found.a_end} {found.strand}",
+        f"{found.b_start + 1}-{found.b_end} +",
+    )
+    lines = []
+    for record, span, row in zip((found.a, found.b), spans, found.rows, strict=True):
+        lines.append(f">{one_word(record.name)} {span}")
+        lines += (row[start : start + _WIDTH] for start in range(0, len(row), _WIDTH))
+    return "\n".join(lines) + "\n"
 
 
 EMBOSS_HEADER = f"{'#' * 40}\n# Program: seqpat\n# Align_format: srspair\n{'#' * 40}\n\n"
 EMBOSS_FOOTER = f"#{'-' * 39}\n" * 2
 
 
-def emboss_view(found: Alignment) -> str:
+def emboss_view(found: AlignedPair) -> str:
     """One alignment as needle writes it. The name and the first position share 20 characters."""
     # Readers cut the lines of the heading at each colon.
     names = [one_word(record.name).replace(":", "_") for record in (found.a, found.b)]
@@ -119,7 +148,7 @@ def emboss_view(found: Alignment) -> str:
     }
     lines = [rule, "#", *(f"# {key}: {value}" for key, value in facts.items()), "#", "#", rule, ""]
     rows, marks = found.rows, "".join(_marks(found, "."))
-    edges = [*range(0, found.length, 50), found.length]
+    edges = [*range(0, found.length, _EMBOSS_WIDTH), found.length]
     digits = max(6, len(str(max(found.a_end, found.b_end))))
     for (start, stop), ends in zip(pairwise(edges), _ends(found, edges), strict=True):
         top, bottom = (

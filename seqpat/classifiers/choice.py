@@ -47,8 +47,8 @@ def _aligned(records: SequenceSet, classes: Array) -> bool:
 def settle(records: Records, classes: Array, settings: Settings) -> Settings:
     """Decide on `positions` and the distance, and refuse options that do not suit the records."""
     on_rows = isinstance(records, Features) or settings.pca
-    for key in ("metric", "screen", *settings.comparing) if on_rows else ():
-        if key in settings.comparing or getattr(settings, key) is not None:
+    for key in ("metric", "screen", *settings.comparing.given) if on_rows else ():
+        if key in settings.comparing.given or getattr(settings, key) is not None:
             raise OptionError(f"{flag(key)} compares sequences, not a table or its `pca`")
     if isinstance(records, Features):
         for key in ("word", "positions", "strand"):

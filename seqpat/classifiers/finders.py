@@ -1,20 +1,28 @@
 """Find the nearest training records of each query, in the way that suits the data."""
 
 from abc import ABC, abstractmethod
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from seqpat.alignment import score_pairs
 from seqpat.classifiers.records import Records, common_length
 from seqpat.classifiers.settings import Settings, flag
 from seqpat.classifiers.words import Containment, WordIndex, spans
-from seqpat.compute import default_threads, run_tasks
+from seqpat.compute import run_tasks
 from seqpat.core import BITS, DNA, PROTEIN, Array, Features, SequenceSet
-from seqpat.distance import Metric, choose_metric, default_metric, nearest_of
+from seqpat.distance import (
+    Euclidean,
+    Metric,
+    MetricOptions,
+    choose_metric,
+    column_scales,
+    default_metric,
+    top_k,
+)
 from seqpat.distance.metrics import Cost, Edit, EitherStrand, Hamming, Identity
-from seqpat.distance.rows import column_scales
-from seqpat.distance.tiles import Tile
+from seqpat.distance.options import DEFAULTS
+from seqpat.distance.tiles import NO_RECORD, Tile, names_only
 from seqpat.errors import OptionError
 from seqpat.kmers import distinctive_length
 from seqpat.searching.scan import block_scores, blocks
@@ -24,7 +32,6 @@ _SHORT = 30  # symbols; words say too little about anything shorter
 _SCREEN_ABOVE, _SCREEN_TO = 3e7, 3e6  # nanoseconds a query
 _MOST_PROTEINS = 1000  # to pass a screen, as related proteins share few words
 _MOST_DUPLICATES = 256
-_TREE_ABOVE = 5000
 
 
 class Nearest(NamedTuple):
@@ -44,12 +51,11 @@ class Nearest(NamedTuple):
         return Nearest(np.where(distances < np.inf, records, -1), distances, parts)
 
 
-def _listed(metric: Metric, count: int, threads: int | None) -> Nearest:
-    found, shape = nearest_of(metric, False, count, None, threads), (len(metric.a), count)
-    nearest = Nearest(np.full(shape, -1), np.full(shape, np.inf))
-    cells = found["a_record"], found["rank"] - 1
-    nearest.records[cells], nearest.distances[cells] = found["b_record"], found["distance"]
-    return nearest
+def _listed(metric: Metric, count: int, threads: int | None, tie_reach: int = 0) -> Nearest:
+    distances, records = top_k(metric, False, count, None, threads, tie_reach=tie_reach or count)
+    none = records == NO_RECORD
+    distances[none], records[none] = np.inf, -1
+    return Nearest(records, distances)
 
 
 class Finder(ABC):
@@ -80,19 +86,22 @@ class Finder(ABC):
         return self._others(lambda n: _listed(metric, n, self.settings.threads), count, own)
 
 
-class _Table(Metric):
-    """Distances that a function gives for any rows and columns."""
+class _Precomputed(Metric):
+    """Distances from a matrix, for records that are named by their row in it."""
 
-    def __init__(self, a: Records, b: Records, function: Any) -> None:
-        blank = (SequenceSet(np.empty(0, "B"), np.zeros(len(s) + 1), BITS, s.names) for s in (a, b))
-        super().__init__(*blank)
-        self.function = function
+    def __init__(self, a: SequenceSet, b: SequenceSet, matrix: Array) -> None:
+        super().__init__(names_only(a), names_only(b))
+        self.matrix, self.rows, self.columns = (
+            matrix,
+            np.array(a.names, int),
+            np.array(b.names, int),
+        )
 
     def effort(self, a_lengths: Array, b_length: int) -> Array:
         return a_lengths + 200.0
 
     def fill(self, tile: Tile, cutoff: float) -> Array:
-        return np.asarray(self.function(tile.rows, tile.columns))
+        return np.asarray(self.matrix[np.ix_(self.rows[tile.rows], self.columns[tile.columns])])
 
 
 class RowFinder(Finder):
@@ -100,37 +109,15 @@ class RowFinder(Finder):
 
     def __init__(self, records: Features, settings: Settings) -> None:
         super().__init__(records, settings)
-        self.scales = column_scales(records, settings.weight) if settings.scale else 1
-        self.points, self.tree = records.values * self.scales, None
-        if len(records) > _TREE_ABOVE and len(records.columns) <= 12:
-            from scipy.spatial import KDTree
-
-            self.tree = KDTree(self.points, balanced_tree=False)
+        scales = column_scales(records, settings.weight) if settings.scale else 1
+        self.metric = Euclidean(records, records, scales)
 
     def find(self, queries: Features, count: int, own: Any = None) -> Nearest:
-        from scipy.spatial.distance import cdist
-
-        points = queries.values * self.scales
-        if self.tree is None:
-            table = _Table(queries, self.records, lambda i, j: cdist(points[i], self.points[j]))
-            return self._by(table, count, own)
-        return self._others(lambda n: self._from_tree(points, n).first(n), count, own)
+        return self._by(self.metric.with_queries(queries), count, own)
 
     def voters(self, queries: Features, k: int, count: int) -> Nearest:
         """Only a query whose last voter ties with the next record needs a look at any more."""
-        if self.tree is None or k >= count:
-            return self.find(queries, count)
-        points = queries.values * self.scales
-        found = self._from_tree(points, k + 1)
-        tied = np.flatnonzero(found.distances[:, k - 1] == found.distances[:, k])
-        found, settled = found.first(k), self._from_tree(points[tied], count).first(k)
-        found.records[tied], found.distances[tied] = settled.records, settled.distances
-        return found
-
-    def _from_tree(self, points: Array, count: int) -> Nearest:
-        assert self.tree is not None
-        workers = self.settings.threads or default_threads()
-        return Nearest(*self.tree.query(points, range(1, count + 1), workers=workers)[::-1])
+        return _listed(self.metric.with_queries(queries), k, self.settings.threads, count)
 
 
 class WordFinder(Finder):
@@ -160,17 +147,15 @@ class Score(Cost):
 
     label, undefined = "{} alignment score", "nothing that aligns"
 
-    def __init__(self, a: SequenceSet, b: SequenceSet, **options: Any) -> None:
-        options.setdefault("mode", "local")
-        super().__init__(a, b, **options)
+    def __init__(self, a: SequenceSet, b: SequenceSet, options: MetricOptions = DEFAULTS) -> None:
+        super().__init__(a, b, replace(options, mode=options.mode or "local"))
         self.symmetric = False
 
     def effort(self, a_lengths: Array, b_length: int) -> Array:
         return super().effort(a_lengths, b_length) / 5
 
-    def pairs(self, i: Array, j: Array, **how: Any) -> Array:
-        scores = score_pairs(self.a, self.b, (i, j), self.scoring, **how)
-        return self._of_scores(self._perfect(self.a, i), scores)
+    def pairs(self, i: Array, j: Array, circular: bool) -> Array:
+        return self._of_scores(self.perfect(self.a, i), self.scores(i, j, circular))
 
     def fill(self, tile: Tile, cutoff: float) -> Array:
         """Local scores come from the database scan, which gives each record a lane."""
@@ -181,7 +166,7 @@ class Score(Cost):
         for block in blocks(queries, np.flatnonzero(queries.lengths), targets, self.scoring):
             cells = np.ix_(block.queries, block.targets)
             scores[cells] = block_scores(queries, targets, self.scoring, block)
-        return self._of_scores(self._perfect(self.a, tile.rows)[:, None], scores)
+        return self._of_scores(self.perfect(self.a, tile.rows)[:, None], scores)
 
     def _of_scores(self, perfect: Array, scores: Array) -> Array:
         ratios = perfect / (scores * self.scoring.scale).clip(0.5)
@@ -198,15 +183,18 @@ class MetricFinder(Finder):
 
     def __init__(self, records: SequenceSet, settings: Settings) -> None:
         super().__init__(records, settings)
-        self.options = {"word": settings.word, **settings.comparing}
-        if settings.metric in ("jaccard", "cosine", "mash") and not settings.word:
-            self.options["word"] = distinctive_length(records.alphabet, records.lengths.mean())
-        self.strand: str | None = "forward"
+        word = settings.word
+        if settings.metric in ("jaccard", "cosine", "mash") and not word:
+            word = distinctive_length(records.alphabet, records.lengths.mean())
+        self.options = replace(
+            settings.comparing, metric=settings.metric, word=word, strand="forward"
+        )
         one = records.select([int(records.lengths.argsort()[len(records) // 2])])
         probe = self.metric(one, one)
         self.positional = isinstance(probe, Hamming)
         if records.alphabet.complement and not self.positional:
-            self.strand = settings.strand or "both"
+            both = records.alphabet.uses_both_strands(settings.strand)
+            self.options = replace(self.options, strand="both" if both else "forward")
         metric = self.metric(one, one)
         self.label, effort = metric.label, float(metric.effort(one.lengths, one.lengths[0])[0]) + 1
         count = settings.screen
@@ -223,25 +211,15 @@ class MetricFinder(Finder):
 
     def metric(self, queries: SequenceSet, records: SequenceSet) -> Metric:
         if self.settings.metric != "score":
-            options = {"metric": self.settings.metric, "strand": self.strand, **self.options}
-            return choose_metric(queries, None if queries is records else records, **options)
-        a, b, options = (
-            queries.without_gaps(),
-            records.without_gaps(),
-            dict(self.settings.comparing),
-        )
-        for key in set(options) - set(Cost.__init__.__annotations__):
+            return choose_metric(queries, None if queries is records else records, self.options)
+        for key in set(self.settings.comparing.given).difference(Score.takes):
             raise OptionError(f"{flag(key)} does not go with `metric='score'`")
-        both = self.strand == "both"
-        return EitherStrand(Score, a, b, **options) if both else Score(a, b, **options)
+        inputs = queries.without_gaps(), records.without_gaps(), self.options
+        return EitherStrand(Score, *inputs) if self.options.strand == "both" else Score(*inputs)
 
     def find(self, queries: SequenceSet, count: int, own: Any = None) -> Nearest:
         if (compared := self.settings.compared) is not None:
-            rows, columns = (np.array(s.names, int) for s in (queries, self.records))
-            table = _Table(
-                queries, self.records, lambda i, j: compared[np.ix_(rows[i], columns[j])]
-            )
-            return self._by(table, count, own)
+            return self._by(_Precomputed(queries, self.records, compared), count, own)
         metric = self.metric(queries, self.records)
         if not self.passed:
             return self._by(metric, count, own)
@@ -258,8 +236,8 @@ def choose_distance(records: SequenceSet, settings: Settings) -> str | None:
     """`words`, `score`, a metric of `seqpat.distance`, or None to let that package choose."""
     if settings.metric:
         return settings.metric
-    if settings.comparing:
-        scoring = set(settings.comparing) <= {"matrix", "gap_open", "gap_extend"}
+    if given := settings.comparing.given:
+        scoring = set(given) <= {"matrix", "gap_open", "gap_extend"}
         return "score" if scoring and records.alphabet == PROTEIN else None
     if settings.word:
         return "words"
@@ -280,6 +258,6 @@ def choose_finder(records: Records, settings: Settings) -> Finder:
         return RowFinder(records, settings)
     if settings.metric != "words":
         return MetricFinder(records, settings)
-    for key in settings.comparing:
+    for key in settings.comparing.given:
         raise OptionError(f"{flag(key)} does not go with `metric='words'`")
     return WordFinder(records, settings)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 from seqpat.core import Array
+from seqpat.distance import MetricOptions
 from seqpat.errors import OptionError
 
 _ON_FEATURES = ("knn", "bayes", "gaussian", "perceptron", "network", "tree", "svm")
@@ -45,8 +46,8 @@ class Settings:
     strand: str | None = None
     seed: int = 0
     threads: int | None = None
-    comparing: Mapping[str, Any] = field(default_factory=dict)
-    """The options of the metric, as `seqpat.distances` takes them."""
+    comparing: MetricOptions = field(default_factory=MetricOptions)
+    """The options of the metric, other than those above."""
     compared: Array | None = None
     """Distances computed beforehand, for records that are named by their row in it."""
 
@@ -55,6 +56,7 @@ class Settings:
         """An option that only one method has implies that method."""
         given = {key: value for key, value in options.items() if value is not None}
         own = {key.name: given.pop(key.name) for key in fields(cls) if key.name in given}
+        comparing = MetricOptions(**given)
         if method not in (None, *METHODS):
             raise OptionError(f"`method` is one of {', '.join(METHODS)}, not {method!r}")
         if own.get("strand") not in (None, "forward", "both"):
@@ -72,7 +74,7 @@ class Settings:
         for key, methods in limited.items():
             if method and method not in methods:
                 raise OptionError(f"{flag(key)} goes with `method` {' or '.join(methods)}")
-        return cls(method, **own, comparing=given)
+        return cls(method, **own, comparing=comparing)
 
 
 def takers(option: str) -> tuple[str, ...]:

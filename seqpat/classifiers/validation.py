@@ -14,7 +14,7 @@ from seqpat.classifiers.records import Records, as_records, duplicates
 from seqpat.classifiers.settings import METHODS, Settings, flag, takers
 from seqpat.compute import log, require_memory, tracked
 from seqpat.core import Alphabet, Array, SequenceSet
-from seqpat.distance import choose_metric, matrix_of
+from seqpat.distance import MetricOptions, choose_metric, matrix_of
 from seqpat.distance.metrics import EitherStrand, Hamming
 from seqpat.errors import DataError, OptionError
 from seqpat.evaluation import Matching, Validation
@@ -99,7 +99,7 @@ def evaluate_matcher(
     known, truth = labelled(as_records(records, options.pop("alphabet", None)), labels)
     count = len(known)
     require_memory(40 * count**2, f"comparing all {count:,} records", "evaluate a sample of them")
-    metric = choose_metric(known, **options)
+    metric = choose_metric(known, options=MetricOptions(**options))
     log.info("%s", metric.label)
     inner = metric.forward if isinstance(metric, EitherStrand) else metric
     hamming = isinstance(inner, Hamming) and inner.normalize

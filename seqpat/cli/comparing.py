@@ -6,6 +6,7 @@ from seqpat.cli.options import Decorator, stack
 from seqpat.cli.scoring import scoring_options
 
 _METRICS = "edit", "hamming", "identity", "cost", "jaccard", "cosine", "mash", "outline"
+"""Those of `seqpat.distance`, which `--help` must not wait to import. A test holds them alike."""
 
 
 def _weights(_: object, __: object, pairs: tuple[str, ...]) -> dict[str, float] | None:
@@ -16,7 +17,7 @@ def _weights(_: object, __: object, pairs: tuple[str, ...]) -> dict[str, float] 
 
 
 def metric_options(*more: str, strand: str = "both for words of DNA, or forward") -> Decorator:
-    """The keywords of `choose_metric`, None unless given. `more` are further metrics."""
+    """The fields of `MetricOptions`, None unless given. `more` are further metrics."""
     return stack(
         click.option(
             "--metric",
@@ -43,7 +44,7 @@ def metric_options(*more: str, strand: str = "both for words of DNA, or forward"
             "--word", type=int, help="The length of the words (k-mers) to count.  [default: chosen]"
         ),
         click.option(
-            "--sample", type=int, metavar="N", help="jaccard, cosine, mash: keep 1 word in N."
+            "--word-sample", type=int, metavar="N", help="jaccard, cosine, mash: keep 1 word in N."
         ),
         click.option(
             "--mode",

@@ -23,40 +23,33 @@ if TYPE_CHECKING:
 def command(
     job: Job, a: str, b: str | None, nearest: int | None, cutoff: float | None, **options: Any
 ) -> None:
-    """Say how far each record of A is from each of B, or from the others.
+    """Say how far apart the records are.
+
+    Each record of A is compared with each of B, or without B with the others.
 
     \b
     Examples:
       seqpat distance data/globins.fa -o globins.png -o globins.phylip
       seqpat distance data/globins.fa --metric edit --nearest 2
     """
-    from seqpat.compute import log
-    from seqpat.distance import choose_metric, matrix_of, nearest_of, pairs_of
+    from seqpat import distance
     from seqpat.errors import OptionError
-    from seqpat.io.distances import format_matrix, format_phylip
     from seqpat.io.features import read_records
 
     if (nearest or cutoff is not None) and job.wants("phylip", *PICTURES):
-        raise OptionError("--nearest and --cutoff give a list, not a matrix; write it as .tsv")
-    within = b is None
-    if not within and job.wants("phylip"):
-        raise OptionError("PHYLIP holds one set against itself; leave out B, or write .tsv")
+        raise OptionError("`nearest` and `cutoff` give a list, not a matrix", "write it as .tsv")
+    if b is not None and job.wants("phylip"):
+        raise OptionError("PHYLIP holds one set against itself", "leave out B, or write .tsv")
     job.protect(options["matrix"], a, b)
     found = {path: read_records(path, **job.reading) for path in dict.fromkeys([a, b or a])}
-    metric = choose_metric(found[a], None if b is None else found[b], **options)
-    log.info("%s", metric.label)
+    inputs = found[a], None if b is None else found[b]
     if nearest:
-        job.write(nearest_of(metric, within, nearest, cutoff, job.threads))
+        job.write(
+            distance.nearest(*inputs, k=nearest, cutoff=cutoff, threads=job.threads, **options)
+        )
     elif cutoff is not None:
-        job.write(pairs_of(metric, within, cutoff, job.threads))
+        job.write(distance.close_pairs(*inputs, cutoff=cutoff, threads=job.threads, **options))
     else:
-        matrix, names = matrix_of(metric, within, job.threads), (metric.a.names, metric.b.names)
-        job.put("phylip", format_phylip(matrix, names[0]))
-        job.put("tsv", format_matrix(matrix, *names))
-        if job.wants(*PICTURES):
-            from seqpat.plot import heatmap, save
-
-            axes = heatmap(matrix, *names, label=metric.label, **job.figure)
-            for form in PICTURES:
-                for file in job.files(form):
-                    save(axes, file, format=form)
+        matrix = distance.distances(*inputs, threads=job.threads, **options)
+        job.write(matrix)
+        job.draw(matrix)

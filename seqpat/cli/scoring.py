@@ -28,7 +28,7 @@ scoring_options = stack(
         help="Take that program's settings as the defaults.",
     ),
 )
-"""Each keyword is one of `seqpat.alignment.choose_scoring`, and None unless it was given.
+"""Each keyword is a field of `seqpat.alignment.ScoringOptions`, and None unless it was given.
 
 A matrix may be a file, so pass it to `Job.protect`.
 """

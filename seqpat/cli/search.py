@@ -10,8 +10,6 @@ from seqpat.cli.scoring import scoring_options
 if TYPE_CHECKING:
     from seqpat.cli.job import Job
 
-_FORMATS = ("tsv", "m8", "text", "paf", "sam", "fasta")
-
 
 @click.command("search")
 @click.argument("queries")
@@ -35,9 +33,9 @@ _FORMATS = ("tsv", "m8", "text", "paf", "sam", "fasta")
     default=True,
     help="Allow for biased and low-complexity sequence in E-values.  [default: on]",
 )
-@as_job(*_FORMATS, spreads=True)
+@as_job("tsv", "m8", "text", "paf", "sam", "fasta", spreads=True)
 def command(job: Job, queries: str, database: str, **options: Any) -> None:
-    """Search a database by full Smith-Waterman, with E-values.
+    """Search a database by Smith-Waterman, with E-values.
 
     The database needs no index and is read in batches. The m8 format is BLAST's 12 columns.
 
@@ -46,20 +44,13 @@ def command(job: Job, queries: str, database: str, **options: Any) -> None:
       seqpat search data/globins.fa:HBB_HUMAN data/globins.fa
       seqpat search data/globins.fa data/globins.fa --evalue 1e-10 --format m8
     """
-    from seqpat.alignment.formats import format_alignments
-    from seqpat.compute import log
-    from seqpat.core.previews import counted
     from seqpat.io import read_batches
-    from seqpat.searching.search import find_hits
+    from seqpat.searching import search
 
     job.protect(database, options["matrix"])
+    inputs: list[Any]
     if queries == database or any(v for key, v in job.reading.items() if key != "alphabet"):
-        first, second = job.read(queries, database)
-        batches = iter([second])
+        inputs = job.read(queries, database)  # the symbols of a stream are known only at its end
     else:
-        (first,) = job.read(queries)
-        batches = read_batches(database, alphabet=job.reading["alphabet"])
-    hits = find_hits(first, batches, seed=job.seed, threads=job.threads, **options)
-    log.info("%s with an E-value up to %g", counted(len(hits), "hit"), options["evalue"])
-    for form in _FORMATS:
-        job.put(form, format_alignments(hits, form))
+        inputs = [*job.read(queries), read_batches(database, alphabet=job.reading["alphabet"])]
+    job.write(search(*inputs, seed=job.seed, threads=job.threads, **options))

@@ -5,7 +5,7 @@ Plane 0 says which positions are known, and the others hold the bits of the code
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -28,8 +28,23 @@ from seqpat.compute.simd import (
 from seqpat.core import Array, SequenceSet
 
 _REGISTERS = 4 if REGISTER_BYTES == 64 else 2
+"""Registers of sequences that are compared at once, to hide latency."""
 _LANES = _REGISTERS * REGISTER_BYTES // 8
 _PER_WORD = 64 // REGISTER_BYTES
+
+
+class _Records(NamedTuple):
+    codes: Array
+    starts: Array
+
+
+class _Space(NamedTuple):
+    spare: Array
+    """One sequence twice over, so that any shift of it lies in one piece."""
+    row_words: Array
+    column_words: Array
+    rest: Array
+    """The distances of a last group that does not fill the lanes."""
 
 
 def hamming_distances(
@@ -46,15 +61,15 @@ def hamming_distances(
     """The best over the shifts of each row, among those with `least` positions to compare."""
     length = int(a.lengths[0])
     size = (length + 63) // 64 * planes
-    space = (
+    space = _Space(
         np.zeros(2 * length + 64, a.codes.dtype),
         np.empty(len(rows) * len(shifts) * size, np.uint64),
         aligned(_LANES * size, np.uint64),
         np.empty(_LANES),
     )
     out = np.empty((len(rows), len(columns)))
-    sides = a.codes, a.offsets[rows], b.codes, b.offsets[columns]
-    _kernel(planes)(sides, length, a.alphabet.known - 1, shifts, least, normalize, space, out)
+    sides = _Records(a.codes, a.offsets[rows]), _Records(b.codes, b.offsets[columns])
+    _kernel(planes)(*sides, length, a.alphabet.known - 1, shifts, least, normalize, space, out)
     return out
 
 
@@ -98,16 +113,17 @@ def _compare(row_words: Array, start: int, column_words: Array, size: int, plane
 def _kernel(planes: int) -> Callable[..., None]:
     @bare_kernel
     def fill(
-        sides: Any,
+        a: _Records,
+        b: _Records,
         length: int,
         last: int,
         shifts: Array,
         least: int,
         normalize: bool,
-        space: Any,
+        space: _Space,
         out: Array,
     ) -> None:
-        a_codes, a_starts, b_codes, b_starts = sides
+        (a_codes, a_starts), (b_codes, b_starts) = a, b
         spare, row_words, column_words, rest = space
         size, count = (length + 63) // 64 * planes, len(b_starts)
         for row in range(len(a_starts)):

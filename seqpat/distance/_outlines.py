@@ -75,9 +75,8 @@ def _best_gain(gains: Array, points: int, row: Array, sums: Array) -> int:
 
 @bare_kernel
 def _fill(
-    a: Array, b: Array, tile: Tile, reward: int, work: tuple[Array, Array, Array], out: Array
+    a: Array, b: Array, tile: Tile, reward: int, gains: Array, row: Array, sums: Array, out: Array
 ) -> None:
-    gains, row, sums = work
     for r in range(len(tile.rows)):
         for c in range(tile.skipped[r], len(tile.columns)):
             for image in range(2):
@@ -94,5 +93,5 @@ def best_gains(a: Array, b: Array, tile: Tile, reward: int) -> Array:
     points, out = a.shape[3], np.zeros((len(tile.rows), len(tile.columns)))
     gains, row = aligned(2 * points**2, np.uint8), aligned(points * REGISTER_BYTES, np.uint8)
     tile = Tile(*(np.array(part, np.int64) for part in tile))
-    _fill(a, b, tile, reward, (gains, row, np.empty(0, np.uint16)), out)
+    _fill(a, b, tile, reward, gains, row, np.empty(0, np.uint16), out)
     return out

@@ -1,18 +1,18 @@
 """Kernels that put a tile of distances in its place, or keep the least of each row."""
 
-from typing import Any
-
 import numpy as np
 
 from seqpat.compute.jit import bare_kernel, piece
 from seqpat.compute.simd import anywhere, at, lanes, load, put
 from seqpat.core import Array
+from seqpat.distance.tiles import Tile, TopK
 
 _BLOCK = 32
+"""Rows that are mirrored together, so that the cache holds a line of each."""
 
 
 @bare_kernel
-def place(values: Array, tile: Any, mirrored: bool, out: Array) -> int:
+def place(values: Array, tile: Tile, mirrored: bool, out: Array) -> int:
     """Copy a tile into the matrix, and its mirror image too. Gives the number of NaNs."""
     height, width, size = len(tile.rows), len(tile.columns), out.shape[1]
     missing = 0
@@ -32,14 +32,14 @@ def place(values: Array, tile: Any, mirrored: bool, out: Array) -> int:
 
 
 @piece
-def _precedes(value: float, record: int, best: Any, place: int) -> bool:
+def _precedes(value: float, record: int, best: TopK, place: int) -> bool:
     distances, records = best
     held = at(distances, place)
     return bool(value < held or (value == held and record < at(records, place)))
 
 
 @piece
-def _offer(value: float, record: int, best: Any, row: int) -> None:
+def _offer(value: float, record: int, best: TopK, row: int) -> None:
     """Insert into a row that is sorted by distance and then by record, if it belongs there."""
     distances, records = best
     first = row * distances.shape[1]
@@ -54,20 +54,20 @@ def _offer(value: float, record: int, best: Any, row: int) -> None:
 
 
 @bare_kernel
-def keep_least(values: Array, columns: Array, best: Any) -> None:
-    """Offer each row's values to that row of `best`, which is (distances, records)."""
-    width, count = len(columns), best[0].shape[1]
+def keep_least(values: Array, columns: Array, best: TopK) -> None:
+    """Offer each row's values to that row of `best`."""
+    width, count = len(columns), best.distances.shape[1]
     for row in range(len(values)):
         for left in range(0, width, lanes(values)):
-            right, worst = left + lanes(values), at(best[0], (row + 1) * count - 1)
+            right, worst = left + lanes(values), at(best.distances, (row + 1) * count - 1)
             if right > width or anywhere(load(values, row * width + left, values) <= worst):
                 for column in range(left, min(right, width)):
                     _offer(at(values, row * width + column), at(columns, column), best, row)
 
 
 @bare_kernel
-def merge_least(found: Any, rows: Array, best: Any) -> None:
-    """Offer the rows of one (distances, records) to these rows of another."""
+def merge_least(found: TopK, rows: Array, best: TopK) -> None:
+    """Offer the rows of one list to these rows of another."""
     distances, records = found
     for row in range(len(rows)):
         for place in range(row * distances.shape[1], (row + 1) * distances.shape[1]):

@@ -1,38 +1,29 @@
 """From the user's inputs and options to a metric."""
 
+import os
 import re
 from dataclasses import replace
-from inspect import signature
 from typing import Any
 
 import numpy as np
 
 from seqpat.compute import log
-from seqpat.core import (
-    BITS,
-    CHAIN4,
-    CHAIN8,
-    DNA,
-    PROTEIN,
-    Alphabet,
-    Features,
-    SequenceLike,
-    SequenceSet,
-)
+from seqpat.core import BITS, CHAIN4, CHAIN8, DNA, PROTEIN, Alphabet, Features, SequenceSet
+from seqpat.core.options import one_of
+from seqpat.distance.euclidean import Euclidean
 from seqpat.distance.metrics import METRICS, EitherStrand
-from seqpat.distance.rows import Euclidean
+from seqpat.distance.options import DEFAULTS, MetricOptions
 from seqpat.distance.tiles import Metric
 from seqpat.errors import DataError, OptionError
-from seqpat.io import as_sets
+from seqpat.io import as_records, as_sets
+from seqpat.io.inputs import RecordsLike
 
 GENOME = 50_000
-"""DNA longer than this is rarely collinear, and is compared by its words."""
+"""DNA longer than this is rarely collinear, and is compared by its k-mers."""
 _LONGEST_CIRCLE = 5000
+"""The same for circles, whose best rotation costs many alignments."""
+_OF_EVERY_METRIC = {"metric", "circular", "strand"}
 _HEADER_OPTION = re.compile(r"(?<!\S)(shifts|shift_step|min_overlap)=([0-9]{1,9})(?!\S)")
-
-
-def _options_of(name: str) -> set[str]:
-    return set(signature(METRICS[name]).parameters) - {"a", "b"}
 
 
 def _has_gaps(sequences: SequenceSet) -> bool:
@@ -53,72 +44,71 @@ def default_metric(*sets: SequenceSet) -> str:
     return "identity" if alphabet == PROTEIN or circular else "edit"
 
 
-def _metric_name(metric: str | None, sets: list[SequenceSet], options: set[str]) -> str:
+def _metric_name(sets: list[SequenceSet], options: MetricOptions) -> str:
     """Without a stated metric, options that the default lacks choose the first that has them."""
-    if metric not in (None, *METRICS):
-        raise OptionError(f"`metric` is one of {', '.join(METRICS)}, not {metric!r}")
-    usual = default_metric(*sets)
+    one_of(METRICS, metric=options.metric)
+    if options.weight:
+        raise OptionError("`weight` is for tables of features, not for sequences")
+    usual, given = default_metric(*sets), set(options.given) - _OF_EVERY_METRIC - {"weight"}
     others = ["cost"] * (usual == "outline") + ["edit", "hamming", "identity", "mash"]
-    names = [metric] if metric else [usual, *others]
+    names = [options.metric] if options.metric else [usual, *others]
     for name in names:
-        if options <= _options_of(name):
+        if given.issubset(METRICS[name].takes):
             return name
-    stray = min(options - _options_of(names[0]))
-    if not (takers := [name for name in METRICS if stray in _options_of(name)]):
-        raise TypeError(f"no metric has the option {stray!r}")
-    flag = f"`{stray}`"
-    raise OptionError(f"{flag} goes with `metric` {' or '.join(takers)}, not {names[0]}")
+    stray = min(given.difference(METRICS[names[0]].takes))
+    takers = " or ".join(name for name, kind in METRICS.items() if stray in kind.takes)
+    raise OptionError(f"`{stray}` goes with `metric` {takers}, not {names[0]}")
 
 
-def _header_options(sets: list[SequenceSet]) -> dict[str, int]:
+def _with_header(sets: list[SequenceSet], options: MetricOptions) -> MetricOptions:
     """How an encoder says that its codes are to be compared: iris codes turn with the head."""
     header = next((d for s in sets for d in s.descriptions if "encoder=" in d), "")
-    return {key: int(value) for key, value in _HEADER_OPTION.findall(header)}
+    stated: dict[str, Any] = {key: int(value) for key, value in _HEADER_OPTION.findall(header)}
+    return MetricOptions(**stated | options.given)
 
 
-def _between_rows(a: object, b: object, options: dict[str, Any]) -> Metric:
+def _between_rows(a: object, b: object, options: MetricOptions, alphabet: object) -> Metric:
     if not (isinstance(a, Features) and isinstance(b, Features)):
-        raise DataError("one input is a table of features and the other is not; give two alike")
-    if stray := [key for key, value in options.items() if value is not None and key != "weight"]:
+        raise DataError("one input is a table of features and the other is not", "give two alike")
+    given = [*options.given, *["alphabet"] * (alphabet is not None)]
+    if stray := [key for key in given if key not in Euclidean.takes]:
         raise OptionError(f"`{stray[0]}` is for sequences, not for a table")
-    return Euclidean(a, b, weight=options.get("weight"))
+    return Euclidean.standardised(a, b, options.weight)
 
 
-def choose_metric(
-    a: SequenceLike | Features,
-    b: SequenceLike | Features | None = None,
-    *,
-    metric: str | None = None,
-    alphabet: Alphabet | str | None = None,
-    circular: bool | None = None,
-    strand: str | None = None,
-    **options: Any,
-) -> Metric:
-    """A metric of `a` against `b`, or against itself. An option that is None is left out."""
-    if isinstance(a, Features) or isinstance(b, Features):
-        stated = {"metric": metric, "alphabet": alphabet, "circular": circular, "strand": strand}
-        return _between_rows(a, a if b is None else b, stated | options)
-    if options.get("weight"):
-        raise OptionError("`weight` is for tables of features, not for sequences")
-    sets = as_sets(*([a] if b is None else [a, b]), alphabet=alphabet, many=True)
-    if circular is not None:
-        sets = [replace(s, circular=np.full(len(s), circular)) for s in sets]
-    options = {key: value for key, value in options.items() if value is not None}
-    name = _metric_name(metric, sets, set(options))
-    if strand not in (None, "forward", "both"):
-        raise OptionError(f"`strand` is forward or both, not {strand!r}")
-    if strand == "both" and not sets[0].alphabet.complement:
-        raise OptionError(f"{sets[0].alphabet.name} has no reverse strand; leave out `strand`")
+def _between_sequences(sets: list[SequenceSet], options: MetricOptions) -> Metric:
+    if options.circular is not None:
+        sets = [replace(s, circular=np.full(len(s), options.circular)) for s in sets]
+    name = _metric_name(sets, options)
     if name == "hamming":
-        options = _header_options(sets) | options
+        options = _with_header(sets, options)
     else:
         sets = [sequences.without_gaps() for sequences in sets]
     if name == "edit" and any(s.circular.any() for s in sets):
         log.warning(
             "edit distance reads circles as written; `metric='identity'` or cost turns them"
         )
-    if "strand" in _options_of(name):
-        options["strand"] = strand
-    elif strand == "both":
-        return EitherStrand(METRICS[name], sets[0], sets[-1], **options)
-    return METRICS[name](sets[0], sets[-1], **options)
+    kind, a, b = METRICS[name], sets[0], sets[-1]
+    if "strand" not in kind.takes and a.alphabet.uses_both_strands(options.strand or "forward"):
+        return EitherStrand(kind, a, b, options)
+    return kind(a, b, options)
+
+
+def _may_be_table(value: object) -> bool:
+    """A file or a DataFrame may hold either kind of record. Bare rows of numbers are streams."""
+    return isinstance(value, os.PathLike) or hasattr(value, "iloc")
+
+
+def choose_metric(
+    a: RecordsLike,
+    b: RecordsLike | None = None,
+    options: MetricOptions = DEFAULTS,
+    alphabet: Alphabet | str | None = None,
+    **changes: Any,
+) -> Metric:
+    """A metric of `a` against `b`, or against itself. `changes` are further fields of `options`."""
+    options, given = replace(options, **changes), [a] if b is None else [a, b]
+    inputs = [as_records(value, alphabet) if _may_be_table(value) else value for value in given]
+    if any(isinstance(value, Features) for value in inputs):
+        return _between_rows(inputs[0], inputs[-1], options, alphabet)
+    return _between_sequences(as_sets(*inputs, alphabet=alphabet, many=True), options)

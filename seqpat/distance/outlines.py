@@ -11,17 +11,21 @@ import numpy as np
 
 from seqpat.core import CHAIN4, CHAIN8, Array, Sequence, SequenceSet
 from seqpat.core.outlines import from_farthest, headings, smoothed, spaced, walk
+from seqpat.distance.options import MetricOptions
 from seqpat.distance.tiles import Metric, Tile
 from seqpat.errors import DataError
 
 POINTS = 64
+"""Each is a start of the cycle, and they fill whole registers of bytes on any CPU."""
 TWO_GAPS = 64
 """45 degrees, in the kernel's unit of 512 to a turn."""
 WEIGHTS = 2, 1
 """Of the outline and of its hull."""
 
 _FINE = 8 * POINTS
+"""The points of the finer walk, on which chords end."""
 _REACHES = np.array([8, 24, 64, 160, -8, -24, -64, -160])[:, None]
+"""Where each chord ends, ahead or behind: from the next point to about a third of the way round."""
 _PLACES = np.arange(0, _FINE, _FINE // POINTS)
 
 
@@ -83,12 +87,12 @@ class Outline(Metric):
     label = "cost of cyclic alignment by angle"
     undefined = "a code that never turns, and so is no outline"
 
-    def __init__(self, a: SequenceSet, b: SequenceSet) -> None:
-        super().__init__(a, b)
+    def __init__(self, a: SequenceSet, b: SequenceSet, options: MetricOptions) -> None:
+        super().__init__(a, b, options)
         if a.alphabet not in (CHAIN4, CHAIN8):
             raise DataError(
-                f"`metric='outline'` is for chain codes, not {a.alphabet.name}; "
-                "make them with `seqpat encode chain`, or pass `alphabet='chain8'`"
+                f"`metric='outline'` is for chain codes, not {a.alphabet.name}",
+                "make them with the chain encoder, or pass `alphabet='chain8'`",
             )
         self.a_angles, self.a_closed = rings(a)
         self.b_angles, self.b_closed = (self.a_angles, self.a_closed) if a is b else rings(b)

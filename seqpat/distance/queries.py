@@ -1,88 +1,30 @@
 """Three questions for any metric: every distance, the nearest records, and the close pairs."""
 
 import math
+from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 
-from seqpat.compute import Client, log, public_call, require_memory
-from seqpat.core import Array, SequenceLike, Table
-from seqpat.distance.choice import choose_metric
-from seqpat.distance.matrix import DistanceMatrix
-from seqpat.distance.tiles import Metric, Plan, Tile
-from seqpat.errors import OptionError
+from seqpat.compute import log, require_memory
+from seqpat.core import Array, Table
+from seqpat.core.options import at_least
+from seqpat.distance.euclidean import Euclidean
+from seqpat.distance.tiles import NO_RECORD, Metric, Span, Tile, Tiling, TopK
 
 _BYTES_PER_PAIR = 120
+"""A row of a list, with the copies that joining and sorting it make."""
+_FARTHEST = float(np.finfo(float).max)
+"""The cutoff when there is none. Infinity marks the pairs that are not wanted."""
+_TREE_ROWS = 1 << 17
+"""Queries for one call of a tree, which Ctrl-C has to wait for."""
+_TIE_REACH = 32
+"""How many records past the last one wanted a tree is asked for, to settle a tie."""
 
 
-@public_call
-def distances(
-    a: SequenceLike,
-    b: SequenceLike | None = None,
-    *,
-    metric: str | None = None,
-    threads: int | None = None,
-    client: Client | None = None,
-    **options: Any,
-) -> DistanceMatrix:
-    """A row for each record of `a` and a column for each of `b`, or of `a` again.
-
-    The metrics are edit, hamming, identity, cost, jaccard, cosine and mash; docs/distance.md
-    has their options. A pair with nothing to compare is NaN.
-
-    >>> distances(["kitten", "mitten"], ["sitting"], metric="edit").tolist()
-    [[3.0], [3.0]]
-    """
-    chosen = choose_metric(a, b, metric=metric, **options)
-    values = matrix_of(chosen, b is None, threads)
-    return DistanceMatrix(values, chosen.a.names, chosen.b.names, chosen.label)
-
-
-@public_call
-def nearest(
-    a: SequenceLike,
-    b: SequenceLike | None = None,
-    *,
-    k: int = 1,
-    cutoff: float | None = None,
-    metric: str | None = None,
-    threads: int | None = None,
-    client: Client | None = None,
-    **options: Any,
-) -> Table:
-    """For each record of `a`, the `k` nearest of `b`, or of the others in `a`, within `cutoff`.
-
-    The columns are a_name, b_name, distance and rank; a_record and b_record hold positions.
-    Of two that are as near, the earlier record comes first.
-
-    >>> nearest(["GATTACA"], {"x": "CCCC", "y": "GATACA"})["b_name"].tolist()
-    ['y']
-    """
-    return nearest_of(choose_metric(a, b, metric=metric, **options), b is None, k, cutoff, threads)
-
-
-@public_call
-def close_pairs(
-    a: SequenceLike,
-    b: SequenceLike | None = None,
-    *,
-    cutoff: float,
-    metric: str | None = None,
-    threads: int | None = None,
-    client: Client | None = None,
-    **options: Any,
-) -> Table:
-    """The pairs at a distance of at most `cutoff`, in input order; within one set, each once.
-
-    The columns are a_name, b_name and distance; a_record and b_record hold positions.
-    """
-    return pairs_of(choose_metric(a, b, metric=metric, **options), b is None, cutoff, threads)
-
-
-def _whole(plan: Plan, span: Array) -> tuple[Array, Tile]:
-    tile = plan.tile(span)
-    return plan.metric.fill(tile, math.inf), tile
+def _whole(tiling: Tiling, span: Span) -> tuple[Array, Tile]:
+    tile = tiling.tile(span)
+    return tiling.metric.fill(tile, math.inf), tile
 
 
 def matrix_of(metric: Metric, within: bool, threads: int | None = None) -> Array:
@@ -90,10 +32,10 @@ def matrix_of(metric: Metric, within: bool, threads: int | None = None) -> Array
     from seqpat.distance._reduce import place
 
     shape = len(metric.a), len(metric.b)
-    cure = "ask for `nearest` K or `cutoff` D instead"
+    cure = "list only the nearest records, or the pairs within a `cutoff`"
     require_memory(8 * math.prod(shape), f"a matrix of {shape[0]:,} x {shape[1]:,}", cure)
-    plan, out = Plan.of(metric, within=within), np.empty(shape)
-    missing = sum(place(*part, plan.mirrored, out) for part in plan.run(_whole, threads))
+    tiling, out = Tiling.of(metric, within=within), np.empty(shape)
+    missing = sum(place(*part, tiling.mirrored, out) for part in tiling.run(_whole, threads))
     if within:
         np.fill_diagonal(out, 0)
     _report(metric, missing)
@@ -106,82 +48,149 @@ def _report(metric: Metric, missing: int) -> None:
         log.warning("%s no distance: %s", pairs, metric.undefined)
 
 
-def _wanted(plan: Plan, span: Array, cutoff: float, within: bool) -> tuple[Array, Tile, int]:
+def _wanted(tiling: Tiling, span: Span, cutoff: float, within: bool) -> tuple[Array, Tile, int]:
     """A tile in which unwanted pairs are infinitely far, and how many pairs have no distance."""
-    tile = plan.tile(span)
-    values = plan.metric.fill(tile, cutoff)
+    tile = tiling.tile(span)
+    values = tiling.metric.fill(tile, cutoff)
     if tile.skipped[-1]:
         values[np.arange(len(tile.columns)) < tile.skipped[:, None]] = np.inf
-    if within and not plan.mirrored:
+    if within and not tiling.mirrored:
         values[tile.rows[:, None] == tile.columns] = np.inf
     return values, tile, int(np.count_nonzero(np.isnan(values)))
 
 
-def _no_neighbours(rows: int, count: int, cutoff: float) -> tuple[Array, Array]:
-    """Placeholders that any pair within the cutoff displaces."""
-    farthest = min(cutoff, np.finfo(float).max)
-    return np.full((rows, count), float(farthest)), np.full((rows, count), np.iinfo(np.int64).max)
+def _placeholders(rows: int, count: int, cutoff: float) -> TopK:
+    """Any pair within the cutoff displaces them."""
+    return TopK(np.full((rows, count), float(cutoff)), np.full((rows, count), NO_RECORD))
 
 
 def _least(
-    plan: Plan, span: Array, *, k: int, cutoff: float, within: bool
-) -> tuple[list[tuple[tuple[Array, Array], Array]], int]:
+    tiling: Tiling, span: Span, *, k: int, cutoff: float, within: bool
+) -> tuple[list[tuple[TopK, Array]], int]:
     from seqpat.distance._reduce import keep_least
 
-    values, tile, missing = _wanted(plan, span, cutoff, within)
+    values, tile, missing = _wanted(tiling, span, cutoff, within)
     views = [(values, tile.rows, tile.columns), (values.T, tile.columns, tile.rows)]
     found = []
-    for view, rows, columns in views[: 1 + plan.mirrored]:
-        best = _no_neighbours(len(rows), min(k, len(columns)), cutoff)
+    for view, rows, columns in views[: 1 + tiling.mirrored]:
+        best = _placeholders(len(rows), min(k, len(columns)), cutoff)
         keep_least(np.ascontiguousarray(view), columns, best)
         found.append((best, rows))
     return found, missing
 
 
-def _checked(cutoff: float) -> float:
-    if not cutoff >= 0:
-        raise OptionError(f"`cutoff` is at least 0, not {cutoff}")
-    return cutoff
+def _by_tiles(tiling: Tiling, within: bool, cutoff: float, best: TopK, threads: int | None) -> None:
+    from seqpat.distance._reduce import merge_least
+
+    task, missing = partial(_least, k=best.records.shape[1], cutoff=cutoff, within=within), 0
+    for parts, count in tiling.run(task, threads):
+        missing += count
+        for found, rows in parts:
+            merge_least(found, rows, best)
+    _report(tiling.metric, missing)
+
+
+def _enter(found: TopK, rows: Array, within: bool, cutoff: float, best: TopK) -> None:
+    """Put what a tree found for these rows in order, and in their places."""
+    unwanted = found.distances > cutoff
+    if within:
+        unwanted |= found.records == rows[:, None]
+    found.distances[unwanted], found.records[unwanted] = cutoff, NO_RECORD
+    order = np.lexsort((found.records, found.distances))[:, : best.records.shape[1]]
+    for target, values in zip(best, found, strict=True):
+        target[rows] = np.take_along_axis(values, order, 1)
+
+
+def _by_tree(
+    metric: Euclidean,
+    rows: Array,
+    within: bool,
+    cutoff: float,
+    best: TopK,
+    tie_reach: int | None,
+    threads: int | None,
+) -> Array:
+    """Fill these rows, and give those that it left because a tie runs on too far.
+
+    A row is settled if the last record seen is farther than the last one wanted.
+    """
+    wanted = min(best.records.shape[1] + within, len(metric.b))
+    reach = min(max(wanted, tie_reach or wanted + _TIE_REACH), len(metric.b))
+    for count in sorted({min(wanted + 1, reach), reach}):
+        found = metric.from_tree(rows, count, threads)
+        if count == len(metric.b) or (tie_reach and count == reach):
+            _enter(found, rows, within, cutoff, best)
+            return rows[:0]
+        settled = found.distances[:, wanted - 1] < found.distances[:, -1]
+        _enter(TopK(*(part[settled] for part in found)), rows[settled], within, cutoff, best)
+        rows = rows[~settled]
+    return rows
+
+
+def top_k(
+    metric: Metric,
+    within: bool,
+    k: int,
+    cutoff: float | None = None,
+    threads: int | None = None,
+    *,
+    tie_reach: int | None = None,
+) -> TopK:
+    """`nearest_of` as arrays. A long table of few columns is searched through a k-d tree.
+
+    Of two that are as near, the earlier record comes first. With `tie_reach`, a tree looks at no
+    more records than that for it, which is far quicker where thousands are alike.
+    """
+    at_least(1, k=k)
+    at_least(0, cutoff=cutoff)
+    k, cutoff = (
+        max(1, min(k, len(metric.b))),
+        _FARTHEST if cutoff is None else min(cutoff, _FARTHEST),
+    )
+    require_memory(_BYTES_PER_PAIR * k * len(metric.a), "the list of neighbours", "ask for fewer")
+    best, left = _placeholders(len(metric.a), k, cutoff), np.arange(len(metric.a))
+    if isinstance(metric, Euclidean) and (tie_reach or metric.tree_pays) and metric.tree:
+        parts = np.array_split(left, 1 + len(left) // _TREE_ROWS)
+        left = np.concatenate(
+            [_by_tree(metric, rows, within, cutoff, best, tie_reach, threads) for rows in parts]
+        )
+    if len(left):
+        tiling = Tiling.of(metric, within=within)
+        if len(left) < len(metric.a) / (1 + tiling.mirrored):
+            tiling = replace(tiling, rows=left, mirrored=False)
+        else:  # all of the rows, as each pair then serves two
+            best = _placeholders(len(metric.a), k, cutoff)
+        _by_tiles(tiling, within, cutoff, best, threads)
+    return best
 
 
 def nearest_of(
     metric: Metric, within: bool, k: int, cutoff: float | None = None, threads: int | None = None
 ) -> Table:
     """`nearest` for a chosen metric."""
-    from seqpat.distance._reduce import merge_least
-
-    if k < 1:
-        raise OptionError(f"the number of neighbours is at least 1, not {k}")
-    k, cutoff = max(1, min(k, len(metric.b))), math.inf if cutoff is None else _checked(cutoff)
-    require_memory(_BYTES_PER_PAIR * k * len(metric.a), "the list of neighbours", "ask for fewer")
-    values, records = best = _no_neighbours(len(metric.a), k, cutoff)
-    task, missing = partial(_least, k=k, cutoff=cutoff, within=within), 0
-    for parts, count in Plan.of(metric, within=within).run(task, threads):
-        missing += count
-        for found, rows in parts:
-            merge_least(found, rows, best)
-    _report(metric, missing)
-    rows, ranks = np.nonzero(kept := records < len(metric.b))
+    values, records = top_k(metric, within, k, cutoff, threads)
+    rows, ranks = np.nonzero(kept := records != NO_RECORD)
     return _pair_table(metric, rows, records[kept], values[kept]).with_columns(rank=ranks + 1)
 
 
 def _close(
-    plan: Plan, span: Array, *, cutoff: float, within: bool
+    tiling: Tiling, span: Span, *, cutoff: float, within: bool
 ) -> tuple[tuple[Array, Array, Array], int]:
-    values, tile, missing = _wanted(plan, span, cutoff, within)
-    close = np.flatnonzero(values <= min(cutoff, np.finfo(float).max))
+    values, tile, missing = _wanted(tiling, span, cutoff, within)
+    close = np.flatnonzero(values <= cutoff)
     i, j = tile.rows[close // len(tile.columns)], tile.columns[close % len(tile.columns)]
-    if plan.mirrored:
+    if tiling.mirrored:
         i, j = np.minimum(i, j), np.maximum(i, j)
     return (i, j, values.take(close)), missing
 
 
 def pairs_of(metric: Metric, within: bool, cutoff: float, threads: int | None = None) -> Table:
     """`close_pairs` for a chosen metric."""
-    task = partial(_close, cutoff=_checked(cutoff), within=within)
+    at_least(0, cutoff=cutoff)
+    task = partial(_close, cutoff=min(cutoff, _FARTHEST), within=within)
     parts = [(np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0))]
     size = missing = 0
-    for part, count in Plan.of(metric, within=within).run(task, threads):
+    for part, count in Tiling.of(metric, within=within).run(task, threads):
         parts += [part] if len(part[0]) else []
         size, missing = size + len(part[0]), missing + count
         require_memory(_BYTES_PER_PAIR * size, "the list of pairs", "lower `cutoff`")

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from seqpat.alignment._myers import advance
+from seqpat.alignment._edit import advance
 from seqpat.compute.jit import bare_kernel, piece
 from seqpat.compute.simd import (
     REGISTER_BYTES,

@@ -117,10 +117,10 @@ def announce(search: "PairSearch") -> None:
 
 def _scoring(alphabet: Alphabet, chance: float, matrix: MatrixLike | None) -> Scoring:
     """Without a matrix, an alignment breaks even halfway between chance and identity."""
-    from seqpat.alignment import choose_scoring
+    from seqpat.alignment import ScoringOptions, choose_scoring
 
     if matrix is not None or default_matrix(alphabet):
-        return choose_scoring(alphabet, matrix=matrix)
+        return choose_scoring(alphabet, ScoringOptions(matrix=matrix))
     cost = round(2 * (1 + chance) / (1 - chance))
     return Scoring(alphabet, match=2, mismatch=-cost, gap_open=2 * cost + 1, gap_extend=cost - 1)
 

@@ -54,6 +54,8 @@ def _best(table: Array, costs: Any, query: Array, columns: Array, work: Array) -
                 targets = load(columns, column + k * count, zero)
                 scores = lookup(small_table_row(table, symbol), targets)
                 store(work, (STEP * symbol + k) * count, scores)
+        # Four columns stay in registers. In column k, dk is the cell on the diagonal, fk the gap
+        # from above and hk the new cell; e is the gap that runs across all four.
         f0 = f1 = f2 = f3 = d0 = d1 = d2 = d3 = zero
         for i in range(len(query)):
             row, profile = rows + 2 * i * count, np.intp(at(query, i)) * STEP * count
@@ -72,19 +74,21 @@ def _best(table: Array, costs: Any, query: Array, columns: Array, work: Array) -
 @bare_kernel
 def local_scores(
     table: Array,
-    gaps: tuple[int, int],
-    queries: tuple[Array, Array],
-    targets: tuple[Array, Array],
+    opening: int,
+    extension: int,
+    a: Array,
+    in_a: Array,
+    b: Array,
+    in_b: Array,
     columns: Array,
     work: Array,
     out: Array,
 ) -> None:
     """Fill `out[query, target]`, with 255 for any score from there up.
 
-    Each side is a buffer and rows of ranges; the targets come longest first.
+    The queries are ranges of the buffer a, and the targets of b, longest first.
     """
-    count, costs = lanes(table), (splat(table, gaps[0]), splat(table, gaps[1]))
-    (a, in_a), (b, in_b) = queries, targets
+    count, costs = lanes(table), (splat(table, opening), splat(table, extension))
     for first in range(0, len(in_b), count):
         filled = min(count, len(in_b) - first)
         size = (in_b[first, 1] - in_b[first, 0] + STEP - 1) // STEP * STEP * count

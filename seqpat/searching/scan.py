@@ -6,15 +6,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seqpat.alignment.ranges import score_ranges
+from seqpat.alignment import score_ranges
 from seqpat.alignment.scheme import SMALL_TABLE
+from seqpat.compute import split_by_cost
 from seqpat.core import Array, Scoring, SequenceSet
 from seqpat.core.arrays import frozen
 
 _GROUP = 64
 """The most targets that share a register, on any CPU."""
 _BLOCK_CELLS = 1 << 31
+"""A fraction of a second of scoring in bytes."""
 _LONGEST_IN_LANES = 40_000
+"""Longer than any protein. Lanes take a register's bytes for each symbol, and run uninterrupted."""
+_OVERHEAD = 32
+"""What starting on a sequence costs, in symbols."""
+_PAIR_COST = 3
+"""A cell takes about this many times as long pair by pair as in a lane."""
+_OVERFLOW = 255
+"""A score in a byte that may be higher."""
 
 
 class Block(NamedTuple):
@@ -34,34 +43,32 @@ def _byte_table(scoring: Scoring) -> Array | None:
     return frozen(np.pad(scoring.table, (0, SMALL_TABLE - size), constant_values=-128).astype("i1"))
 
 
-def _runs(weights: Array, budget: float) -> list[Array]:
-    """Consecutive positions whose weights add up to about the budget."""
-    shares = (np.cumsum(weights) - weights) // budget
-    return np.split(np.arange(len(weights)), np.flatnonzero(np.diff(shares)) + 1)
+def _count_alone(lengths: Array) -> int:
+    """How many of the longest targets would leave the lanes idle, and so go pair by pair.
+
+    Lanes start at the first target that has a third of a group at least half as long after it.
+    """
+    ahead = np.concatenate([lengths[_GROUP // 3 :], np.zeros(_GROUP // 3)])[: len(lengths)]
+    fits = (2 * ahead > lengths) & (lengths <= _LONGEST_IN_LANES)
+    return int(fits.argmax()) if fits.any() else len(lengths)
 
 
 def blocks(
     queries: SequenceSet, chosen: Array, targets: SequenceSet, scoring: Scoring
 ) -> Iterator[Block]:
-    """Blocks of a fraction of a second that cover the chosen queries and all targets.
-
-    Targets of like length share the lanes. A few that are much longer than the next would leave
-    the lanes idle, and go pair by pair.
-    """
-    order = np.argsort(-targets.lengths, kind="stable")[: np.count_nonzero(targets.lengths)]
-    lengths = targets.lengths[order]
-    ahead = np.concatenate([lengths[_GROUP // 3 :], np.zeros(_GROUP // 3)])[: len(order)]
-    fits = (2 * ahead > lengths) & (lengths <= _LONGEST_IN_LANES)
-    alone = int(fits.argmax()) if fits.any() and _byte_table(scoring) is not None else len(order)
+    """Blocks of a fraction of a second that cover the chosen queries and all targets."""
     if not len(chosen):
         return
-    sizes = queries.lengths[chosen] + 32
-    for lanes, records, unit in ((False, order[:alone], 1), (True, order[alone:], _GROUP)):
-        widths = (targets.lengths[records[::unit]] + 32) * (unit if lanes else 3)
-        for groups in _runs(widths, _BLOCK_CELLS / max(1, sizes.sum())) if len(records) else ():
-            part = records[groups[0] * unit : (groups[-1] + 1) * unit]
-            for some in _runs(sizes, 2 * _BLOCK_CELLS / widths[groups].sum()):
-                yield Block(chosen[some], part, lanes)
+    order = np.argsort(-targets.lengths, kind="stable")[: np.count_nonzero(targets.lengths)]
+    alone = len(order) if _byte_table(scoring) is None else _count_alone(targets.lengths[order])
+    heights = queries.lengths[chosen] + _OVERHEAD
+    for in_lanes, records, group in ((False, order[:alone], 1), (True, order[alone:], _GROUP)):
+        cost = group if in_lanes else _PAIR_COST
+        widths = (targets.lengths[records[::group]] + _OVERHEAD) * cost
+        for groups in split_by_cost(widths, _BLOCK_CELLS / heights.sum()):
+            part = records[groups.start * group : groups.stop * group]
+            for some in split_by_cost(heights, 2 * _BLOCK_CELLS / widths[groups].sum()):
+                yield Block(chosen[some], part, in_lanes)
 
 
 def _ranges(records: SequenceSet, chosen: Array) -> Array:
@@ -76,18 +83,18 @@ def block_scores(
     from seqpat.searching._lanes import STEP, local_scores
 
     in_a, in_b = _ranges(queries, block.queries), _ranges(targets, block.targets)
-    small = np.full((len(in_a), len(in_b)), 255, np.uint8)
+    small = np.full((len(in_a), len(in_b)), _OVERFLOW, np.uint8)
     short = np.diff(in_a)[:, 0] <= _LONGEST_IN_LANES
     if block.in_lanes and short.any() and (table := _byte_table(scoring)) is not None:
         columns = aligned((np.diff(in_b[0])[0] + STEP) * REGISTER_BYTES, np.int8)
         work = aligned((SMALL_TABLE * STEP + 2 * np.diff(in_a[short]).max()) * REGISTER_BYTES, "i1")
         gaps = scoring.scaled(scoring.gap_open), scoring.scaled(scoring.gap_extend)
         out = small[short]
-        sides = (queries.codes, in_a[short]), (targets.codes, in_b)
-        local_scores(table, gaps, *sides, columns, work, out)
+        sides = queries.codes, in_a[short], targets.codes, in_b
+        local_scores(table, *gaps, *sides, columns, work, out)
         small[short] = out
     scores = scoring.unscaled(small.astype(np.int64))
-    i, j = np.nonzero(small == 255)
+    i, j = np.nonzero(small == _OVERFLOW)
     if len(i):
         ranges = np.hstack([in_a[i], in_b[j]])
         scores[i, j] = score_ranges(

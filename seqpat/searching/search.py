@@ -3,16 +3,15 @@
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, islice
 from math import ceil, inf
-from typing import Any, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
-from seqpat.alignment.records import align_pairs, record_ranges
-from seqpat.alignment.result import Alignments
+from seqpat.alignment import Aligned, Alignments, ScoringOptions, align_pairs, choose_scoring
+from seqpat.alignment.ranges import record_ranges
 from seqpat.alignment.scheme import scheme_of
-from seqpat.alignment.settings import choose_scoring, choose_strands
 from seqpat.alignment.views import describe_scoring
 from seqpat.compute import Client, log, public_call, require_memory, run_tasks
 from seqpat.core import (
@@ -20,7 +19,6 @@ from seqpat.core import (
     PROTEIN,
     Alphabet,
     Array,
-    Matches,
     Scoring,
     Sequence,
     SequenceLike,
@@ -28,63 +26,85 @@ from seqpat.core import (
     Strand,
     Table,
 )
-from seqpat.core.encoding import recode, share_alphabet
+from seqpat.core.encoding import recode
+from seqpat.core.options import at_least
+from seqpat.core.previews import counted
 from seqpat.errors import OptionError
 from seqpat.io import as_sets, read_batches
 from seqpat.io.matrices import MatrixLike
+from seqpat.searching.hits import Hits
 from seqpat.searching.scan import Block, block_scores, blocks
-from seqpat.searching.significance import Bias, Statistics, statistics_of, usual_composition
+from seqpat.searching.significance import CompositionScale, statistics_of
 from seqpat.stats.blast_constants import USUAL_GAPS
+from seqpat.stats.karlin import KarlinAltschul, usual_composition
 
 _HIT_BYTES = 1000
-_NO_HITS = Table(dict.fromkeys(("query", "target", "length", "score", "worth"), np.empty(0, int)))
-"""`worth` is the share of its score that a hit keeps, given its composition."""
+"""A hit's row, its path and its CIGAR."""
+_MISMATCH_WEIGHT, _MOST_ALIKE = 4, 0.95
+"""By default, unrelated streams lose this many times as much by mismatches as they gain by matches.
+A stream of nearly one symbol is taken to match itself no more often than the second figure."""
+_NO_HITS = Table(dict.fromkeys(("query", "target", "length", "score", "scale"), np.empty(0, int)))
+"""`length` is the target's, and `scale` the share of its score that composition leaves a hit."""
 
 
 @dataclass(frozen=True)
 class _Search:
     queries: SequenceSet
     """With their other strands, if those are searched."""
+    strands: tuple[bool, ...]
     scoring: Scoring
-    statistics: Statistics
-    bias: Bias | None
+    statistics: KarlinAltschul
+    scale: CompositionScale | None
     evalue: float
-    strands: int
 
-    def evalues(self, hits: Table, size: int) -> Array:
+    @property
+    def chosen(self) -> Array:
+        """The queries that are not empty, on each strand to search."""
+        count = len(self.queries)
+        given = np.flatnonzero(self.queries.lengths[: count // (1 + any(self.strands))])
+        return np.concatenate([count - 1 - given if reverse else given for reverse in self.strands])
+
+    def evalues(self, hits: Table, records: int) -> Array:
+        """In a database of so many records."""
         lengths = self.queries.lengths[hits["query"]], hits["length"]
-        scores = hits["score"] * hits["worth"]
-        return np.asarray(self.statistics.evalue(scores, *lengths, size * self.strands))
+        scores, trials = hits["score"] * hits["scale"], records * len(self.strands)
+        return np.asarray(self.statistics.evalue(scores, *lengths, trials))
+
+    def passing(self, hits: Table, records: int) -> Table:
+        return hits[self.evalues(hits, records) <= self.evalue]
 
 
-_Batch: TypeAlias = tuple[_Search, SequenceSet, int]
-"""With the number of records so far, these included."""
+class _Batch(NamedTuple):
+    search: _Search
+    targets: SequenceSet
+    seen: int
+    """The number of records so far, these included."""
 
 
-def _candidates(shared: _Batch, block: Block) -> Table:
+def _candidates(batch: _Batch, block: Block) -> Table:
     """The pairs that pass if the database ends here. More of it can only raise an E-value."""
-    search, targets, size = shared
+    search, targets, seen = batch
     scores = block_scores(search.queries, targets, search.scoring, block)
     lengths = search.queries.lengths[block.queries], targets.lengths[block.targets[-1]]
-    least = search.statistics.least_score(search.evalue, *lengths, size * search.strands)
+    least = search.statistics.least_score(search.evalue, *lengths, seen * len(search.strands))
     rows, columns = np.nonzero(scores > np.maximum(least, 0)[:, None])
     i, j = block.queries[rows], block.targets[columns]
     hits = Table(
         {"query": i, "target": j, "length": targets.lengths[j], "score": scores[rows, columns]}
-    ).with_columns(worth=np.ones(len(i)))
-    hits = hits[search.evalues(hits, size) <= search.evalue]
-    if search.bias:
+    )
+    hits = search.passing(hits.with_columns(scale=np.ones(len(i))), seen)
+    if search.scale and len(hits):
         ranges = record_ranges(search.queries, targets, (hits["query"], hits["target"]))
-        hits = hits.with_columns(worth=search.bias.of_records(search.queries, targets, ranges))
-    return hits[search.evalues(hits, size) <= search.evalue]
+        hits = hits.with_columns(scale=search.scale.of_records(search.queries, targets, ranges))
+    return search.passing(hits, seen)
 
 
-def _scan_batch(shared: _Batch, chosen: Array, threads: int | None) -> Table:
-    search, targets, _ = shared
-    tasks = list(blocks(search.queries, chosen, targets, search.scoring))
+def _scan_batch(batch: _Batch, threads: int | None) -> Table:
+    search = batch.search
+    tasks = list(blocks(search.queries, search.chosen, batch.targets, search.scoring))
+    found = run_tasks(_candidates, batch, tasks, threads=threads, label="searching", portable=True)
     tables, count = [_NO_HITS], 0
-    options: dict[str, Any] = {"threads": threads, "label": "searching", "portable": True}
-    for hits in run_tasks(_candidates, shared, tasks, **options):
+    for hits in found:
         tables.append(hits)
         count += len(hits)
         require_memory(count * _HIT_BYTES, "so many hits", "lower `evalue` or split the queries")
@@ -92,99 +112,94 @@ def _scan_batch(shared: _Batch, chosen: Array, threads: int | None) -> Table:
 
 
 def _scan(
-    search: _Search, chosen: Array, batches: Iterable[SequenceSet], threads: int | None
+    search: _Search, batches: Iterable[SequenceSet], threads: int | None
 ) -> tuple[Table, SequenceSet, int]:
     """The candidates, the only records that are kept for them, and how many there were in all."""
     tables, seen = [], 0
     kept: list[Sequence] = []
     for batch in batches:
         targets = recode(batch, search.scoring.alphabet)
-        hits = _scan_batch((search, targets, seen + len(targets)), chosen, threads)
+        hits = _scan_batch(_Batch(search, targets, seen + len(targets)), threads)
         records, places = np.unique(hits["target"], return_inverse=True)
         tables.append(hits.with_columns(target=len(kept) + places, record=seen + hits["target"]))
         kept += targets.select(records)
         seen += len(targets)
-    return Table.concatenate(tables), SequenceSet.of(kept, search.scoring.alphabet), seen
+    passing = search.passing(Table.concatenate(tables), seen)
+    return passing, SequenceSet.of(kept, search.scoring.alphabet), seen
 
 
-def _scoring(database: SequenceSet, options: dict[str, Any]) -> Scoring:
+def _traced(
+    search: _Search, hits: Table, targets: SequenceSet, threads: int | None
+) -> tuple[Table, Aligned]:
+    """The hits, scaled also for the composition of their aligned parts, and their paths."""
+    queries, pairs = search.queries, (hits["query"], hits["target"])
+    found = align_pairs(
+        queries, targets, pairs, search.scoring, mode="local", paths=True, threads=threads
+    )
+    if search.scale:
+        spans = np.stack([found.a_start, found.a_end, found.b_start, found.b_end], 1)
+        spans += record_ranges(queries, targets, pairs)[:, [0, 0, 2, 2]]
+        scale = np.minimum(hits["scale"], search.scale.of_spans(queries, targets, spans))
+        hits = hits.with_columns(scale=scale)
+    return hits, found
+
+
+def _alignments(
+    search: _Search, queries: SequenceSet, batches: Iterable[SequenceSet], threads: int | None
+) -> Alignments:
+    """All that pass, by query and then by E-value."""
+    hits, targets, size = _scan(search, batches, threads)
+    hits, found = _traced(search, hits, targets, threads)
+    reverse = hits["query"] >= len(queries)
+    records = np.where(reverse, len(search.queries) - 1 - hits["query"], hits["query"])
+    evalues = search.evalues(hits, size)
+    order = np.lexsort((reverse, hits["record"], -hits["score"], evalues, records))
+    extra = {
+        "evalue": np.char.mod("%.3g", evalues).astype(float),
+        "bits": search.statistics.bits(hits["score"]).round(1),
+    }
+    return Alignments(
+        *(queries, targets, search.scoring, "local", records, hits["target"], reverse, found),
+        extra=extra,
+        b_numbers=hits["record"],
+    )[order[evalues[order] <= search.evalue]]
+
+
+def _scoring(database: SequenceSet, options: ScoringOptions) -> Scoring:
     """As for `align`, but by default mismatches and gaps cost enough to keep chance hits short."""
-    given = {key: value for key, value in options.items() if value is not None}
-    if not given and database.alphabet not in (DNA, PROTEIN):
+    if not options.given and database.alphabet not in (DNA, PROTEIN):
         shares = usual_composition(database)
-        same = min(float(shares @ shares), 0.95)
-        cost = ceil(4 * same / (1 - same))
-        given = {"mismatch": -cost, "gap_open": 2 * cost + 1, "gap_extend": cost}
-    scoring = choose_scoring(database.alphabet, **given)
-    if set(given) == {"matrix"} and given["matrix"] is not scoring and scoring.name in USUAL_GAPS:
+        same = min(float(shares @ shares), _MOST_ALIKE)
+        cost = ceil(_MISMATCH_WEIGHT * same / (1 - same))
+        options = ScoringOptions(mismatch=-cost, gap_open=2 * cost + 1, gap_extend=cost)
+    scoring = choose_scoring(database.alphabet, options)
+    only_a_matrix = set(options.given) == {"matrix"} and options.matrix is not scoring
+    if only_a_matrix and scoring.name in USUAL_GAPS:
         opening, extension = USUAL_GAPS[scoring.name]
-        return replace(scoring, gap_open=opening, gap_extend=extension)
+        scoring = replace(scoring, gap_open=opening, gap_extend=extension)
+    scheme_of(scoring, "local")  # refuses what the kernels cannot do
     return scoring
 
 
-def find_hits(
-    queries: SequenceSet,
-    batches: Iterator[SequenceSet],
-    *,
-    evalue: float,
-    max_hits: int | None,
-    strand: Strand | None,
-    composition: bool,
-    seed: int,
-    threads: int | None,
-    **scoring_options: Any,
-) -> Alignments:
-    """The hits with their paths, by query and then by E-value."""
-    if not 0 < evalue < inf or (max_hits is not None and max_hits < 1):
-        raise OptionError("`evalue` and `max_hits` are positive numbers")
-    queries, first = share_alphabet([queries, next(batches)])
-    scoring = _scoring(first, scoring_options)
-    scheme_of(scoring, "local")  # refuses what the kernels cannot do
-    strand = strand or ("both" if queries.alphabet.complement else "forward")
-    strands = choose_strands(queries.alphabet, strand)
-    shares = usual_composition(first)
-    statistics = statistics_of(scoring, shares, seed, threads)
-    log.info("%s; %s", describe_scoring(scoring), statistics)
-
-    stranded = queries.with_other_strands() if any(strands) else queries
-    numbers = np.flatnonzero(queries.lengths)
-    chosen = np.concatenate([len(stranded) - 1 - numbers if turn else numbers for turn in strands])
-    bias = Bias(scoring, shares) if composition else None
-    search = _Search(stranded, scoring, statistics, bias, evalue, len(strands))
-    hits, targets, size = _scan(search, chosen, chain([first], batches), threads)
-    hits = hits[search.evalues(hits, size) <= evalue]
-
-    pairs = hits["query"], hits["target"]
-    found = align_pairs(
-        stranded, targets, pairs, scoring, mode="local", paths=True, threads=threads
-    )
-    if bias:
-        spans = np.stack([found.a_start, found.a_end, found.b_start, found.b_end], 1)
-        spans += record_ranges(stranded, targets, pairs)[:, [0, 0, 2, 2]]
-        worth = np.minimum(hits["worth"], bias.of_spans(stranded, targets, spans))
-        hits = hits.with_columns(worth=worth)
-
-    reverse = hits["query"] >= len(queries)
-    records = np.where(reverse, len(stranded) - 1 - hits["query"], hits["query"])
-    evalues = search.evalues(hits, size)
-    order = np.lexsort((reverse, hits["record"], -hits["score"], evalues, records))
-    order = order[evalues[order] <= evalue]
-    ranks = np.arange(len(order)) - np.searchsorted(records[order], records[order])
-    order = order[ranks < (max_hits or inf)]
-    extra = {
-        "evalue": np.char.mod("%.3g", evalues[order]).astype(float),
-        "bits": statistics.bits(hits["score"][order]).round(1),
-    }
-    return Alignments(
-        *(queries, targets, scoring, "local", records[order], hits["target"][order]),
-        *(reverse[order], found.take(order), extra, hits["record"][order]),
-    )
+def _inputs(
+    queries: SequenceLike, database: SequenceLike, alphabet: Alphabet | str | None
+) -> tuple[SequenceSet, SequenceSet, Iterable[SequenceSet]]:
+    """The queries and the database's first batch, over one alphabet, and its other batches."""
+    if isinstance(database, os.PathLike):
+        database = read_batches(database, alphabet=alphabet)
+    rest: Iterable[SequenceSet] = ()
+    if isinstance(database, Iterator):
+        items, head = database, list(islice(database, 1))
+        in_batches = head and isinstance(head[0], SequenceSet)
+        database, rest = (head[0], items) if in_batches else (chain(head, items), ())
+    first, second = as_sets(queries, database, alphabet=alphabet, many=True)
+    return first, second, rest
 
 
 @public_call
 def search(
     queries: SequenceLike,
-    database: SequenceLike | os.PathLike[str],
+    database: SequenceLike,
     *,
     evalue: float = 0.05,
     max_hits: int | None = None,
@@ -200,35 +215,32 @@ def search(
     seed: int = 0,
     threads: int | None = None,
     client: Client | None = None,
-) -> Matches:
+) -> Hits:
     """Align each query (A) with every record (B) by Smith-Waterman, and keep the unlikely hits.
 
-    A `pathlib.Path` is read in batches, however large. DNA is searched on both strands.
+    A `pathlib.Path` is read in batches, however large; an iterator of sets, such as
+    `seqpat.io.read_batches` gives, is taken a set at a time. DNA is searched on both strands.
     Unless `composition` is off, E-values allow for biased and low-complexity sequence.
 
     >>> search("MKWVTFISLLFLFSSAYS", {"x": "GGMKWVTFISLLFLFGG", "y": "PEPTIDE"})["b_name"].tolist()
     ['x']
     """
-    alphabet = alphabet or (matrix.alphabet if isinstance(matrix, Scoring) else None)
-    if isinstance(database, os.PathLike):
-        (first,) = as_sets(queries, alphabet=alphabet, many=True)
-        batches = read_batches(database, alphabet=alphabet)
-    else:
-        first, second = as_sets(queries, database, alphabet=alphabet, many=True)
-        batches = iter([second])
-    return find_hits(
-        first,
-        batches,
-        evalue=evalue,
-        max_hits=max_hits,
-        strand=strand,
-        composition=composition,
-        seed=seed,
-        threads=threads,
-        matrix=matrix,
-        match=match,
-        mismatch=mismatch,
-        gap_open=gap_open,
-        gap_extend=gap_extend,
-        preset=preset,
-    ).matches
+    if not 0 < evalue < inf:
+        raise OptionError(f"`evalue` is a positive number, not {evalue:g}")
+    at_least(1, max_hits=max_hits)
+    options = ScoringOptions(None, None, matrix, match, mismatch, gap_open, gap_extend, preset)
+    asked, first, rest = _inputs(queries, database, options.alphabet_or(alphabet))
+    strands = asked.alphabet.strands(strand)
+    scoring, shares = _scoring(first, options), usual_composition(first)
+    statistics = statistics_of(scoring, shares, seed, threads)
+    log.info("%s; %s", describe_scoring(scoring), statistics)
+
+    stranded = asked.with_other_strands() if any(strands) else asked
+    scale = CompositionScale.of(scoring, shares) if composition else None
+    prepared = _Search(stranded, strands, scoring, statistics, scale, evalue)
+    found = _alignments(prepared, asked, chain([first], rest), threads)
+    if max_hits:
+        ranks = np.arange(len(found)) - found.a_records.searchsorted(found.a_records)
+        found = found[ranks < max_hits]
+    log.info("%s with an E-value up to %g", counted(len(found), "hit"), evalue)
+    return Hits.of(found)

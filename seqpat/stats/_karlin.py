@@ -6,9 +6,12 @@ from seqpat.compute.jit import kernel, piece
 from seqpat.compute.simd import at, put
 from seqpat.core import Array
 
+_MOST_STEPS, _TOLERANCE = 40, 1e-5
+"""Newton's method doubles its digits at each step, so the last step's size overstates the error."""
+
 
 @kernel
-def ungapped_lambda(levels: Array, chances: Array) -> float:
+def solve_lambda(levels: Array, chances: Array) -> float:
     """The positive root of `sum(chances * exp(x * levels)) = 1`; 0 if scores drift upwards.
 
     It is infinite if nothing scores above zero. Newton's method starts above the root.
@@ -20,7 +23,7 @@ def ungapped_lambda(levels: Array, chances: Array) -> float:
             root = min(root, -np.log(chances[k]) / levels[k])
     if drift >= 0 or root == np.inf:
         return 0.0 if drift >= 0 else root
-    for _ in range(40):
+    for _ in range(_MOST_STEPS):
         value = slope = 0.0
         for k in range(len(levels)):
             if chances[k] > 0:
@@ -28,7 +31,7 @@ def ungapped_lambda(levels: Array, chances: Array) -> float:
                 value, slope = value + term, slope + term * levels[k]
         change = np.log(value) * value / slope
         root -= change
-        if change < 1e-5 * root:
+        if change < _TOLERANCE * root:
             break
     return root
 
@@ -52,17 +55,18 @@ def pair_lambdas(
     a: Array,
     b: Array,
     ranges: Array,
-    model: tuple[Array, Array, Array, int],
+    levels: Array,
+    usual: Array,
+    level_of: Array,
+    symbols: int,
     prior: float,
     out: Array,
 ) -> None:
     """The ungapped lambda for the compositions of each pair of ranges.
 
-    The model is the distinct scores, their usual chances, which of them each pair of definite
-    symbols has (empty to score by identity), and the number of those symbols. `prior` more
-    pairs are counted at the usual chances.
+    The middle four arguments are the fields of a `PairScores`. `prior` more pairs are counted at
+    the usual chances.
     """
-    levels, usual, level_of, symbols = model
     in_a, in_b = np.zeros(symbols, np.int64), np.zeros(symbols, np.int64)
     seen_a, seen_b = np.empty(symbols + 1, np.int64), np.empty(symbols + 1, np.int64)
     chances = np.empty(len(levels))
@@ -85,4 +89,4 @@ def pair_lambdas(
         own = np.sqrt(total_a * total_b) / (np.sqrt(total_a * total_b) + prior)
         for level in range(len(levels)):
             chances[level] = own * chances[level] / pairs + (1 - own) * usual[level]
-        out[k] = ungapped_lambda(levels, chances)
+        out[k] = solve_lambda(levels, chances)

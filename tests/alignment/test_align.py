@@ -10,7 +10,7 @@ from Bio.Seq import Seq
 import seqpat
 from benchmarks.datasets import DATA, packaged, program
 from seqpat import DNA, PROTEIN, DataError, LimitError, OptionError, Sequence, align, align_score
-from seqpat.alignment import align_all, choose_scoring
+from seqpat.alignment import ScoringOptions, align_all, choose_scoring
 from seqpat.core import gather
 from tests.alignment import naive
 
@@ -141,7 +141,7 @@ def test_a_circle_is_rotated_if_it_says_so(rng):
 
 
 def test_the_n_best_are_each_optimal_and_share_no_pair(rng):
-    scoring = choose_scoring(DNA, gap_open=4, gap_extend=1)
+    scoring = choose_scoring(DNA, ScoringOptions(gap_open=4, gap_extend=1))
     for _ in range(6):
         unit = random_dna(rng, 15).codes
         a, b = (naive.mutate(rng, np.tile(unit, rng.integers(2, 5)), 0.1) for _ in range(2))
@@ -194,11 +194,11 @@ def test_50_kb_against_100_kb_takes_megabytes(rng):
     [
         ({"gap_open": 1, "gap_extend": 2}, OptionError, "cannot be below"),
         ({"gap_open": -5}, OptionError, "positive"),
-        ({"mode": "semi"}, OptionError, "--mode is one of"),
+        ({"mode": "semi"}, OptionError, "`mode` is one of"),
         ({"preset": "blastp"}, DataError, "is for protein"),
         ({"matrix": "EDNAFULL", "match": 1}, OptionError, "not both"),
         ({"mode": "overlap", "circular": True}, OptionError, "no ends"),
-        ({"alphabet": "protein", "strand": "reverse"}, DataError, "no reverse strand"),
+        ({"alphabet": "protein", "strand": "reverse"}, OptionError, "no reverse strand"),
     ],
 )
 def test_refusals_name_the_cause(options, error, cause):
@@ -211,7 +211,7 @@ def test_other_refusals(rng):
         align_score("ACGT" * 30, "MKWVTFISLLFLFSSAYS")
     with pytest.raises(DataError, match="align_all"):
         align(seqpat.read(DATA / "globins.fa"), "MKW")
-    with pytest.raises(LimitError, match="--linear"):
+    with pytest.raises(LimitError, match="`circular=False`"):
         align("A" * 10**6, "A" * 10**6, circular=True)
 
 

@@ -51,7 +51,7 @@ def test_large_scores_take_wider_cells(rng, mode):
 @pytest.mark.parametrize("mode", naive.MODES[:3])
 def test_the_best_rotation_is_found(rng, mode, monkeypatch):
     for k in range(80):
-        monkeypatch.setattr("seqpat.alignment.records.SHORT", k % 2 << 25)
+        monkeypatch.setattr(ranges, "SHORT", k % 2 << 25)
         scoring = naive.random_scoring(rng)
         x, y = naive.random_pair(rng, scoring.alphabet, rng.choice([4, 50, 150]))
         y = np.roll(y, rng.integers(50))

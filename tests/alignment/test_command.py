@@ -138,7 +138,7 @@ def test_the_default_view_and_pairings(cli):
 def test_batches_make_one_file(cli, monkeypatch):
     forms = [("--format", form) for form in ("tsv", "sam", "emboss")]
     whole = [cli("align", GLOBINS, *form).stdout for form in forms]
-    monkeypatch.setattr("seqpat.cli.align._PAIRS_AT_ONCE", 1)
+    monkeypatch.setattr("seqpat.alignment.batches._PAIRS_AT_ONCE", 1)
     assert [cli("align", GLOBINS, *form).stdout for form in forms] == whole
 
 

@@ -22,4 +22,4 @@ def test_scores_in_lanes_equal_those_pair_by_pair():
     records = seqpat.sequences(texts, alphabet="protein")
     metric, rows, columns = Score(records, records), np.arange(8), rng.permutation(len(records))
     i, j = np.repeat(rows, len(columns)), np.tile(columns, len(rows))
-    assert np.array_equal(metric.between(rows, columns).ravel(), metric.pairs(i, j, mode="local"))
+    assert np.array_equal(metric.between(rows, columns).ravel(), metric.pairs(i, j, circular=False))

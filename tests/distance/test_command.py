@@ -1,4 +1,6 @@
+import inspect
 import io
+from dataclasses import fields
 from pathlib import Path
 
 import numpy as np
@@ -7,6 +9,10 @@ import pytest
 
 import seqpat
 from benchmarks.datasets import DATA
+from seqpat.alignment.options import PRESETS
+from seqpat.cli.distance import command
+from seqpat.distance import MetricOptions
+from seqpat.distance.metrics import METRICS
 from seqpat.plot import heatmap
 
 GLOBINS = DATA / "globins.fa"
@@ -23,6 +29,22 @@ def test_matrix_phylip_and_picture(cli):
     assert (int(count), [line[:10].strip() for line in lines]) == (7, list(globins.names))
     np.testing.assert_allclose(np.loadtxt([line[10:] for line in lines]), expected, atol=1e-8)
     assert "HBB_HORSE" in Path("d.svg").read_text()
+
+
+def test_the_command_and_the_calls_offer_every_metric_and_option():
+    flags = {option.name: option for option in command.params}
+    assert list(flags["metric"].type.choices) == list(METRICS)
+    assert list(flags["preset"].type.choices) == list(filter(None, PRESETS))
+    declared = {field.name for field in fields(MetricOptions)}
+    assert {key for kind in METRICS.values() for key in kind.takes} < declared < set(flags)
+    for call in (seqpat.distances, seqpat.nearest, seqpat.close_pairs):
+        assert declared < set(inspect.signature(call).parameters)
+
+
+def test_a_table_in_a_file_is_compared_as_a_table(cli, file):
+    path = file("name,x,y\na,0,1\nb,1,5\nc,4,2\n", "rows.csv")
+    found = pd.read_csv(io.StringIO(cli("distance", path).stdout), sep="\t", index_col=0)
+    np.testing.assert_allclose(seqpat.distances(Path(path)), found)
 
 
 def test_lists(cli, file):

@@ -6,7 +6,7 @@ from Bio.Align import substitution_matrices
 import seqpat
 from benchmarks.datasets import DATA
 from seqpat import DataError, OptionError, close_pairs, distances
-from seqpat.distance import choose_metric, count_words, default_metric, metrics
+from seqpat.distance import count_words, default_metric, metrics
 from seqpat.kmers import counts as words
 from tests.distance import naive
 from tests.distance.naive import mutated, random_text
@@ -132,7 +132,7 @@ def test_mash_estimates_divergence_from_a_sample(rng):
     changed = (codes + (rng.random(len(codes)) < 0.02) * rng.integers(1, 4, len(codes))) % 4
     pair = [seqpat.Sequence(c, seqpat.DNA) for c in (codes, changed)]
     for sample in (1, 20):
-        assert distances(pair, word=21, sample=sample)[0, 1] == pytest.approx(0.02, abs=0.002)
+        assert distances(pair, word=21, word_sample=sample)[0, 1] == pytest.approx(0.02, abs=0.002)
     assert len(count_words(seqpat.sequences(pair[:1]), 21, sample=20).keys) == pytest.approx(
         1e4, 0.05
     )
@@ -197,12 +197,11 @@ def test_default_metric(texts, name):
 
 
 def test_options_must_suit_the_metric():
-    assert choose_metric(["ACGT"], word=3).label == "Mash distance of 3-mers"
-    with pytest.raises(OptionError, match="--shifts goes with --metric hamming, not edit"):
+    assert distances(["ACGT"], word=3).label == "Mash distance of 3-mers"
+    with pytest.raises(OptionError, match="`shifts` goes with `metric` hamming, not edit"):
         distances(["ACGT"], metric="edit", shifts=1)
-    with pytest.raises(OptionError, match="--metric is one of"):
+    with pytest.raises(OptionError, match="`metric` is one of"):
         distances(["ACGT"], metric="euclid")
-    with pytest.raises(OptionError, match="no reverse strand"):
-        distances(["MKVLE"], strand="both")
+    assert distances(["MKVLE"], strand="both").label == "1 - identity of global alignment"
     with pytest.raises(TypeError, match="'kmer'"):
         distances(["ACGT"], kmer=3)

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import seqpat
-from seqpat import LimitError, OptionError, close_pairs, distances, nearest
-from seqpat.distance import choose_metric, tiles
+from seqpat import Features, LimitError, OptionError, close_pairs, distances, nearest
+from seqpat.distance import MetricOptions, choose_metric, tiles
 from tests.distance.naive import random_text
 
 CASES = {
@@ -28,10 +28,12 @@ def rows_of(found):
 )
 def test_small_tiles_answer_as_one_table_does(rng, monkeypatch, metric, within):
     options, lengths, cutoff = CASES[metric]
-    options = {"metric": metric, "alphabet": "dna", **options}
+    options = {"metric": metric, **options}
     a, b = ([random_text(rng, rng.integers(*lengths), "ACGTN") for _ in range(n)] for n in (75, 41))
     b = None if within else b
-    whole = choose_metric(a, b or a, **options).between(np.arange(75), np.arange(len(b or a)))
+    chosen = choose_metric(a, b or a, MetricOptions(**options), "dna")
+    whole = chosen.between(np.arange(75), np.arange(len(b or a)))
+    options["alphabet"] = "dna"
     monkeypatch.setattr(tiles, "_TASK_VALUES", 200)
     monkeypatch.setattr(tiles.Metric, "widths", (8, 16))
     if within:
@@ -63,7 +65,9 @@ def test_no_records_one_record_and_empty_records(metric):
 
 def test_a_metric_can_be_sent_to_another_process():
     metric = pickle.loads(
-        pickle.dumps(choose_metric(["ACGTAC", "ACGTTT"], metric="jaccard", word=4))
+        pickle.dumps(
+            choose_metric(["ACGTAC", "ACGTTT"], options=MetricOptions(metric="jaccard", word=4))
+        )
     )
     assert metric.between([0], [1]).tolist() == [[0.8]]
 
@@ -71,8 +75,26 @@ def test_a_metric_can_be_sent_to_another_process():
 def test_refusals(monkeypatch):
     with pytest.raises(OptionError, match="at least 1"):
         nearest(["A", "C"], k=0)
-    with pytest.raises(OptionError, match="--cutoff"):
+    with pytest.raises(OptionError, match="`cutoff`"):
         close_pairs(["A", "C"], cutoff=float("nan"))
     monkeypatch.setattr("seqpat.compute.machine.memory_limit", lambda: 10**6)
-    with pytest.raises(LimitError, match="--nearest"):
+    with pytest.raises(LimitError, match="nearest records"):
         distances(["A"] * 1000)
+
+
+@pytest.mark.parametrize("within", [True, False])
+@pytest.mark.parametrize("levels", [2, 3, 1000])
+def test_a_tree_gives_the_neighbours_and_ties_of_the_whole_table(rng, monkeypatch, levels, within):
+    def table(count):
+        values = np.column_stack([rng.permutation(np.arange(count) % levels) for _ in "xy"])
+        values[rng.random(count) < 0.3 * (levels == 1000)] = 0
+        return Features(list(map(str, range(count))), "xy", values)
+
+    a, b = table(120), None if within else table(240)
+    for k, cutoff in ((1, None), (5, 0.1), (50, None), (999, None)):
+        expected = nearest(a, b, k=k, cutoff=cutoff)
+        with monkeypatch.context() as patch:
+            patch.setattr("seqpat.distance.euclidean._TREE_ABOVE", 0)
+            assert (metric := choose_metric(a, b)).tree_pays
+            assert metric.tree is not None
+            assert rows_of(nearest(a, b, k=k, cutoff=cutoff)) == rows_of(expected)

@@ -1,16 +1,19 @@
 import io
+import pickle
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
-from Bio import SearchIO
+from Bio import SearchIO, SeqIO
 
 import seqpat
 from benchmarks.datasets import DATA, packaged, program
 from benchmarks.search import chance_hits, rearranged, scop_sensitivity
-from seqpat import DNA, PROTEIN, OptionError, Sequence, SequenceSet, search
+from seqpat import DNA, PROTEIN, DataError, Matches, OptionError, Sequence, SequenceSet, search
 from seqpat.alignment import choose_scoring, score_pairs
 from seqpat.searching import scan, significance
+from seqpat.stats import karlin
 from tests.alignment import naive
 
 GLOBINS = DATA / "globins.fa"
@@ -49,7 +52,7 @@ def test_no_hit_under_the_cut_off_is_missed(proteins):
     i, j = np.arange(len(queries))[:, None], np.arange(len(database))
     scoring = choose_scoring(PROTEIN)
     scores = score_pairs(queries, database, (i, j), scoring, mode="local").reshape(len(i), -1)
-    statistics = significance.statistics_of(scoring, significance.usual_composition(database))
+    statistics = significance.statistics_of(scoring, karlin.usual_composition(database))
     evalues = statistics.evalue(scores, queries.lengths[i], database.lengths, len(database))
     found = sorted(zip(hits["a_record"], hits["b_record"], hits["score"], strict=True))
     assert found == [(x, y, scores[x, y]) for x, y in np.argwhere(evalues <= 5)]
@@ -93,10 +96,10 @@ def test_random_symbols_give_about_e_hits(rng, letters):
 def test_fitted_constants_are_near_the_published_ones():
     for alphabet in (DNA, PROTEIN):
         scoring = choose_scoring(alphabet)
-        shares = significance.usual_composition(SequenceSet.of([], alphabet))
+        shares = karlin.usual_composition(SequenceSet.of([], alphabet))
         published, fitted = (
-            significance._published(scoring),
-            significance._fitted(scoring, shares, 0),
+            karlin.published(scoring),
+            significance.simulated(scoring, shares, 0),
         )
         assert fitted.lambda_ == pytest.approx(published.lambda_, rel=0.05)
         assert fitted.k == pytest.approx(published.k, rel=0.5)
@@ -127,12 +130,11 @@ def test_dna_is_found_on_both_strands_of_a_long_record(cli, file):
     ]
 
 
-def test_batches_and_threads_change_nothing(proteins, tmp_path, monkeypatch):
+def test_batches_and_threads_change_nothing(proteins):
     queries, database = proteins[0].select(range(10)), proteins[1]
     expected = search(queries, database, evalue=3, threads=1)
     parts = [database.select(part) for part in np.array_split(range(len(database)), 5)]
-    monkeypatch.setattr("seqpat.searching.search.read_batches", lambda *_, **__: iter(parts))
-    streamed = search(queries, tmp_path, evalue=3, threads=2)
+    streamed = search(queries, iter(parts), evalue=3, threads=2)
     assert streamed.to_pandas().equals(expected.to_pandas())
     assert streamed["b_record"].tolist() == expected["b_record"].tolist()
 
@@ -152,3 +154,38 @@ def test_scorings_without_statistics_are_refused():
         search("ACGT" * 9, "ACGT" * 9, preset="water")
     with pytest.raises(OptionError, match="positive"):
         search("ACGT", "ACGT", evalue=0)
+
+
+def test_any_rows_of_hits_keep_their_alignments(cli):
+    hits = search(GLOBINS, GLOBINS, evalue=1e-10)
+    best = pickle.loads(pickle.dumps(hits[::-1][hits["a_name"][::-1] == "HBB_HUMAN"]))[::-1]
+    assert isinstance(best, Matches)
+    assert [one.cigar for one in best.alignments] == best["cigar"].tolist()
+    for name in ("x.m8", "x.txt", "x.paf", "x.fa", "x.tsv"):
+        cli("search", f"{GLOBINS}:HBB_HUMAN", GLOBINS, "-e", 1e-10, "-o", name)
+        seqpat.write(best, f"our_{name}")
+        assert Path(f"our_{name}").read_text() == Path(name).read_text()
+
+
+def test_hits_of_two_searches_never_borrow_alignments(tmp_path):
+    first, second = (search(seqpat.read(GLOBINS)[k], GLOBINS, max_hits=2) for k in (0, 4))
+    both = Matches.concatenate([first, second])
+    seqpat.write(both, tmp_path / "x.m8")
+    assert (tmp_path / "x.m8").read_text().split()[::12] == both["a_name"].tolist()
+    with pytest.raises(DataError, match="several searches"):
+        seqpat.write(both, tmp_path / "x.sam")
+
+
+def test_a_database_from_standard_input_a_parser_or_words(cli, file):
+    query = f"{GLOBINS}:HBB_HUMAN"
+    expected = cli("search", query, GLOBINS).stdout
+    assert cli("search", query, "-", stdin=GLOBINS.read_text()).stdout == expected
+    with GLOBINS.open() as handle:
+        assert list(search(Path(query), SeqIO.parse(handle, "fasta"))) == list(
+            search(Path(query), GLOBINS)
+        )
+    words = [f"w{k}" for k in range(60)]
+    text = f"{' '.join(words[:30])}\n{' '.join(words[30:])}\n"
+    reading = "--symbols", "words", "--per-line", "--format", "m8"
+    found = cli("search", file(" ".join(words[40:50])), "-", *reading, stdin=text).stdout.split()
+    assert (found[1], found[8:10]) == ("2", ["11", "20"])

@@ -1,16 +1,16 @@
 """From the user's options to a mode and a `Scoring`. A preset is only a set of defaults."""
 
+from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 import numpy as np
 
 from seqpat.core import CHAIN4, CHAIN8, DNA, PROTEIN, Alphabet, Scoring, Strand
+from seqpat.core.options import one_of
 from seqpat.errors import DataError, OptionError
 from seqpat.io.matrices import MatrixLike, matrix_scoring
 
 Mode: TypeAlias = Literal["global", "local", "fit", "overlap"]
-Options: TypeAlias = tuple[Any, ...]
-"""mode, strand, matrix, match, mismatch, gap_open, gap_extend and preset, in this order."""
 
 
 class _Defaults(NamedTuple):
@@ -31,7 +31,7 @@ _BLASTN = {DNA: _Defaults(None, 7, 2, match=2, mismatch=-3)}
 _BLASTP = {PROTEIN: _Defaults("BLOSUM62", 12, 1)}
 _EMBOSS = {DNA: _Defaults("EDNAFULL", 10, 0.5, 5, -4), PROTEIN: _Defaults("BLOSUM62", 10, 0.5)}
 _OTHER_SYMBOLS = _Defaults(None, 2, 1)
-_PRESETS = {
+PRESETS = {
     None: _Preset("global", "forward", _BLASTN | _BLASTP),
     "needle": _Preset("overlap", "forward", _EMBOSS),
     "water": _Preset("local", "forward", _EMBOSS),
@@ -40,24 +40,45 @@ _PRESETS = {
 }
 
 
-def _preset(name: str | None) -> _Preset:
-    if name not in _PRESETS:
-        raise OptionError(f"`preset` is one of {', '.join(filter(None, _PRESETS))}, not {name!r}")
-    return _PRESETS[name]
+@dataclass(frozen=True)
+class ScoringOptions:
+    """How to align and score, as the keywords of `align` say it. None is an option not given."""
+
+    mode: Mode | None = None
+    strand: Strand | None = None
+    matrix: MatrixLike | None = None
+    match: float | None = None
+    mismatch: float | None = None
+    gap_open: float | None = None
+    gap_extend: float | None = None
+    preset: str | None = None
+
+    def __post_init__(self) -> None:
+        one_of(get_args(Mode), mode=self.mode)
+        one_of(filter(None, PRESETS), preset=self.preset)
+
+    @property
+    def given(self) -> dict[str, Any]:
+        """The options that are set, by keyword."""
+        return {key: value for key, value in vars(self).items() if value is not None}
+
+    @property
+    def chosen_mode(self) -> Mode:
+        """The stated mode, or else the preset's, or else global."""
+        return self.mode or PRESETS[self.preset].mode
+
+    def strands(self, alphabet: Alphabet) -> tuple[bool, ...]:
+        """For each strand to try, whether it is the reverse one."""
+        return alphabet.strands(self.strand or PRESETS[self.preset].strand)
+
+    def alphabet_or(self, stated: Alphabet | str | None) -> Alphabet | str | None:
+        """The alphabet to read the inputs in: the stated one, or else that of a given `Scoring`."""
+        if stated is None and isinstance(self.matrix, Scoring):
+            return self.matrix.alphabet
+        return stated
 
 
-def choose_mode(mode: Mode | None, preset: str | None = None) -> Mode:
-    """The stated mode, or else the preset's, or else global."""
-    if mode not in (None, *get_args(Mode)):
-        raise OptionError(f"`mode` is one of {', '.join(get_args(Mode))}, not {mode!r}")
-    return mode or _preset(preset).mode
-
-
-def choose_strands(
-    alphabet: Alphabet, strand: Strand | None, preset: str | None = None
-) -> tuple[bool, ...]:
-    """For each strand to try, whether it is the reverse one."""
-    return alphabet.strands(strand or _preset(preset).strand)
+_NONE_GIVEN = ScoringOptions()
 
 
 def _by_angle(alphabet: Alphabet, gap_open: float, gap_extend: float) -> Scoring:
@@ -68,26 +89,19 @@ def _by_angle(alphabet: Alphabet, gap_open: float, gap_extend: float) -> Scoring
     return Scoring(alphabet, matrix=1 - apart, name="scores by angle", **gaps)
 
 
-def choose_scoring(
-    alphabet: Alphabet,
-    *,
-    matrix: MatrixLike | None = None,
-    match: float | None = None,
-    mismatch: float | None = None,
-    gap_open: float | None = None,
-    gap_extend: float | None = None,
-    preset: str | None = None,
-) -> Scoring:
+def choose_scoring(alphabet: Alphabet, options: ScoringOptions = _NONE_GIVEN) -> Scoring:
     """The scoring that the options ask for. The preset, or else the alphabet, gives the rest.
 
-    >>> scoring = choose_scoring(DNA, gap_open=5)
+    >>> scoring = choose_scoring(DNA, ScoringOptions(gap_open=5))
     >>> str(scoring), scoring.gap_open, scoring.gap_extend
     ('match +2, mismatch -3', 5, 2)
     """
+    matrix, match, mismatch = options.matrix, options.match, options.mismatch
+    gap_open, gap_extend, preset = options.gap_open, options.gap_extend, options.preset
     by_identity = match is not None or mismatch is not None
     if matrix is not None and by_identity:
         raise OptionError("give `matrix`, or `match` and `mismatch`, but not both")
-    known = _preset(preset).scores
+    known = PRESETS[preset].scores
     if preset and alphabet not in known:
         suits = " or ".join(kind.name for kind in known)
         raise DataError(f"the preset {preset} is for {suits}, not {alphabet.name}; see `alphabet`")
@@ -113,10 +127,3 @@ def choose_scoring(
         gap_open=gap_open,
         gap_extend=gap_extend,
     )
-
-
-def choose_settings(alphabet: Alphabet, options: Options) -> tuple[Scoring, Mode, tuple[bool, ...]]:
-    mode, strand, matrix, match, mismatch, gap_open, gap_extend, preset = options
-    costs = {"match": match, "mismatch": mismatch, "gap_open": gap_open, "gap_extend": gap_extend}
-    scoring = choose_scoring(alphabet, matrix=matrix, preset=preset, **costs)
-    return scoring, choose_mode(mode, preset), choose_strands(alphabet, strand, preset)

@@ -1,5 +1,8 @@
 """Edit distances of many sequences at once: a lane for each, and a bit for each of its symbols.
 
+Neighbouring cells of the table differ by at most one, so a column is two words: the rows at
+which it rises and those at which it falls (Myers 1999).
+
 The table is filled in strips of 64 rows, so memory is linear whatever the alphabet. Only a band
 of diagonals is filled. That gives an upper bound, which is the distance itself once the band
 is at least that wide (Ukkonen 1985).
@@ -9,7 +12,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from seqpat.alignment._myers import advance
 from seqpat.compute.jit import bare_kernel, piece
 from seqpat.compute.simd import (
     REGISTER_BYTES,
@@ -27,7 +29,6 @@ from seqpat.compute.simd import (
     wide,
 )
 from seqpat.core import Array, SequenceSet
-from seqpat.distance.tiles import Tile
 
 _REGISTERS = 4  # enough to hide latency
 LANES = _REGISTERS * REGISTER_BYTES // 8
@@ -52,9 +53,13 @@ class _Space(NamedTuple):
     scores: Array
 
 
-def edit_distances(a: SequenceSet, b: SequenceSet, tile: Tile, cutoff: int) -> Array:
-    """The distance of each row to each column. One above the cutoff may come out too high."""
-    rows, columns, skipped = tile
+def edit_distances(
+    a: SequenceSet, rows: Array, b: SequenceSet, columns: Array, skipped: Array, cutoff: int
+) -> Array:
+    """The distance of each of these records of a to each of these of b.
+
+    One above the cutoff may come out too high, and the first `skipped` of each row as anything.
+    """
     texts = _Records(a.codes, a.offsets[rows], a.lengths[rows])
     patterns = _Records(b.codes, b.offsets[columns], b.lengths[columns])
     symbols = len(a.alphabet)
@@ -72,7 +77,24 @@ def edit_distances(a: SequenceSet, b: SequenceSet, tile: Tile, cutoff: int) -> A
 
 
 @piece
-def _mark(patterns: Any, group: Any, top: int, known: int, space: Any, erase: bool) -> None:
+def advance(equal: Any, rises: Any, falls: Any, hold_above: Any, loss_above: Any) -> Any:
+    """The next column's rises and falls, then the rows that hold and those that lose one.
+
+    A row holds if it does not gain one on the way to the next column; that form saves a
+    negation. `equal` has the rows whose symbol is the column's. The last two arguments are 0 or
+    1, for the row above this word. A word may be an integer or a vector of them.
+    """
+    free = equal | loss_above
+    across, down = (((free & rises) + rises) ^ rises) | free, equal | falls
+    holds, losses = (across | rises) & ~falls, across & rises
+    holds_above, losses_above = (holds + holds) | hold_above, (losses + losses) | loss_above
+    return losses_above | (holds_above & ~down), down & ~holds_above, holds, losses
+
+
+@piece
+def _mark(
+    patterns: _Records, group: range, top: int, known: int, space: _Space, erase: bool
+) -> None:
     """Set, or erase, the bits of the strip's symbols."""
     used = 0
     for pattern in group:
@@ -92,7 +114,9 @@ def _mark(patterns: Any, group: Any, top: int, known: int, space: Any, erase: bo
 
 
 @piece
-def _strip(codes: Array, start: int, span: Any, border: int, space: Any, inside: Any) -> Any:
+def _strip(
+    codes: Array, start: int, span: tuple[int, int], border: int, space: _Space, inside: Any
+) -> Any:
     """Fill one strip over a span of columns, and give the net rise down the last of them."""
     falls = wide(space.equal, _REGISTERS)
     rises = ~falls
@@ -110,7 +134,7 @@ def _strip(codes: Array, start: int, span: Any, border: int, space: Any, inside:
 
 
 @piece
-def _sweep(texts: Any, top: int, shortest: int, longest: int, space: Any) -> None:
+def _sweep(texts: _Records, top: int, shortest: int, longest: int, space: _Space) -> None:
     """Fill one strip for each text that is not yet done."""
     none = wide(space.equal, _REGISTERS)
     left = load(space.lengths, 0, wide(space.lengths, _REGISTERS)) - top
@@ -145,7 +169,7 @@ def _first_band(length: int, shortest: int, longest: int, last: int, cutoff: int
 
 
 @piece
-def _widen(cutoff: int, space: Any) -> bool:
+def _widen(cutoff: int, space: _Space) -> bool:
     """Widen each band that proved too narrow, and say whether any did."""
     again = False
     for text in range(len(space.bands)):
@@ -163,7 +187,13 @@ def _widen(cutoff: int, space: Any) -> bool:
 
 @bare_kernel
 def _fill(
-    texts: Any, patterns: Any, skipped: Array, known: int, cutoff: int, space: Any, out: Array
+    texts: _Records,
+    patterns: _Records,
+    skipped: Array,
+    known: int,
+    cutoff: int,
+    space: _Space,
+    out: Array,
 ) -> None:
     count = len(patterns.starts)
     for first in range(0, count, LANES):

@@ -1,24 +1,33 @@
 """Align the records of two sets: which pairs, on which strand, and how many alignments each."""
 
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from seqpat.alignment import paths
-from seqpat.alignment.ranges import SHORT, Aligned, cells, score_codes, trace_codes
-from seqpat.alignment.records import align_pairs, score_pairs
-from seqpat.alignment.result import Alignments
+from seqpat.alignment.options import Mode
+from seqpat.alignment.ranges import SHORT, Aligned, align_pairs, cells, score_pairs
+from seqpat.alignment.results import Alignments, contents_of
 from seqpat.alignment.scheme import ONLY_A
-from seqpat.alignment.settings import Mode
-from seqpat.compute import run_tasks
-from seqpat.core import Array, Scoring, SequenceSet
+from seqpat.compute import run_tasks, tracked
+from seqpat.core import Array, Content, Result, Scoring, SequenceSet
+from seqpat.core.options import at_least
+from seqpat.core.previews import counted
 from seqpat.errors import DataError, OptionError
 
+_PAIRS_AT_ONCE = 20_000
+"""Enough to keep all threads busy, and few enough that their paths take only megabytes."""
 
-@dataclass(frozen=True)
-class Pairing:
-    """What to align. Without `b`, each record of `a` meets every later one."""
+
+@dataclass(frozen=True, eq=False, repr=False)
+class AlignmentBatches(Result):
+    """Alignments yet to be made. Iterating gives them as `Alignments`, a batch at a time.
+
+    Without `b`, each record of `a` meets every later one.
+    """
 
     a: SequenceSet
     b: SequenceSet | None
@@ -30,9 +39,10 @@ class Pairing:
     best: int = 1
     threads: int | None = None
 
+    formats = Alignments.formats
+
     def __post_init__(self) -> None:
-        if self.best < 1:
-            raise OptionError(f"`best` is at least 1, not {self.best}")
+        at_least(1, best=self.best)
         if self.best > 1 and (self.mode != "local" or self.circular):
             raise OptionError("`best` is for local alignments of linear sequences")
         if self.b is None and self.paired:
@@ -52,18 +62,25 @@ class Pairing:
         return self.a.with_other_strands() if any(self.strands) else self.a
 
     @property
-    def count(self) -> int:
-        """The number of pairs."""
+    def pairs(self) -> int:
+        """How many pairs there are."""
         if self.b is None:
             return len(self.a) * (len(self.a) - 1) // 2
         return len(self.a) * (1 if self.paired else len(self.b))
 
-    def parts(self, size: int) -> list[range]:
-        """The records of `a` in groups that make about `size` pairs."""
-        step = max(1, size // (1 if self.paired else max(1, len(self.targets))))
-        return [range(k, min(k + step, len(self.a))) for k in range(0, len(self.a), step)]
+    def __repr__(self) -> str:
+        return f"AlignmentBatches({counted(self.pairs, 'pair')}, {self.mode})"
 
-    def run(self, part: range) -> Alignments:
+    def __iter__(self) -> Iterator[Alignments]:
+        step = max(1, _PAIRS_AT_ONCE // (1 if self.paired else max(1, len(self.targets))))
+        firsts = range(0, max(1, len(self.a)), step)
+        for first in tracked(firsts, len(firsts), "aligning" if len(firsts) > 1 else ""):
+            yield self.of_records(range(first, min(first + step, len(self.a))))
+
+    def contents(self, formats: Collection[str]) -> Iterator[tuple[str, Content]]:
+        return contents_of(self, formats)
+
+    def of_records(self, part: range) -> Alignments:
         """The alignments of these records of `a`."""
         i = j = np.arange(part.start, part.stop)
         if not self.paired:
@@ -74,7 +91,10 @@ class Pairing:
             return self._several(i, j)
         reverse = self._better_strands(i, j)
         found = align_pairs(
-            *(self._queries, self.targets, (np.where(reverse, -1 - i, i), j), self.scoring),
+            self._queries,
+            self.targets,
+            (np.where(reverse, -1 - i, i), j),
+            self.scoring,
             mode=self.mode,
             circular=self._rotates(j),
             paths=True,
@@ -86,7 +106,10 @@ class Pairing:
         """The score of each pair on each strand, with a row for each strand."""
         queries = np.array([-1 - i if reverse else i for reverse in self.strands])
         return score_pairs(
-            *(self._queries, self.targets, (queries, j), self.scoring),
+            self._queries,
+            self.targets,
+            (queries, j),
+            self.scoring,
             mode=self.mode,
             circular=np.tile(self._rotates(j), len(self.strands)),
             threads=self.threads,
@@ -115,36 +138,43 @@ class Pairing:
         pairs = list(zip(i.tolist(), j.tolist(), strict=True))
         lists = list(run_tasks(_local_alignments, self, pairs, threads=self.threads))
         sizes, flat = list(map(len, lists)), [one for found in lists for one in found]
-        rows = [[*found, *paths.counts(runs), len(runs)] for found, runs, _ in flat]
-        runs = np.concatenate([np.empty(0, np.int64), *(runs for _, runs, _ in flat)])
-        return Alignments(
-            *(self.a, self.targets, self.scoring, self.mode, i.repeat(sizes), j.repeat(sizes)),
-            reverse=np.array([self.strands[strand] for _, _, strand in flat], bool),
-            aligned=Aligned.of(np.array(rows, np.int64), runs, self.scoring),
-        )
+        rows = np.array([one.row for one in flat], np.int64)
+        runs = np.concatenate([np.empty(0, np.int64), *(one.runs for one in flat)])
+        reverse = np.array([self.strands[one.strand] for one in flat], bool)
+        i, j, found = i.repeat(sizes), j.repeat(sizes), Aligned.of(rows, runs, self.scoring)
+        return Alignments(self.a, self.targets, self.scoring, self.mode, i, j, reverse, found)
 
 
-def _better_strand(pairing: Pairing, pair: tuple[int, int]) -> int:
-    return score_codes(*pairing.codes(*pair), pairing.scoring, pairing.mode)[1]
+def _better_strand(batches: AlignmentBatches, pair: tuple[int, int]) -> int:
+    from seqpat.alignment._long import long_score
+
+    return long_score(*batches.codes(*pair), batches.scoring, batches.mode)[1]
 
 
-def _local_alignments(
-    pairing: Pairing, pair: tuple[int, int]
-) -> list[tuple[list[int], Array, int]]:
+class _Local(NamedTuple):
+    row: list[int]
+    """As `Aligned.of` takes it."""
+    runs: Array
+    strand: int
+
+
+def _local_alignments(batches: AlignmentBatches, pair: tuple[int, int]) -> list[_Local]:
     """Each is the best that aligns no two positions again (Waterman and Eggert 1987)."""
-    strands, b = pairing.codes(*pair)
+    from seqpat.alignment._long import long_path
+
+    strands, b = batches.codes(*pair)
     taken: list[list[tuple[Array, Array]]] = [[] for _ in strands]
-    offers = {}
+    offers: dict[int, _Local] = {}
     chosen = []
-    for _ in range(pairing.best):
+    for _ in range(batches.best):
         for k, a in enumerate(strands):
             if k not in offers:
-                offers[k] = trace_codes(a, b, pairing.scoring, "local", taken[k])
-        strand = max(sorted(offers), key=lambda k: offers[k][0][0])
-        found, runs = offers.pop(strand)
-        if not found[0]:
+                offers[k] = _Local(*long_path(a, b, batches.scoring, "local", taken[k]), k)
+        best = offers.pop(max(sorted(offers), key=lambda k: offers[k].row[0]))
+        score, a_start, _, b_start = best.row[:4]
+        if not score:
             break
-        chosen.append((found, runs, strand))
-        kinds, x, y = paths.positions(runs)
-        taken[strand].append((found[1] + x[kinds < ONLY_A], found[3] + y[kinds < ONLY_A]))
+        chosen.append(best)
+        kinds, x, y = paths.positions(best.runs)
+        taken[best.strand].append((a_start + x[kinds < ONLY_A], b_start + y[kinds < ONLY_A]))
     return chosen
