@@ -84,6 +84,18 @@ class KmerCounts:
             return list(map(alphabet.decode, rows))
         return [min(map(alphabet.decode, (r, alphabet.reverse_complement(r)))) for r in rows]
 
+    def to_numpy(self) -> Array:
+        """The table as a dense array of floats."""
+        values = np.zeros((len(self), len(self.keys)))
+        values[np.arange(len(self)).repeat(np.diff(self.offsets)), self.kmers] = self.counts
+        return values
+
+    def frequencies(self, like: "KmerCounts | None" = None) -> Array:
+        """Each k-mer's share of all its record's k-mers, dense, under the columns of `like`."""
+        values = (self if like is None else self.like(like)).to_numpy()
+        values /= self.sums(self.counts).clip(1)[:, None]
+        return values
+
     def to_scipy(self) -> "csr_array":
         """The table as a SciPy CSR array."""
         from scipy.sparse import csr_array

@@ -1,6 +1,5 @@
 """Sequences as rows of word frequencies, and any rows as their principal components."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +11,7 @@ from seqpat.distance.rows import column_scales
 from seqpat.errors import DataError
 from seqpat.kmers import count_kmers
 from seqpat.mining.records import RecordsLike, as_records
+from seqpat.stats.components import are_components, principal_components
 
 _BYTES_PER_CELL = 32
 _RESERVED = ("name", "id", "label", "class", "cluster", "target")
@@ -65,10 +65,7 @@ def _kmer_table(
     require_memory(_BYTES_PER_CELL * len(found) * len(found.keys), size, "lower `word`")
     texts = [f"[{t}]" if t.strip().casefold() in ("", *_RESERVED) else t for t in found.spelled()]
     order = np.argsort(np.array(texts, object), kind="stable")
-    values = np.zeros((len(found), len(texts)))
-    rows = np.arange(len(found)).repeat(np.diff(found.offsets))
-    values[rows, np.argsort(order)[found.kmers]] = found.counts
-    values /= 1 if counts else values.sum(axis=1, keepdims=True).clip(1)
+    values = (found.to_numpy() if counts else found.frequencies())[:, order]
     return Features(records.names, tuple(texts[k] for k in order), values)
 
 
@@ -77,20 +74,14 @@ def comparable(table: Features) -> Array:
     standardised, or the one with the largest numbers would decide everything."""
     sums = table.values.sum(axis=1)
     shares = table.values.min() >= 0 and (np.isclose(sums, 1) | (sums == 0)).all()
-    if shares or all(re.fullmatch(r"PC\d+", column) for column in table.columns):
+    if shares or are_components(table.columns):
         return table.values
     return np.asarray(table.values * column_scales(table))
 
 
 def components(table: Features, count: int, seed: int = 0) -> Components:
     """The first so many principal components, or as many as there are."""
-    from sklearn.decomposition import PCA
-
     rows = comparable(table)
-    count = max(1, min(count, len(rows) - 1, rows.shape[1]))
-    values, explained = np.zeros((len(rows), count)), np.zeros(count)
-    if np.ptp(rows, axis=0).any():
-        model = PCA(count, random_state=seed)
-        values, explained = model.fit_transform(rows), model.explained_variance_ratio_
-    columns = tuple(f"PC{k + 1}" for k in range(count))
-    return Components(table.names, columns, values, table.notes, tuple(explained.tolist()))
+    found = principal_components(rows, max(1, min(count, len(rows) - 1, rows.shape[1])), seed)
+    explained = tuple(found.explained.tolist())
+    return Components(table.names, found.names, found.project(rows), table.notes, explained)
