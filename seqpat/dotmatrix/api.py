@@ -26,7 +26,7 @@ from seqpat.core.previews import counted
 from seqpat.dotmatrix.filters import Filter, choose_threshold, choose_window, shortest_that_matters
 from seqpat.dotmatrix.order import order_contigs
 from seqpat.dotmatrix.result import DotPlot
-from seqpat.dotmatrix.views import View, frames, strands
+from seqpat.dotmatrix.views import View, frames, strand_views
 from seqpat.errors import DataError, LimitError, OptionError
 from seqpat.io import as_sets
 from seqpat.io.matrices import MatrixLike, default_matrix, matrix_scoring
@@ -182,9 +182,9 @@ def _views(
     for sequences, flips, reverses in ((a, None, False), (b, flipped, any(wanted))):
         masked = _masked(sequences, flips, masks)
         if genetic_code is not None and sequences.alphabet == DNA:
-            sides.append(frames(strands(sequences, masked, both=True), genetic_code))
+            sides.append(frames(strand_views(sequences, masked, both=True), genetic_code))
         else:
-            sides.append(strands(sequences, masked, both=reverses and genetic_code is None))
+            sides.append(strand_views(sequences, masked, both=reverses and genetic_code is None))
     return [(x, y) for x, y in product(*sides) if (x.reverse != y.reverse) in wanted]
 
 
@@ -212,10 +212,10 @@ def _planned(
     seed: int,
     threads: int | None,
 ) -> DotPlot:
-    from seqpat.dotmatrix.engines import Pair
+    from seqpat.dotmatrix.comparison import Comparison
     from seqpat.dotmatrix.plan import make_plan
 
-    pairs = [Pair(x, y, rule) for x, y in views]
+    pairs = [Comparison(x, y, rule) for x, y in views]
     plan = make_plan(pairs, sampled=sampled, seed=seed, threads=threads)
     return DotPlot(a, b, rule, sampled, views, plan, threads)
 

@@ -13,10 +13,10 @@ from seqpat.compute import require_memory
 from seqpat.core import Array
 from seqpat.core.arrays import frozen
 from seqpat.dotmatrix import _scan, _seeds
-from seqpat.dotmatrix._follow import Plane, Sink
+from seqpat.dotmatrix._follow import Sink
 from seqpat.dotmatrix.chance import Distribution, coincidence
-from seqpat.dotmatrix.filters import Filter
-from seqpat.dotmatrix.views import PADDING, View
+from seqpat.dotmatrix.comparison import Comparison
+from seqpat.dotmatrix.views import PADDING
 from seqpat.kmers import Coder, PositionIndex, kmer_length
 from seqpat.kmers.seeding import FLANK, Seeding, index_positions
 
@@ -31,50 +31,11 @@ _CHANCE_PASSES = 2e-3
 """The share of unrelated flanks that a sample's screen may let through."""
 _BYTES_PER_ENTRY = 60
 """Its position, two flanks, scratch and up to four buckets, with room for their differences."""
-TILES = 2048
-"""Sampling shares its work out over a grid with this many squares along the longer axis."""
-
-
-@dataclass(eq=False)
-class Pair:
-    """A view of each axis, ready for the kernels."""
-
-    a: View
-    b: View
-    filter: Filter
-
-    @cached_property
-    def table(self) -> Array | None:
-        return None if self.filter.by_identity else self.filter.scoring.table
-
-    @cached_property
-    def plane(self) -> Plane:
-        by_identity = self.filter.by_identity
-        a, b = (
-            (
-                view.padded(side if by_identity else None),
-                frozen(view.starts + PADDING),
-                frozen(view.ends + PADDING),
-            )
-            for side, view in enumerate((self.a, self.b))
-        )
-        changes = np.empty(0, np.int8 if by_identity else np.int32)
-        window, cut = self.filter.window, self.filter.cut
-        perfect = window * (1 if self.table is None else int(self.table.max()))
-        return Plane(*a, *b, window, cut, perfect, len(self.a.alphabet), changes)
-
-    @cached_property
-    def chance(self) -> Distribution:
-        return self.filter.by_chance(self.a, self.b)
-
-    @property
-    def tile(self) -> int:
-        return max(256, max(len(self.a.codes), len(self.b.codes)) // TILES)
 
 
 @dataclass(eq=False)
 class Scan:
-    pair: Pair
+    pair: Comparison
 
     @cached_property
     def _step(self) -> int:
@@ -112,20 +73,20 @@ class Scan:
         _scan.scan(self.pair.plane, self.pair.table, sink, self.profile, self._step, *scratch)
 
 
-def _seeds_of(pair: Pair, k: int, step: int, flank: int, mismatches: int) -> _seeds.Seeds:
+def _seeds_of(pair: Comparison, k: int, step: int, flank: int, mismatches: int) -> _seeds.Seeds:
     """An ambiguity code is identical to itself in a plot, so its k-mers must be seeds too."""
     coder = Coder.of(pair.a.alphabet, k, ambiguous=True)
     return _seeds.Seeds(Seeding(coder, step, flank), mismatches)
 
 
-def _seed_length(pair: Pair, entries: float, hits: float) -> int:
+def _seed_length(pair: Comparison, entries: float, hits: float) -> int:
     """The shortest k-mer that has so few hits by chance, if it fits the window."""
     collision = min(max(coincidence(pair.a.counts, pair.b.counts), 1e-9), _HIGHEST_COLLISION)
     longest = _MOST_KMER_BITS // max(1, (pair.a.alphabet.definite - 1).bit_length())
     return min(kmer_length(max(entries, 2 * hits), collision, hits), pair.filter.window, longest)
 
 
-def lossless_seeds(pair: Pair) -> _seeds.Seeds | None:
+def lossless_seeds(pair: Comparison) -> _seeds.Seeds | None:
     """K-mers such that every passing window holds one, if there are any.
 
     A window with e mismatches that covers e + 1 disjoint k-mers of the index leaves one intact,
@@ -141,14 +102,14 @@ def lossless_seeds(pair: Pair) -> _seeds.Seeds | None:
     return _seeds_of(pair, k, step, min(FLANK, (window - k + 1) // 2), errors)
 
 
-def _flank_mismatches(pair: Pair, flank: int) -> Distribution:
+def _flank_mismatches(pair: Comparison, flank: int) -> Distribution:
     """How many mismatches the screen sees in a flank by chance."""
     folded = (np.bincount(np.arange(len(v.counts)) % 4, v.counts, 4) for v in (pair.a, pair.b))
     same = min(coincidence(*folded), _HIGHEST_COLLISION)
     return Distribution(0, 1, np.array([same, 1 - same])) * max(flank, 1)
 
 
-def sampled_seeds(pair: Pair) -> _seeds.Seeds:
+def sampled_seeds(pair: Comparison) -> _seeds.Seeds:
     """K-mers with a few hits each, and a screen that stops all but a sliver of the chance ones."""
     step = -(-max(len(pair.b.codes), 1) // _SAMPLED_ENTRIES)
     entries = len(pair.b.codes) / step
@@ -162,7 +123,7 @@ def sampled_seeds(pair: Pair) -> _seeds.Seeds:
     return _seeds_of(pair, k, step, flank, most)
 
 
-def least_seeded_cost(pair: Pair, seeds: _seeds.Seeds) -> float:
+def least_seeded_cost(pair: Comparison, seeds: _seeds.Seeds) -> float:
     """What chance hits alone would cost: enough to rule an index out before building it."""
     coder, step, flank = seeds.seeding
     entries = len(pair.b.codes) / step
@@ -171,7 +132,7 @@ def least_seeded_cost(pair: Pair, seeds: _seeds.Seeds) -> float:
     return entries * _ENTRY + len(pair.a.codes) * (_LOOKUP + hits * (_HIT + passed * _SURVIVOR))
 
 
-def build_index(pair: Pair, seeds: _seeds.Seeds) -> PositionIndex:
+def build_index(pair: Comparison, seeds: _seeds.Seeds) -> PositionIndex:
     need = _BYTES_PER_ENTRY * len(pair.b.codes) // seeds.seeding.step
     require_memory(need, "the index of words", "put the longer input first, or use `fast`")
     return index_positions(pair.plane.b, PADDING + np.append(0, pair.b.ends), seeds.seeding)
@@ -179,7 +140,7 @@ def build_index(pair: Pair, seeds: _seeds.Seeds) -> PositionIndex:
 
 @dataclass(eq=False)
 class Seeded:
-    pair: Pair
+    pair: Comparison
     seeds: _seeds.Seeds
     index: PositionIndex
     sampled: bool

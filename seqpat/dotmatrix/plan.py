@@ -10,8 +10,8 @@ from seqpat.compute import Client, on_cluster, run_tasks
 from seqpat.core import Array
 from seqpat.dotmatrix._follow import NO_SCORE, RUN_FIELDS, Sink
 from seqpat.dotmatrix._seeds import Seeds
+from seqpat.dotmatrix.comparison import Comparison
 from seqpat.dotmatrix.engines import (
-    Pair,
     Scan,
     Seeded,
     build_index,
@@ -48,7 +48,7 @@ class Wanted:
 class Found:
     """What one engine found in one strip."""
 
-    pair: int
+    comparison: int
     runs: Array
     """Rows of: start in A's view, start in B's view, windows, best score, identical pairs."""
     left: int
@@ -56,12 +56,17 @@ class Found:
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
-    pairs: list[Pair]
+class StripPlan:
+    comparisons: list[Comparison]
     engines: list[Scan | Seeded]
     strips: list[Strip]
     cost: float
     """In seconds on one core."""
+
+    def find_runs(
+        self, threads: int | None, label: str = "", client: Client | None = None
+    ) -> Iterator[list[Found]]:
+        return self.run(Wanted(runs=True), threads, label, client)
 
     def run(
         self, wanted: Wanted, threads: int | None, label: str = "", client: Client | None = None
@@ -99,7 +104,7 @@ class Plan:
         )
 
 
-def _fill(shared: tuple[Plan, Wanted], strip: Strip) -> list[Found] | None:
+def _fill(shared: tuple[StripPlan, Wanted], strip: Strip) -> list[Found] | None:
     plan, wanted = shared
     found = []
     for engine in (plan.engines[k] for k in strip.engines):
@@ -114,7 +119,7 @@ def _fill(shared: tuple[Plan, Wanted], strip: Strip) -> list[Found] | None:
         engine.fill(Sink(*span, runs, count, pixels, left, wanted.width, wanted.height))
         if count[0] > len(runs):
             return None
-        found.append(Found(plan.pairs.index(pair), _tidy(runs[: count[0]]), left, pixels))
+        found.append(Found(plan.comparisons.index(pair), _tidy(runs[: count[0]]), left, pixels))
     return found
 
 
@@ -128,7 +133,7 @@ def _tidy(runs: Array) -> Array:
     return runs
 
 
-def _index_for(sampled: bool, pair: Pair) -> tuple[Seeds, PositionIndex] | None:
+def _index_for(sampled: bool, pair: Comparison) -> tuple[Seeds, PositionIndex] | None:
     seeds = sampled_seeds(pair) if sampled else lossless_seeds(pair)
     if seeds is None:
         return None
@@ -147,7 +152,9 @@ def _cuts(costs: Array, block: int, rows: int) -> list[int]:
     return np.unique(np.minimum([0, *(borders * block), rows], rows)).tolist()  # type: ignore[no-any-return]
 
 
-def make_plan(pairs: list[Pair], *, sampled: bool, seed: int, threads: int | None) -> Plan:
+def make_plan(
+    pairs: list[Comparison], *, sampled: bool, seed: int, threads: int | None
+) -> StripPlan:
     """The plan depends on the input alone, never on the machine or the number of threads."""
     pairs = [p for p in pairs if min(len(p.a.codes), len(p.b.codes)) >= p.filter.window]
     by_b = {pair.b: pair for pair in pairs}
@@ -179,4 +186,4 @@ def make_plan(pairs: list[Pair], *, sampled: bool, seed: int, threads: int | Non
             part = slice(first // block, -(-last // block))
             picks = (min((c[part].sum(), k) for k, c in costs.items())[1] for costs in choices)
             strips.append(Strip(first, last, tuple(picks)))
-    return Plan(pairs, engines, strips, total)
+    return StripPlan(pairs, engines, strips, total)

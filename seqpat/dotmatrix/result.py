@@ -17,7 +17,7 @@ from seqpat.dotmatrix.text import format_text
 from seqpat.dotmatrix.views import View, sort_keys
 
 if TYPE_CHECKING:
-    from seqpat.dotmatrix.plan import Found, Plan
+    from seqpat.dotmatrix.plan import Found, StripPlan
 
 _ROW_BYTES = 250  # of `matches`, while its batches are joined
 
@@ -37,7 +37,7 @@ class DotPlot(Result):
     sampled: bool
     """Whether runs may be missing. No run is ever false."""
     views: list[tuple[View, View]]
-    plan: "Plan"
+    plan: "StripPlan"
     threads: int | None = None
     client: Client | None = None
     flipped: Array | None = None
@@ -118,7 +118,7 @@ class DotPlot(Result):
         return table.with_aside(identical=runs[:, 4] * max(self.steps))
 
     def _sorted(self, strip: list["Found"]) -> Matches:
-        pairs = (self.plan.pairs[found.pair] for found in strip)
+        pairs = (self.plan.comparisons[found.comparison] for found in strip)
         table = Matches.concatenate(
             self._table(pair.a, pair.b, found.runs)
             for pair, found in zip(pairs, strip, strict=True)
@@ -173,7 +173,10 @@ class DotPlot(Result):
             Wanted(False, width, height), self.threads, "drawing", self.client
         ):
             for found in strip:
-                a, b = self.plan.pairs[found.pair].a, self.plan.pairs[found.pair].b
+                a, b = (
+                    self.plan.comparisons[found.comparison].a,
+                    self.plan.comparisons[found.comparison].b,
+                )
                 layer = canvas[
                     int(a.reverse != b.reverse), :: 1 - 2 * a.reverse, :: 1 - 2 * b.reverse
                 ]

@@ -82,7 +82,7 @@ def _stretches(sequences: SequenceSet, masked: Array | None) -> tuple[Array, Arr
     return (starts, ends) if masked is None else (starts[~masked[starts]], ends[~masked[starts]])
 
 
-def strands(sequences: SequenceSet, masked: Array | None, *, both: bool) -> list[View]:
+def strand_views(sequences: SequenceSet, masked: Array | None, *, both: bool) -> list[View]:
     """The forward strand, and with `both` the reverse one. No window touches a masked symbol."""
     alphabet, codes, span = sequences.alphabet, sequences.codes, len(sequences.codes)
     if masked is not None and alphabet.known < len(alphabet):
@@ -111,10 +111,10 @@ def amino_acids(genetic_code: int) -> Array:
     return table
 
 
-def frames(strand_views: list[View], genetic_code: int) -> list[View]:
+def frames(strands: list[View], genetic_code: int) -> list[View]:
     """The three translations of each strand."""
     table, views = amino_acids(genetic_code), []
-    for view, shift in product(strand_views, range(3)):
+    for view, shift in product(strands, range(3)):
         count = max(0, (view.span - shift) // 3)
         codons = view.codes[shift : shift + 3 * count].reshape(count, 3)
         starts, ends = (view.starts - shift + 2) // 3, (view.ends - shift) // 3

@@ -14,10 +14,10 @@ import numpy as np
 from seqpat.compute import require_memory, run_tasks
 from seqpat.core import Array, Scoring, SequenceSet
 from seqpat.dotmatrix.chance import chance_threshold, coincidence, pair_scores
-from seqpat.dotmatrix.engines import Pair
+from seqpat.dotmatrix.comparison import Comparison
 from seqpat.dotmatrix.filters import Filter
-from seqpat.dotmatrix.plan import Plan, Wanted, make_plan
-from seqpat.dotmatrix.views import strands
+from seqpat.dotmatrix.plan import StripPlan, make_plan
+from seqpat.dotmatrix.views import strand_views
 from seqpat.kmers import kmer_length
 
 FIELDS = A_START, A_END, B_START, B_END, SAME, COLUMNS, REVERSE = range(7)
@@ -113,7 +113,7 @@ class PairSearch:
         return (self.max_gap or 0) + 2 * _LONG
 
     @cached_property
-    def _whole(self) -> tuple["PairSearch", Plan, bool]:
+    def _whole(self) -> tuple["PairSearch", StripPlan, bool]:
         search = replace(self, stated_length=_LONG) if self._tiles else self
         rule = replace(search, max_gap=None).filter if self._tiles else self.filter
         plan = _plan(search, rule, sampled=False)
@@ -134,9 +134,9 @@ class PairSearch:
         )
 
 
-def _plan(search: PairSearch, rule: Filter, *, sampled: bool) -> Plan:
-    views = strands(search.sequences, search.masked, both=True in search.reverses)
-    pairs = [Pair(views[0], views[reverse], rule) for reverse in search.reverses]
+def _plan(search: PairSearch, rule: Filter, *, sampled: bool) -> StripPlan:
+    views = strand_views(search.sequences, search.masked, both=True in search.reverses)
+    pairs = [Comparison(views[0], views[reverse], rule) for reverse in search.reverses]
     return make_plan(pairs, sampled=sampled, seed=search.seed, threads=search.threads)
 
 
@@ -179,29 +179,29 @@ def _are_close(search: PairSearch, rows: Array, slack: int = 0) -> Array:
     return np.asarray((gaps <= search.max_gap + slack) & (records[:, 0] == records[:, 1]))
 
 
-def _pairs(search: PairSearch, plan: Plan, label: str) -> Iterator[Array]:
-    strips = plan.run(Wanted(runs=True), search.threads, label)
-    runs: list[list[Array]] = [[] for _ in plan.pairs]
+def _pairs(search: PairSearch, plan: StripPlan, label: str) -> Iterator[Array]:
+    strips = plan.find_runs(search.threads, label)
+    runs: list[list[Array]] = [[] for _ in plan.comparisons]
     held = 0
     for strip in strips:
         exact = [NO_PAIRS]
         for found in strip:
-            pair = plan.pairs[found.pair]
+            pair = plan.comparisons[found.comparison]
             a, b, lengths = *found.runs[:, :2].T, found.runs[:, 2] + pair.filter.window - 1
             if search.min_identity < 1:
-                runs[found.pair].append(np.column_stack([a, b, lengths]))
+                runs[found.comparison].append(np.column_stack([a, b, lengths]))
                 require_room(held := held + len(a))
                 continue
             rows = np.column_stack([a, a + lengths, b, b + lengths, lengths, lengths])
             rows = _forward(search, rows[lengths >= search.min_length], pair.b.reverse)
             exact.append(rows[rows[:, A_START] < rows[:, B_START] + pair.b.reverse])
         yield in_order((rows := np.concatenate(exact))[_are_close(search, rows)])
-    for pair, parts in zip(plan.pairs, runs, strict=True):
+    for pair, parts in zip(plan.comparisons, runs, strict=True):
         if parts:
             yield from _aligned(search, pair, np.concatenate(parts), label and "aligning pairs")
 
 
-def _aligned(search: PairSearch, pair: Pair, runs: Array, label: str) -> Iterator[Array]:
+def _aligned(search: PairSearch, pair: Comparison, runs: Array, label: str) -> Iterator[Array]:
     from seqpat.repeats.chains import Half, align_chains, chain_runs
 
     reverse, window = pair.b.reverse, pair.filter.window

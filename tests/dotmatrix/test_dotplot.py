@@ -187,7 +187,7 @@ def test_a_table_too_large_for_one_batch_comes_in_order(rng, monkeypatch):
 def test_both_exact_engines_agree_on_real_genomes(monkeypatch):
     a, b = (seqpat.read(packaged(key))[0][:250_000] for key in ("pylori_g27", "pylori_sjm180"))
     seeded = seqpat.dotplot(a, b, window=60, stringency=54)
-    monkeypatch.setattr(plan, "lossless_words", lambda pair: None)
+    monkeypatch.setattr(plan, "lossless_seeds", lambda pair: None)
     scanned = seqpat.dotplot(a, b, window=60, stringency=54)
     for plot, kind in ((seeded, engines.Seeded), (scanned, engines.Scan)):
         assert {

@@ -41,7 +41,7 @@ def in_strips(plot, rng, engine=None):
         return plot
     rows = plot.plan.strips[-1].last
     cuts = np.unique([0, rows, *rng.integers(0, rows, rng.integers(4))]).tolist()
-    chosen = [(engine or engines.Scan)(pair) for pair in plot.plan.pairs]
+    chosen = [(engine or engines.Scan)(pair) for pair in plot.plan.comparisons]
     strips = [plan.Strip(*span, tuple(range(len(chosen)))) for span in zip(cuts, cuts[1:])]  # noqa: B905, RUF007
     return replace(plot, plan=replace(plot.plan, engines=chosen, strips=strips))
 
