@@ -112,6 +112,8 @@ class DistanceMatrix(Result, np.ndarray[Any, np.dtype[np.float64]]):  # type: ig
             while name in shown:  # records may share a name
                 name += " "
             shown[name] = values
+        if len(self.columns) > _COLUMNS_SHOWN:
+            shown["…"] = np.full(len(self), "…")
         size = f"{len(self.rows):,} x {len(self.columns):,}"
         return as_text(f"DistanceMatrix of {size}: {self.label}", shown)
 
