@@ -12,9 +12,9 @@ from benchmarks.harness import SCRATCH, SEQPAT, command, compare, plain_fasta
 from seqpat import DNA, Sequence, SequenceSet
 from seqpat.evaluation import auc
 from seqpat.mining import associate, cluster, deviations, discover, outliers, segment
-from seqpat.mining.discovery.background import lay_out
+from seqpat.mining.discovery.dataset import lay_out
 from seqpat.mining.discovery.discover import seed_places
-from seqpat.mining.discovery.genetic import Effort, Search, best_motif
+from seqpat.mining.discovery.genetic import Effort, MotifSearch, best_motif
 from tests.mining import naive
 
 _SETS = (("16s", 0.97, "cd-hit-est", 10), ("proteins", 0.7, "cd-hit", 5))
@@ -161,10 +161,10 @@ def bench_genetic_search():
             for seed in range(20):
                 rng = np.random.default_rng(200 + seed)
                 _, records, starts = naive.planted(rng, length=length, width=width, changes=changes)
-                layout = lay_out(records, True)
-                search = Search(layout.text, layout.pieces, (5, 30))
-                best = best_motif(search, seed_places(records, layout, rng), effort, rng, None)
-                hits += (abs(best.sites[0] // 2 - layout.starts[:-1] - starts) <= 2).sum() >= 12
+                data = lay_out(records, True)
+                search = MotifSearch(data, (5, 30))
+                best = best_motif(search, seed_places(records, data, rng), effort, rng, None)
+                hits += (abs(best.sites[0] // 2 - data.starts[:-1] - starts) <= 2).sum() >= 12
             each = (time.process_time() - begin) / 20
             print(
                 f"({width}, {changes}) in 20 x {length}, {title}: {hits} of 20, {each:.2f} s",

@@ -19,8 +19,8 @@ from seqpat.core.lines import line_columns
 from seqpat.core.options import at_least, require_probability
 from seqpat.errors import DataError
 from seqpat.kmers import KmerTrack, kmer_length, kmer_track
+from seqpat.mining.composition import enriched_kmers
 from seqpat.mining.deviation_scores import Habits, Windows, beyond_habits, chances, scan
-from seqpat.mining.enrichment import enriched_kmers
 from seqpat.mining.records import as_sequences, collision_of
 
 _SCALES = (1, 0.25, 0.5, 4, 2)

@@ -11,7 +11,7 @@ from seqpat.core.options import at_least, refuse, require_probability
 from seqpat.distance.rows import column_scales
 from seqpat.errors import DataError
 from seqpat.kmers import count_kmers
-from seqpat.mining.enrichment import KMER_JOINT, enriched_kmers
+from seqpat.mining.composition import KMER_JOINT, enriched_kmers
 from seqpat.mining.outlier_scores import Measure, strangeness, usual_k, usual_order
 from seqpat.mining.records import Records, RecordsLike, as_records, content_order
 from seqpat.stats.fdr import q_values

@@ -19,7 +19,7 @@ from seqpat.core.lines import line_columns
 from seqpat.core.options import at_least, require_probability
 from seqpat.errors import DataError
 from seqpat.kmers import KmerTrack, kmer_track
-from seqpat.mining.enrichment import enriched_kmers
+from seqpat.mining.composition import enriched_kmers
 from seqpat.mining.records import as_sequences
 
 _KINDS = 256  # of k-mers; the rarer ones count as one

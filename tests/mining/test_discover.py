@@ -1,29 +1,32 @@
 import numpy as np
 import pytest
 
+import seqpat
+from benchmarks.datasets import DATA
 from seqpat import DNA, PROTEIN
 from seqpat.mining import discover
-from seqpat.mining.discovery.background import SCALE, lay_out
-from seqpat.mining.discovery.genetic import Motifs, Search
+from seqpat.mining.discovery.dataset import SCALE, lay_out
+from seqpat.mining.discovery.genetic import MotifSearch, Population
 from tests.mining import naive
 
+pytestmark = pytest.mark.kernel
 
-@pytest.mark.kernel
+
 @pytest.mark.parametrize("width", [3, 8, 21])
 def test_an_em_step_is_the_naive_one(width, rng):
     _, records, starts = naive.planted(rng, count=6, length=75, width=width, changes=width // 5)
-    layout, rows = lay_out(records, True), [record.codes.astype(int) for record in records]
-    text, counts = layout.text, np.zeros((width, 4))
+    data, rows = lay_out(records, True), [record.codes.astype(int) for record in records]
+    counts = np.zeros((width, 4))
     for row, start in zip(rows, starts, strict=True):
         counts[range(width), row[start : start + width]] += 1
-    costs = [np.diff(text.costs[start : end + 1]) / SCALE for start, end in layout.pieces]
-    expected = naive.site_probabilities(rows, counts, text.shares, costs, 0.7)
-    given = Motifs(
-        2 * (layout.starts[None, :-1] + starts), *np.array([[width]]), *np.array([[0.7], [0]])
+    costs = [np.diff(data.costs[start : end + 1]) / SCALE for start, end in data.pieces]
+    expected = naive.site_probabilities(rows, counts, data.shares, costs, 0.7)
+    given = Population(
+        2 * (data.starts[None, :-1] + starts), *np.array([[width]]), *np.array([[0.7], [0]])
     )
-    fitted, _, beliefs = Search(text, layout.pieces, (2, 30)).fit(given, 1)
+    fitted, _, beliefs = MotifSearch(data, (2, 30)).fit(given, 1)
     for site, belief, origin, own in zip(
-        fitted.sites[0], beliefs, layout.starts, expected, strict=False
+        fitted.sites[0], beliefs, data.starts, expected, strict=False
     ):
         assert own[site // 2 - origin, site & 1] > 0.9 * max(own.values())
         assert belief == pytest.approx(max(own.values()), rel=0.15)
@@ -47,7 +50,6 @@ def test_sites_on_both_strands_and_in_copies(rng):
     assert found.sites["start"].tolist() == [*(48 - starts[:4]), *starts[4:], starts[-1]]
 
 
-@pytest.mark.kernel
 @pytest.mark.parametrize("alphabet", [PROTEIN, naive.events(70)])
 def test_other_alphabets(alphabet, rng):
     motif, records, _ = naive.planted(rng, length=70, width=6, changes=1, alphabet=alphabet)
@@ -71,3 +73,19 @@ def test_threads_and_order_change_nothing(rng):
     other = discover(records.select(range(19, -1, -1)), effort=0.1, threads=2)
     np.testing.assert_array_equal(one.counts, other.counts)
     assert len(one) == 1
+
+
+def test_matrices_sites_and_files_follow_the_rows(tmp_path):
+    records = seqpat.read(DATA / "globins.fa")
+    whole = discover(records, effort=0.05)
+    part = whole[[2, 0]]
+    assert [motif.name for motif in part.motifs] == ["motif3", "motif1"]
+    assert [counts.tolist() for counts in part.counts] == [whole.counts[k].tolist() for k in (2, 0)]
+    assert part.sites["motif"].tolist() == part["motif"].repeat(part["sites"]).tolist()
+    seqpat.write(part, path := tmp_path / "part.meme")
+    assert [line.split()[1:] for line in path.read_text().splitlines() if "MOTIF" in line] == [
+        [row["motif"], row["consensus"]] for row in part
+    ]
+    hits = seqpat.find(part.motifs, records)
+    places = set(zip(hits["name"], hits["start"], strict=True))
+    assert places >= set(zip(part.sites["name"], part.sites["start"], strict=True))

@@ -1,14 +1,28 @@
-"""Name the k-mers that tell a record or a stretch from the norm."""
+"""What records are made of: how varied their symbols are, and which k-mers are in excess."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
 
-from seqpat.core import Array
+from seqpat.core import Array, SequenceSet
+from seqpat.errors import DataError
 
 KMER_JOINT = ", "
 _NAMED = 3
 """As many as a table's cell or a figure's label has room for."""
+
+
+def require_definite(records: SequenceSet) -> None:
+    if not records.counts[: records.alphabet.definite].any():
+        raise DataError("there is nothing to mine: every symbol is unknown, or there are none")
+
+
+def perplexity(records: SequenceSet) -> float:
+    """How many equally common symbols would be as hard to guess; at least 2."""
+    counts = records.counts[: records.alphabet.definite]
+    shares = counts[counts > 0] / counts.sum()
+    return max(2.0, math.exp(-(shares * np.log(shares)).sum()))
 
 
 def enriched_kmers(

@@ -1,7 +1,6 @@
 """Sequences laid out for the motif search, with what each symbol costs under the background."""
 
 import math
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -11,46 +10,46 @@ from seqpat.core.arrays import ragged_indices
 from seqpat.hmm import markov_chain, surprises
 
 SCALE = 32
+"""Steps of a score to a nat: fine enough for EM, while a site's sum fits 16 bits."""
 SMALL_TABLE = 32
+"""A row of up to so many weights is looked up in registers."""
 WIDEST = 40
 LONGEST_PIECE = 1000
+"""A longer record is cut, so that it may hold several sites."""
 MARGIN = 128
 """Blanks at both ends: room for a register's overhang, and for sites that a mutation has moved."""
-_MOST_SYMBOLS = 255
-_ROOMY = 150
+_MOST_SYMBOLS = 255  # with the blank, they fit a byte
+_SHORT_RECORD = 150  # below this, a motif is so much of a record that order 2 would learn it
+_SYMBOLS_A_PARAMETER = 20  # a chain with less to learn from is not tried
 
 
-class Text(NamedTuple):
-    """What the kernels take. Codes number the commonest symbols; `len(shares)` is a blank."""
+class Dataset(NamedTuple):
+    """The records as the search takes them, in one buffer."""
 
     codes: Array
+    """They number the commonest symbols, and `len(shares)` is a blank."""
     costs: Array
     """The running sum of scaled surprises. It wraps, which differences over a site do not see."""
-    shares: Array
-    complement: Array
-    stride: int
-    strands: int
-
-
-@dataclass(frozen=True)
-class Layout:
-    text: Text
     pieces: Array
     """Rows of (start, end): each record, or equal parts of a long one."""
     starts: Array
     """Where each record starts. A blank follows each."""
     symbols: Array
-    """The alphabet's code for each code of the text."""
+    """The alphabet's code for each of the codes."""
+    shares: Array
+    complement: Array
+    stride: int
+    """Of a row of counts or weights."""
+    strands: int
 
 
 def _background(records: SequenceSet) -> Array:
     """Surprises under the chain of order 0 to 2 that BIC picks."""
     size, kinds = max(len(records.codes), 2), np.count_nonzero(records.counts)
     fits = []
-    # In short records a motif is so much of the text that a chain of order 2 would learn it.
-    for order in range(3 if size >= _ROOMY * len(records) else 2):
+    for order in range(3 if size >= _SHORT_RECORD * len(records) else 2):
         parameters = kinds**order * (kinds - 1)
-        if not order or 20 * parameters < size:
+        if not order or _SYMBOLS_A_PARAMETER * parameters < size:
             values = surprises(markov_chain(records, order=order), records)
             fits.append((values.sum() + parameters * math.log(size) / 2, order, values))
     return min(fits)[2]
@@ -74,7 +73,7 @@ def _local_bias(codes: Array, pieces: Array, shares: Array) -> Array:
     return np.asarray(np.pad(own, ((0, 0), (0, 1))).ravel()[cells])
 
 
-def lay_out(records: SequenceSet, both_strands: bool) -> Layout:
+def lay_out(records: SequenceSet, both_strands: bool) -> Dataset:
     alphabet, counts = records.alphabet, records.counts[: records.alphabet.definite]
     symbols = np.sort(np.argsort(-counts, kind="stable")[:_MOST_SYMBOLS])
     shares = (counts[symbols] + 0.5) / (counts[symbols] + 0.5).sum()
@@ -82,10 +81,8 @@ def lay_out(records: SequenceSet, both_strands: bool) -> Layout:
     table[symbols] = np.arange(len(symbols))
     starts = records.offsets + np.arange(len(records) + 1) + MARGIN
     places = np.arange(len(records.codes)) + (starts - records.offsets)[:-1].repeat(records.lengths)
-    codes, costs = (
-        np.full(starts[-1] + MARGIN, len(symbols), np.uint8),
-        np.zeros(starts[-1] + MARGIN),
-    )
+    codes = np.full(starts[-1] + MARGIN, len(symbols), np.uint8)
+    costs = np.zeros(len(codes))
     codes[places], costs[places] = table[records.codes], _background(records)
     parts = -(-records.lengths // LONGEST_PIECE) * (records.definite_lengths > 0)
     owners, numbers = ragged_indices(parts)
@@ -96,6 +93,6 @@ def lay_out(records: SequenceSet, both_strands: bool) -> Layout:
     complement = table[np.append(alphabet.complement_codes[symbols], 0)].astype(np.int64)
     complement[-1] = len(symbols)
     stride = max(SMALL_TABLE, len(symbols) + 1)
-    return Layout(
-        Text(codes, sums, shares, complement, stride, 1 + both_strands), pieces, starts, symbols
+    return Dataset(
+        codes, sums, pieces, starts, symbols, shares, complement, stride, 1 + both_strands
     )
