@@ -31,7 +31,7 @@ class _Kinds(click.Group):
 
 @click.group("repeats", cls=_Kinds, subcommand_metavar="[COMMAND] FILE")
 def command() -> None:
-    """Find what repeats: tandem arrays, distant copies, phrases.
+    """Find tandem arrays, distant copies and phrases.
 
     Without a command, it prints the summary.
 
@@ -72,7 +72,7 @@ def summary(job: Job, file: str) -> None:
     "--max-period", default=20_000, metavar="P", show_default=True, help="The longest unit to try."
 )
 @click.option("--min-copies", default=0.0, metavar="N", help="The fewest copies to list.")
-@click.option("--min-identity", default=0.0, metavar="I", help="To the consensus, from 0 to 1.")
+@click.option("--min-identity", default=0.0, metavar="I", help="To the consensus: 0.9 or 90.")
 @click.option("--min-score", type=float, metavar="BITS", help="[default: set by chance]")
 @_matrix
 @click.option(
@@ -89,6 +89,7 @@ def tandem(job: Job, file: str, mask: str | None, **options: Any) -> None:
       seqpat repeats tandem data/beta_globin.embl --max-period 6
       seqpat repeats tandem data/beta_globin.embl -o tandem.bed -o masked.fa
     """
+    from seqpat.core import Regions
     from seqpat.errors import OptionError
     from seqpat.repeats import mask_repeats, tandem_repeats
 
@@ -97,9 +98,11 @@ def tandem(job: Job, file: str, mask: str | None, **options: Any) -> None:
     job.protect(options["matrix"])
     (sequences,) = job.read(file)
     found = tandem_repeats(sequences, **options, threads=job.threads)
-    if job.wants("fasta"):
-        job.write(mask_repeats(sequences, found, hard=mask == "hard"))
-    job.write(found)
+    if mask == "hard":
+        job.write(mask_repeats(sequences, found, hard=True))
+        job.write(Regions(found.columns, found.aside))
+    else:
+        job.write(found)
 
 
 @command.command()
@@ -130,13 +133,10 @@ def pairs(job: Job, file: str, **options: Any) -> None:
       seqpat repeats pairs data/lambda.fa --min-length 14 --min-identity 1
       seqpat repeats pairs data/lambda.fa --strand reverse --max-gap 10
     """
-    from seqpat.repeats.pairs import announce, settle, tables_of
+    from seqpat.repeats import pair_batches
 
     job.protect(options["matrix"])
-    search = settle(job.read(file)[0], **options, seed=job.seed, threads=job.threads)
-    announce(search)
-    for table in tables_of(search):
-        job.write(table)
+    job.write(pair_batches(*job.read(file), **options, seed=job.seed, threads=job.threads))
 
 
 @command.command()
@@ -157,10 +157,5 @@ def phrases(job: Job, file: str, top: int, every: bool, **options: Any) -> None:
     """
     from seqpat.repeats import repeated_phrases
 
-    found = repeated_phrases(*job.read(file), **options, top=None if every else top)
-    job.write(found)
-    if job.wants("bed", "gff3"):
-        places = found.occurrences()
-        labelled = {key: places[key] for key in places.leading} | {"label": places["phrase"]}
-        for form in ("bed", "gff3"):
-            job.put(form, type(places)(labelled))
+    most = None if every else top
+    job.write(repeated_phrases(*job.read(file), **options, top=most, threads=job.threads))

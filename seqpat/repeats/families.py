@@ -2,10 +2,12 @@
 
 import numpy as np
 
-from seqpat.core import Array, Matches, Regions, SequenceSet
+from seqpat.core import Array, Matches, Regions, SequenceLike, SequenceSet
 from seqpat.core.intervals import in_buffer, merged, on_records, regions_on
+from seqpat.io import as_sets
 
-_NESTED = 0.75
+_TENTHS = np.array([[1], [5], [9]])  # where a copy is probed: its ends are too uncertain
+_NESTED = 0.75  # of a family's probes, which lets a few of its copies stand alone
 
 
 def _copies(families: Array, starts: Array, ends: Array) -> tuple[Array, Array, Array]:
@@ -25,7 +27,7 @@ def _by_size(families: Array, starts: Array, ends: Array) -> Array:
 def _hosts(families: Array, starts: Array, ends: Array) -> Array:
     """For each family, a larger one in whose copies nearly all of its own lie, or else itself."""
     owners, starts, ends = _copies(np.repeat(families, 2), starts.ravel(), ends.ravel())
-    inner = starts + (ends - starts) * np.array([[1], [5], [9]]) // 10
+    inner = starts + (ends - starts) * _TENTHS // 10
     points = np.unique(inner)
     largest = np.empty(len(points), np.int64)
     for owner, first, last in zip(
@@ -33,10 +35,12 @@ def _hosts(families: Array, starts: Array, ends: Array) -> Array:
     ):
         largest[first:last] = owner
     hosts = np.arange(owners.max(initial=-1) + 1)
-    votes = np.tile(owners, 3) * len(hosts) + largest[np.searchsorted(points, inner.ravel())]
+    votes = (
+        np.tile(owners, len(_TENTHS)) * len(hosts) + largest[np.searchsorted(points, inner.ravel())]
+    )
     votes, counts = np.unique(votes, return_counts=True)
     guests, chosen = np.divmod(votes, len(hosts))
-    held = counts >= 3 * _NESTED * np.bincount(owners)[guests]
+    held = counts >= len(_TENTHS) * _NESTED * np.bincount(owners)[guests]
     for guest, host in zip(guests[held].tolist(), chosen[held].tolist(), strict=True):
         hosts[guest] = hosts[host]
     return hosts
@@ -44,7 +48,7 @@ def _hosts(families: Array, starts: Array, ends: Array) -> Array:
 
 def number_families(starts: Array, ends: Array) -> Array:
     """A family for each row of two intervals, from 1 for the one that covers most."""
-    from seqpat.repeats._chains import unite
+    from seqpat.repeats._families import unite
 
     order, roots = np.argsort(starts.ravel(), kind="stable"), np.arange(len(starts))
     unite(starts.ravel()[order], ends.ravel()[order], order // 2, np.empty_like(order), roots)
@@ -52,8 +56,14 @@ def number_families(starts: Array, ends: Array) -> Array:
     return _by_size(_hosts(families, starts, ends)[families], starts, ends) + 1
 
 
-def family_copies(sequences: SequenceSet, pairs: Matches) -> Regions:
+def both_copies(sequences: SequenceSet, pairs: Matches) -> Array:
+    """The starts and the ends in the set's buffer: of every A, and then of every B."""
+    return np.hstack([in_buffer(sequences, pairs, side) for side in ("a_", "b_")])
+
+
+def family_copies(sequences: SequenceLike, pairs: Matches) -> Regions:
     """The copies of each family that `repeat_pairs` found in these sequences, overlaps merged."""
-    starts, ends = np.hstack([in_buffer(sequences, pairs, side) for side in ("a_", "b_")])
-    families, starts, ends = _copies(np.tile(pairs.get("family", 1), 2), starts, ends)
-    return regions_on(sequences, on_records(sequences, starts, ends), family=families)
+    (found,) = as_sets(sequences)
+    families = np.tile(pairs.get("family", 1), 2)
+    families, starts, ends = _copies(families, *both_copies(found, pairs))
+    return regions_on(found, on_records(found, starts, ends), family=families)

@@ -1,8 +1,11 @@
 """All the kinds of repeat that suit an alphabet, and a few lines about them for a person."""
 
+from base64 import b64encode
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from html import escape
+from typing import Any
 
 import numpy as np
 
@@ -24,12 +27,13 @@ from seqpat.core.lines import line_columns
 from seqpat.core.previews import counted
 from seqpat.core.summary import describe
 from seqpat.io import as_sets
-from seqpat.repeats import pairs as dispersed
-from seqpat.repeats.families import family_copies
+from seqpat.kmers import kmer_length
+from seqpat.repeats.families import both_copies, family_copies
+from seqpat.repeats.pairs.listing import PairBatches, pair_search
 from seqpat.repeats.phrases import PhraseIndex, Phrases
-from seqpat.repeats.tandem import tandem_repeats
+from seqpat.repeats.tandem import TandemRepeats, tandem_repeats
 
-_SHOWN, _PLACES, _WIDTH = 5, 3, 60
+_SHOWN, _PLACES, _WIDTH = 5, 3, 60  # rows, places and characters: the report fits one screen
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -37,13 +41,13 @@ class RepeatSummary(Result):
     """What `summarize_repeats` returns. It prints as the report."""
 
     sequences: SequenceSet
-    tandem: Regions
+    tandem: TandemRepeats
     pairs: Matches | None
     """For DNA and protein."""
     phrases: Phrases | None
     """For any other alphabet: the most telling ones."""
-    elsewhere: tuple[Array, Array]
-    """The intervals of the set's buffer that recur somewhere else."""
+    elsewhere: Array
+    """The starts and the ends of the intervals of the set's buffer that recur somewhere else."""
     rule: str
     """What it takes to recur."""
 
@@ -69,6 +73,12 @@ class RepeatSummary(Result):
         lines += ["", *self._tandem_lines(), "", *self._family_lines(), *self._phrase_lines()]
         return "\n".join(lines) + "\n"
 
+    def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> dict[str, Any]:
+        """The report above its figure. A notebook shows only one kind of content."""
+        picture = b64encode(super()._repr_mimebundle_()["image/png"]).decode()
+        image = f'<img alt="The repeats along the dot plot" src="data:image/png;base64,{picture}">'
+        return {"text/html": f"<pre>{escape(str(self))}</pre>{image}"}
+
     def _share(self, starts: Array, ends: Array) -> float:
         return covered(starts, ends) / max(len(self.sequences.codes), 1)
 
@@ -90,6 +100,7 @@ class RepeatSummary(Result):
         share = self._share(*in_buffer(self.sequences, arrays))
         yield f"Tandem repeats: {share:.1%}, in {counted(len(arrays), 'array')}"
         main = arrays[np.argsort(-arrays["score"], kind="stable")[:_SHOWN]]
+        width = _WIDTH if self.pairs is None else _WIDTH // 2  # letters say less than words
         columns = {
             "period": [
                 f"{period:,}" + f" (in {order:,})" * bool(order)
@@ -98,9 +109,7 @@ class RepeatSummary(Result):
             "copies": [f"{copies:,.1f}" for copies in main["copies"]],
             "identity": [f"{identity:.0%}" for identity in main["identity"]],
             "where": [self._places(main[k : k + 1]) for k in range(len(main))],
-            "unit": [
-                one_line(unit, _WIDTH if self.pairs is None else 30) for unit in main["consensus"]
-            ],
+            "unit": [_one_line(unit, width) for unit in main["consensus"]],
         }
         yield from _laid_out(columns, 3)
 
@@ -108,7 +117,7 @@ class RepeatSummary(Result):
         if self.pairs is None or self.copies is None:
             return
         count = int(self.pairs["family"].max(initial=0))
-        families = counted(count, "family").replace("ys", "ies")
+        families = "1 family" if count == 1 else f"{count:,} families"
         yield f"Dispersed repeats: {self._share(*self.elsewhere):.1%}, in {families} ({self.rule})"
         # Copies that all overlap are a tandem array, which is told above.
         numbers = np.flatnonzero(np.bincount(self.copies["family"]) > 1)[: 2 * _SHOWN].tolist()
@@ -131,13 +140,13 @@ class RepeatSummary(Result):
         columns = {
             "count": [f"{count:,}" for count in self.phrases["count"]],
             "length": [f"{length:,}" for length in self.phrases["length"]],
-            "phrase": [one_line(phrase, _WIDTH) for phrase in self.phrases["phrase"]],
+            "phrase": [_one_line(phrase, _WIDTH) for phrase in self.phrases["phrase"]],
             "where": [self._places(row.occurrences()) for row in rows],
         }
         yield from _laid_out(columns, 2)
 
 
-def one_line(text: str, width: int) -> str:
+def _one_line(text: str, width: int) -> str:
     """The start of a user's text, with nothing in it that a terminal would obey."""
     text = "".join(c if c.isprintable() else " " for c in text[: width + 1].replace("\n", " | "))
     return text if len(text) <= width else text[: width - 3] + "..."
@@ -163,19 +172,17 @@ def summarize_repeats(
     client: Client | None = None,
 ) -> RepeatSummary:
     """Tandem repeats, with families of pairs in DNA and protein and phrases in anything else."""
-    from seqpat.repeats.seeds import chance_of
+    from seqpat.repeats.pairs.seeding import identity_chance
 
     (found,) = as_sets(sequences, alphabet=alphabet)
     tandem = tandem_repeats(found, threads=threads)
     if found.alphabet in (DNA, PROTEIN):
-        search = dispersed.settle(found, seed=seed, threads=threads, tandem=tandem)
-        pairs = dispersed.all_pairs(search)
-        starts, ends = np.hstack([in_buffer(found, pairs, side) for side in ("a_", "b_")])
-        rule = dispersed.describe(search)
-        return RepeatSummary(found, tandem, pairs, None, (starts, ends), rule)
-    index = PhraseIndex.of(found)
-    length = max(2, int(np.ceil(2 * np.log(len(found.codes) + 1) / -np.log(chance_of(found)))))
+        search = pair_search(found, seed=seed, threads=threads, tandem=tandem)
+        pairs = PairBatches(search).whole()
+        return RepeatSummary(found, tandem, pairs, None, both_copies(found, pairs), str(search))
+    index, cells = PhraseIndex.of(found), (len(found.codes) + 1) ** 2
+    length = max(2, kmer_length(cells, identity_chance(found), expected_hits=1))
     phrases, _ = index.phrases(2, 2, 2 * _SHOWN)
     rule = f"counting those of {length} {found.alphabet.unit} or more"
     phrases = phrases[phrases["score"] > 0]
-    return RepeatSummary(found, tandem, None, phrases, index.repeated(length), rule)
+    return RepeatSummary(found, tandem, None, phrases, np.array(index.repeated(length)), rule)

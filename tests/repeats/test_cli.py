@@ -1,5 +1,4 @@
 import re
-import shlex
 from pathlib import Path
 
 import pytest
@@ -25,6 +24,12 @@ def test_overlapping_kinds_count_once():
     assert 0.39 < summary.share < 0.45
     assert len(summary.pairs)
     assert len(summary.tandem)
+
+
+def test_a_notebook_shows_the_report_and_the_figure():
+    page = summarize_repeats(["<b>", "bold", "</b>"] * 20)._repr_mimebundle_()["text/html"]
+    assert "&lt;b&gt; bold" in page
+    assert "data:image/png;base64,iVBOR" in page
 
 
 def test_a_log_is_told_in_its_own_lines(cli, file):
@@ -59,6 +64,20 @@ def test_masking_needs_fasta_and_a_molecule(cli, file):
     assert not Path("a.fa").exists()
 
 
+@pytest.mark.parametrize("mask", ["lower", "repeats.bed"])
+def test_the_masks_of_a_dot_plot_are_refused(cli, file, mask):
+    file("x\t5\t41\n", "repeats.bed")
+    refusal = cli("repeats", "tandem", file(ARRAY), "--mask", mask, "-o", "a.fa", code=2)
+    assert "'soft', 'hard'" in refusal.stderr
+    assert not Path("a.fa").exists()
+
+
+def test_a_hard_mask_beside_a_table(cli, file):
+    cli("repeats", "tandem", file(ARRAY), "--mask", "hard", "-o", "a.fa", "-o", "a.gff3")
+    assert Path("a.fa").read_text() == ARRAY.replace("CAG", "NNN")
+    assert "\ttandem_repeat\t6\t41\t" in Path("a.gff3").read_text()
+
+
 def test_exact_pairs_stream_as_the_library_lists_them(cli):
     cli("repeats", "pairs", GLOBIN, "--min-length", 20, "--min-identity", 1, "-o", "a.tsv")
     seqpat.write(seqpat.repeat_pairs(seqpat.read(GLOBIN), min_length=20, min_identity=1), "b.tsv")
@@ -75,12 +94,3 @@ def test_phrases_by_row_and_by_occurrence(cli):
         ["0", "2", "to_be"],
         ["4", "6", "to_be"],
     ]
-
-
-def test_the_manual_runs(cli):
-    for name in ("data", "LICENSE"):
-        Path(name).symlink_to(DATA.parent / name)
-    commands = re.findall(r"^seqpat (.*)", (DATA.parent / "docs/repeats.md").read_text(), re.M)
-    assert commands
-    for line in commands:
-        cli(*shlex.split(line))

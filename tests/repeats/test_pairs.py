@@ -9,8 +9,10 @@ import seqpat
 from benchmarks.datasets import DATA, packaged, program
 from benchmarks.repeats import as_dna, mutated
 from seqpat import repeat_pairs
-from seqpat.repeats import family_copies
+from seqpat.repeats import family_copies, pair_batches
 from tests.repeats import naive
+
+pytestmark = pytest.mark.kernel
 
 
 def listed(table):
@@ -99,6 +101,21 @@ def test_a_pure_core_is_kept_when_its_flanks_fall_short(rng):
     assert found["identity"][0] >= 0.97
 
 
+def test_a_percentage_and_a_path():
+    path = DATA / "beta_globin.embl"
+    found = repeat_pairs(path, min_identity=97)
+    assert listed(found) == listed(repeat_pairs(path, min_identity=0.97))
+    assert set(family_copies(path, found)["family"]) == set(found["family"]) != set()
+
+
+def test_exact_pairs_come_in_batches(rng):
+    sequences = as_dna(rng.integers(0, 4, 20_000))
+    batches = list(pair_batches(sequences, min_length=10, min_identity=1))
+    whole = repeat_pairs(sequences, min_length=10, min_identity=1)
+    assert len(batches) > 1
+    assert listed(seqpat.Matches.concatenate(batches)) == listed(whole) != []
+
+
 def test_a_hairpin_has_two_arms(rng):
     arm = rng.integers(0, 4, 60)
     hairpin = np.concatenate([arm, [0] * 8, turned(mutated(rng, arm, 0.92))])
@@ -159,7 +176,7 @@ def test_the_rrna_operons_and_insertion_sequences_of_e_coli():
 
 
 @pytest.mark.parametrize(
-    "options", [{"min_length": 0}, {"min_identity": 90}, {"max_gap": -1}, {"strand": "reverse"}]
+    "options", [{"min_length": 0}, {"min_identity": 0}, {"max_gap": -1}, {"strand": "reverse"}]
 )
 def test_bad_options(options):
     with pytest.raises(seqpat.SeqpatError, match="`"):

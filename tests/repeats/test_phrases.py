@@ -9,6 +9,8 @@ from seqpat.core.intervals import covered
 from seqpat.repeats.phrases import PhraseIndex
 from tests.repeats import naive
 
+pytestmark = pytest.mark.kernel
+
 RECORDS = st.lists(st.text("AAACCGN", max_size=40), min_size=1, max_size=3)
 
 
@@ -18,7 +20,7 @@ def prose(rng, length):
 
 @given(st.lists(st.integers(1, 3), min_size=1, max_size=30), st.integers(1, 9))
 def test_suffix_array(symbols, times):
-    from seqpat.repeats._suffixes import suffix_array
+    from seqpat.repeats.phrases._suffixes import suffix_array
 
     text = [*symbols * times, 0]
     wanted = sorted(range(len(text)), key=lambda i: text[i:])
@@ -67,7 +69,7 @@ def test_output_stays_linear_on_the_most_repetitive_input():
         found = repeated_phrases(text)
         assert len(found)
         assert found["count"].sum() + found["length"].sum() < 10 * len(text)
-    with pytest.raises(seqpat.LimitError, match="--top"):
+    with pytest.raises(seqpat.LimitError, match="`top`"):
         repeated_phrases("A" * 1_000_000, top=None)
 
 

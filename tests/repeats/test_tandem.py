@@ -8,6 +8,8 @@ from benchmarks.datasets import DATA, dataset, packaged
 from benchmarks.repeats import as_dna, mutated, own_bases, planted, recall, trf_bases
 from seqpat import tandem_repeats
 from seqpat.repeats import mask_repeats
+from seqpat.repeats.tandem.log_odds import log_odds
+from seqpat.repeats.tandem.workspace import SCORE, Arm, Workspace
 from tests.repeats import naive
 
 
@@ -26,29 +28,24 @@ def rows(table, *keys):
 @pytest.mark.kernel
 @pytest.mark.parametrize("step", [1, -1])
 def test_wraparound_score_is_optimal(rng, step):
-    from seqpat.repeats import _wrap
-    from seqpat.repeats.odds import odds_of
+    from seqpat.repeats.tandem._wraparound import extend
 
     for _ in range(25):
         unit = rng.integers(0, 4, rng.integers(1, 40)).astype(np.uint8)
         sequences = as_dna(mutated(rng, np.resize(unit, 90), 0.93)[::step])
-        odds, _ = odds_of(sequences, None)
-        text, desk = sequences.codes, _wrap.Desk.make(len(unit), 4, np.uint8)
-        desk.sums[:] = 0
-        walk, anchor = _wrap.Walk(len(unit), 1, step, False, -1), len(text) * (step < 0)
-        taken, _ = _wrap.extend(
-            text, odds, None, desk, unit[::step].copy(), walk, anchor, len(text)
-        )
+        model, _ = log_odds(sequences, None)
+        text, work = sequences.codes, Workspace.empty(len(unit), 4, np.uint8)
+        work.sums[:] = 0
+        arm, anchor = Arm(len(unit), 1, step, False, -1), len(text) * (step < 0)
+        taken, _ = extend(text, model, None, work, unit[::step].copy(), arm, anchor, len(text))
 
-        def score(x, y, odds=odds):
-            return int(odds.gains[1, x]) * (x == y) - int(odds.penalties[1])
+        def score(x, y, model=model):
+            return int(model.gains[1, x]) * (x == y) - int(model.penalties[1])
 
-        costs = int(odds.gap_opens[1]), odds.gap_extend
+        costs = int(model.gap_opens[1]), model.gap_extend
         aligned = text[::step][:taken].tolist()
         assert taken > 70
-        assert desk.sums[_wrap.SCORE] == naive.wraparound_score(
-            aligned, unit.tolist(), score, *costs
-        )
+        assert work.sums[SCORE] == naive.wraparound_score(aligned, unit.tolist(), score, *costs)
 
 
 @pytest.mark.kernel
@@ -167,11 +164,12 @@ def test_filters(rng):
     assert tandem_repeats(text, max_period=49)["period"].tolist() == [2]
     assert tandem_repeats(text, min_period=3)["period"].tolist() == [50]
     assert tandem_repeats(text, min_copies=4)["period"].tolist() == [2]
+    assert tandem_repeats(text, min_identity=90)["period"].tolist() == [2, 50]
     assert tandem_repeats(text, min_score=150)["period"].tolist() == [50]
 
 
 @pytest.mark.parametrize(
-    "options", [{"min_period": 0}, {"max_period": 10**7}, {"min_identity": 80}, {"min_score": -1}]
+    "options", [{"min_period": 0}, {"max_period": 10**7}, {"min_identity": 180}, {"min_score": -1}]
 )
 def test_bad_options(options):
     with pytest.raises(seqpat.SeqpatError, match="`m"):
@@ -183,6 +181,19 @@ def test_masking_keeps_the_other_letters():
     found = tandem_repeats(sequences)
     assert str(mask_repeats(sequences, found)[0]) == "gUN" + "ca" * 20 + "NGu"
     assert str(mask_repeats(sequences, found, hard=True)[0]) == "gU" + "N" * 42 + "Gu"
+
+
+def test_any_rows_write_the_fasta_with_only_their_arrays_masked(tmp_path):
+    text = "GN" + "CA" * 20 + "N" + "GAT" * 15
+    seqpat.write(tandem_repeats({"x": text})[1:], tmp_path / "a.fa")
+    assert str(seqpat.read(tmp_path / "a.fa")[0]) == text.replace("GAT", "gat")
+
+
+def test_masking_takes_any_input_but_only_its_own_repeats():
+    found = tandem_repeats(text := "GN" + "CA" * 20)
+    assert str(mask_repeats(text, found)[0]) == "GN" + "ca" * 20
+    with pytest.raises(seqpat.DataError, match="not found in these"):
+        mask_repeats("GATTACA" * 20, found)
 
 
 @pytest.mark.parametrize("identity", [0.7, 0.85, 1])

@@ -1,7 +1,7 @@
 """A suffix array by induced sorting (Nong, Zhang and Chan, 2009), in linear time for any alphabet.
 
-A suffix is small if it sorts before the next one, and a valley if it is small and the one before
-is not. The order of the valleys gives the order of all the rest in two sweeps.
+A suffix is small (S-type) if it sorts before the next one, and a valley (LMS) if it is small and
+the one before is not. The order of the valleys gives that of all the rest in two sweeps.
 """
 
 import numpy as np
@@ -10,7 +10,7 @@ from seqpat.compute.jit import bare_kernel, piece
 from seqpat.compute.simd import at, prefetch, put
 from seqpat.core import Array
 
-_AHEAD = 24
+_AHEAD = 24  # ranks between asking for a scattered symbol and needing it
 
 
 @bare_kernel

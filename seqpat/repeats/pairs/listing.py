@@ -1,6 +1,7 @@
 """Dispersed and inverted repeats: from the user's options to a table of pairs."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -9,8 +10,10 @@ from seqpat.compute import Client, log, public_call
 from seqpat.core import (
     Alphabet,
     Array,
+    Content,
     Matches,
     Regions,
+    Result,
     Scoring,
     SequenceLike,
     SequenceSet,
@@ -18,20 +21,50 @@ from seqpat.core import (
 )
 from seqpat.core.intervals import flags, in_buffer, matches_on, on_records
 from seqpat.core.lines import line_columns
+from seqpat.core.options import as_share, at_least
 from seqpat.core.tables import strand_column
-from seqpat.errors import DataError, OptionError
+from seqpat.errors import OptionError
 from seqpat.io import as_sets
 from seqpat.io.matrices import MatrixLike, default_matrix
 from seqpat.repeats.families import number_families
 from seqpat.repeats.tandem import tandem_repeats
 
 if TYPE_CHECKING:
-    from seqpat.repeats.seeds import PairSearch
+    from seqpat.repeats.pairs.seeding import PairSearch
 
-MANY_COPIES = 8
+_MANY_COPIES = 8
 """Tandem arrays of so many copies start no approximate pair: each copy would pair with each."""
+_ALIKE, _ALIKE_WITH_MATRIX = 0.6, 0.2
+"""The default identity: so far from chance to certainty (70% in DNA), and the twilight zone."""
 
-_STRANDS = {"forward": (False,), "reverse": (True,), "both": (False, True)}
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PairBatches(Result):
+    """Pairs yet to be found. Iterating gives them as `Matches`, in one or more batches."""
+
+    search: "PairSearch"
+
+    formats = Matches.formats
+
+    def __repr__(self) -> str:
+        return f"PairBatches({self.search})"
+
+    def __iter__(self) -> Iterator[Matches]:
+        from seqpat.repeats.pairs.seeding import NO_PAIRS
+
+        search = self.search
+        if search.min_identity < 1 or search.max_gap is not None:  # families and order need all
+            yield self.whole()
+        else:
+            yield _table(search, NO_PAIRS)
+            yield from (_table(search, rows) for rows in search.batches() if len(rows))
+
+    def contents(self, formats: Collection[str]) -> Iterator[tuple[str, Content]]:
+        return ((form, batch) for batch in self for form in formats)
+
+    def whole(self) -> Matches:
+        """All the pairs in one table."""
+        return _table(self.search, self.search.rows())
 
 
 @public_call
@@ -59,14 +92,52 @@ def repeat_pairs(
     >>> found["a_start"].tolist(), found["b_start"].tolist()
     ([0], [9])
     """
+    return pair_batches(
+        sequences,
+        min_length=min_length,
+        min_identity=min_identity,
+        max_gap=max_gap,
+        strand=strand,
+        matrix=matrix,
+        exact=exact,
+        alphabet=alphabet,
+        seed=seed,
+        threads=threads,
+    ).whole()
+
+
+@public_call
+def pair_batches(
+    sequences: SequenceLike,
+    *,
+    min_length: int | None = None,
+    min_identity: float | None = None,
+    max_gap: int | None = None,
+    strand: Strand = "both",
+    matrix: MatrixLike | None = None,
+    exact: bool = False,
+    alphabet: Alphabet | str | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+) -> PairBatches:
+    """`repeat_pairs` for more exact pairs than fit in memory: loop over it, or `seqpat.write` it.
+
+    >>> sum(map(len, pair_batches("GATTACACCGATTACAT", min_length=7, min_identity=1)))
+    1
+    """
+    at_least(1, min_length=min_length)
+    at_least(0, max_gap=max_gap)
+    if min_identity is not None and not (min_identity := as_share(min_identity=min_identity)):
+        raise OptionError("`min_identity` is above 0, such as 0.9")
     (found,) = as_sets(sequences, alphabet=alphabet)
-    limits = min_length, min_identity, max_gap
-    search = settle(found, *limits, strand, matrix, exact=exact, seed=seed, threads=threads)
-    announce(search)
-    return all_pairs(search)
+    limits = min_length and int(min_length), min_identity, max_gap and int(max_gap)
+    search = pair_search(found, *limits, strand, matrix, exact=exact, seed=seed, threads=threads)
+    if min_length is None or search.min_identity < 1:
+        log.info("pairs are %s%s", search, " (`exact=True` tries all)" * search.sampled)
+    return PairBatches(search)
 
 
-def settle(
+def pair_search(
     sequences: SequenceSet,
     min_length: int | None = None,
     min_identity: float | None = None,
@@ -79,40 +150,22 @@ def settle(
     threads: int | None = None,
     tandem: Regions | None = None,
 ) -> "PairSearch":
-    """Check the options of `repeat_pairs` and choose the rest. `tandem` spares finding those."""
-    from seqpat.repeats.seeds import PairSearch, chance_of
+    """Choose what the options of `repeat_pairs` leave open. `tandem` spares finding the arrays."""
+    from seqpat.repeats.pairs.seeding import PairSearch, identity_chance
 
-    alphabet = sequences.alphabet
-    if (min_length is not None and min_length < 1) or (max_gap is not None and max_gap < 0):
-        raise OptionError("`min_length` is at least 1, and `max_gap` at least 0")
-    if min_identity is not None and not 0 < min_identity <= 1:
-        raise OptionError(f"`min_identity` is a share up to 1, such as 0.9, not {min_identity:g}")
-    if strand not in _STRANDS:
-        raise OptionError(f"`strand` is both, forward or reverse, not {strand!r}")
-    if strand == "reverse" and not alphabet.complement:
-        raise DataError(f"{alphabet.name} has no reverse strand; leave out `strand`")
-    reverses = _STRANDS[strand if alphabet.complement else "forward"]
-    scoring, masked, chance = Scoring(alphabet), None, chance_of(sequences)
+    alphabet, reverses = sequences.alphabet, sequences.alphabet.strands(strand)
+    scoring, masked, chance = Scoring(alphabet), None, identity_chance(sequences)
     if min_identity != 1:
         scoring = _scoring(alphabet, chance, matrix)
         if tandem is None:
             tandem = tandem_repeats(sequences, threads=threads)
-        arrays = in_buffer(sequences, tandem[tandem["copies"] >= MANY_COPIES])
+        arrays = in_buffer(sequences, tandem[tandem["copies"] >= _MANY_COPIES])
         masked = flags(len(sequences.codes), *arrays)
-    usual = round(0.6 + 0.4 * chance, 1) if scoring.matrix is None else 0.2
-    limits = min_length and int(min_length), min_identity or usual, max_gap and int(max_gap)
+    if min_identity is None:
+        usual = round(_ALIKE + (1 - _ALIKE) * chance, 1)
+        min_identity = usual if scoring.matrix is None else _ALIKE_WITH_MATRIX
+    limits = min_length, min_identity, max_gap
     return PairSearch(sequences, masked, reverses, scoring, *limits, exact, seed, threads)
-
-
-def describe(search: "PairSearch") -> str:
-    """The settings, as messages state them."""
-    limits = f"at least {search.min_length:,} long and {100 * search.min_identity:g}% identical"
-    return limits + "; sampled, so some may be missing" * search.sampled
-
-
-def announce(search: "PairSearch") -> None:
-    if search.stated_length is None or search.min_identity < 1:
-        log.info("pairs are %s%s", describe(search), " (`exact` tries all)" * search.sampled)
 
 
 def _scoring(alphabet: Alphabet, chance: float, matrix: MatrixLike | None) -> Scoring:
@@ -123,30 +176,6 @@ def _scoring(alphabet: Alphabet, chance: float, matrix: MatrixLike | None) -> Sc
         return choose_scoring(alphabet, ScoringOptions(matrix=matrix))
     cost = round(2 * (1 + chance) / (1 - chance))
     return Scoring(alphabet, match=2, mismatch=-cost, gap_open=2 * cost + 1, gap_extend=cost - 1)
-
-
-def _joined(batches: Iterable[Array]) -> Array:
-    from seqpat.repeats.seeds import NO_PAIRS, in_order, require_room
-
-    held, count = [NO_PAIRS], 0
-    for rows in batches:
-        require_room(count := count + len(rows))
-        held.append(rows)
-    rows = in_order(np.concatenate(held))
-    return np.asarray(rows[np.diff(rows, axis=0, prepend=-1).any(axis=1)])
-
-
-def all_pairs(search: "PairSearch") -> Matches:
-    return _table(search, _joined(search.batches()))
-
-
-def tables_of(search: "PairSearch") -> Iterator[Matches]:
-    """The pairs in one or more batches. Exact ones stream, so there may be any number of them."""
-    if search.min_identity < 1 or search.max_gap is not None:
-        yield all_pairs(search)
-    else:
-        yield _table(search, _joined([]))
-        yield from (_table(search, rows) for rows in search.batches() if len(rows))
 
 
 def _table(search: "PairSearch", rows: Array) -> Matches:

@@ -15,16 +15,17 @@ FIRST_SYMBOL = 2
 FIRST, COUNT, LENGTH = range(3)
 """A repeat is the `COUNT` suffixes from rank `FIRST` on, which share `LENGTH` symbols."""
 
-_TOLL = 2.0  # bits for each use of a phrase, besides its rarity
-_LEAST_OWN = 1 / 3
+_USE_BITS = 2.0  # for each use of a phrase, besides its rarity: to say that a phrase comes
+_LEAST_OWN = 1 / 3  # of its saving, which a phrase keeps even if a longer one has nearly all uses
+_AHEAD = 16  # ranks between asking for a scattered symbol and needing it
 
 
 @bare_kernel
-def share(text: Array, shared: Array) -> None:
-    """Replace each position's neighbour in suffix order by the length that the two share."""
+def common_prefixes(text: Array, shared: Array) -> None:
+    """Replace each position's neighbour in suffix order by the length of their common prefix."""
     length = 0
     for i in range(len(text)):
-        prefetch(text, at(shared, min(i + 16, len(text) - 1)))
+        prefetch(text, at(shared, min(i + _AHEAD, len(text) - 1)))
         j = at(shared, i)
         while at(text, i + length) == at(text, j + length) >= FIRST_SYMBOL:
             length += 1
@@ -33,8 +34,8 @@ def share(text: Array, shared: Array) -> None:
 
 
 @piece
-def _toll(text: Array, uses: int) -> float:
-    return math.log2(len(text) / uses) + _TOLL
+def _use_cost(text: Array, uses: int) -> float:
+    return math.log2(len(text) / uses) + _USE_BITS
 
 
 @bare_kernel
@@ -43,7 +44,8 @@ def maximal_repeats(
     order: Array,
     common: Array,
     bits: Array,
-    least: tuple[int, int],
+    min_length: int,
+    min_count: int,
     stack: Array,
     out: Array,
     bounds: Array,
@@ -53,11 +55,11 @@ def maximal_repeats(
     `common[k]` is what suffixes k - 1 and k share, and `bits` the running sum of information.
     A row of the stack holds a length, its first rank, and the first and last of its positions.
     """
-    (min_length, min_count), top, count = least, 0, 0
+    top = count = 0
     stack[0, 0], stack[0, 1], stack[0, 2], stack[0, 3] = 0, 0, 0, 0
     varied, before = 0, 0  # the last rank whose left neighbour differs from the previous one's
     for rank in range(len(order)):
-        prefetch(text, at(order, min(rank + 16, len(order) - 1)) - 1)
+        prefetch(text, at(order, min(rank + _AHEAD, len(order) - 1)) - 1)
         position = np.int64(at(order, rank))
         left = at(text, position - 1) if position else 0
         varied, before = (rank if left != before or left < FIRST_SYMBOL else varied), left
@@ -71,7 +73,7 @@ def maximal_repeats(
                 out[count, FIRST], out[count, COUNT], out[count, LENGTH] = first, uses, length
                 gap = (high - low) // (uses - 1)
                 apart = min(uses, (high - low) // length + 1)
-                saved = at(bits, low + length) - at(bits, low) - _toll(text, uses)
+                saved = at(bits, low + length) - at(bits, low) - _use_cost(text, uses)
                 bounds[count] = (apart - 1) * saved * (not _is_run(gap, length, min_length))
                 count += 1
         if stack[top, 0] < following:
@@ -114,7 +116,7 @@ def saving(
 
     It counts for less the more of its uses belong to one longer phrase. `claim` marks them.
     """
-    toll, saved, free = _toll(text, len(positions)), 0.0, positions[0] + length
+    cost, saved, free = _use_cost(text, len(positions)), 0.0, positions[0] + length
     for k in range(1, len(positions)):
         start = positions[k]
         if _is_run(start - positions[k - 1], length, min_length):
@@ -124,6 +126,6 @@ def saving(
             for i in range(start, free):
                 fresh += (at(bits, i + 1) - at(bits, i)) * (not at(explained, i))
                 put(explained, i, at(explained, i) | claim)
-            saved += max(fresh - toll, 0.0)
+            saved += max(fresh - cost, 0.0)
     longer = max(_commonest(text, positions, -1), _commonest(text, positions, length), 1)
     return saved * max(1 - (longer - 1) / (len(positions) - 1), _LEAST_OWN)

@@ -1,40 +1,54 @@
 """Maximal repeated phrases, ranked as a compressor would pick them for its dictionary."""
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice, pairwise
 
 import numpy as np
 
-from seqpat.compute import log, require_memory
-from seqpat.core import Alphabet, Array, Regions, SequenceLike, SequenceSet, Table
+from seqpat.compute import log, public_call, require_memory
+from seqpat.core import Alphabet, Array, Content, Regions, SequenceLike, SequenceSet, Table
+from seqpat.core.arrays import offsets_of
 from seqpat.core.lines import line_numbers
-from seqpat.errors import LimitError, OptionError
+from seqpat.core.options import at_least
+from seqpat.errors import LimitError
 from seqpat.io import as_sets
 
-LARGEST = 1_000_000_000
+LARGEST = 1_000_000_000  # symbols: twice a position or a symbol must fit in 32 bits
 
-_CONTENDERS = 50_000
-_EFFORT, _TRIAL = 100, 5_000
-"""Ranking looks at so many symbols for each one of the input; a trial counts as so many."""
-_SMALL = 1_000_000
+_CONTENDERS = 50_000  # with the highest bounds; far more than anyone reads
+_EFFORT, _TRIAL, _OCCURRENCE = 100, 5_000, 10
+"""Ranking stays linear: it looks at so many symbols for each one of the input, and a trial and
+each of its occurrences count as so many."""
+_SMALL = 1_000_000  # symbols, whose effort and output even the smallest input is allowed
+_INDEX_BYTES, _LISTED_BYTES, _ROW_BYTES = 50, 100.0, 600
+"""Generous estimates: for each symbol of the input, each symbol or place listed, and each row."""
 
 
 class Phrases(Table):
     """A row for each phrase. `positions` and `lines` are text for people, so they count from 1."""
 
+    formats = ("tsv", "bed", "gff3")
     leading = ("phrase", "length", "count")
+
+    def contents(self, formats: Collection[str]) -> Iterator[tuple[str, Content]]:
+        """TSV has a row for each phrase, and the others one for each occurrence."""
+        for form in formats:
+            yield form, self if form == "tsv" else self._occurrences("label")
 
     def occurrences(self) -> Regions:
         """Every occurrence of every phrase, 0-based like any other `Regions`."""
+        return self._occurrences("phrase")
+
+    def _occurrences(self, title: str) -> Regions:
         rows, none = np.repeat(np.arange(len(self)), self["count"]), np.zeros(0, np.int64)
         names, records, starts = (
             np.concatenate([none, *self[key]]) for key in ("names", "records", "starts")
         )
         columns = {"name": names, "start": starts, "end": starts + self["length"][rows]}
-        return Regions(columns | {"phrase": self["phrase"][rows]}, {"record": records})
+        return Regions(columns | {title: self["phrase"][rows]}, {"record": records})
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,19 +63,20 @@ class PhraseIndex:
 
     @classmethod
     def of(cls, sequences: SequenceSet) -> "PhraseIndex":
-        from seqpat.repeats._phrases import FIRST_SYMBOL, share
-        from seqpat.repeats._suffixes import suffix_array
+        from seqpat.repeats.phrases._maximal import FIRST_SYMBOL, common_prefixes
+        from seqpat.repeats.phrases._suffixes import suffix_array
 
         codes = sequences.codes
         if len(codes) + len(sequences) > LARGEST:
             raise LimitError(f"phrases are found in up to {LARGEST:,} symbols; split the input")
-        require_memory(50 * len(codes), "finding phrases", "split the input, or read it by words")
+        advice = "split the input, or read it by words"
+        require_memory(_INDEX_BYTES * len(codes), "finding phrases", advice)
         text = np.where(codes < sequences.alphabet.known, codes + np.int32(FIRST_SYMBOL), 1)
         text = np.append(np.insert(text.astype(np.int32), sequences.offsets[1:], 1), np.int32(0))
         order = suffix_array(text)
         shared = np.empty_like(order)
         shared[order] = np.roll(order, 1)
-        share(text, shared)
+        common_prefixes(text, shared)
         return cls(sequences, text, order, shared[order])
 
     @cached_property
@@ -87,12 +102,12 @@ class PhraseIndex:
         starts = self._in_buffer(np.sort(self.order[twice]))
         return starts, starts + length
 
-    def _telling(self, repeats: Array, bounds: Array, least: int) -> Iterator[tuple[int, float]]:
+    def _ranked(self, repeats: Array, bounds: Array, least: int) -> Iterator[tuple[int, float]]:
         """The row and the saving of the best phrase, then of the best for what is left, and so on.
 
         A saving only ever falls, so a phrase is tried again only when it is on top.
         """
-        from seqpat.repeats._phrases import saving
+        from seqpat.repeats.phrases._maximal import saving
 
         rows = np.flatnonzero(bounds > 0)
         rows = rows[np.argsort(-bounds[rows], kind="stable")[:_CONTENDERS]]
@@ -102,10 +117,10 @@ class PhraseIndex:
         while heap and effort > 0:
             row = heapq.heappop(heap)[1]
             positions, length = self._positions(repeats[row]), int(repeats[row, 2])
-            effort -= _TRIAL + 10 * len(positions) + min(size, length * len(positions))
+            effort -= _TRIAL + _OCCURRENCE * len(positions) + min(size, length * len(positions))
             trial = self.text, self._bits, positions, length, least, explained
             saved = round(saving(*trial, False), 1)
-            if heap and 0 < saved < -heap[0][0] - 0.1:
+            if heap and 0 < saved < -heap[0][0] - 0.1:  # by more than the rounding
                 heapq.heappush(heap, (-saved, row))
             elif saved > 0:
                 saving(*trial, True)
@@ -113,15 +128,15 @@ class PhraseIndex:
 
     def phrases(self, min_length: int, min_count: int, top: int | None) -> tuple[Phrases, int]:
         """The best phrases, and how many there are in all."""
-        from seqpat.repeats._phrases import maximal_repeats
+        from seqpat.repeats.phrases._maximal import maximal_repeats
 
         size = len(self.text)
         repeats, bounds = np.empty((size, 3), np.int32), np.empty(size, np.float32)
         stack = np.empty((self.common.max() + 2, 4), np.int32)
-        given = self.text, self.order, self.common, self._bits, (min_length, min_count)
+        given = self.text, self.order, self.common, self._bits, min_length, min_count
         count = maximal_repeats(*given, stack, repeats, bounds)
         repeats, bounds = repeats[:count], bounds[:count]
-        scores = dict(islice(self._telling(repeats, bounds, min_length), top))
+        scores = dict(islice(self._ranked(repeats, bounds, min_length), top))
         rows = np.array(list(scores), np.int64)
         if top is None or len(rows) < top:
             rest = np.delete(np.arange(count), rows)
@@ -130,7 +145,7 @@ class PhraseIndex:
                 rest = rest[: top - len(rows)]
                 rest = rest[np.cumsum(repeats[rest, 1:].sum(axis=1)) <= _SMALL]
             rows = np.append(rows, rest)
-        room = 100.0 * repeats[rows, 1:].sum(dtype=float) + 600 * len(rows)
+        room = _LISTED_BYTES * repeats[rows, 1:].sum(dtype=float) + _ROW_BYTES * len(rows)
         require_memory(room, "listing these phrases", "raise `min_length`, or lower `top`")
         return self._table(repeats[rows], [scores.get(row, 0.0) for row in rows.tolist()]), count
 
@@ -138,7 +153,7 @@ class PhraseIndex:
         sequences, counts, lengths = self.sequences, repeats[:, 1], repeats[:, 2]
         places = self._in_buffer(np.concatenate([self.order[:0], *map(self._positions, repeats)]))
         records, starts = sequences.locate(places)
-        spans = [slice(*span) for span in pairwise([0, *np.cumsum(counts).tolist()])]
+        spans = [slice(*span) for span in pairwise(offsets_of(counts).tolist())]
         names, codes = sequences.name_array[records], sequences.codes
 
         def split(values: Array) -> Array:
@@ -152,7 +167,7 @@ class PhraseIndex:
                 ]
             return np.array(list(map(",".join, cells)), object)
 
-        firsts = zip(places[np.cumsum(counts) - counts].tolist(), lengths.tolist(), strict=True)
+        firsts = zip(places[offsets_of(counts)[:-1]].tolist(), lengths.tolist(), strict=True)
         columns = {
             "phrase": np.array(
                 [sequences.alphabet.decode(codes[i : i + n]) for i, n in firsts], object
@@ -168,6 +183,7 @@ class PhraseIndex:
         return Phrases(columns, aside)
 
 
+@public_call
 def repeated_phrases(
     sequences: SequenceLike,
     *,
@@ -186,8 +202,8 @@ def repeated_phrases(
     >>> found["phrase"].tolist(), found.occurrences()["start"].tolist()
     (['to be'], [0, 4])
     """
-    if min_length < 1 or min_count < 2 or (top is not None and top < 1):
-        raise OptionError("`min_length` and `top` are at least 1, and `min_count` at least 2")
+    at_least(1, min_length=min_length, top=top)
+    at_least(2, min_count=min_count)
     (found,) = as_sets(sequences, alphabet=alphabet)
     min_length, min_count = int(min(min_length, LARGEST)), int(min(min_count, LARGEST))
     phrases, count = PhraseIndex.of(found).phrases(min_length, min_count, top)

@@ -1,4 +1,4 @@
-"""Approximate tandem repeats: propose periods, fit a consensus to each, keep one call a locus."""
+"""`tandem_repeats`: its options, its tasks, its cut-off and its table."""
 
 import math
 from collections.abc import Iterator
@@ -7,25 +7,36 @@ from itertools import pairwise
 
 import numpy as np
 
-from seqpat.compute import Client, public_call, run_tasks
-from seqpat.core import Alphabet, Array, Regions, SequenceLike, SequenceSet
-from seqpat.core.arrays import frozen
+from seqpat.compute import Client, public_call, run_tasks, split_by_cost
+from seqpat.core import Alphabet, Array, SequenceLike, SequenceSet
+from seqpat.core.arrays import frozen, offsets_of, ragged_indices
 from seqpat.core.intervals import on_records, regions_on, within
 from seqpat.core.lines import line_columns
+from seqpat.core.options import as_share, at_least
 from seqpat.dotmatrix.views import PADDING
 from seqpat.errors import LimitError, OptionError
 from seqpat.io import as_sets
 from seqpat.io.matrices import MatrixLike
 from seqpat.kmers import Coder, kmer_length
-from seqpat.repeats.odds import BIT, PERIOD_BITS, Odds, odds_of
+from seqpat.repeats.tandem.log_odds import BIT, LogOdds, log_odds
+from seqpat.repeats.tandem.results import TandemRepeats
+from seqpat.repeats.tandem.workspace import BAND, CALL, PERIOD_BITS, SCANNED, Calls, Workspace
+from seqpat.stats.fdr import q_values
 
-LONGEST_PERIOD = 1_000_000
+LONGEST_PERIOD = 1_000_000  # a task's votes take up to 300 bytes for each symbol of it
 
-_CHUNK = 1 << 19
+_CHUNK, _FIT_CHUNK = 1 << 19, 1 << 17  # symbols in a task: hundredths of a second, as a rule
+_PROPOSALS_AT_ONCE = 1 << 16  # in one call of a kernel, which Ctrl-C cannot interrupt
 _QUIET = 600  # symbols without a proposal, where the work can be cut outside any array
-_FALSE_SHARE = 0.05
+_FALSE_SHARE = 0.05  # of the calls: the usual one in twenty
 _CHANCES = 50  # shuffled input has this many calls a symbol, times two to minus the score
 _WEAKEST = 24.0  # bits, however many calls there are
+_SLACK = 2  # bits below a lone call's cut-off, which falls by so much once there are four calls
+_TRIGGER_SHARES, _TRIGGER_BITS = (0.46, 0.75), 20
+"""One diagonal holds only a part of an array's score, so a period is proposed at these shares of
+the least score, from the shortest period to the longest, and always at so many bits."""
+_NEVER = 255  # a trigger that no byte passes
+_SHORTER_FIRST = 0.02  # the power of the period that divides a score, to settle near ties
 _CHANCE_RECURRENCES = 2**-4.5
 """How often a k-mer recurs by chance within the longest period, and so hides its true copy."""
 _KMER_LENGTHS = 2, 32
@@ -37,7 +48,7 @@ class _Search:
     text: Array
     """The codes with padding on both sides. All positions count from its start."""
     borders: Array
-    odds: Odds
+    model: LogOdds
     table: Array | None
     alphabet: Alphabet
     longest: int
@@ -62,7 +73,7 @@ def tandem_repeats(
     alphabet: Alphabet | str | None = None,
     threads: int | None = None,
     client: Client | None = None,
-) -> Regions:
+) -> TandemRepeats:
     """Arrays of adjacent, approximate copies of a unit, one for each locus.
 
     The columns are `period`, `copies`, `identity` to the consensus, `score` in bits,
@@ -73,92 +84,73 @@ def tandem_repeats(
     >>> found["start"].tolist(), found["copies"].tolist(), found["motif"].tolist()
     ([5], [12.0], ['AGC'])
     """
-    if not 1 <= min_period <= max_period:
-        raise OptionError("periods start at 1, and `min_period` is at most `max_period`")
+    at_least(1, min_period=min_period)
+    at_least(0, min_copies=min_copies)
+    min_identity = as_share(min_identity=min_identity)
+    if min_period > max_period:
+        raise OptionError("`min_period` is at most `max_period`")
     if max_period > LONGEST_PERIOD:
         raise LimitError(f"`max_period` is at most {LONGEST_PERIOD:,}; for more, find pairs")
-    if not 0 <= min_identity <= 1:
-        raise OptionError(f"`min_identity` is a share from 0 to 1, not {min_identity:g}")
     if min_score is not None and not 0 < min_score < math.inf:
         raise OptionError("`min_score` is a number of bits above zero")
     (found,) = as_sets(sequences, alphabet=alphabet)
+    trials = max(len(found.codes) * min(len(found.codes) / 4, _CHANCES), 1)  # fewer if it is short
     search = _Search(
         frozen(np.pad(found.codes, PADDING)),
         frozen(found.offsets + PADDING),
-        *odds_of(found, matrix),
+        *log_odds(found, matrix),
         found.alphabet,
         max(1, min(int(max_period), int(found.lengths.max(initial=0)))),
-        float(min_score or min(_WEAKEST, _chance_score(len(found.codes)) - 2)),
+        float(min_score or min(_WEAKEST, math.log2(trials / _FALSE_SHARE) - _SLACK)),
     )
     calls, pool = _calls(search, threads)
-    if min_score is None:
-        calls = calls[calls["score"] >= _cut_off(calls["score"], len(found.codes))]
+    if min_score is None:  # each bit halves the chance of a call
+        calls = calls[q_values(np.exp2(-calls["score"]), trials) <= _FALSE_SHARE]
     wanted = (calls["period"] >= min_period) & (calls["identity"] >= min_identity)
     wanted &= (calls["steps"] / calls["period"]).round(1) >= min_copies
     return _table(found, search, calls[wanted], pool)
 
 
-def _chance_score(length: int) -> float:
-    """The bits that chance reaches in only `_FALSE_SHARE` of the inputs of this length."""
-    return math.log2(max(length * min(length / 4, _CHANCES), 1) / _FALSE_SHARE)
-
-
-def _cut_off(scores: Array, length: int) -> float:
-    """The lowest score at which chance explains only `_FALSE_SHARE` of the calls.
-
-    This is Benjamini and Hochberg's rule. Each bit halves the calls that chance makes.
-    """
-    ranked = np.sort(scores)[::-1]
-    passing = ranked >= _chance_score(length) - np.log2(np.arange(len(ranked)) + 1)
-    return float(ranked[passing].min(initial=math.inf))
-
-
 def _coder(search: _Search) -> Coder:
     """For the k-mers whose recurrences propose long periods."""
-    k = kmer_length(search.longest, 2**-search.odds.entropy, _CHANCE_RECURRENCES, rounding=round)
+    k = kmer_length(search.longest, 2**-search.model.entropy, _CHANCE_RECURRENCES, rounding=round)
     return Coder.of(search.alphabet, int(np.clip(k, *_KMER_LENGTHS)), ambiguous=True)
 
 
+def _triggers(search: _Search) -> Array:
+    """The score at which each short period is proposed. A longer one has more chances."""
+    periods, (least, most) = np.arange(1, SCANNED + 1), search.min_score * np.array(_TRIGGER_SHARES)
+    bits = np.minimum(least + np.log2(periods), min(most, _TRIGGER_BITS))
+    return np.where(periods <= search.longest, BIT * bits, _NEVER).astype(np.uint8)
+
+
 def _propose(search: _Search, first: int) -> Array:
-    from seqpat.repeats import _periods
+    from seqpat.repeats.tandem._periods import look_back, scan
 
     last = min(first + _CHUNK, int(search.borders[-1]))
-    periods = np.arange(1, _periods.SCANNED + 1)
-    bits = np.minimum(0.46 * search.min_score + np.log2(periods), 0.75 * search.min_score)
-    triggers = np.where(periods <= search.longest, BIT * np.minimum(bits, 20), 255).astype(np.uint8)
     ends = np.clip(search.borders_around(first, last), first - PADDING, last + PADDING)
-    out = np.zeros(_CHUNK + 2 * PADDING + _periods.SCANNED + 1, np.int64)
-    scores = search.odds, search.table
-    parts = [out[: _periods.scan(search.text, ends, *scores, triggers, out)].copy()]
-    if search.longest > _periods.SCANNED:
-        latest = np.zeros(1 << search.longest.bit_length() + 2, np.int64)
-        coder, longest = _coder(search), search.longest
-        count = _periods.look_back(search.text, first, last, *scores, coder, longest, latest, out)
+    out = np.zeros(_CHUNK + 2 * PADDING + SCANNED + 1, np.int64)
+    text, model, table, longest = search.text, search.model, search.table, search.longest
+    parts = [out[: scan(text, ends, model, table, _triggers(search), out)].copy()]
+    if longest > SCANNED:
+        latest = np.zeros(4 << longest.bit_length(), np.int64)  # at most a quarter is in reach
+        count = look_back(text, first, last, model, table, _coder(search), longest, latest, out)
         parts.append(out[:count])
     return np.concatenate(parts)
 
 
-def _verify(search: _Search, proposals: Array) -> list[tuple[Array, Array]]:
-    from seqpat.repeats import _arrays, _fit, _wrap
+def _fit(search: _Search, proposals: Array) -> list[tuple[Array, Array]]:
+    from seqpat.repeats.tandem._loci import fit_proposals
 
-    room, dtype = search.longest + _wrap.BAND, search.text.dtype
-    desk = _wrap.Desk.make(room, search.alphabet.definite, dtype)
-    ledger = _fit.Ledger(
-        np.zeros(4096, _fit.CALL),
-        np.empty(64 * room + (1 << 16), dtype),
-        np.zeros(256, _fit.CALL),
-        np.zeros(3, np.int64),
-        np.empty((3, room), dtype),
-        np.zeros(len(search.odds.surprise), np.int64),
-    )
-    rules, batches = _arrays.Rules(search.longest, search.min_score), []
+    room, dtype = search.longest + BAND, search.text.dtype
+    work = Workspace.empty(room, search.alphabet.definite, dtype)
+    calls, batches = Calls.empty(room, len(search.alphabet), dtype), []
     while len(proposals):
         borders = search.borders_around(*(proposals[[0, -1]] >> PERIOD_BITS))
-        shared = search.text, borders, search.odds, search.table, rules, desk, ledger
-        proposals = proposals[_arrays.verify(*shared, proposals[: 1 << 16]) :]
-        calls, pool, _ = ledger.counts
-        batches.append((ledger.calls[:calls].copy(), ledger.pool[:pool].copy()))
-        ledger.counts[:2] = 0
+        given = search.text, borders, search.model, search.table, work, calls
+        some = proposals[:_PROPOSALS_AT_ONCE]
+        proposals = proposals[fit_proposals(*given, some, search.longest, search.min_score) :]
+        batches.append(calls.take())
     return batches
 
 
@@ -167,19 +159,20 @@ def _fitted(
 ) -> Iterator[tuple[Array, Array]]:
     """Batches of every array that scores enough, each with the pool that holds its units."""
     positions = proposals >> PERIOD_BITS
-    cuts = np.flatnonzero(np.diff(positions) > _QUIET) + 1
-    cuts = cuts[np.unique(positions[cuts] // (_CHUNK // 4), return_index=True)[1]]
-    tasks = [proposals[start:end] for start, end in pairwise([0, *cuts, len(proposals)])]
+    firsts = np.flatnonzero(np.diff(positions, prepend=-_QUIET - 1) > _QUIET)
+    stretches = np.diff(positions[firsts], append=positions[-1:])
+    cuts = [firsts[task.start] for task in split_by_cost(stretches, _FIT_CHUNK)]
+    tasks = np.split(proposals, cuts[1:])
     for batches in run_tasks(
-        _verify, search, tasks, threads=threads, label="fitting arrays", portable=True
+        _fit, search, tasks, threads=threads, label="fitting arrays", portable=True
     ):
         yield from batches
 
 
 def _joined(batches: list[tuple[Array, Array]]) -> tuple[Array, Array]:
     calls, pools = zip(*batches, strict=True)
-    joined, sizes = np.concatenate(calls), np.array(list(map(len, pools)))
-    joined["unit"] += np.repeat(np.cumsum(sizes) - sizes, list(map(len, calls)))
+    joined = np.concatenate(calls)
+    joined["unit"] += offsets_of(list(map(len, pools)))[:-1].repeat(list(map(len, calls)))
     return joined, np.concatenate(pools)
 
 
@@ -188,8 +181,6 @@ def _calls(search: _Search, threads: int | None) -> tuple[Array, Array]:
 
     What a losing call covered beside the winners is fitted again, up to their edges.
     """
-    from seqpat.repeats._fit import CALL
-
     firsts = range(PADDING, int(search.borders[-1]) + 1, _CHUNK)
     parts = run_tasks(
         _propose, search, firsts, threads=threads, label="finding periods", portable=True
@@ -207,12 +198,12 @@ def _calls(search: _Search, threads: int | None) -> tuple[Array, Array]:
 
 
 def _one_a_locus(search: _Search, calls: Array) -> Array:
-    from seqpat.repeats._arrays import mark_multiples, mark_overlapped
+    from seqpat.repeats.tandem._loci import mark_multiples, mark_overlapped
 
     calls, marked = calls[np.argsort(calls["period"], kind="stable")], np.zeros(len(calls), bool)
-    mark_multiples(calls, search.odds.entropy, np.zeros(len(search.text), np.int32), marked)
+    mark_multiples(calls, search.model.entropy, np.zeros(len(search.text), np.int32), marked)
     calls = calls[~marked]
-    merit = calls["score"] / calls["period"] ** 0.02  # a near tie goes to the shorter unit
+    merit = calls["score"] / calls["period"] ** _SHORTER_FIRST
     calls = calls[np.argsort(-merit.round(3), kind="stable")]
     mark_overlapped(calls, np.zeros(len(search.text), bool), marked := marked[: len(calls)])
     calls = calls[~marked]
@@ -221,10 +212,9 @@ def _one_a_locus(search: _Search, calls: Array) -> Array:
 
 def _rotated(alphabet: Alphabet, pool: Array, starts: Array, periods: Array, by: Array) -> Array:
     """The text of each unit, begun `by` symbols in."""
-    ends = np.cumsum(periods)
-    turned = np.arange(periods.sum()) + np.repeat(by - ends + periods, periods)
-    codes = pool[np.repeat(starts, periods) + turned % np.repeat(periods, periods)]
-    spans = list(pairwise([0, *ends.tolist()]))
+    rows, places = ragged_indices(periods)
+    codes = pool[starts[rows] + (places + by[rows]) % periods[rows]]
+    spans = list(pairwise(offsets_of(periods).tolist()))
     if alphabet.separator:
         return np.array([alphabet.decode(codes[start:end]) for start, end in spans], object)
     text = alphabet.decode(codes)
@@ -233,7 +223,7 @@ def _rotated(alphabet: Alphabet, pool: Array, starts: Array, periods: Array, by:
 
 def _motifs(alphabet: Alphabet, pool: Array, starts: Array, periods: Array) -> Array:
     """Each unit's first rotation in the alphabet's order, on either strand."""
-    from seqpat.repeats._units import least_rotations
+    from seqpat.repeats.tandem._units import least_rotations
 
     strands = [(frozen(pool), starts)]
     if alphabet.complement:
@@ -245,10 +235,11 @@ def _motifs(alphabet: Alphabet, pool: Array, starts: Array, periods: Array) -> A
     return np.asarray(np.min(motifs, axis=0))
 
 
-def _table(sequences: SequenceSet, search: _Search, calls: Array, pool: Array) -> Regions:
-    from seqpat.repeats._units import higher_orders
+def _table(sequences: SequenceSet, search: _Search, calls: Array, pool: Array) -> TandemRepeats:
+    from seqpat.repeats.tandem._units import higher_orders
 
-    units, periods, orders = calls["unit"].copy(), calls["period"].copy(), calls["unit"].copy()
+    units, periods = calls["unit"].copy(), calls["period"].copy()
+    orders = np.empty(len(calls), np.int64)
     higher_orders(search.text, calls, np.empty(search.longest + 1, np.int64), orders)
     table = regions_on(
         sequences,
@@ -261,5 +252,6 @@ def _table(sequences: SequenceSet, search: _Search, calls: Array, pool: Array) -
         consensus=_rotated(sequences.alphabet, pool, units, periods, calls["phase"]),
         motif=_motifs(sequences.alphabet, pool, units, periods),
     )
-    table = table.with_columns(**line_columns(sequences, table))
-    return table.with_aside(type=np.full(len(table), "tandem_repeat", object))
+    columns = {**table.columns, **line_columns(sequences, table)}
+    aside = {**table.aside, "type": np.full(len(table), "tandem_repeat", object)}
+    return TandemRepeats(columns, aside, sequences=sequences)

@@ -5,26 +5,22 @@ import numpy as np
 from seqpat.compute.jit import bare_kernel, piece
 from seqpat.compute.simd import at
 from seqpat.core import Array
+from seqpat.core.rotations import least_rotation
 
-_PROBES, _PROBE = 96, 64
+_PROBES, _PROBE = 96, 64  # their most, and their length: the cost does not grow with the array
+_CLOSER = 3  # times fewer differences than from the consensus, which chance does not give
+_FEWEST_DIFFERENCES = 2  # expected in a probe; in a purer array, any distance would do
+_FEWEST_VOTES, _VOTING_PART = 3, 6  # a sixth of the probes, as only a part may have the order
+_NEARLY_MOST = 0.75  # of the best distance's votes, which may go to a multiple of the order
+
+_least_rotation = piece(least_rotation)
 
 
 @bare_kernel
 def least_rotations(pool: Array, starts: Array, periods: Array, out: Array) -> None:
-    """Where each unit's first rotation in code order begins. Two rivals race, in linear time."""
+    """Where each unit's first rotation in code order begins."""
     for row in range(len(out)):
-        start, period = starts[row], periods[row]
-        first, second, agreed = 0, 1, 0
-        while second < period and agreed < period:
-            x, y = pool[start + (first + agreed) % period], pool[start + (second + agreed) % period]
-            if x == y:
-                agreed += 1
-            elif x < y:
-                second, agreed = second + agreed + 1, 0
-            else:
-                first = max(first + agreed + 1, second)
-                second, agreed = first + 1, 0
-        out[row] = first
+        out[row] = _least_rotation(pool, starts[row], periods[row])
 
 
 @piece
@@ -40,13 +36,14 @@ def higher_orders(text: Array, calls: Array, votes: Array, out: Array) -> None:
     """The distance at which each array resembles itself far more than its consensus, or 0.
 
     Probes spread over the array vote for each distance at which they recur with under a third of
-    the differences. Copies that diverged independently never do. `votes` is scratch by distance.
+    the differences. Copies that diverged independently never do. A distance is longer than one
+    and a half units, and fits in the array three times. `votes` is scratch by distance.
     """
     for row, call in enumerate(calls):
         length, shortest = call.end - call.start, call.period * 3 // 2 + 1
         longest, probe = min(length // 3, len(votes) - 1), min(_PROBE, length // 3)
         usual, out[row] = (1 - call.identity) * probe, 0
-        if usual < 2 or longest < shortest:
+        if usual < _FEWEST_DIFFERENCES or longest < shortest:
             continue
         room = length - longest - probe
         probes = min(_PROBES, room // probe + 2)
@@ -55,9 +52,9 @@ def higher_orders(text: Array, calls: Array, votes: Array, out: Array) -> None:
             votes[distance] = 0
             for k in range(probes):
                 i = call.start + k * room // (probes - 1)
-                votes[distance] += 3 * _differences(text, i, i + distance, probe) < usual
+                votes[distance] += _CLOSER * _differences(text, i, i + distance, probe) < usual
             most = max(most, votes[distance])
-        if most >= max(3, probes // 6):
+        if most >= max(_FEWEST_VOTES, probes // _VOTING_PART):
             out[row] = shortest
-            while votes[out[row]] < 0.75 * most:
+            while votes[out[row]] < _NEARLY_MOST * most:
                 out[row] += 1

@@ -18,43 +18,44 @@ from seqpat.compute.simd import at, load, put
 from seqpat.core import Array
 from seqpat.kmers import Coder
 from seqpat.kmers.rolling import hashed, hashed_bucket, is_whole, roll, window_at
-from seqpat.repeats.odds import BIT, PERIOD_BITS, SIDE, Odds
+from seqpat.repeats.tandem import workspace as ws
+from seqpat.repeats.tandem.log_odds import BIT, LENIENT, SIDE, LogOdds
 
-SCANNED = 256
 SIMPLE = 12
 """A unit up to this long is a motif in its own right, and never a higher order of a shorter one."""
 
 BYTES_32 = {64: -2, 32: 1, 16: 2}[simd.REGISTER_BYTES]
-_SCANNED_REGISTERS = SCANNED // simd.REGISTER_BYTES
-_PAUSE = 16
-_FLANK = 32
-_FLANK_SCORE = 11 * BIT
+"""The registers that hold 32 bytes, as `simd.wide` counts them."""
+_SCANNED_REGISTERS = ws.SCANNED // simd.REGISTER_BYTES
+_PAUSE = 16  # symbols before a period is proposed again, or an array would propose at each one
+_FLANK, _FLANK_SCORE = 32, 11 * BIT
+"""Most k-mers recur by chance, so the symbols beside them must add what chance seldom does."""
 _CHECK_BITS = 16
 """A slot keeps so much of a hash below its position, to tell the k-mers that share it apart."""
 
 
 @piece
-def gains_against(odds: Odds, table: Array | None, level: int, symbol: Any, others: Any) -> Any:
+def gains_against(model: LogOdds, table: Array | None, level: int, symbol: Any, others: Any) -> Any:
     """The score plus the penalty of one symbol against a vector of them, as bytes."""
     if table is None:
         zero = simd.convert(others ^ others, np.uint8)
-        return simd.select(others == symbol, odds.gains[level, symbol], zero)
+        return simd.select(others == symbol, model.gains[level, symbol], zero)
     row = load(table, (level * SIDE + symbol) * SIDE, simd.wide(np.uint8, BYTES_32))
     return simd.lookup(row, others)
 
 
 @piece
-def pair_score(odds: Odds, table: Array | None, level: int, x: Any, y: Any) -> Any:
+def pair_score(model: LogOdds, table: Array | None, level: int, x: Any, y: Any) -> Any:
     if table is None:
-        gain = np.int64(at(odds.gains, level * odds.gains.shape[1] + x)) * (x == y)
+        gain = np.int64(at(model.gains, level * model.gains.shape[1] + x)) * (x == y)
     else:
         gain = np.int64(at(table, (level * SIDE + x) * SIDE + y))
-    return gain - at(odds.penalties, level)
+    return gain - at(model.penalties, level)
 
 
 @bare_kernel
 def scan(
-    text: Array, borders: Array, odds: Odds, table: Array | None, triggers: Array, out: Array
+    text: Array, borders: Array, model: LogOdds, table: Array | None, triggers: Array, out: Array
 ) -> int:
     """Propose each short period whose score passes its trigger, between each two borders.
 
@@ -62,12 +63,14 @@ def scan(
     """
     zero = simd.wide(np.uint8, _SCANNED_REGISTERS)
     like, limits = simd.convert(zero, text), load(triggers, 0, zero)
-    penalty, gap = simd.splat(zero, odds.penalties[0]), simd.splat(zero, odds.gap_opens[0])
-    count, paused = 0, len(out) - SCANNED - 1
+    penalty = simd.splat(zero, model.penalties[LENIENT])
+    gap = simd.splat(zero, model.gap_opens[LENIENT])
+    count, paused = 0, len(out) - ws.SCANNED - 1
     for k in range(len(borders) - 1):
         scores, basic, basic_until = zero, 1, 0
         for i in range(borders[k], borders[k + 1] - 1):
-            gains = gains_against(odds, table, 0, np.int64(at(text, i)), load(text, i + 1, like))
+            symbol, following = np.int64(at(text, i)), load(text, i + 1, like)
+            gains = gains_against(model, table, LENIENT, symbol, following)
             beside = simd.maximum(simd.shift_in(scores, 0, 1), simd.shift_out(scores, 0, 1))
             scores = simd.maximum(scores, simd.sub_saturating(beside, gap))
             scores = simd.sub_saturating(simd.add_saturating(scores, gains), penalty)
@@ -77,20 +80,23 @@ def scan(
                 scores = simd.select(passed, zero, scores)
                 if i >= basic_until or period % basic or period == basic:
                     basic, basic_until = period, i + _PAUSE
-                elif period > SIMPLE:
+                elif period > SIMPLE:  # a long multiple of the period just proposed
                     continue
                 if i >= at(out, paused + period) and i + period < borders[k + 1]:
                     put(out, paused + period, i + _PAUSE)
-                    put(out, count, (i + 1) << PERIOD_BITS | period)
+                    put(out, count, (i + 1) << ws.PERIOD_BITS | period)
                     count += 1
     return count
 
 
 @piece
-def _flank_score(text: Array, odds: Odds, table: Array | None, i: int, j: int, step: int) -> int:
+def _flank_score(
+    text: Array, model: LogOdds, table: Array | None, i: int, j: int, step: int
+) -> int:
     score = best = 0
     for k in range(0, step * _FLANK, step):
-        score += pair_score(odds, table, 0, np.int64(at(text, i + k)), np.int64(at(text, j + k)))
+        x, y = np.int64(at(text, i + k)), np.int64(at(text, j + k))
+        score += pair_score(model, table, LENIENT, x, y)
         best = max(best, score)
     return best
 
@@ -100,7 +106,7 @@ def look_back(
     text: Array,
     first: int,
     last: int,
-    odds: Odds,
+    model: LogOdds,
     table: Array | None,
     coder: Coder,
     longest: int,
@@ -124,11 +130,11 @@ def look_back(
         j = before >> _CHECK_BITS
         # Another k-mer counts as too far, which leaves one branch, and one that is seldom taken.
         another = (before ^ check) & (1 << _CHECK_BITS) - 1
-        beyond_scan = np.uint64(i - j - SCANNED - 1 | another << PERIOD_BITS)
-        if beyond_scan < np.uint64(longest - SCANNED) and i >= resume and j > 0:
-            score = _flank_score(text, odds, table, i + 1, j + 1, 1)
-            score += _flank_score(text, odds, table, i - length, j - length, -1)
+        beyond_scan = np.uint64(i - j - ws.SCANNED - 1 | another << ws.PERIOD_BITS)
+        if beyond_scan < np.uint64(longest - ws.SCANNED) and i >= resume and j > 0:
+            score = _flank_score(text, model, table, i + 1, j + 1, 1)
+            score += _flank_score(text, model, table, i - length, j - length, -1)
             if score >= _FLANK_SCORE:
-                put(out, count, (j + 1 - length // 2) << PERIOD_BITS | i - j)
+                put(out, count, (j + 1 - length // 2) << ws.PERIOD_BITS | i - j)
                 count, resume = count + 1, i + _PAUSE
     return count

@@ -1,6 +1,6 @@
 """Find pairs through the dot matrix of a set against itself.
 
-Pairs travel as rows of the fields below, in positions of the set's buffer.
+A pair is a `ROW` in positions of the set's buffer, and then whether B is on the reverse strand.
 """
 
 import math
@@ -11,7 +11,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from seqpat.compute import require_memory, run_tasks
+from seqpat.compute import require_memory, run_tasks, split_by_cost
 from seqpat.core import Array, Scoring, SequenceSet
 from seqpat.dotmatrix.chance import chance_threshold, coincidence, pair_scores
 from seqpat.dotmatrix.comparison import Comparison
@@ -19,28 +19,35 @@ from seqpat.dotmatrix.filters import Filter
 from seqpat.dotmatrix.plan import StripPlan, make_plan
 from seqpat.dotmatrix.views import strand_views
 from seqpat.kmers import kmer_length
+from seqpat.repeats.pairs._extension import A_END, A_START, B_END, B_START, ROW
+from seqpat.repeats.pairs.extension import SelfAlignment
 
-FIELDS = A_START, A_END, B_START, B_END, SAME, COLUMNS, REVERSE = range(7)
-NO_PAIRS = np.empty((0, len(FIELDS)), np.int64)
+REVERSE = len(ROW)
+NO_PAIRS = np.empty((0, len(ROW) + 1), np.int64)
 
-_AFFORDABLE = 5.0  # seconds of one core
+_AFFORDABLE = 5.0  # seconds of one core: about as long as anyone waits unasked
 _CHANCE_PAIRS = 0.05
 """The exact pairs of the default length that chance may make: the usual one in twenty."""
 _LONG = 400
 """Close pairs up to this long are found tile by tile, and longer ones in the whole matrix."""
-_TILE, _RUNS_A_TILE = 32_000, 20_000
-_CHAINS_A_TASK = 4096
-_ROW_BYTES = 250
+_TILE, _RUNS_A_TILE = 32_000, 20_000  # the most symbols, and chance runs: a short, small task
+_ANCHORS_A_TASK = 8192  # enough to spread the cost of each call of the aligner
+_ROW_BYTES = 250  # a pair's columns, with the copies that sorting makes
+_CHANCE_WINDOWS = 0.2  # in the whole matrix; more than pairs, as one seldom grows long enough
+_CHANCES = 1e-6, 0.6  # of identity, kept off 0 and 1, where no length would be significant
+_FEW_SYMBOLS = 0.1  # above this chance of identity, as in DNA, chance alignments run far
+_SHORT_PAIR = 20  # symbols, which widen the band of close pairs beyond `max_gap`
+_END_WINDOWS = 4  # by which extension may still bring two copies closer
 
 
-def require_room(rows: int) -> None:
+def _require_room(rows: int) -> None:
     require_memory(rows * _ROW_BYTES, "this many pairs", "raise `min_length` or `min_identity`")
 
 
-def chance_of(sequences: SequenceSet) -> float:
+def identity_chance(sequences: SequenceSet) -> float:
     """That two symbols are identical, short of certainty."""
     counts = sequences.counts[: sequences.alphabet.known]
-    return min(max(coincidence(counts, counts), 1e-6), 0.6)
+    return float(np.clip(coincidence(counts, counts), *_CHANCES))
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,18 +68,18 @@ class PairSearch:
     @property
     def _cells(self) -> float:
         size = len(self.sequences.codes)
-        band = size / 2 if self.max_gap is None else min(size / 2, self.max_gap + 20)
+        band = size / 2 if self.max_gap is None else min(size / 2, self.max_gap + _SHORT_PAIR)
         return max(size * band * len(self.reverses), 1)
 
     @cached_property
     def _significant_length(self) -> int:
         """The length of a pair that chance would hardly make."""
-        chance = chance_of(self.sequences)
+        chance = identity_chance(self.sequences)
         length = kmer_length(self._cells, chance, _CHANCE_PAIRS)
         if self.min_identity == 1:
             return length
-        roomy = self.scoring.matrix is not None or (chance > 0.1 and self.max_gap is None)
-        return length * (4 if roomy else 2)
+        roomy = self.scoring.matrix is not None or (chance > _FEW_SYMBOLS and self.max_gap is None)
+        return length * (4 if roomy else 2)  # differences and gaps let chance go further
 
     @property
     def min_length(self) -> int:
@@ -89,7 +96,7 @@ class PairSearch:
         scoring = Scoring(alphabet) if by_identity else self.scoring
         counts = self.sequences.counts[: alphabet.known]
         windows = [(pair_scores(scoring, counts, counts) * window, self._cells)]
-        cut = max(chance_threshold(windows, 0.2), 1)
+        cut = max(chance_threshold(windows, _CHANCE_WINDOWS), 1)
         if by_identity and window == self.stated_length:
             cut = min(cut, math.ceil(self.min_identity * window - 1e-9))
         return Filter(window, max(cut, 1) / scoring.scale, scoring)
@@ -125,6 +132,19 @@ class PairSearch:
         """Whether only a part of the dot matrix is looked at. Never so for exact pairs."""
         return self._whole[2]
 
+    def __str__(self) -> str:
+        limits = f"at least {self.min_length:,} long and {100 * self.min_identity:g}% identical"
+        return limits + "; sampled, so some may be missing" * self.sampled
+
+    def rows(self) -> Array:
+        """All pairs, each once and in order."""
+        held, count = [NO_PAIRS], 0
+        for rows in self.batches():
+            _require_room(count := count + len(rows))
+            held.append(rows)
+        rows = _in_order(np.concatenate(held))
+        return np.asarray(rows[np.diff(rows, axis=0, prepend=-1).any(axis=1)])
+
     def batches(self) -> Iterator[Array]:
         """All pairs. Only exact ones without a `max_gap` come in order."""
         search, plan, _ = self._whole
@@ -154,7 +174,7 @@ def _in_tile(search: PairSearch, tile: tuple[int, int]) -> Array:
         search, sequences=sequences, masked=masked, stated_length=search.min_length, threads=1
     )
     rows = np.concatenate([NO_PAIRS, *_pairs(part, _plan(part, search.filter, sampled=False), "")])
-    rows[:, :SAME] += low
+    rows[:, : B_END + 1] += low
     own = (rows[:, A_END] > tile[0]) & (rows[:, A_END] <= tile[1])
     return np.asarray(rows[own & (_lengths(rows) < _LONG)])
 
@@ -163,7 +183,7 @@ def _lengths(rows: Array) -> Array:
     return np.asarray((rows[:, [A_END, B_END]] - rows[:, [A_START, B_START]]).min(axis=1))
 
 
-def _forward(search: PairSearch, rows: Array, reverse: bool) -> Array:
+def _on_forward_strand(search: PairSearch, rows: Array, reverse: bool) -> Array:
     """Rows whose B counts along a view, on the forward strand."""
     rows = np.column_stack([rows, np.full(len(rows), reverse)])
     if reverse:
@@ -174,7 +194,7 @@ def _forward(search: PairSearch, rows: Array, reverse: bool) -> Array:
 def _are_close(search: PairSearch, rows: Array, slack: int = 0) -> Array:
     if search.max_gap is None:
         return np.ones(len(rows), bool)
-    records = np.searchsorted(search.sequences.offsets, rows[:, [A_START, B_START]], side="right")
+    records = search.sequences.records_at(rows[:, [A_START, B_START]])
     gaps = rows[:, B_START] - rows[:, A_END]
     return np.asarray((gaps <= search.max_gap + slack) & (records[:, 0] == records[:, 1]))
 
@@ -190,38 +210,34 @@ def _pairs(search: PairSearch, plan: StripPlan, label: str) -> Iterator[Array]:
             a, b, lengths = *found.runs[:, :2].T, found.runs[:, 2] + pair.filter.window - 1
             if search.min_identity < 1:
                 runs[found.comparison].append(np.column_stack([a, b, lengths]))
-                require_room(held := held + len(a))
+                _require_room(held := held + len(a))
                 continue
             rows = np.column_stack([a, a + lengths, b, b + lengths, lengths, lengths])
-            rows = _forward(search, rows[lengths >= search.min_length], pair.b.reverse)
+            rows = _on_forward_strand(search, rows[lengths >= search.min_length], pair.b.reverse)
             exact.append(rows[rows[:, A_START] < rows[:, B_START] + pair.b.reverse])
-        yield in_order((rows := np.concatenate(exact))[_are_close(search, rows)])
+        yield _in_order((rows := np.concatenate(exact))[_are_close(search, rows)])
     for pair, parts in zip(plan.comparisons, runs, strict=True):
         if parts:
             yield from _aligned(search, pair, np.concatenate(parts), label and "aligning pairs")
 
 
 def _aligned(search: PairSearch, pair: Comparison, runs: Array, label: str) -> Iterator[Array]:
-    from seqpat.repeats.chains import Half, align_chains, chain_runs
-
     reverse, window = pair.b.reverse, pair.filter.window
-    half = Half(
+    aligner = SelfAlignment(
         search.sequences, reverse, search.scoring, window, search.min_length, search.min_identity
     )
-    blocks, starts = chain_runs(half, runs)
-    first, last = blocks[starts[:-1]], blocks[starts[1:] - 1]
-    spans = np.stack([first[:, :2], last[:, :2] + last[:, 2:] + 1], -1).reshape(-1, 4)
-    close = _are_close(search, _forward(search, spans, reverse), 4 * window)
-    blocks = blocks[np.repeat(close, np.diff(starts))]
-    starts = np.append(0, np.cumsum(np.diff(starts)[close]))
-    cuts = (starts[k : k + _CHAINS_A_TASK + 1] for k in range(0, len(starts) - 1, _CHAINS_A_TASK))
-    tasks = [(blocks[cut[0] : cut[-1]], cut - cut[0]) for cut in cuts]
+    chains = aligner.chains(runs)
+    spans = np.stack([chains.starts, chains.ends + 1], -1).reshape(-1, 4)
+    spans = _on_forward_strand(search, spans, reverse)
+    close = np.flatnonzero(_are_close(search, spans, _END_WINDOWS * window))
+    cuts = split_by_cost(np.diff(chains.offsets)[close] + 1, _ANCHORS_A_TASK)
+    tasks = [chains.select(close[cut]) for cut in cuts]
     for found in run_tasks(
-        align_chains, half, tasks, threads=search.threads, label=label, portable=True
+        SelfAlignment.pairs, aligner, tasks, threads=search.threads, label=label, portable=True
     ):
-        rows = _forward(search, found, reverse)
+        rows = _on_forward_strand(search, found, reverse)
         yield rows[_are_close(search, rows)]
 
 
-def in_order(rows: Array) -> Array:
+def _in_order(rows: Array) -> Array:
     return np.asarray(rows[np.lexsort(rows[:, [REVERSE, B_START, A_START]].T)])

@@ -12,23 +12,30 @@ from seqpat.core import DNA, PROTEIN, Array, SequenceSet
 from seqpat.core.arrays import frozen
 from seqpat.errors import OptionError
 from seqpat.io.matrices import MatrixLike, default_matrix, matrix_scoring
+from seqpat.stats.karlin import ungapped_lambda
 
 BIT = 4
-"""Kernels score in quarters of a bit."""
-PERIOD_BITS = 24
-"""A proposal is `position << PERIOD_BITS | period`."""
+"""Kernels score in quarters of a bit, so that a pair's score fits in a byte."""
 SIDE = 32
-"""The side of a table of pair scores, and so the most symbols that a matrix can serve."""
+"""The side of a table of pair scores, whose row is one vector lookup."""
+LENIENT, MIDDLING, STRICT = range(3)
+"""The levels of scores: for worn arrays, for usual ones, and for nearly perfect ones."""
 
 _FIDELITY = np.array([0.58, 0.78, 0.94])
-_FIDELITY_WITH_MATRIX = np.array([0.0, 0.25, 0.8])
-_GAP_OPEN = np.array([6.0, 6.5, 8.0])
+_FIDELITY_WITH_MATRIX = np.array([0.0, 0.25, 0.8])  # lower, as a matrix favours identity already
+_GAP_OPEN = np.array([6.0, 6.5, 8.0])  # bits: purer arrays have fewer indels too
+_GAP_EXTEND, _GAP_EXTEND_WITH_MATRIX = BIT, BIT * 3 // 4  # the loops of proteins vary in length
 _BEST_MATCH, _BEST_PAIR = 4, 7  # bits, so that one rare symbol cannot pay for many mismatches
-_PRIOR_COUNTS = 200
+_PRIOR_COUNTS = 200  # so that a molecule of a few dozen letters has a nearly even background
+_RAREST_POWER, _COMMONEST = 1.2, 0.5
+"""No letter of a molecule surprises by more than 1.2 times the even share's bits, or under one."""
+_UNKNOWN_ODDS = 0.5  # an unknown symbol costs a bit, so that no array runs on through them
+_LEAST_ENTROPY, _MOST_CHANCE = 0.1, 0.9  # bounds for an input of nearly one symbol
+_ALIKE = 0.52  # copies are about halfway from chance to identical: 64% in DNA
 
 
-class Odds(NamedTuple):
-    """Scores at three levels of fidelity, the most lenient first."""
+class LogOdds(NamedTuple):
+    """Scores at each level."""
 
     gains: Array
     """`[level, symbol]`: a match's score plus the penalty. With a matrix, `[level, x, y]`."""
@@ -45,7 +52,7 @@ class Odds(NamedTuple):
     """What copies must reach. A matrix sees relatives at any identity."""
 
 
-def composition(sequences: SequenceSet) -> Array:
+def _background(sequences: SequenceSet) -> Array:
     """The chance of each symbol.
 
     A short or very plain molecule is not its own background: poly-A alone is still a repeat, and
@@ -56,33 +63,31 @@ def composition(sequences: SequenceSet) -> Array:
     molecule = alphabet in (DNA, PROTEIN)
     if molecule:
         counts[: alphabet.definite] += _PRIOR_COUNTS / alphabet.definite
-    shares = np.maximum(counts, 0.5) / max(counts.sum(), 1)
+    shares = np.maximum(counts, 0.5) / max(counts.sum(), 1)  # half a count for an absent symbol
     if molecule:
-        return np.asarray(np.clip(shares, alphabet.definite**-1.2, 0.5))
-    return np.asarray(shares if np.count_nonzero(counts) > 1 else np.minimum(shares, 0.5))
+        return np.asarray(np.clip(shares, alphabet.definite**-_RAREST_POWER, _COMMONEST))
+    return np.asarray(shares if np.count_nonzero(counts) > 1 else np.minimum(shares, _COMMONEST))
 
 
 def _matrix_odds(sequences: SequenceSet, matrix: MatrixLike, shares: Array) -> Array:
     """The matrix as odds that average one in each row under this composition."""
     alphabet = sequences.alphabet
     if len(alphabet) > SIDE:
-        raise OptionError(f"a matrix serves at most {SIDE} symbols here; leave it out")
+        raise OptionError(f"`matrix` serves at most {SIDE} symbols here; leave it out")
     scores = matrix_scoring(matrix, alphabet).table.astype(float)
     definite = scores[: alphabet.definite, : alphabet.definite]
-    if definite.mean() >= 0 or definite.max() <= 0:
-        raise OptionError("the matrix must score below zero on average, and some pair above it")
-    slopes = np.geomspace(1e-3, 12, 400) / definite.max()
-    slope = slopes[np.argmax(np.exp(slopes[:, None, None] * definite).mean(axis=(1, 2)) >= 1)]
-    odds = np.exp(slope * scores)
-    weights = shares[: alphabet.definite]
+    lambda_ = ungapped_lambda(definite, np.full(definite.shape, 1 / definite.size))
+    if not 0 < lambda_ < np.inf:
+        raise OptionError("`matrix` must score below zero on average, and some pair above it")
+    odds, weights = np.exp(lambda_ * scores), shares[: alphabet.definite]
     odds /= np.average(odds[:, : len(weights)], axis=1, weights=weights)[:, None]
-    odds[alphabet.known :] = odds[:, alphabet.known :] = 0.5
+    odds[alphabet.known :] = odds[:, alphabet.known :] = _UNKNOWN_ODDS
     return np.asarray(odds)
 
 
-def odds_of(sequences: SequenceSet, matrix: MatrixLike | None) -> tuple[Odds, Array | None]:
+def log_odds(sequences: SequenceSet, matrix: MatrixLike | None) -> tuple[LogOdds, Array | None]:
     """The scores, and their `gains` again if they are by pair: None compiles that code away."""
-    alphabet, shares = sequences.alphabet, composition(sequences)
+    alphabet, shares = sequences.alphabet, _background(sequences)
     matrix = default_matrix(alphabet) if matrix is None else matrix
     kept = (np.arange(len(alphabet)) < alphabet.known) / shares
     if matrix is None:
@@ -96,17 +101,18 @@ def odds_of(sequences: SequenceSet, matrix: MatrixLike | None) -> tuple[Odds, Ar
         scores = np.rint(BIT * np.clip(np.log2(odds), -_BEST_PAIR, _BEST_PAIR))
         penalties, spare = -scores.min(axis=(1, 2)), (0, SIDE - len(alphabet))
         gains = np.pad(scores + penalties[:, None, None], ((0, 0), spare, spare))
-    gains, surprise = frozen(gains.astype(np.uint8).reshape(3, -1)), -np.log2(shares)
+    gains, surprise = frozen(gains.astype(np.uint8).reshape(len(gains), -1)), -np.log2(shares)
     definite = shares[: alphabet.definite] / max(shares[: alphabet.definite].sum(), 1)
-    found = Odds(
+    chance = min(float(definite @ definite), _MOST_CHANCE)
+    model = LogOdds(
         gains,
         penalties.astype(np.int64),
         np.rint(BIT * _GAP_OPEN).astype(np.int64),
-        BIT if matrix is None else BIT * 3 // 4,
+        _GAP_EXTEND if matrix is None else _GAP_EXTEND_WITH_MATRIX,
         surprise,
-        -np.log2(np.maximum(1 - shares, 0.5)),
+        -np.log2(1 - np.minimum(shares, _COMMONEST)),
         alphabet.known,
-        float(np.clip(definite @ surprise[: len(definite)], 0.1, _BEST_MATCH)),
-        0.52 + 0.48 * min(float(definite @ definite), 0.9) if matrix is None else -np.inf,
+        float(np.clip(definite @ surprise[: len(definite)], _LEAST_ENTROPY, _BEST_MATCH)),
+        _ALIKE + (1 - _ALIKE) * chance if matrix is None else -np.inf,
     )
-    return found, None if matrix is None else gains
+    return model, None if matrix is None else gains

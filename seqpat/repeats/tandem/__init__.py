@@ -1,0 +1,10 @@
+"""Approximate tandem repeats: propose periods, fit a consensus to each, keep one call a locus.
+
+`search` runs the steps. `_periods` proposes, `_consensus` fits by the alignments of `_wraparound`
+under the scores of `log_odds`, `_loci` chooses, and `_units` describes what was chosen.
+"""
+
+from seqpat.repeats.tandem.results import TandemRepeats, mask_repeats
+from seqpat.repeats.tandem.search import tandem_repeats
+
+__all__ = ["TandemRepeats", "mask_repeats", "tandem_repeats"]
