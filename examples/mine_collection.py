@@ -8,37 +8,35 @@ from pathlib import Path
 import numpy as np
 
 import seqpat
-from seqpat import mining
 from seqpat.io.labels import labels_of
-from seqpat.plot import components, groups, logos, save
 
 proteins = seqpat.read(Path(__file__).parent.parent / "data" / "swissprot.fa")
 
 # Select those of a named family, and clean away fragments and copies.
-kept, dropped = mining.select(proteins, header="family=(?!other)", min_length=100, unique=True)
+kept, dropped = seqpat.select(proteins, header="family=(?!other)", min_length=100, unique=True)
 print(f"Kept {len(kept)} of {len(proteins)} proteins.")
 seqpat.write(dropped, "dropped.tsv")
 
 # Reduce the records to one for each group of near copies, and the letters to three numbers.
-kept = kept.select(mining.cluster(kept, identity=0.9).representatives)
+kept = kept.select(seqpat.cluster(kept, identity=0.9).representatives)
 families = labels_of(kept, field="family")
-reduced = mining.features(kept, pca=3)
+reduced = seqpat.features(kept, pca=3, labels=families)
 print(f"{len(kept)} are left at 90% identity.")
 print(f"Three components hold {sum(reduced.explained):.0%} of the variance in their composition.")
 
 # Mine without the labels, and then evaluate against them.
-found = mining.cluster(kept, clusters=len(set(families)), method="average", labels=families)
+found = seqpat.cluster(kept, clusters=len(set(families)), method="average", labels=families)
 print(f"Clusters against families: adjusted Rand index {found.agreement['adjusted_rand']:.2f}.")
 seqpat.write(found, "families.tsv")
 
 largest = kept.select(np.flatnonzero(found["cluster"] == 0))
-motifs = mining.discover(largest, motifs=2, max_width=16)
+motifs = seqpat.discover(largest, motifs=2, max_width=16)
 print(f"The {len(largest)} proteins of the largest cluster share", *motifs["consensus"])
 
-links = mining.associate(kept, labels=families, top=3)
+links = seqpat.associate(kept, labels=families, top=3)
 for word, family, lift in zip(links["a"], links["b"], links["lift"], strict=True):
     print(f"{word} goes with the {family} family (lift {lift:.1f}).")
 
-save(components.features(reduced, labels=families), "composition.png")
-save(groups.clusters(found), "families.png")
-save(logos.logo(motifs), "motifs.png")
+seqpat.write(reduced, "composition.png")
+seqpat.write(found, "families.png")
+seqpat.write(motifs, "motifs.png")

@@ -5,9 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from seqpat.cli.learning import label_options
-from seqpat.cli.mining import (
-    take_labels,
-)
+from seqpat.cli.mining import take_labels
 from seqpat.cli.options import as_job, figure_options
 from seqpat.formats import PICTURES
 
@@ -43,7 +41,7 @@ if TYPE_CHECKING:
 @figure_options
 @as_job("tsv", *PICTURES)
 def command(job: Job, file: str, **options: Any) -> None:
-    """Find words that occur together, follow one another, or go with a label.
+    """Find words that go together, or with a label.
 
     \b
     Examples:
@@ -56,12 +54,8 @@ def command(job: Job, file: str, **options: Any) -> None:
 
     (records,) = job.read(file)
     labels = take_labels(job, records, options)
-    found = associate(records, labels=labels, **options)
-    log.info(
-        "%s (--by %s), at a false discovery rate of %g",
-        counted(len(found), "link"),
-        found.by,
-        options["fdr"],
-    )
+    found = associate(records, labels=labels, threads=job.threads, **options)
+    links = counted(len(found), "link")
+    log.info("%s (--by %s), at a false discovery rate of %g", links, found.by, options["fdr"])
     job.write(found)
     job.draw(found)

@@ -32,38 +32,25 @@ def command(
     dropped: str | None,
     **options: Any,
 ) -> None:
-    """Select and clean anything that seqpat reads, and write it as FASTA.
+    """Select and clean records, and write them as FASTA.
 
     \b
     Examples:
       seqpat convert data/beta_globin.embl:U01317:62137-63742 -o hbb.fa
       seqpat convert data/swissprot.fa --min-length 100 --unique --sample 20 -o some.fa
     """
-    from collections import Counter
+    from pathlib import Path
 
-    from seqpat.compute import log
     from seqpat.core import SequenceSet
-    from seqpat.core.previews import counted
-    from seqpat.io.files import read_text
+    from seqpat.mining import select
 
     if dropped:
         job.add_output(dropped, ["tsv"])
     job.protect(names)
     sets = job.read(*files)
-    if name or names or dropped or any(v is not None and v is not False for v in options.values()):
-        from seqpat.mining.select import select
-
-        listed = filter(None, map(str.strip, read_text(names).split("\n"))) if names else ()
-        records = sets[0] if len(sets) == 1 else SequenceSet.of(r for part in sets for r in part)
-        wanted = [*name, *listed] if name or names else None
-        kept, lost = select(records, names=wanted, seed=job.seed, **options)
-        reasons = ", ".join(f"{n:,} {why}" for why, n in Counter(lost["reason"].tolist()).items())
-        log.info(
-            "kept %s of %s%s",
-            f"{len(kept):,}",
-            counted(len(records), "record"),
-            reasons and f"; dropped: {reasons}",
-        )
+    wanted = [*name, Path(names)] if names else name or None
+    if wanted or dropped or any(v is not None and v is not False for v in options.values()):
+        kept, lost = select(SequenceSet.concatenate(sets), names=wanted, seed=job.seed, **options)
         job.write(lost)
         sets = [kept]
     for sequences in sets:

@@ -4,10 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from seqpat.cli.mining import (
-    significance_option,
-    strand_option,
-)
+from seqpat.cli.mining import significance_option, strand_option
 from seqpat.cli.options import as_job, figure_options
 from seqpat.formats import PICTURES
 
@@ -26,7 +23,7 @@ if TYPE_CHECKING:
 @figure_options
 @as_job("tsv", "bed", "gff3", "bedgraph", *PICTURES)
 def command(job: Job, file: str, **options: Any) -> None:
-    """Find the stretches of a long sequence that differ from its norm.
+    """Find stretches that differ from a sequence's norm.
 
     A bedGraph output gets the score of every window.
 

@@ -4,10 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from seqpat.cli.mining import (
-    significance_option,
-    strand_option,
-)
+from seqpat.cli.mining import significance_option, strand_option
 from seqpat.cli.options import as_job, figure_options
 from seqpat.formats import PICTURES
 
@@ -42,7 +39,7 @@ def command(job: Job, file: str, **options: Any) -> None:
     from seqpat.mining import discover
 
     (records,) = job.read(file)
-    if job.wants("meme"):
+    if job.wants("meme"):  # refuse before the search, not after it
         check_meme_alphabet(records.alphabet)
     found = discover(records, seed=job.seed, threads=job.threads, **options)
     log.info("%s", counted(len(found), "significant motif"))

@@ -1,15 +1,11 @@
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from seqpat.cli.learning import label_options, read_input
-from seqpat.cli.mining import (
-    strand_option,
-    take_labels,
-)
+from seqpat.cli.mining import strand_option, take_labels
 from seqpat.cli.options import as_job, figure_options
 from seqpat.formats import PICTURES
 
@@ -29,9 +25,10 @@ if TYPE_CHECKING:
 @figure_options
 @as_job("tsv", *PICTURES)
 def command(job: Job, file: str, **options: Any) -> None:
-    """Write a row of word frequencies, or of principal components, for each record.
+    """Turn records into rows of word frequencies.
 
-    FILE may also be a table of numbers, to be reduced. A picture shows the first three components.
+    --pca reduces them, or any table of numbers, to principal components.
+    A picture shows the first three components.
 
     \b
     Example:
@@ -42,9 +39,8 @@ def command(job: Job, file: str, **options: Any) -> None:
 
     records = read_input(job, file, options["label_column"])
     labels = take_labels(job, records, options)
-    found = features(records, seed=job.seed, **options)
+    found = features(records, labels=labels, seed=job.seed, threads=job.threads, **options)
     if isinstance(found, Components):
         log.info("the variance explained is %s", " + ".join(f"{v:.1%}" for v in found.explained))
-    notes: dict[str, Any] = {**found.notes, **({} if labels is None else {"label": labels})}
-    job.write(replace(found, notes=notes))
-    job.draw(found, labels=labels)
+    job.write(found)
+    job.draw(found)

@@ -28,9 +28,11 @@ if TYPE_CHECKING:
 @click.option("--word", type=int, help="The k-mer length for that distance.  [default: chosen]")
 @click.option("--order", type=int, help="The order of the Markov chain.  [default: chosen]")
 @figure_options
-@as_job("tsv", *PICTURES)
+@as_job("tsv", *PICTURES, spreads=True)
 def command(job: Job, file: str, normal: str | None, **options: Any) -> None:
-    """Say which records, or rows of a table, differ from the rest or from normal examples.
+    """Say which records differ from the rest.
+
+    FILE may also be a table of numbers.
 
     \b
     Example:

@@ -4,9 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from seqpat.cli.mining import (
-    significance_option,
-)
+from seqpat.cli.mining import significance_option
 from seqpat.cli.options import as_job, figure_options
 from seqpat.formats import PICTURES
 
@@ -33,7 +31,7 @@ def command(job: Job, file: str, **options: Any) -> None:
     from seqpat.core.previews import counted
     from seqpat.mining import segment
 
-    found = segment(*job.read(file), seed=job.seed, **options)
+    found = segment(*job.read(file), seed=job.seed, threads=job.threads, **options)
     log.info("%s", counted(len(found), "segment"))
     job.write(found)
     job.draw(found)

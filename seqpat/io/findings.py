@@ -15,21 +15,24 @@ _MEME_SYMBOL = re.compile(r"[A-Za-z0-9.*-]")
 
 
 def format_clstr(clusters: Table, records: SequenceSet) -> Iterator[str]:
-    """As CD-HIT writes with `-d 0`: whole names, and members in input order."""
+    """As CD-HIT writes with `-d 0`: whole names, and members in the order of the rows."""
     unit, sign = ("nt", "+/") if records.alphabet == DNA else ("aa", "")
-    strands = [sign] * len(records)
-    if "strand" in clusters:
-        strands = [f"{strand}/" for strand in clusters["strand"].tolist()]
-    rows = np.argsort(clusters["cluster"], kind="stable")
-    facts = [clusters[key] for key in ("cluster", "leader", "identity")]
-    columns = rows, *(column[rows] for column in (*facts, records.without_gaps().lengths))
+    strands = (
+        [f"{s}/" for s in clusters["strand"]] if "strand" in clusters else [sign] * len(clusters)
+    )
+    rows, lengths = np.argsort(clusters["cluster"], kind="stable"), records.without_gaps().lengths
+    leads = clusters["record"] == clusters["leader"]
+    facts = clusters["name"], clusters["cluster"], leads, clusters["identity"]
+    columns = rows, *(column[rows] for column in (*facts, lengths[clusters["record"]]))
     lines, last, place = [], -1, 0
-    for row, number, leader, identity, length in zip(*(c.tolist() for c in columns), strict=True):
+    for row, name, number, leader, identity, length in zip(
+        *(c.tolist() for c in columns), strict=True
+    ):
         if number != last:
             lines.append(f">Cluster {number}\n")
             last, place = number, 0
-        mark = "*" if row == leader else f"at {strands[row]}{100 * identity:.2f}%"
-        lines.append(f"{place}\t{length}{unit}, >{one_word(records.names[row])}... {mark}\n")
+        mark = "*" if leader else f"at {strands[row]}{100 * identity:.2f}%"
+        lines.append(f"{place}\t{length}{unit}, >{one_word(name)}... {mark}\n")
         place += 1
     yield "".join(lines)
 
@@ -38,7 +41,7 @@ def format_newick(tree: Array, names: Sequence[str]) -> Iterator[str]:
     """From SciPy's linkage matrix. Two leaves are as far apart as their merge is high."""
     count = len(names)
     heights = [0.0] * count + (tree[:, 2] / 2).tolist()
-    stack: list[int | str] = [";\n", 2 * count - 2]
+    stack: list[int | str] = [";\n", 2 * count - 2] if count else []
     while stack:
         node = stack.pop()
         if isinstance(node, str):

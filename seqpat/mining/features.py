@@ -1,20 +1,23 @@
-"""Sequences as rows of word frequencies, and any rows as their principal components."""
+"""Sequences as rows of k-mer frequencies, and any rows as their principal components."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from seqpat.compute import require_memory
-from seqpat.core import DNA, Alphabet, Array, Features, SequenceSet
+from seqpat.compute import default_threads, public_call, require_memory, run_tasks, split_by_cost
+from seqpat.core import DNA, Alphabet, Array, Features, SequenceSet, Strand
 from seqpat.core.options import at_least, refuse
-from seqpat.distance.rows import column_scales
+from seqpat.distance import column_scales
 from seqpat.errors import DataError
-from seqpat.kmers import count_kmers
-from seqpat.mining.records import RecordsLike, as_records
+from seqpat.io.inputs import LabelsLike, RecordsLike, as_records, as_text_labels
+from seqpat.kmers import KmerCounts, count_kmers, find_keys
 from seqpat.stats.components import are_components, principal_components
 
-_BYTES_PER_CELL = 32
+_BYTES_PER_CELL = 32  # the table, and the copies that joining and reducing it make
+_LEAST_TASK = 1 << 20  # symbols; fewer do not repay a thread
 _RESERVED = ("name", "id", "label", "class", "cluster", "target")
+"""A column of such a name would not be read back as a feature, so it is put in brackets."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -24,62 +27,86 @@ class Components(Features):
     explained: tuple[float, ...] = ()
 
 
+@public_call
 def features(
     records: RecordsLike,
     *,
     word: int | None = None,
     counts: bool = False,
-    strand: str | None = None,
+    strand: Strand | None = None,
     pca: int | None = None,
+    labels: LabelsLike | None = None,
     alphabet: Alphabet | str | None = None,
     seed: int = 0,
+    threads: int | None = None,
 ) -> Features:
     """A column for each word that occurs, with its share of each record's words or its count.
 
     Words are of 4 letters of DNA, with the two strands as one, and otherwise single symbols.
     `pca` reduces these columns, or those of a table, to so many principal components.
+    `labels` become `notes["label"]`, which is a column of the file and the colours of the figure.
 
     >>> table = features(["AACC", "ACGT"], word=1, strand="forward")
     >>> table.columns, table.values[0].tolist()
     (('A', 'C', 'G', 'T'), [0.5, 0.5, 0.0, 0.0])
     """
     at_least(1, pca=pca, word=word)
-    found = as_records(records, alphabet)
-    if isinstance(found, Features):
+    given = as_records(records, alphabet)
+    notes = {} if labels is None else {"label": as_text_labels(labels, given).tolist()}
+    if isinstance(given, Features):
         refuse("is for sequences, not for a table", word=word, counts=counts, strand=strand)
+        table = replace(given, notes={**given.notes, **notes}) if notes else given
     else:
-        found = _kmer_table(found.without_gaps(), word, counts, strand)
-    return components(found, pca, seed) if pca else found
+        k = word or (4 if given.alphabet == DNA else 1)
+        # The composition of DNA is A, C, G and T, unless the strands are asked to be one.
+        both = given.alphabet.uses_both_strands(strand) and (k > 1 or strand == "both")
+        columns, values = _kmer_table(given.without_gaps(), k, both, counts, threads)
+        table = Features(given.names, columns, values, notes)
+    return _components(table, pca, seed) if pca else table
+
+
+def _count(shared: tuple[SequenceSet, int, bool], rows: slice) -> KmerCounts:
+    records, k, canonical = shared
+    part = range(len(records))[rows]
+    whole = len(part) == len(records)
+    return count_kmers(records if whole else records.select(part), k, canonical=canonical)
 
 
 def _kmer_table(
-    records: SequenceSet, word: int | None, counts: bool, strand: str | None
-) -> Features:
-    length = word or (4 if records.alphabet == DNA else 1)
-    # The composition of DNA is A, C, G and T, unless the strands are asked to be one.
-    both = records.alphabet.uses_both_strands(strand) and (length > 1 or strand == "both")
-    found = count_kmers(records, length, canonical=both)
-    if not len(found.keys):
-        raise DataError(f"no record holds a word of {length} definite symbols; lower `word`")
-    size = f"a table of {len(found):,} records by {len(found.keys):,} words"
-    require_memory(_BYTES_PER_CELL * len(found) * len(found.keys), size, "lower `word`")
-    texts = [f"[{t}]" if t.strip().casefold() in ("", *_RESERVED) else t for t in found.spelled()]
-    order = np.argsort(np.array(texts, object), kind="stable")
-    values = (found.to_numpy() if counts else found.frequencies())[:, order]
-    return Features(records.names, tuple(texts[k] for k in order), values)
+    records: SequenceSet, k: int, canonical: bool, counts: bool, threads: int | None
+) -> tuple[tuple[str, ...], Array]:
+    """The k-mers in alphabetical order, and a row for each record."""
+    budget = max(len(records.codes) / (threads or default_threads()), _LEAST_TASK)
+    tasks = split_by_cost(records.lengths, budget)
+    parts = list(run_tasks(_count, (records, k, canonical), tasks, threads=threads))
+    keys, texts = parts[0].keys, parts[0].spelled()
+    for part in parts[1:]:
+        new = find_keys(keys, part.keys) < 0
+        keys = np.append(keys, part.keys[new])
+        texts += replace(part, places=part.places[new]).spelled()
+    if not texts:
+        raise DataError(f"no record holds a word of {k} definite symbols", "lower `word`")
+    size = f"a table of {len(records):,} records by {len(texts):,} words"
+    require_memory(_BYTES_PER_CELL * len(records) * len(texts), size, "lower `word`")
+    texts = [f"[{t}]" if t.strip().casefold() in ("", *_RESERVED) else t for t in texts]
+    columns = replace(parts[0], keys=keys[np.argsort(np.array(texts, object))])
+    rows = [
+        part.like(columns).to_numpy() if counts else part.frequencies(columns) for part in parts
+    ]
+    return tuple(sorted(texts)), np.concatenate(rows) if len(rows) > 1 else rows[0]
 
 
-def comparable(table: Features) -> Array:
+def comparable(table: Features, weights: Mapping[str, float] | None = None) -> Array:
     """The rows in one unit. Frequencies and principal components already are; other columns are
     standardised, or the one with the largest numbers would decide everything."""
     sums = table.values.sum(axis=1)
     shares = table.values.min() >= 0 and (np.isclose(sums, 1) | (sums == 0)).all()
-    if shares or are_components(table.columns):
+    if not weights and (shares or are_components(table.columns)):
         return table.values
-    return np.asarray(table.values * column_scales(table))
+    return np.asarray(table.values * column_scales(table, weights))
 
 
-def components(table: Features, count: int, seed: int = 0) -> Components:
+def _components(table: Features, count: int, seed: int) -> Components:
     """The first so many principal components, or as many as there are."""
     rows = comparable(table)
     found = principal_components(rows, max(1, min(count, len(rows) - 1, rows.shape[1])), seed)

@@ -1,24 +1,54 @@
-"""Which records differ from the rest, or from normal examples."""
+"""Which records differ from the rest, or from normal examples.
 
+A short sequence is noisier than a long one, and so seems stranger. Each measure is therefore
+compared with what reference records of the same length get. Where those are few, pieces of longer
+ones stand in. No record or piece is ever measured against the record that it comes from.
+"""
+
+import math
 from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from seqpat.compute import log
-from seqpat.core import Alphabet, Array, Features, SequenceSet, Table
+from seqpat.compute import Client, log, public_call, run_tasks
+from seqpat.core import DNA, PROTEIN, Alphabet, Array, Features, SequenceSet, Table
 from seqpat.core.encoding import share_alphabet
 from seqpat.core.options import at_least, refuse, require_probability
-from seqpat.distance.rows import column_scales
+from seqpat.distance import (
+    Euclidean,
+    MetricOptions,
+    choose_metric,
+    column_scales,
+    nearest_of,
+    top_k,
+)
 from seqpat.errors import DataError
-from seqpat.kmers import count_kmers
-from seqpat.mining.composition import KMER_JOINT, enriched_kmers
-from seqpat.mining.outlier_scores import Measure, strangeness, usual_k, usual_order
-from seqpat.mining.records import Records, RecordsLike, as_records, content_order
+from seqpat.hmm import markov_chain, surprises
+from seqpat.io.inputs import Records, RecordsLike, as_records
+from seqpat.kmers import count_kmers, kmer_length
+from seqpat.mining.composition import KMER_JOINT, enriched_kmers, perplexity
+from seqpat.mining.duplicates import content_order
 from seqpat.stats.fdr import q_values
-from seqpat.stats.tails import tail_chances
+from seqpat.stats.tails import centre_and_spread, tail_chances
 
-FEWEST_RECORDS = 5
-LARGEST_REFERENCE = 5000
+_FOLDS = (
+    5  # of the reference, each scored by a chain of the others; so a norm needs as many records
+)
+_LARGEST_REFERENCE = 5000  # every record is compared with each of these
+_MOST_NEIGHBOURS = 50
+_STEP = 1.5  # between the lengths at which a measure's norm is taken
+_PEERS, _FEWEST_PEERS = 80, 6  # wanted and needed at each length, for a centre and a spread
+_TABLE_CELLS = 10**7  # of a Markov chain, which then takes 80 MB
+_FINEST = {"distance": 1e-3, "surprise": 1e-4, "repertoire": 0.05}
+"""The least spread of each measure's root: peers that happen to agree do not make it exact."""
+
+
+class _Measure(NamedTuple):
+    values: Array
+    spreads: Array
+    """How far each lies above the norm for its length."""
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -28,6 +58,7 @@ class Outliers(Table):
     figure = "outliers"
 
 
+@public_call
 def outliers(
     records: RecordsLike,
     *,
@@ -39,6 +70,7 @@ def outliers(
     alphabet: Alphabet | str | None = None,
     seed: int = 0,
     threads: int | None = None,
+    client: Client | None = None,
 ) -> Outliers:
     """A row for each record, in input order: `name`, `score` (higher is stranger), `p_value`,
     `q_value`, `outlier` (at this false discovery rate), the measures, and the reasons.
@@ -51,24 +83,27 @@ def outliers(
     usable, sample = _usable(records), _reference(known, seed)
     clean, size = normal is not None, len(sample)
     rest = usable if clean else np.setdiff1d(usable, sample)
-    # Among the records themselves, strangers may come in groups and be each other's neighbours.
-    neighbours = min(k or (1 if clean else min(max(size // 10, 2), 50)), size - 1)
+    # Among the records themselves, outliers may come in groups and be each other's neighbours.
+    neighbours = min(k or (1 if clean else min(max(size // 10, 2), _MOST_NEIGHBOURS)), size - 1)
     reference = known.select(sample)
     if isinstance(records, Features) and isinstance(reference, Features):
         refuse("is for sequences, not for a table of features", word=word, order=order)
-        rows, usual = _scaled(records, reference)
-        measures = {"distance": _row_distances(rows[rest], usual, neighbours)}
-        farthest = np.array(records.columns, object)[np.argsort(-abs(rows), kind="stable")[:, :3]]
+        scales = _scales(records, reference)
+        measures = {
+            "distance": _row_distances(records[rest], reference, scales, neighbours, threads)
+        }
+        offsets = abs(records.values - reference.values.mean(axis=0)) * scales
+        farthest = np.array(records.columns, object)[np.argsort(-offsets, kind="stable")[:, :3]]
         reasons = {"columns": list(map(KMER_JOINT.join, farthest.tolist()))}
     else:
         assert isinstance(records, SequenceSet) and isinstance(reference, SequenceSet)
         word, order = (
-            word or usual_k(reference),
-            usual_order(reference) if order is None else order,
+            word or _usual_k(reference),
+            _usual_order(reference) if order is None else order,
         )
-        settings = {"word": word, "order": order, "neighbours": neighbours, "seed": seed}
-        measures = strangeness(records.select(rest), reference, **settings, threads=threads)
-        reasons = {"words": _odd_kmers(records, reference, word)}
+        others = records.select(rest)
+        measures = _sequence_measures(others, reference, word, order, neighbours, seed, threads)
+        reasons = {"words": _excess_kmers(records, reference, word)}
     norm, rows = (slice(size), rest) if clean else (slice(None), np.append(sample, rest))
     # Each measure is put on one scale by its own tail, and the whole is then judged by its own.
     spreads = [measure.spreads for measure in measures.values()]
@@ -89,7 +124,8 @@ def outliers(
         "outlier": q <= fdr,
     }
     columns |= {key: column(measure.values) for key, measure in measures.items()}
-    aside = {"length": records.lengths} if isinstance(records, SequenceSet) else {}
+    aside = {"record": np.arange(len(records))}
+    aside |= {"length": records.lengths} if isinstance(records, SequenceSet) else {}
     if lacking := len(records) - len(usable):
         log.warning("records without a definite symbol have no score (%s)", f"{lacking:,}")
     return Outliers({"name": records.names, **columns, **reasons}, aside)
@@ -105,7 +141,7 @@ def _alike(
     if isinstance(records, SequenceSet) and isinstance(known, SequenceSet):
         first, second = share_alphabet([records, known])
         return first.without_gaps(), second.without_gaps()
-    raise DataError("one input is a table and the other sequences; give two of one kind")
+    raise DataError("one input is a table and the other sequences", "give two of one kind")
 
 
 def _usable(records: Records) -> Array:
@@ -116,34 +152,36 @@ def _usable(records: Records) -> Array:
 
 def _reference(known: Records, seed: int) -> Array:
     """The records that stand for the norm, in a random order that ignores their input order."""
-    order = content_order(known)[0]
+    order = content_order(known).order
     order = order[np.isin(order, _usable(known))]
-    if len(order) < FEWEST_RECORDS:
+    if len(order) < _FOLDS:
         raise DataError(
-            f"a norm needs at least {FEWEST_RECORDS} records with definite symbols, not "
-            f"{len(order)}; for the lines of a log add `per_line`, and for stretches within one "
-            "sequence see seqpat deviations"
+            f"a norm needs at least {_FOLDS} records with definite symbols, not {len(order)}",
+            "read the lines of a log with `per_line=True`, or look for deviations within a sequence",
         )
-    return np.random.default_rng(seed).permutation(order)[:LARGEST_REFERENCE]
+    return np.random.default_rng(seed).permutation(order)[:_LARGEST_REFERENCE]
 
 
-def _scaled(table: Features, reference: Features) -> tuple[Array, Array]:
-    """Both tables about the reference's mean. A column that is constant there still counts."""
-    scales, centre = column_scales(reference), reference.values.mean(axis=0)
-    scales = np.where(scales > 0, scales, column_scales(table))
-    return (table.values - centre) * scales, (reference.values - centre) * scales
+def _scales(table: Features, reference: Features) -> Array:
+    """What standardises the reference's columns. One that is constant there still counts."""
+    scales = column_scales(reference)
+    return np.where(scales > 0, scales, column_scales(table))
 
 
-def _row_distances(rows: Array, reference: Array, neighbours: int) -> Measure:
-    from sklearn.neighbors import NearestNeighbors
+def _row_distances(
+    rows: Features, reference: Features, scales: Array, neighbours: int, threads: int | None
+) -> _Measure:
+    """The mean distance to the nearest, for the reference's rows and then for the others."""
+    found = [
+        top_k(Euclidean(part, reference, scales), part is reference, neighbours, None, threads)
+        for part in (reference, rows)
+        if len(part)
+    ]
+    distances = np.concatenate([nearest.distances.mean(axis=1) for nearest in found])
+    return _Measure(distances, distances)
 
-    index = NearestNeighbors(n_neighbors=neighbours).fit(reference)
-    asked = [None, rows] if len(rows) else [None]  # None is the reference, each without itself
-    distances = np.concatenate([index.kneighbors(part)[0].mean(axis=1) for part in asked])
-    return Measure(distances, distances)
 
-
-def _odd_kmers(records: SequenceSet, reference: SequenceSet, length: int) -> list[str]:
+def _excess_kmers(records: SequenceSet, reference: SequenceSet, length: int) -> list[str]:
     """The words of each record that are most in excess of their share of the reference."""
     canonical = bool(records.alphabet.complement)
     own = count_kmers(records, length, canonical=canonical)
@@ -160,3 +198,121 @@ def _odd_kmers(records: SequenceSet, reference: SequenceSet, length: int) -> lis
         len(own),
         lambda kmers: replace(own, places=own.places[kmers]).spelled(),
     )
+
+
+def _usual_k(records: SequenceSet) -> int:
+    """The k, up to 4, at which a typical record holds a small share of the possible k-mers."""
+    collision, typical = 1 / perplexity(records), float(np.median(records.lengths))
+    return min(kmer_length(typical, collision, expected_hits=collision, rounding=round), 4)
+
+
+def _usual_order(records: SequenceSet) -> int:
+    """The highest order, up to 4, whose contexts are well filled and fit a modest table."""
+    filled = math.log(max(len(records.codes), 1) / 10, perplexity(records))
+    fitting = math.log(_TABLE_CELLS, max(records.alphabet.definite, 2))
+    return max(0, min(4, int(min(filled, fitting)) - 1))
+
+
+@dataclass(frozen=True)
+class _HeldOut:
+    """Sequences to measure, and the reference record that each comes from, or -1."""
+
+    records: SequenceSet
+    parents: Array
+    reference: SequenceSet
+
+    def neighbour_distances(self, metric: str, word: int, k: int, threads: int | None) -> Array:
+        """The mean distance to the k nearest. Between sequences without words it is 1."""
+        chosen = choose_metric(
+            self.records, self.reference, MetricOptions(metric=metric, word=word)
+        )
+        found = nearest_of(chosen, False, k + 1, None, threads)
+        values = np.ones((len(self.records), k + 1))
+        own = found["b_record"] == self.parents[found["a_record"]]
+        values[found["a_record"], found["rank"] - 1] = np.where(own, np.inf, found["distance"])
+        return np.asarray(np.sort(values)[:, :k].mean(axis=1))
+
+    def mean_surprises(self, order: int, threads: int | None) -> Array:
+        """Bits for each symbol, under a chain of the other folds of the reference."""
+        parts = run_tasks(_fold_surprises, (self, order), range(_FOLDS), threads=threads)
+        return np.asarray(np.sum(list(parts), axis=0))
+
+
+def _fold_surprises(shared: tuple[_HeldOut, int], fold: int) -> Array:
+    held_out, order = shared
+    rows = np.flatnonzero(held_out.parents.clip(0) % _FOLDS == fold)
+    others = held_out.reference.select(
+        k for k in range(len(held_out.reference)) if k % _FOLDS != fold
+    )
+    others = others.with_other_strands() if others.alphabet.complement else others
+    held, out = held_out.records.select(rows), np.zeros(len(held_out.records))
+    if len(rows):
+        each = surprises(markov_chain(others, order=order), held)
+        out[rows] = held.sums(each) / held.definite_lengths.clip(1) / math.log(2)
+    return out
+
+
+def _peers(
+    reference: SequenceSet, shortest: int, rng: np.random.Generator
+) -> tuple[list[Array], list[tuple[int, int, int]]]:
+    """For each range of lengths, its peers: reference records, then pieces, numbered on from them.
+
+    The pieces are given as (record, start, end).
+    """
+    lengths, groups, pieces = reference.lengths, [], list[tuple[int, int, int]]()
+    longest = int(lengths.max())
+    steps = math.ceil(math.log((longest + 1) / shortest, _STEP))
+    for low, high in pairwise(np.geomspace(shortest, longest + 1, max(steps, 1) + 1) - 1e-6):
+        own, longer = (
+            np.flatnonzero((low <= lengths) & (lengths < high)),
+            np.flatnonzero(lengths >= high),
+        )
+        length, first = math.ceil(math.sqrt(low * high)), len(reference) + len(pieces)
+        longer = longer[lengths[longer] >= length]
+        cut = np.resize(rng.permutation(longer), min(max(_PEERS - len(own), 0), 4 * len(longer)))
+        if len(own) + len(cut) >= min(_FEWEST_PEERS, len(reference)):
+            starts = rng.integers(lengths[cut] - length + 1)
+            pieces += zip(cut.tolist(), starts.tolist(), (starts + length).tolist(), strict=True)
+            groups.append(np.append(own, first + np.arange(len(cut))))
+    return groups or [np.arange(len(reference))], pieces
+
+
+def _standardized(values: Array, lengths: Array, groups: list[Array], least: float) -> Array:
+    """In spreads above the median of the peers, both taken as smooth in the log of the length."""
+    values, logs = np.sqrt(values), np.log(lengths)
+    knots = [np.median(logs[group]) for group in groups]
+    middle, spread = np.transpose([centre_and_spread(values[group]) for group in groups])
+    spread = np.log(spread.clip(least))
+    return np.asarray(
+        (values - np.interp(logs, knots, middle)) / np.exp(np.interp(logs, knots, spread))
+    )
+
+
+def _sequence_measures(
+    records: SequenceSet,
+    reference: SequenceSet,
+    word: int,
+    order: int,
+    neighbours: int,
+    seed: int,
+    threads: int | None,
+) -> dict[str, _Measure]:
+    """Each measure, for the reference records and then for the others. All hold a known symbol."""
+    shortest = int(np.append(records.lengths, reference.lengths).min())
+    groups, pieces = _peers(reference, shortest, np.random.default_rng(seed))
+    cut = [reference[record][start:end] for record, start, end in pieces]
+    everything = SequenceSet.of([*reference, *cut, *records])
+    parents = [*range(len(reference)), *(piece[0] for piece in pieces), *[-1] * len(records)]
+    held_out = _HeldOut(everything, np.array(parents), reference)
+    measures = {
+        "distance": held_out.neighbour_distances("cosine", word, neighbours, threads),
+        "surprise": held_out.mean_surprises(order, threads),
+    }
+    if reference.alphabet not in (DNA, PROTEIN):  # in which any record has nearly every symbol
+        measures["repertoire"] = held_out.neighbour_distances("jaccard", 1, neighbours, threads)
+    whole = np.r_[: len(reference), len(reference) + len(cut) : len(everything)]
+    lengths = everything.definite_lengths.clip(1)
+    return {
+        key: _Measure(values[whole], _standardized(values, lengths, groups, _FINEST[key])[whole])
+        for key, values in measures.items()
+    }

@@ -11,22 +11,25 @@ from itertools import pairwise
 
 import numpy as np
 
-from seqpat.compute import require_memory
+from seqpat.compute import public_call, require_memory, run_tasks
 from seqpat.core import DNA, Alphabet, Array, Regions, SequenceLike, SequenceSet
 from seqpat.core.arrays import count_codes
 from seqpat.core.intervals import on_records, regions_on
 from seqpat.core.lines import line_columns
 from seqpat.core.options import at_least, require_probability
 from seqpat.errors import DataError
+from seqpat.io import as_sets
 from seqpat.kmers import KmerTrack, kmer_track
-from seqpat.mining.composition import enriched_kmers
-from seqpat.mining.records import as_sequences
+from seqpat.mining.composition import enriched_kmers, require_definite
 
 _KINDS = 256  # of k-mers; the rarer ones count as one
-_CELLS = 1 << 19
-_SMALLEST_BLOCK, _LARGEST_PROBE = 4, 250
-_PASSES = 3
-_STEP = 1 << 20
+_CELLS = 1 << 19  # of the first table, blocks by k-mers; blocks grow to keep it so small
+_BYTES_PER_CELL = 60  # with the copies that a round of merging makes
+_SMALLEST_BLOCK, _USUAL_BLOCK, _USUAL_BLOCKS = 4, 32, 1000  # less input gets smaller blocks
+_LARGEST_PROBE, _MOST_PROBES = 250, 1000  # the neighbouring stretches that show if there are runs
+_CALM = 0.8  # their share that is used; the rest may lie across real changes
+_PASSES = 3  # of merging and moving
+_STEP = 1 << 20  # positions counted in one task, and the farthest that a cut moves
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -38,6 +41,7 @@ class Segments(Regions):
     figure = "segmentation"
 
 
+@public_call
 def segment(
     sequences: SequenceLike,
     *,
@@ -47,6 +51,7 @@ def segment(
     word: int = 1,
     alphabet: Alphabet | str | None = None,
     seed: int = 0,
+    threads: int | None = None,
 ) -> Segments:
     """Segments that cover each record, with the `score` in bits of the cut before each, and the
     `words` in excess there. DNA has `gc` too. `segments` fixes their number, over all records.
@@ -57,22 +62,24 @@ def segment(
     """
     require_probability(significance=significance)
     at_least(1, segments=segments, min_length=min_length)
-    records = as_sequences(sequences, alphabet, many=False)
+    (records,) = as_sets(sequences, alphabet=alphabet)
+    require_definite(records)
     kmers, size, fixed = kmer_track(records, word), len(records.codes), np.unique(records.offsets)
     if segments is not None and not len(fixed) - 1 <= segments <= size // min_length:
         limits = f"from {len(fixed) - 1:,} (one a record) to {max(size // min_length, 1):,}"
         raise DataError(f"this input can be cut into {limits} segments, not {segments:,}")
     kinds = min(len(kmers.counts), _KINDS)
-    block = max(_SMALLEST_BLOCK, size * kinds // _CELLS, min(size // 1000, 32))
+    block = max(_SMALLEST_BLOCK, size * kinds // _CELLS, min(size // _USUAL_BLOCKS, _USUAL_BLOCK))
     block = min(block, max(1, size // (4 * (segments or 1))))
     edges = np.union1d(fixed, np.arange(0, size, block))
-    require_memory(60 * len(edges) * kinds, "segmenting", "take fewer records")
+    require_memory(_BYTES_PER_CELL * len(edges) * kinds, "segmenting", "take fewer records")
     least = math.inf if segments else _least_gain(kmers, significance, seed)
-    for _ in range(_PASSES):
-        edges = _merged(edges, _tallies(kmers, edges), fixed, least, segments or 0, min_length)
-        edges = _moved(kmers, edges, fixed, min_length)
-    edges = _merged(edges, _tallies(kmers, edges), fixed, least, segments or 0, min_length)
-    return _describe(records, kmers, edges, fixed)
+    for turn in range(_PASSES + 1):
+        if turn:
+            edges = _moved(kmers, edges, _tallies(kmers, edges, threads), fixed, min_length)
+        counts = _tallies(kmers, edges, threads)
+        edges = _merged(edges, counts, fixed, least, segments or 0, min_length)
+    return _describe(records, kmers, edges, _tallies(kmers, edges, threads), fixed)
 
 
 def _kinds(kmers: KmerTrack) -> Array:
@@ -81,18 +88,22 @@ def _kinds(kmers: KmerTrack) -> Array:
     return np.append(np.arange(count).clip(max=_KINDS - 1), min(count, _KINDS))
 
 
-def _tallies(kmers: KmerTrack, edges: Array) -> Array:
+def _tally_step(shared: tuple[Array, Array, Array], start: int) -> tuple[slice, Array]:
+    """The rows that one step's positions fall in, and their counts there."""
+    numbers, kinds, edges = shared
+    end, width = min(start + _STEP, edges[-1]), kinds[-1] + 1
+    first, last = edges.searchsorted(start, "right") - 1, edges.searchsorted(end)
+    sizes = np.diff(edges[first : last + 1].clip(start, end))
+    cells = (np.arange(len(sizes)) * width).repeat(sizes) + kinds[numbers[start:end]]
+    return slice(first, last), np.bincount(cells, minlength=len(sizes) * width).reshape(-1, width)
+
+
+def _tallies(kmers: KmerTrack, edges: Array, threads: int | None = 1) -> Array:
     """A row of counts for each stretch between two edges."""
-    kinds = _kinds(kmers)
+    kinds, steps = _kinds(kmers), range(0, edges[-1], _STEP)
     counts = np.zeros((len(edges) - 1, kinds[-1] + 1))
-    for start in range(0, edges[-1], _STEP):
-        end = min(start + _STEP, edges[-1])
-        first, last = edges.searchsorted(start, "right") - 1, edges.searchsorted(end)
-        sizes, part = np.diff(edges[first : last + 1].clip(start, end)), counts[first:last]
-        cells = (
-            np.arange(0, part.size, part.shape[1]).repeat(sizes) + kinds[kmers.numbers[start:end]]
-        )
-        part += np.bincount(cells, minlength=part.size).reshape(part.shape)
+    for rows, part in run_tasks(_tally_step, (kmers.numbers, kinds, edges), steps, threads=threads):
+        counts[rows] += part
     return counts[:, :-1]
 
 
@@ -120,24 +131,22 @@ def _least_gain(kmers: KmerTrack, significance: float, seed: int) -> float:
 
     size, freedom = len(kmers.numbers), max(min(len(kmers.counts), _KINDS) - 1, 1)
     probe = min(max(size // 40, 1), _LARGEST_PROBE)
-    starts = np.linspace(0, size - 2 * probe, min(size // probe - 1, 1000)).astype(int)
+    starts = np.linspace(0, size - 2 * probe, min(size // probe - 1, _MOST_PROBES)).astype(int)
     pairs = kmers.numbers[starts[:, None] + np.arange(2 * probe)]
     shuffled = np.random.default_rng(seed).permuted(pairs, axis=1)
-    ratios = _unrest(kmers, pairs) / _unrest(kmers, shuffled) if len(starts) else np.ones(1)
+    ratios = _variation(kmers, pairs) / _variation(kmers, shuffled) if len(starts) else np.ones(1)
     # With a few of each k-mer in a stretch, the ratio runs up to a sixth above its chi-square.
     bar = (chdtri(freedom, significance / size) + freedom / 6) / 2
     return float(bar * max(1, ratios[0], ratios.mean()))
 
 
-def _unrest(kmers: KmerTrack, pairs: Array) -> Array:
-    """How much the halves of these rows differ: in all, and in the direction where it is most.
-
-    The fifth that differ most are left out, as they may lie across real changes.
-    """
+def _variation(kmers: KmerTrack, pairs: Array) -> Array:
+    """How much the halves of these rows differ: in all, and in the direction where it is most."""
     edges = np.arange(0, pairs.size + 1, pairs.shape[1] // 2)
+    # Anscombe's root gives every count about the same variance.
     roots = np.sqrt(_tallies(replace(kmers, numbers=pairs.ravel()), edges) + 0.375)
     steps = roots[::2] - roots[1::2]
-    calm = steps[np.argsort((steps**2).sum(axis=1))[: math.ceil(0.8 * len(steps))]]
+    calm = steps[np.argsort((steps**2).sum(axis=1))[: math.ceil(_CALM * len(steps))]]
     variances = np.linalg.eigvalsh(calm.T @ calm)
     return np.array([variances.sum() + 1, variances[-1] + 1])
 
@@ -163,9 +172,9 @@ def _merged(
     return edges
 
 
-def _moved(kmers: KmerTrack, edges: Array, fixed: Array, shortest: int) -> Array:
+def _moved(kmers: KmerTrack, edges: Array, counts: Array, fixed: Array, shortest: int) -> Array:
     """Each cut at the position where the compositions on its two sides fit best."""
-    counts, kinds, edges = _tallies(kmers, edges), _kinds(kmers), edges.copy()
+    kinds, edges = _kinds(kmers), edges.copy()
     logs = np.log((counts + 0.5) / (counts + 0.5).sum(axis=1, keepdims=True))
     for k in np.flatnonzero(~np.isin(edges, fixed)).tolist():
         low = max(edges[k - 1] + shortest, edges[k] - _STEP)
@@ -176,8 +185,9 @@ def _moved(kmers: KmerTrack, edges: Array, fixed: Array, shortest: int) -> Array
     return edges
 
 
-def _describe(records: SequenceSet, kmers: KmerTrack, edges: Array, fixed: Array) -> Segments:
-    counts = _tallies(kmers, edges)
+def _describe(
+    records: SequenceSet, kmers: KmerTrack, edges: Array, counts: Array, fixed: Array
+) -> Segments:
     scores = np.where(np.isin(edges[:-1], fixed), 0, np.append(0, _gains(counts)) / math.log(2))
     columns = {"score": scores.round(2)}
     if records.alphabet == DNA:
@@ -190,5 +200,6 @@ def _describe(records: SequenceSet, kmers: KmerTrack, edges: Array, fixed: Array
     telling = enriched_kmers(rows, held, counts[rows, held], expected, len(counts), kmers.spelled)
     where = on_records(records, edges[:-1], edges[1:])
     found = regions_on(records, where, **columns, words=telling)
-    found = found.with_columns(**line_columns(records, found))
-    return Segments(found.columns, found.aside, sequences=records)
+    return Segments(
+        {**found.columns, **line_columns(records, found)}, found.aside, sequences=records
+    )

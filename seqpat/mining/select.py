@@ -1,23 +1,29 @@
 """Pick records and clean them, keeping account of each one that is dropped."""
 
+import os
 import re
+from collections import Counter
 from collections.abc import Iterable
 from fnmatch import translate
 
 import numpy as np
 
-from seqpat.compute import log
+from seqpat.compute import log, public_call
 from seqpat.core import Alphabet, Array, SequenceLike, SequenceSet, Table
-from seqpat.core.options import at_least
+from seqpat.core.options import as_share, at_least
+from seqpat.core.previews import counted
 from seqpat.errors import DataError, OptionError
 from seqpat.io import as_sets
+from seqpat.io.files import read_text
 from seqpat.io.labels import some
+from seqpat.mining.duplicates import first_copies
 
 
+@public_call
 def select(
     sequences: SequenceLike,
     *,
-    names: Iterable[str] | None = None,
+    names: Iterable[str | os.PathLike[str]] | os.PathLike[str] | None = None,
     header: str | None = None,
     min_length: int | None = None,
     max_length: int | None = None,
@@ -29,8 +35,8 @@ def select(
 ) -> tuple[SequenceSet, Table]:
     """The records that are kept, in input order, and the `name` and `reason` of the others.
 
-    The options act in the order above. Names may hold the wildcards `*` and `?`; `header` is a
-    regular expression that is sought in the whole header.
+    The options act in the order above. Names may hold the wildcards `*` and `?`, and a `Path`
+    lists them, one a line. `header` is a regular expression that is sought in the whole header.
 
     >>> kept, dropped = select({"x": "ACGT", "y": "acgt", "z": "AC"}, min_length=3, unique=True)
     >>> kept.names, dropped["reason"].tolist()
@@ -38,8 +44,7 @@ def select(
     """
     at_least(0, min_length=min_length, sample=sample)
     at_least(min_length or 0, max_length=max_length)
-    if max_unknown is not None and not 0 <= max_unknown <= 1:
-        raise OptionError(f"`max_unknown` is a share from 0 to 1, not {max_unknown}")
+    most_unknown = None if max_unknown is None else as_share(max_unknown=max_unknown)
     (records,) = as_sets(sequences, alphabet=alphabet, many=True)
     plain, reasons = records.without_gaps(), np.full(len(records), "", object)
     kept, originals = np.ones(len(records), bool), np.full(len(records), "", object)
@@ -48,26 +53,35 @@ def select(
         reasons[kept & which], kept[which] = reason, False
 
     if names is not None:
-        drop("name", ~_named(records, [names] if isinstance(names, str) else list(names)))
+        drop(
+            "name",
+            ~_named(records, _listed([names] if isinstance(names, str | os.PathLike) else names)),
+        )
     if header is not None:
         drop("header", ~_matching(records, header))
     drop("too short", plain.lengths < (min_length or 0))
     drop("too long", plain.lengths > (np.inf if max_length is None else max_length))
-    if max_unknown is not None:
-        drop(
-            "unknowns",
-            (plain.lengths - plain.definite_lengths) / plain.lengths.clip(1) > max_unknown,
-        )
+    if most_unknown is not None:
+        unknown = (plain.lengths - plain.definite_lengths) / plain.lengths.clip(1)
+        drop("unknowns", unknown > most_unknown)
     if unique:
-        rows, seen, firsts = plain.content_keys(), dict[bytes, int](), np.arange(len(records))
-        firsts[kept] = [seen.setdefault(rows[k], k) for k in np.flatnonzero(kept).tolist()]
+        keys, rows, firsts = plain.content_keys(), np.flatnonzero(kept), np.arange(len(records))
+        firsts[rows] = rows[first_copies([keys[k] for k in rows.tolist()])]
         drop("duplicate", copies := firsts != np.arange(len(records)))
         originals[copies] = records.name_array[firsts[copies]]
     if sample is not None:
         left_out = np.random.default_rng(seed).permutation(np.flatnonzero(kept))[sample:]
         drop("not sampled", np.isin(np.arange(len(records)), left_out))
+    tally = ", ".join(f"{count:,} {why}" for why, count in Counter(reasons[~kept]).items())
+    sizes = f"{kept.sum():,}", counted(len(records), "record")
+    log.info("kept %s of %s%s", *sizes, tally and f"; dropped: {tally}")
     dropped = Table({"name": records.name_array, "reason": reasons, "duplicate_of": originals})
     return records if kept.all() else records.select(np.flatnonzero(kept)), dropped[~kept]
+
+
+def _listed(names: Iterable[str | os.PathLike[str]]) -> list[str]:
+    lines = (read_text(n).split("\n") if isinstance(n, os.PathLike) else [n] for n in names)
+    return [name for part in lines for name in map(str.strip, part) if name]
 
 
 def _named(records: SequenceSet, wanted: list[str]) -> Array:

@@ -41,9 +41,9 @@ def clusters(
         return canvas.blank("no records")
     heading = f"{counted(len(np.unique(result['cluster'])), 'cluster')}: {result.method}"
     if result.features is not None:
-        table = result.features.select(_records(result))
         labels = [f"cluster {k}" for k in result["cluster"].tolist()]
-        return features(table, ax, labels=labels, title=canvas.heading(heading), size=size, dpi=dpi)
+        title = canvas.heading(heading)
+        return features(result.features, ax, labels=labels, title=title, size=size, dpi=dpi)
     if result.distances is not None:
         return _draw_distances(canvas, heading, result, result.distances)
     left, right = split(canvas.area((7, 3), heading), widths=(1, 1))
@@ -52,18 +52,13 @@ def clusters(
     return left
 
 
-def _records(found: Clustering) -> Array:
-    """Where each row is in the tree, the distances and the features, which a slice keeps whole."""
-    return found.get("record", np.arange(len(found)))
-
-
 def _colours(groups: Array) -> Array:
     return np.asarray(np.array(GROUP_COLOURS)[groups % len(GROUP_COLOURS)])
 
 
 def _draw_distances(canvas: Canvas, heading: str, found: Clustering, distances: Array) -> Axes:
     """The records in the order of their tree, or else by cluster and silhouette."""
-    records, tree = _records(found), found.tree if len(found) > 1 else None
+    tree = found.tree if len(found) > 1 else None
     side = min(3.2 + 0.06 * len(found), 8) if len(found) <= MOST_NAMED else 5.5
     depth = 0.01 if tree is None else side / 4
     area = canvas.area((depth + side + _NAMES_AND_BAR, side + 0.5), heading)
@@ -74,12 +69,12 @@ def _draw_distances(canvas: Canvas, heading: str, found: Clustering, distances: 
     else:
         from scipy.cluster.hierarchy import leaves_list
 
-        order = np.argsort(np.argsort(leaves_list(tree))[records])
-        _draw_tree(left, tree, records[order], found["cluster"][order])
+        order = leaves_list(tree)
+        _draw_tree(left, tree, order, found["cluster"][order])
     colours = to_rgba_array(_colours(found["cluster"][order]))
     strip.imshow(colours[:, None], aspect="auto", interpolation="nearest")
     strip.set_axis_off()
-    heatmap(distances[np.ix_(records[order], records[order])], label="distance", ax=main)
+    heatmap(distances[np.ix_(order, order)], label="distance", ax=main)
     main.set(xticks=[], yticks=[], xlabel="", ylabel="")
     if len(found) <= MOST_NAMED:
         names = [shorten(name, 24) for name in found["name"][order].tolist()]
@@ -92,24 +87,20 @@ def _draw_distances(canvas: Canvas, heading: str, found: Clustering, distances: 
 
 
 def _draw_tree(ax: Axes, tree: Array, leaves: Array, groups: Array) -> None:
-    """The part of the tree that joins these leaves, listed from the top, with its root at the left.
+    """The tree with these leaves from the top, and its root at the left.
 
-    SciPy's `dendrogram` cannot leave out leaves, and recurses once for each level of the tree.
+    SciPy's `dendrogram` recurses once for each level of the tree.
     """
     pairs = zip(leaves.tolist(), groups.tolist(), strict=True)
     nodes = {leaf: _Node(place, 0, group) for place, (leaf, group) in enumerate(pairs)}
     lines, inks = [], []
     for number, (left, right, height, _) in enumerate(tree.tolist(), len(tree) + 1):
-        children = [nodes.pop(child) for child in (int(left), int(right)) if child in nodes]
-        if len(children) == 2:
-            a, b = children
-            group = a.cluster if a.cluster == b.cluster else None
-            xs, ys = (a.height, height, height, b.height), (a.place, a.place, b.place, b.place)
-            lines.append(np.column_stack([xs, ys]))
-            inks.append(MUTED if group is None else GROUP_COLOURS[group % len(GROUP_COLOURS)])
-            nodes[number] = _Node((a.place + b.place) / 2, height, group)
-        elif children:
-            nodes[number] = children[0]
+        a, b = nodes.pop(int(left)), nodes.pop(int(right))
+        group = a.cluster if a.cluster == b.cluster else None
+        xs, ys = (a.height, height, height, b.height), (a.place, a.place, b.place, b.place)
+        lines.append(np.column_stack([xs, ys]))
+        inks.append(MUTED if group is None else GROUP_COLOURS[group % len(GROUP_COLOURS)])
+        nodes[number] = _Node((a.place + b.place) / 2, height, group)
     ax.add_collection(LineCollection(lines, colors=inks, lw=1 if len(leaves) < 200 else 0.4))
     (root,) = nodes.values()
     ax.set(xlim=(1.03 * root.height or 1, 0), ylim=(len(leaves) - 0.5, -0.5))
@@ -135,7 +126,7 @@ def _draw_sizes(ax: Axes, found: Clustering) -> None:
 
 
 def _draw_identities(ax: Axes, found: Clustering) -> None:
-    members = 100 * found["identity"][found["leader"] != _records(found)]
+    members = 100 * found["identity"][found["leader"] != found["record"]]
     if not len(members):
         say(ax, "every record is a representative")
         return

@@ -15,7 +15,7 @@ _NAMED = 15  # as many bars as can be named in the figure's height
 
 def _scatter(ax: Axes, found: Outliers) -> None:
     by_length = "length" in found and np.ptp(found["length"]) > 0
-    across = found["length"] if by_length else np.arange(len(found)) + 1
+    across = found["length"] if by_length else found["record"] + 1
     for rows, colour in ((~found["outlier"], BLUE), (found["outlier"], RED)):
         points = ax.scatter(across[rows], found["score"][rows], marker_area(len(found)), colour)
         points.set(alpha=0.8, linewidth=0, rasterized=len(found) > MOST_SHAPES)

@@ -9,21 +9,21 @@ from benchmarks.datasets import DATA
 from seqpat import CHAIN8, DNA, PROTEIN, DataError, OptionError
 from seqpat.io.findings import format_clstr, format_newick
 from seqpat.mining import cluster
-from seqpat.mining.clustering import greedy as centroids
-from seqpat.mining.clustering import partitions
+from seqpat.mining.clustering import greedy, partitions
 from tests.mining import naive
+
+pytestmark = pytest.mark.kernel
 
 
 def partition(found):
     return dict(zip(found["name"], found["representative"], strict=True))
 
 
-@pytest.mark.kernel
 @pytest.mark.parametrize(
     ("alphabet", "identity"), [(DNA, 0.97), (DNA, 0.8), (PROTEIN, 0.9), (PROTEIN, 0.6)]
 )
 def test_members_are_verified_and_joins_are_not_missed(alphabet, identity, rng, monkeypatch):
-    monkeypatch.setattr(centroids, "_BATCH", 32)
+    monkeypatch.setattr(greedy, "_BATCH", 32)
     lengths = [*rng.integers(30, 700, 20), *[300] * 20]
     records = naive.families(alphabet, rng, lengths=lengths, rate=1.2 * (1 - identity))
     found = cluster(records, identity=identity, strand="forward")
@@ -145,3 +145,33 @@ def test_the_unit_of_a_column_does_not_matter(rng):
 def test_refusals(options, error, words):
     with pytest.raises(error, match=words):
         cluster(["ACGTA", "ACGTA", "GGGGC"], **options)
+
+
+def test_any_rows_have_their_own_tree_distances_and_agreement():
+    from scipy.cluster.hierarchy import cophenet, is_valid_linkage
+    from scipy.spatial.distance import squareform
+
+    whole = cluster(DATA / "globins.fa", clusters=3, method="average", labels=list("aabbccc"))
+    rows = [5, 0, 2, 0, 1]
+    part, cells = whole[rows], np.ix_(rows, rows)
+    assert is_valid_linkage(part.tree)
+    assert (squareform(cophenet(part.tree)) == squareform(cophenet(whole.tree))[cells]).all()
+    assert (part.distances == whole.distances[cells]).all()
+    assert whole.agreement["purity"] < part.agreement["purity"] == 1
+    by_means = cluster(DATA / "globins.fa", clusters=3, method="kmeans")[rows]
+    assert list(by_means.features.names) == by_means["name"].tolist()
+
+
+def test_files_of_a_slice_hold_its_rows():
+    found = cluster({"b": "ACGTTGCAAC", "c": "GGGG", "a": "ACGTTGCAACG"}, identity=0.9)
+    files = dict(found[[2, 0]].contents(["fasta", "clstr"]))
+    assert files["fasta"].names == ("a",)
+    assert "".join(files["clstr"]) == ">Cluster 0\n0\t11nt, >a... *\n1\t10nt, >b... at +/100.00%\n"
+
+
+def test_weights_choose_the_columns_that_decide(rng):
+    halves = np.column_stack([np.arange(40) // 20, np.arange(40) % 2])
+    rows = halves + rng.normal(0, 0.02, halves.shape)
+    for method, (kept, muted) in zip(("kmeans", "average"), [(0, "x2"), (1, "x1")], strict=True):
+        found = cluster(rows, clusters=2, method=method, weight={muted: 0}, labels=halves[:, kept])
+        assert found.agreement["purity"] == 1

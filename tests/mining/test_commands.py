@@ -1,4 +1,6 @@
+import re
 import runpy
+import sys
 from collections import Counter
 from pathlib import Path
 
@@ -52,6 +54,7 @@ def test_a_sample_follows_its_seed():
     assert len(first) == 9
 
 
+@pytest.mark.kernel
 def test_features_are_the_naive_counts(rng):
     records = naive.as_set([rng.choice([0, 1, 2, 3, 14], n) for n in (200, 0, 50)])
     table = features(records, word=3, counts=True)
@@ -108,23 +111,48 @@ def test_figures(cli, words, shown):
     assert shown in Path("a.svg").read_text()
 
 
+ODD = {
+    "letter": ">a\nA\n",
+    "empty": ">a\n\n",
+    "unknown": ">a\nNNNN\n>b\nNN\n",
+    "copies": ">a\nACGTACGTAC\n" * 8,
+    "mixed": MIXED + ">f\n",
+}
+
+
 @pytest.mark.parametrize(
-    "command",
+    ("command", "answered", "reason"),
     [
-        *("features --pca 2", "cluster", "cluster --identity 0.9", "cluster --method kmeans"),
-        *("outliers", "deviations", "segment", "discover --effort 0.01", "associate"),
+        ("features --pca 2", "copies mixed", "no record holds a word"),
+        ("cluster", "letter empty unknown copies mixed", ""),
+        ("cluster --identity 0.9", "letter empty unknown copies mixed", ""),
+        ("cluster --method kmeans", "copies mixed", "no record holds a word"),
+        ("outliers", "copies mixed", "a norm needs"),
+        ("deviations", "copies", "nothing to mine|a norm needs"),
+        ("segment", "letter copies mixed", "nothing to mine"),
+        ("discover --effort 0.01", "copies mixed", "nothing to mine|narrowest motif"),
+        ("associate", "letter copies mixed", "nothing to mine"),
     ],
 )
-def test_odd_input_gets_an_answer_or_a_reason(command, file):
-    from click.testing import CliRunner
+def test_odd_input_gets_an_answer_or_a_reason(command, answered, reason, cli, file):
+    for kind, text in ODD.items():
+        if kind in answered.split():
+            assert "\t" in cli(*command.split(), file(text)).stdout
+        else:
+            assert re.search(reason, cli(*command.split(), file(text), code=1).stderr), kind
 
-    from seqpat.cli import main
 
-    for text in (">a\nA\n", ">a\n\n", ">a\nNNNN\n>b\nNN\n", ">a\nACGTACGTAC\n" * 8, MIXED + ">f\n"):
-        result = CliRunner().invoke(main, [*command.split(), str(file(text))])
-        assert result.exit_code in (0, 1)
-        assert "internal error" not in result.stderr, text
-        assert result.stdout or result.exit_code
+def test_features_are_the_same_in_parts_and_keep_their_labels(monkeypatch):
+    records = seqpat.read(PROTEINS)
+    whole = features(records, word=2, threads=1)
+    monkeypatch.setattr(sys.modules[features.__module__], "_LEAST_TASK", 1)
+    parts = features(records, word=2, labels=range(100), threads=7)
+    assert (parts.columns, parts.values.tolist()) == (whole.columns, whole.values.tolist())
+    assert features(parts, pca=2)[[7, 3]].notes["label"] == ("7", "3")
+
+
+def test_a_share_of_unknowns_may_be_a_percentage():
+    assert select(["ACGN", "ACNN"], max_unknown=25)[1]["reason"].tolist() == ["unknowns"]
 
 
 def test_the_example_runs(tmp_path, monkeypatch, capsys):

@@ -53,7 +53,9 @@ def test_sites_on_both_strands_and_in_copies(rng):
 @pytest.mark.parametrize("alphabet", [PROTEIN, naive.events(70)])
 def test_other_alphabets(alphabet, rng):
     motif, records, _ = naive.planted(rng, length=70, width=6, changes=1, alphabet=alphabet)
-    assert discover(records, effort=0.1)["consensus"].tolist() == [motif]
+    found = discover(records, effort=0.1)
+    assert found["consensus"].tolist() == [motif]
+    assert len(set(seqpat.find(found.motifs, records)["name"])) > len(records) / 2
 
 
 def test_composition_and_copies_are_no_motif(rng):

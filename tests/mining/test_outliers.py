@@ -7,6 +7,8 @@ from seqpat.stats.fdr import q_values
 from seqpat.stats.tails import tail_chances
 from tests.mining import naive
 
+pytestmark = pytest.mark.kernel
+
 
 def contigs(rng, count, shares=None):
     lengths = np.exp(rng.uniform(5, 8, count)).astype(int)
@@ -29,8 +31,8 @@ def test_tail_chances_are_calibrated_past_the_reference(clean, rng):
 
 
 def test_contaminants_are_flagged_and_scores_do_not_follow_length(rng):
-    strangers = [rng.choice(4, 1200, p=[0.35, 0.15, 0.15, 0.35]) for _ in range(6)]
-    found = outliers(naive.as_set(contigs(rng, 150) + strangers))
+    contaminants = [rng.choice(4, 1200, p=[0.35, 0.15, 0.15, 0.35]) for _ in range(6)]
+    found = outliers(naive.as_set(contigs(rng, 150) + contaminants))
     assert np.flatnonzero(found["outlier"]).tolist() == list(range(150, 156))
     assert abs(np.corrcoef(found["score"][:150], np.log(found["length"][:150]))[0, 1]) < 0.25
     assert not set(found["words"][-1]) - set("AT, ")

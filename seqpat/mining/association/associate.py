@@ -4,19 +4,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from seqpat.compute import log
+from seqpat.compute import log, public_call
 from seqpat.core import DNA, PROTEIN, Alphabet, Array, SequenceLike, SequenceSet, Table
-from seqpat.core.options import at_least, refuse, require_probability
+from seqpat.core.options import at_least, one_of, refuse, require_probability
 from seqpat.errors import DataError, OptionError
+from seqpat.io.inputs import LabelsLike, as_sets, as_text_labels
 from seqpat.kmers import kmer_length, kmer_track, longest_kmer
 from seqpat.mining.association.baskets import Baskets
-from seqpat.mining.association.cooccurrence import Pairs, followers
-from seqpat.mining.records import Labels, as_labels, as_sequences, collision_of
+from seqpat.mining.association.cooccurrence import Cooccurrences, followers
+from seqpat.mining.composition import perplexity, require_definite
 from seqpat.stats.fdr import q_values
+from seqpat.stats.tails import LEAST_P_VALUE
 
-KINDS = ("together", "follows", "label")
 _MOST_KMERS = {"together": 4096, "follows": 4096, "label": 1 << 16}
-_CELLS = 1 << 26
+"""For each kind of link. Pairs of them, and records by them, must fit a table."""
+_CELLS, _FEWEST_KMERS = 1 << 26, 64
+_TESTED_A_LISTED, _FEWEST_TESTED = 20, 50_000  # exact tails are slow, so not every pair gets one
 _USUAL_KINDS = 8000
 """By default k is at most 6 for DNA and 3 for proteins, so that pairs of k-mers fit a table."""
 _HITS_A_RECORD = 1 / 4
@@ -32,11 +35,12 @@ class Associations(Table):
     figure = "associations"
 
 
+@public_call
 def associate(
     sequences: SequenceLike,
     *,
     by: str | None = None,
-    labels: Labels | None = None,
+    labels: LabelsLike | None = None,
     word: int | None = None,
     within: int | None = None,
     window: int | None = None,
@@ -44,6 +48,7 @@ def associate(
     fdr: float = 0.05,
     top: int = 1000,
     alphabet: Alphabet | str | None = None,
+    threads: int | None = None,
 ) -> Associations:
     """The significant links, strongest first: `a`, `b`, `count`, `expected`, `support`,
     `confidence`, `lift`, `p_value` and `q_value`. With labels, `b` is the label.
@@ -53,36 +58,35 @@ def associate(
     """
     require_probability(fdr=fdr)
     at_least(1, within=within, window=window, min_count=min_count, top=top)
-    records = as_sequences(sequences, alphabet, many=True).without_gaps()
+    records = as_sets(sequences, alphabet=alphabet, many=True)[0].without_gaps()
+    require_definite(records)
     in_order = within is not None or (len(records) == 1 and window is None)
     by = by or ("label" if labels is not None else "follows" if in_order else "together")
-    if by not in KINDS:
-        raise OptionError(f"`by` is one of {', '.join(KINDS)}, not {by!r}")
+    one_of(_MOST_KMERS, by=by)
     if (by == "label") != (labels is not None):
-        raise OptionError("labels and `by='label'` go together")
+        raise OptionError("`labels` and `by='label'` go together")
     refuse("goes with `by='follows'`", within=None if by == "follows" else within)
     refuse("goes with `by='together'`", window=None if by == "together" else window)
-    known = None if labels is None else as_labels(labels, records)
+    known = None if labels is None else as_text_labels(labels, records)
     if known is not None:
         records, known = records.select(np.flatnonzero(known != "")), known[known != ""]
     records = records if window is None else _in_windows(records, window)
     if by != "follows" and len(records) < 2:
-        raise DataError("one record is one basket; cut it with `window`, or use `by='follows'`")
+        raise DataError("one record is one basket", "cut it with `window`, or use `by='follows'`")
     kmers = kmer_track(records, word or _usual_k(records, by))
     frequent = int(np.count_nonzero(kmers.counts >= min_count))
-    size = min(
-        frequent, _MOST_KMERS[by], frequent if by == "follows" else max(_CELLS // len(records), 64)
-    )
+    fitting = frequent if by == "follows" else max(_CELLS // len(records), _FEWEST_KMERS)
+    size = min(frequent, _MOST_KMERS[by], fitting)
     if size < frequent:
         log.warning("only the commonest %s of %s words were tested", f"{size:,}", f"{frequent:,}")
     classes = None
     if by == "follows":
-        pairs = followers(records, kmers, max(size, 1), within or 1)
+        pairs = followers(records, kmers, max(size, 1), within or 1, threads)
     elif known is None:
-        pairs = Baskets.of(records, kmers, max(size, 1)).together()
+        pairs = Baskets.of(records, kmers, max(size, 1), threads).together()
     else:
         classes, numbers = np.unique(known, return_inverse=True)
-        pairs = Baskets.of(records, kmers, max(size, 1)).with_labels(numbers)
+        pairs = Baskets.of(records, kmers, max(size, 1), threads).with_labels(numbers)
     a, b, columns = _significant(pairs, min_count, fdr, top)
     seconds = kmers.spelled(b) if classes is None else classes[b]
     return Associations(
@@ -98,7 +102,7 @@ def _usual_k(records: SequenceSet, by: str) -> int:
         return 1
     longest = longest_kmer(records.alphabet, _USUAL_KINDS, most=_USUAL_KINDS.bit_length())
     typical = max(float(np.median(records.lengths)), 1)
-    rare = kmer_length(typical, collision_of(records), _HITS_A_RECORD)
+    rare = kmer_length(typical, 1 / perplexity(records), _HITS_A_RECORD)
     return max(1, longest // 2) if by == "follows" else min(rare, longest)
 
 
@@ -111,17 +115,15 @@ def _in_windows(records: SequenceSet, window: int) -> SequenceSet:
 
 
 def _significant(
-    pairs: Pairs, min_count: int, fdr: float, top: int
+    pairs: Cooccurrences, min_count: int, fdr: float, top: int
 ) -> tuple[Array, Array, dict[str, Array]]:
-    """Exact tails are slow, so only the pairs with the largest excess get one."""
+    """The a, b and columns of the links, of which only those in the largest excess are tested."""
     a, b = np.nonzero(pairs.tested & (pairs.count >= min_count) & (pairs.count > pairs.expected))
-    count, expected = (
-        pairs.count[a, b].astype(float),
-        pairs.expected[a, b].astype(float).clip(1e-12),
-    )
+    count = pairs.count[a, b].astype(float)
+    expected = pairs.expected[a, b].astype(float).clip(1e-12)
     excess = count * np.log(count / expected) - count + expected
-    best = np.argsort(-excess, kind="stable")[: max(20 * top, 50_000)]
-    p_values = pairs.chance(a[best], b[best]).clip(1e-300, 1)
+    best = np.argsort(-excess, kind="stable")[: max(_TESTED_A_LISTED * top, _FEWEST_TESTED)]
+    p_values = pairs.chance(a[best], b[best]).clip(LEAST_P_VALUE, 1)
     q = q_values(p_values, int(pairs.tested.sum()))
     rows = np.argsort(p_values, kind="stable")[: np.count_nonzero(q <= fdr)]
     if len(rows) > top:

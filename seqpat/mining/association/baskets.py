@@ -11,11 +11,12 @@ from functools import partial
 
 import numpy as np
 
+from seqpat.compute import run_tasks, split_by_cost
 from seqpat.core import Array, SequenceSet
 from seqpat.kmers import KmerTrack
-from seqpat.mining.association.cooccurrence import Pairs, occurrences
+from seqpat.mining.association.cooccurrence import Cooccurrences, occurrences
 
-_FITS = 12
+_FITS = 12  # the most steps of Newton's method
 _BLOCK = 1 << 17  # cells that stay in the cache
 
 
@@ -30,27 +31,32 @@ class Baskets:
     """Of each definite symbol."""
 
     @classmethod
-    def of(cls, records: SequenceSet, kmers: KmerTrack, size: int) -> "Baskets":
+    def of(
+        cls, records: SequenceSet, kmers: KmerTrack, size: int, threads: int | None
+    ) -> "Baskets":
         held, chances = np.zeros((2, size, len(records)), np.float32)
         _, owners, numbers = occurrences(records, kmers, size)
         held[numbers, owners] = 1
         letters = kmers.letters(np.arange(size))
         used, letters = np.unique(letters, return_inverse=True)
         symbols = _symbol_counts(records, used) if kmers.k > 1 else None
-        step = max(1, _BLOCK // len(records))
-        for rows in (slice(k, k + step) for k in range(0, size, step)):
-            exposure = _exposure(records.lengths, symbols, letters.reshape(size, -1)[rows])
-            chances[rows] = _fitted(exposure, held[rows].sum(axis=1, keepdims=True))
+
+        def fit(letters: Array, rows: slice) -> Array:
+            exposure = _exposure(records.lengths, symbols, letters[rows])
+            return _fitted(exposure, held[rows].sum(axis=1, keepdims=True))
+
+        blocks = split_by_cost(np.ones(size), max(1, _BLOCK // len(records)))
+        fits = run_tasks(fit, letters.reshape(size, -1), blocks, threads=threads)
+        for rows, fitted in zip(blocks, fits, strict=True):
+            chances[rows] = fitted
         return cls(kmers, held.T, chances.T, records.counts / len(records.codes))
 
-    def together(self) -> Pairs:
+    def together(self) -> Cooccurrences:
         """Each pair once. K-mers that overlap by more than half are one longer one, and no pair."""
         count, totals = self.held.T @ self.held, self.held.sum(axis=0, dtype=float)
         plain = np.outer(totals, totals / len(self.held)).astype(np.float32)
-        expected, tested = (
-            np.maximum(self.chances.T @ self.chances, plain),
-            np.ones(count.shape, bool),
-        )
+        expected = np.maximum(self.chances.T @ self.chances, plain)
+        tested = np.ones(count.shape, bool)
         letters, keys = self.kmers.letters(np.arange(len(totals))), self.kmers.keys[: len(totals)]
         base, length = self.kmers.alphabet.definite, self.kmers.k
         for overlap in range(1, length):
@@ -68,7 +74,7 @@ class Baskets:
         ranks = np.argsort(np.argsort(totals, kind="stable"))
         return self._pairs(count, expected, tested & (ranks[:, None] < ranks), totals)
 
-    def with_labels(self, labels: Array) -> Pairs:
+    def with_labels(self, labels: Array) -> Cooccurrences:
         """For labels that are numbered from 0."""
         from scipy.sparse import csr_array
 
@@ -78,10 +84,12 @@ class Baskets:
         expected = np.maximum((members @ self.chances).T, plain)
         return self._pairs(count, expected, np.ones(count.shape, bool), sizes)
 
-    def _pairs(self, count: Array, expected: Array, tested: Array, b_counts: Array) -> Pairs:
+    def _pairs(
+        self, count: Array, expected: Array, tested: Array, b_counts: Array
+    ) -> Cooccurrences:
         totals = self.held.sum(axis=0, dtype=float), b_counts
         chance = partial(_fisher, count, expected, totals)
-        return Pairs(count, count, expected, tested, *totals, len(self.held), chance)
+        return Cooccurrences(count, count, expected, tested, *totals, len(self.held), chance)
 
 
 def _fisher(
@@ -109,12 +117,9 @@ def _exposure(lengths: Array, symbols: Array | None, letters: Array) -> Array:
     exposure = np.tile((lengths - length + 1).clip(0).astype(np.float32), (count, 1))
     if symbols is not None:
         for k in range(length):
-            taken = (letters[:, :k] == letters[:, k, None]).sum(
-                axis=1, keepdims=True, dtype=np.float32
-            )
-            exposure *= (symbols[letters[:, k]] - taken).clip(0) / (lengths - k).clip(1).astype(
-                np.float32
-            )
+            taken = (letters[:, :k] == letters[:, k, None]).sum(axis=1, dtype=np.float32)
+            left = (lengths - k).clip(1).astype(np.float32)
+            exposure *= (symbols[letters[:, k]] - taken[:, None]).clip(0) / left
     return exposure
 
 

@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seqpat.compute import tracked
+from seqpat.compute import run_tasks
 from seqpat.core import Array, SequenceSet
 from seqpat.errors import OptionError
 from seqpat.kmers import KmerTrack
 
-FARTHEST = 1000
+_FARTHEST = 1000  # each gap costs a pass over the input
 
 
-class Pairs(NamedTuple):
+class Cooccurrences(NamedTuple):
     """Tables with a row for each a and a column for each b."""
 
     count: Array  # type: ignore[assignment]
@@ -36,7 +36,9 @@ def occurrences(records: SequenceSet, kmers: KmerTrack, size: int) -> tuple[Arra
     return places, owners, kmers.numbers[places].astype(np.int64)
 
 
-def followers(records: SequenceSet, kmers: KmerTrack, size: int, within: int) -> Pairs:
+def followers(
+    records: SequenceSet, kmers: KmerTrack, size: int, within: int, threads: int | None
+) -> Cooccurrences:
     """How often b starts in the `within` positions after the end of a.
 
     Chance is each record's k-mers in random order. A run of one letter would count at every gap, so
@@ -45,8 +47,8 @@ def followers(records: SequenceSet, kmers: KmerTrack, size: int, within: int) ->
     from scipy.sparse import csr_array
     from scipy.special import betainc
 
-    if within > FARTHEST:
-        raise OptionError(f"`within` is at most {FARTHEST:,}; for longer reaches see `window`")
+    if within > _FARTHEST:
+        raise OptionError(f"`within` is at most {_FARTHEST:,}", "for longer reaches see `window`")
     places, owners, numbers = occurrences(records, kmers, size)
     order, earlier = np.argsort(numbers, kind="stable"), np.full(len(places), -(1 << 40))
     repeats = np.flatnonzero(np.diff(numbers[order]) == 0)
@@ -56,13 +58,18 @@ def followers(records: SequenceSet, kmers: KmerTrack, size: int, within: int) ->
     places, owners, numbers, earlier = (v[fresh] for v in (places, owners, numbers, earlier))
     index = np.full(len(records.codes) + within + kmers.k, -1)
     index[places] = np.arange(len(places))
-    count, followed = np.zeros((2, size * size), np.int64)
-    for gap in tracked(range(within), within, "counting"):
+
+    def cells_at(_: None, gap: int) -> tuple[Array, Array]:
+        """The pairs at this gap, and those in which b is the first of its kind after a."""
         later = index[places + kmers.k + gap]
         firsts = np.flatnonzero((later >= 0) & (owners[later] == owners))
         cells = numbers[firsts] * size + numbers[later[firsts]]
+        return cells, cells[earlier[later[firsts]] < places[firsts] + kmers.k]
+
+    count, followed = np.zeros((2, size * size), np.int64)
+    for cells, new in run_tasks(cells_at, None, range(within), threads=threads, label="counting"):
         np.add.at(count, cells, 1)
-        np.add.at(followed, cells[earlier[later[firsts]] < places[firsts] + kmers.k], 1)
+        np.add.at(followed, new, 1)
     room = (records.lengths - 2 * kmers.k + 1).clip(1)
     gaps = np.minimum(room, within)
     rates = gaps * (2 * room - gaps + 1) / (2 * room * (room + 1.0))
@@ -76,4 +83,4 @@ def followers(records: SequenceSet, kmers: KmerTrack, size: int, within: int) ->
         return np.asarray(betainc(hits, trials - hits + 1, (expected[a, b] / trials).clip(0, 1)))
 
     tables = count, followed.reshape(size, size), expected, np.ones((size, size), bool)
-    return Pairs(*tables, totals, totals * within, float(kmers.counts.sum()), chance)
+    return Cooccurrences(*tables, totals, totals * within, float(kmers.counts.sum()), chance)

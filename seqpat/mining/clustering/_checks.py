@@ -1,6 +1,6 @@
 """Kernels that take a close look at a pair, to spare it an alignment that would fail."""
 
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from seqpat.compute.simd import at, bits, lanes, load, put, trailing_zeros
 from seqpat.core import Array
 from seqpat.kmers import Coder
 from seqpat.kmers.rolling import bucket_of, is_whole, moved_to, roll, window_at
+from seqpat.mining.clustering.prefilter import MOST_CANDIDATES, CandidatePairs
 
 PADDING = 64
 """Codes past the last record, which `_slide` may load."""
@@ -19,6 +20,35 @@ PROBE = 12
 _NO_ANCHOR = 1 << 40
 _DISTANT, MISALIGNED = 1, 2
 """Why a candidate is struck out: by a count of edits, or by its alignment."""
+
+_Span = tuple[int, int]
+
+
+class RoundQueries(NamedTuple):
+    """Columns with a row for each query."""
+
+    edges: Array
+    """Where its candidates start; and one more, where the last end."""
+    by_edits: Array
+    limits: Array
+    """The most edits if it goes `by_edits`, and otherwise the least estimated identity."""
+    hopeful: Array
+    """Written: whether any candidate is left."""
+
+
+class StrandBuffer(NamedTuple):
+    codes: Array
+    """The records, their other strands, perhaps both backwards, and the padding."""
+    offsets: Array
+    total: int
+    """Where the other strands end."""
+
+
+class CheckScratch(NamedTuple):
+    places: Array
+    """Of the query's k-mers, by their hash."""
+    reach: Array
+    """How far each diagonal has got."""
 
 
 @piece
@@ -51,7 +81,7 @@ def _slide(codes: Array, i: int, j: int, room: int) -> int:
 
 
 @piece
-def _agreeing(codes: Array, a: Any, span: Any, shifts: Any) -> int:
+def _agreeing(codes: Array, a: _Span, span: _Span, shifts: tuple[int, int]) -> int:
     """How many symbols of a span of b are in a at one of two distances from their own place."""
     count = 0
     for j in range(max(span[0], a[0] - max(shifts)), min(span[1], a[1] - min(shifts))):
@@ -64,7 +94,7 @@ def _agreeing(codes: Array, a: Any, span: Any, shifts: Any) -> int:
 
 
 @piece
-def _identity(coder: Coder, codes: Array, a: Any, b: Any, places: Array) -> float:
+def _identity(coder: Coder, codes: Array, a: _Span, b: _Span, places: Array) -> float:
     """An estimate: between two shared k-mers, a symbol may pair on the diagonal of either."""
     identical = hits = longest = shift = overlap = 0
     done = j = b[0]
@@ -88,7 +118,7 @@ def _identity(coder: Coder, codes: Array, a: Any, b: Any, places: Array) -> floa
 
 
 @piece
-def _anchor(coder: Coder, codes: Array, a: Any, b: Any, places: Array) -> Any:
+def _anchor(coder: Coder, codes: Array, a: _Span, b: _Span, places: Array) -> tuple[int, int]:
     """Where the longest exact match that a few probes hit starts, in a and in b."""
     longest, best, j = 2 * coder.k - 1, (_NO_ANCHOR, _NO_ANCHOR), b[0]
     while j < b[1] - coder.k:
@@ -103,7 +133,7 @@ def _anchor(coder: Coder, codes: Array, a: Any, b: Any, places: Array) -> Any:
 
 
 @piece
-def _edits_to_an_end(codes: Array, a: Any, b: Any, budget: int, reach: Array) -> int:
+def _edits_to_an_end(codes: Array, a: _Span, b: _Span, budget: int, reach: Array) -> int:
     """The fewest edits that use up either span, or one past the budget (Ukkonen 1985)."""
     middle, height, width = budget + 2, a[1] - a[0], b[1] - b[0]
     put(reach, middle, -1)
@@ -124,12 +154,14 @@ def _edits_to_an_end(codes: Array, a: Any, b: Any, budget: int, reach: Array) ->
 
 
 @piece
-def _within(coder: Coder, codes: Array, a: Any, b: Any, budget: int, space: Any) -> bool:
+def _within(
+    coder: Coder, codes: Array, a: _Span, b: _Span, budget: int, scratch: CheckScratch
+) -> bool:
     """False if no alignment through the pair's anchor has so few differences.
 
     The buffer's second half is the first backwards, so going left is going right there.
     """
-    places, reach = space
+    places, reach = scratch
     i, j = _anchor(coder, codes, a, b, places)
     if i == _NO_ANCHOR:
         return True
@@ -144,37 +176,36 @@ def _within(coder: Coder, codes: Array, a: Any, b: Any, budget: int, space: Any)
 
 @bare_kernel
 def propose(
-    candidates: Any,
-    queries: Any,
-    state: Any,
+    candidates: CandidatePairs,
+    queries: RoundQueries,
+    buffer: StrandBuffer,
+    leaders: Array,
     anchor: Coder,
     probe: Coder,
-    most: int,
-    space: Any,
+    scratch: CheckScratch,
     chosen: Array,
 ) -> int:
     """Choose the candidates to align next, and strike out those that cannot succeed.
 
-    A query needs an identity of `limits`, estimated from the k-mers of `anchor`; or, if it goes
-    `by_edits`, at most that many edits through a match that `probe` finds.
+    An identity is estimated from the k-mers of `anchor`, and edits from a match of `probe`.
     `leaders` is -1 for a record that is not yet placed. A query with such a candidate must
     wait for it, and tries one representative meanwhile; the others try more with each failure.
-    Only the `most` best candidates that are or may become representatives count.
+    Only the best few candidates that are or may become representatives count.
     """
-    records, reverse, struck = candidates
-    numbers, firsts, lasts, by_edits, limits, hopeful = queries
-    codes, total, offsets, leaders = state
+    numbers, records, reverse, struck = candidates
+    edges, by_edits, limits, hopeful = queries
+    codes, offsets, total = buffer
     used = 0
-    for k in range(len(numbers)):
-        query, seen, tried, waits, noted = at(numbers, k), 0, 0, False, -1
+    for k in range(len(limits)):
+        query, seen, tried, waits, noted = at(numbers, at(edges, k)), 0, 0, False, -1
         quota, guided = 1, False
-        for entry in range(at(firsts, k), at(lasts, k)):
+        for entry in range(at(edges, k), at(edges, k + 1)):
             record = at(records, entry)
             leader = at(leaders, record)
             if leader >= 0 and leader != record:
                 continue
             seen += 1
-            if seen > most or tried >= (1 if waits else quota):
+            if seen > MOST_CANDIDATES or tried >= (1 if waits else quota):
                 break
             quota += at(struck, entry) == MISALIGNED
             if at(struck, entry) or (waits and leader < 0):
@@ -185,12 +216,12 @@ def propose(
             b = at(offsets, record), at(offsets, record + 1)
             coder = probe if at(by_edits, k) else anchor
             if noted != a[0]:
-                guided = _note_kmers(coder, codes, a[0], a[1], space[0])
+                guided = _note_kmers(coder, codes, a[0], a[1], scratch.places)
                 noted = a[0]
             if guided and not (
-                _within(coder, codes, a, b, int(at(limits, k)), space)
+                _within(coder, codes, a, b, int(at(limits, k)), scratch)
                 if at(by_edits, k)
-                else _identity(coder, codes, a, b, space[0]) >= at(limits, k)
+                else _identity(coder, codes, a, b, scratch.places) >= at(limits, k)
             ):
                 put(struck, entry, _DISTANT)
                 continue

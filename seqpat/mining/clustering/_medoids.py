@@ -1,6 +1,6 @@
 """k-medoids by eager swaps (FasterPAM: Schubert and Rousseeuw 2021), O(n) for each candidate."""
 
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,10 +9,17 @@ from seqpat.compute.simd import at, put
 from seqpat.core import Array
 
 
+class Assignment(NamedTuple):
+    """Each record's nearest medoid, and its distances to that one and to the next."""
+
+    nearest: Array
+    first: Array
+    second: Array
+
+
 @piece
-def _assign(matrix: Array, medoids: Array, space: Any) -> None:
-    """Note each record's nearest medoid, and its distances to that one and to the next."""
-    nearest, first, second, _ = space
+def _assign(matrix: Array, medoids: Array, out: Assignment) -> None:
+    nearest, first, second = out
     for record in range(len(matrix)):
         put(first, record, np.inf)
     for k in range(len(medoids)):
@@ -25,10 +32,10 @@ def _assign(matrix: Array, medoids: Array, space: Any) -> None:
 
 
 @bare_kernel
-def swap_pass(matrix: Array, medoids: Array, space: Any) -> int:
+def swap_pass(matrix: Array, medoids: Array, out: Assignment, changes: Array) -> int:
     """Try each record in place of the medoid that is best spared, and count the swaps."""
-    nearest, first, second, changes = space
-    _assign(matrix, medoids, space)
+    nearest, first, second = out
+    _assign(matrix, medoids, out)
     swaps = 0
     for candidate in range(len(matrix)):
         for k in range(len(medoids)):
@@ -44,6 +51,6 @@ def swap_pass(matrix: Array, medoids: Array, space: Any) -> int:
             spared = k if at(changes, k) < at(changes, spared) else spared
         if at(changes, spared) < gain * (1 - 1e-9):
             put(medoids, spared, candidate)
-            _assign(matrix, medoids, space)
+            _assign(matrix, medoids, out)
             swaps += 1
     return swaps

@@ -30,7 +30,7 @@ class Sketched(NamedTuple):
     """A number above zero that no other record has."""
 
 
-class Queries(NamedTuple):
+class SketchQueries(NamedTuple):
     """Columns with a row for each query."""
 
     numbers: Array
@@ -42,7 +42,7 @@ class Queries(NamedTuple):
     """The first record that it could cover."""
 
 
-class Scratch(NamedTuple):
+class TallyScratch(NamedTuple):
     """Zeros: two arrays as long as the records, and one longer than any query's sketch."""
 
     tallies: Array
@@ -88,10 +88,10 @@ def sketch(
 def count_shared(
     sketches: KmerRows,
     index: Postings,
-    queries: Queries,
+    queries: SketchQueries,
     settled: int,
     most: int,
-    scratch: Scratch,
+    scratch: TallyScratch,
     out: Array,
 ) -> int:
     """List (query, earlier record, shared k-mers) for the pairs that share enough.

@@ -1,65 +1,53 @@
 """Cluster records: around representatives at an identity, or into a number of groups."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import Any, Literal
+from functools import cached_property, partial
+from typing import Literal
 
 import numpy as np
 
-from seqpat.compute import require_memory
-from seqpat.core import Alphabet, Array, Content, Features, SequenceSet, Table
-from seqpat.core.options import refuse
+from seqpat.alignment import Mode
+from seqpat.compute import Client, log, public_call, require_memory
+from seqpat.core import Alphabet, Array, Content, Features, SequenceSet, Strand, Table
+from seqpat.core.arrays import frozen
+from seqpat.core.options import as_share, one_of, refuse
 from seqpat.core.tables import strand_column
-from seqpat.distance import choose_metric, matrix_of
+from seqpat.distance import MetricOptions, choose_metric, matrix_of
 from seqpat.errors import DataError, OptionError
 from seqpat.io.findings import format_clstr, format_newick
+from seqpat.io.inputs import LabelsLike, Records, RecordsLike, as_records, as_text_labels
+from seqpat.io.matrices import MatrixLike
 from seqpat.mining.clustering import partitions
 from seqpat.mining.clustering.greedy import greedy_joins
-from seqpat.mining.clustering.prefilter import Rule
+from seqpat.mining.clustering.prefilter import JoinRule
+from seqpat.mining.duplicates import content_order
 from seqpat.mining.features import comparable, features
-from seqpat.mining.records import Labels, Records, RecordsLike, as_labels, as_records, content_order
 
-COVERAGE = 0.8
-_SILHOUETTES = 20_000
+_USUAL_COVERAGE = 0.8
+_MOST_SILHOUETTES = 20_000  # their cost grows as the square of the records
+_WEAK_SILHOUETTE = 0.25  # Kaufman and Rousseeuw's bound for "no substantial structure"
+_BYTES_PER_PAIR = 32  # the matrix, and the copies that mending and dividing it make
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Clustering(Table):
-    """A row for each record, in input order. Clusters count from 0."""
+    """A row for each record, in input order. Clusters count from 0.
+
+    The columns `record` and `leader`, which no file shows, are the positions in `records` of each
+    row and of its representative. The properties are those of the rows, in a slice too.
+    """
 
     records: Records
-    method: str = ""
+    method: str
     """How the clusters were made, in words."""
-    distances: Array | None = None
-    tree: Array | None = None
-    """SciPy's linkage matrix, whose leaves are the rows."""
-    features: Features | None = None
-    """What k-means worked on."""
-    agreement: dict[str, float] | None = None
-    """With the labels: `adjusted_rand`, `mutual_information` and `purity`."""
+    all_distances: Array | None = None
+    all_features: Features | None = None
+    whole_tree: Array | None = None
+    """These three are in the order in which the records were compared: the column `place`."""
 
     formats = ("tsv", "fasta", "clstr", "newick")
     figure = "clusters"
-
-    def contents(self, formats: Collection[str]) -> Iterator[tuple[str, Content]]:
-        for form in formats:
-            if form == "tsv":
-                yield form, self
-            elif form == "newick":
-                if self.tree is None:
-                    raise OptionError(
-                        f"a tree comes from `method` {', '.join(partitions.LINKAGES)}"
-                    )
-                yield form, format_newick(self.tree, self.records.names)
-            elif not isinstance(self.records, SequenceSet):
-                raise OptionError("the rows of a table are no sequences; write .tsv")
-            elif form == "fasta":
-                yield form, self.records.select(self.representatives)
-            elif "identity" not in self:
-                raise OptionError(".clstr lists identities, so it needs `identity`")
-            else:
-                yield form, format_clstr(self, self.records)
 
     @property
     def representatives(self) -> Array:
@@ -67,7 +55,56 @@ class Clustering(Table):
         firsts = np.unique(self["cluster"], return_index=True)[1]
         return np.asarray(self["leader"][firsts])
 
+    @cached_property
+    def distances(self) -> Array | None:
+        whole = self.all_distances
+        return None if whole is None else frozen(whole[np.ix_(self["place"], self["place"])])
 
+    @cached_property
+    def features(self) -> Features | None:
+        """What k-means worked on."""
+        return None if self.all_features is None else self.all_features[self["place"]]
+
+    @cached_property
+    def tree(self) -> Array | None:
+        """SciPy's linkage matrix, whose leaves are the rows."""
+        whole = self.whole_tree
+        return None if whole is None else frozen(partitions.subtree(whole, self["place"]))
+
+    @property
+    def agreement(self) -> dict[str, float] | None:
+        """With the labels: `adjusted_rand`, `mutual_information` and `purity`."""
+        if "label" not in self or not any(self["label"]):
+            return None
+        from seqpat.evaluation import agreement
+
+        return agreement(self["cluster"], self["label"])
+
+    @staticmethod
+    def check_formats(formats: Collection[str], *, table: bool, identity: bool, tree: bool) -> None:
+        """Refuse what such a clustering cannot be written as, which is known before it is made."""
+        if "clstr" in formats and not identity:
+            raise OptionError(".clstr lists identities, so it needs `identity`")
+        if "newick" in formats and not tree:
+            linkages = ", ".join(partitions.LINKAGES)
+            raise OptionError(f"a tree comes from `clusters` with `method` {linkages}")
+        if "fasta" in formats and table:
+            raise OptionError("the rows of a table are no sequences", "write .tsv")
+
+    def contents(self, formats: Collection[str]) -> Iterator[tuple[str, Content]]:
+        records, has_tree = self.records, self.whole_tree is not None
+        is_table = isinstance(records, Features)
+        self.check_formats(formats, table=is_table, identity="identity" in self, tree=has_tree)
+        for form in formats:
+            if form == "newick" and self.tree is not None:
+                yield form, format_newick(self.tree, self["name"].tolist())
+            elif form == "clstr" and isinstance(records, SequenceSet):
+                yield form, format_clstr(self, records)
+            else:
+                yield form, records.select(self.representatives) if form == "fasta" else self
+
+
+@public_call
 def cluster(
     records: RecordsLike,
     *,
@@ -76,87 +113,110 @@ def cluster(
     fragments: bool = False,
     clusters: int | Literal["auto"] | None = None,
     method: str | None = None,
-    labels: Labels | None = None,
+    labels: LabelsLike | None = None,
+    metric: str | None = None,
+    strand: Strand | None = None,
+    circular: bool | None = None,
+    normalize: bool | None = None,
+    shifts: int | None = None,
+    shift_step: int | None = None,
+    min_overlap: int | None = None,
+    word: int | None = None,
+    word_sample: int | None = None,
+    mode: Mode | None = None,
+    matrix: MatrixLike | None = None,
+    match: float | None = None,
+    mismatch: float | None = None,
+    gap_open: float | None = None,
+    gap_extend: float | None = None,
+    preset: str | None = None,
+    weight: Mapping[str, float] | None = None,
     alphabet: Alphabet | str | None = None,
     seed: int = 0,
     threads: int | None = None,
-    **options: Any,
+    client: Client | None = None,
 ) -> Clustering:
     """The columns are `name`, `cluster` and `representative`; then with `identity` each record's
-    `identity` and `coverage`, or else its `silhouette`. The options are those of `distances`.
+    `identity` and `coverage`, or else its `silhouette`. From `metric` on, see `distances`.
 
     >>> found = cluster(["GATTACAGATTACA", "CCCCGGGGCCCCA", "GATTACAGATTGCA"], identity=0.9)
     >>> found["cluster"].tolist()
     [0, 1, 0]
     """
-    found = as_records(records, alphabet)
-    known = None if labels is None else as_labels(labels, found)
+    options = MetricOptions(
+        metric=metric,
+        strand=strand,
+        circular=circular,
+        normalize=normalize,
+        shifts=shifts,
+        shift_step=shift_step,
+        min_overlap=min_overlap,
+        word=word,
+        word_sample=word_sample,
+        mode=mode,
+        matrix=matrix,
+        match=match,
+        mismatch=mismatch,
+        gap_open=gap_open,
+        gap_extend=gap_extend,
+        preset=preset,
+        weight=weight,
+    )
+    given = as_records(records, alphabet)
+    known = {} if labels is None else {"label": as_text_labels(labels, given)}
     if identity is None:
         refuse("goes with `identity`", coverage=coverage, fragments=fragments)
-        result = _divided(
-            found, "auto" if clusters is None else clusters, method, seed, threads, options
-        )
-    else:
-        strand, circular = options.pop("strand", None), options.pop("circular", None)
-        refuse("does not go with `identity`", clusters=clusters, method=method, **options)
-        if isinstance(found, Features):
-            raise DataError("`identity` is for sequences; for a table, give `clusters`")
-        rule = Rule(
-            _share(identity, "identity"),
-            COVERAGE if coverage is None else coverage and _share(coverage, "coverage"),
-            fragments,
-            found.alphabet.uses_both_strands(strand),
-            bool(found.circular.any()) if circular is None else circular,
-        )
-        result = _around_centroids(found, rule, threads)
-    if known is not None:
-        from seqpat.evaluation import agreement
-
-        whole, result = result, result.with_columns(label=known)
-        vars(result).update(
-            vars(whole) | vars(result), agreement=agreement(whole["cluster"], known)
-        )
-    return result
+        count = "auto" if clusters is None else clusters
+        return _divided(given, count, method, options, known, seed, threads)
+    stray = replace(options, strand=None, circular=None).given
+    refuse("does not go with `identity`", clusters=clusters, method=method, **stray)
+    if isinstance(given, Features):
+        raise DataError("`identity` is for sequences", "for a table, give `clusters`")
+    if not identity:
+        raise OptionError("`identity` is a share above 0, such as 0.97, or a percentage")
+    rule = JoinRule(
+        as_share(identity=identity),
+        as_share(coverage=_USUAL_COVERAGE if coverage is None else coverage),
+        fragments,
+        given.alphabet.uses_both_strands(strand),
+        bool(given.circular.any()) if circular is None else circular,
+    )
+    return _around_centroids(given, rule, known, threads)
 
 
-def _share(value: float, option: str) -> float:
-    """A share, which may have been given as a percentage."""
-    if not 0 < value <= 100 or 1 < value < 10:
-        raise OptionError(f"`{option}` is a share, such as 0.97, or a percentage, not {value:g}")
-    return value if value <= 1 else round(value / 100, 12)
-
-
-def _table(records: Records, groups: Array, leaders: Array, **columns: Array) -> Clustering:
+def _leading(records: Records, groups: Array, leaders: Array) -> dict[str, Array]:
     names = np.array(records.names, object)
-    shown = {"name": names, "cluster": groups, "representative": names[leaders], **columns}
-    return Clustering(shown, {"leader": leaders}, records=records)
+    return {"name": names, "cluster": groups, "representative": names[leaders]}
 
 
-def _around_centroids(records: SequenceSet, rule: Rule, threads: int | None) -> Clustering:
+def _around_centroids(
+    records: SequenceSet, rule: JoinRule, labels: dict[str, Array], threads: int | None
+) -> Clustering:
     plain = replace(records, spelling=None).without_gaps()
-    order, new = content_order(plain)
-    joins = greedy_joins(plain.select(order[new]), rule, threads)
-    rows = (np.cumsum(new) - 1)[np.argsort(order)]  # copies share the fate of the first
-    leaders = joins.leader[rows]
-    numbers = np.cumsum(joins.leader == np.arange(len(joins.leader))) - 1
+    _, distinct, rows = content_order(plain)  # copies share the fate of the first
+    joins = greedy_joins(plain.select(distinct), rule, threads)
+    numbers = np.cumsum(joins.leader == np.arange(len(distinct))) - 1
+    groups, leaders = numbers[joins.leader[rows]], distinct[joins.leader[rows]]
     columns = {"identity": joins.identity[rows], "coverage": joins.coverage[rows]}
     columns |= {"strand": strand_column(joins.reverse[rows])} if rule.both_strands else {}
-    result = _table(records, numbers[leaders], order[new][leaders], **columns)
-    return replace(
-        result, method=f"{100 * rule.identity:g}% identity and {100 * rule.coverage:g}% coverage"
+    return Clustering(
+        _leading(records, groups, leaders) | columns | labels,
+        {"record": np.arange(len(records)), "leader": leaders},
+        records=records,
+        method=f"{100 * rule.identity:g}% identity and {100 * rule.coverage:g}% coverage",
     )
 
 
-def _matrix(records: Records, threads: int | None, options: dict[str, Any]) -> tuple[Array, str]:
+def _distances(records: Records, options: MetricOptions, threads: int | None) -> tuple[Array, str]:
     """Distances that are symmetric, and never negative or missing; and what they are."""
-    cure = "use `identity` or `method='kmeans'`, or take a sample with seqpat convert"
-    require_memory(32 * len(records) ** 2, f"comparing {len(records):,} records", cure)
+    cure = "use `identity` or `method='kmeans'`, or a sample of the records"
+    require_memory(_BYTES_PER_PAIR * len(records) ** 2, f"comparing {len(records):,} records", cure)
     if isinstance(records, Features):
         from scipy.spatial.distance import pdist, squareform
 
-        refuse("is for sequences, not for a table", **options)
-        return squareform(pdist(comparable(records))), "Euclidean distance"
-    metric = choose_metric(records, **options)
+        refuse("is for sequences, not for a table", **replace(options, weight=None).given)
+        return squareform(pdist(comparable(records, options.weight))), "Euclidean distance"
+    metric = choose_metric(records, None, options)
     matrix = matrix_of(metric, True, threads)
     matrix = matrix if metric.symmetric else np.fmin(matrix, matrix.T)
     matrix[np.isnan(matrix)] = np.nanmax(matrix) or 1
@@ -167,69 +227,50 @@ def _divided(
     given: Records,
     count: int | str,
     method: str | None,
+    options: MetricOptions,
+    labels: dict[str, Array],
     seed: int,
     threads: int | None,
-    options: dict[str, Any],
 ) -> Clustering:
     method = method or ("kmeans" if isinstance(given, Features) else "kmedoids")
-    if method not in partitions.METHODS:
-        raise OptionError(f"`method` is one of {', '.join(partitions.METHODS)}, not {method!r}")
+    one_of(partitions.METHODS, method=method)
     if count != "auto" and (isinstance(count, str) or count < 1):
         raise OptionError(f"`clusters` is a number from 1 up, or auto, not {count!r}")
-    order, new = content_order(given)
-    records, back, most = given.select(order), np.argsort(order), int(new.sum())
+    order, distinct, _ = content_order(given)
+    records, places, most = given.select(order), np.argsort(order), len(distinct)
     table = tree = None
-    if method == "kmeans":
-        wording = {key: options.pop(key, None) for key in ("word", "strand")}
-        refuse("does not go with `method='kmeans'`, which works on word frequencies", **options)
-        table = features(records, **wording)
-        space, label = comparable(table), f"{len(table.columns):,} features"
-        divide, most = partial(partitions.by_means, space, seed), len(np.unique(space, axis=0))
-    else:
-        space, label = _matrix(records, threads, options)
+    if precomputed := method != "kmeans":
+        space, label = _distances(records, options, threads)
         divide = partial(partitions.by_medoids, space, seed, threads)
         if method in partitions.LINKAGES:
             divide = partial(partitions.by_tree, tree := partitions.linked(space, method))
+    else:
+        stray = replace(options, word=None, strand=None, weight=None).given
+        refuse("does not go with `method='kmeans'`, which works on word frequencies", **stray)
+        table = features(records, word=options.word, strand=options.strand, threads=threads)
+        space, label = comparable(table, options.weight), f"{len(table.columns):,} features"
+        divide, most = partial(partitions.by_means, space, seed), len(np.unique(space, axis=0))
     if isinstance(count, str):
-        groups = partitions.best_division(divide, space, most, seed, precomputed=table is None)
+        groups = partitions.best_division(divide, space, most, seed, precomputed=precomputed)
     elif count > most:
         raise DataError(f"{count:,} clusters need as many distinct records, and there are {most:,}")
     else:
         groups = divide(count)
-    groups, columns = _largest_first(groups), {}
-    if len(groups) <= _SILHOUETTES:
-        widths = partitions.silhouettes(space, groups, precomputed=table is None)
-        columns["silhouette"] = widths.round(4)[back]
-    leaders = order[_central(space, groups, precomputed=table is None)][groups]
-    result = _table(given, groups[back], leaders[back], **columns)
-    result = replace(
-        result,
-        method=(
-            f"{method} linkage on {label}" if tree is not None else f"k-{method[1:]} on {label}"
-        ),
+    groups, columns = partitions.largest_first(groups), {}
+    if len(groups) <= _MOST_SILHOUETTES:
+        widths = partitions.silhouettes(space, groups, precomputed=precomputed).round(4)
+        columns["silhouette"] = widths[places]
+        if groups.any() and widths.mean() < _WEAK_SILHOUETTE:
+            log.warning(
+                "a silhouette under %s is weak: these may be no real groups", _WEAK_SILHOUETTE
+            )
+    leaders = order[partitions.centres(space, groups, precomputed=precomputed)][groups[places]]
+    return Clustering(
+        _leading(given, groups[places], leaders) | columns | labels,
+        {"record": np.arange(len(given)), "leader": leaders, "place": places},
+        records=given,
+        method=f"k-{method[1:]} on {label}" if tree is None else f"{method} linkage on {label}",
+        all_distances=space if precomputed else None,
+        all_features=table,
+        whole_tree=tree,
     )
-    if table is None:
-        result = replace(result, distances=space[np.ix_(back, back)])
-    else:
-        result = replace(result, features=table.select(back))
-    if tree is not None:
-        tree[:, :2] = np.append(order, np.arange(len(order), 2 * len(order)))[
-            tree[:, :2].astype(int)
-        ]
-        result = replace(result, tree=tree)
-    return result
-
-
-def _largest_first(groups: Array) -> Array:
-    _, firsts, which, sizes = np.unique(groups, True, True, True)
-    return np.asarray(np.argsort(np.lexsort((firsts, -sizes)))[which])
-
-
-def _central(space: Array, groups: Array, *, precomputed: bool) -> Array:
-    """Each cluster's medoid, or its row nearest to the mean."""
-    found = []
-    for members in np.split(np.argsort(groups, kind="stable"), np.bincount(groups).cumsum()[:-1]):
-        rows = space[np.ix_(members, members)] if precomputed else space[members]
-        costs = rows if precomputed else (rows - rows.mean(axis=0)) ** 2
-        found.append(members[costs.sum(axis=1).argmin()])
-    return np.array(found)

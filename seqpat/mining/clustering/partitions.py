@@ -12,24 +12,26 @@ LINKAGES = ("average", "complete", "single", "ward")
 METHODS = ("kmedoids", "kmeans", *LINKAGES)
 MOST_CLUSTERS = 20
 """That `auto` tries."""
-_NO_STRUCTURE = 0.1
-_SILHOUETTE_RECORDS = 3000
+_NO_STRUCTURE = 0.1  # a mean silhouette that unrelated sequences stay below
+_SILHOUETTE_RECORDS = 3000  # that `auto` judges by, since the cost grows as their square
+_MOST_STARTS, _CELLS_OF_STARTS = 10, 4_000_000  # the larger the input, the fewer starts, down to 2
 
 Divide = Callable[[int], Array]
 """From a number of clusters to the cluster of each record."""
 
 
 def _medoids_from(matrix: Array, medoids: Array) -> tuple[float, Array]:
-    from seqpat.mining.clustering._medoids import swap_pass
+    from seqpat.mining.clustering._medoids import Assignment, swap_pass
 
-    space = np.zeros(len(matrix), np.int64), *np.zeros((2, len(matrix))), np.zeros(len(medoids))
-    while swap_pass(matrix, medoids, space):
+    found = Assignment(np.zeros(len(matrix), np.int64), *np.zeros((2, len(matrix))))
+    while swap_pass(matrix, medoids, found, np.zeros(len(medoids))):
         pass
-    return round(space[1].sum(), 9), space[0]
+    return round(found.first.sum(), 9), found.nearest
 
 
 def by_medoids(matrix: Array, seed: int, threads: int | None, count: int) -> Array:
-    rng, restarts = np.random.default_rng(seed), min(10, 2 + 4_000_000 // matrix.size)
+    rng = np.random.default_rng(seed)
+    restarts = min(_MOST_STARTS, 2 + _CELLS_OF_STARTS // matrix.size)
     starts = [rng.choice(len(matrix), count, replace=False) for _ in range(restarts)]
     return min(run_tasks(_medoids_from, matrix, starts, threads=threads), key=lambda fit: fit[0])[1]
 
@@ -37,7 +39,7 @@ def by_medoids(matrix: Array, seed: int, threads: int | None, count: int) -> Arr
 def by_means(rows: Array, seed: int, count: int) -> Array:
     from sklearn.cluster import KMeans
 
-    restarts = min(10, 2 + 2_000_000 // rows.size)
+    restarts = min(_MOST_STARTS, 2 + _CELLS_OF_STARTS // (2 * rows.size))
     return np.asarray(KMeans(count, n_init=restarts, random_state=seed).fit_predict(rows))
 
 
@@ -58,6 +60,43 @@ def linked(matrix: Array, method: str) -> Array:
     if len(matrix) < 2:
         return np.empty((0, 4))
     return np.asarray(linkage(squareform(matrix, checks=False), method))
+
+
+def subtree(tree: Array, leaves: Array) -> Array:
+    """The linkage matrix that joins these leaves alone, which are numbered in their new order."""
+    nodes: dict[int, int] = {}  # the new number of what is left below each old node
+    sizes, merges = [1] * len(leaves), []
+
+    def join(a: int | None, b: int, height: float) -> int:
+        if a is None:
+            return b
+        sizes.append(sizes[a] + sizes[b])
+        merges.append((a, b, height, sizes[-1]))
+        return len(sizes) - 1
+
+    for row, leaf in enumerate(leaves.tolist()):
+        nodes[leaf] = join(nodes.get(leaf), row, 0)
+    for node, (left, right, height, _) in enumerate(tree.tolist(), len(tree) + 1):
+        for child in (int(left), int(right)):
+            if child in nodes:
+                nodes[node] = join(nodes.get(node), nodes[child], height)
+    return np.array(merges, float).reshape(-1, 4)
+
+
+def largest_first(groups: Array) -> Array:
+    """The same clusters, numbered by falling size."""
+    _, firsts, which, sizes = np.unique(groups, True, True, True)
+    return np.asarray(np.argsort(np.lexsort((firsts, -sizes)))[which])
+
+
+def centres(space: Array, groups: Array, *, precomputed: bool) -> Array:
+    """Each cluster's medoid, or its row nearest to the mean."""
+    found = []
+    for members in np.split(np.argsort(groups, kind="stable"), np.bincount(groups).cumsum()[:-1]):
+        rows = space[np.ix_(members, members)] if precomputed else space[members]
+        costs = rows if precomputed else (rows - rows.mean(axis=0)) ** 2
+        found.append(members[costs.sum(axis=1).argmin()])
+    return np.array(found)
 
 
 def silhouettes(space: Array, groups: Array, *, precomputed: bool) -> Array:

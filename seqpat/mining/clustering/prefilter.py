@@ -33,11 +33,11 @@ _DEVIATIONS = 2.5
 """How bad a draw is allowed for, in standard deviations: about one in 160."""
 _NO_VALUES = np.empty(0, np.uint8)
 CLOSE = 0.88  # from this identity on, counting edits is far quicker than aligning
-_LONGEST_LOOK = 20_000
-_SLACK = 0.8
+_LONGEST_LOOK = 20_000  # past this, the table of a second look's anchors would be crowded
+_SLACK = 0.8  # over the root of the length: how far an estimated identity may fall short
 
 
-class Rule(NamedTuple):
+class JoinRule(NamedTuple):
     """What a member has in common with its representative."""
 
     identity: float
@@ -48,12 +48,22 @@ class Rule(NamedTuple):
     circular: bool
 
 
+class CandidatePairs(NamedTuple):
+    """Columns with a row for each pair, in order of the queries, and each query's best first."""
+
+    query: Array
+    record: Array
+    reverse: Array
+    struck: Array
+    """Why the pair is struck out, or 0."""
+
+
 class Sketching(NamedTuple):
     k: int
     sample: int
     """One k-mer in this many is kept."""
 
-    def needed(self, held: Array, rule: Rule) -> Array:
+    def needed(self, held: Array, rule: JoinRule) -> Array:
         """How many of its `held` k-mers a record shares at the threshold, on a very bad draw.
 
         Differences are taken to be spread evenly. Real ones bunch, and leave more k-mers intact.
@@ -68,7 +78,7 @@ class Sketching(NamedTuple):
         return np.asarray(np.maximum(np.sqrt(mean) - _DEVIATIONS * spread / 2, 0) ** 2)
 
 
-def _rare_length(length: int, rule: Rule, collision: float) -> int:
+def _rare_length(length: int, rule: JoinRule, collision: float) -> int:
     """The shortest k-mers that a pair at the threshold shares far more often than chance.
 
     `collision` is the chance that two random symbols are the same.
@@ -77,7 +87,7 @@ def _rare_length(length: int, rule: Rule, collision: float) -> int:
     return kmer_length(max(length, 1), 1 / advantage, 1 / _ABOVE_CHANCE)
 
 
-def choose_sketching(length: int, rule: Rule, collision: float) -> Sketching:
+def choose_sketching(length: int, rule: JoinRule, collision: float) -> Sketching:
     """The longest k-mers that a pair at the threshold is nearly sure to share."""
     identity = min(rule.identity, 0.999)
     rare = _rare_length(length, rule, collision)
@@ -91,12 +101,12 @@ def choose_sketching(length: int, rule: Rule, collision: float) -> Sketching:
 
 
 @dataclass(frozen=True)
-class Screen:
+class Prefilter:
     """An index of the representatives within reach of one tier. Records count from `origin`."""
 
     origin: int
     lengths: Array
-    rule: Rule
+    rule: JoinRule
     sketching: Sketching
     anchor: Coder
     """For the k-mers that guide a second look at a pair."""
@@ -105,7 +115,7 @@ class Screen:
     index: RecordIndex
 
     @classmethod
-    def of(cls, shared: tuple[SequenceSet, Rule, float], tier: range) -> "Screen":
+    def of(cls, shared: tuple[SequenceSet, JoinRule, float], tier: range) -> "Prefilter":
         """For a tier of records in order of falling length, which their other strands follow."""
         records, rule, collision = shared
         lengths = records.lengths[: tier.stop]
@@ -142,9 +152,9 @@ class Screen:
         least = telling * (identity - _SLACK / np.sqrt(lengths.clip(1, 1000)))
         return by_edits, np.where(by_edits, edits, least)
 
-    def candidates(self, queries: Array, settled: int) -> tuple[Array, Array, Array]:
-        """Rows of (position in `queries`, earlier record, reverse), each query's best first."""
-        from seqpat.mining.clustering._prefilter import Queries, Scratch, count_shared
+    def candidates(self, queries: Array, settled: int) -> CandidatePairs:
+        """The earlier records that each query shares enough with."""
+        from seqpat.mining.clustering._prefilter import SketchQueries, TallyScratch, count_shared
 
         own, settled = queries - self.origin, settled - self.origin
         held = np.diff(self.strands[0].offsets[own[0] : own[-1] + 2])
@@ -154,19 +164,25 @@ class Screen:
         for reverse, rows in enumerate(self.strands):
             own_rows = len(self.lengths) - 1 - own if reverse else own
             largest = (rows.offsets[own_rows + 1] - rows.offsets[own_rows]).max()
-            scratch = Scratch(*(np.zeros(n + 1, np.int64) for n in (own[-1], own[-1], largest)))
+            scratch = TallyScratch(
+                *(np.zeros(n + 1, np.int64) for n in (own[-1], own[-1], largest))
+            )
             out = np.empty((len(own) * (MOST_CANDIDATES + own[-1] - settled), 3), np.int64)
-            asked = Queries(own, own_rows, needed, firsts)
+            asked = SketchQueries(own, own_rows, needed, firsts)
             count = count_shared(rows, index, asked, settled, MOST_CANDIDATES, scratch, out)
             k, record, shared = out[:count].T
+            # One key sorts by query, then by falling shared k-mers, record and strand.
             parts.append(
                 k << 52 | (0x7FFFF - shared.clip(max=0x7FFFF)) << 33 | record << 1 | reverse
             )
         keys = np.sort(np.concatenate(parts))
-        return keys >> 52, (keys >> 1 & 0xFFFFFFFF) + self.origin, (keys & 1).astype(bool)
+        records, reversed_ = (keys >> 1 & 0xFFFFFFFF) + self.origin, (keys & 1).astype(bool)
+        return CandidatePairs(
+            queries[keys >> 52], records, reversed_, np.zeros(len(keys), np.uint8)
+        )
 
 
-def _first_in_reach(lengths: Array, own: Array, rule: Rule) -> Array:
+def _first_in_reach(lengths: Array, own: Array, rule: JoinRule) -> Array:
     """The first of these falling lengths that a record of its own length could cover."""
     if rule.fragments or not rule.coverage:
         return np.zeros_like(own)

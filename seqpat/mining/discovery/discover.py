@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -68,9 +68,8 @@ class Discovery(Table):
     @property
     def motifs(self) -> list[Motif]:
         """The weight matrices, which `find` searches for."""
-        if self.alphabet.unit != "letters":
-            raise DataError(f"a weight matrix holds letters, not {self.alphabet.unit}")
-        letters = "".join(self.alphabet.symbols[: self.alphabet.definite])
+        symbols = self.alphabet.symbols[: self.alphabet.definite]
+        letters = "".join(symbols) if self.alphabet.unit == "letters" else cast("str", symbols)
         return [
             Motif(
                 counts / counts.sum(axis=1, keepdims=True),

@@ -9,14 +9,13 @@ from seqpat.core import Array
 
 @bare_kernel
 def divergences(
-    numbers: Array, starts: Array, width: int, tables: tuple[Array, Array, Array], out: Array
+    numbers: Array, starts: Array, width: int, costs: Array, rises: Array, counts: Array, out: Array
 ) -> None:
     """For each window, a row of its log-likelihood ratio and its number of k-mers.
 
-    The tables are each k-mer's -ln share, the rise of c ln c from each count c to the next, and
-    zeros to count in. Windows are in order, and a k-mer numbered `len(costs)` is none.
+    `costs` are each k-mer's -ln share, `rises` those of c ln c from each count c to the next, and
+    `counts` zeros. Windows are in order, and a k-mer numbered `len(costs)` is none.
     """
-    costs, rises, counts = tables
     left = right = held = 0
     total = 0.0
     for k in range(len(starts)):

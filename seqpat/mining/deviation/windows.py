@@ -8,21 +8,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seqpat.compute import run_tasks
+from seqpat.compute import run_tasks, split_by_cost
 from seqpat.core import Array
 from seqpat.core.arrays import ragged_indices
 from seqpat.kmers import KmerTrack
 from seqpat.stats.tails import centre_and_spread
 
 _STEPS = 10  # to a window
-_SHUFFLED_WINDOWS = 200
-_TASK = 1 << 22
-_HABITS = 8
-_MOST_KINDS, _FEWEST_APART, _MOST_FITTED = 400, 60, 5000
+_SHUFFLED_WINDOWS = 200  # enough for a mean and a spread
+_TASK = 1 << 22  # positions
+_COMPONENTS, _MOST_KINDS, _FEWEST_APART = 8, 400, 60
+"""Components are fitted only where the k-mers are few and the windows many."""
+_MOST_FITTED, _ORDINARY, _REFITS = 5000, 0.9, 3
+"""They are fitted to a sample of windows, and again without the tenth that then score highest."""
+_NOTABLE = 2  # spreads above the centre; a lower window needs no exact p-value
 
 
-class Habits(NamedTuple):
-    """The few directions in which ordinary windows vary most, such as GC content."""
+class BackgroundComponents(NamedTuple):
+    """The first principal components of ordinary windows, such as GC content."""
 
     axes: Array
     """A column for each, in the space of the square roots of k-mer counts."""
@@ -34,13 +37,13 @@ class Habits(NamedTuple):
         return np.asarray(offsets - (offsets @ self.axes * self.excess) @ self.axes.T)
 
 
-class Windows(NamedTuple):
+class WindowScores(NamedTuple):
     starts: Array
     width: int
     ratios: Array
     """The log-likelihood ratio of each one's own k-mer shares to the norm."""
     held: Array
-    habits: Habits | None = None
+    components: BackgroundComponents | None = None
     """What the ratios discount."""
 
     @property
@@ -58,15 +61,15 @@ def step_of(width: int) -> int:
 
 
 def _divergences(shared: tuple[Array, int, Array, Array], starts: Array) -> Array:
-    from seqpat.mining._deviations import divergences
+    from seqpat.mining.deviation._windows import divergences
 
     numbers, width, costs, rises = shared
     out = np.empty((len(starts), 2))
-    divergences(numbers, starts, width, (costs, rises, np.zeros(len(costs), np.int64)), out)
+    divergences(numbers, starts, width, costs, rises, np.zeros(len(costs), np.int64), out)
     return out
 
 
-def scan(kmers: KmerTrack, offsets: Array, width: int, threads: int | None) -> Windows:
+def scan(kmers: KmerTrack, offsets: Array, width: int, threads: int | None) -> WindowScores:
     """The windows that lie within one record, without those that are mostly unknown."""
     step, rooms = step_of(width), np.diff(offsets) - width
     counts = np.where(rooms < 0, 0, -(-rooms // step) + 1)
@@ -74,11 +77,11 @@ def scan(kmers: KmerTrack, offsets: Array, width: int, threads: int | None) -> W
     starts = offsets[owners] + np.minimum(steps * step, rooms[owners])
     sizes = np.arange(min(width, len(kmers.numbers)) + 2)
     tables = -np.log(kmers.shares), np.diff(sizes * np.log(sizes.clip(1)))
-    tasks = np.array_split(starts, 1 + len(starts) * step // _TASK)
+    tasks = [starts[task] for task in split_by_cost(np.full(len(starts), step), _TASK)]
     parts = run_tasks(_divergences, (kmers.numbers, width, *tables), tasks, threads=threads)
-    ratios, held = np.concatenate(list(parts)).T
+    ratios, held = np.concatenate([np.empty((0, 2)), *parts]).T
     full = held > held.max(initial=0) / 2
-    return Windows(starts[full], width, ratios[full], held[full])
+    return WindowScores(starts[full], width, ratios[full], held[full])
 
 
 def _offsets(kmers: KmerTrack, starts: Array, width: int) -> Array:
@@ -90,27 +93,29 @@ def _offsets(kmers: KmerTrack, starts: Array, width: int) -> Array:
     return np.asarray(2 * (np.sqrt(counts + 0.375) - np.sqrt(expected + 0.125)))
 
 
-def beyond_habits(kmers: KmerTrack, windows: Windows) -> Windows | None:
+def whitened(kmers: KmerTrack, windows: WindowScores) -> WindowScores | None:
     """The windows scored again, discounting what ordinary ones vary in; None if they are too few.
 
     A piece of a related species may be no farther from the norm than the host's own genes are,
     but it lies in a direction that they never take.
     """
-    if not _HABITS < len(kmers.counts) <= _MOST_KINDS or windows.apart < _FEWEST_APART:
+    if not _COMPONENTS < len(kmers.counts) <= _MOST_KINDS or windows.apart < _FEWEST_APART:
         return None
     parts = np.array_split(windows.starts, 1 + len(windows.starts) // _MOST_FITTED)
     offsets = np.concatenate([_offsets(kmers, part, windows.width) for part in parts])
     ratios, every = windows.ratios, len(parts)
-    for _ in range(3):
-        ordinary = offsets[::every][ratios[::every] <= np.quantile(ratios[::every], 0.9)]
+    for _ in range(_REFITS):
+        ordinary = offsets[::every][ratios[::every] <= np.quantile(ratios[::every], _ORDINARY)]
         variances, axes = np.linalg.eigh(ordinary.T @ ordinary / len(ordinary))
-        usual = max(variances[-_HABITS - 1], 1)
-        habits = Habits(axes[:, -_HABITS:], 1 - usual / variances[-_HABITS:].clip(usual))
-        ratios = (offsets * habits.without(offsets)).sum(axis=1) / 2
-    return windows._replace(ratios=ratios, habits=habits)
+        usual = max(variances[-_COMPONENTS - 1], 1)
+        components = BackgroundComponents(
+            axes[:, -_COMPONENTS:], 1 - usual / variances[-_COMPONENTS:].clip(usual)
+        )
+        ratios = (offsets * components.without(offsets)).sum(axis=1) / 2
+    return windows._replace(ratios=ratios, components=components)
 
 
-def chances(windows: Windows, kmers: KmerTrack, rng: np.random.Generator) -> Array:
+def window_p_values(windows: WindowScores, kmers: KmerTrack, rng: np.random.Generator) -> Array:
     """The cube root of a ratio is near normal. Its centre and spread are taken from the bulk of
     the windows, but never below those of the same k-mers in random order."""
     from scipy.special import stdtr
@@ -123,6 +128,6 @@ def chances(windows: Windows, kmers: KmerTrack, rng: np.random.Generator) -> Arr
     middle, spread = centre_and_spread(roots)
     spreads = (roots - max(middle, random.mean())) / max(spread, random.std(), 1e-9)
     found = np.ones(len(roots))
-    found[spreads > 2] = stdtr(windows.apart, -spreads[spreads > 2])
+    found[spreads > _NOTABLE] = stdtr(windows.apart, -spreads[spreads > _NOTABLE])
     # The second term keeps a lone rare symbol from counting as a burst.
     return np.asarray(np.maximum(found, np.exp(-windows.ratios)))

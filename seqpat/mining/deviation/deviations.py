@@ -5,34 +5,37 @@ to where its own k-mers stop fitting better than the norm's.
 """
 
 import math
-from bisect import bisect
+from bisect import bisect_left
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from seqpat.compute import log
-from seqpat.core import DNA, Alphabet, Array, Content, Regions, SequenceLike, SequenceSet
+from seqpat.compute import log, public_call
+from seqpat.core import DNA, Alphabet, Array, Content, Regions, SequenceLike, SequenceSet, Strand
 from seqpat.core.intervals import on_records, regions_on
 from seqpat.core.lines import line_columns
 from seqpat.core.options import at_least, require_probability
 from seqpat.errors import DataError
+from seqpat.io import as_sets
 from seqpat.kmers import KmerTrack, kmer_length, kmer_track
 from seqpat.mining.composition import enriched_kmers
-from seqpat.mining.deviation_scores import Habits, Windows, beyond_habits, chances, scan
-from seqpat.mining.records import as_sequences, collision_of
+from seqpat.mining.deviation.windows import (
+    BackgroundComponents,
+    WindowScores,
+    scan,
+    whitened,
+    window_p_values,
+)
 
-_SCALES = (1, 0.25, 0.5, 4, 2)
-_NARROWEST, _FEWEST_WINDOWS = 10, 8
-_MOVES = 12
+_SCALES = (1, 0.25, 0.5, 4, 2)  # of the usual window. The first is the track; the last is whitened
+_NARROWEST, _FEWEST_WINDOWS = 10, 8  # with less there is no composition, or no norm
+_MOVES = 12  # of a region's borders, if they do not settle sooner
 _FREE = 0.75  # the share of a seed that must lie outside the regions so far
-_ALIKE = 0.65
+_ALIKE = 0.65  # the share of their deviation that neighbours have in common, to be merged
 _HITS_A_WINDOW, _WIDEST_COUNTED = 10, 3000
 """A k-mer's share of a window is steady if ten are expected. In DNA, k stops at 4."""
-
-_Region = tuple[int, int, float]
-"""A start and an end in the buffer, and a p-value."""
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -50,19 +53,22 @@ class Deviations(Regions):
         return ((form, self.track if form == "bedgraph" else self) for form in formats)
 
 
-class _Seed(NamedTuple):
-    p_value: float
+class _Stretch(NamedTuple):
+    """A significant window, or the region grown from one, in the buffer of all the records."""
+
     start: int
     end: int
-    habits: Habits | None
+    p_value: float
+    components: BackgroundComponents | None = None
 
 
+@public_call
 def deviations(
     sequences: SequenceLike,
     *,
     window: int | None = None,
     word: int | None = None,
-    strand: str | None = None,
+    strand: Strand | None = None,
     significance: float = 0.01,
     alphabet: Alphabet | str | None = None,
     seed: int = 0,
@@ -74,7 +80,8 @@ def deviations(
     """
     require_probability(significance=significance)
     at_least(2, window=window)
-    records = as_sequences(sequences, alphabet, many=False)
+    (records,) = as_sets(sequences, alphabet=alphabet)
+    require_definite(records)
     usual = window or _usual_window(records)
     word = word or _usual_k(records, usual)
     kmers = kmer_track(records, word, canonical=records.alphabet.uses_both_strands(strand))
@@ -83,23 +90,16 @@ def deviations(
     scans = [windows for windows in scans if windows.apart >= _FEWEST_WINDOWS]
     if not scans:
         raise DataError(
-            f"a norm needs more than {_FEWEST_WINDOWS} windows of {min(widths):,} known symbols; "
-            "lower `window`, or to compare short records see seqpat outliers"
+            f"a norm needs more than {_FEWEST_WINDOWS} windows of {min(widths):,} known symbols",
+            "lower `window`, or look for outliers among short records",
         )
-    scans += filter(None, [beyond_habits(kmers, scans[-1])])
+    scans += filter(None, [whitened(kmers, scans[-1])])
     seeds = _seeds(scans, kmers, significance, np.random.default_rng(seed))
     found = _describe(records, kmers, _merged(records, kmers, _grow(records, kmers, seeds)))
-    found = found.with_columns(**line_columns(records, found))
-    found = Deviations(
-        found.columns,
-        found.aside,
-        track=_track(records, scans[0]),
-        sequences=records,
-        window=scans[0].width,
-    )
     if short := np.count_nonzero(records.lengths < min(windows.width for windows in scans)):
         log.info("records shorter than a window were not scanned (%s)", f"{short:,}")
-    return found
+    columns, track = {**found.columns, **line_columns(records, found)}, _track(records, scans[0])
+    return Deviations(columns, found.aside, track=track, sequences=records, window=scans[0].width)
 
 
 def _usual_window(records: SequenceSet) -> int:
@@ -110,24 +110,26 @@ def _usual_window(records: SequenceSet) -> int:
 
 def _usual_k(records: SequenceSet, window: int) -> int:
     size = min(window, _WIDEST_COUNTED)
-    return kmer_length(size, collision_of(records), _HITS_A_WINDOW, rounding=math.floor)
+    return kmer_length(size, 1 / perplexity(records), _HITS_A_WINDOW, rounding=math.floor)
 
 
 def _seeds(
-    scans: list[Windows], kmers: KmerTrack, significance: float, rng: np.random.Generator
-) -> list[_Seed]:
+    scans: list[WindowScores], kmers: KmerTrack, significance: float, rng: np.random.Generator
+) -> list[_Stretch]:
     """The significant windows, the best first."""
     tests, seeds = sum(len(windows.starts) for windows in scans), []
     for windows in scans:
-        p_values = (chances(windows, kmers, rng) * tests).clip(1e-300, 1)
+        p_values = (window_p_values(windows, kmers, rng) * tests).clip(LEAST_P_VALUE, 1)
         rows = np.flatnonzero(p_values <= significance)
         for k in rows[np.argsort(-windows.ratios[rows], kind="stable")].tolist():
             start = int(windows.starts[k])
-            seeds.append(_Seed(p_values[k], start, start + windows.width, windows.habits))
+            seeds.append(_Stretch(start, start + windows.width, p_values[k], windows.components))
     return sorted(seeds, key=lambda seed: seed.p_value)
 
 
-def _weights(kmers: KmerTrack, counts: Array, habits: Habits | None) -> tuple[Array, Array]:
+def _weights(
+    kmers: KmerTrack, counts: Array, components: BackgroundComponents | None
+) -> tuple[Array, Array]:
     """How much each k-mer speaks for a region with these counts: outside it, and inside it.
 
     Inside, a k-mer is judged without itself, or any border would confirm itself.
@@ -136,19 +138,19 @@ def _weights(kmers: KmerTrack, counts: Array, habits: Habits | None) -> tuple[Ar
     prior = min(len(shares) * 2, total / 2)
     outside = np.log((counts / shares + prior) / (total + prior))
     inside = np.log(((counts - 1).clip(0) / shares + prior) / (total - 1 + prior))
-    if habits is not None:
+    if components is not None:
         roots = np.sqrt(shares)
-        change = habits.without(outside * roots) / roots - outside
+        change = components.without(outside * roots) / roots - outside
         change -= (shares @ (outside + change) + counts @ (inside + change) / total) / 2
         outside, inside = outside + change, inside + change
     return np.append(outside, 0), np.append(inside, 0)
 
 
-def _refined(kmers: KmerTrack, seed: _Seed, bounds: tuple[int, int]) -> tuple[int, int]:
+def _refined(kmers: KmerTrack, seed: _Stretch, bounds: tuple[int, int]) -> tuple[int, int]:
     """The stretch that overlaps the seed and has the highest sum of weights, until it settles."""
     start, end = seed.start, seed.end
     for _ in range(_MOVES):
-        outside, inside = _weights(kmers, kmers.tally(start, end), seed.habits)
+        outside, inside = _weights(kmers, kmers.tally(start, end), seed.components)
         low, high = max(bounds[0], 2 * start - end), min(bounds[1], 2 * end - start)
         gains = outside[kmers.numbers[low:high]]
         gains[start - low : end - low] = inside[kmers.numbers[start:end]]
@@ -163,7 +165,7 @@ def _refined(kmers: KmerTrack, seed: _Seed, bounds: tuple[int, int]) -> tuple[in
     return start, end
 
 
-def _excess(kmers: KmerTrack, seed: _Seed) -> float:
+def _excess(kmers: KmerTrack, seed: _Stretch) -> float:
     """The log-likelihood ratio of a stretch, less what chance gives."""
     counts = kmers.tally(seed.start, seed.end)
     return _ratio(kmers, counts) - int(np.count_nonzero(counts)) / 2
@@ -173,7 +175,7 @@ def _ratio(kmers: KmerTrack, counts: Array) -> float:
     return float(counts @ np.log(counts.clip(1) / max(counts.sum(), 1) / kmers.shares))
 
 
-def _stands_alone(kmers: KmerTrack, part: _Seed, seed: _Seed) -> bool:
+def _stands_alone(kmers: KmerTrack, part: _Stretch, seed: _Stretch) -> bool:
     """Whether most of a seed, and of what makes it one, is in this part of it."""
     if part.end - part.start < _FREE * (seed.end - seed.start):
         return False
@@ -181,19 +183,19 @@ def _stands_alone(kmers: KmerTrack, part: _Seed, seed: _Seed) -> bool:
     return whole or _excess(kmers, part) >= _FREE * _excess(kmers, seed)
 
 
-def _grow(records: SequenceSet, kmers: KmerTrack, seeds: list[_Seed]) -> list[_Region]:
+def _grow(records: SequenceSet, kmers: KmerTrack, seeds: list[_Stretch]) -> list[_Stretch]:
     """Regions in order. None grows over one from a better seed."""
-    regions: list[_Region] = []
+    regions: list[_Stretch] = []
     for seed in seeds:
-        k = bisect(regions, ((seed.start + seed.end) // 2,))
-        left = regions[k - 1][1] if k else 0
-        right = regions[k][0] if k < len(regions) else len(records.codes)
+        k = bisect_left(regions, (seed.start + seed.end) // 2, key=lambda region: region.start)
+        left = regions[k - 1].end if k else 0
+        right = regions[k].start if k < len(regions) else len(records.codes)
         free = seed._replace(start=max(left, seed.start), end=min(right, seed.end))
         if _stands_alone(kmers, free, seed):
             record = int(records.offsets.searchsorted(seed.start, "right")) - 1
             first, last = records.offsets[record : record + 2].tolist()
             start, end = _refined(kmers, free, (max(left, first), min(right, last)))
-            regions.insert(k, (start, min(end + kmers.k - 1, right, last), seed.p_value))
+            regions.insert(k, _Stretch(start, min(end + kmers.k - 1, right, last), seed.p_value))
     return regions
 
 
@@ -211,36 +213,36 @@ def _belong_together(kmers: KmerTrack, *spans: tuple[int, int]) -> bool:
     return bool(shared > _ALIKE * max(own, other))
 
 
-def _merged(records: SequenceSet, kmers: KmerTrack, regions: list[_Region]) -> list[_Region]:
-    merged: list[_Region] = []
-    for start, end, p_value in regions:
+def _merged(records: SequenceSet, kmers: KmerTrack, regions: list[_Stretch]) -> list[_Stretch]:
+    merged: list[_Stretch] = []
+    for start, end, p_value, _ in regions:
         while merged:
-            first, last, least = merged[-1]
+            first, last, least, _ = merged[-1]
             near = 10 * (start - last) <= max(end - start, last - first)
             one_record = not np.ptp(records.locate(np.array([first, start]))[0])
             if not (near and one_record and _belong_together(kmers, (first, last), (start, end))):
                 break
-            start, p_value = merged.pop()[0], min(least, p_value)
-        merged.append((start, end, p_value))
+            start, p_value = merged.pop().start, min(least, p_value)
+        merged.append(_Stretch(start, end, p_value))
     return merged
 
 
-def _describe(records: SequenceSet, kmers: KmerTrack, regions: list[_Region]) -> Regions:
+def _describe(records: SequenceSet, kmers: KmerTrack, regions: list[_Stretch]) -> Regions:
     shares, scores, telling = kmers.shares, [], []
-    for start, end, _ in regions:
+    for start, end, *_ in regions:
         counts = kmers.tally(start, max(end - kmers.k, start) + 1)
         held = np.flatnonzero(counts)
         observed, expected = counts[held], counts.sum() * shares[held]
         scores.append(_ratio(kmers, counts) / max(counts.sum(), 1) / math.log(2))
         telling += enriched_kmers(0 * held, held, observed, expected, 1, kmers.spelled)
-    starts, ends, p_values = np.reshape(regions, (-1, 3)).T
+    starts, ends, p_values = np.reshape([region[:3] for region in regions], (-1, 3)).T
     where = on_records(records, starts.astype(np.int64), ends.astype(np.int64))
     return regions_on(
         records, where, score=np.round(scores, 6), p_value=p_values, words=np.array(telling, object)
     )
 
 
-def _track(records: SequenceSet, windows: Windows) -> Regions:
+def _track(records: SequenceSet, windows: WindowScores) -> Regions:
     """Each window's score stands at its middle; the first and last of a record reach its ends."""
     owners, step = records.locate(windows.starts)[0], windows.step
     starts = windows.starts + (windows.width - step) // 2

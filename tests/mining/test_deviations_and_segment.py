@@ -5,8 +5,10 @@ import seqpat
 from seqpat import DNA, DataError
 from seqpat.kmers import kmer_track
 from seqpat.mining import deviations, segment
-from seqpat.mining.deviation_scores import scan
+from seqpat.mining.deviation.windows import scan
 from tests.mining import naive
+
+pytestmark = pytest.mark.kernel
 
 AT_RICH = [0.32, 0.18, 0.18, 0.32]
 

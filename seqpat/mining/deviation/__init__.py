@@ -1,0 +1,1 @@
+"""`deviations`: the stretches of a long sequence that differ from its norm."""
