@@ -48,9 +48,11 @@ def command(
         job.add_output(dropped, ["tsv"])
     job.protect(names)
     sets = job.read(*files)
-    wanted = [*name, Path(names)] if names else name or None
+    wanted: list[str | Path] = [*name, Path(names)] if names else [*name]
     if wanted or dropped or any(v is not None and v is not False for v in options.values()):
-        kept, lost = select(SequenceSet.concatenate(sets), names=wanted, seed=job.seed, **options)
+        kept, lost = select(
+            SequenceSet.concatenate(sets), names=wanted or None, seed=job.seed, **options
+        )
         job.write(lost)
         sets = [kept]
     for sequences in sets:

@@ -89,10 +89,9 @@ def _kmer_table(
     size = f"a table of {len(records):,} records by {len(texts):,} words"
     require_memory(_BYTES_PER_CELL * len(records) * len(texts), size, "lower `word`")
     texts = [f"[{t}]" if t.strip().casefold() in ("", *_RESERVED) else t for t in texts]
-    columns = replace(parts[0], keys=keys[np.argsort(np.array(texts, object))])
-    rows = [
-        part.like(columns).to_numpy() if counts else part.frequencies(columns) for part in parts
-    ]
+    keys = keys[np.argsort(np.array(texts, object))]
+    parts = [replace(p, keys=keys, kmers=find_keys(keys, p.keys)[p.kmers]) for p in parts]
+    rows = [part.to_numpy() if counts else part.frequencies() for part in parts]
     return tuple(sorted(texts)), np.concatenate(rows) if len(rows) > 1 else rows[0]
 
 

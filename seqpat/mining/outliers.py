@@ -12,17 +12,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seqpat.compute import Client, log, public_call, run_tasks
+from seqpat.compute import Client, default_threads, log, public_call, run_tasks
 from seqpat.core import DNA, PROTEIN, Alphabet, Array, Features, SequenceSet, Table
 from seqpat.core.encoding import share_alphabet
 from seqpat.core.options import at_least, refuse, require_probability
 from seqpat.distance import (
-    Euclidean,
     MetricOptions,
     choose_metric,
     column_scales,
     nearest_of,
-    top_k,
 )
 from seqpat.errors import DataError
 from seqpat.hmm import markov_chain, surprises
@@ -88,12 +86,9 @@ def outliers(
     reference = known.select(sample)
     if isinstance(records, Features) and isinstance(reference, Features):
         refuse("is for sequences, not for a table of features", word=word, order=order)
-        scales = _scales(records, reference)
-        measures = {
-            "distance": _row_distances(records[rest], reference, scales, neighbours, threads)
-        }
-        offsets = abs(records.values - reference.values.mean(axis=0)) * scales
-        farthest = np.array(records.columns, object)[np.argsort(-offsets, kind="stable")[:, :3]]
+        rows, usual = _scaled(records, reference)
+        measures = {"distance": _row_distances(rows[rest], usual, neighbours, threads)}
+        farthest = np.array(records.columns, object)[np.argsort(-abs(rows), kind="stable")[:, :3]]
         reasons = {"columns": list(map(KMER_JOINT.join, farthest.tolist()))}
     else:
         assert isinstance(records, SequenceSet) and isinstance(reference, SequenceSet)
@@ -157,27 +152,26 @@ def _reference(known: Records, seed: int) -> Array:
     if len(order) < _FOLDS:
         raise DataError(
             f"a norm needs at least {_FOLDS} records with definite symbols, not {len(order)}",
-            "read the lines of a log with `per_line=True`, or look for deviations within a sequence",
+            "read the lines of a log with `per_line=True`, or look for deviations in one sequence",
         )
     return np.random.default_rng(seed).permutation(order)[:_LARGEST_REFERENCE]
 
 
-def _scales(table: Features, reference: Features) -> Array:
-    """What standardises the reference's columns. One that is constant there still counts."""
-    scales = column_scales(reference)
-    return np.where(scales > 0, scales, column_scales(table))
+def _scaled(table: Features, reference: Features) -> tuple[Array, Array]:
+    """Both tables about the reference's mean. A column that is constant there still counts."""
+    scales, centre = column_scales(reference), reference.values.mean(axis=0)
+    scales = np.where(scales > 0, scales, column_scales(table))
+    return (table.values - centre) * scales, (reference.values - centre) * scales
 
 
-def _row_distances(
-    rows: Features, reference: Features, scales: Array, neighbours: int, threads: int | None
-) -> _Measure:
-    """The mean distance to the nearest, for the reference's rows and then for the others."""
-    found = [
-        top_k(Euclidean(part, reference, scales), part is reference, neighbours, None, threads)
-        for part in (reference, rows)
-        if len(part)
-    ]
-    distances = np.concatenate([nearest.distances.mean(axis=1) for nearest in found])
+def _row_distances(rows: Array, reference: Array, neighbours: int, threads: int | None) -> _Measure:
+    """On a reference of this size, scikit-learn is about four times as quick as `nearest_of`."""
+    from sklearn.neighbors import NearestNeighbors
+
+    index = NearestNeighbors(n_neighbors=neighbours, n_jobs=threads or default_threads())
+    index.fit(reference)
+    asked = [None, rows] if len(rows) else [None]  # None is the reference, each without itself
+    distances = np.concatenate([index.kneighbors(part)[0].mean(axis=1) for part in asked])
     return _Measure(distances, distances)
 
 

@@ -80,8 +80,13 @@ def select(
 
 
 def _listed(names: Iterable[str | os.PathLike[str]]) -> list[str]:
-    lines = (read_text(n).split("\n") if isinstance(n, os.PathLike) else [n] for n in names)
-    return [name for part in lines for name in map(str.strip, part) if name]
+    listed: list[str] = []
+    for name in names:
+        if isinstance(name, os.PathLike):
+            listed += filter(None, map(str.strip, read_text(name).split("\n")))
+        else:
+            listed.append(name)
+    return listed
 
 
 def _named(records: SequenceSet, wanted: list[str]) -> Array:

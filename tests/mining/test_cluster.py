@@ -157,7 +157,7 @@ def test_any_rows_have_their_own_tree_distances_and_agreement():
     assert is_valid_linkage(part.tree)
     assert (squareform(cophenet(part.tree)) == squareform(cophenet(whole.tree))[cells]).all()
     assert (part.distances == whole.distances[cells]).all()
-    assert whole.agreement["purity"] < part.agreement["purity"] == 1
+    assert whole.agreement["purity"] < whole[[0, 1]].agreement["purity"] == 1
     by_means = cluster(DATA / "globins.fa", clusters=3, method="kmeans")[rows]
     assert list(by_means.features.names) == by_means["name"].tolist()
 

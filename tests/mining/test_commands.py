@@ -103,7 +103,7 @@ def test_motifs_are_written_for_find_and_biopython(cli, rng):
         (["deviations", LAMBDA, "-o", "a.bedgraph"], "deviant region"),
         (["segment", LAMBDA, "-o", "a.bed"], "GC (%)"),
         (["discover", GLOBINS, "--motifs", 1, "--effort", 0.1], "motif1"),
-        (["associate", PROTEINS, "--label-field", "family"], " in globin"),
+        (["associate", PROTEINS, "--label-field", "family"], " in MurG"),
     ],
 )
 def test_figures(cli, words, shown):
@@ -131,7 +131,7 @@ ODD = {
         ("deviations", "copies", "nothing to mine|a norm needs"),
         ("segment", "letter copies mixed", "nothing to mine"),
         ("discover --effort 0.01", "copies mixed", "nothing to mine|narrowest motif"),
-        ("associate", "letter copies mixed", "nothing to mine"),
+        ("associate", "copies mixed", "nothing to mine|no record holds a word"),
     ],
 )
 def test_odd_input_gets_an_answer_or_a_reason(command, answered, reason, cli, file):

@@ -20,7 +20,7 @@ from seqpat.core.options import at_least, require_probability
 from seqpat.errors import DataError
 from seqpat.io import as_sets
 from seqpat.kmers import KmerTrack, kmer_length, kmer_track
-from seqpat.mining.composition import enriched_kmers
+from seqpat.mining.composition import enriched_kmers, perplexity, require_definite
 from seqpat.mining.deviation.windows import (
     BackgroundComponents,
     WindowScores,
@@ -28,6 +28,7 @@ from seqpat.mining.deviation.windows import (
     whitened,
     window_p_values,
 )
+from seqpat.stats.tails import LEAST_P_VALUE
 
 _SCALES = (1, 0.25, 0.5, 4, 2)  # of the usual window. The first is the track; the last is whitened
 _NARROWEST, _FEWEST_WINDOWS = 10, 8  # with less there is no composition, or no norm
