@@ -50,12 +50,14 @@ def test_sites_on_both_strands_and_in_copies(rng):
     assert found.sites["start"].tolist() == [*(48 - starts[:4]), *starts[4:], starts[-1]]
 
 
-@pytest.mark.parametrize("alphabet", [PROTEIN, naive.events(70)])
+@pytest.mark.parametrize("alphabet", [PROTEIN, naive.events(20), naive.events(70)])
 def test_other_alphabets(alphabet, rng):
     motif, records, _ = naive.planted(rng, length=70, width=6, changes=1, alphabet=alphabet)
     found = discover(records, effort=0.1)
     assert found["consensus"].tolist() == [motif]
-    assert len(set(seqpat.find(found.motifs, records)["name"])) > len(records) / 2
+    if alphabet.definite == 20:  # `find` takes no matrix over many more symbols
+        hits = seqpat.find({"m": found.motifs[0]}, records)
+        assert len(set(hits["name"])) > len(records) / 2
 
 
 def test_composition_and_copies_are_no_motif(rng):
