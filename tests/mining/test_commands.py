@@ -128,7 +128,7 @@ ODD = {
         ("cluster --identity 0.9", "letter empty unknown copies mixed", ""),
         ("cluster --method kmeans", "copies mixed", "no record holds a word"),
         ("outliers", "copies mixed", "a norm needs"),
-        ("deviations", "copies", "nothing to mine|a norm needs"),
+        ("deviations", "copies mixed", "nothing to mine|a norm needs"),
         ("segment", "letter copies mixed", "nothing to mine"),
         ("discover --effort 0.01", "copies mixed", "nothing to mine|narrowest motif"),
         ("associate", "copies mixed", "nothing to mine|no record holds a word"),
