@@ -8,7 +8,7 @@ import seqpat
 from benchmarks.datasets import dataset, packaged, program
 from benchmarks.harness import SCRATCH, SEQPAT, command, compare
 from seqpat.classifiers import classify, cross_validate
-from seqpat.classifiers.records import fragments
+from seqpat.classifiers.training_data import fragments
 from seqpat.compute import default_threads
 from seqpat.io.features import read_features
 from seqpat.io.labels import labels_of

@@ -17,6 +17,8 @@ from .alignment import align_score as align_score
 from .classifiers import classify as classify
 from .classifiers import cross_validate as cross_validate
 from .classifiers import evaluate_matcher as evaluate_matcher
+from .classifiers import read_labelled as read_labelled
+from .evaluation import evaluate_predictions as evaluate_predictions
 from .classifiers import regress as regress
 from .core import BITS as BITS
 from .core import CHAIN4 as CHAIN4

@@ -1,6 +1,7 @@
-"""Bayes' rule with a simple model of each class: by k-mer, or Gaussian."""
+"""Bayes' rule with a simple model of each class: k-mers, a Gaussian, a Markov chain or an HMM."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,8 +9,12 @@ from seqpat.classifiers.learner import Evidence, Learner
 from seqpat.compute import require_memory
 from seqpat.core import Array, Features, SequenceSet
 from seqpat.kmers import KmerCounts, count_kmers
+from seqpat.stats.gaussian import Gaussians
 
-_LARGEST_DENSE = 1 << 24
+_LARGEST_DENSE = 1 << 24  # cells, or 128 MB; a dense table is quicker to multiply by
+_STATES = 3
+_RESTARTS, _ITERATIONS = 3, 100  # few, as each class is fitted again for each inner fold
+_IMPOSSIBLE = -1e12  # a log-likelihood that calibration can still compute with
 
 
 class Generative(Learner):
@@ -21,7 +26,7 @@ class Generative(Learner):
         return Evidence.of_scores(self.present, likelihoods + self.log_shares, strangeness)
 
 
-class WordBayes(Generative):
+class KmerBayes(Generative):
     """K-mers are independent draws. A class's counts are smoothed with those of all classes."""
 
     by_composition = True
@@ -47,7 +52,7 @@ class WordBayes(Generative):
             table.data / strength / np.exp(self.common).repeat(np.diff(table.indptr))
         )
         self.table = table.toarray() if math.prod(table.shape) <= _LARGEST_DENSE else table
-        self.each_word = np.log(strength / (sizes + strength))
+        self.each_kmer = np.log(strength / (sizes + strength))
         self.unseen -= self.kmers.k * math.log(max(self.records.alphabet.definite, 2))
 
     def evidence(self, queries: SequenceSet) -> Evidence:
@@ -56,52 +61,65 @@ class WordBayes(Generative):
         gains, seen = rows @ self.table, rows.sum(axis=1)
         likelihoods = gains if isinstance(gains, np.ndarray) else gains.toarray()
         likelihoods += (rows @ self.common + (sizes - seen) * self.unseen)[:, None]
-        return self.judged(likelihoods + seen[:, None] * self.each_word, sizes * (seen > 0))
+        return self.judged(likelihoods + seen[:, None] * self.each_kmer, sizes * (seen > 0))
 
 
-class Gaussian(Generative):
+class GaussianBayes(Generative):
     """-1/2 (x - m)' C^-1 (x - m) - 1/2 ln|C| + ln P(class), with C diagonal for naive Bayes.
 
     A class too small or too flat for a covariance of its own borrows from the pooled one.
     """
 
     def learn(self) -> None:
-        self.naive = self.settings.method == "bayes"
-        self.label = "Gaussian naive Bayes" if self.naive else "a full Gaussian for each class"
-        values = self.records.values
+        naive = self.settings.method == "bayes"
+        self.label = "Gaussian naive Bayes" if naive else "a full Gaussian for each class"
+        values, count = self.records.values, len(self.present)
         self.varies = np.ptp(values, axis=0) > 0
         self.units = values[:, self.varies].std(axis=0)
-        values, width = values[:, self.varies] / self.units, len(self.units)
-        need = 16 * len(self.present) * width ** (1 if self.naive else 2)
-        require_memory(need, "a Gaussian for each class", "reduce the features with `pca`")
-        order = self.members.argsort(kind="stable")
-        parts = np.split(values[order], np.bincount(self.members).cumsum()[:-1])
-        self.means = [part.mean(axis=0) for part in parts]
-        scatters = [self._scatter(part - part.mean(axis=0)) for part in parts]
-        unit = np.ones(width) if self.naive else np.eye(width)
-        pooled = self._settled(np.sum(scatters, axis=0), len(values), 0.1 * unit)
-        pairs = zip(scatters, map(len, parts), strict=True)
-        self.shapes = [self._whitening(self._settled(s, n, pooled)) for s, n in pairs]
+        cells = count * len(self.units) ** (1 if naive else 2)
+        require_memory(32 * cells, "a Gaussian for each class", "reduce the features with `pca`")
+        values = self._standardised(self.records)
+        self.gaussians = Gaussians.fit(values, self.members, count, naive=naive).shrunk()
 
-    def _scatter(self, centred: Array) -> Array:
-        return np.asarray((centred**2).sum(axis=0) if self.naive else centred.T @ centred)
-
-    def _settled(self, scatter: Array, count: int, wider: Array) -> Array:
-        if self.naive:
-            return np.where(scatter > 1e-9 * count, scatter / count, wider / (count + 1))
-        width = len(scatter)
-        if count > 2 * width and np.linalg.eigvalsh(scatter).min(initial=np.inf) > 1e-9 * count:
-            return scatter / count
-        return np.asarray((scatter + (width + 1) * wider) / (count + width + 1))
-
-    def _whitening(self, covariance: Array) -> tuple[Array, float]:
-        spreads, axes = (covariance, 1) if self.naive else np.linalg.eigh(covariance)
-        return axes / np.sqrt(spreads), float(np.log(spreads).sum())
+    def _standardised(self, records: Features) -> Array:
+        return np.asarray(records.values[:, self.varies] / self.units)
 
     def evidence(self, queries: Features) -> Evidence:
-        values = queries.values[:, self.varies] / self.units
-        apply = np.multiply if self.naive else np.matmul
-        pairs = zip(self.means, self.shapes, strict=True)
-        squares = np.column_stack([(apply(values - m, w) ** 2).sum(axis=1) for m, (w, _) in pairs])
-        scores = self.log_shares - (squares + [size for _, size in self.shapes]) / 2
+        squares = self.gaussians.squared_distances(self._standardised(queries))
+        scores = self.log_shares - (squares + self.gaussians.log_determinants) / 2
         return Evidence.of_scores(self.present, scores, np.sqrt(squares.min(axis=1)))
+
+
+class MarkovModels(Generative):
+    """A Markov chain or an HMM for each class. Their package is loaded only if they are used."""
+
+    by_composition = True
+
+    def learn(self) -> None:
+        from seqpat.hmm import class_models, markov_chain
+
+        settings, records = self.settings, self.records.without_gaps()
+        order = settings.order or 0
+        states = 1 if settings.method == "markov" else settings.states or _STATES
+        kind = f"a Markov chain of order {order}" if states == 1 else f"an HMM of {states} states"
+        self.label = f"{kind} for each class"
+        learnable = np.flatnonzero(records.definite_lengths)
+        found = class_models(
+            records.select(learnable),
+            self.members[learnable],
+            states=states,
+            order=order,
+            restarts=_RESTARTS,
+            iterations=_ITERATIONS,
+            seed=settings.seed,
+            threads=settings.threads,
+        )
+        self.models = [found.get(k) or markov_chain(records) for k in range(len(self.present))]
+
+    def evidence(self, queries: SequenceSet) -> Evidence:
+        from seqpat.hmm import class_scores
+
+        queries = replace(queries, spelling=None).without_gaps()
+        strands = [queries, queries.reverse_complement()] if self.either_strand else [queries]
+        scores = [class_scores(self.models, s, threads=self.settings.threads) for s in strands]
+        return self.judged(np.max(scores, axis=0).clip(_IMPOSSIBLE), queries.definite_lengths)

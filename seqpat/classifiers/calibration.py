@@ -7,19 +7,28 @@ query fits worse than held-out records do.
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from seqpat.classifiers.learner import Evidence
-from seqpat.core import Array
+from seqpat.classifiers.learner import INNER_FOLDS, Evidence, Learner
+from seqpat.classifiers.training_data import fragments, needs_cutting, pieces
+from seqpat.core import Array, SequenceSet
+from seqpat.io import Records
 
-FEWEST_TRIALS = 5
-_ENOUGH_FOR_MORE_TERMS = 50
+_FEWEST_TRIALS, _ENOUGH_FOR_MORE_TERMS = 5, 50  # to fit one weight, and to fit several
+_GALLERY = 5  # if under one trial in so many has a mate, only strangers can set the limit
+_USUAL_FIT = 0.99  # the quantile of the trials' strangeness at which confidence starts to fall
+_LEAST_SPREAD, _MOST_SPREAD = 0.02, 0.15  # of strangeness, as few trials estimate it poorly
+_SHORT_QUERY = 0.05  # the quantile of training lengths below which a query is a fragment
+_MOST_HELD, _FEWEST_HELD = 1 << 23, 50  # symbols in one calibration's trials; and records
+_NEWTON_STEPS, _CONVERGED = 100, 1e-8
 _TINY = 1e-12
 
 
 def softmax(scores: Array, valid: Array) -> Array:
-    """Rows that sum to 1 over what is valid, or to 0 if nothing is."""
+    """Rows that sum to 1 over what is valid, or to 0 if nothing is, where SciPy's gives NaN."""
     scores = np.where(valid, scores, -np.inf)
     powers = np.exp(scores - np.maximum(scores.max(axis=1, keepdims=True), -1e300))
     return np.asarray(powers / np.maximum(powers.sum(axis=1, keepdims=True), 1))
@@ -37,12 +46,12 @@ def _newton(terms: Array, valid: Array, wanted: Array, centre: Array, stiffness:
 
     weights, flat = centre, terms.reshape(-1, len(centre))
     value, chances = loss(weights)
-    for _ in range(100):
+    for _ in range(_NEWTON_STEPS):
         means = np.einsum("qc,qct->qt", chances, terms)
         slope = (chances - wanted).ravel() @ flat + stiffness * (weights - centre)
         curve = (flat.T * chances.ravel()) @ flat - means.T @ means + np.diag(stiffness)
         step = np.linalg.solve(curve, slope)
-        if slope @ step < 1e-8:
+        if slope @ step < _CONVERGED:
             break
         while (trial := loss(weights - step))[0] > value and slope @ step > _TINY:
             step /= 2
@@ -94,15 +103,16 @@ class Calibration:
         found = cls(np.array([weight]))
         if not len(truth):
             return found
-        if 5 * mated.sum() < len(mated):  # as in a gallery of one record for each person
+        if _GALLERY * mated.sum() < len(mated):  # as in a gallery of one record for each person
             usual = float(np.median(trials.strangeness[~mated]))
-            spread = float(np.clip(trials.strangeness[~mated].std(), 0.02 * usual, 0.15 * usual))
+            bounds = _LEAST_SPREAD * usual, _MOST_SPREAD * usual
+            spread = float(np.clip(trials.strangeness[~mated].std(), *bounds))
             return replace(found, limit=usual - 4 * spread, fall=2 * spread + _TINY)
-        usual, limit = np.quantile(trials.strangeness[mated], [0.5, 0.99]).tolist()
-        fall = max(limit - usual, 0.02 * limit) * (0.5 + 10 / mated.sum())
+        usual, limit = np.quantile(trials.strangeness[mated], [0.5, _USUAL_FIT]).tolist()
+        fall = max(limit - usual, _LEAST_SPREAD * limit) * (0.5 + 10 / mated.sum())
         found = replace(found, limit=limit, fall=fall + _TINY)
         right = trials.classes == truth[:, None]
-        if (hits := right.any(axis=1)).sum() < FEWEST_TRIALS:
+        if (hits := right.any(axis=1)).sum() < _FEWEST_TRIALS:
             return found
         if (trials.classes[hits] >= 0).sum() > hits.sum():
             used, tried = None if hits.sum() >= _ENOUGH_FOR_MORE_TERMS else 1, trials.rows(hits)
@@ -134,3 +144,76 @@ class Calibration:
             odds = self._signs(evidence, self.among(evidence)) @ self.known
             chance /= 1 + np.exp(-odds.clip(-700))
         return np.asarray(chance)
+
+
+class _Trials(NamedTuple):
+    calibration: Calibration
+    right: Array
+    """For each held-out record whose class stayed in training."""
+
+
+class CalibratedLearner:
+    """A learner with its calibrations: one for whole records, and one for each halving of them.
+
+    Each is made when first needed, and depends on the training data alone.
+    """
+
+    def __init__(self, learner: Learner) -> None:
+        self.learner = learner
+        self._trials: dict[int, _Trials] = {}
+
+    @cached_property
+    def _stand_in(self) -> Learner:
+        """The learner whose records are held out."""
+        learner = self.learner
+        if not (learner.by_composition and needs_cutting(learner.records, learner.classes)):
+            return learner
+        cut, classes = pieces(learner.records, INNER_FOLDS), learner.classes.repeat(INNER_FOLDS)
+        return type(learner)(cut, classes, learner.settings)
+
+    def halvings(self, queries: Records) -> Array:
+        """How much shorter than the training records each query is, if it is shorter than most."""
+        if not isinstance(queries, SequenceSet) or queries.circular.any():
+            return np.zeros(len(queries), int)
+        short, usual = np.quantile(self._stand_in.records.lengths, [_SHORT_QUERY, 0.5])
+        steps = np.log2(max(usual, 1) / queries.lengths.clip(1)).round().astype(int)
+        return np.where((queries.lengths < short) & (queries.lengths > 0), steps, 0)
+
+    def _held_out(self, halvings: int) -> tuple[Array, Records]:
+        learner, seed = self._stand_in, self.learner.settings.seed
+        records, order = learner.records, np.random.default_rng(seed).permutation
+        if not isinstance(records, SequenceSet):
+            rows = np.sort(order(len(records))[: learner.trials])
+            return rows, records.select(rows)
+        length = max(1, round(np.median(records.lengths) / 2**halvings))
+        affordable = max(_FEWEST_HELD, _MOST_HELD // length)
+        count = min(learner.trials, len(records) << halvings, affordable)
+        rows = np.sort(np.resize(order(len(records)), count))
+        return rows, fragments(records, rows, length, seed) if halvings else records.select(rows)
+
+    def _run_trials(self, halvings: int) -> _Trials:
+        learner = self._stand_in
+        rows, queries = self._held_out(halvings)
+        if not learner.groups.any():  # all the same record
+            return _Trials(Calibration(np.array([learner.weight])), np.empty(0, bool))
+        kinds = np.unique(learner.classes * len(learner.groups) + learner.groups)
+        truth = learner.classes[rows]
+        mated = np.bincount(kinds // len(learner.groups))[truth] > 1
+        trials = learner.held_out(rows, queries)
+        calibration = Calibration.of(trials, truth, mated, learner.weight)
+        best = trials.classes[np.arange(len(rows)), calibration.among(trials).argmax(axis=1)]
+        return _Trials(calibration, (best == truth)[mated])
+
+    def trials(self, halvings: int = 0) -> _Trials:
+        if halvings not in self._trials:
+            self._trials[halvings] = self._run_trials(halvings)
+        return self._trials[halvings]
+
+    @property
+    def calibrated(self) -> bool:
+        return all(calibration.fitted for calibration, _ in self._trials.values())
+
+    @property
+    def accuracy(self) -> float:
+        right = self.trials().right
+        return float(right.mean()) if len(right) else 0.0

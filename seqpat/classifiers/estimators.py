@@ -15,12 +15,23 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, Transfo
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from seqpat.classifiers.classifier import Classifier
-from seqpat.classifiers.records import as_records, holds_numbers, like
-from seqpat.classifiers.regression import Regressor
-from seqpat.classifiers.settings import Settings
+from seqpat.classifiers.classify import Classifier
+from seqpat.classifiers.regress import Regressor
+from seqpat.classifiers.settings import LossLike, PriorsLike, Settings
+from seqpat.classifiers.training_data import as_queries
 from seqpat.classifiers.vectors import Vectors
-from seqpat.core import Alphabet, Array
+from seqpat.core import Alphabet, Array, Features
+from seqpat.io import as_records
+
+
+def _is_table(X: Any) -> bool:
+    """Whether it is scikit-learn's to check: even a faulty table must get that library's error."""
+    if isinstance(X, list | tuple) and X and isinstance(X[0], list | tuple | np.ndarray):
+        return np.asarray(X[0]).dtype.kind in "biuf" and len(set(map(len, X))) == 1
+    if isinstance(X, np.ndarray) and X.dtype.kind == "f":
+        return True
+    is_wrapped = isinstance(X, Features) or type(X).__name__ == "_NotAnArray"
+    return is_wrapped or len(getattr(X, "shape", ())) == 2
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -36,9 +47,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         """Tables pass scikit-learn's own checks; sequences are checked when they are encoded."""
         if not reset:
             check_is_fitted(self)
-        numbers = isinstance(X, np.ndarray) and X.dtype.kind == "f"
-        table = numbers or holds_numbers(X) or type(X).__name__ == "_NotAnArray"
-        if self.alphabet is None and table if reset else hasattr(self, "n_features_in_"):
+        if (self.alphabet is None and _is_table(X)) if reset else hasattr(self, "n_features_in_"):
             return validate_data(self, X, *y, reset=reset)
         return (X, np.asarray(*y)) if y else X
 
@@ -74,8 +83,8 @@ class SequenceClassifier(ClassifierMixin, _Predictor):  # type: ignore[misc]
     order: int | None = None
     states: int | None = None
     hidden: int | None = None
-    priors: Any = None
-    loss: Any = None
+    priors: PriorsLike | None = None
+    loss: LossLike | None = None
     min_confidence: float | None = None
     calibrate: bool = True
 
@@ -106,17 +115,20 @@ class SequenceRegressor(RegressorMixin, _Predictor):  # type: ignore[misc]
 
 
 class SequenceFeatures(TransformerMixin, _Estimator):  # type: ignore[misc]
-    """Sequences as rows: root word frequencies, or with `positions` a column for each symbol."""
+    """Sequences as rows: root k-mer frequencies, or with `positions` a column for each symbol."""
 
     def fit(self, X: Any, y: Any = None) -> Self:
         options = self._options()
         records = as_records(self._checked(X, reset=True), options.pop("alphabet"))
-        self.vectors_, self.like_ = Vectors(records, Settings.of(**options)), records.select([0])
+        self.vectors_, self.like_ = (
+            Vectors(records, Settings(**options).checked()),
+            records.select([0]),
+        )
         return self
 
     def transform(self, X: Any) -> Array:
         queries = self._checked(X)
-        return self.vectors_(like(queries, self.like_))
+        return self.vectors_(as_queries(queries, self.like_))
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         check_is_fitted(self)

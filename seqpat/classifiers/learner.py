@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from seqpat.classifiers.records import duplicates
 from seqpat.classifiers.settings import Settings
+from seqpat.classifiers.training_data import duplicates
 from seqpat.core import Array, SequenceSet
 from seqpat.evaluation import folds
 
 INNER_FOLDS = 5
+"""Each costs one more fit, and leaves four fifths of the records to learn from."""
 
 
 class Evidence(NamedTuple):
@@ -59,11 +60,13 @@ class Learner(ABC):
     by_composition = False
     """Whether one part of a record can stand for another."""
     trials = 1000
-    """How many training records to hold out for calibration."""
+    """The records to hold out for calibration: 1,000 place a rate within 3 points."""
 
     def __init__(self, records: Any, classes: Array, settings: Settings) -> None:
         self.records, self.classes, self.settings = records, classes, settings
-        self.present, self.members, sizes = np.unique(classes, False, True, True)
+        self.present, self.members, sizes = np.unique(
+            classes, return_inverse=True, return_counts=True
+        )
         self.log_shares = np.log(sizes / len(classes))
         self.learn()
 
@@ -80,8 +83,9 @@ class Learner(ABC):
 
     @property
     def either_strand(self) -> bool:
-        has_two = isinstance(self.records, SequenceSet) and bool(self.records.alphabet.complement)
-        return has_two and self.settings.strand != "forward"
+        if not isinstance(self.records, SequenceSet):
+            return False
+        return self.records.alphabet.uses_both_strands(self.settings.strand)
 
     def held_out(self, rows: Array, queries: Any) -> Evidence:
         """Evidence on queries made from these training records, as if those had not been seen."""

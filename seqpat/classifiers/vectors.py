@@ -6,24 +6,30 @@ from typing import Any
 
 import numpy as np
 
-from seqpat.classifiers.bayes import Gaussian
+from seqpat.classifiers.bayes import GaussianBayes
 from seqpat.classifiers.learner import Evidence, Learner
 from seqpat.classifiers.neighbours import Neighbours
-from seqpat.classifiers.positions import symbol_grid
-from seqpat.classifiers.records import Records, common_length, table_of
 from seqpat.classifiers.settings import Settings
+from seqpat.classifiers.sites import symbol_grid
+from seqpat.classifiers.training_data import common_length
 from seqpat.compute import require_memory
 from seqpat.core import Array, Features, SequenceSet
-from seqpat.distance.rows import column_scales
+from seqpat.distance import column_scales
 from seqpat.errors import DataError, OptionError
+from seqpat.io import Records
+from seqpat.io.inputs import numbered_features
 from seqpat.kmers import KmerCounts, count_kmers, longest_kmer
+from seqpat.stats.components import PrincipalComponents, principal_components
 
 _MOST_KMERS = 4096
 """The commonest k-mers that become columns: as many as there are 6-mers of DNA."""
 _USUAL_KINDS, _LONGEST_USUAL = 1100, 6
 """By default, k is 5 for DNA and 2 for proteins: about a thousand columns at most."""
+_BYTES_PER_CELL = 24  # a float64, and two copies while it is scaled
 _HIDDEN = 32
-_LANDMARKS = 2000
+_FULL_BATCH = 5000  # records; below it L-BFGS converges sooner than Adam does
+_SVM_COST = 3
+_LANDMARKS = 2000  # training records from which strangeness is measured, to bound its cost
 
 
 class Vectors:
@@ -33,7 +39,8 @@ class Vectors:
     """
 
     def __init__(self, records: Records, settings: Settings) -> None:
-        self.positions, self.reduction = settings.positions, None
+        self.positions = settings.positions
+        self.components: PrincipalComponents | None = None
         if isinstance(records, Features):
             self.label, self.centre = "the columns", records.values.mean(axis=0)
             scales = column_scales(records, settings.weight) * len(records.columns) ** 0.5
@@ -44,38 +51,34 @@ class Vectors:
             self.columns = [f"{k + 1}:{s}" for k in range(self.length) for s in self.symbols]
         else:
             self.k = settings.word or longest_kmer(records.alphabet, _USUAL_KINDS, _LONGEST_USUAL)
-            self.canonical = bool(records.alphabet.complement) and settings.strand != "forward"
+            self.canonical = records.alphabet.uses_both_strands(settings.strand)
             self.label, kmers = f"{self.k}-mers", self._count(records)
             if not len(kmers.keys):
-                raise DataError(f"no training record has a word of {self.k}; lower `word`")
+                raise DataError(f"no training record has a {self.k}-mer", "lower `word`")
             common = np.lexsort((kmers.keys, -np.bincount(kmers.kmers)))[:_MOST_KMERS]
             self.kmers = replace(kmers, keys=kmers.keys[common], places=kmers.places[common])
             self.columns = self.kmers.spelled()
         if settings.pca:
-            from sklearn.decomposition import PCA
-
             if settings.pca > (most := min(len(records), len(self.columns))):
                 raise OptionError(f"`pca` is at most {most:,} here: the records, or the features")
-            with np.errstate(invalid="ignore", divide="ignore"):  # if no feature varies
-                self.reduction = PCA(settings.pca, random_state=settings.seed).fit(self(records))
+            self.components = principal_components(self(records), settings.pca, settings.seed)
             self.label = f"{settings.pca} principal components of {self.label}"
-            self.columns = [f"pc{k + 1}" for k in range(settings.pca)]
+            self.columns = list(self.components.names)
 
     def _count(self, records: SequenceSet) -> KmerCounts:
         return count_kmers(records.without_gaps(), self.k, canonical=self.canonical)
 
     def __call__(self, records: Records) -> Array:
-        require_memory(24 * len(records) * len(self.columns), "the features", "use `method='knn'`")
+        need = _BYTES_PER_CELL * len(records) * len(self.columns)
+        require_memory(need, "the features", "use `method='knn'`")
         if isinstance(records, Features):
             values = (records.values - self.centre) * self.scales
         elif self.positions:
             ones = symbol_grid(records, self.length)[..., None] == np.arange(len(self.symbols))
             values = ones.reshape(len(records), -1).astype(float)
         else:
-            kmers = self._count(records)
-            sizes = kmers.sums(kmers.counts).clip(1)[:, None]
-            values = np.sqrt(kmers.like(self.kmers).to_scipy().toarray() / sizes)
-        return np.asarray(values if self.reduction is None else self.reduction.transform(values))
+            values = np.sqrt(self._count(records).frequencies(self.kmers))
+        return np.asarray(values if self.components is None else self.components.project(values))
 
 
 def _estimator(settings: Settings, records: int) -> tuple[Any, str]:
@@ -88,7 +91,7 @@ def _estimator(settings: Settings, records: int) -> tuple[Any, str]:
     if settings.method == "network":
         from sklearn.neural_network import MLPClassifier
 
-        hidden, solver = settings.hidden or _HIDDEN, "lbfgs" if records < 5000 else "adam"
+        hidden, solver = settings.hidden or _HIDDEN, "lbfgs" if records < _FULL_BATCH else "adam"
         penalty = 1.0 if solver == "lbfgs" else 1e-3
         network = MLPClassifier((hidden,), "tanh", solver=solver, alpha=penalty, **seeded)
         return network, f"a network of {hidden} hidden units"
@@ -98,10 +101,10 @@ def _estimator(settings: Settings, records: int) -> tuple[Any, str]:
         return DecisionTreeClassifier(criterion="entropy", **seeded), "a decision tree"
     from sklearn.svm import SVC
 
-    return SVC(C=3), "a support vector machine"
+    return SVC(C=_SVM_COST), "a support vector machine"
 
 
-class Borrowed(Learner):
+class SklearnLearner(Learner):
     """One of scikit-learn's classifiers. Strangeness is the distance to the training records."""
 
     def learn(self) -> None:
@@ -141,10 +144,10 @@ class OnVectors(Learner):
         self.vectors = Vectors(self.records, self.settings)
         kinds: dict[str, type[Learner]] = {
             "knn": Neighbours,
-            "bayes": Gaussian,
-            "gaussian": Gaussian,
+            "bayes": GaussianBayes,
+            "gaussian": GaussianBayes,
         }
-        kind = kinds.get(self.settings.method or "", Borrowed)
+        kind = kinds.get(self.settings.method or "", SklearnLearner)
         self.inner = kind(
             self._table(self.records), self.classes, replace(self.settings, scale=False)
         )
@@ -153,7 +156,7 @@ class OnVectors(Learner):
         self.positional = bool(self.settings.positions)
 
     def _table(self, records: Records) -> Features:
-        return table_of(self.vectors(records), records.names)
+        return numbered_features(self.vectors(records), records.names)
 
     def evidence(self, queries: Records) -> Evidence:
         return self.inner.evidence(self._table(queries))

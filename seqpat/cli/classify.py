@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 @classifier_options
 @as_job("tsv", spreads=True)
 def command(job: Job, queries: str, train: tuple[str, ...], **options: Any) -> None:
-    """Learn from labelled records, and give each query a label and a confidence.
+    """Label records, after learning from labelled ones.
 
     \b
     Examples:

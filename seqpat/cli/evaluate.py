@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from seqpat.cli.comparing import metric_options
-from seqpat.cli.learning import METHODS, classifier_options, label_options, read_labelled
+from seqpat.cli.learning import METHODS, classifier_options, label_options, read_training
 from seqpat.cli.options import Decorator, as_job, figure_options, stack
 from seqpat.formats import PICTURES
 
@@ -22,7 +22,7 @@ class _Kinds(click.Group):
 
 @click.group("evaluate", cls=_Kinds)
 def command() -> None:
-    """Say how well classifiers or a matcher do on labelled records.
+    """Say how well classifiers or a matcher do.
 
     `seqpat evaluate FILE` is short for `seqpat evaluate classifiers FILE`.
     """
@@ -37,7 +37,7 @@ _decision_options = stack(
     _report_option("classes", "confusion", "records"),
     click.option(
         "--prevalence",
-        type=click.FloatRange(0, 1),
+        type=click.FloatRange(0, 100),
         help="Report the classes, with predictive values where each is this common.",
     ),
     figure_options,
@@ -74,12 +74,8 @@ def _write_validation(job: Job, found: Validation, report: str, prevalence: floa
 
 
 def _write_matching(job: Job, found: Matching, report: str, level: float) -> None:
-    from seqpat.core import Table
-
     if report == "summary":
-        summary = found.summary(level)
-        values = [f"{v:.6g}" if isinstance(v, float) else str(v) for v in summary.values()]
-        table = Table({"statistic": list(summary), "value": values})
+        table = found.table(level)
     else:
         table = found.roc if report == "roc" else found.cumulative_match
     job.write(table)
@@ -109,7 +105,7 @@ def _methods(_: object, __: object, given: tuple[str, ...]) -> list[str]:
 @click.option("--leave-one-out", is_flag=True, help="A fold for each record.")
 @_decision_options
 @classifier_options
-@as_job("tsv", *PICTURES)
+@as_job("tsv", *PICTURES, spreads=True)
 def classifiers(job: Job, files: tuple[str, ...], leave_one_out: bool, **options: Any) -> None:
     """Cross-validate methods side by side.
 
@@ -119,7 +115,7 @@ def classifiers(job: Job, files: tuple[str, ...], leave_one_out: bool, **options
     """
     from seqpat.classifiers import cross_validate
 
-    output, inputs = _output_options(options), read_labelled(job, files, options)
+    output, inputs = _output_options(options), read_training(job, files, options)
     options |= {"folds": None} if leave_one_out else {}
     found = cross_validate(*inputs, seed=job.seed, threads=job.threads, **options)
     _write_validation(job, found, **output)
@@ -134,28 +130,17 @@ def classifiers(job: Job, files: tuple[str, ...], leave_one_out: bool, **options
 def predictions(
     job: Job, answers: str, labels: str, label_column: str | None, **output: Any
 ) -> None:
-    """Check a table of names and labels, such as classify writes, against the truth.
+    """Check answers, such as classify's, against the truth.
 
     \b
     Example:
       seqpat evaluate predictions answers.tsv --labels truth.tsv
     """
-    import numpy as np
-
-    from seqpat.evaluation import Validation
-    from seqpat.io.files import stem
-    from seqpat.io.labels import match_labels, read_labels, report_unlabelled
+    from seqpat.evaluation import evaluate_predictions
 
     job.protect(answers, labels)
-    names, given = (
-        np.array(side, object) for side in zip(*read_labels(answers).items(), strict=True)
-    )
-    truth = match_labels(names, read_labels(labels, label_column))
-    report_unlabelled(names, truth)
-    known = truth != ""
-    _write_validation(
-        job, Validation(names[known], truth[known], {stem(answers): given[known]}), **output
-    )
+    found = evaluate_predictions(answers, labels, label_column=label_column)
+    _write_validation(job, found, **output)
 
 
 @command.command()
@@ -163,9 +148,9 @@ def predictions(
 @label_options
 @_matcher_options
 @metric_options()
-@as_job("tsv", *PICTURES)
+@as_job("tsv", *PICTURES, spreads=True)
 def matcher(job: Job, files: tuple[str, ...], **options: Any) -> None:
-    """Say how well a distance tells pairs with one label from the others.
+    """Say how well a distance tells alike from unlike.
 
     \b
     Example:
@@ -173,7 +158,7 @@ def matcher(job: Job, files: tuple[str, ...], **options: Any) -> None:
     """
     from seqpat.classifiers import evaluate_matcher
 
-    output, inputs = _output_options(options), read_labelled(job, files, options)
+    output, inputs = _output_options(options), read_training(job, files, options)
     found = evaluate_matcher(*inputs, threads=job.threads, **options)
     _write_matching(job, found, **output)
 
@@ -193,7 +178,7 @@ def matcher(job: Job, files: tuple[str, ...], **options: Any) -> None:
 @_matcher_options
 @as_job("tsv", *PICTURES, reads=False)
 def scores(job: Job, table: str, **options: Any) -> None:
-    """The same for scores made elsewhere: a list of them, or a matrix.
+    """Judge a list or a matrix of scores made elsewhere.
 
     \b
     Example:

@@ -10,9 +10,9 @@ from seqpat.cli.comparing import metric_options
 from seqpat.cli.options import stack
 
 if TYPE_CHECKING:
-    from seqpat.classifiers.records import Records
     from seqpat.cli.job import Job
     from seqpat.core import Array
+    from seqpat.io import Records
 
 METHODS = "knn bayes gaussian perceptron network tree svm sites markov hmm".split()  # noqa: SIM905
 _COUNT = click.IntRange(1)
@@ -54,7 +54,9 @@ classifier_options = stack(
         "--loss", metavar="FILE", help="A table of costs: true class down, answer across."
     ),
     click.option(
-        "--min-confidence", type=click.FloatRange(0, 1), help="Below this, answer unclassified."
+        "--min-confidence",
+        type=click.FloatRange(0, 100),
+        help="Below this share or percentage, answer unclassified.",
     ),
     click.option("--calibrate/--no-calibrate", default=True, help="Or take the model at its word."),
     click.option("--order", type=click.IntRange(0), help="markov, hmm: symbols of context."),
@@ -72,59 +74,15 @@ def read_input(job: Job, source: str, column: str | None = None) -> Records:
     return read_records(source, aside=[column], **job.reading)
 
 
-def _joined(parts: list[Records]) -> Records:
-    import numpy as np
-
-    from seqpat.core import Features
-    from seqpat.core.encoding import share_alphabet
-    from seqpat.errors import DataError
-    from seqpat.io import sequences
-
-    if len(parts) == 1:
-        return parts[0]
-    if not (tables := [part for part in parts if isinstance(part, Features)]):
-        sets = share_alphabet([part for part in parts if not isinstance(part, Features)])
-        return sequences([record for part in sets for record in part])
-    if len(tables) < len(parts):
-        raise DataError("some files are tables of features and some are not; give files alike")
-    values = np.vstack([table.like(tables[0]).values for table in tables])
-    return Features(tuple(n for table in tables for n in table.names), tables[0].columns, values)
-
-
-def read_labelled(
+def read_training(
     job: Job, sources: tuple[str, ...], options: dict[str, Any]
 ) -> tuple[Records, Array]:
-    """The records of these files and their labels. It takes the label options out of `options`.
+    """The records of these files and their labels. It takes the label options out of `options`."""
+    from seqpat.classifiers import read_labelled
 
-    Several files with no other source of labels are a class each, named after the file.
-    """
-    import numpy as np
-
-    from seqpat.core import Features
-    from seqpat.errors import OptionError
-    from seqpat.io.files import stem
-    from seqpat.io.labels import labels_of
-    from seqpat.io.reader import split_selector
-
-    path = options.pop("labels")
-    ways = {key: options.pop(f"label_{key}") for key in ("column", "field", "pattern")}
-    job.protect(path, options.get("matrix"), options.get("loss"))
-    parts = [read_input(job, source, ways["column"]) for source in sources]
-    records = _joined(parts)
-    stated = any(ways.values()) or all(
-        any(key.casefold() in ("label", "class", "target") for key in part.notes)
-        if isinstance(part, Features)
-        else all("label=" in text for text in part.descriptions)
-        for part in parts
-    )
-    if path or len(parts) == 1:
-        return records, labels_of(records, path, **ways)
-    if stated:
-        return records, np.concatenate([labels_of(part, **ways) for part in parts])
-    classes = [selector or stem(file) for file, selector in map(split_selector, sources)]
-    if len(set(classes)) < len(classes):
-        raise OptionError("each file is a class, named after it, but two have the same name")
-    return records, np.array(classes, object).repeat(list(map(len, parts)))
+    job.protect(*sources, options["labels"], options.get("matrix"), options.get("loss"))
+    keys = "labels", "label_column", "label_field", "label_pattern"
+    return read_labelled(*sources, **{key: options.pop(key) for key in keys}, **job.reading)
 
 
 def read_both(
@@ -136,5 +94,5 @@ def read_both(
     if [queries, *training, options["labels"]].count("-") > 1:
         raise OptionError("only one input can be standard input; save the others as files")
     column = options["label_column"]
-    records, labels = read_labelled(job, training, options)
+    records, labels = read_training(job, training, options)
     return read_input(job, queries, column), records, labels

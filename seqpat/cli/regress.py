@@ -19,9 +19,9 @@ if TYPE_CHECKING:
     "--method", type=click.Choice(["linear", "knn"], False), help="[default: the more accurate]"
 )
 @feature_options
-@as_job("tsv")
+@as_job("tsv", spreads=True)
 def command(job: Job, queries: str, train: str, **options: Any) -> None:
-    """Learn from records whose labels are numbers, and predict one for each query.
+    """Predict a number for each record, from known ones.
 
     \b
     Example:

@@ -1,20 +1,22 @@
 """From scores and labels to error rates.
 
 - `Matching`: how well scores tell genuine pairs from impostors. `auc` and `roc` serve any score.
-- `Confusion`: how well predicted labels agree with true ones. `folds` splits for cross-validation.
+- `Confusion`: how well predicted labels agree with true ones, and `Validation` for several methods.
+- `folds`: the parts of a cross-validation.
 - `agreement`: how well clusters agree with labels.
 """
 
-from seqpat.evaluation.decisions import (
+from seqpat.evaluation.matchers import Criterion, Matching, auc, roc
+from seqpat.evaluation.predictions import (
     Confusion,
     Validation,
     agreement,
+    evaluate_predictions,
+    folds,
     predictive_values,
     wilson_interval,
 )
-from seqpat.evaluation.matchers import Criterion, Matching, auc, roc
 from seqpat.evaluation.scores import read_scores
-from seqpat.evaluation.splits import folds
 
 __all__ = [
     "Confusion",
@@ -23,6 +25,7 @@ __all__ = [
     "Validation",
     "agreement",
     "auc",
+    "evaluate_predictions",
     "folds",
     "predictive_values",
     "read_scores",

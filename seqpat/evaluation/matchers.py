@@ -5,6 +5,7 @@ A pair without a score (NaN) is never accepted, and is left out of means and dev
 """
 
 import math
+from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from statistics import NormalDist
 from typing import Literal, NamedTuple
@@ -13,9 +14,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from seqpat.compute import log
-from seqpat.core import Array, Result, Table
+from seqpat.core import Array, Table
+from seqpat.core.arrays import frozen
 from seqpat.errors import DataError, OptionError
-from seqpat.evaluation.decisions import numbered
+from seqpat.evaluation.predictions import Evaluation, numbered
 
 _ENOUGH_ACCEPTS = 10  # for the data to place a criterion to within about a third of its level
 
@@ -38,7 +40,8 @@ def _ascending(scores: ArrayLike, similarity: bool) -> Array:
     return distances
 
 
-class Matching(Result):
+@dataclass(frozen=True, eq=False, repr=False)
+class Matching(Evaluation):
     """The statistics of a matcher, from its distances or, with `similarity`, its scores.
 
     `hamming` says that the distances are shares of differing bits; `label` names them in figures.
@@ -47,28 +50,44 @@ class Matching(Result):
     (0.25, 0.3333333333333333)
     """
 
+    genuine_scores: ArrayLike
+    impostor_scores: ArrayLike
+    """Both are kept from the closest on, and a pair without a score as infinitely far."""
+    _: KW_ONLY
+    similarity: bool = False
+    hamming: bool = False
+    label: str = "distance"
+    ranks: Array | None = None
+    """For each record that has a mate, the rank of its own label among all labels."""
+    bullseye: float | None = None
+    """The share of a record's class among its nearest, twice as many as the class holds."""
+
     figure = "matching"
 
-    def __init__(
-        self,
-        genuine: ArrayLike,
-        impostor: ArrayLike,
-        *,
-        similarity: bool = False,
-        hamming: bool = False,
-        label: str = "distance",
-    ) -> None:
-        self.similarity, self.hamming, self._sign = similarity, hamming, -1 if similarity else 1
-        self.label = label
-        self._genuine, self._impostor = (_ascending(s, similarity) for s in (genuine, impostor))
+    def __post_init__(self) -> None:
+        for key in ("genuine_scores", "impostor_scores"):
+            vars(self)[key] = self._signed(_ascending(getattr(self, key), self.similarity))
+        super().__post_init__()
         if not (self._genuine[:1] < np.inf).any():
             raise DataError("no genuine pair has a score; some label needs two records")
         if not (self._impostor[:1] < np.inf).any():
             raise DataError("no impostor pair has a score; there must be two different labels")
-        self.ranks: Array | None = None
-        """For each record that has a mate, the rank of its own label among all labels."""
-        self.bullseye: float | None = None
-        """The share of a record's class among its nearest, twice as many as the class holds."""
+
+    @property
+    def _sign(self) -> int:
+        return -1 if self.similarity else 1
+
+    def _signed(self, values: ArrayLike) -> Array:
+        """Scores as distances, or back."""
+        return frozen(np.negative(values) if self.similarity else np.asarray(values))
+
+    @cached_property
+    def _genuine(self) -> Array:
+        return self._signed(self.genuine_scores)
+
+    @cached_property
+    def _impostor(self) -> Array:
+        return self._signed(self.impostor_scores)
 
     @classmethod
     def of_matrix(
@@ -100,7 +119,8 @@ class Matching(Result):
             hamming=hamming,
             label=label,
         )
-        found.ranks, found.bullseye = _retrieval(scores, found._sign, rows, columns, within)
+        ranks, bullseye = _retrieval(scores, found._sign, rows, columns, within)
+        vars(found).update(ranks=frozen(ranks), bullseye=bullseye)  # `replace` would sort again
         return found
 
     @property
@@ -222,6 +242,17 @@ class Matching(Result):
         if self.ranks is not None and self.bullseye is not None:
             found |= {"rank_1": float((self.ranks == 1).mean()), "bullseye": self.bullseye}
         return found
+
+    def table(self, level: float = 0.001) -> Table:
+        """The `summary` as the columns `statistic` and `value`, which is text."""
+        summary = self.summary(level)
+        values = [f"{v:.6g}" if isinstance(v, float) else str(v) for v in summary.values()]
+        return Table({"statistic": list(summary), "value": values})
+
+    def __repr__(self) -> str:
+        """All the rows, as the first few are only counts and means."""
+        rows = (f"{row['statistic']:20}{row['value']}" for row in self.table())
+        return "\n".join([f"Matching by {self.label}", *rows])
 
 
 def _retrieval(

@@ -1,14 +1,18 @@
+import inspect
+
 import numpy as np
+import pandas
 import pytest
 from scipy import stats
 from sklearn.naive_bayes import GaussianNB
 
 import seqpat
 from seqpat import DataError, OptionError
-from seqpat.classifiers import Classifier, classify, cross_validate, regress
-from seqpat.classifiers.finders import WordFinder
+from seqpat.classifiers import Classifier, Regressor, classify, cross_validate, regress
+from seqpat.classifiers.neighbours import KmerSearch
 from seqpat.classifiers.settings import METHODS, Settings
 from seqpat.classifiers.vectors import Vectors
+from seqpat.distance import MetricOptions
 from tests.classifiers import naive
 
 AMINO = "ARNDCQEGHILKMFPSTWYV"
@@ -22,7 +26,7 @@ def test_word_distances_and_blends_match_the_reference(rng, count, word):
         [texts[0][:130], texts[1][40:60] + "N" + texts[1][70:150], texts[2][:190]],
         texts[3:],
     )
-    found = WordFinder(seqpat.sequences(known), Settings(word=word)).find(
+    found = KmerSearch(seqpat.sequences(known), Settings(word=word)).find(
         seqpat.sequences(queries), 5
     )
     for query, records, distances, parts in zip(queries, *found, strict=True):
@@ -39,7 +43,7 @@ def test_a_large_set_is_screened_by_a_share_of_its_common_words(rng):
     root = naive.random_text(rng, 700)
     known = [naive.mutated(rng, root, 0.03) for _ in range(1100)]
     queries = [naive.mutated(rng, text, 0.01) for text in known[:40]]
-    found = WordFinder(seqpat.sequences(known), Settings()).find(seqpat.sequences(queries), 1)
+    found = KmerSearch(seqpat.sequences(known), Settings()).find(seqpat.sequences(queries), 1)
     assert found.records[:, 0].tolist() == list(range(40))
 
 
@@ -225,13 +229,14 @@ def test_regression_finds_a_position_that_matters(rng):
 @pytest.mark.parametrize(
     ("options", "error", "message"),
     [
-        ({"method": "bayes", "k": 3}, OptionError, "-k goes with --method knn"),
-        ({"method": "markov", "pca": 1}, OptionError, "--pca goes with"),
+        ({"method": "bayes", "k": 3}, OptionError, "`k` goes with `method` knn"),
+        ({"method": "markov", "pca": 1}, OptionError, "`pca` goes with"),
+        ({"min_confidence": 101}, OptionError, "`min_confidence` is a share"),
         ({"pca": 9}, OptionError, "at most 2"),
         ({"priors": "x=1"}, OptionError, "lacks 'y'"),
         ({"priors": "x=1,y=-1"}, OptionError, "zero or more"),
         ({"priors": "x=1,z=1"}, OptionError, "names 'z'"),
-        ({"metric": "words", "shifts": 1}, OptionError, "--shifts does not go"),
+        ({"metric": "words", "shifts": 1}, OptionError, "`shifts` does not go"),
         ({"method": "sites"}, DataError, "one length"),
     ],
 )
@@ -251,3 +256,49 @@ def test_unknown_symbols_teach_nothing_and_get_no_label():
     with pytest.raises(DataError, match="nothing to learn"):
         classify(["ACGT"], ["", "NNN"], ["x", "y"])
     assert classify(["NNNN"], ["ACGT", "ACCCC"], ["x", "y"])["label"][0] == "unclassified"
+
+
+def test_each_of_several_methods_takes_the_options_that_it_has():
+    settings = Settings(k=3, word=4, order=2, comparing=MetricOptions(word_sample=2))
+    found = settings.for_each(["auto", "knn", "markov"])
+    assert [(s.method, s.k, s.word, s.order, s.comparing.word_sample) for s in found] == [
+        (None, None, 4, None, None),
+        ("knn", 3, 4, None, 2),
+        ("markov", None, None, 2, None),
+    ]
+    with pytest.raises(OptionError, match="`order` goes with"):
+        list(settings.for_each(["knn", "bayes"]))
+
+
+@pytest.mark.parametrize("call", [classify, regress, Classifier, Regressor, cross_validate])
+def test_every_keyword_reaches_the_settings(call, monkeypatch):
+    def stop(settings, *_):
+        raise LookupError(vars(settings) | settings.comparing.given)
+
+    monkeypatch.setattr(Settings, "checked", stop)
+    monkeypatch.setattr(MetricOptions, "__post_init__", lambda _: None)
+    keys = [k for k, p in inspect.signature(call).parameters.items() if p.kind == p.KEYWORD_ONLY]
+    others = "method", "methods", "folds", "classes", "alphabet", "client"
+    given = {key: number for number, key in enumerate(keys, 2) if key not in others}
+    inputs = [["ACGT"]] * (2 if call in (classify, regress) else 1)
+    with pytest.raises(LookupError) as stopped:
+        call(*inputs, [1], **given)
+    assert given.items() <= stopped.value.args[0].items()
+
+
+def test_tables_and_labels_as_python_users_hold_them(rng, tmp_path):
+    values, labels = _blobs(rng, 60)
+    frame = pandas.DataFrame(values, [f"r{k}" for k in range(60)], ["x", "y"])
+    by_name = pandas.Series(labels.astype(str), frame.index)[::-1]
+    frame[["y", "x"]].to_csv(queries := tmp_path / "queries.csv", index_label="name")
+    by_name.to_csv(path := tmp_path / "labels.csv", index_label="name", header=["label"])
+    expected = classify(values, values, labels.astype(str), min_confidence=0.8)["label"].tolist()
+    assert "unclassified" in expected
+    for given in (by_name, by_name.to_dict(), path):
+        assert classify(queries, frame, given, min_confidence=80)["label"].tolist() == expected
+
+
+def test_both_strands_of_a_protein_are_the_one_that_it_has(rng):
+    texts, labels = naive.families(rng, 2, 3, 60, 0.1, AMINO)
+    found = classify(texts[:2], texts[2:], labels[2:], strand="both", method="bayes")
+    assert found["label"].tolist() == ["c0", "c1"]

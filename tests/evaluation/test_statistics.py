@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -126,3 +128,21 @@ def test_one_sided_data_is_refused():
     ):
         with pytest.raises(DataError):
             call()
+
+
+def test_results_pickle_print_and_write_their_tables(tmp_path):
+    scores = [[9, 8, 1, np.nan], [8, 9, 2, 3], [1, 2, 9, 2.5], [np.nan, 3, 2.5, 9]]
+    matching = Matching.of_matrix(scores, list("aabb"), similarity=True)
+    for result, line in ((matching, "rank_1\t0.75"), (Confusion.of([0, 1], [1, 1]), "0\t1\t1")):
+        copy = pickle.loads(pickle.dumps(result))
+        seqpat.write(copy, path := tmp_path / "table.tsv")
+        assert line in path.read_text().splitlines()
+        assert line.split() in [row.split() for row in repr(copy).splitlines()]
+        assert list(copy.table()) == list(result.table())
+
+
+def test_predictions_are_matched_by_name():
+    answers = seqpat.Table({"name": ["a", "b", "c", "d"], "label": [0, 1, 1, 0]})
+    found = seqpat.evaluate_predictions(answers, {"c": 0, "b": 1, "a": 0})
+    assert found.confusions["answers"].matrix.tolist() == [[1, 1], [0, 1]]
+    assert list(found.by_class(10)) == list(found.by_class(0.1))

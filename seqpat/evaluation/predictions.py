@@ -1,15 +1,38 @@
-"""Predicted labels, or clusters, against the true labels."""
+"""Predicted labels, or clusters, against the true labels; and the folds to predict them in."""
 
-from collections.abc import Iterable, Mapping
+import os
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from seqpat.core import Array, Result, Table
+from seqpat.core import Array, Content, Result, Table
+from seqpat.core.arrays import frozen
+from seqpat.core.options import as_share, at_least
+from seqpat.core.previews import as_text
 from seqpat.errors import DataError, OptionError
+from seqpat.io.files import PathLike, stem
+from seqpat.io.inputs import has_label
+from seqpat.io.labels import match_labels, read_labels, report_unlabelled
+
+
+class Evaluation(Result):
+    """A result that is printed and written as its `table`, and shown as its figure."""
+
+    formats = ("tsv",)
+
+    def table(self) -> Table:
+        raise NotImplementedError
+
+    def contents(self, formats: Collection[str]) -> Iterator[tuple[str, Content]]:
+        return self.table().contents(formats)
+
+    def __repr__(self) -> str:
+        return as_text(type(self).__name__, self.table().columns)
 
 
 def numbered(labels: ArrayLike) -> tuple[Array, Array]:
@@ -56,8 +79,8 @@ def predictive_values(
         return hit / (hit + alarm), clear / (clear + miss)
 
 
-@dataclass(frozen=True, eq=False)
-class Confusion:
+@dataclass(frozen=True, eq=False, repr=False)
+class Confusion(Evaluation):
     """How often each true label (a row) got each answer (a column).
 
     >>> Confusion.of(["a", "a", "b", "b"], ["a", "b", "b", "b"]).accuracy
@@ -67,6 +90,8 @@ class Confusion:
     labels: Array
     """The true labels in order, then any that occur only as answers."""
     matrix: Array
+
+    figure = "confusion"
 
     @classmethod
     def of(cls, truth: ArrayLike, predicted: ArrayLike) -> "Confusion":
@@ -105,7 +130,9 @@ class Confusion:
         alarms = self.matrix.sum(axis=0)[: len(hits)] - hits
         with np.errstate(invalid="ignore"):
             sensitivity, specificity = hits / sizes, 1 - alarms / (self.records - sizes)
-        share = sizes / self.records if prevalence is None else np.full(len(hits), prevalence)
+        share = sizes / self.records
+        if prevalence is not None:
+            share = np.full(len(hits), as_share(prevalence=prevalence))
         positive, negative = predictive_values(sensitivity, specificity, share)
         return Table(
             {
@@ -139,6 +166,7 @@ def agreement(clusters: ArrayLike, labels: ArrayLike) -> dict[str, float]:
     >>> agreement([1, 1, 2, 2], ["x", "x", "y", "y"])["adjusted_rand"]
     1.0
     """
+    # Not scikit-learn's, whose import would take longer than most clusterings do.
     groups, classes = _paired(clusters, labels)
     groups, classes = _paired(groups[classes != ""], classes[classes != ""])
     rows, columns = numbered(groups)[1], numbered(classes)[1]
@@ -156,8 +184,8 @@ def agreement(clusters: ArrayLike, labels: ArrayLike) -> dict[str, float]:
     }
 
 
-@dataclass(frozen=True, eq=False)
-class Validation(Result):
+@dataclass(frozen=True, eq=False, repr=False)
+class Validation(Evaluation):
     """What each method answered for each record, and the tables that follow from it."""
 
     names: Array
@@ -165,6 +193,11 @@ class Validation(Result):
     answers: Mapping[str, Array]
 
     figure = "validation"
+
+    def __post_init__(self) -> None:
+        answers = {method: frozen(np.array(found)) for method, found in self.answers.items()}
+        vars(self).update(names=np.array(self.names), truth=np.array(self.truth), answers=answers)
+        super().__post_init__()
 
     @cached_property
     def confusions(self) -> dict[str, Confusion]:
@@ -175,6 +208,9 @@ class Validation(Result):
             Table({"method": np.full(len(table), method, object), **table.columns})
             for method, table in zip(self.answers, tables, strict=True)
         )
+
+    def table(self) -> Table:
+        return self.summary()
 
     def summary(self) -> Table:
         """A row for each method. `low` and `high` bound its accuracy at 95%."""
@@ -188,11 +224,67 @@ class Validation(Result):
         )
 
     def by_class(self, prevalence: float | None = None) -> Table:
+        """Sensitivity, specificity and predictive values, by method and class."""
         return self._stacked(c.by_class(prevalence) for c in self.confusions.values())
 
     def confusion(self) -> Table:
+        """The cells that are not empty, of each method's confusion matrix."""
         return self._stacked(c.table() for c in self.confusions.values())
 
     def by_record(self) -> Table:
+        """Each record's label, and what each method predicted."""
         known = {"name": self.names, "label": self.truth}
         return self._stacked(Table({**known, "predicted": a}) for a in self.answers.values())
+
+
+def _by_name(labels: PathLike | Mapping[Any, Any] | Table, column: str | None) -> dict[str, Any]:
+    if isinstance(labels, str | os.PathLike):
+        return read_labels(labels, column)
+    if isinstance(labels, Table):
+        return dict(zip(labels["name"].tolist(), labels[column or "label"].tolist(), strict=True))
+    return {str(name): label for name, label in labels.items()}
+
+
+def evaluate_predictions(
+    answers: PathLike | Mapping[Any, Any] | Table,
+    labels: PathLike | Mapping[Any, Any] | Table,
+    *,
+    label_column: str | None = None,
+) -> Validation:
+    """Check answers against the true labels, by name.
+
+    Each is a file, a dict, a Series, or a table of `name` and `label` such as `classify` gives.
+
+    >>> evaluate_predictions({"a": "x", "b": "x"}, {"a": "x", "b": "y"}).summary()["errors"].item()
+    1
+    """
+    given = _by_name(answers, None)
+    names, found = np.array(list(given), object), np.array(list(given.values()), object)
+    truth = match_labels(names, _by_name(labels, label_column))
+    report_unlabelled(names, known := has_label(truth))
+    method = stem(answers) if isinstance(answers, str | os.PathLike) else "answers"
+    return Validation(names[known], truth[known], {method: found[known]})
+
+
+def folds(
+    labels: ArrayLike, count: int | None = 10, *, groups: ArrayLike | None = None, seed: int = 0
+) -> Array:
+    """The fold of each record, with each class spread evenly and each group kept whole.
+
+    A `count` of None, or of more than there are groups, leaves one group out at a time.
+    scikit-learn takes the result as `cv=PredefinedSplit(...)`.
+    """
+    classes = numbered(labels)[1]
+    members = np.arange(len(classes)) if groups is None else numbered(groups)[1]
+    if len(members) != len(classes):
+        raise DataError(f"there are {len(classes):,} labels and {len(members):,} groups")
+    at_least(2, folds=count)
+    _, firsts, sizes = np.unique(members, return_index=True, return_counts=True)
+    if len(sizes) < 2:
+        raise DataError("cross-validation needs at least two records that differ")
+    if count is None or count >= len(sizes):
+        return members
+    # Dealt like cards, class by class and the largest groups first. StratifiedGroupKFold would
+    # cost knn and Bayes the import of scikit-learn.
+    order = np.lexsort((np.random.default_rng(seed).random(len(sizes)), -sizes, classes[firsts]))
+    return np.asarray(np.argsort(order)[members] % count)

@@ -9,15 +9,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seqpat.compute import run_tasks
+from seqpat.compute import run_tasks, split_by_cost
 from seqpat.core import Array, SequenceSet
 from seqpat.core.arrays import offsets_of
 from seqpat.distance import Metric
 from seqpat.distance.tiles import Tile
 from seqpat.kmers import KmerRows, RecordIndex, count_kmers, find_keys
 
-_TASK_SYMBOLS = 1 << 18
-_RIDGE = 0.06
+_TASK_SYMBOLS = 1 << 18  # whose k-mers fit the cache
+_RECORD_COST = 256  # in symbols, so that a task of short records is not endless
+_RIDGE = 0.06  # keeps the blend stable among records that are nearly the same
+_USUAL_LENGTHS = 0.95  # the quantile past which a query counts as longer than the training records
+_LEAST_HELD = 1e-5  # a smaller share of the weight is the rounding of float32
 _MANY_RECORDS, _MANY_KMERS = 1024, 512
 """Only past both is a query thinned for the screen: a smaller job is quick as it is."""
 _COMMON_SHARES = np.array([1 / 64, 1 / 16])
@@ -26,14 +29,14 @@ _THINNING = 1, 3, 12
 whether the share of the records that hold it is below, between or above `_COMMON_SHARES`."""
 
 
-def spans(records: SequenceSet, size: int = _TASK_SYMBOLS) -> list[range]:
-    """The records in runs that are quick to work on."""
-    costs = (records.offsets[:-1] + 256 * np.arange(len(records))) // size
-    edges = [*np.flatnonzero(np.diff(costs, prepend=-1)).tolist(), len(records)]
-    return list(map(range, edges, edges[1:]))
+def _spans(records: SequenceSet, budget: int) -> list[range]:
+    rows = range(len(records))
+    return [rows[task] for task in split_by_cost(records.lengths + _RECORD_COST, budget)]
 
 
 class _Part(NamedTuple):
+    """The distinct k-mers of some records, end to end, as places among `keys`."""
+
     sizes: Array
     kmers: Array
     keys: Array
@@ -46,7 +49,7 @@ def _distinct_kmers(job: tuple[SequenceSet, int, bool], span: range) -> _Part:
     return _Part(np.diff(found.offsets), found.kmers.astype(np.uint32), found.keys.copy())
 
 
-class WordIndex:
+class WeightedKmerIndex:
     """The training records by the k-mers that they hold."""
 
     def __init__(self, records: SequenceSet, k: int, canonical: bool, threads: int | None):
@@ -66,11 +69,13 @@ class WordIndex:
         steps = np.searchsorted(len(records) * _COMMON_SHARES, self.holders)
         thinning = np.array(_THINNING, np.uint8)[steps]
         self.stands_for = thinning * (np.arange(len(steps)) % thinning == 0)
-        self.long = np.quantile(records.lengths, 0.95)
+        self.long = np.quantile(records.lengths, _USUAL_LENGTHS)
 
     def _parts(self, records: SequenceSet) -> list[_Part]:
         job = replace(records, spelling=None), self.k, self.canonical
-        return list(run_tasks(_distinct_kmers, job, spans(records), threads=self.threads))
+        return list(
+            run_tasks(_distinct_kmers, job, _spans(records, _TASK_SYMBOLS), threads=self.threads)
+        )
 
     def _numbered(self, parts: list[_Part]) -> tuple[Array, Array]:
         numbers = find_keys(self.keys, np.concatenate([part.keys for part in parts]))
@@ -78,9 +83,9 @@ class WordIndex:
         offsets = offsets_of(np.concatenate([part.sizes for part in parts]))
         kmers, start = np.empty(offsets[-1], np.uint32), 0
         for part in parts:
-            numbers.take(
-                part.kmers, out=kmers[start : (start := start + len(part.kmers))], mode="clip"
-            )
+            end = start + len(part.kmers)
+            numbers.take(part.kmers, out=kmers[start:end], mode="clip")
+            start = end
             numbers = numbers[len(part.keys) :]
         return offsets, kmers
 
@@ -95,7 +100,7 @@ class Containment(Metric):
 
     label = "words"
 
-    def __init__(self, queries: SequenceSet, known: WordIndex) -> None:
+    def __init__(self, queries: SequenceSet, known: WeightedKmerIndex) -> None:
         super().__init__(queries, known.records)
         self.known, self.widths = known, (len(self.b), len(self.b))
         self.rows = self.screening = rows = known.rows(queries)
@@ -121,21 +126,22 @@ class Containment(Metric):
         The parts sum to 1, and leave the least weight of k-mers lacking (in squares, with a
         ridge): a record counts for what it explains that the others do not.
         """
-        tasks = [(span, nearest[span.start : span.stop]) for span in spans(self.a, 1 << 17)]
+        spans = _spans(self.a, _TASK_SYMBOLS // 2)
+        tasks = [(span, nearest[span.start : span.stop]) for span in spans]
         found = run_tasks(_blend, self, tasks, threads=self.known.threads, portable=True)
         distances, parts = map(np.concatenate, zip(*found, strict=True))
         return distances, parts
 
 
 def _blend(metric: Containment, task: tuple[range, Array]) -> tuple[Array, Array]:
-    from seqpat.classifiers._overlaps import lacking_together
+    from seqpat.classifiers._containment import lacking_together
 
     (span, nearest), known, rows = task, metric.known, metric.rows
     queries, width = np.array(span), nearest.shape[1]
     lacking, totals = lacking_together(rows, queries, nearest, known.index.postings, known.absent)
     lacking = lacking / totals.clip(1e-9)[:, None, None]
     held = 1 - lacking.diagonal(axis1=1, axis2=2)
-    valid = (nearest >= 0) & (held > 1e-5) & (totals[:, None] > 0)
+    valid = (nearest >= 0) & (held > _LEAST_HELD) & (totals[:, None] > 0)
     # A query longer than the training records cannot be held whole by any.
     held *= np.maximum(metric.a.lengths[queries] / max(known.long, 1), 1)[:, None]
     distances = np.where(valid, -np.log(held.clip(1e-9, 1)) / known.k + 0.0, np.inf)

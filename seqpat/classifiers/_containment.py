@@ -1,12 +1,13 @@
 """Kernel: which of a query's k-mers its nearest records lack, and which they lack together."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from seqpat.compute.jit import bare_kernel, piece
 from seqpat.compute.simd import (
     REGISTER_BYTES,
+    Vector,
     aligned,
     anywhere,
     at,
@@ -28,9 +29,9 @@ from seqpat.kmers.postings import Postings, list_of
 WIDTH = 32
 """The neighbours of one query: a whole number of registers of any size."""
 _REGISTERS = 4 * WIDTH // REGISTER_BYTES
-_BLOCK = 64
+_BLOCK = 64  # k-mers at a time, whose 16 kB of marks stay in the first cache
 _ROW = 2 * WIDTH  # the records that are no neighbours all write to the second half
-_AHEAD = 4
+_AHEAD = 4  # k-mers, whose lists of records are fetched early
 
 
 class _Scratch(NamedTuple):
@@ -60,7 +61,13 @@ def lacking_together(
 
 @piece
 def _mark(
-    kmer: int, root: float, index: Postings, absent: Array, chosen: Any, scratch: _Scratch, row: int
+    kmer: int,
+    root: float,
+    index: Postings,
+    absent: Array,
+    chosen: Vector,
+    scratch: _Scratch,
+    row: int,
 ) -> bool:
     """Write `root` for each neighbour that lacks the k-mer, and say whether any may."""
     places, marks = scratch

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import seqpat
-from seqpat.classifiers.classifier import Classifier
-from seqpat.classifiers.finders import Score
+from seqpat.classifiers.classify import Classifier
+from seqpat.classifiers.neighbours import AlignmentScore
 
 
 @pytest.mark.parametrize("digits", [1, 9])
@@ -20,6 +20,10 @@ def test_scores_in_lanes_equal_those_pair_by_pair():
     letters = list("ACDEFGHIKLMNPQRSTVWYX")
     texts = ["".join(rng.choice(letters, size)) for size in (0, 900, *rng.integers(1, 150, 70))]
     records = seqpat.sequences(texts, alphabet="protein")
-    metric, rows, columns = Score(records, records), np.arange(8), rng.permutation(len(records))
+    metric, rows, columns = (
+        AlignmentScore(records, records),
+        np.arange(8),
+        rng.permutation(len(records)),
+    )
     i, j = np.repeat(rows, len(columns)), np.tile(columns, len(rows))
     assert np.array_equal(metric.between(rows, columns).ravel(), metric.pairs(i, j, circular=False))

@@ -6,7 +6,7 @@ import numpy as np
 
 from seqpat.classifiers.bayes import Generative
 from seqpat.classifiers.learner import Evidence
-from seqpat.classifiers.records import common_length
+from seqpat.classifiers.training_data import common_length
 from seqpat.compute import require_memory
 from seqpat.core import Array, SequenceSet
 from seqpat.errors import DataError
@@ -14,10 +14,16 @@ from seqpat.kmers import Coder
 
 _STRENGTHS = 2, 8, 32, 128, 10_000
 """How many records' worth the prior may be, from classes that differ wholly to not at all."""
-_RUN = 1 << 20
-_SLACK = 2
-_SHARPNESS, _RIDGE, _KERNEL_WEIGHT = 5, 0.3, 8
-_MOST_EXAMPLES = 3000
+_BLOCK_CELLS, _BLOCK_QUERIES = 1 << 20, 1024  # at a time, so that temporary tables stay small
+_BYTES_PER_COUNT = 80  # with a smoothed copy for each strength
+_SIGNIFICANCE = 0.05  # of the claim that some position matters, over all that are tested
+SHORTEST_SITE = _LOOSE_KMER = 3
+"""The k of the k-mers that may slip, for DNA. Larger alphabets would leave their counts sparse."""
+_SLACK = 2  # positions either way
+_SHARPNESS, _RIDGE = 5, 0.3
+"""The kernel is exp(-sharpness x the weighted share of mismatches), with a diagonal of 1."""
+_KERNEL_WEIGHT = 8  # brings a fitted share, from 0 to 1, to the scale of the log-likelihoods
+_MOST_EXAMPLES = 3000  # solving for the kernel takes cubic time
 
 
 def symbol_grid(records: SequenceSet, length: int) -> Array:
@@ -37,7 +43,9 @@ def _counts(grid: Array, members: Array, kinds: int) -> Array:
     """By class, position and kind of symbol or k-mer."""
     length, width = grid.shape[1], kinds + 1
     shape = int(members.max()) + 1, length, width
-    require_memory(80 * math.prod(shape), "counting by position", "use `positions=False`")
+    require_memory(
+        _BYTES_PER_COUNT * math.prod(shape), "counting by position", "use `positions=False`"
+    )
     cells = grid + width * (np.arange(length) + length * members[:, None])
     return np.bincount(cells.ravel(), minlength=math.prod(shape)).reshape(shape)[..., :-1]
 
@@ -71,7 +79,7 @@ def _log_table(frequencies: Array) -> Array:
 
 def _sum_over(table: Array, grid: Array) -> Array:
     sums = np.zeros((len(grid), table.shape[2]))
-    step = max(1, _RUN // sums.size)
+    step = max(1, _BLOCK_CELLS // sums.size)
     for run in np.split(np.arange(len(table)), range(step, len(table), step)):
         sums += table[run, grid[:, run]].sum(axis=1)
     return sums
@@ -83,7 +91,7 @@ def positions_matter(records: SequenceSet, members: Array) -> bool:
     counts = _counts(symbol_grid(records, common_length(records)), members, symbols)
     overall = _shares(counts.sum(axis=1, keepdims=True) + 1)
     gains = _log_evidence(counts, symbols * overall) - (counts * np.log(overall)).sum(axis=2)
-    return bool(max(gains.max(), gains.sum(axis=0).max()) > math.log(20 * gains.size))
+    return bool(max(gains.max(), gains.sum(axis=0).max()) > math.log(gains.size / _SIGNIFICANCE))
 
 
 class PositionBayes(Generative):
@@ -118,13 +126,13 @@ class Sites(PositionBayes):
     def learn(self) -> None:
         super().learn()
         grid, symbols = self._grid(self.records), self.symbols
-        if self.length < 3:
+        if self.length < SHORTEST_SITE:
             raise DataError("`method='sites'` needs at least 3 positions; use `method='bayes'`")
         pairs = _counts(self._kmers(grid, 2), self.members, symbols**2)
         shape = *pairs.shape[:2], symbols, symbols
         following = _shrunk(pairs.reshape(shape), self.frequencies[:, 1:, None], 2)
         self.pairs = _log_table(following.reshape(pairs.shape))
-        self.k = 3 if symbols <= 4 else 1
+        self.k = _LOOSE_KMER if symbols <= 4 else 1
         exact = _counts(self._kmers(grid, self.k), self.members, symbols**self.k)
         padded, span = np.pad(exact, ((0, 0), (_SLACK, _SLACK), (0, 0))), exact.shape[1]
         near = (1 - np.abs(np.arange(-_SLACK, _SLACK + 1)) / (_SLACK + 1)).tolist()
@@ -164,8 +172,8 @@ class Sites(PositionBayes):
         single = plain.terms[..., 0] - self.log_shares
         paired = self.table[0, grid[:, 0]] + _sum_over(self.pairs, self._kmers(grid, 2))
         loose = _sum_over(self.loose, self._kmers(grid, self.k)) / self.k
-        runs = np.split(grid, range(1024, len(grid), 1024))
+        runs = np.split(grid, range(_BLOCK_QUERIES, len(grid), _BLOCK_QUERIES))
         fitted = np.vstack([self._kernel(run) @ self.coefficients for run in runs])
-        scores = (2 * single + 2 * paired + loose) / 5 + self.log_shares
+        scores = (2 * single + 2 * paired + loose) / 5 + self.log_shares  # a weighted mean
         scores += _KERNEL_WEIGHT * (fitted + np.exp(self.log_shares))
         return plain._replace(terms=scores[..., None])

@@ -1,0 +1,11 @@
+from .classify import UNCLASSIFIED as UNCLASSIFIED
+from .classify import Classifier as Classifier
+from .classify import classify as classify
+from .estimators import SequenceClassifier as SequenceClassifier
+from .estimators import SequenceFeatures as SequenceFeatures
+from .estimators import SequenceRegressor as SequenceRegressor
+from .evaluate import cross_validate as cross_validate
+from .evaluate import evaluate_matcher as evaluate_matcher
+from .regress import Regressor as Regressor
+from .regress import regress as regress
+from .training_data import read_labelled as read_labelled
