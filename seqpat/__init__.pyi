@@ -18,7 +18,6 @@ from .classifiers import classify as classify
 from .classifiers import cross_validate as cross_validate
 from .classifiers import evaluate_matcher as evaluate_matcher
 from .classifiers import read_labelled as read_labelled
-from .evaluation import evaluate_predictions as evaluate_predictions
 from .classifiers import regress as regress
 from .core import BITS as BITS
 from .core import CHAIN4 as CHAIN4
@@ -45,6 +44,7 @@ from .errors import DataError as DataError
 from .errors import LimitError as LimitError
 from .errors import OptionError as OptionError
 from .errors import SeqpatError as SeqpatError
+from .evaluation import evaluate_predictions as evaluate_predictions
 from .hmm import HMM as HMM
 from .io import read as read
 from .io import read_matches as read_matches

@@ -44,6 +44,7 @@ def _has_own_labels(records: Records) -> bool:
 
 def read_labelled(
     path: PathLike,
+    /,
     *more: PathLike,
     labels: PathLike | None = None,
     label_column: str | None = None,
