@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import cached_property
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 
@@ -132,8 +132,8 @@ class Classifier:
         self._shares = np.bincount(numbers) / len(numbers)
         self._priors = self._shares if priors is None else as_priors(priors, every)[own]
         self._loss = None if loss is None else as_loss(loss, every)[np.ix_(own, own)]
-        self._calibrated = train(self.records, numbers, settings)
-        self._learner = self._calibrated.learner
+        self._trained = train(self.records, numbers, settings)
+        self._learner = self._trained.learner
 
     @property
     def method(self) -> str:
@@ -182,9 +182,9 @@ class Classifier:
             raw = Calibration(np.array([learner.weight]))
             return _Posterior(evidence.classes, *self._chances(evidence, raw), blank, nearest)
         chances, familiarity = np.empty(evidence.classes.shape), np.empty(len(queries))
-        halvings = self._calibrated.halvings(queries)
+        halvings = self._trained.halvings(queries)
         for step in np.unique(halvings).tolist():
-            rows, calibration = halvings == step, self._calibrated.trials(step).calibration
+            rows, calibration = halvings == step, self._trained.trials(step).calibration
             chances[rows], familiarity[rows] = self._chances(evidence.rows(rows), calibration)
         return _Posterior(evidence.classes, chances, familiarity, blank, nearest)
 
@@ -250,10 +250,11 @@ class Classifier:
     @property
     def calibrated(self) -> bool:
         """Whether every confidence so far rests on enough held-out records."""
-        return self._calibrated.calibrated
+        return self._trained.calibrated
 
 
-def _reverse_gain(model: PositionBayes, records: Any) -> Array:
+def _reverse_gain(model: PositionBayes, records: Records) -> Array:
+    assert isinstance(records, SequenceSet)
     forward, reverse = (model.evidence(s).terms for s in (records, records.reverse_complement()))
     return np.asarray(reverse.max(axis=(1, 2)) - forward.max(axis=(1, 2)))
 

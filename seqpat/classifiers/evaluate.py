@@ -108,7 +108,7 @@ def _validate(
 ) -> Validation:
     names, (distinct, classes) = np.array(known.names, object), numbered(truth)
     if len(distinct) < 2:
-        raise DataError(f"every record has the label {distinct[0]!r}; two classes are needed")
+        raise DataError(f"every record has the label {distinct[0]!r}", "two classes are needed")
     groups = duplicates(known)
     fold = evaluation.folds(classes, folds, groups=groups, seed=seed)
     if alone := int((np.bincount(classes) == 1).sum()):

@@ -113,11 +113,11 @@ def _numbers(records: Records, targets: Array) -> Array:
     values = np.array([to_number(t) if isinstance(t, str) else t for t in targets.tolist()], float)
     if len(odd := np.flatnonzero(~np.isfinite(values))):
         which = f"{records.names[odd[0]]!r} has the target {targets.tolist()[odd[0]]!r}"
-        raise DataError(f"record {which}, which is no plain number; for classes, use classify")
+        raise DataError(f"record {which}, which is no plain number", "for classes, use classify")
     return values
 
 
-def _fixed(records: Records) -> bool:
+def _may_be_positional(records: Records) -> bool:
     """Whether positions are worth a try: a target may hang on them though none stands out."""
     if not isinstance(records, SequenceSet) or records.circular.any():
         return False
@@ -127,7 +127,7 @@ def _fixed(records: Records) -> bool:
 def _views(records: Records, settings: Settings) -> list[Settings]:
     """The features to try a linear model on: the likeliest, positions or not, and composition."""
     views = [usual := settle(records, np.zeros(len(records), int), settings)]
-    if settings.positions is None and not settings.word and _fixed(records):
+    if settings.positions is None and not settings.word and _may_be_positional(records):
         views.append(replace(usual, positions=not usual.positions))
     is_free = not (settings.word or settings.positions or settings.pca)
     if isinstance(records, SequenceSet) and is_free:
@@ -234,9 +234,8 @@ class Regressor:
         reach = np.sort(np.abs(self.misses))[min(int(np.ceil(COVERAGE * (count + 1))), count) - 1]
         parts = []
         for run, found, more in self._predictions(queries):
-            values = found
-            if isinstance(run, SequenceSet):
-                values = np.where(run.definite_lengths > 0, values, np.nan)
+            known = run.definite_lengths > 0 if isinstance(run, SequenceSet) else True
+            values = np.where(known, found, np.nan)
             bounds = {"value": values, "low": values - reach, "high": values + reach}
             parts.append(Table({"name": np.array(run.names, object), **bounds, **more}))
         return Table.concatenate(parts)

@@ -112,7 +112,7 @@ class Settings:
 
 
 def _ordered(values: Any, labels: Array, option: str) -> list[Any]:
-    if not isinstance(values, Mapping):
+    if not hasattr(values, "items"):  # a dict or a Series goes by name
         if len(values) != len(labels):
             raise OptionError(f"{option} needs a value for each of the {len(labels):,} classes")
         return list(values)
@@ -155,7 +155,8 @@ def as_loss(loss: LossLike, labels: Array) -> Array:
 
     It comes from a table's file, a mapping of mappings, or a matrix.
     """
-    rows = _read_loss(loss, labels) if isinstance(loss, str | os.PathLike) else loss
+    rows: Any = _read_loss(loss, labels) if isinstance(loss, str | os.PathLike) else loss
+    rows = rows.T if hasattr(rows, "columns") else rows  # a DataFrame's items are its columns
     rows = [_ordered(row, labels, "`loss`") for row in _ordered(rows, labels, "`loss`")]
     if not np.isfinite(matrix := np.array(rows, float)).all():
         raise OptionError("`loss` holds finite numbers")

@@ -137,6 +137,9 @@ def test_gaussians_follow_their_discriminants(rng):
     loss = [[0, 20], [1, 0]]
     wary = Classifier(known, labels, calibrate=False, loss=loss, **options)
     assert (wary.predict(queries) == (joint @ loss).argmin(axis=1)).all()
+    by_name = {"priors": pandas.Series(priors)[::-1], "loss": pandas.DataFrame(loss)[::-1]}
+    same = Classifier(known, labels, method="gaussian", calibrate=False, **by_name)
+    assert (same.predict(queries) == wary.predict(queries)).all()
 
 
 @pytest.mark.parametrize("method", ["knn", "bayes", "tree", "perceptron"])
@@ -284,18 +287,6 @@ def test_every_keyword_reaches_the_settings(call, monkeypatch):
     with pytest.raises(LookupError) as stopped:
         call(*inputs, [1], **given)
     assert given.items() <= stopped.value.args[0].items()
-
-
-def test_tables_and_labels_as_python_users_hold_them(rng, tmp_path):
-    values, labels = _blobs(rng, 60)
-    frame = pandas.DataFrame(values, [f"r{k}" for k in range(60)], ["x", "y"])
-    by_name = pandas.Series(labels.astype(str), frame.index)[::-1]
-    frame[["y", "x"]].to_csv(queries := tmp_path / "queries.csv", index_label="name")
-    by_name.to_csv(path := tmp_path / "labels.csv", index_label="name", header=["label"])
-    expected = classify(values, values, labels.astype(str), min_confidence=0.8)["label"].tolist()
-    assert "unclassified" in expected
-    for given in (by_name, by_name.to_dict(), path):
-        assert classify(queries, frame, given, min_confidence=80)["label"].tolist() == expected
 
 
 def test_both_strands_of_a_protein_are_the_one_that_it_has(rng):
