@@ -12,6 +12,8 @@ from seqpat.repeats.tandem.log_odds import log_odds
 from seqpat.repeats.tandem.workspace import SCORE, Arm, Workspace
 from tests.repeats import naive
 
+pytestmark = pytest.mark.kernel
+
 
 def letters(rng, length):
     return "".join(rng.choice(list("ACGT"), length))
@@ -25,7 +27,6 @@ def rows(table, *keys):
     return list(zip(*(table[key].tolist() for key in keys), strict=True))
 
 
-@pytest.mark.kernel
 @pytest.mark.parametrize("step", [1, -1])
 def test_wraparound_score_is_optimal(rng, step):
     from seqpat.repeats.tandem._wraparound import extend
@@ -48,7 +49,6 @@ def test_wraparound_score_is_optimal(rng, step):
         assert work.sums[SCORE] == naive.wraparound_score(aligned, unit.tolist(), score, *costs)
 
 
-@pytest.mark.kernel
 @pytest.mark.parametrize("period", [1, 2, 3, 7, 12, 13, 31, 33, 171, 256, 257, 2500, 10_000])
 def test_perfect_array(rng, period):
     unit = "AC"[:period] if period < 3 else "ACG" + letters(rng, period - 3)
@@ -60,7 +60,6 @@ def test_perfect_array(rng, period):
     assert rows(found, "consensus", "motif") == [(unit, naive.canonical(unit))]
 
 
-@pytest.mark.kernel
 @pytest.mark.parametrize("period", [5, 40, 300, 3000])
 def test_consensus_outvotes_substitutions_and_indels(rng, period):
     unit = rng.integers(0, 4, period)
@@ -134,7 +133,6 @@ def test_shuffled_input_gives_next_to_nothing(rng, shares):
     assert len(tandem_repeats(seqpat.Sequence(codes, alphabet))) <= 1
 
 
-@pytest.mark.kernel
 def test_the_lim_repeats_of_paxillin(rng):
     paxillin = seqpat.read(DATA / "paxillin.fa")
     found = tandem_repeats(paxillin, min_period=10)
