@@ -2,6 +2,7 @@ from __future__ import annotations
 
 import os
 import re
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -11,13 +12,16 @@ from seqpat.formats import PICTURES
 
 if TYPE_CHECKING:
     from seqpat.cli.job import Job
-    from seqpat.core import Regions, SequenceSet
+    from seqpat.core import Regions
 
 _TABLES = ("tsv", "paf", "bedpe")
 _SETTINGS = (
     *("window", "stringency", "threshold", "matrix", "expect", "strand", "exact", "fast"),
     *("translate", "genetic_code", "order"),
 )
+_KINDS_OF_MASK = ("soft", "hard")
+"""What `repeats tandem --mask` takes. The library says what is meant here."""
+_LONGEST_TYPED, _LONGEST_STEM = 20, 50  # of an input, in the default name of its picture
 
 
 @click.command("dotplot")
@@ -79,9 +83,9 @@ def command(job: Job, inputs: tuple[str, ...], text: bool, **options: Any) -> No
     """
     from seqpat.compute import log
     from seqpat.dotmatrix import dotplot
-    from seqpat.io import read_matches, read_regions
+    from seqpat.io import read_matches
 
-    _check_usage(job, inputs, options)
+    _check_usage(job, inputs, text, options)
     job.protect(*options["tracks"], options["matches"], options["matrix"], *options["mask"])
     if not job.targets:
         job.add_output(_default_name(inputs, text, options["matches"]), ["png"])
@@ -91,10 +95,11 @@ def command(job: Job, inputs: tuple[str, ...], text: bool, **options: Any) -> No
     look = {key: options[key] for key in ("features", "dots")}
     look |= {"tracks": _read_tracks(options["tracks"]), "matches": given}
     if inputs:
-        masks = [mask if mask == "lower" else read_regions(mask) for mask in options["mask"]]
-        sets = _typed(job, inputs) if text else job.read_each(*inputs)
         settings = {key: options[key] for key in _SETTINGS}
-        result: Any = dotplot(*sets, **settings, mask=masks, seed=job.seed, threads=job.threads)
+        settings |= {key: job.reading[key] for key in ("symbols", "alphabet") if text}
+        masks = [_as_mask(word) for word in options["mask"]]
+        sides = inputs if text else job.read_each(*inputs)
+        result: Any = dotplot(*sides, **settings, mask=masks, seed=job.seed, threads=job.threads)
     else:
         result = given
     job.write(result)
@@ -107,9 +112,14 @@ def command(job: Job, inputs: tuple[str, ...], text: bool, **options: Any) -> No
         job.put("html", [page(result, title=job.figure["title"], **look, **replot)])  # type: ignore[arg-type]
 
 
-def _check_usage(job: Job, inputs: tuple[str, ...], options: dict[str, Any]) -> None:
+def _check_usage(job: Job, inputs: tuple[str, ...], text: bool, options: dict[str, Any]) -> None:
     from seqpat.errors import OptionError
 
+    numbers = [word for word in inputs if re.fullmatch(r"\d" if text else r"\d+", word)]
+    if options["order"] and numbers and (text or not Path(numbers[-1]).exists()):
+        raise OptionError(
+            f"--order sorts B's contigs here and takes no number; leave out {numbers[-1]}"
+        )
     if len(inputs) > 2:
         raise OptionError("give one input or two; a file of several records gives all against all")
     if not inputs and (not options["matches"] or options["order"] or job.wants("text", "fasta")):
@@ -117,12 +127,15 @@ def _check_usage(job: Job, inputs: tuple[str, ...], options: dict[str, Any]) -> 
         raise OptionError(
             f"give a sequence file, as in: seqpat dotplot A.fa [B.fa] [OPTIONS]{hint}"
         )
-    if job.wants("fasta") and not options["order"]:
-        raise OptionError("FASTA output is the ordered draft; add --order")
     if not options["dots"] and not options["matches"]:
         raise OptionError("--no-dots leaves nothing to draw; add --matches")
     if options["triangle"] and len(set(inputs)) > 1:
         raise OptionError("--triangle is for a sequence against itself; give one input")
+
+
+def _as_mask(word: str) -> Any:
+    is_word = word == "lower" or (word.lower() in _KINDS_OF_MASK and not Path(word).exists())
+    return word if is_word else Path(word)
 
 
 def _read_tracks(paths: tuple[str, ...]) -> dict[str, Regions]:
@@ -145,29 +158,14 @@ def _default_name(inputs: tuple[str, ...], text: bool, matches: str) -> str:
         return f"{stem(matches)}.png"
     names = []
     for source in inputs:
-        path, selector = (source[:20], None) if text else split_selector(source)
+        path, selector = (source[:_LONGEST_TYPED], None) if text else split_selector(source)
         name = "_".join(filter(None, (str(path) if text else stem(path), selector)))
-        names.append(re.sub(r"[^\w.-]+", "_", name).strip("._-")[:50] or "sequence")
+        names.append(re.sub(r"[^\w.-]+", "_", name).strip("._-")[:_LONGEST_STEM] or "sequence")
     return "_vs_".join(names if names[1:] else [*names, "self"]) + ".png"
-
-
-def _typed(job: Job, inputs: tuple[str, ...]) -> list[SequenceSet]:
-    from seqpat.core.encoding import cut, from_tokens
-    from seqpat.core.inputs import as_set
-
-    unit, alphabet = job.reading["symbols"], job.reading["alphabet"]
-    return [
-        from_tokens([cut(text, unit)], [name], unit, alphabet)
-        if unit
-        else as_set(text, name, alphabet)
-        for text, name in zip(inputs, "ab", strict=False)
-    ]
 
 
 def _shareable(source: str) -> str:
     """The file of an input, without the folders above this one: a page may be sent to anyone."""
-    from pathlib import Path
-
     from seqpat.io.reader import split_selector
 
     path = Path(os.path.abspath(split_selector(source)[0]))  # noqa: PTH100 (keeps links as typed)
@@ -181,9 +179,8 @@ def _flags(job: Job, options: dict[str, Any], text: bool) -> list[str]:
     given = {key: options[key] for key in plain if options[key] != plain[key]} | job.reading
     pairs = [*given.items(), ("text", text), ("seed", job.seed), ("no_dots", not options["dots"])]
     files = [("matrix", options["matrix"]), ("matches", options["matches"])]
-    files += [("track", path) for path in options["tracks"]] + [
-        ("mask", m) for m in options["mask"]
-    ]
+    files += [("track", path) for path in options["tracks"]]
+    files += [("mask", mask) for mask in options["mask"]]
     pairs += [(key, _shareable(path)) for key, path in files if path]
     return [
         word

@@ -1,10 +1,17 @@
 """The dot matrix under a window/stringency filter.
 
-`_follow` alone defines a dot and a run. The engines only point it at stretches of diagonals:
-`_scan` by looking at every cell, and `_seeds` by looking up shared words.
+| Step | See |
+|---|---|
+| From the user's options to a `DotPlot` | `dotplot`, `result` |
+| What is compared: strands, frames and masks | `cells`, made of `views` |
+| The window and its threshold | `filters`, chosen by `chance` |
+| Strips of rows, each with its cheapest engine | `plan`, over each `comparison` |
+| The engines: every cell, or shared k-mers | `scan`, `lookup` |
+
+`_follow` alone defines a dot and a run. The engines only point it at stretches of diagonals.
 """
 
-from seqpat.dotmatrix.api import dotplot
+from seqpat.dotmatrix.dotplot import dotplot
 from seqpat.dotmatrix.filters import Filter
 from seqpat.dotmatrix.result import DotPlot
 

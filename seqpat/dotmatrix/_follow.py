@@ -7,7 +7,7 @@ Row i of diagonal d is the window that starts at a[i] and b[i + d]. `table` is N
 which compiles the matrix code away.
 """
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -15,45 +15,21 @@ from seqpat.compute import simd
 from seqpat.compute.jit import piece
 from seqpat.compute.simd import at, lanes, load, put
 from seqpat.core import Array
+from seqpat.dotmatrix.comparison import (
+    A_START,
+    B_START,
+    BEST,
+    IDENTICAL,
+    NO_SCORE,
+    RUN_FIELDS,
+    WINDOWS,
+    Plane,
+    Sink,
+)
 from seqpat.dotmatrix.views import PADDING
 
-NO_SCORE = -(1 << 31)
-RUN_FIELDS = 5  # a, b, windows, best score, identical pairs
-
-
-class Plane(NamedTuple):
-    """Two padded views, and the filter."""
-
-    a: Array
-    a_starts: Array
-    a_ends: Array
-    b: Array
-    b_starts: Array
-    b_ends: Array
-    window: int
-    threshold: int
-    perfect: int
-    """The highest score that a window can have."""
-    symbols: int
-    """The side of the table."""
-    changes: Array
-    """Empty, and of a type that holds the sum of a register of score changes."""
-
-
-class Sink(NamedTuple):
-    """What one strip of rows yields: the runs that start in it, and the dots that lie in it."""
-
-    first: int
-    last: int
-    runs: Array
-    """Empty if they are not wanted."""
-    tally: Array
-    """Holds the number of runs, which may pass the room for them."""
-    pixels: Array
-    """The best score of each pixel, column by column from `left`. Empty if not wanted."""
-    left: int
-    width: int
-    height: int
+_IDENTITY_REACH, _MATRIX_REACH = 100, 1 << 28
+"""Past any sum of a register of changes, yet within their type."""
 
 
 @piece
@@ -128,34 +104,48 @@ def _record_run(plane: Plane, sink: Sink, start: int, end: int, diagonal: int, b
         slot = at(sink.tally, 0) * RUN_FIELDS
         put(sink.tally, 0, at(sink.tally, 0) + 1)
         if slot < sink.runs.size:
-            put(sink.runs, slot, start)
-            put(sink.runs, slot + 1, start + diagonal)
-            put(sink.runs, slot + 2, end - start)
-            put(sink.runs, slot + 3, best)
+            put(sink.runs, slot + A_START, start)
+            put(sink.runs, slot + B_START, start + diagonal)
+            put(sink.runs, slot + WINDOWS, end - start)
+            put(sink.runs, slot + BEST, best)
             cells = end - start + plane.window - 1
-            put(sink.runs, slot + 4, _identical(plane, start, start + diagonal, cells))
+            put(sink.runs, slot + IDENTICAL, _identical(plane, start, start + diagonal, cells))
+
+
+@piece
+def _back_up(
+    plane: Plane, table: Array | None, diagonal: int, i: int, floor: int
+) -> tuple[int, int]:
+    """A row whose window fails, or the floor, and its score. Going too far only repeats a run."""
+    score, stride = window_score(plane, table, i, i + diagonal), 1
+    while score >= plane.threshold and i > floor:
+        i, stride = max(floor, i - stride), 4 * stride
+        score = window_score(plane, table, i, i + diagonal)
+    return i, score
 
 
 @piece
 def _walk(
-    plane: Plane, table: Array | None, sink: Sink, diagonal: int, rows: tuple[int, int, int, int]
+    plane: Plane,
+    table: Array | None,
+    sink: Sink,
+    diagonal: int,
+    i: int,
+    stop: int,
+    floor: int,
+    limit: int,
 ) -> int:
     """Examine rows `i` to `stop`, and on to the end of a run, within `floor` to `limit`."""
-    floor, i, stop, limit = rows
     window, threshold = plane.window, plane.threshold
-    score = window_score(plane, table, i, i + diagonal)
-    # Back up to a failing window. Going too far only finds an earlier run again.
-    floor, stride = max(floor, sink.first - 1), 1
-    while score >= threshold and i > floor:
-        i, stride = max(floor, i - stride), 4 * stride
-        score = window_score(plane, table, i, i + diagonal)
-
+    i, score = _back_up(plane, table, diagonal, i, max(floor, sink.first - 1))
     wants_runs, in_run, start, best = sink.runs.size > 0, False, 0, NO_SCORE
-    reach = 100 if table is None else 1 << 28  # past any sum of changes, yet within their type
+    reach = _IDENTITY_REACH if table is None else _MATRIX_REACH
     x = y = pixel = x_ends = y_ends = 0
     while i < limit and (i < stop or (in_run and (i < sink.last or start >= sink.first))):
         if i >= sink.last and not (wants_runs and start < sink.last):
             break
+
+        # Take a register of windows, or as many as share a pixel.
         n = min(lanes(plane.changes), limit - i)
         paints = sink.pixels.size > 0 and sink.first <= i < sink.last
         if paints:
@@ -175,12 +165,14 @@ def _walk(
         if score == NO_SCORE:
             score = window_score(plane, table, i, i + diagonal)
 
+        # Score each by what it gains over the first.
         changes = _pair_scores(plane, table, i + window, i + window + diagonal)
         changes -= _pair_scores(plane, table, i, i + diagonal)
         sums = _prefix_sums(changes)
         gains = sums - changes
         passing = simd.bits(gains >= max(-reach, min(reach, threshold - score))) & _low_bits(n)
 
+        # Paint the best, and open or close a run wherever passing changes.
         if paints and passing:
             put(sink.pixels, pixel, max(at(sink.pixels, pixel), score + _largest_in(gains, 0, n)))
         edges = (passing ^ (passing << np.uint64(1) | np.uint64(in_run))) & _low_bits(n)
@@ -223,7 +215,7 @@ def follow(plane: Plane, table: Array | None, sink: Sink, diagonal: int, i: int,
         limit = min(at(plane.a_ends, in_a), at(plane.b_ends, in_b) - diagonal) - plane.window + 1
         i = max(i, floor)
         if i < min(stop, limit):
-            i = _walk(plane, table, sink, diagonal, (floor, i, stop, limit))
+            i = _walk(plane, table, sink, diagonal, i, stop, floor, limit)
     return i
 
 

@@ -11,11 +11,14 @@ from seqpat.compute import simd
 from seqpat.compute.jit import bare_kernel, piece
 from seqpat.compute.simd import at, lanes, load, put
 from seqpat.core import Array
-from seqpat.dotmatrix._follow import Plane, Sink, follow, is_full, window_score
+from seqpat.dotmatrix._follow import follow, is_full, window_score
+from seqpat.dotmatrix.comparison import Plane, Sink
 from seqpat.dotmatrix.views import PADDING
 
-MOST_LANES = 4 * simd.REGISTER_BYTES
+_REGISTERS = 4  # they share the load of A's symbol
+MOST_LANES = _REGISTERS * simd.REGISTER_BYTES
 _BLOCK = 128  # rows between two looks at the alarms
+_LONG_ANSWER = 8 * _BLOCK  # where alarms never cease, it is cheaper than many short ones
 
 
 @piece
@@ -54,7 +57,7 @@ def scan(
 
     `excess` and `done` are scratch for each lane; the first one's unsigned type is the sums'.
     """
-    zero, window = simd.wide(excess, 4), plane.window
+    zero, window = simd.wide(excess, _REGISTERS), plane.window
     b_last = len(plane.b) - PADDING - window + 1
     for diagonal in range(PADDING - sink.last + 1, b_last - sink.first, lanes(zero)):
         first = max(sink.first, PADDING - diagonal - lanes(zero) + 1)
@@ -79,9 +82,8 @@ def scan(
                     while alarms:
                         k = part + simd.trailing_zeros(alarms)
                         alarms = simd.without_lowest(alarms)
-                        # Where alarms never cease, one long answer is cheaper than many short.
                         row, soon = max(block, at(done, k)), block - at(done, k) < _BLOCK
-                        until = min(stop + 8 * _BLOCK, last) if soon and row < stop else stop
+                        until = min(stop + _LONG_ANSWER, last) if soon and row < stop else stop
                         put(done, k, _answer(plane, table, sink, diagonal + k, row, until, last))
                 if is_full(sink):
                     return

@@ -1,53 +1,101 @@
-"""One view of each axis under a filter."""
+"""One view of each axis under a filter, and the values that pass to and from its kernels."""
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from seqpat.core import Array
 from seqpat.core.arrays import frozen
-from seqpat.dotmatrix._follow import Plane
-from seqpat.dotmatrix.chance import Distribution
 from seqpat.dotmatrix.filters import Filter
 from seqpat.dotmatrix.views import PADDING, View
+from seqpat.stats.distribution import Distribution
 
-TILES = 2048
-"""Sampling shares its work out over a grid with this many squares along the longer axis."""
+NO_SCORE = -(1 << 31)
+RUN_FIELDS = 5
+A_START, B_START, WINDOWS, BEST, IDENTICAL = range(RUN_FIELDS)
+"""A run's row: its start in each view, its windows, their best score and its identical pairs."""
+
+
+class Plane(NamedTuple):
+    """Two padded views, and the filter."""
+
+    a: Array
+    a_starts: Array
+    a_ends: Array
+    b: Array
+    b_starts: Array
+    b_ends: Array
+    window: int
+    threshold: int
+    perfect: int
+    """The highest score that a window can have."""
+    symbols: int
+    """The side of the table."""
+    changes: Array
+    """Empty, and of a type that holds the sum of a register of score changes."""
+
+
+class Sink(NamedTuple):
+    """What one strip of rows yields: the runs that start in it, and the dots that lie in it."""
+
+    first: int
+    last: int
+    runs: Array
+    """Empty if they are not wanted."""
+    tally: Array
+    """Holds the number of runs, which may pass the room for them."""
+    pixels: Array
+    """The best score of each pixel, column by column from `left`. Empty if not wanted."""
+    left: int
+    width: int
+    height: int
 
 
 @dataclass(eq=False)
 class Comparison:
-    """A view of each axis, ready for the kernels."""
-
     a: View
     b: View
     filter: Filter
 
+    @property
+    def reverse(self) -> bool:
+        return self.a.reverse != self.b.reverse
+
     @cached_property
     def table(self) -> Array | None:
+        """The scores of pairs, or None for identity."""
         return None if self.filter.by_identity else self.filter.scoring.table
 
     @cached_property
     def plane(self) -> Plane:
-        by_identity = self.filter.by_identity
-        a, b = (
-            (
-                view.padded(side if by_identity else None),
-                frozen(view.starts + PADDING),
-                frozen(view.ends + PADDING),
-            )
-            for side, view in enumerate((self.a, self.b))
+        a, b, window, table = self.a, self.b, self.filter.window, self.table
+        return Plane(
+            a=a.padded(0 if table is None else None),
+            a_starts=frozen(a.starts + PADDING),
+            a_ends=frozen(a.ends + PADDING),
+            b=b.padded(1 if table is None else None),
+            b_starts=frozen(b.starts + PADDING),
+            b_ends=frozen(b.ends + PADDING),
+            window=window,
+            threshold=self.filter.cut,
+            perfect=window * (1 if table is None else int(table.max())),
+            symbols=len(a.alphabet),
+            changes=np.empty(0, np.int8 if table is None else np.int32),
         )
-        changes = np.empty(0, np.int8 if by_identity else np.int32)
-        window, cut = self.filter.window, self.filter.cut
-        perfect = window * (1 if self.table is None else int(self.table.max()))
-        return Plane(*a, *b, window, cut, perfect, len(self.a.alphabet), changes)
 
     @cached_property
     def chance(self) -> Distribution:
+        """What a window scores between unrelated sequences of these compositions."""
         return self.filter.by_chance(self.a, self.b)
 
     @property
-    def tile(self) -> int:
-        return max(256, max(len(self.a.codes), len(self.b.codes)) // TILES)
+    def dot_share(self) -> float:
+        """The share of windows that chance passes."""
+        return float(self.chance.at_least(self.filter.cut))
+
+
+def sort_keys(rows: Array, columns: Array) -> Array:
+    """One number that orders the cells of a strip by row, then column: lexsort is far slower."""
+    return np.asarray((rows - rows.min(initial=1 << 40) << 33) + columns)

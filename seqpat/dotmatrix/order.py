@@ -4,10 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from seqpat.core import Array, Sequence, SequenceSet
+from seqpat.compute import log
+from seqpat.core import Array, Sequence
+from seqpat.core.previews import counted
 from seqpat.dotmatrix.result import DotPlot
 
-_SLACK = 2000  # the least distance between two places that count as different
+_GRAINS, _REACHES, _SLACK = 16, 4, 2000
+"""Votes are rounded to 1/16 of their contig. They agree within 1/4 of it, or so many symbols."""
 
 
 def _votes(plot: DotPlot) -> tuple[Array, Array, Array]:
@@ -28,7 +31,7 @@ def _votes(plot: DotPlot) -> tuple[Array, Array, Array]:
         middle = np.clip(
             in_a + to_middle, a.offsets[runs["a_record"]], a.offsets[runs["a_record"] + 1]
         )
-        grain = np.maximum(b.lengths[contig] // 16, 1)
+        grain = np.maximum(b.lengths[contig] // _GRAINS, 1)
         votes = np.column_stack([2 * contig + reverse, middle // grain * grain + grain // 2])
         keys, slots = np.unique(np.concatenate([keys, votes]), axis=0, return_inverse=True)
         weight = runs["identical"] ** 2.0 / np.maximum(runs["a_end"] - runs["a_start"], 1)
@@ -45,24 +48,28 @@ def _flipped(record: Sequence) -> Sequence:
     )
 
 
-def order_contigs(plot: DotPlot) -> tuple[SequenceSet, Array, int]:
-    """B in its new order, which of those records were flipped, and how many found a place.
-
-    Contigs without a run follow the others, as they were.
-    """
-    draft, (oriented, middles, weights) = plot.b, _votes(plot)
+def _elected(plot: DotPlot) -> tuple[Array, Array]:
+    """Each contig's place with the most votes near it, or infinity, and whether it is flipped."""
+    oriented, middles, weights = _votes(plot)
     contigs = oriented // 2
-    reach = np.maximum(draft.lengths[contigs] // 4, _SLACK)
+    reach = np.maximum(plot.b.lengths[contigs] // _REACHES, _SLACK)
+    # Each contig and orientation lies far from the next on one line, so one search serves all.
     line = oriented * (len(plot.a.codes) + 4 * int(reach.max(initial=0))) + middles
-    sums = np.concatenate([[0], np.cumsum(weights)])
-    support = (
-        sums[np.searchsorted(line, line + reach, "right")]
-        - sums[np.searchsorted(line, line - reach)]
-    )
-    ranked = np.lexsort((-weights, -support.round(3), contigs))
+    sums = np.append(0, np.cumsum(weights))
+    low, high = np.searchsorted(line, line - reach), np.searchsorted(line, line + reach, "right")
+    ranked = np.lexsort((-weights, -(sums[high] - sums[low]).round(3), contigs))
     placed, firsts = np.unique(contigs[ranked], return_index=True)
-    place, flip = np.full(len(draft), np.inf), np.zeros(len(draft), bool)
-    place[placed], flip[placed] = middles[ranked[firsts]], oriented[ranked[firsts]] % 2
-    order = np.argsort(place, kind="stable")
-    records = (_flipped(draft[k]) if flip[k] else draft[k] for k in order.tolist())
-    return draft.with_records(records), flip[order], len(placed)
+    places, flips = np.full(len(plot.b), np.inf), np.zeros(len(plot.b), bool)
+    places[placed], flips[placed] = middles[ranked[firsts]], oriented[ranked[firsts]] % 2
+    return places, flips
+
+
+def order_contigs(plot: DotPlot) -> DotPlot:
+    """The plot with B in its new order. Contigs without a run follow the others, as they were."""
+    draft, (places, flips) = plot.b, _elected(plot)
+    placed = f"{np.isfinite(places).sum():,} of {counted(len(draft), 'contig')}"
+    log.info("placed %s, and flipped %s", placed, f"{flips.sum():,}")
+    order = np.argsort(places, kind="stable")
+    records = (_flipped(draft[k]) if flips[k] else draft[k] for k in order.tolist())
+    cells = replace(plot.cells, b=draft.with_records(records), flipped=flips[order])
+    return replace(plot, cells=cells)

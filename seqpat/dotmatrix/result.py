@@ -1,25 +1,40 @@
 """A dot plot: two inputs and a settled filter, which yields runs or pixels when asked."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from seqpat.compute import Client, require_memory
 from seqpat.core import Array, Content, Matches, Result, SequenceSet
-from seqpat.core.intervals import in_buffer, matches_on, on_records
+from seqpat.core.intervals import Intervals, in_buffer, matches_on, on_records
 from seqpat.core.layout import Layout
+from seqpat.core.previews import as_text, counted
 from seqpat.core.tables import strand_column
+from seqpat.dotmatrix.cells import Cells
+from seqpat.dotmatrix.comparison import (
+    A_START,
+    B_START,
+    BEST,
+    IDENTICAL,
+    RUN_FIELDS,
+    WINDOWS,
+    Comparison,
+    sort_keys,
+)
 from seqpat.dotmatrix.filters import Filter
-from seqpat.dotmatrix.text import format_text
-from seqpat.dotmatrix.views import View, sort_keys
+from seqpat.dotmatrix.terminal import format_text
+from seqpat.dotmatrix.views import View
+from seqpat.errors import OptionError
 
 if TYPE_CHECKING:
     from seqpat.dotmatrix.plan import Found, StripPlan
 
 _ROW_BYTES = 250  # of `matches`, while its batches are joined
+_PRINTED_CELLS, _PRINTED_DOTS = 1e10, 1e5
+"""Printing a plot finds its runs only if that takes a fraction of a second."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -27,42 +42,63 @@ class DotPlot(Result):
     """What `seqpat.dotplot` returns.
 
     The matrix is never held. It is worked through for `matches`, `batches` or `pixels`, so
-    that a picture can be made of more runs than would fit in memory.
+    that a picture can be made of more runs than would fit in memory. A pickle holds the inputs
+    and the settings, from which the same index and the same runs follow.
     """
 
-    a: SequenceSet
-    b: SequenceSet
-    """In the order and orientation that `order=True` gave it."""
+    cells: Cells
     filter: Filter
-    sampled: bool
+    sampled: bool = False
     """Whether runs may be missing. No run is ever false."""
-    views: list[tuple[View, View]]
-    plan: "StripPlan"
+    seed: int = 0
     threads: int | None = None
     client: Client | None = None
-    flipped: Array | None = None
-    """Which records of B were reverse-complemented, if it was ordered."""
-    genetic_code: int | None = None
-    """Set if DNA was translated."""
+    """A connection cannot be pickled, so a copy works on its own machine."""
 
     formats = (*Matches.formats, "text", "fasta")
     figure = "dotplot"
 
-    def contents(self, formats: Collection[str]) -> Iterator[tuple[str, Content]]:
-        if tables := [form for form in formats if form in Matches.formats]:
-            for batch in self.batches():
-                yield from batch.contents(tables)
-        text = format_text(self.a, self.b, self.pixels, self.strands, self.describe())
-        others: dict[str, Content] = {"text": text, "fasta": self.b}
-        yield from ((form, others[form]) for form in formats if form in others)
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"client": None}
 
     def __repr__(self) -> str:
-        return f"DotPlot({self.a.caption}, {self.b.caption}, {self.describe()})"
+        caption = f"DotPlot({self.a.caption}, {self.b.caption}, {self.describe()})"
+        size = sum(len(a.codes) * len(b.codes) for a, b in self.cells.views)
+        if size > _PRINTED_CELLS or self.chance_dots() > _PRINTED_DOTS:
+            return caption
+        runs = (self if self.client is None else replace(self, client=None)).matches
+        return as_text(f"{caption} of {counted(len(runs), 'run')}", runs.columns)
 
     def describe(self) -> str:
         """The settings, as messages and figures state them."""
         translated = ", translated" * self.translated
         return f"{self.filter}{translated}" + "; sampled, so runs may be missing" * self.sampled
+
+    @property
+    def a(self) -> SequenceSet:
+        return self.cells.a
+
+    @property
+    def b(self) -> SequenceSet:
+        """In the order and orientation that `order=True` gave it."""
+        return self.cells.b
+
+    @property
+    def flipped(self) -> Array | None:
+        """Which records of B were reverse-complemented, if it was ordered."""
+        return self.cells.flipped
+
+    @property
+    def genetic_code(self) -> int | None:
+        return self.cells.genetic_code
+
+    @property
+    def translated(self) -> bool:
+        return self.genetic_code is not None
+
+    @property
+    def layouts(self) -> tuple[Layout, Layout]:
+        return self.cells.layouts
 
     @property
     def is_self(self) -> bool:
@@ -81,70 +117,49 @@ class DotPlot(Result):
     @property
     def steps(self) -> tuple[int, int]:
         """The letters that one cell takes along A and B: three for translated DNA."""
-        return self.views[0][0].step, self.views[0][1].step
-
-    @property
-    def translated(self) -> bool:
-        return self.steps != (1, 1)
+        a, b = self.cells.views[0]
+        return a.step, b.step
 
     @property
     def strands(self) -> list[str]:
-        return sorted({"-" if a.reverse != b.reverse else "+" for a, b in self.views})
+        return sorted({"+-"[comparison.reverse] for comparison in self._comparisons})
 
     @cached_property
-    def layouts(self) -> tuple[Layout, Layout]:
-        return Layout.of(self.a), Layout.of(self.b, self.flipped)
+    def _comparisons(self) -> list[Comparison]:
+        return [Comparison(a, b, self.filter) for a, b in self.cells.views]
 
-    def _table(self, a: View, b: View, runs: Array) -> Matches:
-        lengths = runs[:, 2] + self.window - 1
-        in_a = on_records(self.a, *a.in_set(runs[:, 0], lengths))
-        in_b = on_records(self.b, *b.in_set(runs[:, 1], lengths))
-        columns = {
-            "strand": strand_column(np.full(len(runs), a.reverse != b.reverse)),
-            "score": self.filter.scoring.unscaled(runs[:, 3]),
-        }
-        for side, view, sequences, (records, starts, ends) in (
-            ("a", a, self.a, in_a),
-            ("b", b, self.b, in_b),
-        ):
-            if view.step > 1:
-                skipped = sequences.lengths[records] - ends if view.reverse else starts
-                columns[f"{side}_frame"] = (skipped % 3 + 1) * (-1 if view.reverse else 1)
-        if self.flipped is not None:
-            columns["b_flipped"] = self.flipped[in_b[0]].astype(np.int8)
-        if self.sampled:
-            columns["sampled"] = np.ones(len(runs), np.int8)
-        table = matches_on(self.a, in_a, self.b, in_b, **columns)
-        return table.with_aside(identical=runs[:, 4] * max(self.steps))
+    @cached_property
+    def plan(self) -> "StripPlan":
+        """How the matrix is worked through. Making it builds any index."""
+        from seqpat.dotmatrix.plan import make_plan
 
-    def _sorted(self, strip: list["Found"]) -> Matches:
-        pairs = (self.plan.comparisons[found.comparison] for found in strip)
-        table = Matches.concatenate(
-            self._table(pair.a, pair.b, found.runs)
-            for pair, found in zip(pairs, strip, strict=True)
+        return make_plan(
+            self._comparisons, sampled=self.sampled, seed=self.seed, threads=self.threads
         )
-        rows = np.concatenate([found.runs[:, 0] for found in strip])
-        keys = sort_keys(rows, in_buffer(self.b, table, "b_")[0])
-        return table[np.argsort(keys, kind="stable")] if (keys[1:] < keys[:-1]).any() else table
 
     def chance_dots(self) -> float:
         """How many windows would pass between unrelated sequences of the same compositions."""
-        rule = self.filter
         return sum(
-            a.windows(rule.window)
-            * b.windows(rule.window)
-            * float(rule.by_chance(a, b).at_least(rule.cut))
-            for a, b in self.views
+            each.a.windows(self.window) * each.b.windows(self.window) * each.dot_share
+            for each in self._comparisons
         )
+
+    def pixels(self, width: int, height: int) -> Array:
+        """The best window centred in each pixel, or NaN: `[strand, y, x]`, forward strand first.
+
+        An axis that has fewer cells than pixels gets a pixel for each cell.
+        """
+        width = max(1, min(width, len(self.a.codes) // self.steps[0]))
+        height = max(1, min(height, len(self.b.codes) // self.steps[1]))
+        scores = self.plan.paint(width, height, self.threads, self.client)
+        return self.filter.scoring.unscaled(scores).transpose(0, 2, 1)
 
     def batches(self) -> Iterator[Matches]:
         """The runs in bounded memory, by start in A and then in B. There is at least one batch."""
-        from seqpat.dotmatrix.plan import Wanted
-
-        yield self._table(*self.views[0], np.empty((0, 5), np.int64))
-        for strip in self.plan.run(Wanted(runs=True), self.threads, "finding runs", self.client):
+        yield self._table(self._comparisons[0], np.empty((0, RUN_FIELDS), np.int64))
+        for strip in self.plan.find_runs(self.threads, "finding runs", self.client):
             if any(len(found.runs) for found in strip):
-                yield self._sorted(strip)
+                yield self._batch(strip)
 
     @cached_property
     def matches(self) -> Matches:
@@ -152,36 +167,50 @@ class DotPlot(Result):
         batches, rows = [], 0
         for batch in self.batches():
             rows += len(batch)
-            require_memory(
-                rows * _ROW_BYTES, "this many runs", "raise the cut-off or use batches()"
-            )
+            require_memory(rows * _ROW_BYTES, "this many runs", "raise the filter or use batches()")
             batches.append(batch)
         return Matches.concatenate(batches)
 
-    def pixels(self, width: int, height: int) -> Array:
-        """The best window centred in each pixel, or NaN: `[strand, y, x]`, forward strand first.
+    def contents(self, formats: Collection[str]) -> Iterator[tuple[str, Content]]:
+        if "fasta" in formats:
+            if self.flipped is None:
+                raise OptionError("FASTA output is the ordered draft; pass `order=True`")
+            yield "fasta", self.b
+        if tables := [form for form in formats if form in Matches.formats]:
+            for batch in self.batches():
+                yield from batch.contents(tables)
+        if "text" in formats:
+            yield "text", format_text(self.a, self.b, self.pixels, self.strands, self.describe())
 
-        An axis that has fewer cells than pixels gets a pixel for each cell.
-        """
-        from seqpat.dotmatrix._follow import NO_SCORE
-        from seqpat.dotmatrix.plan import Wanted
+    def _batch(self, strip: list["Found"]) -> Matches:
+        comparisons = self.plan.comparisons
+        table = Matches.concatenate(self._table(comparisons[f.comparison], f.runs) for f in strip)
+        rows = np.concatenate([found.runs[:, A_START] for found in strip])
+        keys = sort_keys(rows, in_buffer(self.b, table, "b_")[0])
+        return table[np.argsort(keys, kind="stable")] if (keys[1:] < keys[:-1]).any() else table
 
-        width = max(1, min(width, len(self.a.codes) // self.steps[0]))
-        height = max(1, min(height, len(self.b.codes) // self.steps[1]))
-        canvas = np.full((2, width, height), NO_SCORE, np.int32)
-        for strip in self.plan.run(
-            Wanted(False, width, height), self.threads, "drawing", self.client
-        ):
-            for found in strip:
-                a, b = (
-                    self.plan.comparisons[found.comparison].a,
-                    self.plan.comparisons[found.comparison].b,
-                )
-                layer = canvas[
-                    int(a.reverse != b.reverse), :: 1 - 2 * a.reverse, :: 1 - 2 * b.reverse
-                ]
-                part = layer[found.left : found.left + len(found.pixels)]
-                np.maximum(part, found.pixels, out=part)
-        scores = canvas.astype(np.float32)
-        scores[canvas == NO_SCORE] = np.nan
-        return self.filter.scoring.unscaled(scores).transpose(0, 2, 1)
+    def _table(self, comparison: Comparison, runs: Array) -> Matches:
+        a, b, lengths = comparison.a, comparison.b, runs[:, WINDOWS] + self.window - 1
+        in_a = on_records(self.a, *a.in_set(runs[:, A_START], lengths))
+        in_b = on_records(self.b, *b.in_set(runs[:, B_START], lengths))
+        columns = {
+            "strand": strand_column(np.full(len(runs), comparison.reverse)),
+            "score": self.filter.scoring.unscaled(runs[:, BEST]),
+        }
+        if a.step > 1:
+            columns["a_frame"] = _frames(self.a, a, in_a)
+        if b.step > 1:
+            columns["b_frame"] = _frames(self.b, b, in_b)
+        if self.flipped is not None:
+            columns["b_flipped"] = self.flipped[in_b[0]].astype(np.int8)
+        if self.sampled:
+            columns["sampled"] = np.ones(len(runs), np.int8)
+        table = matches_on(self.a, in_a, self.b, in_b, **columns)
+        return table.with_aside(identical=runs[:, IDENTICAL] * max(self.steps))
+
+
+def _frames(sequences: SequenceSet, view: View, where: Intervals) -> Array:
+    """Reading frames 1 to 3 from each record's start, or -1 to -3 from its end."""
+    records, starts, ends = where
+    skipped = sequences.lengths[records] - ends if view.reverse else starts
+    return np.asarray((skipped % 3 + 1) * (-1 if view.reverse else 1))

@@ -12,6 +12,8 @@ from seqpat.errors import OptionError
 
 PADDING = 512
 """Kernels read up to four registers beyond either end of a view."""
+_MOST_COMPOSITIONS, _SHORTEST_COMPOSED, _MOST_COMPOSED_SYMBOLS = 256, 500, 32
+"""A stretch has its own composition if it is among the longest, and long enough to show one."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +29,7 @@ class View:
     """The length of the set that this is a view of."""
     step: int = 1
     shift: int = 0
+    """Symbol k was read from `step` symbols of the strand, from `shift + k * step` on."""
     _padded: dict[int | None, Array] = field(default_factory=dict)
 
     @cached_property
@@ -38,12 +41,12 @@ class View:
     def compositions(self) -> Array:
         """Rows of `counts`: one for each of the longest stretches, and one for all the rest."""
         lengths = self.ends - self.starts
-        longest = np.argsort(-lengths, kind="stable")[:256]
-        if len(lengths) < 2 or len(self.alphabet) > 32:
+        longest = np.argsort(-lengths, kind="stable")[:_MOST_COMPOSITIONS]
+        if len(lengths) < 2 or len(self.alphabet) > _MOST_COMPOSED_SYMBOLS:
             return self.counts[None]
         rows = [
             count_codes(self.codes[self.starts[k] : self.ends[k]], len(self.alphabet))
-            for k in longest[lengths[longest] >= 500]
+            for k in longest[lengths[longest] >= _SHORTEST_COMPOSED]
         ]
         own = np.reshape(rows, (-1, len(self.alphabet)))[:, : self.alphabet.known]
         return np.vstack([own, self.counts - own.sum(axis=0)])
@@ -111,7 +114,7 @@ def amino_acids(genetic_code: int) -> Array:
     return table
 
 
-def frames(strands: list[View], genetic_code: int) -> list[View]:
+def frame_views(strands: list[View], genetic_code: int) -> list[View]:
     """The three translations of each strand."""
     table, views = amino_acids(genetic_code), []
     for view, shift in product(strands, range(3)):
@@ -122,8 +125,3 @@ def frames(strands: list[View], genetic_code: int) -> list[View]:
         codes = table[codons[:, 0], codons[:, 1], codons[:, 2]]
         views.append(View(codes, PROTEIN, *stretches, view.reverse, view.span, 3, shift))
     return views
-
-
-def sort_keys(rows: Array, columns: Array) -> Array:
-    """One number that orders the cells of a strip by row, then column: lexsort is far slower."""
-    return np.asarray((rows - rows.min(initial=1 << 40) << 33) + columns)

@@ -13,7 +13,7 @@ from seqpat.plot.canvas import Canvas, Size, draws
 from seqpat.plot.dots.frame import MOST_LETTERS, Frame, make_frame
 from seqpat.plot.dots.matches import place_matches, shade_of
 from seqpat.plot.dots.raster import CROWDED, LINE_WIDTH, show_ranks
-from seqpat.plot.dots.scene import make_scene
+from seqpat.plot.dots.scene import GivenMatches, make_scene
 from seqpat.plot.dots.shading import HEAT, LEVELS, RAMPS, STRANDS, WIDE_RAMPS, Key, Scale, ramp
 from seqpat.plot.dots.tracks import Tracks
 from seqpat.plot.style import INK, PURPLE
@@ -29,7 +29,7 @@ def dotplot(
     *,
     tracks: Tracks = (),
     features: bool = True,
-    matches: Matches | None = None,
+    matches: GivenMatches = None,
     dots: bool = True,
     triangle: bool = False,
     title: str | None = None,

@@ -20,7 +20,7 @@ from seqpat.dotmatrix.views import amino_acids
 from seqpat.errors import LimitError
 from seqpat.plot.canvas import wrong_kind
 from seqpat.plot.dots.matches import place_matches, shade_of
-from seqpat.plot.dots.scene import Scene, Side, make_scene
+from seqpat.plot.dots.scene import GivenMatches, Scene, Side, make_scene
 from seqpat.plot.dots.shading import LEVELS, RAMPS, Scale, ramp
 from seqpat.plot.dots.tracks import Row, Tracks, features_on, pack
 from seqpat.plot.style import length_unit
@@ -197,7 +197,7 @@ def page(
     *,
     tracks: Tracks = (),
     features: bool = True,
-    matches: Matches | None = None,
+    matches: GivenMatches = None,
     dots: bool = True,
     title: str | None = None,
     sources: Sequence[str] | None = None,

@@ -5,11 +5,12 @@ import subprocess
 import numpy as np
 import pytest
 from Bio.Seq import Seq
-from scipy.stats import binom
 
 import seqpat
 from benchmarks.datasets import DATA, dataset, packaged, program, rearranged_genomes
-from seqpat.dotmatrix import chance, engines, plan
+from seqpat.dotmatrix import plan
+from seqpat.dotmatrix.lookup import Lookup
+from seqpat.dotmatrix.scan import Scan
 from tests.dotmatrix import naive
 from tests.dotmatrix.naive import mutated, random_dna, reverse_complement
 
@@ -105,13 +106,6 @@ def test_beta_globin_shows_its_duplication_and_its_inverted_repeat():
     assert covered("-", (22_500, 30_000), (68_000, 73_309)) > 4000
 
 
-def test_the_null_distribution_is_binomial_far_into_its_tail():
-    sums = chance.Distribution(0, 1, np.array([0.7, 0.3])) * 1000
-    np.testing.assert_allclose(
-        sums.at_least(np.array([300, 400, 450])), binom.sf([299, 399, 449], 1000, 0.3)
-    )
-
-
 @pytest.mark.parametrize(
     ("symbols", "options"),
     [
@@ -189,7 +183,7 @@ def test_both_exact_engines_agree_on_real_genomes(monkeypatch):
     seeded = seqpat.dotplot(a, b, window=60, stringency=54)
     monkeypatch.setattr(plan, "lossless_seeds", lambda pair: None)
     scanned = seqpat.dotplot(a, b, window=60, stringency=54)
-    for plot, kind in ((seeded, engines.Seeded), (scanned, engines.Scan)):
+    for plot, kind in ((seeded, Lookup), (scanned, Scan)):
         assert {
             type(plot.plan.engines[k]) for strip in plot.plan.strips for k in strip.engines
         } == {kind}
@@ -257,7 +251,7 @@ def test_a_flipped_region_lies_on_the_other_strand_of_its_parent(rng):
 
 def test_a_hopeless_filter_is_refused_at_once(rng):
     a = seqpat.Sequence(rng.integers(0, 4, 60_000_000, np.uint8), seqpat.DNA)
-    with pytest.raises(seqpat.LimitError, match="--fast"):
+    with pytest.raises(seqpat.LimitError, match="`fast=True`"):
         seqpat.dotplot(a, window=100, stringency=60)
 
 

@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import seqpat
-from seqpat.dotmatrix import engines, plan
+from seqpat.dotmatrix import lookup, plan
+from seqpat.dotmatrix.scan import Scan
 from tests.dotmatrix import naive
 
 pytestmark = pytest.mark.kernel
@@ -41,14 +42,14 @@ def in_strips(plot, rng, engine=None):
         return plot
     rows = plot.plan.strips[-1].last
     cuts = np.unique([0, rows, *rng.integers(0, rows, rng.integers(4))]).tolist()
-    chosen = [(engine or engines.Scan)(pair) for pair in plot.plan.comparisons]
+    chosen = [(engine or Scan)(comparison) for comparison in plot.plan.comparisons]
     strips = [plan.Strip(*span, tuple(range(len(chosen)))) for span in zip(cuts, cuts[1:])]  # noqa: B905, RUF007
-    return replace(plot, plan=replace(plot.plan, engines=chosen, strips=strips))
+    vars(plot)["plan"] = replace(plot.plan, engines=chosen, strips=strips)
+    return plot
 
 
-def lossless(pair):
-    seeds = engines.lossless_seeds(pair)
-    return engines.Seeded(pair, seeds, engines.build_index(pair, seeds), False, 0)
+def lossless(comparison):
+    return lookup.Lookup.of(comparison, lookup.lossless_seeds(comparison))
 
 
 def check(plot):

@@ -1,13 +1,18 @@
 """What there is to show, whether as a figure or as a page."""
 
+import os
 from dataclasses import dataclass
+from typing import TypeAlias
 
 from seqpat.core import DNA, Alphabet, Matches, SequenceSet
 from seqpat.core.layout import Layout
 from seqpat.core.previews import counted, shorten
 from seqpat.dotmatrix import DotPlot
+from seqpat.io import read_matches
 from seqpat.plot.dots.matches import layouts_of
 from seqpat.plot.dots.tracks import Row, Tracks, track_rows
+
+GivenMatches: TypeAlias = Matches | os.PathLike[str] | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,10 +52,12 @@ def make_scene(
     result: DotPlot | Matches,
     tracks: Tracks,
     features: bool,
-    matches: Matches | None,
+    matches: GivenMatches,
     dots: bool,
     title: str | None,
 ) -> Scene:
+    if not isinstance(matches, Matches | None):
+        matches = read_matches(matches)
     if isinstance(result, Matches):
         x, y = (Side(layout, DNA) for layout in layouts_of(result))
         plot, matches, is_self, own = None, result, x.layout.names == y.layout.names, []

@@ -1,5 +1,6 @@
 """Annotations beside an axis: a row for each kind of feature, and a graph for scores."""
 
+import os
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -13,10 +14,13 @@ from seqpat.core.arrays import ragged_indices
 from seqpat.core.intervals import merged
 from seqpat.core.layout import WHOLE_RECORDS, Layout, require_fit
 from seqpat.core.previews import shorten
+from seqpat.io import read_regions
+from seqpat.io.files import stem
 from seqpat.plot.dots.margins import Label, Margin, boxes, text_inches
 from seqpat.plot.style import BROWN, GREEN, ORANGE, PINK, PURPLE, SKY
 
-Tracks: TypeAlias = Regions | Iterable[Regions] | Mapping[str, Regions]
+Track: TypeAlias = Regions | os.PathLike[str]
+Tracks: TypeAlias = Track | Iterable[Track] | Mapping[str, Track]
 
 _COLOURS = (GREEN, PURPLE, ORANGE, PINK, SKY, BROWN)
 """Not the blue and red of the dots."""
@@ -63,17 +67,24 @@ def _kinds(regions: Regions, layouts: tuple[Layout, ...], own: bool) -> list[str
     return kinds[:most]
 
 
+def _titled(tracks: Tracks) -> list[tuple[str, Regions]]:
+    """A track without a title takes its file's stem, unless another has that, or else a number."""
+    if not isinstance(tracks, Mapping):
+        listed = [tracks] if isinstance(tracks, Regions | str | os.PathLike) else list(tracks)
+        stems = ["" if isinstance(track, Regions) else stem(track) for track in listed]
+        titles = (s if s and stems.count(s) == 1 else f"track {k}" for k, s in enumerate(stems, 1))
+        tracks = dict(zip(titles, listed, strict=True))
+    return [(k, v if isinstance(v, Regions) else read_regions(v)) for k, v in tracks.items()]
+
+
 def track_rows(
     tracks: Tracks, own: Iterable[Regions | None], layouts: tuple[Layout, ...]
 ) -> list[Row]:
     """The rows for the inputs' own features, then for the user's tracks."""
-    if not isinstance(tracks, Mapping):
-        listed = [tracks] if isinstance(tracks, Regions) else tracks
-        tracks = {f"track {k}": regions for k, regions in enumerate(listed, 1)}
     sources = []
     if features := [regions for regions in dict.fromkeys(own) if regions]:
         sources.append(("", Regions.concatenate(features)))
-    for title, regions in tracks.items():
+    for title, regions in _titled(tracks):
         require_fit(regions, layouts, f"the track {title}")
         if not len(regions):
             log.warning("the track %s holds no regions", title)

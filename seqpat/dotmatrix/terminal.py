@@ -7,8 +7,7 @@ import numpy as np
 from seqpat.core import Array, SequenceSet
 
 _MARKS = np.array(list(".\\/X"))
-_MOST_COLUMNS = 60
-_LONGEST_SYMBOL = 12
+_MOST_COLUMNS, _LONGEST_SYMBOL = 60, 12  # with their spaces, they fill a wide terminal
 
 
 def _labels(sequences: SequenceSet, cells: int) -> list[str]:

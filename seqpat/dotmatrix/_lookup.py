@@ -8,7 +8,8 @@ from seqpat.compute import simd
 from seqpat.compute.jit import bare_kernel, piece
 from seqpat.compute.simd import at, lanes, put
 from seqpat.core import Array
-from seqpat.dotmatrix._follow import Plane, Sink, follow, is_full
+from seqpat.dotmatrix._follow import follow, is_full
+from seqpat.dotmatrix.comparison import Plane, Sink
 from seqpat.kmers import PositionIndex
 from seqpat.kmers.rolling import hashed
 from seqpat.kmers.seeding import AHEAD, Seeding, entries_of, fill_buckets, flanks_at, screen
@@ -16,6 +17,9 @@ from seqpat.kmers.seeding import AHEAD, Seeding, entries_of, fill_buckets, flank
 HITS_A_ROW = 8
 """When sampling, a k-mer with more hits than this is used so seldom that it averages this many."""
 _DIAGONALS_A_TILE = 4
+"""A tile is about a pixel, so a sample stops following hits there once so many runs cross it."""
+_GROUP = 4
+"""Entries that are sampled together, whatever a register holds, so that machines agree."""
 _SURVEYED_HITS = 64
 """So many of a k-mer's hits stand for all, so that a repeat does not slow the survey."""
 
@@ -67,13 +71,14 @@ def _try_hit(
     sink: Sink,
     sampling: Sampling,
     done: Array,
-    hit: tuple[int, int, int],
+    i: int,
+    j: int,
+    length: int,
 ) -> None:
-    """Follow the windows that hold a shared k-mer.
+    """Follow the windows that hold the k-mer of this length at a[i] and b[j].
 
     `done` remembers how far some diagonals were followed. Forgetting one only repeats runs.
     """
-    i, j, length = hit
     diagonal, stop, tile = j - i, min(i + 1, sink.last), sampling.tile
     slot = 2 * (diagonal & (len(done) // 2 - 1))
     row = max(sink.first, i + length - plane.window)
@@ -129,15 +134,15 @@ def look_up(
                 if chance * min(end - start, most) >> 32 >= HITS_A_ROW:
                     continue
                 skip = (end - start + most - 1) // most
-                start += 4 * (chance % skip)
+                start += _GROUP * (chance % skip)
             flanks = flanks_at(seeding, index, plane.a, i)
-            for group in range(start, end, 4 * skip):  # four entries, whatever a register holds
-                for entry in range(group, group + 4, lanes(flanks) // 2):
+            for group in range(start, end, _GROUP * skip):
+                for entry in range(group, group + _GROUP, lanes(flanks) // 2):
                     hits = screen(seeding, index, flanks, mismatches, entry, max(end, entry))
                     while hits:
                         passed = entry + simd.trailing_zeros(hits) // 2
                         j: Any = np.int64(at(index.positions, passed))
                         hits = simd.without_lowest(hits)
-                        _try_hit(plane, table, sink, sampling, done, (i, j, length))
+                        _try_hit(plane, table, sink, sampling, done, i, j, length)
         if is_full(sink):
             return

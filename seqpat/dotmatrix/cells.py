@@ -1,0 +1,72 @@
+"""The cells that a plot compares: A against B, on which strands and frames, less any mask."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from seqpat.core import DNA, Array, Regions, Result, SequenceSet, Strand
+from seqpat.core.intervals import flags
+from seqpat.core.layout import WHOLE_RECORDS, Layout, require_fit
+from seqpat.dotmatrix.views import View, frame_views, strand_views
+from seqpat.errors import DataError
+
+Mask: TypeAlias = Literal["lower"] | Regions
+
+
+@dataclass(frozen=True, eq=False)
+class Cells(Result):
+    a: SequenceSet
+    b: SequenceSet
+    strand: Strand = "both"
+    masks: tuple[Mask, ...] = ()
+    genetic_code: int | None = None
+    """Set if DNA is translated."""
+    flipped: Array | None = None
+    """Which records of B were reverse-complemented, if it was ordered."""
+
+    @cached_property
+    def layouts(self) -> tuple[Layout, Layout]:
+        return Layout.of(self.a), Layout.of(self.b, self.flipped)
+
+    @cached_property
+    def views(self) -> list[tuple[View, View]]:
+        """Each view of A with each view of B that lies on a wanted strand of it."""
+        stranded = max(self.a.alphabet, self.b.alphabet, key=lambda each: len(each.complement))
+        reverses = stranded.strands(self.strand)
+        in_a, in_b = self._masked()
+        across = self._views_of(self.a, in_a, both=False)
+        down = self._views_of(self.b, in_b, both=any(reverses))
+        return [(a, b) for a, b in product(across, down) if (a.reverse != b.reverse) in reverses]
+
+    def _views_of(self, sequences: SequenceSet, masked: Array | None, *, both: bool) -> list[View]:
+        if self.genetic_code is None:
+            return strand_views(sequences, masked, both=both)
+        if sequences.alphabet == DNA:
+            return frame_views(strand_views(sequences, masked, both=True), self.genetic_code)
+        return strand_views(sequences, masked, both=False)
+
+    def _masked(self) -> tuple[Array | None, Array | None]:
+        """Whether each symbol of A, and of B, is left out."""
+        if not self.masks:
+            return None, None
+        for mask in self.masks:
+            if isinstance(mask, Regions):
+                require_fit(mask, self.layouts, "the mask")
+        across, down = self.layouts
+        return _covered(self.a, across, self.masks), _covered(self.b, down, self.masks)
+
+
+def _covered(sequences: SequenceSet, layout: Layout, masks: tuple[Mask, ...]) -> Array:
+    masked = np.zeros(len(sequences.codes), bool)
+    for mask in masks:
+        if isinstance(mask, Regions):
+            placed = layout.place(mask[~np.isin(mask.get("type", ""), WHOLE_RECORDS)])
+            masked |= flags(len(masked), placed["start"], placed["end"])
+        elif sequences.spelling is not None:
+            masked |= np.frombuffer(sequences.spelling, np.uint8) >= ord("a")
+    if masked.all():
+        raise DataError(f"the mask covers all of {sequences.source or 'an input'}; leave it out")
+    return masked
