@@ -63,6 +63,7 @@ from .mining import outliers as outliers
 from .mining import segment as segment
 from .mining import select as select
 from .output import write as write
+from .patterns import PatternHits as PatternHits
 from .patterns import find as find
 from .repeats import repeat_pairs as repeat_pairs
 from .repeats import repeated_phrases as repeated_phrases

@@ -2,11 +2,13 @@ from __future__ import annotations
 
 import os
 import re
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from seqpat.cli.options import as_job
+from seqpat.cli.options import as_job, figure_options
+from seqpat.formats import PICTURES
 
 if TYPE_CHECKING:
     from seqpat.cli.job import Job
@@ -38,14 +40,16 @@ _FILE_NAME = re.compile(r".*(/.*|\.(fa|fasta|txt|tsv|csv|dat|meme|jaspar|pfm|gz)
     type=click.Choice(["uniform", "input"]),
     help="Letter frequencies for matrices.  [default: a MEME file's, or uniform]",
 )
-@as_job(*_FORMATS)
+@figure_options
+@as_job(*_FORMATS, *PICTURES)
 def command(
     job: Job, pattern: str, files: tuple[str, ...], from_file: bool, **options: Any
 ) -> None:
     """List where a pattern occurs, exactly or nearly.
 
     In DNA and protein, PATTERN may mix IUPAC codes, PROSITE and regular expressions, or be a
-    file of patterns or of JASPAR or MEME matrices. In other streams it is literal.
+    file of patterns or of JASPAR or MEME matrices. In other streams it is literal. A picture is
+    the logo of the hits.
 
     \b
     Examples:
@@ -56,23 +60,22 @@ def command(
     from seqpat.compute import log
     from seqpat.core import DNA, PROTEIN, SequenceSet
     from seqpat.core.previews import counted
-    from seqpat.io.patterns import read_patterns
     from seqpat.patterns import find
 
-    sets = job.read(*files)
-    text = SequenceSet.of(record for s in sets for record in s) if sets[1:] else sets[0]
+    text = SequenceSet.concatenate(job.read(*files))
     biological = text.alphabet in (DNA, PROTEIN)
     is_file = os.path.exists(pattern) and not pattern.isalpha()  # noqa: PTH110 (never raises)
-    patterns: Any = pattern
+    patterns: str | Path = pattern
     if from_file or (biological and (is_file or _FILE_NAME.fullmatch(pattern))):
         job.protect(pattern)
-        patterns = read_patterns(pattern, lines=text.alphabet.unit != "letters")
+        patterns = Path(pattern)
     elif is_file:
         log.warning("looking for the text %r; -f would read patterns from that file", pattern)
     hits = find(patterns, text, threads=job.threads, **options)
     job.write(hits)
+    job.draw(hits)
     summary = counted(len(hits), "hit")
-    if patterns is not pattern and len(patterns) > 1:
+    if len(hits.patterns) > 1:
         found = len(set(hits["pattern_number"].tolist()))
-        summary += f"; {found:,} of {len(patterns):,} patterns occur"
+        summary += f"; {found:,} of {len(hits.patterns):,} patterns occur"
     log.info("%s", summary)

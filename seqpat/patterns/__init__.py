@@ -6,6 +6,6 @@ and matrices by `weights`. Each of those three screens the text with a filter th
 hit, and then checks what passed.
 """
 
-from seqpat.patterns.finder import find
+from seqpat.patterns.find import PatternHits, find
 
-__all__ = ["find"]
+__all__ = ["PatternHits", "find"]

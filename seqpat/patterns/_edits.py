@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,7 +26,7 @@ from seqpat.compute.simd import (
 )
 from seqpat.core import Array
 from seqpat.patterns._fold import append, fold, listed
-from seqpat.patterns.positions import CLASSES
+from seqpat.patterns.symbol_sets import CLASSES
 
 _REGISTERS = 4 if REGISTER_BYTES == 64 else 2
 _LANES = _REGISTERS * REGISTER_BYTES // 4
@@ -35,18 +35,33 @@ _RUN_UP = 64  # no match of a piece is longer
 _STRIDE = 2080  # not a power of two, which would put every lane in one set of the cache
 
 
-def screen(pieces: tuple[Array, ...], symbols: int, codes: Array, span: range) -> Array:
-    """Columns (piece, first, stop) of the stretches in which a match of a piece may end.
+class PieceTables(NamedTuple):
+    """A piece of under 32 positions takes the top rows of a word, below rows that match all."""
 
-    `pieces` is each one's rows for each class, its rows, and its edits. A piece of under 32
-    positions takes the top rows of a word, below rows that match anything.
-    """
+    tables: Array
+    """Each piece's rows that accept each class."""
+    rows: Array
+    allowed: Array
+
+
+class ShapeTables(NamedTuple):
+    """A slot for each code, and the positions that accept each slot, read both ways."""
+
+    slots: Array
+    forward: Array
+    backward: Array
+    length: int
+    anchored: bool
+
+
+def screen(pieces: PieceTables, symbols: int, codes: Array, span: range) -> Array:
+    """Columns (piece, first, stop) of the stretches in which a match of a piece may end."""
     stride = min(_STRIDE, -(-len(span) // (_LANES * _BLOCK)) * _BLOCK)
     chunk = aligned(_LANES * stride + _RUN_UP, np.uint8)
     columns = aligned(_LANES * (stride + _RUN_UP) // 4, np.uint32)
-    space = chunk, chunk.view(np.uint32), columns, np.empty(stride // _BLOCK, np.uint64)
+    scratch = chunk, chunk.view(np.uint32), columns, np.empty(stride // _BLOCK, np.uint64)
     fill = _screen(16 if symbols <= 16 else CLASSES)
-    return listed(lambda out: fill(pieces, codes, span.start, span.stop, space, out), 3)
+    return listed(lambda out: fill(pieces, codes, span.start, span.stop, *scratch, out), 3)
 
 
 @piece
@@ -72,9 +87,18 @@ def _screen(symbols: int) -> Callable[..., int]:
     registers = symbols * 4 // REGISTER_BYTES
 
     @bare_kernel
-    def fill(pieces: Any, codes: Array, begin: int, end: int, space: Any, out: Array) -> int:
+    def fill(
+        pieces: PieceTables,
+        codes: Array,
+        begin: int,
+        end: int,
+        chunk: Array,
+        quads: Array,
+        columns: Array,
+        passed: Array,
+        out: Array,
+    ) -> int:
         tables, rows, allowed = pieces
-        chunk, quads, columns, passed = space
         stride, none, count = len(passed) * _BLOCK, wide(columns, _REGISTERS), 0
         for first in range(begin, end, _LANES * stride):
             # Each lane takes a stretch of the text, four symbols to a word.
@@ -127,7 +151,7 @@ def _step(table: Array, slot: int, state: Array, length: int, anchored: bool) ->
 
 
 @piece
-def _start(codes: Array, floor: int, end: int, edits: int, shape: Any, state: Array) -> int:
+def _start(codes: Array, floor: int, end: int, edits: int, shape: ShapeTables, state: Array) -> int:
     """Of the starts that reach this end in so many edits, the one nearest the pattern's length."""
     slots, _, backward, length, _ = shape
     _restart(state)
@@ -139,34 +163,40 @@ def _start(codes: Array, floor: int, end: int, edits: int, shape: Any, state: Ar
     return end - best
 
 
-def best_ends(codes: Array, stretches: Array, shape: tuple[Any, ...], most: int) -> Array:
+def best_ends(codes: Array, stretches: Array, shape: ShapeTables, most: int) -> Array:
     """Columns (start, end, edits) for each end that is within `most`, and beside no better one.
 
-    A stretch is its record's first and last possible end, then its own. `shape` is the slot of
-    each code, the rows of each slot forwards and backwards, the length, and whether it is
-    anchored at the start.
+    A stretch is its record's first and last possible end, then its own.
     """
-    states = tuple(np.empty((shape[1].shape[1], 2), np.uint64) for _ in range(2))
-    return listed(lambda out: _best_ends(codes, stretches, shape, most, states, out), 3)
+    states = np.empty((2, shape.forward.shape[1], 2), np.uint64)
+    return listed(
+        lambda out: _best_ends(codes, stretches, shape, most, states[0], states[1], out), 3
+    )
 
 
 @bare_kernel
 def _best_ends(
-    codes: Array, stretches: Array, shape: Any, most: int, states: Any, out: Array
+    codes: Array,
+    stretches: Array,
+    shape: ShapeTables,
+    most: int,
+    ahead: Array,
+    back: Array,
+    out: Array,
 ) -> int:
     slots, forward, _, length, anchored = shape
     count = 0
     for row in range(0, stretches.size, 4):
         floor, ceiling = at(stretches, row), at(stretches, row + 1)
         first, last = at(stretches, row + 2), at(stretches, row + 3)
-        _restart(states[0])
+        _restart(ahead)
         before = score = length
         for end in range(floor if anchored else max(floor, first - 1 - length - most), last + 1):
             after = score
             if end < ceiling:
-                after += _step(forward, at(slots, at(codes, end)), states[0], length, anchored)
+                after += _step(forward, at(slots, at(codes, end)), ahead, length, anchored)
             if end >= first and score <= most and (score <= min(before, after) or first == last):
-                start = floor if anchored else _start(codes, floor, end, score, shape, states[1])
+                start = floor if anchored else _start(codes, floor, end, score, shape, back)
                 count = append(out, count, (start, end, score))
             before, score = score, after
     return count

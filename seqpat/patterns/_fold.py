@@ -8,8 +8,8 @@ import numpy as np
 from seqpat.compute.jit import piece
 from seqpat.compute.simd import at, put
 from seqpat.core import Array
-from seqpat.patterns.positions import CLASSES
-from seqpat.patterns.text import require_room
+from seqpat.patterns.haystack import require_room
+from seqpat.patterns.symbol_sets import CLASSES
 
 
 @piece

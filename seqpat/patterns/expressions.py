@@ -12,11 +12,11 @@ import numpy as np
 from seqpat.compute import tracked
 from seqpat.core import Alphabet, Array, SequenceSet
 from seqpat.errors import LimitError
-from seqpat.patterns.positions import CLASSES, EVERY_CLASS
+from seqpat.patterns.haystack import HitColumns, require_room
+from seqpat.patterns.symbol_sets import CLASSES, EVERY_CLASS
 from seqpat.patterns.syntax import Source, Token, is_lettered
-from seqpat.patterns.text import Hits, require_room
 
-_MOST_REREAD = 2 * 10**8
+_MOST_REREAD = 2 * 10**8  # symbols in overlapping hits, past which the work is quadratic
 _ANCHORS = {"^": r"\A", "$": r"\Z"}
 
 
@@ -86,7 +86,7 @@ def with_expressions(
     sequences: SequenceSet,
     strands: Iterable[bool],
     overlap: bool,
-) -> Iterator[Hits]:
+) -> Iterator[HitColumns]:
     alphabet, offsets = sequences.alphabet, sequences.offsets.tolist()
     for reverse in strands:
         codes = alphabet.reverse_complement(sequences.codes) if reverse else sequences.codes
@@ -107,4 +107,4 @@ def with_expressions(
                 first = -ends % sequences.lengths[records]
                 starts, ends = first, first + ends - starts
             same = np.full(len(rows), pattern), np.full(len(rows), reverse)
-            yield Hits(*same, records, starts, ends, np.zeros(len(rows), np.int64))
+            yield HitColumns(*same, records, starts, ends, np.zeros(len(rows), np.int64))

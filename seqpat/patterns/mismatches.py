@@ -13,24 +13,28 @@ import numpy as np
 
 from seqpat.compute import run_tasks
 from seqpat.core import DNA, Alphabet, Array, SequenceSet
-from seqpat.patterns.positions import accepts, anything, classes
-from seqpat.patterns.seeds import Seeds, plan_seeds
+from seqpat.core.arrays import ragged_indices
+from seqpat.patterns.haystack import Haystack, HitColumns, scan_spans, spans
+from seqpat.patterns.kmer_filter import KmerFilter, plan_seeds
 from seqpat.patterns.shapes import Shapes
-from seqpat.patterns.text import Hits, Text, runs, scan_spans, spans
+from seqpat.patterns.symbol_sets import accepts, anything, classes
 
-Filter: TypeAlias = Callable[[Array, range], tuple[Array, Array]]
+Proposer: TypeAlias = Callable[[Array, range], tuple[Array, Array]]
 """From the codes and a span of them to shapes and starts that may be hits."""
 
 # Nanoseconds: for a shape at one start, and for loading Numba.
 _PER_SCAN, _PER_CHECK, _LOADING = 0.04, 100, 1.5e8
+_LEAST_PER_SYMBOL, _PLANNING = 3, 3e6
+"""The nanoseconds that any k-mer filter takes, so none is planned if a scan is quicker."""
+_CANDIDATES_A_TASK, _CHECKS_A_PASS = 1 << 17, 1 << 16  # their arrays stay in the cache
 _searches = count()
 
 
-class _Job(NamedTuple):
-    text: Text
+class _MismatchSearch(NamedTuple):
+    text: Haystack
     shapes: Shapes
     most: int
-    propose: Filter
+    propose: Proposer
 
 
 def _everywhere(shapes: int, codes: Array, span: range) -> tuple[Array, Array]:
@@ -38,16 +42,17 @@ def _everywhere(shapes: int, codes: Array, span: range) -> tuple[Array, Array]:
     return which, span.start + starts
 
 
-def _scanned(chosen: Array, scan: Filter, codes: Array, span: range) -> tuple[Array, Array]:
+def _scanned(chosen: Array, scan: Proposer, codes: Array, span: range) -> tuple[Array, Array]:
     which, starts = scan(codes, span)
     return chosen[which], starts
 
 
-def _scanner(shapes: Shapes, chosen: Array, most: int, alphabet: Alphabet) -> Filter:
+def _scanner(shapes: Shapes, chosen: Array, most: int, alphabet: Alphabet) -> Proposer:
     """If the mismatches would overflow a byte, it scans for pieces, each with its share."""
-    from seqpat.patterns._scan import LARGEST_BUDGET, scan, steps_of
+    from seqpat.patterns._costs import LARGEST_BUDGET, scan, steps_of
 
-    places = runs(shapes.starts[chosen], shapes.lengths[chosen])
+    rows, steps_in = ragged_indices(shapes.lengths[chosen])
+    places = shapes.starts[chosen][rows] + steps_in
     places = places[shapes.positions[places] != anything(alphabet)]
     counts = np.diff(np.searchsorted(places, shapes.starts[chosen]), append=len(places))
     shifts = places - np.repeat(shapes.starts[chosen], counts)
@@ -59,37 +64,42 @@ def _scanner(shapes: Shapes, chosen: Array, most: int, alphabet: Alphabet) -> Fi
 
 
 def _loading() -> float:
-    """A process's first search may be its only one, and over before Numba would have loaded."""
+    """A process's first search may be its only one, and over before Numba would have loaded.
+
+    Size alone cannot tell: on one genome the scan is far quicker once loaded, and slower if not.
+    """
     return _LOADING * ("numba" not in sys.modules and not next(_searches))
 
 
 def _filters(
     shapes: Shapes, most: int, alphabet: Alphabet, size: int
-) -> Iterator[tuple[Filter, list[range]]]:
+) -> Iterator[tuple[Proposer, list[range]]]:
     """Filters that cover the shapes between them, each with the spans that are its tasks."""
     loading = _loading()
     rest, each = np.arange(len(shapes)), _PER_SCAN * size + loading / len(shapes)
     if _PER_CHECK * size * len(shapes) < loading / 10:
         yield partial(_everywhere, len(shapes)), [range(size)]
         return
-    if alphabet == DNA and each * len(shapes) > 3 * size + 3e6:
+    if alphabet == DNA and each * len(shapes) > _LEAST_PER_SYMBOL * size + _PLANNING:
         time, width, chosen = plan_seeds(shapes, most, size, each)
         if time < each * len(shapes):
-            seeds = Seeds.of(shapes, chosen, width, most)
-            yield seeds, spans(size, int((1 << 17) / max(1, seeds.density)))
+            seeds = KmerFilter.of(shapes, chosen, width, most)
+            yield seeds, spans(size, int(_CANDIDATES_A_TASK / max(1, seeds.density)))
             rest = np.delete(rest, chosen)
     if len(rest):
         yield _scanner(shapes, rest, most, alphabet), scan_spans(size, len(rest))
 
 
-def _check(job: _Job, span: range) -> Hits:
+def _check(job: _MismatchSearch, span: range) -> HitColumns:
     text, shapes = job.text, job.shapes
     which, starts = job.propose(text.codes, span)
     inside = (starts >= 0) & (starts + shapes.lengths[which] <= len(text.codes))
     which, starts = which[inside], starts[inside]
     wrong, done = np.zeros(len(starts), np.int64), 0
     while done < shapes.lengths[which].max(initial=0):
-        steps = np.arange(done, done + max(4, min(32 + done, (1 << 16) // len(starts))))[:, None]
+        steps = np.arange(done, done + max(4, min(32 + done, _CHECKS_A_PASS // len(starts))))[
+            :, None
+        ]
         positions = shapes.positions.take(shapes.starts[which] + steps, mode="clip")
         fits = accepts(positions, text.codes.take(starts + steps, mode="clip"))
         wrong += (~fits & (steps < shapes.lengths[which])).sum(axis=0)
@@ -103,8 +113,8 @@ def _check(job: _Job, span: range) -> Hits:
 
 def with_mismatches(
     shapes: Shapes, sequences: SequenceSet, most: int, threads: int | None
-) -> Iterator[Hits]:
-    text = Text.of(sequences, int(shapes.lengths.max()))
+) -> Iterator[HitColumns]:
+    text = Haystack.of(sequences, int(shapes.lengths.max()))
     for propose, tasks in _filters(shapes, most, sequences.alphabet, len(text.codes)):
-        job = _Job(text, shapes, most, propose)
+        job = _MismatchSearch(text, shapes, most, propose)
         yield from run_tasks(_check, job, tasks, threads=threads, label="searching")

@@ -9,11 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from seqpat.core import Alphabet, Array
-from seqpat.patterns.positions import complement
+from seqpat.patterns.symbol_sets import complement
 from seqpat.patterns.syntax import LONGEST_PATTERN, Source, Token
 
 MOST_FORMS = 20_000
 _MOST_POSITIONS = 30_000_000
+"""Past these, expanding a pattern takes too much time and memory."""
 
 
 class Form(NamedTuple):
@@ -43,7 +44,7 @@ class _Expansion:
         if longest > LONGEST_PATTERN:
             self.source.fail(f"it is longer than {LONGEST_PATTERN:,} symbols", self.place)
         if count > MOST_FORMS or count * longest > _MOST_POSITIONS:
-            cure = "narrow its ranges, or pass `regex=True` for one exact hit at each start"
+            cure = "narrow its ranges, or pass `syntax='regex'` for one exact hit at each start"
             self.source.fail(f"it takes too many forms; {cure}", self.place)
 
     def _joined(self, heads: list[Form], tails: list[Form]) -> list[Form]:

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple, NoReturn
 
 from seqpat.core import DNA, PROTEIN, Alphabet
 from seqpat.errors import OptionError
-from seqpat.patterns.positions import CLASSES, anything, meanings, one_of, only
+from seqpat.patterns.symbol_sets import CLASSES, anything, meanings, one_of, only
 
 LONGEST_PATTERN = 100_000
 

@@ -4,21 +4,25 @@ Scores are log-odds in whole hundredths of a bit, so the chance of each is found
 convolving the columns' distributions.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from seqpat.compute import log, run_tasks
 from seqpat.core import Alphabet, Array, Motif, SequenceSet
+from seqpat.core.arrays import ragged_indices
 from seqpat.errors import DataError, OptionError
-from seqpat.patterns.positions import CLASSES
-from seqpat.patterns.text import Hits, Text, runs, scan_spans
+from seqpat.patterns.haystack import Haystack, HitColumns, scan_spans
+from seqpat.patterns.symbol_sets import CLASSES
+from seqpat.stats.distribution import Distribution
 
 PER_BIT = 100
 WIDEST_MATRIX = 500
-_PSEUDOCOUNT = 0.1
+"""The chance of one site of a wider DNA matrix would be too small for a float."""
+_PSEUDOCOUNT = 0.1  # as in FIMO
+_NEVER = -1 << 40  # the score of an ambiguous symbol, which no others make up for
 
 
 class Weights(NamedTuple):
@@ -53,17 +57,6 @@ def _background(motif: Motif, sequences: SequenceSet, kind: str | None, paired: 
     return np.asarray(shares / shares.sum())
 
 
-def _chances(scores: Array, background: Array) -> Array:
-    """The chance of each total, counted down from the best."""
-    chances = np.ones(1)
-    for deficits in (scores.max(axis=1, keepdims=True) - scores).tolist():
-        longer = np.zeros(len(chances) + max(deficits))
-        for deficit, share in zip(deficits, background.tolist(), strict=True):
-            longer[deficit : deficit + len(chances)] += share * chances
-        chances = longer
-    return chances
-
-
 def weigh(
     motif: Motif, sequences: SequenceSet, pvalue: float, background: str | None, paired: bool
 ) -> Weights:
@@ -74,9 +67,10 @@ def weigh(
     shares = _background(motif, sequences, background, paired)
     odds = (counts / shares + _PSEUDOCOUNT) / (counts.sum(axis=1, keepdims=True) + _PSEUDOCOUNT)
     scores = np.rint(PER_BIT * np.log2(odds)).astype(np.int64)
-    tail = np.cumsum(_chances(scores, shares))
-    passing = int(np.searchsorted(tail, pvalue * (1 + 1e-9), "right"))
-    return Weights(scores, int(scores.max(axis=1).sum()) + 1 - passing, tail[:passing][::-1].copy())
+    chance = Distribution.of_sum(scores, shares)
+    tail = chance.tail
+    failing = int(np.count_nonzero(tail > pvalue * (1 + 1e-9)))
+    return Weights(scores, chance.lowest + failing, tail[failing:].copy())
 
 
 def warn_of_weak(names: list[str]) -> None:
@@ -85,9 +79,9 @@ def warn_of_weak(names: list[str]) -> None:
         log.warning("even a perfect site of %s is likelier than the cut-off; raise `pvalue`", which)
 
 
-class _Job(NamedTuple):
-    text: Text
-    scan: Any
+class _MatrixSearch(NamedTuple):
+    text: Haystack
+    scan: Callable[[Array, range], tuple[Array, Array]]
     scores: Array
     """The rows of every matrix on every strand, then a row of zeros."""
     starts: Array
@@ -97,7 +91,7 @@ class _Job(NamedTuple):
     reverse: Array
 
 
-def _check(job: _Job, span: range) -> Hits:
+def _check(job: _MatrixSearch, span: range) -> HitColumns:
     which, starts = job.scan(job.text.codes, span)
     total, lengths, firsts = np.zeros(len(which), np.int64), job.lengths[which], job.starts[which]
     for step in range(lengths.max(initial=0)):
@@ -114,13 +108,13 @@ def with_weights(
     sequences: SequenceSet,
     strands: Iterable[bool],
     threads: int | None,
-) -> Iterator[Hits]:
-    from seqpat.patterns._scan import LARGEST_BUDGET, scan, steps_of
+) -> Iterator[HitColumns]:
+    from seqpat.patterns._costs import LARGEST_BUDGET, scan, steps_of
 
     alphabet, rows = sequences.alphabet, []
     for pattern, (forward, threshold, _) in matrices.items():
         for reverse in strands:
-            scores = np.full((len(forward), CLASSES), -1 << 40)
+            scores = np.full((len(forward), CLASSES), _NEVER)
             pairs = alphabet.complement_codes[: alphabet.definite]
             scores[:, : alphabet.definite] = forward[::-1, pairs] if reverse else forward
             # Deficits are rounded down to fit bytes, which can only let more through.
@@ -131,9 +125,12 @@ def with_weights(
     tables, all_costs, *rest = zip(*rows, strict=True)
     lengths, *columns = map(np.array, rest)
     costs, firsts = np.vstack(all_costs), np.cumsum(lengths) - lengths
-    shifts = runs(np.zeros_like(lengths), lengths)
+    _, shifts = ragged_indices(lengths)
     steps = steps_of(costs, shifts, lengths, LARGEST_BUDGET, alphabet.definite)
-    text, table = Text.of(sequences, lengths.max()), np.vstack([*tables, np.zeros(CLASSES, int)])
-    job = _Job(text, partial(scan, steps), table, firsts, lengths, *columns)
+    text, table = (
+        Haystack.of(sequences, lengths.max()),
+        np.vstack([*tables, np.zeros(CLASSES, int)]),
+    )
+    job = _MatrixSearch(text, partial(scan, steps), table, firsts, lengths, *columns)
     tasks = scan_spans(len(text.codes), len(rows))
     return run_tasks(_check, job, tasks, threads=threads, label="searching")

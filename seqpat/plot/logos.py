@@ -13,10 +13,10 @@ from matplotlib.path import Path
 from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D
 
-from seqpat.core import DNA, PROTEIN, Array, Motif, Regions
-from seqpat.core.encoding import infer_alphabet
+from seqpat.core import DNA, PROTEIN, Array, Motif
 from seqpat.core.previews import counted, shorten
 from seqpat.mining import Discovery
+from seqpat.patterns import PatternHits
 from seqpat.plot.canvas import Canvas, Size, split, wrong_kind
 from seqpat.plot.style import (
     BASE_COLOURS,
@@ -54,27 +54,29 @@ def _of_discovery(found: Discovery) -> list[_Logo]:
     ]
 
 
-def _matched_symbols(hits: Regions) -> tuple[list[Sequence[str]], Sequence[str]]:
+def _matched_symbols(hits: PatternHits) -> tuple[list[Sequence[str]], Sequence[str]]:
     """Each hit's text as symbols, and the symbols to count: no ambiguity codes."""
-    texts, lengths = hits["match"].tolist(), (hits["end"] - hits["start"]).tolist()
+    alphabet, texts = hits.alphabet, hits["match"].tolist()
     sites: list[Sequence[str]] = texts
-    if list(map(len, texts)) != lengths:  # words or lines, with a separator between them
-        separator = "\n" if any("\n" in text for text in texts) else " "
-        sites = [t.split(separator, n - 1) for t, n in zip(texts, lengths, strict=True)]
-    elif (alphabet := infer_alphabet("".join(texts).encode(), or_text=True)) in (DNA, PROTEIN):
-        assert alphabet is not None
-        sites, letters = [t.upper() for t in texts], "".join(alphabet.symbols[: alphabet.definite])
-        if alphabet == DNA and any("U" in site for site in sites):
-            sites, letters = [text.upper().replace("T", "U") for text in texts], "ACGU"
-        return sites, letters
+    if alphabet.unit == "letters":
+        letters = alphabet.symbols[: alphabet.definite]
+        if alphabet == DNA and "U" in "".join(texts).upper():
+            return [text.upper().replace("T", "U") for text in texts], "ACGU"
+        plain = {
+            ord(s): alphabet.symbols[code] for s, code in alphabet.index.items() if len(s) == 1
+        }
+        return [text.translate(plain) for text in texts], letters
+    if alphabet.separator:
+        lengths = (hits["end"] - hits["start"]).tolist()
+        sites = [t.split(alphabet.separator, n - 1) for t, n in zip(texts, lengths, strict=True)]
     return sites, sorted({symbol for site in sites for symbol in site})
 
 
-def _of_hits(hits: Regions) -> list[_Logo]:
+def _of_hits(hits: PatternHits) -> list[_Logo]:
     """A logo for each pattern, the commonest first, of its sites of the commonest length."""
     sites, symbols = _matched_symbols(hits)
     by_pattern, logos = defaultdict(list), []
-    for pattern, site in zip(hits.get("pattern", "").tolist(), sites, strict=True):
+    for pattern, site in zip(hits["pattern"].tolist(), sites, strict=True):
         by_pattern[pattern].append(site)
     for pattern, all_sites in sorted(by_pattern.items(), key=lambda item: -len(item[1])):
         ((length, count),) = Counter(map(len, all_sites)).most_common(1)
@@ -91,7 +93,7 @@ def _of_hits(hits: Regions) -> list[_Logo]:
 def _logos(result: object) -> list[_Logo]:
     if isinstance(result, Discovery):
         return _of_discovery(result)
-    if isinstance(result, Regions) and "match" in result:
+    if isinstance(result, PatternHits):
         return _of_hits(result)
     motifs: Sequence[Any] = result if isinstance(result, list | tuple) else [result]
     for motif in motifs:
@@ -147,7 +149,7 @@ def _draw(ax: Axes, drawn: _Logo) -> None:
 
 @styled()
 def logo(
-    result: Discovery | Motif | Sequence[Motif] | Regions,
+    result: Discovery | Motif | Sequence[Motif] | PatternHits,
     ax: Axes | None = None,
     *,
     title: str | None = None,

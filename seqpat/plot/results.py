@@ -6,7 +6,6 @@ import numpy as np
 from matplotlib.axes import Axes
 
 import seqpat
-from seqpat.core import Regions
 from seqpat.plot.canvas import Size
 
 
@@ -16,8 +15,6 @@ def _figure_name(result: object) -> str:
     if isinstance(result, np.ndarray):
         return "heatmap"
     if isinstance(result, list | tuple):
-        return "logo"
-    if isinstance(result, Regions) and "match" in result:
         return "logo"
     if isinstance(result, seqpat.evaluation.Confusion):
         return "confusion"

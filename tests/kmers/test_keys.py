@@ -137,7 +137,7 @@ def test_refusals():
 
 def test_the_array_form_does_not_load_numba():
     script = (
-        "import sys, seqpat, seqpat.kmers, seqpat.patterns.seeds\n"
+        "import sys, seqpat, seqpat.kmers, seqpat.patterns.kmer_filter\n"
         "seqpat.kmers.kmer_track(seqpat.sequences(['ACGT']), 2)\n"
         "assert 'numba' not in sys.modules"
     )

@@ -8,7 +8,7 @@ import seqpat
 from benchmarks.datasets import DATA, packaged, program
 from seqpat import find
 from seqpat.core import Motif
-from seqpat.patterns import edits, mismatches, text
+from seqpat.patterns import edits, haystack, mismatches
 from tests.distance.naive import mutated, random_text
 from tests.patterns import naive
 from tests.patterns.naive import rows
@@ -19,7 +19,7 @@ def each_filter(request, monkeypatch):
     """Make one filter seem the quickest."""
     monkeypatch.setattr(mismatches, "_loading", lambda: 1e18 * (request.param == "everywhere"))
     monkeypatch.setattr(mismatches, "_PER_SCAN", 1e9 * (request.param == "seeds"))
-    monkeypatch.setattr(mismatches, "spans", lambda size, _: text.spans(size, 97))
+    monkeypatch.setattr(mismatches, "spans", lambda size, _: haystack.spans(size, 97))
 
 
 def planted(rng, pattern, edits, count=4):

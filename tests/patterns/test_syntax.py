@@ -8,7 +8,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import seqpat
-from seqpat import DataError, LimitError, OptionError, find
+from seqpat import LimitError, OptionError, find
 from seqpat.patterns import expressions
 from tests.patterns.naive import rows
 
@@ -102,7 +102,7 @@ def test_open_expressions(monkeypatch):
     assert spans("ATG(...)*?(TAA|TRG)", "ATGATGCCCTAGTAA") == [(0, 12), (3, 12)]
     assert spans(r"(NN)\1\1", "GCACACAT", strand="forward") == [(1, 7)]
     monkeypatch.setattr(expressions, "_MOST_REREAD", 0)
-    with pytest.raises(LimitError, match="--no-overlap"):
+    with pytest.raises(LimitError, match="`overlap=False`"):
         find("A+", "A" * 1000)
     assert spans("A+", "A" * 1000, overlap=False) == [(0, 1000)]
 
@@ -196,5 +196,5 @@ def test_refusals(pattern, options, message):
 
 
 def test_proteins_have_one_strand():
-    with pytest.raises(DataError, match="no reverse strand"):
+    with pytest.raises(OptionError, match="no reverse strand"):
         find("MK", "MKLE", strand="reverse")

@@ -1,28 +1,43 @@
 """`find`: hand each pattern to its engine, and make one table of the hits."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from itertools import chain, pairwise
 from typing import Any, Literal
 
 import numpy as np
 
-from seqpat.compute import require_memory
+from seqpat.compute import public_call, require_memory
 from seqpat.core import DNA, Alphabet, Array, Regions, Sequence, SequenceLike, SequenceSet
-from seqpat.core.encoding import infer_alphabet
+from seqpat.core.arrays import ragged_indices
 from seqpat.core.intervals import regions_on
+from seqpat.core.options import at_least, one_of, refuse, require_probability
 from seqpat.core.tables import strand_column
 from seqpat.errors import OptionError
 from seqpat.io import as_sets
-from seqpat.patterns.edits import LONGEST_WITH_EDITS, with_edits
 from seqpat.patterns.expressions import with_expressions
+from seqpat.patterns.haystack import HitColumns, collected
 from seqpat.patterns.mismatches import with_mismatches
-from seqpat.patterns.queries import PatternLike, Queries, Syntax, prepare
+from seqpat.patterns.prepare import ParsedPatterns, PatternLike, Syntax, prepare
 from seqpat.patterns.shapes import Shapes
-from seqpat.patterns.text import Hits, collected, runs
 from seqpat.patterns.weights import PER_BIT, Weights, warn_of_weak, weigh, with_weights
 
+_USUAL_PVALUE = 1e-4  # as in FIMO
+_BYTES_PER_SYMBOL = 40  # of matched text, while it is gathered
 
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PatternHits(Regions):
+    """What `seqpat.find` returns."""
+
+    alphabet: Alphabet = field(kw_only=True)
+    patterns: tuple[str, ...] = field(kw_only=True)
+    """The names of all that were sought, by the column `pattern_number`."""
+
+    figure = "logo"
+
+
+@public_call
 def find(
     pattern: PatternLike,
     sequences: SequenceLike,
@@ -37,12 +52,13 @@ def find(
     background: Literal["uniform", "input"] | None = None,
     alphabet: Alphabet | str | None = None,
     threads: int | None = None,
-) -> Regions:
+) -> PatternHits:
     """Every site of a pattern, or of each in a list or a dict, in the order of the sequences.
 
     In DNA and protein a pattern may mix IUPAC codes, PROSITE and regular expressions; in other
     streams it is literal unless `syntax="regex"`. A `Motif` is cut off at `pvalue`, by default
-    0.0001. DNA is searched on both strands. docs/find.md has the rules.
+    0.0001, as is each motif that `discover` found. A `Path` is a file of patterns.
+    DNA is searched on both strands. docs/find.md has the rules.
 
     >>> hits = find("GANTC", "ttGAATCaGACTG", mismatches=1)
     >>> hits["start"].tolist(), hits["match"].tolist()
@@ -52,36 +68,39 @@ def find(
     if circular is not None:
         text = replace(text, circular=np.full(len(text), circular))
     strands = text.alphabet.strands(strand)
-    if min(mismatches, edits) < 0 or (mismatches and edits):
-        raise OptionError("give `mismatches` or `edits`, not both, and neither below 0")
-    queries = prepare(pattern, text.alphabet, syntax, mismatches or edits)
-    matrices = _matrices(queries, text, pvalue, background, any(strands), mismatches or edits)
-    parts: list[Iterator[Hits]] = []
-    if queries.forms and len(text.codes):
-        shapes = Shapes.of(queries.forms, strands, text.alphabet)
-        if edits and shapes.lengths.max() > LONGEST_WITH_EDITS:
-            limit = f"`edits` takes patterns of up to {LONGEST_WITH_EDITS:,} symbols"
-            raise OptionError(f"{limit}; use seqpat align `mode='fit'`")
-        search = with_edits if edits else with_mismatches
-        parts.append(search(shapes, text, edits or mismatches, threads))
-    if queries.expressions:
-        parts.append(with_expressions(queries.expressions, text, strands, overlap))
+    at_least(0, mismatches=mismatches, edits=edits)
+    if mismatches and edits:
+        raise OptionError("give `mismatches` or `edits`, not both")
+    patterns = prepare(pattern, text.alphabet, syntax, mismatches or edits)
+    matrices = _matrices(patterns, text, pvalue, background, any(strands), mismatches or edits)
+    parts: list[Iterator[HitColumns]] = []
+    if patterns.forms and len(text.codes):
+        shapes = Shapes.of(patterns.forms, strands, text.alphabet)
+        if edits:
+            from seqpat.patterns.edits import with_edits
+
+            parts.append(with_edits(shapes, text, edits, threads))
+        else:
+            parts.append(with_mismatches(shapes, text, mismatches, threads))
+    if patterns.expressions:
+        parts.append(with_expressions(patterns.expressions, text, strands, overlap))
     if matrices:
         parts.append(with_weights(matrices, text, strands, threads))
     hits = _each_once(collected(chain(*parts)), text)
     if not overlap:
         hits = hits.take(_apart(hits, text))
 
-    names = np.array([source.name for source in queries.sources], object)
+    names = np.array([source.name for source in patterns.sources], object)
     columns = {"strand": strand_column(hits.reverse), "pattern": names[hits.pattern]}
-    if queries.motifs:
+    if len(patterns.motifs) == len(names):
         columns |= {"score": -hits.cost / PER_BIT, "pvalue": _pvalues(hits, matrices)}
     else:
         columns["edits" if edits else "mismatches"] = hits.cost
     found = regions_on(text, hits[2:5], **columns, match=_matched(hits, text))
-    return found.with_aside(
+    found = found.with_aside(
         pattern_number=hits.pattern, type=np.full(len(found), "sequence_motif", object)
     )
+    return PatternHits(found.columns, found.aside, alphabet=text.alphabet, patterns=tuple(names))
 
 
 def _is_stream(sequences: Any, pattern: Any) -> bool:
@@ -92,11 +111,11 @@ def _is_stream(sequences: Any, pattern: Any) -> bool:
         return True
     words = pattern.split() if isinstance(pattern, str) else pattern
     shared = isinstance(words, list | tuple) and not set(map(str, words)).isdisjoint(sequences)
-    return shared and infer_alphabet("".join(sequences).encode()) != DNA
+    return shared and as_sets(sequences, many=True)[0].alphabet != DNA
 
 
 def _matrices(
-    queries: Queries,
+    patterns: ParsedPatterns,
     text: SequenceSet,
     pvalue: float | None,
     background: str | None,
@@ -104,24 +123,25 @@ def _matrices(
     errors: int,
 ) -> dict[int, Weights]:
     """The weights of each motif that can reach the p-value."""
-    if not queries.motifs and (pvalue is not None or background):
-        raise OptionError("`pvalue` and `background` go with weight matrices")
-    if queries.motifs and (errors or len(queries.motifs) < len(queries.sources)):
+    if patterns.sources and not patterns.motifs:
+        refuse("goes with weight matrices", pvalue=pvalue, background=background)
+    if patterns.motifs and (errors or len(patterns.motifs) < len(patterns.sources)):
         raise OptionError(
             "weight matrices take `pvalue`, and no mismatches, edits or other patterns"
         )
-    if pvalue is not None and not 0 < pvalue <= 1:
-        raise OptionError(f"`pvalue` is above 0 and at most 1, not {pvalue}")
-    if background not in (None, "uniform", "input"):
-        raise OptionError(f"`background` is uniform or input, not {background!r}")
+    require_probability(pvalue=pvalue)
+    one_of(("uniform", "input"), background=background)
     found = {
-        k: weigh(m, text, pvalue or 1e-4, background, paired) for k, m in queries.motifs.items()
+        k: weigh(m, text, pvalue or _USUAL_PVALUE, background, paired)
+        for k, m in patterns.motifs.items()
     }
-    warn_of_weak([queries.sources[k].name for k, weights in found.items() if not len(weights.tail)])
+    warn_of_weak(
+        [patterns.sources[k].name for k, weights in found.items() if not len(weights.tail)]
+    )
     return {k: weights for k, weights in found.items() if len(weights.tail)}
 
 
-def _each_once(hits: Hits, text: SequenceSet) -> Hits:
+def _each_once(hits: HitColumns, text: SequenceSet) -> HitColumns:
     """In order, with only the best hit of a pattern at one span; the forward one of equals."""
     place, length = text.offsets[hits.record] + hits.start, hits.end - hits.start
     span = length << 31 | hits.pattern
@@ -130,7 +150,7 @@ def _each_once(hits: Hits, text: SequenceSet) -> Hits:
     return hits.take(order[new != 0])
 
 
-def _apart(hits: Hits, text: SequenceSet) -> Array:
+def _apart(hits: HitColumns, text: SequenceSet) -> Array:
     """Which hits remain if the best, then first, then longest bar those that they overlap."""
     order = np.lexsort((-hits.end, hits.start, hits.cost, hits.record, hits.pattern))
     kept, group, taken = np.zeros(len(order), bool), None, bytearray()
@@ -147,7 +167,7 @@ def _apart(hits: Hits, text: SequenceSet) -> Array:
     return kept
 
 
-def _pvalues(hits: Hits, matrices: dict[int, Weights]) -> Array:
+def _pvalues(hits: HitColumns, matrices: dict[int, Weights]) -> Array:
     zeros, size = np.zeros(max(matrices, default=0) + 1, np.int64), 0
     for pattern, weights in matrices.items():
         zeros[pattern], size = size - weights.threshold, size + len(weights.tail)
@@ -155,15 +175,16 @@ def _pvalues(hits: Hits, matrices: dict[int, Weights]) -> Array:
     return np.asarray(tails[zeros[hits.pattern] - hits.cost])
 
 
-def _matched(hits: Hits, text: SequenceSet) -> Array:
+def _matched(hits: HitColumns, text: SequenceSet) -> Array:
     """The text of each hit, spelled as in the input and read on its own strand."""
     alphabet, found = text.alphabet, np.empty(len(hits.start), object)
-    require_memory(40 * (hits.end - hits.start).sum(), "the matched text", "pass `overlap=False`")
+    need = _BYTES_PER_SYMBOL * (hits.end - hits.start).sum()
+    require_memory(need, "the matched text", "pass `overlap=False`")
     for reverse in (False, True):
         if not len(rows := np.flatnonzero(hits.reverse == reverse)):
             continue
         records, lengths = hits.record[rows], (hits.end - hits.start)[rows]
-        places = runs(hits.start[rows], lengths)
+        places = ragged_indices(lengths)[1] + np.repeat(hits.start[rows], lengths)
         if text.circular.any():
             places %= np.repeat(text.lengths[records], lengths)
         places += np.repeat(text.offsets[records], lengths)

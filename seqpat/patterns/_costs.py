@@ -3,7 +3,7 @@
 The positions most likely to cost come first, and a sum stops once every lane is over budget.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,7 +24,7 @@ from seqpat.compute.simd import (
 )
 from seqpat.core import Array
 from seqpat.patterns._fold import append, fold, listed
-from seqpat.patterns.positions import CLASSES
+from seqpat.patterns.symbol_sets import CLASSES
 
 LARGEST_BUDGET = 254
 """A byte's sum stops at 255, which must fail."""
@@ -33,7 +33,7 @@ _CHUNK = 1 << 14  # stays in the first cache while every pattern passes over it
 _SPAN = 8 * REGISTER_BYTES
 _TABLE = max(1, CLASSES // REGISTER_BYTES)
 _TABLE_BYTES = _TABLE * REGISTER_BYTES
-_BETWEEN_CHECKS = 3
+_BETWEEN_CHECKS = 3  # a check costs about as much as a step
 
 
 class Steps(NamedTuple):
@@ -64,7 +64,7 @@ def scan(steps: Steps, codes: Array, span: range) -> tuple[Array, Array]:
 
 @bare_kernel
 def _scan(
-    steps: Any, codes: Array, begin: int, end: int, chunk: Array, sums: Array, out: Array
+    steps: Steps, codes: Array, begin: int, end: int, chunk: Array, sums: Array, out: Array
 ) -> int:
     count, budget = 0, steps.budget
     for first in range(begin, end, _CHUNK):

@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from seqpat.core import DNA, Array
+from seqpat.core.arrays import ragged_indices
 from seqpat.kmers import Coder, PositionIndex
-from seqpat.patterns.positions import meanings
 from seqpat.patterns.shapes import Shapes
-from seqpat.patterns.text import runs
+from seqpat.patterns.symbol_sets import meanings
 
 _PACKED = 16
 """The bases whose key fills 32 bits. A k-mer's key is the top of that of the 16 that it begins."""
@@ -44,8 +44,8 @@ class _Pieces(NamedTuple):
 
 def _pieces(shapes: Shapes, chosen: Array, width: int, mismatches: int) -> _Pieces:
     counts = np.minimum(mismatches + 1, shapes.lengths[chosen] // width)
-    shifts = runs(np.zeros_like(counts), counts) * width
-    return _Pieces(np.repeat(chosen, counts), shifts, mismatches // np.repeat(counts, counts))
+    rows, numbers = ragged_indices(counts)
+    return _Pieces(chosen[rows], numbers * width, mismatches // counts[rows])
 
 
 def _kmer_counts(shapes: Shapes, choices: Array, width: int, mismatches: int) -> Array:
@@ -98,7 +98,7 @@ def _packed(codes: Array, start: int, count: int) -> Array:
 
 
 @dataclass(frozen=True)
-class Seeds:
+class KmerFilter:
     """The k-mers near each piece, and for each piece 16 bases to check beside it."""
 
     mismatches: int
@@ -117,7 +117,7 @@ class Seeds:
     """The low bit of each of those bases that the pattern leaves no choice in."""
 
     @classmethod
-    def of(cls, shapes: Shapes, chosen: Array, width: int, mismatches: int) -> "Seeds":
+    def of(cls, shapes: Shapes, chosen: Array, width: int, mismatches: int) -> "KmerFilter":
         pieces, bases = _pieces(shapes, chosen, width, mismatches), _bases(shapes.positions)
         starts, lengths = shapes.starts[pieces.shapes], shapes.lengths[pieces.shapes]
         kmers, holders = _neighbours(bases, starts + pieces.shifts, pieces.allowed, width)

@@ -1,16 +1,19 @@
 """From whatever a caller passes as patterns to the forms, expressions and matrices to seek."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
-from seqpat.core import Alphabet, Motif, Sequence, SequenceSet
+from seqpat.core import Alphabet, Motif, Result, Sequence, SequenceSet
 from seqpat.core.encoding import cut
-from seqpat.errors import OptionError
+from seqpat.core.options import one_of
+from seqpat.errors import DataError, OptionError
+from seqpat.io.patterns import read_patterns
 from seqpat.patterns.expressions import compile_expression, is_plain_text
-from seqpat.patterns.positions import only
 from seqpat.patterns.shapes import Form, expand, is_bounded
+from seqpat.patterns.symbol_sets import only
 from seqpat.patterns.syntax import (
     LONGEST_PATTERN,
     Source,
@@ -21,8 +24,10 @@ from seqpat.patterns.syntax import (
 )
 
 Syntax: TypeAlias = Literal["literal", "regex"]
-PatternLike: TypeAlias = str | bytes | Motif | Sequence | Iterable[Any]
-"""Also Biopython's motifs, records and `Seq`, a list of any of these, or a dict of them by name."""
+PatternLike: TypeAlias = str | bytes | Motif | Sequence | Result | os.PathLike[str] | Iterable[Any]
+"""Also Biopython's motifs, records and `Seq`, pandas' tables, or a list or dict of any of these."""
+
+_PATTERN_TITLES = ("pattern", "sequence", "seq", "motif", "primer", "site")
 
 _Named: TypeAlias = tuple[str | None, str | list[str] | Motif]
 
@@ -42,25 +47,56 @@ def _single(value: Any, alphabet: Alphabet) -> _Named | None:
     if type(value).__module__ in ("Bio.Seq", "Bio.SeqRecord"):
         return getattr(value, "id", None), str(getattr(value, "seq", value))
     if not isinstance(value, Iterable):
-        raise TypeError(f"{value!r} is not a pattern; seqpat.read_patterns() reads a file of them")
+        raise TypeError(f"{value!r} is not a pattern")
     tokens = alphabet.separator and not isinstance(value, Mapping | SequenceSet)
     if tokens and all(isinstance(v, str) or not isinstance(v, Iterable | Sequence) for v in value):
         return None, list(map(str, value))
     return None
 
 
+def _holds_motifs(value: object) -> bool:
+    return isinstance(value, Result) and hasattr(type(value), "motifs")
+
+
+def _from_pandas(table: Any, alphabet: Alphabet) -> list[_Named]:
+    """A Series or a frame's column, named by a column or by an index that is not just a count."""
+    names = None if type(table.index).__name__ == "RangeIndex" else table.index
+    if table.ndim == 2:
+        titled = {str(key).strip().casefold(): column for key, column in table.items()}
+        if not (titles := [key for key in _PATTERN_TITLES if key in titled]):
+            raise DataError("no column of the DataFrame is named 'pattern'", "name one so")
+        table = titled.pop(titles[0])
+        texts = [column for column in titled.values() if column.dtype.kind == "O"]
+        names = titled.get("name", titled.get("id", texts[0] if len(texts) == 1 else names))
+    if (missing := table.index[table.isna()]).size:
+        raise DataError(f"row {missing[0]} has no pattern", "fill it in, or drop the row")
+    if names is None:
+        return [named for item in table for named in _named(item, alphabet)]
+    return _renamed(zip(names, table, strict=True), alphabet)
+
+
+def _renamed(items: Iterable[tuple[Any, Any]], alphabet: Alphabet) -> list[_Named]:
+    return [(str(name), v) for name, item in items for _, v in _named(item, alphabet)]
+
+
 def _named(patterns: Any, alphabet: Alphabet) -> list[_Named]:
+    if _holds_motifs(patterns):
+        return [(motif.name, motif) for motif in patterns.motifs]
+    if type(patterns).__module__.startswith("pandas") and hasattr(patterns, "index"):
+        return _from_pandas(patterns, alphabet)
+    if isinstance(patterns, os.PathLike):
+        patterns = read_patterns(patterns, lines=alphabet.unit != "letters")
     if isinstance(patterns, Iterator):
         patterns = list(patterns)
     if single := _single(patterns, alphabet):
         return [single]
     if isinstance(patterns, Mapping):
-        return [(str(k), v) for k, item in patterns.items() for _, v in _named(item, alphabet)]
+        return _renamed(patterns.items(), alphabet)
     return [named for item in patterns for named in _named(item, alphabet)]
 
 
 @dataclass
-class Queries:
+class ParsedPatterns:
     """Patterns by their numbers, each in the one table that suits its kind."""
 
     sources: list[Source] = field(default_factory=list)
@@ -84,7 +120,9 @@ def _parse(source: Source, syntax: Syntax | None, exact: bool) -> list[Form] | r
         return _literal(source, cut(text, alphabet.unit))
     if is_plain_text(alphabet):
         if not exact:
-            source.fail("a regular expression on characters is matched exactly; leave out `regex`")
+            source.fail(
+                "a regular expression on characters is matched exactly; leave out `syntax='regex'`"
+            )
         return compile_expression(source, None)
     if syntax is None and (letters := letter_positions(alphabet)).keys() >= set(text):
         return [Form(tuple(map(letters.__getitem__, text)))]
@@ -100,33 +138,32 @@ def _parse(source: Source, syntax: Syntax | None, exact: bool) -> list[Form] | r
 
 
 def prepare(
-    patterns: PatternLike, alphabet: Alphabet, syntax: Syntax | None, errors: int
-) -> Queries:
+    given: PatternLike, alphabet: Alphabet, syntax: Syntax | None, errors: int
+) -> ParsedPatterns:
     """Parse the patterns, and check that each can be sought with so many errors."""
-    if syntax not in (None, "literal", "regex"):
-        raise OptionError(f"syntax is 'literal', 'regex' or None, not {syntax!r}")
-    queries = Queries()
-    for number, (name, content) in enumerate(_named(patterns, alphabet)):
+    one_of(("literal", "regex"), syntax=syntax)
+    patterns = ParsedPatterns()
+    for number, (name, content) in enumerate(_named(given, alphabet)):
         if isinstance(content, Motif):
-            queries.sources.append(Source(name or content.name, "", alphabet))
-            queries.motifs[number] = content
+            patterns.sources.append(Source(name or content.name, "", alphabet))
+            patterns.motifs[number] = content
             continue
         text = content if isinstance(content, str) else alphabet.separator.join(content)
-        queries.sources.append(source := Source(name or text, text, alphabet))
+        patterns.sources.append(source := Source(name or text, text, alphabet))
         parsed = (
             _parse(source, syntax, not errors) if content is text else _literal(source, content)
         )
         if not isinstance(parsed, list):
-            queries.expressions[number] = parsed
+            patterns.expressions[number] = parsed
             continue
         lengths = [len(form.positions) for form in parsed] or [0]
         if not min(lengths):
             source.fail("it is empty")
         if max(lengths) > LONGEST_PATTERN:
-            source.fail(f"it is longer than {LONGEST_PATTERN:,} symbols; use seqpat align")
+            source.fail(f"it is longer than {LONGEST_PATTERN:,} symbols; align it instead")
         if errors >= min(lengths):
             source.fail(f"with {errors} of {min(lengths)} symbols free to differ it fits anywhere")
-        queries.forms[number] = parsed
-    if not queries.sources:
+        patterns.forms[number] = parsed
+    if not patterns.sources and not _holds_motifs(given):
         raise OptionError("there is no pattern to find")
-    return queries
+    return patterns

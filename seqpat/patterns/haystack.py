@@ -8,12 +8,14 @@ import numpy as np
 
 from seqpat.compute import require_memory
 from seqpat.core import Array, SequenceSet
-from seqpat.core.arrays import frozen
+from seqpat.core.arrays import frozen, offsets_of
 
-_BYTES_PER_HIT = 300
+_BYTES_PER_HIT = 300  # its columns, their sorted copies and its text
+_SHORTEST_SPAN, _LONGEST_SPAN, _TASK_STARTS = 1 << 14, 1 << 21, 1 << 27
+"""A task tries about so many starts in all, which is milliseconds, on at least a cached chunk."""
 
 
-class Hits(NamedTuple):
+class HitColumns(NamedTuple):
     """Columns. Starts and ends count from each record's first symbol."""
 
     pattern: Array
@@ -24,8 +26,8 @@ class Hits(NamedTuple):
     cost: Array
     """Mismatches, edits or a matrix's score negated: less is better."""
 
-    def take(self, rows: Array) -> "Hits":
-        return Hits(*(column[rows] for column in self))
+    def take(self, rows: Array) -> "HitColumns":
+        return HitColumns(*(column[rows] for column in self))
 
 
 def require_room(hits: int) -> None:
@@ -33,21 +35,14 @@ def require_room(hits: int) -> None:
     require_memory(_BYTES_PER_HIT * hits, f"a table of {hits:,} hits or more", cure)
 
 
-def collected(parts: Iterable[Hits]) -> Hits:
+def collected(parts: Iterable[HitColumns]) -> HitColumns:
     """The parts as one, refused as soon as they are too many to hold."""
-    kept, count = [Hits(*(np.empty(0, kind) for kind in (int, bool, int, int, int, int)))], 0
+    kept, count = [HitColumns(*(np.empty(0, kind) for kind in (int, bool, int, int, int, int)))], 0
     for part in parts:
         if len(part.start):
             kept.append(part)
             require_room(count := count + len(part.start))
-    return Hits(*map(np.concatenate, zip(*kept, strict=True)))
-
-
-def runs(starts: Array, lengths: Array) -> Array:
-    """`range(start, start + length)` for each pair, end to end."""
-    places: Array = np.repeat(starts - np.cumsum(lengths) + lengths, lengths)
-    places += np.arange(len(places))
-    return places
+    return HitColumns(*map(np.concatenate, zip(*kept, strict=True)))
 
 
 def spans(size: int, step: int) -> list[range]:
@@ -56,36 +51,40 @@ def spans(size: int, step: int) -> list[range]:
 
 def scan_spans(size: int, patterns: int) -> list[range]:
     """The text cut into tasks for a vector filter that takes each pattern in turn."""
-    return spans(size, max(1 << 14, min(1 << 21, (1 << 27) // patterns)))
+    return spans(size, max(_SHORTEST_SPAN, min(_LONGEST_SPAN, _TASK_STARTS // patterns)))
 
 
 @dataclass(frozen=True)
-class Text:
+class Haystack:
     """Records end to end. A circular one runs on past its origin at both ends."""
 
-    codes: Array
-    borders: Array
+    records: SequenceSet
     origins: Array
     """Where each record's first symbol is."""
     lengths: Array
 
     @classmethod
-    def of(cls, sequences: SequenceSet, margin: int) -> "Text":
+    def of(cls, sequences: SequenceSet, margin: int) -> "Haystack":
         offsets, lengths = sequences.offsets, sequences.lengths
         if not sequences.circular.any():
-            return cls(sequences.codes, offsets, offsets[:-1], lengths)
+            return cls(sequences, offsets[:-1], lengths)
         margins = np.minimum(margin, 3 * lengths) * sequences.circular
         rows = np.split(sequences.codes, offsets[1:-1])
         padded = [np.pad(r, m, "wrap") if m else r for r, m in zip(rows, margins, strict=True)]
-        borders = np.concatenate([[0], np.cumsum(lengths + 2 * margins)])
-        return cls(frozen(np.concatenate(padded)), borders, borders[:-1] + margins, lengths)
+        codes, borders = frozen(np.concatenate(padded)), offsets_of(lengths + 2 * margins)
+        records = SequenceSet(codes, borders, sequences.alphabet, sequences.names)
+        return cls(records, borders[:-1] + margins, lengths)
+
+    @property
+    def codes(self) -> Array:
+        return self.records.codes
 
     def placed(
         self, pattern: Array, reverse: Array, starts: Array, ends: Array, cost: Array
-    ) -> tuple[Hits, Array]:
+    ) -> tuple[HitColumns, Array]:
         """Spans of the buffer as hits, and which of them are a record's own, at most once round."""
-        record = np.searchsorted(self.borders, starts, "right") - 1
+        record = self.records.records_at(starts)
         origin, length = self.origins[record], self.lengths[record]
-        hits = Hits(pattern, reverse, record, starts - origin, ends - origin, cost)
-        inside = (ends <= self.borders[record + 1]) & (ends - starts <= length)
+        hits = HitColumns(pattern, reverse, record, starts - origin, ends - origin, cost)
+        inside = (ends <= self.records.offsets[record + 1]) & (ends - starts <= length)
         return hits, inside & (hits.start >= 0) & (hits.start < length)
