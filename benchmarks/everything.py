@@ -14,7 +14,6 @@ import seqpat as sp
 from benchmarks import generated as made
 from benchmarks.harness import SCRATCH, SEQPAT, seconds, show
 from seqpat import encoders
-from seqpat.core.summary import summarize
 from seqpat.evaluation import Confusion, auc
 from seqpat.hmm import train
 
@@ -109,7 +108,7 @@ MINE = [
     ("associate {a}", made.repetitive, 20 * K, 100 * K, lambda d: sp.associate(d.a)),
 ]
 FILES = [
-    ("info {a}", made.genes, 20, 3 * K, lambda d: summarize(d.a)),
+    ("info {a}", made.genes, 20, 3 * K, lambda d: sp.info(d.a)),
     ("convert {a} --unique", made.genes, 20, 3 * K, lambda d: sp.select(d.a, unique=True)),
     ("encode chain {pictures}", made.blobs, 1, 4, _each(encoders.trace_chains)),
     ("encode shape {pictures}", made.blobs, 1, 4, _each(encoders.measure_shape)),

@@ -52,6 +52,7 @@ from .io import read_regions as read_regions
 from .io import sequence as sequence
 from .io import sequences as sequences
 from .io.features import read_features as read_features
+from .io.info import info as info
 from .io.labels import read_labels as read_labels
 from .io.patterns import read_patterns as read_patterns
 from .mining import associate as associate

@@ -21,10 +21,11 @@ def command(job: Job, files: tuple[str, ...]) -> None:
       seqpat info data/globins.fa
     """
     from seqpat.compute import log
-    from seqpat.core.summary import describe, summarize
+    from seqpat.core.summary import describe
+    from seqpat.io.info import info
 
     sets = job.read_each(*files)
     for file, sequences in zip(files, sets, strict=True):
         log.info("%s: %s", file, describe(sequences))
-    for table in map(summarize, sets):
-        job.write(table)
+    for sequences in sets:
+        job.write(info(sequences, threads=job.threads))

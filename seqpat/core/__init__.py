@@ -2,8 +2,8 @@
 
 from seqpat.core.alphabet import BITS, CHAIN4, CHAIN8, DNA, PROTEIN, Alphabet, Strand
 from seqpat.core.arrays import Array
+from seqpat.core.conversion import SequenceLike, gather
 from seqpat.core.features import Features
-from seqpat.core.inputs import SequenceLike, gather
 from seqpat.core.motifs import Motif
 from seqpat.core.results import Content, Result
 from seqpat.core.scoring import Scoring

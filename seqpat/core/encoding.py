@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence as Rows
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -17,16 +16,31 @@ TEXT = "text"
 """The name for an alphabet of whatever characters the input holds."""
 
 _CLASSES = ("ACGTUN", "-.?", "X", "RYSWKMBDHV", "EFIJLOPQZ*", "01")
+"""Bases; marks that tell nothing; the mask; ambiguity codes; what only proteins have; bits."""
 _FOREIGN = len(_CLASSES)
-_KINDS = bytes(
+_CLASS_OF_BYTE = bytes(
     next(
         (k for k, members in enumerate(_CLASSES) if bytes([byte]).upper() in members.encode()),
         _FOREIGN,
     )
     for byte in range(256)
 )
+_PIECE = 1 << 16  # letters that stay in the cache between passes
 _ENCODER_TAG = re.compile(r"(?<!\S)encoder=(\S+)")
 _SURELY_DNA = 50  # fewer letters could be a peptide that happens to read as DNA
+_BASES_PER_STRAY = 9
+"""Long DNA has at least this many bases for each other letter, which no protein comes near."""
+_BASES_PER_AMBIGUOUS = 1.5
+"""Short DNA, such as a degenerate primer, has at least this many for each ambiguity code."""
+
+_ONLY_PROTEIN, _NOT_PLAIN = 254, 255
+_AS_BASES = bytes(
+    DNA.index[c] if c in "ACGTUNacgtun" else _NOT_PLAIN if c in DNA.index else _ONLY_PROTEIN
+    for c in map(chr, range(256))
+)
+_AS_PROTEIN = bytes(  # a dot may be that of a file's name
+    _NOT_PLAIN if c == "." else PROTEIN.index.get(c, _NOT_PLAIN) for c in map(chr, range(256))
+)
 
 
 def named_alphabet(alphabet: Alphabet | str) -> Alphabet:
@@ -52,26 +66,58 @@ def fits(letters: bytes, alphabet: Alphabet) -> bool:
     return not letters.translate(None, "".join(s for s in alphabet.index if len(s) == 1).encode())
 
 
-def infer_alphabet(letters: bytes, *, or_text: bool = False) -> Alphabet | None:
+def infer_alphabet(
+    letters: bytes, *, or_text: bool = False, exact: bool = False
+) -> Alphabet | None:
     """DNA, protein or bits, judged by all of the letters; None for any other text.
 
     Long, nearly pure DNA with a few foreign letters is still called DNA, so that encoding it
     points at them instead of quietly reading a genome as a protein. With `or_text`,
-    anything but a letter makes it text.
+    anything but a letter makes it text; with `exact`, any foreign letter does.
     """
     counts = np.zeros(_FOREIGN + 1, np.int64)
-    for start in range(0, len(letters), 1 << 16):
-        kinds = np.frombuffer(letters[start : start + (1 << 16)].translate(_KINDS), np.uint8)
-        counts += count_codes(kinds, len(counts))
+    for start in range(0, len(letters), _PIECE):
+        piece = letters[start : start + _PIECE]
+        counts += count_codes(np.frombuffer(piece.translate(_CLASS_OF_BYTE), np.uint8), len(counts))
     bases, _, masked, ambiguous, amino_acids, digits, foreign = counts.tolist()
     never_dna = amino_acids + digits + foreign
-    if bases >= _SURELY_DNA and bases >= 9 * (masked + ambiguous + never_dna):
-        return None if or_text and digits + foreign else DNA
-    if not never_dna and bases >= 1.5 * ambiguous and (bases or not masked):
+    if bases >= _SURELY_DNA and bases >= _BASES_PER_STRAY * (masked + ambiguous + never_dna):
+        return None if (exact and never_dna) or (or_text and digits + foreign) else DNA
+    if not never_dna and bases >= _BASES_PER_AMBIGUOUS * ambiguous and (bases or not masked):
         return DNA
     if digits:
         return BITS if fits(letters, BITS) else None
     return None if foreign else PROTEIN
+
+
+def encode_plain_pair(a: str, b: str) -> tuple[bytes, bytes, Alphabet] | None:
+    """The codes of two strings within a microsecond, if both are plainly DNA or plainly protein.
+
+    Where there is an answer, it is the one that `infer_alphabet` gives.
+    """
+    if not (a.isascii() and b.isascii()):
+        return None
+    first, second = a.encode(), b.encode()
+    x, y, alphabet = first.translate(_AS_BASES), second.translate(_AS_BASES), DNA
+    share = _BASES_PER_STRAY + 1
+    if share * x.count(_ONLY_PROTEIN) > len(x) and share * y.count(_ONLY_PROTEIN) > len(y):
+        x, y, alphabet = first.translate(_AS_PROTEIN), second.translate(_AS_PROTEIN), PROTEIN
+    if _NOT_PLAIN in x or _NOT_PLAIN in y or _ONLY_PROTEIN in x or _ONLY_PROTEIN in y:
+        return None
+    return x, y, alphabet
+
+
+def only_passes_for_dna(sequences: SequenceSet) -> bool:
+    """Whether letters that were inferred to be DNA, such as the tosses HTTT, are better as text.
+
+    They lack a base, and too many are ambiguity codes. That matters to a model, which emits none.
+    """
+    if sequences.alphabet != DNA:
+        return False
+    counts = count_codes(sequences.codes[:_PIECE], len(DNA))
+    ambiguous = counts[DNA.definite : DNA.known].sum()
+    is_strayed = counts.sum() - ambiguous < _BASES_PER_STRAY * ambiguous
+    return bool(is_strayed and not counts[: DNA.definite].all())
 
 
 def _encode(
@@ -121,36 +167,25 @@ def _open_alphabet(symbols: set[str], unit: Unit) -> Alphabet:
     return Alphabet(sorted(symbols), unit=unit, unknown="" if "" in symbols else None)
 
 
-def _plainly_dna(letters: bytes) -> Array | None:
-    """The codes, if the letters are nearly all A, C, G and T. It spares a genome one pass."""
-    with suppress(SymbolError):
-        DNA.encode(letters[:1000])
-        codes = DNA.encode(letters)
-        if count_codes(codes, len(DNA))[: DNA.definite].sum() >= 0.9 * len(codes):
-            return codes
-    return None
+def _stated_letters(stated: Alphabet | str) -> Alphabet | None:
+    """The stated alphabet, unless it is one of text or tokens."""
+    if stated == TEXT or (alphabet := named_alphabet(stated)).unit != "letters":
+        return None
+    return alphabet
+
+
+def fitting_alphabet(letters: bytes, stated: Alphabet | str | None) -> Alphabet | None:
+    """The stated or the inferred alphabet, if it is one of letters and holds all of these."""
+    if stated is None:
+        return infer_alphabet(letters, exact=True)
+    alphabet = _stated_letters(stated)
+    return alphabet if alphabet is not None and fits(letters, alphabet) else None
 
 
 def from_spelling(
-    letters: bytes,
-    offsets: Array,
-    names: Rows[str],
-    alphabet: Alphabet | str | None = None,
-    *,
-    or_text: bool = False,
-    **fields: Any,
-) -> SequenceSet | None:
-    """A set from ASCII letters end to end, unless they call for an alphabet of text or tokens."""
-    if alphabet is None and (codes := _plainly_dna(letters)) is not None:
-        return SequenceSet(codes, offsets, DNA, tuple(names), spelling=letters, **fields)
-    if alphabet is None:
-        alphabet = infer_alphabet(letters, or_text=or_text)
-    if (
-        alphabet is None
-        or alphabet == TEXT
-        or (alphabet := named_alphabet(alphabet)).unit != "letters"
-    ):
-        return None
+    letters: bytes, offsets: Array, names: Rows[str], alphabet: Alphabet, **fields: Any
+) -> SequenceSet:
+    """A set from ASCII letters end to end."""
     codes = _encode(letters, offsets, alphabet, names)
     return SequenceSet(codes, offsets, alphabet, tuple(names), spelling=letters, **fields)
 
@@ -170,16 +205,17 @@ def from_letters(
     """
     text = "".join(rows)
     if text.isascii():
-        found = from_spelling(
-            text.encode(), _offsets(rows), names, alphabet, or_text=or_text, **fields
+        letters = text.encode()
+        found = (
+            infer_alphabet(letters, or_text=or_text)
+            if alphabet is None
+            else _stated_letters(alphabet)
         )
         if found is not None:
-            return found
+            return from_spelling(letters, _offsets(rows), names, found, **fields)
     if alphabet is None and not or_text and any(map(str.isalpha, text)):
-        plain = bytes(
-            filter(lambda byte: chr(byte).isalpha(), text[:10_000].encode("ascii", "ignore"))
-        )
-        alphabet = infer_alphabet(plain)
+        undamaged = re.sub("[^A-Za-z]", "", text[:_PIECE])
+        alphabet = infer_alphabet(undamaged.encode())
     unit = alphabet.unit if isinstance(alphabet, Alphabet) else "chars"
     return from_tokens([cut(row, unit) for row in rows], names, "chars", alphabet, **fields)
 
@@ -227,7 +263,7 @@ def _common_alphabet(sets: Rows[SequenceSet]) -> Alphabet:
             return alphabet
     kinds = ", ".join(dict.fromkeys(f"{s.source or s.names[0]} is {s.alphabet.name}" for s in sets))
     raise DataError(
-        f"the inputs have different alphabets ({kinds}); see `alphabet`, or translate DNA"
+        f"the inputs have different alphabets ({kinds})", "see `alphabet`, or translate DNA"
     )
 
 
@@ -237,8 +273,8 @@ def _require_same_settings(sets: Rows[SequenceSet]) -> None:
     tags = list(dict.fromkeys(_ENCODER_TAG.findall(headers))) if "encoder=" in headers else []
     if len(tags) > 1:
         raise DataError(
-            f"the codes were made with different settings ({tags[0]} and {tags[1]}); "
-            "encode all the pictures again with the same ones"
+            f"the codes were made with different settings ({tags[0]} and {tags[1]})",
+            "encode all the pictures again with the same ones",
         )
 
 

@@ -74,7 +74,7 @@ class Layout:
         }
         records = np.array([found[name] for name in names.tolist()], np.int64)
         if (unclear := records == _AMBIGUOUS).any():
-            raise DataError(f"several records are named {names[unclear][0]!r}; rename them")
+            raise DataError(f"several records are named {names[unclear][0]!r}", "rename them")
         return records
 
     def positions(self, records: Array, coordinates: Array) -> Array:
@@ -129,9 +129,12 @@ def require_fit(regions: Regions, layouts: Iterable[Layout], what: str) -> None:
     inside = [(k >= 0) & (regions["start"] <= layout.parent_lengths[k]) for layout, k in found]
     if any((records >= 0).any() for _, records in found):
         if not np.any(inside):
-            raise DataError(f"{what} lies past the end of its records; is it for another assembly?")
+            raise DataError(
+                f"{what} lies past the end of its records", "is it for another assembly?"
+            )
     elif len(names):
         raise DataError(
             f"{what} is about {names[0]!r}, but the records have names like "
-            f"{layouts[0].names[0]!r}; make the names agree"
+            f"{layouts[0].names[0]!r}",
+            "make the names agree",
         )

@@ -9,8 +9,8 @@ import numpy as np
 
 from seqpat.compute import Client, log, public_call
 from seqpat.core import DNA, PROTEIN, Alphabet, Regions, Scoring, SequenceLike, SequenceSet, Strand
+from seqpat.core.conversion import as_set
 from seqpat.core.encoding import cut, from_tokens
-from seqpat.core.inputs import as_set
 from seqpat.core.options import one_of, refuse
 from seqpat.core.previews import counted
 from seqpat.dotmatrix.cells import Cells, Mask

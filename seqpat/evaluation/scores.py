@@ -1,7 +1,6 @@
 """Read a table of scores, and tell its genuine pairs from its impostors."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 
@@ -11,39 +10,18 @@ from seqpat.errors import DataError
 from seqpat.evaluation.matchers import Matching
 from seqpat.io import files
 from seqpat.io.labels import match_labels, read_labels, report_unlabelled, some
-from seqpat.io.numbers import to_numbers
 from seqpat.io.sheets import Sheet, find_header, parse_sheet
 
 _SCORES = "distance", "score", "similarity"
 _TRUTHS = "genuine", "label", "match", "same", "class"
 _YES = {"genuine", "1", "true", "yes", "y", "same", "match", "positive", "+"}
-_NO = {
-    "impostor",
-    "imposter",
-    "0",
-    "-1",
-    "false",
-    "no",
-    "n",
-    "different",
-    "nonmatch",
-    "negative",
-    "-",
-}
-_BLANK = {"", "nan", "na", "n/a"}
-
-
-def _numbers(sheet: Sheet, cells: list[str]) -> Array:
-    values = to_numbers(cells)
-    for row in np.flatnonzero(np.isnan(values)).tolist():
-        if cells[row].casefold() not in _BLANK:
-            raise DataError(f"line {sheet.lines[row]}: {cells[row]!r} is no plain number; mend it")
-    return values
+_NO = {"impostor", "imposter", "0", "-1", "false", "no", "n", "different", "nonmatch"}
+_NO |= {"negative", "-"}
 
 
 def _labels(names: list[str], labels: Mapping[str, str] | None) -> Array:
     if labels is None:
-        raise DataError("it has no column 'genuine' or 'label'; give the labels with `labels`")
+        raise DataError("it has no column 'genuine' or 'label'", "give the labels with `labels`")
     distinct = list(dict.fromkeys(names))
     report_unlabelled(distinct, found := match_labels(distinct, labels))
     return np.array(list(map(dict(zip(distinct, found, strict=True)).get, names)), object)
@@ -52,9 +30,9 @@ def _labels(names: list[str], labels: Mapping[str, str] | None) -> Array:
 def _is_genuine(cells: Array, genuine: str | None) -> Array:
     kinds = sorted(set(cells.tolist()) - {""})
     if genuine is not None and genuine not in kinds:
-        raise DataError(f"no row has the label {genuine!r}; there is {some(kinds)}")
+        raise DataError(f"no row has the label {genuine!r}", f"there is {some(kinds)}")
     if genuine is None and not {kind.casefold() for kind in kinds} <= _YES | _NO:
-        raise DataError(f"its labels are {some(kinds)}; say which to accept with `genuine`")
+        raise DataError(f"its labels are {some(kinds)}", "say which to accept with `genuine`")
     return np.isin(cells, [genuine] if genuine else [k for k in kinds if k.casefold() in _YES])
 
 
@@ -65,7 +43,7 @@ def _listed(
     column: str | None,
     genuine: str | None,
 ) -> tuple[Array, Array]:
-    scores, keys = _numbers(sheet, sheet.column(key)), {c.casefold() for c in sheet.header}
+    (scores,), keys = sheet.numbers(key, missing=True), set(sheet.keys)
     own = [k for k in ([column] if column else _TRUTHS) if k.casefold() in keys and labels is None]
     if not own and {"a_name", "b_name"} <= keys:
         first, second = sheet.column("a_name"), sheet.column("b_name")
@@ -73,29 +51,31 @@ def _listed(
         known = (a != "") & (b != "") & (np.array(first, object) != np.array(second, object))
         return scores[known & (a == b)], scores[known & (a != b)]
     if own:
-        cells = np.array(sheet.column(own[0]), object)
+        cells = sheet.text(own[0])
         report_unlabelled([f"line {line}" for line in sheet.lines], cells)
     else:
-        cells = _labels(
-            sheet.column("name") if "name" in keys else [r[0] for r in sheet.rows], labels
-        )
+        cells = _labels(sheet.column("name" if "name" in keys else 0), labels)
     accepted = _is_genuine(cells, genuine)
     return scores[accepted], scores[~accepted & (cells != "")]
 
 
-def _of_matrix(sheet: Sheet, labels: Mapping[str, str] | None, **kind: Any) -> Matching:
-    rows, columns = [row[0] for row in sheet.rows], sheet.header[1:]
+def _of_matrix(
+    sheet: Sheet, labels: Mapping[str, str] | None, similarity: bool, hamming: bool
+) -> Matching:
+    rows, columns = sheet.column(0), sheet.header[1:]
     while columns and not columns[-1]:  # a separator ends each line
         columns.pop()
     if labels is None or not set(columns) & set(labels):
-        raise DataError("it has no column 'score' or 'distance'; a matrix needs `labels`")
-    cells = list(zip(*sheet.rows, strict=True))[1 : len(columns) + 1]
-    matrix = np.column_stack([_numbers(sheet, list(column)) for column in cells])
+        raise DataError("it has no column 'score' or 'distance'", "a matrix needs `labels`")
+    matrix = np.column_stack(sheet.numbers(*range(1, len(columns) + 1), missing=True))
     down, across = np.split(_labels(rows + columns, labels), [len(rows)])
     known, gallery = matrix[np.ix_(down != "", across != "")], across[across != ""]
     if rows != columns and set(rows) & set(columns):
-        raise DataError("a record stands on both sides; give one set in one order, or two sets")
-    return Matching.of_matrix(known, down[down != ""], None if rows == columns else gallery, **kind)
+        raise DataError("a record stands on both sides", "give one set in one order, or two sets")
+    others = None if rows == columns else gallery
+    return Matching.of_matrix(
+        known, down[down != ""], others, similarity=similarity, hamming=hamming
+    )
 
 
 def read_scores(
@@ -118,9 +98,11 @@ def read_scores(
         text = files.read_text(path)
         key = score_column or next((k for k in _SCORES if find_header(text, [k])), None)
         if key is None and find_header(text, ["name"]) is None:
-            raise DataError("it has no column 'score' or 'distance'; name one with `score_column`")
+            raise DataError(
+                "it has no column 'score' or 'distance'", "name one with `score_column`"
+            )
         if not (sheet := parse_sheet(text, [key or "name"])).rows:
-            raise DataError("it has a header and no rows; check the step that made it")
+            raise DataError("it has a header and no rows", "check the step that made it")
         if key is None:
             return _of_matrix(sheet, known, similarity=bool(similarity), hamming=hamming)
         sides = _listed(sheet, key, known, label_column, genuine)
@@ -129,5 +111,8 @@ def read_scores(
         elif similarity is None:
             similarity = Matching(*sides).auc < 0.5
             side = "higher" if similarity else "lower"
-            log.info("genuine rows score %s; `similarity` or `distance` overrides that", side)
+            log.info(
+                "genuine rows score %s; `similarity=True` or `similarity=False` overrides that",
+                side,
+            )
         return Matching(*sides, similarity=similarity, hamming=hamming, label=key)

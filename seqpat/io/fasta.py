@@ -1,4 +1,4 @@
-"""FASTA, as programs write it and as people type, paste and export it; and bare letters.
+"""FASTA, as programs write it and as people type, paste and export it; FASTQ; bare letters.
 
 Two header tags carry what the letters cannot: `circular=true`, and `alphabet=NAME`. Under
 `alphabet=chars|bytes|words|lines|values` the body is percent-encoded tokens between spaces,
@@ -6,20 +6,25 @@ and a lone `%` is a missing value.
 """
 
 import re
-from collections.abc import Iterator
-from contextlib import suppress
-from io import BytesIO
+from collections.abc import Callable, Iterator
+from io import BytesIO, StringIO
 from itertools import pairwise, repeat
-from typing import Any, get_args
+from typing import Any, NamedTuple, get_args
 from urllib.parse import quote, unquote
 
 import numpy as np
 
 from seqpat.core import BITS, DNA, PROTEIN, Alphabet, Array, SequenceSet
 from seqpat.core.alphabet import NAMED, Unit
-from seqpat.core.encoding import from_letters, from_spelling, from_tokens, infer_alphabet
+from seqpat.core.encoding import (
+    fitting_alphabet,
+    from_letters,
+    from_spelling,
+    from_tokens,
+    infer_alphabet,
+)
 from seqpat.errors import DataError
-from seqpat.io.letters import check_outside, letters_of, may_hold_words, words_of
+from seqpat.io.letters import check_outside, is_printed, letters_of, may_hold_words, words_of
 from seqpat.io.table_writers import one_word
 
 HEADER = re.compile(r'^[^\S\n]*"?>', re.MULTILINE)
@@ -28,28 +33,35 @@ _CIRCULAR_TAG = re.compile(r"(?:^|\s)circular=true\b|\[topology=circular]")
 _LETTERS_IN_HEADER = re.compile(r"[\s,;]([ACGTUNacgtun]{8,}|[A-Z]{20,}\*?)[\s,;]*$")
 _UNITS: dict[str, Unit] = {unit: unit for unit in get_args(Unit) if unit != "letters"}
 _NAMED = re.compile(r"\n>[^\S\n]*(\S*)[^\S\n]*(.*)")
-_PIECE = 1 << 16
-_WIDTH = 60
+_PIECE = 1 << 16  # characters that stay in the cache between passes
+_LETTERS_A_LINE, _TOKENS_A_LINE = 60, 12
+_LINES_A_WRITE = 10_000  # so that a genome's text is never whole in memory twice
 
 
-def _untidy_records(text: str) -> tuple[list[str], list[str]]:
-    """Headers and letters, looking at every line."""
-    lines, headers = text.split("\n"), []
+class _Records(NamedTuple):
+    names: list[str]
+    descriptions: list[str]
+    letters: bytes
+    """Those of all records, end to end, in UTF-8."""
+    offsets: Array
+    """In characters."""
+
+
+def _tidied(text: str) -> str:
+    """The same records without quotes, comments, spaces and positions. It looks at every line."""
+    lines, tidy = text.split("\n"), []
     marks = [k for k, line in enumerate(lines) if HEADER.match(line)]
-    for k in marks:
+    for k, end in pairwise([*marks, len(lines)]):
         before, _, header = lines[k].partition(">")
         header = header.rstrip(",;\t ")
-        headers.append(header.removesuffix('"').replace('""', '"') if '"' in before else header)
-    return headers, [
-        letters_of(lines[k + 1 : end], k + 2) for k, end in pairwise([*marks, len(lines)])
-    ]
+        if '"' in before:
+            header = header.removesuffix('"').replace('""', '"')
+        tidy += [f">{header}", letters_of(lines[k + 1 : end], k + 2)]
+    return "\n".join(tidy)
 
 
-def _tidy_records(text: str, start: int) -> tuple[list[str], list[str], bytes, Array]:
-    """Names, descriptions, letters and offsets, taking every line at its face value.
-
-    Pieces that fit the cache spare several copies of the whole text.
-    """
+def _split(text: str, start: int = 0) -> _Records:
+    """The records, taking every line at its face value."""
     names: list[str] = []
     descriptions: list[str] = []
     letters, lengths = BytesIO(), [0]
@@ -65,7 +77,7 @@ def _tidy_records(text: str, start: int) -> tuple[list[str], list[str], bytes, A
         lengths += map(len, bodies)
         letters.write("".join([continued, *bodies]).encode())
         start = end + 1
-    return names, descriptions, letters.getvalue(), np.cumsum(lengths)
+    return _Records(names, descriptions, letters.getvalue(), np.cumsum(lengths))
 
 
 def _fields(names: list[str], descriptions: list[str]) -> dict[str, Any]:
@@ -79,22 +91,46 @@ def _fields(names: list[str], descriptions: list[str]) -> dict[str, Any]:
         ]
     if "alphabet=" in joined and (tags := sorted(set(_ALPHABET_TAG.findall(joined)))):
         if len(tags) > 1:
-            raise DataError(f"its headers state different alphabets ({', '.join(tags)}); split it")
+            raise DataError(
+                f"its headers state different alphabets ({', '.join(tags)})", "split it"
+            )
         fields["alphabet"] = tags[0]
         descriptions = [_ALPHABET_TAG.sub("", text) for text in descriptions]
     return fields | {"descriptions": tuple(map(str.strip, descriptions))}
 
 
-def describe(headers: list[str]) -> dict[str, Any]:
-    """The arguments for `from_letters` that these header lines give."""
-    parts = _NAMED.split("\n>".join(["", *headers]))
-    return _fields(parts[1::3], parts[2::3])
-
-
-def _is_plain(found: SequenceSet, text: str) -> bool:
-    """Whether no word can hide among the letters. The cheaper tests come first."""
+def _hides_no_words(found: SequenceSet, text: str) -> bool:
+    """Whether no word can pass for letters here. The cheaper tests come first."""
     only_bases = found.alphabet == DNA and found.codes.max(initial=0) < DNA.definite
     return only_bases or (found.spelling or b"").isupper() or not may_hold_words(text)
+
+
+def _parse_records(text: str, stated: Alphabet | str | None) -> SequenceSet:
+    start = next(HEADER.finditer(text)).start()
+    check_outside(text[:start], 1, "above the first header")
+    if text[start] != ">":
+        text, start = _tidied(text), 0
+    records = _split(text, start)
+    fields = _fields(records.names, records.descriptions)
+    tag = fields.pop("alphabet", None)
+    if tag in _UNITS:
+        bodies = _NAMED.split("\n" + text[start:])[3::3]
+        rows = [["" if t == "%" else unquote(t) for t in body.split()] for body in bodies]
+        return from_tokens(rows, unit=_UNITS[tag], alphabet=stated, **fields)
+    # Nearly every file is tidy, which shows in that it has nothing but letters.
+    if (
+        alphabet := fitting_alphabet(records.letters, tag if stated is None else stated)
+    ) is not None:
+        found = from_spelling(records.letters, records.offsets, alphabet=alphabet, **fields)
+        if _hides_no_words(found, text):
+            return found
+    records = _split(_tidied(text))
+    fields = _fields(records.names, records.descriptions)
+    if stated is not None:
+        fields["alphabet"] = stated
+    letters = records.letters.decode()
+    spans = pairwise(records.offsets.tolist())
+    return from_letters([letters[a:b] for a, b in spans], or_text=False, **fields)
 
 
 def parse_fasta(text: str, alphabet: Alphabet | str | None) -> SequenceSet:
@@ -103,31 +139,34 @@ def parse_fasta(text: str, alphabet: Alphabet | str | None) -> SequenceSet:
     for k in np.flatnonzero(found.lengths == 0).tolist():
         if _LETTERS_IN_HEADER.search(f"{found.names[k]} {found.descriptions[k]}"):
             cure = "put them on a line of their own"
-            raise DataError(
-                f"record {found.names[k][:20]!r}: its letters are in its header; {cure}"
-            )
+            raise DataError("its letters are in its header", cure, record=found.names[k][:20])
     return found
 
 
-def _parse_records(text: str, alphabet: Alphabet | str | None) -> SequenceSet:
-    first = HEADER.search(text)
-    assert first is not None
-    check_outside(text[: first.start()], 1, "above the first header")
-    stated: dict[str, Any] = {} if alphabet is None else {"alphabet": alphabet}
-    if first[0] == ">":
-        names, descriptions, letters, offsets = _tidy_records(text, first.start())
-        fields = _fields(names, descriptions)
-        if (unit := _UNITS.get(fields.get("alphabet", ""))) is not None:
-            bodies = _NAMED.split("\n" + text[first.start() :])[3::3]
-            rows = [["" if t == "%" else unquote(t) for t in body.split()] for body in bodies]
-            fields["alphabet"] = alphabet
-            return from_tokens(rows, unit=unit, **fields)
-        with suppress(DataError):  # nearly every file is tidy, and encoding it is the check
-            tidy = letters.isascii() and from_spelling(letters, offsets, **fields | stated)
-            if tidy and _is_plain(tidy, text):
-                return tidy
-    headers, lines = _untidy_records(text)
-    return from_letters(lines, or_text=False, **describe(headers) | stated)
+def parse_fastq(text: str, alphabet: Alphabet | str | None) -> SequenceSet:
+    """The reads, from the first line that begins with `@`. Qualities are checked and dropped."""
+    from Bio.SeqIO.QualityIO import FastqGeneralIterator
+
+    headers, rows = [], []
+    start = next(re.finditer(r"^[^\S\n]*@", text, re.MULTILINE)).end() - 1
+    check_outside(text[:start], 1, "above the first read")
+    reads = text[start:]
+    if " \n" in reads or "\t\n" in reads:
+        reads = re.sub(r"[ \t]+\n", "\n", reads)
+    try:
+        for header, letters, qualities in FastqGeneralIterator(StringIO(reads)):
+            if not (qualities.isascii() and qualities.isprintable()) or " " in qualities:
+                raise ValueError("its qualities hold a space or a control character")
+            headers.append(header)
+            rows.append(letters)
+    except ValueError as error:
+        problem = str(error).rstrip(".")
+        cure = "the FASTQ is cut short or damaged, so download or copy it again"
+        raise DataError(problem, cure, record=len(rows) + 1) from None
+    parts = _NAMED.split("\n>".join(["", *headers]))
+    fields = _fields(parts[1::3], parts[2::3])
+    fields["alphabet"] = alphabet
+    return from_letters(rows, or_text=False, **fields)
 
 
 def parse_bare(text: str, name: str, alphabet: Alphabet | str | None) -> SequenceSet:
@@ -136,12 +175,11 @@ def parse_bare(text: str, name: str, alphabet: Alphabet | str | None) -> Sequenc
     if alphabet is None:
         words = [word for line in lines for word in words_of(line)]
         found = infer_alphabet("".join(words).encode())
-        printed = all(len(word) == 10 or len(word) >= 20 for word in words[:-1])
-        if not (found in (DNA, BITS) or (found == PROTEIN and printed)):
+        if not (found in (DNA, BITS) or (found == PROTEIN and is_printed(words))):
             raise DataError(
-                "it is not FASTA, FASTQ, GenBank, EMBL, Swiss-Prot or bare letters; begin each "
-                "name with '>', or read it as a stream with `symbols` chars|words|lines|bytes "
-                "or `column` NAME"
+                "it is not FASTA, FASTQ, GenBank, EMBL, Swiss-Prot or bare letters",
+                "begin each name with '>', or read it as a stream with `symbols` (chars, words, "
+                "lines or bytes) or `column`",
             )
     letters = letters_of(lines, 1)
     return from_letters([letters], [name], alphabet, or_text=False)
@@ -175,19 +213,20 @@ def format_fasta(sequences: SequenceSet) -> Iterator[str]:
     """FASTA that reads back as the same set."""
     alphabet, lines = sequences.alphabet, []
     if alphabet.unit == "letters":
-        symbols: Any = (
+        symbols: str | list[str] = (
             sequences.spelling.decode() if sequences.spelling else alphabet.decode(sequences.codes)
         )
-        width, join = _WIDTH, str
+        width = _LETTERS_A_LINE
     else:
         tokens = np.array([quote(symbol, safe="") or "%" for symbol in alphabet.symbols], object)
-        symbols, width, join = tokens[sequences.codes].tolist(), 12, " ".join  # type: ignore[assignment]
+        symbols, width = tokens[sequences.codes].tolist(), _TOKENS_A_LINE
+    join: Callable[[Any], str] = str if isinstance(symbols, str) else " ".join
     for header, (start, end) in zip(
         _headers(sequences), pairwise(sequences.offsets.tolist()), strict=True
     ):
         row = symbols[start:end]
         lines += [header, *(join(row[k : k + width]) for k in range(0, len(row), width))]
-        if len(lines) > 10_000:
+        if len(lines) > _LINES_A_WRITE:
             yield "\n".join([*lines, ""])
             lines = []
     yield "\n".join([*lines, ""])

@@ -4,18 +4,28 @@ A `Path` is read, and a `str` is always the sequence itself.
 """
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from seqpat.core import Alphabet, Array, Features, Sequence, SequenceLike, SequenceSet, gather
+from seqpat.core import (
+    Alphabet,
+    Array,
+    Features,
+    Sequence,
+    SequenceLike,
+    SequenceSet,
+    foreign,
+    gather,
+)
+from seqpat.core.conversion import as_set
 from seqpat.core.encoding import share_alphabet
-from seqpat.core.inputs import as_set
+from seqpat.core.foreign import LABEL_COLUMNS, is_a
 from seqpat.errors import DataError
-from seqpat.io.features import read_records
-from seqpat.io.labels import match_labels, read_labels
+from seqpat.io.features import features_of_frame, read_records
+from seqpat.io.labels import labels_of, match_labels
 from seqpat.io.reader import read
 
 Records: TypeAlias = SequenceSet | Features
@@ -24,9 +34,24 @@ RecordsLike: TypeAlias = SequenceLike | Features | Array
 LabelsLike: TypeAlias = Mapping[Any, Any] | Iterable[Any] | os.PathLike[str]
 """By name, one for each record, or a file of labels."""
 
+_NUMBER = int | float | np.number | np.bool_
 
-def _loaded(value: SequenceLike, alphabet: Alphabet | str | None) -> SequenceLike:
-    return read(value, alphabet=alphabet) if isinstance(value, os.PathLike) else value
+
+def _loaded(value: Any, alphabet: Alphabet | str | None) -> Any:
+    """The value, with the sequences of a file in place of each path."""
+    if isinstance(value, os.PathLike):
+        return read(value, alphabet=alphabet)
+    if isinstance(value, Iterator):
+        value = list(value)
+    if isinstance(value, Mapping) and _holds_paths(value.values()):
+        return {key: _loaded(item, alphabet) for key, item in value.items()}
+    if isinstance(value, list | tuple) and _holds_paths(value):
+        return [_loaded(item, alphabet) for item in value]
+    return value
+
+
+def _holds_paths(items: Iterable[Any]) -> bool:
+    return any(issubclass(kind, os.PathLike) for kind in set(map(type, items)))
 
 
 def as_sets(
@@ -64,7 +89,7 @@ def sequence(
     """
     (found,) = share_alphabet([as_set(_loaded(value, alphabet), "sequence", alphabet)], alphabet)
     if len(found) != 1:
-        raise DataError(f"one sequence is needed, not {len(found)}; pick it by position or name")
+        raise DataError(f"one sequence is needed, not {len(found)}", "pick it by position or name")
     record = found[0]
     circular = record.circular if circular is None else circular
     return replace(record, name=record.name if name is None else name, circular=circular)
@@ -73,14 +98,11 @@ def sequence(
 def _is_matrix(value: Any) -> bool:
     """Whether an input is rows of numbers, all of one length."""
     if isinstance(value, list | tuple):
-        rows = value and all(isinstance(row, list | tuple | np.ndarray) for row in value)
-        return bool(rows) and np.asarray(value[0]).dtype.kind in "biuf" and _is_even(value)
+        if not (value and all(isinstance(row, list | tuple | np.ndarray) for row in value)):
+            return False
+        return len(set(map(len, value))) == 1 and all(isinstance(x, _NUMBER) for x in value[0])
     is_text = isinstance(value, np.ndarray) and value.dtype.kind in "SU"
     return len(getattr(value, "shape", ())) == 2 and not is_text
-
-
-def _is_even(rows: Iterable[Any]) -> bool:
-    return len(set(map(len, rows))) == 1
 
 
 def numbered_features(values: Array, names: tuple[str, ...] | None = None) -> Features:
@@ -94,8 +116,7 @@ def _from_matrix(value: Any) -> Features:
         values = np.asarray(value.toarray() if hasattr(value, "toarray") else value, float)
     except (TypeError, ValueError) as error:
         raise DataError(f"a table holds numbers only: {error}") from None
-    table = numbered_features(values)
-    return replace(table, columns=tuple(map(str, getattr(value, "columns", table.columns))))
+    return numbered_features(values)
 
 
 def as_records(value: RecordsLike, alphabet: Alphabet | str | None = None) -> Records:
@@ -103,29 +124,59 @@ def as_records(value: RecordsLike, alphabet: Alphabet | str | None = None) -> Re
 
     With an alphabet, rows of numbers are streams of symbols and no table.
     """
-    found: Records
+    found: Records | None = None
     if isinstance(value, Features):
         found = value
     elif isinstance(value, os.PathLike):
         found = read_records(value, alphabet=alphabet)
+    elif is_a(value, "pandas", "DataFrame"):
+        if alphabet is None and not foreign.sequence_columns(value):
+            found = features_of_frame(value)
     elif alphabet is None and _is_matrix(value):
         found = _from_matrix(value)
-    else:
+    if found is None:
         (found,) = as_sets(value, alphabet=alphabet, many=True)
     if not len(found):
         raise DataError("there are no records", "check the step that made them")
     return found
 
 
+def _labels_of_pandas(table: Any, records: Records) -> Mapping[str, Any] | Array:
+    """By name if the rows are named like the records, and otherwise in their order.
+
+    An index of numbers is no names: it is what is left of the rows' places in a larger table.
+    """
+    column = table
+    if table.ndim == 2:
+        column = table.iloc[:, 0] if table.shape[1] == 1 else foreign.titled(table, LABEL_COLUMNS)
+    if column is None:
+        raise DataError("the DataFrame has no column 'label'", "pass one of its columns")
+    labels: Array = column.to_numpy()
+    if labels.dtype.kind == "O":
+        labels = np.where(column.isna(), "", labels)
+    names = foreign.row_names(table)
+    is_named = table.index.dtype.kind == "O" or names != list(map(str, table.index))
+    if not is_named or names == list(records.names) or set(names).isdisjoint(records.names):
+        return labels
+    if len(set(names)) < len(names):
+        raise DataError("several labels have one name", "keep one for each record")
+    return dict(zip(names, labels.tolist(), strict=True))
+
+
 def as_labels(labels: LabelsLike, records: Records) -> Array:
     """A label for each record, of the caller's own type. `has_label` tells which are missing."""
-    if isinstance(labels, os.PathLike):
-        labels = read_labels(labels)
+    if isinstance(labels, str | os.PathLike):
+        return labels_of(records, labels)
+    if is_a(labels, "pandas", "Series", "DataFrame"):
+        labels = _labels_of_pandas(labels, records)
     if isinstance(labels, Mapping):
         return match_labels(records.names, {str(key): label for key, label in labels.items()})
-    found = np.asarray(labels if hasattr(labels, "shape") else list(labels))
+    given = labels if isinstance(labels, np.ndarray) else list(labels)
+    found = np.asarray(given)
     if found.shape != (len(records),):
         raise DataError(f"there are {len(records):,} records and {found.size:,} labels")
+    if found.dtype.kind == "U" and found is not given:  # NumPy spells a NaN among strings out
+        found[~has_label(np.array(given, object))] = ""
     return found
 
 

@@ -3,7 +3,6 @@
 Labels are an array of strings beside the records, in which "" stands for none.
 """
 
-import csv
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
@@ -12,10 +11,11 @@ import numpy as np
 
 from seqpat.compute import log
 from seqpat.core import Array, Features, SequenceSet
+from seqpat.core.foreign import LABEL_COLUMNS
 from seqpat.errors import DataError, OptionError
 from seqpat.io import files
 from seqpat.io.files import PathLike
-from seqpat.io.sheets import find_header, parse_sheet
+from seqpat.io.sheets import find_header, parse_bare_sheet, parse_sheet
 
 _FIELDS = re.compile(r"[|;\t]")
 
@@ -27,18 +27,11 @@ def _as_seen(text: str) -> str:
 
 def _bare_pairs(text: str) -> list[tuple[int, str, str]]:
     """Two columns under any header or none. A header then shows as a label without a record."""
-    lines = text.split("\n")
-    delimiter = next((d for d in "\t;," if all(d in line for line in lines if line.strip())), None)
-    if delimiter:
-        rows = list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
-    else:
-        rows = [line.split() for line in lines]
-    filled = [
-        (k, [c.strip() for c in row]) for k, row in enumerate(rows, 1) if "".join(row).strip()
-    ]
-    if any(len(row) < 2 or any(row[2:]) for _, row in filled):
+    sheet = parse_bare_sheet(text, lambda row: len(row) > 1 and not any(row[2:]))
+    rows = [row if len(row) > 1 else row[0].split() for row in sheet.rows]
+    if any(len(row) < 2 or any(row[2:]) for row in rows):
         raise DataError("it needs a header with the columns 'name' and 'label', or `label_column`")
-    return [(line, row[0], row[1]) for line, row in filled]
+    return [(line, row[0], row[1]) for line, row in zip(sheet.lines, rows, strict=True)]
 
 
 def read_labels(path: PathLike, column: str | None = None) -> dict[str, str]:
@@ -51,7 +44,7 @@ def read_labels(path: PathLike, column: str | None = None) -> dict[str, str]:
         named = find_header(text, ["name", key]) is not None
         if named or column or find_header(text, ["id", key]):
             sheet = parse_sheet(text, ["name", key] if named else [key])
-            names = sheet.column("name") if named else [row[0] for row in sheet.rows]
+            names = sheet.column("name" if named else 0)
             rows = list(zip(sheet.lines, names, sheet.column(key), strict=True))
         else:
             rows = _bare_pairs(text)
@@ -59,16 +52,16 @@ def read_labels(path: PathLike, column: str | None = None) -> dict[str, str]:
         for line, name, cell in rows:
             if (label := _as_seen(cell)) and found.setdefault(name, label) != label:
                 both = f"{found[name]!r} and {label!r}"
-                raise DataError(f"line {line}: {name!r} is labelled both {both}; keep one")
+                raise DataError(f"{name!r} is labelled both {both}", "keep one", line=line)
         if not found:
-            raise DataError("it holds no labels; check the step that made it")
+            raise DataError("it holds no labels", "check the step that made it")
         return found
 
 
-def some(names: Iterable[str]) -> str:
+def some(names: Iterable[str], most: int = 3) -> str:
     """The first few of many names, for a message."""
     listed = list(names)
-    return ", ".join(map(repr, listed[:3])) + (", ..." if len(listed) > 3 else "")
+    return ", ".join(map(repr, listed[:most])) + (", ..." if len(listed) > most else "")
 
 
 def match_labels(names: Iterable[str], labels: Mapping[str, str]) -> Array:
@@ -151,7 +144,7 @@ def labels_of(
         found = match_labels(records.names, read_labels(path, column))
     elif isinstance(records, Features) and not (field or pattern):
         notes = {key.casefold(): cells for key, cells in records.notes.items()}
-        keys = [column.casefold()] if column else ["label", "class", "target"]
+        keys = [column.casefold()] if column else LABEL_COLUMNS
         found = np.array(next((notes[k] for k in keys if k in notes), [""] * len(records)), object)
     elif column:
         raise OptionError("`label_column` needs a feature table, or a file given with `labels`")
@@ -160,8 +153,10 @@ def labels_of(
         found = np.array(_from_headers(records, field, pattern or ""), object)
     if not any(found):
         asked = column or pattern or (field != "label" and field)
-        ways = "`labels` FILE, `label_field`, `label_pattern` or `label_column`"
-        raise DataError(f"no record has a label{f' under {asked!r}' if asked else ''}; see {ways}")
+        ways = "`labels`, `label_field`, `label_pattern` or `label_column`"
+        raise DataError(
+            f"no record has a label{f' under {asked!r}' if asked else ''}", f"see {ways}"
+        )
     found = np.array(list(map(_as_seen, found)), object)
     report_unlabelled(records.names, found)
     _report_lookalikes(found)

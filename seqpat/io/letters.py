@@ -13,6 +13,8 @@ _NO_BASE = re.compile(r"[^ACGTUNacgtun\s*.-]")
 _WORD = r"[A-Z][a-z]{2,20}|[a-z][A-Z]{2,9}"
 _WORD_LINE = re.compile(rf"\n({_WORD})$", re.MULTILINE)
 _WRAPPED = 50  # letters; a shorter line ends its record
+_BLOCK = 10  # letters between spaces, as GenBank, EMBL and Swiss-Prot print them
+_LONGEST_WORD = 19
 
 
 def words_of(line: str) -> list[str]:
@@ -26,7 +28,12 @@ def words_of(line: str) -> list[str]:
 def in_blocks(words: list[str]) -> bool:
     """Whether the groups are as even as a program prints them."""
     widths = set(map(len, words[:-1]))
-    return widths <= {10} or (len(widths) == 1 and len(words) > 3 and len(words[0]) >= 3)
+    return widths <= {_BLOCK} or (len(widths) == 1 and len(words) > 3 and len(words[0]) >= 3)
+
+
+def is_printed(words: list[str]) -> bool:
+    """Whether groups of letters are the blocks or the lines of a protein, and not prose."""
+    return all(len(word) == _BLOCK or len(word) > _LONGEST_WORD for word in words[:-1])
 
 
 def may_hold_words(text: str) -> bool:
@@ -42,14 +49,14 @@ def letters_of(lines: list[str], first: int) -> str:
         line = "".join(words)
         if ">" in line:
             cure = "put a line break before it (were two files joined with cat?)"
-            raise DataError(f"line {number}: a '>' stands inside a sequence; {cure}")
+            raise DataError("a '>' stands inside a sequence", cure, line=number)
         if line.isupper() or not _NO_BASE.search(line) or not any(map(str.isalpha, line)):
             continue
         # The end of a soft-masked protein can look like a word, but it follows a full line.
         is_word = re.fullmatch(_WORD, line) and line != letters and sum(map(len, before)) < _WRAPPED
         if is_word or not in_blocks(words):
             shown, cure = " ".join(words)[:40], "remove it, or begin it with '>' if it is a name"
-            raise DataError(f"line {number}: {shown!r} is not sequence; {cure}")
+            raise DataError(f"{shown!r} is not sequence", cure, line=number)
     return letters
 
 
@@ -59,5 +66,5 @@ def check_outside(text: str, first: int, where: str) -> None:
         words = words_of(line.partition(">")[0])
         if in_blocks(words) and _SURELY_LETTERS.fullmatch("".join(words)):
             raise DataError(
-                f"line {number}: letters stand {where}; remove them or give them a header"
+                f"letters stand {where}", "remove them or give them a header", line=number
             )

@@ -1,6 +1,8 @@
 """Substitution matrices by name or from an NCBI-format file, laid out for an alphabet."""
 
 import os
+import re
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any, TypeAlias
 
@@ -9,43 +11,46 @@ import numpy as np
 from seqpat.core import DNA, PROTEIN, Alphabet, Array, Scoring
 from seqpat.errors import DataError, OptionError
 from seqpat.io.files import PathLike, naming, read_text
-from seqpat.io.numbers import to_number
+from seqpat.io.numbers import is_number
+from seqpat.io.sheets import parse_bare_sheet
 
 MatrixLike: TypeAlias = PathLike | Array | Scoring
 """A name of Biopython's, an NCBI-format file, a Biopython matrix, or a square array by code."""
 
 _EMBOSS_NAMES = {"EDNAFULL": "NUC.4.4", "DNAFULL": "NUC.4.4"}
-_LARGEST_ALPHABET = 4096
+_LARGEST_ALPHABET = 4096  # whose square of scores takes 128 MiB
+_COMMENT = re.compile(r'\s*"?#')
+_LAYOUT = "a matrix has a header row of symbols, then for each a row: symbol and scores"
 
 
-def _cells(line: str) -> list[str]:
-    """Beside semicolons or tabs, a comma is a decimal comma."""
-    cells = line.replace(";" if ";" in line or "\t" in line else ",", " ").split()
-    return [cell.strip('"') for cell in cells if cell.strip('"')]
+def _is_row_of_scores(row: list[str]) -> bool:
+    scores = list(filter(None, row[1:]))
+    return bool(scores) and all(map(is_number, scores))
+
+
+def _parse_matrix(text: str) -> Any:
+    """NCBI's format, also as a spreadsheet saves it, which Biopython's reader does not take."""
+    from Bio.Align import substitution_matrices
+
+    sheet = parse_bare_sheet(text, _is_row_of_scores, _COMMENT)
+    rows = [" ".join(row).replace('"', "").split() for row in sheet.rows]
+    # The header is the row above the last rows, one for each of its symbols.
+    start = next((k for k, row in enumerate(rows) if len(row) == len(rows) - k - 1), None)
+    if start is None:
+        raise DataError(_LAYOUT)
+    header, sheet = rows[start], replace(sheet, rows=rows).select(slice(start + 1, None))
+    places: dict[str, int] = {}
+    for line, (symbol, *cells) in zip(sheet.lines, sheet.rows, strict=True):
+        if symbol in places or symbol not in header or len(cells) != len(header):
+            raise DataError(f"row {symbol!r} does not fit the header", _LAYOUT, line=line)
+        places[symbol] = len(places)
+    scores = np.column_stack(sheet.numbers(*range(1, len(header) + 1)))
+    return substitution_matrices.Array(tuple(header), 2, scores[[places[s] for s in header]])
 
 
 def _from_file(path: PathLike) -> Any:
-    from Bio.Align import substitution_matrices
-
     with naming(path):
-        lines = enumerate(read_text(path).split("\n"), 1)
-        rows = [(n, _cells(line)) for n, line in lines if not line.lstrip().startswith("#")]
-        rows = [(n, cells) for n, cells in rows if cells]
-        # The header is the row above the last rows, one for each of its symbols.
-        start = next((k for k, (_, row) in enumerate(rows) if len(row) == len(rows) - k - 1), None)
-        layout = "a matrix has a header row of symbols, then for each a row: symbol and scores"
-        if start is None:
-            raise DataError(layout)
-        header, scores = rows[start][1], dict[str, list[float]]()
-        for line, (symbol, *cells) in rows[start + 1 :]:
-            if symbol in scores or symbol not in header or len(cells) != len(header):
-                raise DataError(f"line {line}: row {symbol!r} does not fit the header; {layout}")
-            scores[symbol] = list(map(to_number, cells))
-            if not (good := np.isfinite(scores[symbol])).all():
-                raise DataError(
-                    f"line {line}: {cells[good.argmin()]!r} is no plain number; mend it"
-                )
-        return substitution_matrices.Array(tuple(header), 2, np.array([scores[s] for s in header]))
+        return _parse_matrix(read_text(path))
 
 
 @lru_cache(maxsize=64)
@@ -56,7 +61,7 @@ def _by_name(name: str) -> Any:
     for candidate in (upper, _EMBOSS_NAMES.get(upper), upper.removeprefix("E")):
         if candidate in known:
             return substitution_matrices.load(candidate)
-    raise OptionError(f"{name!r} is neither a file nor a matrix; use one of {', '.join(known)}")
+    raise OptionError(f"{name!r} is neither a file nor a matrix", f"use one of {', '.join(known)}")
 
 
 def _laid_out(matrix: Any, alphabet: Alphabet, name: str) -> Array:
@@ -68,7 +73,7 @@ def _laid_out(matrix: Any, alphabet: Alphabet, name: str) -> Array:
     if missing or (alphabet == DNA and "E" in matrix.alphabet):
         problem = f"it has no {missing[0]!r}" if missing else "it scores proteins"
         raise DataError(
-            f"the matrix {name} does not suit {alphabet.name}: {problem}; see `alphabet`"
+            f"the matrix {name} does not suit {alphabet.name}: {problem}", "see `alphabet`"
         )
     scores = np.array(matrix, float)
     padded = np.pad(scores, (0, 1), constant_values=scores.min())
@@ -88,7 +93,7 @@ def matrix_scoring(
             raise DataError(f"the scoring is for {matrix.alphabet.name}, not {alphabet.name}")
         return matrix
     if len(alphabet) > _LARGEST_ALPHABET:
-        raise OptionError(f"a matrix serves at most {_LARGEST_ALPHABET:,} symbols; leave it out")
+        raise OptionError(f"a matrix serves at most {_LARGEST_ALPHABET:,} symbols", "leave it out")
     name, scores = "", matrix
     if isinstance(matrix, str | os.PathLike):
         path = os.fspath(matrix)

@@ -1,4 +1,8 @@
-"""Weight matrices, from JASPAR and MEME files."""
+"""Weight matrices, from JASPAR and MEME files.
+
+Biopython's reader of MEME's minimal format takes no proteins, needs a background, and rounds
+probabilities to whole counts; so it is not used.
+"""
 
 import re
 from collections.abc import Iterator
@@ -9,6 +13,7 @@ import numpy as np
 from seqpat.core.motifs import ASSUMED_SITES, ROUNDING, Motif
 from seqpat.errors import DataError
 from seqpat.io.files import line_at
+from seqpat.io.reader import FORMAT_WINDOW
 
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _ROW = re.compile(rf"([A-Za-z](?![A-Za-z]))?[\s:|\[,;]*((?:{_NUMBER}(?:[\s,;]+|(?=]|$)))+)]?")
@@ -32,7 +37,7 @@ def is_meme(text: str) -> bool:
 
 def is_jaspar(text: str) -> bool:
     """Whether four rows of several numbers follow one another near the top."""
-    rows = (_row(line) for line in text[: 1 << 16].split("\n") if line.strip())
+    rows = (_row(line) for line in text[:FORMAT_WINDOW].split("\n") if line.strip())
     return "1111" in "".join("1" if row and len(row[1]) > 1 else "0" for row in rows)
 
 
@@ -40,7 +45,7 @@ def parse_meme(text: str) -> Iterator[Motif]:
     """The minimal format, and the text that MEME and STREME themselves write."""
     stated, listed = _MEME_ALPHABET.search(text), _MEME_BACKGROUND.search(text)
     if "Background letter" in text and not listed:
-        raise DataError("its background is damaged; give a frequency after each letter")
+        raise DataError("its background is damaged", "give a frequency after each letter")
     words = listed[1].split() if listed else []
     shares = dict(zip(words[::2], map(float, words[1::2]), strict=True))
     titles = list(_MEME_MOTIF.finditer(text))
@@ -49,8 +54,8 @@ def parse_meme(text: str) -> Iterator[Motif]:
     for title, end in zip(titles, [*(t.start() for t in titles[1:]), len(text)], strict=True):
         name = title[1] if title[2] in ("", "width") else f"{title[1]} {title[2]}"
         if not (head := _MEME_MATRIX.search(text, title.end(), end)):
-            where = f"line {line_at(text, title.start())}"
-            raise DataError(f"{where}: motif {name!r} has no letter-probability matrix")
+            line = line_at(text, title.start())
+            raise DataError(f"motif {name!r} has no letter-probability matrix", line=line)
         settings = {k: float(v) for k, v in re.findall(rf"(\w+)\s*=\s*({_NUMBER})", head[1])}
         lines = filter(str.strip, text[head.end() : end].split("\n"))
         rows = [row[1] for row in takewhile(bool, map(_row, lines)) if row]
@@ -59,8 +64,9 @@ def parse_meme(text: str) -> Iterator[Motif]:
         whole = all(len(row) == len(letters) and abs(sum(row) - 1) < ROUNDING for row in rows)
         if not (rows and whole and len(rows) == settings.get("w", len(rows))):
             raise DataError(
-                f"line {line_at(text, head.start())}: matrix {name!r} is cut short or damaged; "
-                "each of its w rows has a probability for each letter"
+                f"matrix {name!r} is cut short or damaged",
+                "each of its w rows has a probability for each letter",
+                line=line_at(text, head.start()),
             )
         background = np.array([shares.get(letter, 0) for letter in letters]) if shares else None
         sites = settings.get("nsites") or ASSUMED_SITES
@@ -71,7 +77,7 @@ def _jaspar_motif(name: str, line: int, rows: list[tuple[str, list[float]]]) -> 
     letters = "".join(letter for letter, _ in rows) or _LETTERS.get(len(rows), "")
     if len(rows) < 4 or len(set(letters)) != len(rows) or len({len(row) for _, row in rows}) > 1:
         shape = "one row for each letter, all of one length"
-        raise DataError(f"line {line}: matrix {name!r} needs {shape}")
+        raise DataError(f"matrix {name!r} needs {shape}", line=line)
     return Motif(np.transpose([row for _, row in rows]), letters, name=name)
 
 
@@ -84,5 +90,5 @@ def parse_jaspar(text: str, name: str) -> Iterator[Motif]:
         elif row := _row(line):
             blocks[-1][2].append(row)
         elif line and not line.startswith("#") and (blocks[1:] or blocks[0][2]):
-            raise DataError(f"line {number}: {line[:40]!r} is not a row of counts")
+            raise DataError(f"{line[:40]!r} is not a row of counts", line=number)
     return (_jaspar_motif(*block) for block in blocks[not blocks[0][2] :])

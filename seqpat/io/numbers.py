@@ -1,136 +1,170 @@
-"""What the readers of interval files share: rows of cells, and columns of numbers."""
+"""Numbers as programs and the spreadsheets of any locale write them.
 
-import csv
+A cell such as 1,234 or 1.234 can be read two ways. The other cells of its column decide, and if
+they do not, those of the other columns. What is still unclear is NaN, and `fault_of` says why.
+"""
+
 import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from seqpat.core import Array
-from seqpat.errors import DataError
-from seqpat.io.sheets import find_header, parse_sheet
 
-_WHOLE = re.compile(r"\d{1,15}(\.00?)?|\d{1,3}([, \xa0\u202f]\d{3}){1,4}")
-_MISSING = ("", ".", "-", "na", "n/a", "nan", "null", "none")
-_NOT_DATA = re.compile(r'"?(#|```|track\s+\w+=|track$|browser\s)')
+MISSING = frozenset(("", ".", "-", "na", "n/a", "#n/a", "nan", "null", "none"))
+"""What a cell holds, in any letter case, where there is no value."""
 
-
-def is_whole(cell: str) -> bool:
-    return _WHOLE.fullmatch(cell) is not None
-
-
-@dataclass(frozen=True)
-class Rows:
-    """The data rows of a file, with their line numbers for messages."""
-
-    cells: list[list[str]]
-    lines: list[int]
-
-    def text(self, column: int, default: str = "") -> Array:
-        cells = [row[column] if len(row) > column else default for row in self.cells]
-        return np.array(cells, object)
-
-    def whole(self, column: int) -> Array:
-        cells = self.text(column).tolist()
-        if not all(map(str.isdecimal, cells)) or max(map(len, cells), default=0) > 15:
-            self.require(np.array(list(map(is_whole, cells))), f"column {column + 1} is a position")
-            cells = [re.sub(r"\D", "", cell.partition(".")[0]) for cell in cells]
-        return np.fromiter(map(int, cells), np.int64, len(cells))
-
-    def numbers(self, column: int) -> Array:
-        """NaN where a value is marked as missing."""
-        cells = self.text(column).tolist()
-        values = to_numbers(cells)
-        if not (good := np.isfinite(values)).all():
-            missing = np.array([cell.lower() in _MISSING for cell in cells])
-            self.require(good | missing, f"column {column + 1} is a plain number, as in 1234.5")
-        return values
-
-    def require(self, good: Array, rule: str) -> None:
-        if not good.all():
-            row = int(good.argmin())
-            shown = " ".join(self.cells[row])[:80]
-            raise DataError(
-                f"line {self.lines[row]}: {shown!r} breaks the rule that {rule}; mend it"
-            )
+_MINUS_SIGNS = "\u2212\u2013"
+_SPACERS = " \xa0\u202f\u2009'\u2019"  # these part thousands, and never decimals
+_SIGN = f"[-+{_MINUS_SIGNS}]?"
+_DIGITS = re.compile(r"-?\d+(?:\.\d*)?")
+_BEGINS_NUMBER = re.compile(rf"[-+{_MINUS_SIGNS}\d.]")
 
 
-def to_number(cell: str) -> float:
-    """A lone comma is a decimal comma, unless it could as well part thousands."""
+def _grouped(marks: str) -> str:
+    """Digits in threes, or before the last three in twos, as in India."""
+    return rf"[1-9]\d{{0,2}}(?:[{marks}]\d{{3}})+|[1-9]\d?(?:[{marks}]\d\d)+[{marks}]\d{{3}}"
+
+
+def _number(decimal: str, thousands: str) -> str:
+    whole = rf"\d+|{_grouped(thousands + _SPACERS)}"
+    digits = rf"(?:{whole})(?:[{decimal}]\d*)?|[{decimal}]\d+"
+    return rf"{_SIGN}(?:(?:{digits})(?:[eE]{_SIGN}\d+)?|(?i:inf|infinity))"
+
+
+def _cells(pattern: str) -> re.Pattern[str]:
+    """For whole cells, in a column that has one on each line."""
+    return re.compile(f"^(?:{pattern})$", re.MULTILINE)
+
+
+_WITH_POINT, _WITH_COMMA = _number(".", ","), _number(",", ".")
+_WITH_EITHER = f"{_WITH_POINT}|{_WITH_COMMA}"
+_THOUSANDS_OR_NOT = {mark: rf"{_SIGN}[1-9]\d{{0,2}}[{mark}]\d{{3}}" for mark in ".,"}
+_WHOLE = re.compile(rf"(\d{{1,15}}|(?=.{{5,19}}$)(?:{_grouped('.,' + _SPACERS)}))(?:[.,]00?)?")
+_PLAIN = {
+    ".": str.maketrans(_MINUS_SIGNS, "--", "," + _SPACERS),
+    ",": str.maketrans(_MINUS_SIGNS + ",", "--.", "." + _SPACERS),
+}
+
+
+class _Evidence(NamedTuple):
+    """What some cells show beyond doubt."""
+
+    decimal_point: bool
+    decimal_comma: bool
+    thousands_point: bool
+
+
+def _evidence(column: str) -> _Evidence:
+    def shows(this: str, other: str) -> bool:
+        return _cells(f"(?!(?:{other})$){this}").search(column) is not None
+
+    points, commas = "." in column, "," in column
+    return _Evidence(
+        (points or commas) and shows(_WITH_POINT, _WITH_COMMA),
+        (points or commas) and shows(_WITH_COMMA, _WITH_POINT),
+        points and shows(rf"(?=.*\.){_WITH_COMMA}", _WITH_POINT),
+    )
+
+
+def _as_lines(cells: Iterable[str]) -> str:
+    return "\0".join(cells).replace("\n", "?").replace("\0", "\n")
+
+
+def _plain_numbers(cells: Sequence[str], column: str) -> Array | None:
+    """The numbers, if all are as Python writes them. It would also take 1_2 for twelve."""
     try:
-        return float(cell if is_whole(cell) and cell[:2] != "0," else cell.replace(",", "."))
+        return None if "_" in column else np.array(cells, float)
     except ValueError:
-        return np.nan
+        return None
+
+
+def _read(column: str, own: _Evidence, table: _Evidence, doubt_points: bool) -> Array:
+    point, comma, _ = own if any(own) else table
+    if own.decimal_comma or (comma and not point):
+        # Programs write decimal points in any locale, so it takes proof to drop one.
+        mark, number, points_unclear = ",", _WITH_COMMA, not table.thousands_point
+    else:
+        mark, number, points_unclear = ".", _WITH_POINT, comma or (doubt_points and not point)
+    unclear = "." * points_unclear + "," * (point == comma)
+    doubts = "".join(f"(?!{_THOUSANDS_OR_NOT[sign]}$)" for sign in unclear)
+    sound = _cells(f"(?!{doubts}{number}$).*").sub("nan", column)
+    return np.array(sound.translate(_PLAIN[mark]).split("\n"), float)
+
+
+def to_columns(columns: Sequence[Sequence[str]], *, doubt_points: bool = False) -> list[Array]:
+    """The numbers in the columns of one table, or NaN. With `doubt_points`, 1.234 needs proof.
+
+    >>> [found.tolist() for found in to_columns([["1.200,25", "950"], ["1.300", "-1"]])]
+    [[1200.25, 950.0], [1300.0, -1.0]]
+    """
+    texts = list(map(_as_lines, columns))
+    plain = list(map(_plain_numbers, columns, texts))
+    if not (doubt_points and columns) and all(values is not None for values in plain):
+        return [values for values in plain if values is not None]
+    shown = [
+        _evidence(text) if values is None else _Evidence(_has_decimals(text), False, False)
+        for text, values in zip(texts, plain, strict=True)
+    ]
+    table = _Evidence(*map(any, zip(*shown, strict=True)))
+    return [
+        _read(text, own, table, doubt_points)
+        if values is None or ("." in text and not own.decimal_point)
+        else values
+        for text, values, own in zip(texts, plain, shown, strict=True)
+    ]
+
+
+def _has_decimals(plain_column: str) -> bool:
+    """The same evidence, from a column of plain numbers in a fraction of the time."""
+    sure = _cells(rf"(?!{_THOUSANDS_OR_NOT['.']}$).*\..*")
+    return "." in plain_column and sure.search(plain_column) is not None
 
 
 def to_numbers(cells: Sequence[str]) -> Array:
-    """A column's numbers, or NaN. Its other cells may show what the comma in 1,234 means."""
-    try:
-        return np.array(cells, float)
-    except ValueError:
-        values = np.array(list(map(to_number, cells)))
-    commas = any("," in cell for cell, value in zip(cells, values, strict=True) if value == value)
-    points = any("." in cell for cell in cells if cell != ".")
-    if commas != points:
-        return np.array([to_number(cell.replace(",", "." if commas else "")) for cell in cells])
-    # Beside a decimal comma, 1.234 is as unclear as 1,234 is alone.
-    return np.where([commas and "." in cell for cell in cells], np.nan, values)
+    """The numbers in a column that stands alone, or NaN."""
+    return to_columns([cells])[0]
 
 
-def _splits(line: str) -> Iterator[Callable[[str], list[str]]]:
-    for delimiter in "\t,;":
-        if delimiter in line:
-            yield lambda text, d=delimiter: (  # type: ignore[misc]
-                next(csv.reader([text], delimiter=d)) if f'{d}"' in d + text else text.split(d)
-            )
-    yield str.split
+def to_number(cell: str) -> float:
+    """The number in a cell that stands alone, or NaN."""
+    return float(cell if _DIGITS.fullmatch(cell) else to_numbers([cell])[0])
 
 
-def headless_rows(text: str, is_data: Callable[[list[str]], bool], what: str) -> Rows:
-    """The rows of a file without a header. The first one that `is_data` settles the delimiter.
-
-    Titles may stand above it, and comments and empty rows anywhere.
-    """
-    rows, split, stray = Rows([], []), None, None
-    for number, line in enumerate(text.split("\n"), 1):
-        if line.startswith((">", "##FASTA")):
-            break
-        if not line.strip(" \t,;\xa0") or _NOT_DATA.match(line := line.strip(" ")):
-            continue
-        if split is None:
-            split = next((s for s in _splits(line) if is_data([c.strip() for c in s(line)])), None)
-            if split is None:
-                stray = stray or (number, line)
-                if sum(cell[:1].isdigit() for cell in re.split(r"[\t,;]-?", line)[1:]) < 1:
-                    continue
-                stray = number, line
-                break
-        cells = [cell.strip() for cell in split(line)]
-        rows.cells.append(cells if len(cells) > 2 else line.split())
-        rows.lines.append(number)
-    if split is None and stray:
-        raise DataError(f"line {stray[0]}: {stray[1][:80]!r} is not {what}; check the file")
-    return rows
+def is_number(cell: str) -> bool:
+    """Whether a cell is a number in some locale."""
+    return re.fullmatch(_WITH_EITHER, cell) is not None
 
 
-def own_table(text: str, leading: tuple[str, ...]) -> tuple[dict[str, Array], Rows] | None:
-    """The columns of a table that seqpat wrote, 0-based again, if the text is one."""
-    if find_header(text, leading) is None:
-        return None
-    sheet = parse_sheet(text, leading)
-    keys = [cell.lstrip("#").strip().lower() for cell in sheet.header]
-    if {"chrom", "chr", "chromosome"} & set(keys):  # a BED file with a header: its name is a label
-        return None
-    rows, columns = Rows(sheet.rows, sheet.lines), {}
-    for k, key in enumerate(keys):
-        if key in leading and key.endswith(("start", "end")):
-            columns[key] = rows.whole(k) - key.endswith("start")
-        elif key in ("score", "identity"):
-            columns[key] = rows.numbers(k)
-        elif key:
-            columns[key] = rows.text(k)
-    for key in (key for key in leading if key.endswith("start")):
-        start, end = columns[key], columns[key.replace("start", "end")]
-        rows.require((start >= 0) & (start <= end), "a start is from 1 to its end")
-    return columns, rows
+def is_numeric(cells: Iterable[str]) -> bool:
+    """Whether a column is meant to be of numbers, so that any text in it is a slip."""
+    return any(map(_BEGINS_NUMBER.match, cells))
+
+
+def fault_of(cell: str) -> tuple[str, str]:
+    """Why a cell gave no number, and the cure."""
+    if re.fullmatch("|".join(_THOUSANDS_OR_NOT.values()), cell):
+        readings = f"{re.sub('[.,]', '', cell)} or {cell.replace(',', '.')}"
+        cure = "save the table with decimal points and no thousands separators"
+        return f"is unclear: it may be {readings}", cure
+    if is_number(cell):
+        return "is not a plain number like the others of its column", "write them all one way"
+    return "is not a plain number", "mend it"
+
+
+def is_whole(cell: str) -> bool:
+    """Whether a cell can be a position. One with an exponent has probably lost digits."""
+    return _WHOLE.fullmatch(cell) is not None
+
+
+def to_positions(cells: Sequence[str]) -> Array:
+    """A column's whole numbers from zero up, or -1."""
+    if all(map(str.isdecimal, cells)) and max(map(len, cells), default=0) <= 15:  # they fit a float
+        return np.fromiter(map(int, cells), np.int64, len(cells))
+    unclear = re.compile(_THOUSANDS_OR_NOT["."])
+    has_proof = _evidence(_as_lines(cells)).thousands_point
+    matches = (
+        _WHOLE.fullmatch(c) if has_proof or not unclear.fullmatch(c) else None for c in cells
+    )
+    return np.array([int(re.sub(r"\D", "", m[1])) if m else -1 for m in matches], np.int64)

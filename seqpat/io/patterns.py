@@ -9,11 +9,13 @@ from seqpat.core import Motif
 from seqpat.errors import DataError
 from seqpat.io.files import PathLike, naming, read_text, stem
 from seqpat.io.motifs import is_jaspar, is_meme, parse_jaspar, parse_meme
-from seqpat.io.sheets import parse_sheet
+from seqpat.io.sheets import DELIMITERS, cut_row, parse_sheet, top_lines
 
 _PATTERN_COLUMNS = r"(.*[ _])?(pattern|sequence)", "motif|primer|oligo|peptide", "(.*_)?seq|site"
 _NAME_COLUMNS = "name", r".*[ _]name", r"(.*[ _])?id", "enzyme|primer|oligo|motif|gene"
-_DELIMITER = re.compile(r";|,(?![^({\[]*[)}\]])")
+_OWN_COMMA = re.compile(r"(?<=[({\d]),(?= ?\d*[)}])")
+"""That of `x(2,4)` or `N{0,2}`, which parts no cells even if nobody quoted it."""
+_HIDDEN_COMMA = "\0"  # no text holds one
 _BEGINS_PATTERN = re.compile(
     r"(?:[ACGTUacgtu]{2,}|[ACGTURYSWKMBDHVN]{3}|[A-Z]{10}|[01]+|\S*[({\['\u2032]\S*|\w(?= -))\s"
 )
@@ -28,7 +30,7 @@ def _fasta(text: str) -> Iterator[tuple[str, str]]:
         header, *lines = map(str.strip, record.split("\n"))
         pattern = "".join(line for line in lines if not line.startswith(("#", ";")))
         if not pattern:
-            raise DataError(f"record {header!r} has no pattern")
+            raise DataError(f"{header!r} has no pattern", "put one on the line below")
         yield next(iter(header.split()), pattern), pattern
 
 
@@ -42,8 +44,11 @@ def _prosite(text: str) -> Iterator[tuple[str, str]]:
 
 
 def _cells(line: str) -> list[str]:
-    cells = line.split("\t") if "\t" in line else _DELIMITER.split(line)
-    return list(filter(None, (cell.strip().strip('"') for cell in cells)))
+    """A list is typed by hand, so each line has a delimiter of its own."""
+    for delimiter in DELIMITERS:
+        if delimiter in line:
+            break
+    return [cell.replace(_HIDDEN_COMMA, ",") for cell in cut_row(line, delimiter) if cell]
 
 
 def _titled(cells: list[str], titles: tuple[str, ...]) -> list[str]:
@@ -55,18 +60,19 @@ def _titled(cells: list[str], titles: tuple[str, ...]) -> list[str]:
 def _table(text: str) -> Iterable[tuple[str, str]] | None:
     """The rows under a header, which stands above anything that looks like a pattern."""
     columns: list[str] = []
-    for line in takewhile(
-        lambda line: not re.search("[ACGTU]{4}", line), text.split("\n", 50)[:50]
-    ):
+    for line in takewhile(lambda line: not re.search("[ACGTU]{4}", line), top_lines(text)):
         if len(cells := _cells(line)) > 1 and (patterns := _titled(cells, _PATTERN_COLUMNS)):
             names = _titled([cell for cell in cells if cell not in patterns], _NAME_COLUMNS)
             columns = max(names + patterns, columns, key=len)
     if not columns:
         return None
     sheet = parse_sheet(text, columns)
-    labels, cells = sheet.column(columns[0]), sheet.column(columns[-1])
+    labels, cells = (
+        [cell.replace(_HIDDEN_COMMA, ",") for cell in sheet.column(key)]
+        for key in (columns[0], columns[-1])
+    )
     if "" in cells:
-        raise DataError(f"line {sheet.lines[cells.index('')]}: the pattern is missing")
+        raise DataError("the pattern is missing", line=sheet.lines[cells.index("")])
     return [(label or cell, cell) for label, cell in zip(labels, cells, strict=True)]
 
 
@@ -77,7 +83,7 @@ def _list(text: str) -> Iterator[tuple[str, str]]:
     for number, cells in rows:
         if len(cells) > 2:
             cure = "head the columns 'name' and 'pattern'"
-            raise DataError(f"line {number}: it has {len(cells)} cells; {cure}")
+            raise DataError(f"it has {len(cells)} cells", cure, line=number)
         if len(cells) == 1 and not _BEGINS_PATTERN.match(cells[0]):
             is_title = number < first_named and _PROSE.search(cells[0])
             if is_title or _titled(cells, _PATTERN_COLUMNS[:2]):
@@ -108,6 +114,7 @@ def read_patterns(path: PathLike, *, lines: bool = False) -> dict[str, str | Mot
         elif re.search(r"^PA {3}", text, re.MULTILINE):
             named = _prosite(text)
         else:
+            text = _OWN_COMMA.sub(_HIDDEN_COMMA, text)
             named = _list(text) if (rows := _table(text)) is None else rows
         if not (found := _by_name(named)):
             raise DataError("it holds no pattern")

@@ -8,12 +8,16 @@ from typing import get_args
 
 from seqpat.core import Alphabet, SequenceSet
 from seqpat.core.encoding import from_letters
+from seqpat.core.options import one_of
 from seqpat.errors import DataError, OptionError
 from seqpat.io import files
-from seqpat.io.fasta import HEADER, parse_bare, parse_fasta
+from seqpat.io.fasta import HEADER, parse_bare, parse_fasta, parse_fastq
 from seqpat.io.files import PathLike
-from seqpat.io.genbank import ENTRY, parse_entries, parse_fastq
+from seqpat.io.genbank import ENTRY, parse_entries
 from seqpat.io.streams import Symbols, parse_bytes, parse_column, parse_stream
+
+FORMAT_WINDOW = 1 << 16
+"""The characters in which a format shows: more than any title, and quick to search."""
 
 _FASTQ = re.compile(r"^[^\S\n]*@.*\n[\w.*?-]*[^\S\n]*$", re.MULTILINE)
 _WEB_PAGE = re.compile(r"\s*<(?:!doctype|html|\?xml)", re.IGNORECASE)
@@ -22,16 +26,18 @@ _SPAN = re.compile(r"(?:(.*):)?(\d[\d,]*)(?:-|\.\.)(\d[\d,]*)")
 
 def parse_sequences(text: str, name: str, alphabet: Alphabet | str | None) -> SequenceSet:
     """The records of a text in any format. `name` is for bare letters."""
-    head = text[: 1 << 16]
+    head = text[:FORMAT_WINDOW]
     if not head or text.isspace():
-        raise DataError("it is empty; check the step that made it")
+        raise DataError("it is empty", "check the step that made it")
     if _WEB_PAGE.match(head):
-        raise DataError("it is a web page or XML, not sequences; download it again as FASTA")
+        raise DataError("it is a web page or XML, not sequences", "download it again as FASTA")
     marks = [mark for form in (HEADER, ENTRY, _FASTQ) if (mark := form.search(head))]
     first = min(marks, key=lambda mark: mark.start(), default=None) or HEADER.search(text)
     if first is None:
         if head.startswith("##gff"):
-            raise DataError("it is a GFF file without sequences; give the FASTA that it annotates")
+            raise DataError(
+                "it is a GFF file without sequences", "give the FASTA that it annotates"
+            )
         return parse_bare(text, name, alphabet)
     if first.re is _FASTQ:
         return parse_fastq(text, alphabet)
@@ -53,12 +59,12 @@ def _select(sequences: SequenceSet, selector: str) -> SequenceSet:
     if span is None:
         return sequences.with_records([sequences[selector]])
     if span[1] is None and len(sequences) > 1:
-        raise DataError("it has several records; name one, as in FILE:NAME:START-END")
+        raise DataError("it has several records", "name one, as in FILE:NAME:START-END")
     record = sequences[0 if span[1] is None else span[1]]
     start, end = (int(number.replace(",", "")) for number in span.groups()[1:])
     if not 1 <= start <= end <= len(record):
         limits = f"give START-END within 1-{len(record)}"
-        raise DataError(f"record {record.name!r} has no region {start}-{end}; {limits}")
+        raise DataError(f"there is no region {start}-{end}", limits, record=record.name)
     return sequences.with_records([record[start - 1 : end]])
 
 
@@ -76,14 +82,13 @@ def read(
     FASTA, FASTQ, GenBank, EMBL, Swiss-Prot and bare letters need no options, compressed or not.
     `symbols` or `column` reads any other stream; `per_line` or `group_by` cuts it into sequences.
     """
-    if symbols not in (None, *get_args(Symbols)):
-        raise OptionError(f"`symbols` is one of {', '.join(get_args(Symbols))}, not {symbols!r}")
+    one_of(get_args(Symbols), symbols=symbols)
     if column and (symbols or per_line):
         raise OptionError("`column` goes with `group_by`, not with `symbols` or `per_line`")
     if group_by and not column:
         raise OptionError("`group_by` needs `column`")
     if per_line and symbols == "bytes":
-        raise OptionError("bytes have no lines; use `per_line` with `symbols='chars'`")
+        raise OptionError("bytes have no lines", "use `per_line` with `symbols='chars'`")
     path, selector = split_selector(path)
     name = files.stem(path)
     with files.naming(path):
@@ -97,13 +102,13 @@ def read(
             lines = parse_stream(files.read_text(path), name, "chars", True, None)
             if len(lines) and str(lines[0]).startswith(">"):
                 raise DataError(
-                    "it is FASTA, whose records are already apart; leave out `per_line`"
+                    "it is FASTA, whose records are already apart", "leave out `per_line`"
                 )
             found = from_letters([str(line).strip() for line in lines], lines.names, alphabet)
         else:
             found = parse_sequences(files.read_text(path), name, alphabet)
         if not len(found) or (symbols and not len(found.codes)):
-            raise DataError("it is empty; check the step that made it")
+            raise DataError("it is empty", "check the step that made it")
         # The set is not yet shared, and building it again would check every code again.
         vars(found)["source"] = name
         return found if selector is None else _select(found, selector)

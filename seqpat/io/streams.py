@@ -16,7 +16,7 @@ from seqpat.io.sheets import parse_sheet
 Symbols: TypeAlias = Literal["chars", "words", "lines", "bytes"]
 
 _BYTES = Alphabet(map(chr, range(256)), unit="bytes")
-_PIECE = 1 << 20
+_PIECE = 1 << 20  # characters; see `_coded`
 
 
 def _pieces(text: str) -> Iterator[str]:
@@ -90,7 +90,7 @@ def parse_column(
     groups: dict[str, list[int]] = {}
     keys = sheet.column(group_by) if group_by else [name] * len(values)
     if "" in keys:
-        raise DataError(f"line {sheet.lines[keys.index('')]}: {group_by!r} is empty; fill it in")
+        raise DataError(f"{group_by!r} is empty", "fill it in", line=sheet.lines[keys.index("")])
     for row, key in enumerate(keys):
         groups.setdefault(key, []).append(row)
     numbers = np.array(sheet.lines, np.uint32)

@@ -114,7 +114,7 @@ def _paf(table: Table) -> Iterator[str]:
     """A is the query. The asides `identical` and `columns` give columns 10 and 11."""
     if "a_parent_length" not in table:
         raise DataError(
-            "PAF needs the records' lengths, which these matches lack; write TSV or BEDPE"
+            "PAF needs the records' lengths, which these matches lack", "write TSV or BEDPE"
         )
     spans = np.maximum(table["a_end"] - table["a_start"], table["b_end"] - table["b_start"])
     a, b = (

@@ -24,7 +24,7 @@ def test_a_matrix_from_a_spreadsheet(file, text):
 
 @pytest.mark.parametrize(
     ("row", "message"),
-    [("1 n/a 1", "'n/a' is no plain"), ("0 1 1", "row '0'"), ("2 1 1", "row '2'")],
+    [("1 n/a 1", "'n/a' in column 2 is not a plain"), ("0 1 1", "row '0'"), ("2 1 1", "row '2'")],
 )
 def test_a_damaged_matrix_names_its_line(file, row, message):
     with pytest.raises(seqpat.DataError, match=f"line 3: {message}"):

@@ -2,6 +2,7 @@ import bz2
 import gzip
 import json
 import lzma
+import os
 import re
 import tomllib
 from pathlib import Path
@@ -234,3 +235,38 @@ def test_batches_hold_whole_records(monkeypatch):
     batches = list(read_batches(DATA / "globins.fa", alphabet="protein"))
     assert len(batches) > 3
     assert [(r.name, str(r)) for batch in batches for r in batch] == whole
+
+
+@given(st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\0"), max_size=30))
+def test_unicode_is_read_as_it_was_written(text):
+    expected = re.sub("\r\n?|[\u2028\u2029]", "\n", f">{text}").replace("\ufeff", "")
+    for encoding in ("utf-8", "utf-8-sig", "utf-16"):
+        assert files.decode(f">{text}".encode(encoding)) == expected
+
+
+@pytest.mark.parametrize("first", ["\x1b", "\xe9", "\u20ac", "\u540d", "\t"])
+def test_utf8_whatever_it_begins_with(first):
+    assert files.decode(f"{first}\xe9\n".encode()) == f"{first}\xe9\n"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_one_accent_at_the_end_of_a_large_file(encoding):
+    assert files.decode(b"ACGT\n" * 2_500_000 + ">caf\xe9".encode(encoding))[-5:] == ">caf\xe9"
+
+
+@pytest.mark.parametrize("missing", [0, 28])
+def test_bgzip_through_a_pipe(monkeypatch, missing):
+    data, (out, into) = (FORMS / "c_bgzip.fa.gz").read_bytes(), os.pipe()
+    os.write(into, data[: len(data) - missing])
+    os.close(into)
+    with os.fdopen(out) as pipe:
+        monkeypatch.setattr("sys.stdin", pipe)
+        if missing:
+            with pytest.raises(seqpat.DataError, match="no end marker"):
+                seqpat.read("-")
+        else:
+            assert records("-") == records(FORMS / "c_bgzip.fa.gz")
+
+
+def test_a_stated_alphabet_keeps_the_signs_of_comments(file):
+    assert records(file('>x alphabet=#,"\n#,"\n"#,\n')) == [("x", '#,""#,')]

@@ -33,8 +33,8 @@ def test_sequences_are_not_taken_for_tables(file, text):
     [
         ("name,x\na,1\nb,\n", "line 3: '' under 'x'"),
         ("name,x\na,1\nb,n/a\nc,?\n", "line 3: 'n/a'"),
-        ('name,x\na,"1,234"\n', "not a plain number"),
-        ("name;x;y\na;1,5;2.000\n", "unclear beside decimal commas"),
+        ('name,x\na,"1,234"\n', "unclear: it may be 1234 or 1.234"),
+        ("name;x;y\na;1,5;2.000\n", "'2.000' under 'y' is unclear"),
         ("1,2\n3,4\n", "add a header"),
         ("name,x,x\na,1,2\n", "two columns"),
         ("name,x\n", "no rows"),

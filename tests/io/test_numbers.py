@@ -1,0 +1,81 @@
+"""One rule for numbers, in any locale."""
+
+import logging
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import seqpat
+from seqpat.io.numbers import to_numbers
+
+
+def table(columns, delimiter):
+    rows = [
+        ["name", *"xy"[: len(columns)]],
+        *(["r", *cells] for cells in zip(*columns, strict=True)),
+    ]
+    return "".join(delimiter.join(f'"{cell}"' for cell in row) + "\n" for row in rows)
+
+
+@pytest.mark.parametrize("delimiter", "\t;,")
+@pytest.mark.parametrize(
+    ("columns", "expected"),
+    [
+        ([["1.200,25", "950", "4.100,75"]], [[1200.25, 950, 4100.75]]),
+        ([["1,200.25", "950", "12,34,567"]], [[1200.25, 950, 1234567]]),
+        ([["\u22121.5", "1e\u22122"]], [[-1.5, 0.01]]),
+        ([["1\u202f200,5", "1 300"]], [[1200.5, 1300]]),
+        ([["1'200.5", "1\u2019300"]], [[1200.5, 1300]]),
+        ([["1.200.000", "1.300"]], [[1200000, 1300]]),
+        ([["1,200"], ["2.5"]], [[1200], [2.5]]),
+        ([["1,200"], ["2,5"]], [[1.2], [2.5]]),
+        ([["1.200"], ["2.500,5"]], [[1200], [2500.5]]),
+        ([["1.200"], ["0.250"]], [[1.2], [0.25]]),
+        ([["1.5"], ["2,5"]], [[1.5], [2.5]]),
+    ],
+)
+def test_locales(file, delimiter, columns, expected):
+    assert seqpat.read_features(file(table(columns, delimiter))).values.T.tolist() == expected
+
+
+@pytest.mark.parametrize(
+    ("columns", "delimiter", "message"),
+    [
+        ([["1,200", "950"]], "\t", "line 2: '1,200' under 'x' is unclear: it may be 1200 or 1.200"),
+        ([["1.200", "950"]], ";", "'1.200' under 'x' is unclear"),
+        ([["2,5"], ["1.200"]], "\t", "'1.200' under 'y' is unclear"),
+        ([["2,5", "3.5"]], "\t", "'3.5' under 'x' is not a plain number like the others"),
+        ([["1", "1_2"]], ",", "'1_2' under 'x' is not a plain number"),
+        ([["1", "12%"]], ",", "line 3: '12%'"),
+    ],
+)
+def test_what_is_unclear_is_refused(file, columns, delimiter, message):
+    with pytest.raises(seqpat.DataError, match=message):
+        seqpat.read_features(file(table(columns, delimiter)))
+
+
+@given(
+    st.lists(st.integers(-(10**12), 10**12), min_size=1), st.sampled_from([",.", ".,", " ,", "'."])
+)
+def test_any_amount_in_any_locale(cents, marks):
+    cells = [f"{cent / 100:,.2f}".translate(str.maketrans(",.", marks)) for cent in cents]
+    assert to_numbers(cells).tolist() == [cent / 100 for cent in cents]
+
+
+def test_positions_with_thousands(file):
+    for start, end in (("1,200", "1,300,000"), ("1'200", "1.300.000"), ("1200,0", "1 300 000")):
+        found = seqpat.read_regions(file(f"c\t{start}\t{end}\n"))
+        assert (found["start"][0], found["end"][0]) == (1200, 1_300_000)
+
+
+def test_a_notice_names_the_columns(file, caplog):
+    caplog.set_level(logging.INFO, "seqpat")
+    seqpat.read_features(file("name,dG,kind\na,\u22121.5,big\n"))
+    assert "'dG'; left out: 'kind'" in caplog.text
+
+
+def test_the_comma_of_a_pattern_parts_no_cells(file):
+    for header in ("", "name,pattern\n"):
+        found = seqpat.read_patterns(file(f"{header}a,C-x(2,4)-C\nb,AN{{,2}}C\n"))
+        assert found == {"a": "C-x(2,4)-C", "b": "AN{,2}C"}
