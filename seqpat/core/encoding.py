@@ -66,6 +66,24 @@ def fits(letters: bytes, alphabet: Alphabet) -> bool:
     return not letters.translate(None, "".join(s for s in alphabet.index if len(s) == 1).encode())
 
 
+def _are_bases(piece: bytes) -> bool:
+    """Five vector comparisons are quicker than looking each letter up."""
+    upper = np.frombuffer(piece, np.uint8) & ~np.uint8(ord("a") ^ ord("A"))
+    return bool(sum(np.count_nonzero(upper == base) for base in b"ACGTN") == len(piece))
+
+
+def _count_classes(letters: bytes) -> Array:
+    counts, is_long = np.zeros(_FOREIGN + 1, np.int64), len(letters) > _PIECE
+    for start in range(0, len(letters), _PIECE):
+        piece = letters[start : start + _PIECE]
+        if is_long and counts[0] >= _BASES_PER_STRAY * counts[1:].sum() and _are_bases(piece):
+            counts[0] += len(piece)
+        else:
+            classes = np.frombuffer(piece.translate(_CLASS_OF_BYTE), np.uint8)
+            counts += count_codes(classes, len(counts))
+    return counts
+
+
 def infer_alphabet(
     letters: bytes, *, or_text: bool = False, exact: bool = False
 ) -> Alphabet | None:
@@ -75,11 +93,7 @@ def infer_alphabet(
     points at them instead of quietly reading a genome as a protein. With `or_text`,
     anything but a letter makes it text; with `exact`, any foreign letter does.
     """
-    counts = np.zeros(_FOREIGN + 1, np.int64)
-    for start in range(0, len(letters), _PIECE):
-        piece = letters[start : start + _PIECE]
-        counts += count_codes(np.frombuffer(piece.translate(_CLASS_OF_BYTE), np.uint8), len(counts))
-    bases, _, masked, ambiguous, amino_acids, digits, foreign = counts.tolist()
+    bases, _, masked, ambiguous, amino_acids, digits, foreign = _count_classes(letters).tolist()
     never_dna = amino_acids + digits + foreign
     if bases >= _SURELY_DNA and bases >= _BASES_PER_STRAY * (masked + ambiguous + never_dna):
         return None if (exact and never_dna) or (or_text and digits + foreign) else DNA

@@ -133,6 +133,7 @@ def test_a_decompression_bomb_is_refused(file, monkeypatch):
     [
         ("N" * 12_000 + "ACGT" * 5, "dna"),
         ("AACCGGAACC", "dna"),
+        pytest.param("acGT" * 20_000 + "MKVLE" * 20_000, "protein", id="late protein"),
         ("." * 500 + "ACGU", "dna"),
         ("AAACTYAAAKGAATTGRCGG", "dna"),
         ("MKV", "protein"),
