@@ -56,7 +56,7 @@ def test_other_alphabets(alphabet, rng):
     found = discover(records, effort=0.1)
     assert found["consensus"].tolist() == [motif]
     if alphabet.definite == 20:  # `find` takes no matrix over many more symbols
-        hits = seqpat.find({"m": found.motifs[0]}, records)
+        hits = seqpat.find(found, records)
         assert len(set(hits["name"])) > len(records) / 2
 
 
@@ -90,6 +90,6 @@ def test_matrices_sites_and_files_follow_the_rows(tmp_path):
     assert [line.split()[1:] for line in path.read_text().splitlines() if "MOTIF" in line] == [
         [row["motif"], row["consensus"]] for row in part
     ]
-    hits = seqpat.find(part.motifs, records)
+    hits = seqpat.find(part, records)
     places = set(zip(hits["name"], hits["start"], strict=True))
     assert places >= set(zip(part.sites["name"], part.sites["start"], strict=True))
