@@ -14,9 +14,9 @@ from seqpat.io.sheets import Sheet, find_header, parse_sheet
 
 _SCORES = "distance", "score", "similarity"
 _TRUTHS = "genuine", "label", "match", "same", "class"
-_YES = {"genuine", "1", "true", "yes", "y", "same", "match", "positive", "+"}
+_YES = {"genuine", "1", "1.0", "true", "yes", "y", "same", "match", "positive", "+"}
 _NO = {"impostor", "imposter", "0", "-1", "false", "no", "n", "different", "nonmatch"}
-_NO |= {"negative", "-"}
+_NO |= {"negative", "-", "0.0", "-1.0"}
 
 
 def _labels(names: list[str], labels: Mapping[str, str] | None) -> Array:
@@ -43,6 +43,8 @@ def _listed(
     column: str | None,
     genuine: str | None,
 ) -> tuple[Array, Array]:
+    # A row of dashes, as under a header, is no impostor without a score.
+    sheet = sheet.select([k for k, row in enumerate(sheet.rows) if set(row) != {"-"}])
     (scores,), keys = sheet.numbers(key, missing=True), set(sheet.keys)
     own = [k for k in ([column] if column else _TRUTHS) if k.casefold() in keys and labels is None]
     if not own and {"a_name", "b_name"} <= keys:

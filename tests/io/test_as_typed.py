@@ -45,3 +45,8 @@ def test_a_matrix_of_scores_whose_lines_end_in_a_separator(file):
 def test_a_header_alone_is_no_pattern(file):
     with pytest.raises(seqpat.DataError, match="holds no pattern"):
         read_patterns(file("name,pattern\n"))
+
+
+def test_scores_under_a_row_of_dashes_with_labels_as_floats(file):
+    found = read_scores(file("distance,genuine\n-,-\n1,1.0\n5,0.0\n")).summary()
+    assert (found["genuine_pairs"], found["impostor_pairs"]) == (1, 1)
