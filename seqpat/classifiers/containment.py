@@ -66,6 +66,7 @@ class WeightedKmerIndex:
         presence = KmerRows(offsets, kmers, np.empty(0, np.uint8))
         self.index = RecordIndex.of_rows(presence, len(self.holders), self.holders)
         self.absent = np.invert(np.packbits(self.index.postings.dense, 1, "little")).view(np.int32)
+        # A k-mer that is kept in a screen stands for so many, and one that is not for none.
         steps = np.searchsorted(len(records) * _COMMON_SHARES, self.holders)
         thinning = np.array(_THINNING, np.uint8)[steps]
         self.stands_for = thinning * (np.arange(len(steps)) % thinning == 0)

@@ -100,29 +100,21 @@ def _likely_methods(records: Records, classes: Array, settings: Settings) -> lis
     count = len(np.unique(classes))
     large = len(records) >= _LARGE_CLASS * count
     if isinstance(records, Features) or settings.pca:
-        wide = (
-            isinstance(records, Features)
-            and not settings.pca
-            and len(records.columns) > _WIDE_TABLE
-        )
-        return ["gaussian", "bayes", "knn"][wide:] if large else ["knn"]
+        width = len(records.columns) if isinstance(records, Features) and not settings.pca else 0
+        if not large:
+            return ["knn"]
+        return ["bayes", "knn"] if width > _WIDE_TABLE else ["gaussian", "bayes", "knn"]
     if large and settings.positions:
         length, alphabet = common_length(records), records.alphabet
-        fits = (
-            length >= SHORTEST_SITE
-            and length * alphabet.definite <= _LARGEST_SITE
-            and count <= _MOST_MODELS
-        )
-        return ["sites" if fits and alphabet in (DNA, PROTEIN) else "bayes", "knn"]
+        is_site = SHORTEST_SITE <= length <= _LARGEST_SITE / alphabet.definite
+        suits = is_site and count <= _MOST_MODELS and alphabet in (DNA, PROTEIN)
+        return ["sites" if suits else "bayes", "knn"]
     if count > _MOST_MODELS or (records.circular.any() and records.alphabet != DNA):
         return ["knn"]
     if large:
         return ["knn", "bayes"]
-    return (
-        ["bayes", "knn"]
-        if settings.metric == "words" and needs_cutting(records, classes)
-        else ["knn"]
-    )
+    by_composition = settings.metric == "words" and needs_cutting(records, classes)
+    return ["bayes", "knn"] if by_composition else ["knn"]
 
 
 def _candidates(records: Records, classes: Array, settings: Settings) -> list[Candidate]:

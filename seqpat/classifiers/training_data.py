@@ -17,6 +17,7 @@ from seqpat.io.files import PathLike, stem
 from seqpat.io.inputs import LabelsLike, RecordsLike, labelled
 from seqpat.io.labels import labels_of
 from seqpat.io.reader import split_selector
+from seqpat.io.streams import Symbols
 
 # The most in one batch of queries, which keeps each of its tables to some tens of megabytes.
 _BATCH_RECORDS, _BATCH_SYMBOLS, _BATCH_CELLS = 1 << 14, 1 << 23, 1 << 22
@@ -51,7 +52,7 @@ def read_labelled(
     label_field: str | None = None,
     label_pattern: str | None = None,
     alphabet: Alphabet | str | None = None,
-    symbols: str | None = None,
+    symbols: Symbols | None = None,
     per_line: bool = False,
     column: str | None = None,
     group_by: str | None = None,
