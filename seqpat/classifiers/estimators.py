@@ -20,7 +20,7 @@ from seqpat.classifiers.regress import Regressor
 from seqpat.classifiers.settings import LossLike, PriorsLike, Settings
 from seqpat.classifiers.training_data import as_queries
 from seqpat.classifiers.vectors import Vectors
-from seqpat.core import Alphabet, Array, Features
+from seqpat.core import Alphabet, Array, Features, foreign
 from seqpat.io import as_records
 
 
@@ -30,6 +30,8 @@ def _is_table(X: Any) -> bool:
         return np.asarray(X[0]).dtype.kind in "biuf" and len(set(map(len, X))) == 1
     if isinstance(X, np.ndarray) and X.dtype.kind == "f":
         return True
+    if foreign.is_a(X, "pandas", "DataFrame"):
+        return not foreign.sequence_columns(X)
     is_wrapped = isinstance(X, Features) or type(X).__name__ == "_NotAnArray"
     return is_wrapped or len(getattr(X, "shape", ())) == 2
 

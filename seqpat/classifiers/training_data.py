@@ -10,6 +10,7 @@ from seqpat.compute import split_by_cost, tracked
 from seqpat.core import Alphabet, Array, Features, SequenceSet
 from seqpat.core.arrays import offsets_of
 from seqpat.core.encoding import share_alphabet
+from seqpat.core.foreign import LABEL_COLUMNS
 from seqpat.errors import DataError, OptionError
 from seqpat.io import Records, as_records, as_sets
 from seqpat.io.features import read_records
@@ -39,7 +40,7 @@ def _joined(parts: list[Records]) -> Records:
 
 def _has_own_labels(records: Records) -> bool:
     if isinstance(records, Features):
-        return any(key.casefold() in ("label", "class", "target") for key in records.notes)
+        return any(key.casefold() in LABEL_COLUMNS for key in records.notes)
     return all("label=" in text for text in records.descriptions)
 
 

@@ -1,6 +1,7 @@
 import pickle
 
 import numpy as np
+import pandas
 import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, cross_val_score
@@ -21,7 +22,9 @@ def test_scikit_learns_own_checks_pass(estimator):
     assert not [(r["check_name"], r["exception"]) for r in results if r["status"] == "failed"]
 
 
-@pytest.mark.parametrize("form", [list, np.array, seqpat.sequences])
+@pytest.mark.parametrize(
+    "form", [list, np.array, seqpat.sequences, lambda x: pandas.DataFrame({"sequence": x})]
+)
 def test_sequences_go_through_searches_and_pipelines(rng, form):
     texts, labels = naive.families(rng, 3, 6, 80)
     search = GridSearchCV(SequenceClassifier("knn"), {"k": [12, 1]}, cv=3).fit(form(texts), labels)

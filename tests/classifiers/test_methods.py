@@ -289,6 +289,18 @@ def test_every_keyword_reaches_the_settings(call, monkeypatch):
     assert given.items() <= stopped.value.args[0].items()
 
 
+def test_tables_and_labels_as_python_users_hold_them(rng, tmp_path):
+    values, labels = _blobs(rng, 60)
+    frame = pandas.DataFrame(values, [f"r{k}" for k in range(60)], ["x", "y"])
+    by_name = pandas.Series(labels.astype(str), frame.index)[::-1]
+    frame[["y", "x"]].to_csv(queries := tmp_path / "queries.csv", index_label="name")
+    by_name.to_csv(path := tmp_path / "labels.csv", index_label="name", header=["label"])
+    expected = classify(values, values, labels.astype(str), min_confidence=0.8)["label"].tolist()
+    assert "unclassified" in expected
+    for given in (by_name, by_name.to_dict(), path):
+        assert classify(queries, frame, given, min_confidence=80)["label"].tolist() == expected
+
+
 def test_both_strands_of_a_protein_are_the_one_that_it_has(rng):
     texts, labels = naive.families(rng, 2, 3, 60, 0.1, AMINO)
     found = classify(texts[:2], texts[2:], labels[2:], strand="both", method="bayes")
