@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from seqpat.compute import public_call
 from seqpat.core import Array, Content, Result, Table
 from seqpat.core.arrays import frozen
 from seqpat.core.options import as_share, at_least
@@ -266,6 +267,7 @@ def evaluate_predictions(
     return Validation(names[known], truth[known], {method: found[known]})
 
 
+@public_call
 def folds(
     labels: ArrayLike, count: int | None = 10, *, groups: ArrayLike | None = None, seed: int = 0
 ) -> Array:
