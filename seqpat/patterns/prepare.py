@@ -8,6 +8,7 @@ from typing import Any, Literal, TypeAlias
 
 from seqpat.core import Alphabet, Motif, Result, Sequence, SequenceSet
 from seqpat.core.encoding import cut
+from seqpat.core.foreign import NAME_COLUMNS, is_a, require_values, text_columns, titled
 from seqpat.core.options import one_of
 from seqpat.errors import DataError, OptionError
 from seqpat.io.patterns import read_patterns
@@ -60,16 +61,17 @@ def _holds_motifs(value: object) -> bool:
 
 def _from_pandas(table: Any, alphabet: Alphabet) -> list[_Named]:
     """A Series or a frame's column, named by a column or by an index that is not just a count."""
-    names = None if type(table.index).__name__ == "RangeIndex" else table.index
+    names = None if is_a(table.index, "pandas", "RangeIndex") else table.index
     if table.ndim == 2:
-        titled = {str(key).strip().casefold(): column for key, column in table.items()}
-        if not (titles := [key for key in _PATTERN_TITLES if key in titled]):
+        frame, table = table, titled(table, _PATTERN_TITLES)
+        if table is None:
             raise DataError("no column of the DataFrame is named 'pattern'", "name one so")
-        table = titled.pop(titles[0])
-        texts = [column for column in titled.values() if column.dtype.kind == "O"]
-        names = titled.get("name", titled.get("id", texts[0] if len(texts) == 1 else names))
-    if (missing := table.index[table.isna()]).size:
-        raise DataError(f"row {missing[0]} has no pattern", "fill it in, or drop the row")
+        others = [column for column in text_columns(frame) if column.name != table.name]
+        if (column := titled(frame, NAME_COLUMNS)) is not None:
+            names = column
+        elif len(others) == 1:
+            names = others[0]
+    require_values(table)
     if names is None:
         return [named for item in table for named in _named(item, alphabet)]
     return _renamed(zip(names, table, strict=True), alphabet)
@@ -82,7 +84,7 @@ def _renamed(items: Iterable[tuple[Any, Any]], alphabet: Alphabet) -> list[_Name
 def _named(patterns: Any, alphabet: Alphabet) -> list[_Named]:
     if _holds_motifs(patterns):
         return [(motif.name, motif) for motif in patterns.motifs]
-    if type(patterns).__module__.startswith("pandas") and hasattr(patterns, "index"):
+    if is_a(patterns, "pandas", "Series", "DataFrame"):
         return _from_pandas(patterns, alphabet)
     if isinstance(patterns, os.PathLike):
         patterns = read_patterns(patterns, lines=alphabet.unit != "letters")

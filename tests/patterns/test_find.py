@@ -21,7 +21,7 @@ def test_patterns_in_what_python_users_hold(file):
         [SeqRecord(Seq(text), name) for name, text in SITES.items()],
     ):
         assert list(seqpat.find(given, TEXT)) == list(seqpat.find(SITES, TEXT))
-    with pytest.raises(seqpat.DataError, match="row b has no pattern"):
+    with pytest.raises(seqpat.DataError, match="row 'b' has no value"):
         seqpat.find(pandas.Series({"a": "GA", "b": None}), TEXT)
 
 
