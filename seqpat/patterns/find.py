@@ -1,6 +1,6 @@
 """`find`: hand each pattern to its engine, and make one table of the hits."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import chain, pairwise
 from typing import Any, Literal
@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from seqpat.compute import public_call, require_memory
-from seqpat.core import DNA, Alphabet, Array, Regions, Sequence, SequenceLike, SequenceSet
+from seqpat.core import DNA, Alphabet, Array, Content, Regions, Sequence, SequenceLike, SequenceSet
 from seqpat.core.arrays import ragged_indices
 from seqpat.core.intervals import regions_on
 from seqpat.core.options import at_least, one_of, refuse, require_probability
@@ -35,6 +35,11 @@ class PatternHits(Regions):
     """The names of all that were sought, by the column `pattern_number`."""
 
     figure = "logo"
+
+    def contents(self, formats: Collection[str]) -> Iterator[tuple[str, Content]]:
+        if "bedgraph" in formats and "score" not in self:
+            raise OptionError("bedGraph holds scores, which only a matrix's hits have; write BED")
+        return super().contents(formats)
 
 
 @public_call
