@@ -11,15 +11,9 @@ from typing import Any, NamedTuple
 from seqpat.alignment.options import Mode, ScoringOptions, choose_scoring
 from seqpat.alignment.ranges import SHORT
 from seqpat.alignment.scheme import scheme_of
-from seqpat.core import DNA, PROTEIN, Alphabet, Scoring, Sequence
-from seqpat.core.encoding import named_alphabet
+from seqpat.core import Alphabet, Scoring, Sequence
+from seqpat.core.encoding import encode_plain_pair, named_alphabet
 
-_ONLY_PROTEIN, _OTHER = 254, 255
-_AS_PROTEIN = bytes(PROTEIN.index.get(chr(byte), _OTHER) for byte in range(256))
-_AS_BASES = bytes(
-    DNA.index[c] if c in "ACGTUNacgtun" else _OTHER if c in DNA.index else _ONLY_PROTEIN
-    for c in map(chr, range(256))
-)
 _LONGEST = int(SHORT**0.5) - 256
 """Two sequences of this length make no more than `SHORT` cells."""
 
@@ -55,13 +49,11 @@ def short_pair(
     They are only the key to a cache here: to build and hash that value takes as long as to align.
     """
     kind: Alphabet | str
-    if type(a) is str and type(b) is str and a.isascii() and b.isascii():
-        first, second = a.encode(), b.encode()
-        x, y, kind = first.translate(_AS_BASES), second.translate(_AS_BASES), "dna"
-        if 10 * x.count(_ONLY_PROTEIN) > len(x) and 10 * y.count(_ONLY_PROTEIN) > len(y):
-            x, y, kind = first.translate(_AS_PROTEIN), second.translate(_AS_PROTEIN), "protein"
-        if _OTHER in x or _OTHER in y or _ONLY_PROTEIN in x or _ONLY_PROTEIN in y:
+    if type(a) is str and type(b) is str:
+        if not (plain := encode_plain_pair(a, b)):
             return None
+        x, y, alphabet = plain
+        kind = alphabet.name  # quicker to hash
     elif type(a) is Sequence and type(b) is Sequence and a.alphabet is b.alphabet:
         if b.circular or b.codes.itemsize > 1:
             return None
