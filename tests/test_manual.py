@@ -51,7 +51,7 @@ def shell(tmp_path, monkeypatch):
         assert done.returncode in (0, 141), f"{script}\n{done.stderr}"  # 141: piped into head
         written = [path for path, time in files().items() if before.get(path) != time]
         assert done.stdout or written, script
-        assert {tmp_path / name for name in re.findall(r" -o (\S+)", script)} <= set(written)
+        assert {tmp_path / name for name in re.findall(r" -o ([^-]\S*)", script)} <= set(written)
         for path in written:
             check_file(path)
         return done.stdout

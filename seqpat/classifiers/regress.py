@@ -31,7 +31,7 @@ from seqpat.evaluation import folds
 from seqpat.io import Records
 from seqpat.io.inputs import LabelsLike, RecordsLike, numbered_features
 from seqpat.io.matrices import MatrixLike
-from seqpat.io.numbers import to_number
+from seqpat.io.numbers import to_numbers
 from seqpat.kmers import longest_kmer
 
 COVERAGE = 0.9
@@ -110,7 +110,9 @@ class _NeighbourMean:
 
 
 def _numbers(records: Records, targets: Array) -> Array:
-    values = np.array([to_number(t) if isinstance(t, str) else t for t in targets.tolist()], float)
+    values = (
+        to_numbers(list(map(str, targets))) if targets.dtype.kind in "OU" else targets.astype(float)
+    )
     if len(odd := np.flatnonzero(~np.isfinite(values))):
         which = f"{records.names[odd[0]]!r} has the target {targets.tolist()[odd[0]]!r}"
         raise DataError(f"record {which}, which is no plain number", "for classes, use classify")

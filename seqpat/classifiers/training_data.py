@@ -99,13 +99,13 @@ def as_training_data(
     records: RecordsLike, labels: LabelsLike, alphabet: Alphabet | str | None
 ) -> tuple[Records, Array]:
     """The records that have a label, and those labels."""
-    return labelled(_without_notes(as_records(records, alphabet)), labels)
+    return labelled(_without_notes(as_records(records, alphabet, integer_rows=True)), labels)
 
 
 def as_queries(queries: RecordsLike, training: Records) -> Records:
     """New records under the columns or the alphabet of the training set."""
     if isinstance(training, Features):
-        table = _without_notes(as_records(queries))
+        table = _without_notes(as_records(queries, integer_rows=True))
         if not isinstance(table, Features):
             raise DataError("the training data is a table, but the queries are sequences")
         if isinstance(queries, Features | os.PathLike) or hasattr(queries, "columns"):
@@ -127,9 +127,9 @@ def together(
     queries: RecordsLike, training: RecordsLike, alphabet: Alphabet | str | None
 ) -> tuple[Records, Records]:
     """Both inputs of one call. Sequences share an alphabet, so that a new symbol is a surprise."""
-    known = as_records(training, alphabet)
+    known = as_records(training, alphabet, integer_rows=True)
     if isinstance(queries, os.PathLike):
-        queries = as_records(queries, alphabet)
+        queries = as_records(queries, alphabet, integer_rows=True)
     if isinstance(known, Features) or isinstance(queries, Features):
         return as_queries(queries, known), known
     first, second = share_alphabet([as_sets(queries, alphabet=alphabet, many=True)[0], known])

@@ -16,6 +16,7 @@ import uuid
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
+from numbers import Number
 from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar, cast
@@ -97,7 +98,10 @@ def _source_digest(name: str) -> str:
             for value in vars(module).values():
                 origin = "__name__" if isinstance(value, ModuleType) else "__module__"
                 names.append(str(getattr(value, origin, "")))
-    return _digest([Path(sys.modules[n].__file__ or "").read_bytes() for n in sorted(seen)])
+    modules = [sys.modules[name] for name in sorted(seen)]
+    # A constant does not tell which module it came from, so its value is taken.
+    constants = [v for m in modules for v in vars(m).values() if isinstance(v, Number)]
+    return _digest([Path(module.__file__ or "").read_bytes() for module in modules], constants)
 
 
 @cache

@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any, TypeAlias
@@ -16,7 +15,6 @@ from seqpat.core.encoding import TEXT, from_letters, from_tokens, named_alphabet
 from seqpat.core.foreign import is_a
 from seqpat.core.results import Result
 from seqpat.core.sets import Sequence, SequenceSet
-from seqpat.core.tables import Regions
 from seqpat.errors import DataError
 
 SequenceLike: TypeAlias = Sequence | SequenceSet | str | bytes | os.PathLike[str] | Iterable[Any]
@@ -100,28 +98,10 @@ def _from_seq_records(
 def _renamed(sequences: SequenceSet, key: str) -> SequenceSet:
     """A lone record takes the key as its name, and several take it before theirs."""
     new = {old: key if len(sequences) == 1 else f"{key}/{old}" for old in sequences.names}
-    if (features := _own_features(sequences)) is not None:
+    if (features := sequences.features_on(new)) is not None:
         features = features.with_columns(name=[new[old] for old in features["name"].tolist()])
     names = tuple(new[old] for old in sequences.names)
     return replace(sequences, names=names, features=features, lines=None)
-
-
-def _own_features(sequences: SequenceSet) -> Regions | None:
-    """Records that were picked from a file carry the features of all of it."""
-    if (features := sequences.features) is None:
-        return None
-    names = set(sequences.names)
-    return features[np.array([name in names for name in features["name"].tolist()], bool)]
-
-
-def _joined(sets: list[SequenceSet], alphabet: Alphabet | str | None) -> SequenceSet:
-    """Features find their records by name, so those of a name that two records share are lost."""
-    whole = SequenceSet.concatenate(share_alphabet(sets, alphabet))
-    if not (parts := [features for features in map(_own_features, sets) if features]):
-        return whole
-    features, uses = Regions.concatenate(parts), Counter(whole.names)
-    clear = np.array([uses[name] == 1 for name in features["name"].tolist()])
-    return replace(whole, features=features[clear])
 
 
 def _are_strings(items: list[Any]) -> bool:
@@ -148,7 +128,7 @@ def _collection(
     sets = [as_set(item, name, alphabet) for item, name in zip(items, names, strict=True)]
     if rename:
         sets = [s if s.names == (n,) else _renamed(s, n) for s, n in zip(sets, names, strict=True)]
-    return _joined(sets, alphabet)
+    return SequenceSet.concatenate(share_alphabet(sets, alphabet))
 
 
 def _from_pandas(table: Any, name: str, alphabet: Alphabet | str | None, many: bool) -> SequenceSet:

@@ -9,7 +9,7 @@ import numpy as np
 
 from seqpat.core.alphabet import BITS, DNA, NAMED, PROTEIN, Alphabet, SymbolError, Unit
 from seqpat.core.arrays import Array, count_codes, frozen, offsets_of
-from seqpat.core.sets import SequenceSet
+from seqpat.core.sets import SequenceSet, tags_of
 from seqpat.errors import DataError, OptionError
 
 TEXT = "text"
@@ -26,7 +26,6 @@ _CLASS_OF_BYTE = bytes(
     for byte in range(256)
 )
 _PIECE = 1 << 16  # letters that stay in the cache between passes
-_ENCODER_TAG = re.compile(r"(?<!\S)encoder=(\S+)")
 _SURELY_DNA = 50  # fewer letters could be a peptide that happens to read as DNA
 _BASES_PER_STRAY = 9
 """Long DNA has at least this many bases for each other letter, which no protein comes near."""
@@ -283,8 +282,8 @@ def _common_alphabet(sets: Rows[SequenceSet]) -> Alphabet:
 
 def _require_same_settings(sets: Rows[SequenceSet]) -> None:
     """Codes of pictures mean the same only if one encoder made them with the same settings."""
-    headers = "\n".join("\n".join(sequences.descriptions) for sequences in sets)
-    tags = list(dict.fromkeys(_ENCODER_TAG.findall(headers))) if "encoder=" in headers else []
+    encoded = (text for sequences in sets for text in sequences.descriptions if "encoder=" in text)
+    tags = list(dict.fromkeys(filter(None, (tags_of(text).get("encoder") for text in encoded))))
     if len(tags) > 1:
         raise DataError(
             f"the codes were made with different settings ({tags[0]} and {tags[1]})",

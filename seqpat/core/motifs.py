@@ -24,7 +24,7 @@ class Motif(Result):
     """
 
     counts: Array
-    letters: str = "ACGT"
+    letters: str | tuple[str, ...] = "ACGT"
     _: KW_ONLY
     name: str = "motif"
     sites: float = ASSUMED_SITES

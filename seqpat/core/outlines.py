@@ -1,14 +1,11 @@
 """Closed outlines as complex points, x to the east and y to the north, and their chain codes."""
 
-import re
-
 import numpy as np
 
 from seqpat.core.arrays import Array
-from seqpat.core.sets import Sequence
+from seqpat.core.sets import Sequence, tags_of
 
 _COMPASS = np.array([1, 1 + 1j, 1j, -1 + 1j, -1, -1 - 1j, -1j, 1 - 1j])
-_HEADING = re.compile(r"(?:^|\s)heading=(\d)\b")
 
 
 def compass(directions: int) -> Array:
@@ -18,10 +15,8 @@ def compass(directions: int) -> Array:
 
 def headings(record: Sequence) -> Array:
     """The direction of each step. A code of turns has `heading=N`: the one before its first."""
-    if before := _HEADING.search(record.description):
-        return np.asarray(
-            (int(before[1]) + np.cumsum(record.codes, dtype=int)) % len(record.alphabet)
-        )
+    if (before := tags_of(record.description).get("heading", "")).isdecimal():
+        return np.asarray((int(before) + np.cumsum(record.codes, dtype=int)) % len(record.alphabet))
     return record.codes
 
 

@@ -1,6 +1,7 @@
 """Sequences, one by one and as a set in one buffer."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass, replace
 from difflib import get_close_matches
 from functools import cached_property
@@ -15,6 +16,11 @@ from seqpat.core.previews import as_html, as_text, counted
 from seqpat.core.results import Result
 from seqpat.core.tables import Regions
 from seqpat.errors import DataError
+
+
+def tags_of(description: str) -> dict[str, str]:
+    """The words of a header that read `key=value`. Of two with one key, the first counts."""
+    return dict(word.split("=", 1) for word in reversed(description.split()) if "=" in word)
 
 
 def _checked(codes: Array, alphabet: Alphabet) -> Array:
@@ -165,9 +171,24 @@ class SequenceSet(Result):
 
     @classmethod
     def concatenate(cls, sets: Iterable["SequenceSet"]) -> "SequenceSet":
-        """The records of one or more sets that share an alphabet."""
+        """The records of one or more sets that share an alphabet.
+
+        Features find their records by name, so those of a name that two records share are lost.
+        """
         first, *rest = parts = list(sets)
-        return cls.of((r for part in parts for r in part), first.alphabet) if rest else first
+        if not rest:
+            return first
+        whole = cls.of((record for part in parts for record in part), first.alphabet)
+        unique = {name for name, count in Counter(whole.names).items() if count == 1}
+        found = [part.features_on(unique.intersection(part.names)) for part in parts]
+        tables = [features for features in found if features]
+        return replace(whole, features=Regions.concatenate(tables)) if tables else whole
+
+    def features_on(self, names: Container[str]) -> Regions | None:
+        """Records that were picked from a file carry the features of all of it."""
+        if self.features is None:
+            return None
+        return self.features[np.array([name in names for name in self.features["name"]], bool)]
 
     def __len__(self) -> int:
         return len(self.names)

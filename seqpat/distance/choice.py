@@ -1,7 +1,6 @@
 """From the user's inputs and options to a metric."""
 
 import os
-import re
 from dataclasses import replace
 from typing import Any
 
@@ -10,6 +9,7 @@ import numpy as np
 from seqpat.compute import log
 from seqpat.core import BITS, CHAIN4, CHAIN8, DNA, PROTEIN, Alphabet, Features, SequenceSet
 from seqpat.core.options import one_of
+from seqpat.core.sets import tags_of
 from seqpat.distance.euclidean import Euclidean
 from seqpat.distance.metrics import METRICS, EitherStrand
 from seqpat.distance.options import DEFAULTS, MetricOptions
@@ -23,7 +23,7 @@ GENOME = 50_000
 _LONGEST_CIRCLE = 5000
 """The same for circles, whose best rotation costs many alignments."""
 _OF_EVERY_METRIC = {"metric", "circular", "strand"}
-_HEADER_OPTION = re.compile(r"(?<!\S)(shifts|shift_step|min_overlap)=([0-9]{1,9})(?!\S)")
+_HEADER_OPTIONS = "shifts", "shift_step", "min_overlap"
 
 
 def _has_gaps(sequences: SequenceSet) -> bool:
@@ -63,7 +63,10 @@ def _metric_name(sets: list[SequenceSet], options: MetricOptions) -> str:
 def _with_header(sets: list[SequenceSet], options: MetricOptions) -> MetricOptions:
     """How an encoder says that its codes are to be compared: iris codes turn with the head."""
     header = next((d for s in sets for d in s.descriptions if "encoder=" in d), "")
-    stated: dict[str, Any] = {key: int(value) for key, value in _HEADER_OPTION.findall(header)}
+    tags = tags_of(header)
+    stated: dict[str, Any] = {
+        k: int(tags[k]) for k in _HEADER_OPTIONS if tags.get(k, "").isdecimal()
+    }
     return MetricOptions(**stated | options.given)
 
 

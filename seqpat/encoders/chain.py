@@ -3,7 +3,6 @@
 Direction 0 is east, and the numbers run anticlockwise as seen on the screen.
 """
 
-import re
 from dataclasses import dataclass
 from typing import Literal, TypeAlias, get_args
 
@@ -13,6 +12,7 @@ from seqpat.core import CHAIN4, CHAIN8, Array, Content, Sequence, SequenceSet, T
 from seqpat.core.options import one_of, refuse
 from seqpat.core.outlines import compass, from_farthest, headings, smoothed, spaced, walk
 from seqpat.core.rotations import least_rotation
+from seqpat.core.sets import tags_of
 from seqpat.encoders.pictures import PictureLike, read_picture
 from seqpat.encoders.results import Encoded, Finding, settings_tag
 from seqpat.encoders.silhouettes import (
@@ -34,7 +34,6 @@ STEPS = 512
 FEWEST_STEPS, MOST_STEPS = 4, 1_000_000
 _SMOOTHED_FROM = 50
 """Points. A staircase of pixels is smoothed over one, or less if that would melt a tiny outline."""
-_START = re.compile(r"\bstart=(\d+),(\d+)")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -167,6 +166,6 @@ def decode_chain(record: Sequence) -> Array:
         raise DataError(f"{record.name!r} is {record.alphabet.name}, not a chain code")
     steps = compass(len(record.alphabet))[headings(record)]
     points = np.cumsum(steps) - steps
-    start = _START.search(record.description)
-    origin = [int(start[1]), int(start[2])] if start else [0, 0]
+    x, _, y = tags_of(record.description).get("start", "").partition(",")
+    origin = [int(x), int(y)] if x.isdecimal() and y.isdecimal() else [0, 0]
     return np.column_stack([points.real, -points.imag]).astype(np.int64) + origin

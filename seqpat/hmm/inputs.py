@@ -9,20 +9,16 @@ from typing import Any
 import numpy as np
 
 from seqpat.compute import log
-from seqpat.core import DNA, Alphabet, Sequence, SequenceLike, SequenceSet
+from seqpat.core import Alphabet, Sequence, SequenceLike, SequenceSet
 from seqpat.core.alphabet import SymbolError, Unit
 from seqpat.core.arrays import frozen
-from seqpat.core.encoding import TEXT, cut, from_tokens, share_alphabet
+from seqpat.core.encoding import TEXT, cut, from_tokens, only_passes_for_dna, share_alphabet
 from seqpat.errors import DataError, OptionError
 from seqpat.hmm.definition import Definition, Reading, as_alphabet, checked_reading
 from seqpat.io import as_sets, read
 from seqpat.io.files import PathLike
 
 _FASTA = {"fa", "fasta"}
-_MOST_AMBIGUOUS = 0.1
-"""Real DNA has far fewer ambiguity codes, and tosses of H and T have far more."""
-_GLANCE = 1 << 16
-"""So many letters are enough to tell the two apart."""
 
 
 @contextmanager
@@ -158,10 +154,7 @@ def training_set(
     if isinstance(value, os.PathLike):
         value = read(value, alphabet=alphabet, **reading)
     found = as_set(value, alphabet)
-    if alphabet is None and found.alphabet == DNA:
-        counts = np.bincount(found.codes[:_GLANCE], minlength=len(DNA))
-        bases, ambiguous = counts[: DNA.definite], counts[DNA.definite : DNA.known]
-        if not bases.all() and ambiguous.sum() > _MOST_AMBIGUOUS * counts.sum():
-            log.info("taking the letters as text, since too many are not bases")
-            return as_sets(found, alphabet=TEXT)[0]
+    if alphabet is None and only_passes_for_dna(found):
+        log.info("taking the letters as text, since too many are not bases")
+        return as_sets(found, alphabet=TEXT)[0]
     return found

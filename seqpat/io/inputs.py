@@ -105,6 +105,10 @@ def _is_matrix(value: Any) -> bool:
     return len(getattr(value, "shape", ())) == 2 and not is_text
 
 
+def _is_whole(matrix: Any) -> bool:
+    return np.asarray(matrix).dtype.kind in "biu"
+
+
 def numbered_features(values: Array, names: tuple[str, ...] | None = None) -> Features:
     """Bare numbers as a table, with rows 1, 2, ... unless they have names, and columns x1, ..."""
     rows, columns = (tuple(map(str, range(1, count + 1))) for count in values.shape)
@@ -119,10 +123,13 @@ def _from_matrix(value: Any) -> Features:
     return numbered_features(values)
 
 
-def as_records(value: RecordsLike, alphabet: Alphabet | str | None = None) -> Records:
+def as_records(
+    value: RecordsLike, alphabet: Alphabet | str | None = None, *, integer_rows: bool = False
+) -> Records:
     """At least one record: features if the input is a table of numbers, and otherwise sequences.
 
-    With an alphabet, rows of numbers are streams of symbols and no table.
+    Bare rows of whole numbers are streams of symbols, unless `integer_rows` takes them for a table,
+    as scikit-learn would. With an alphabet, all rows of numbers are streams.
     """
     found: Records | None = None
     if isinstance(value, Features):
@@ -132,7 +139,7 @@ def as_records(value: RecordsLike, alphabet: Alphabet | str | None = None) -> Re
     elif is_a(value, "pandas", "DataFrame"):
         if alphabet is None and not foreign.sequence_columns(value):
             found = features_of_frame(value)
-    elif alphabet is None and _is_matrix(value):
+    elif alphabet is None and _is_matrix(value) and (integer_rows or not _is_whole(value)):
         found = _from_matrix(value)
     if found is None:
         (found,) = as_sets(value, alphabet=alphabet, many=True)

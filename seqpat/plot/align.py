@@ -11,7 +11,7 @@ from seqpat.compute import public_call
 from seqpat.core import Array
 from seqpat.core.previews import counted
 from seqpat.dotmatrix import dotplot
-from seqpat.errors import DataError
+from seqpat.errors import OptionError
 from seqpat.plot.canvas import Canvas, Size, draws
 from seqpat.plot.dotplot import dotplot as draw_dots
 from seqpat.plot.style import FAINT, INK
@@ -63,7 +63,7 @@ def alignment(
 ) -> Axes:
     """Draw an alignment, or several of one pair, over the dot plot, with A along x."""
     if isinstance(result, Alignments) and _pair_count(result) > 1:
-        raise DataError("a picture shows the alignments of one pair; pick them by position")
+        raise OptionError("a picture shows the alignments of one pair; pick them by position")
     found = [result] if isinstance(result, Alignment) else list(result)
     if not found:
         return Canvas(ax, title, size, dpi).blank("no alignment")

@@ -66,3 +66,11 @@ def test_another_cpu_setting_or_helper_compiles_anew(start, tmp_path):
 
 def test_nowhere_to_write(start, tmp_path):
     assert outcome(start(SEQPAT_CACHE_DIR=str(tmp_path / "trial/main.py/cache"))) == (3, True)
+
+
+def test_another_value_of_an_imported_constant_compiles_anew(start, tmp_path):
+    helper = "from trial.constants import STEP\n" + HELPER.format("STEP")
+    (tmp_path / "trial/helper.py").write_text(helper)
+    for step in (1, 2):
+        (tmp_path / "trial/constants.py").write_text(f"STEP = {step}\n")
+        assert outcome(start()) == (3 * step, True)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
@@ -69,7 +69,7 @@ class Discovery(Table):
     def motifs(self) -> list[Motif]:
         """The weight matrices, which `find` searches for."""
         symbols = self.alphabet.symbols[: self.alphabet.definite]
-        letters = "".join(symbols) if self.alphabet.unit == "letters" else cast("str", symbols)
+        letters = "".join(symbols) if self.alphabet.unit == "letters" else symbols
         return [
             Motif(
                 counts / counts.sum(axis=1, keepdims=True),
