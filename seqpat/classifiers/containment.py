@@ -13,7 +13,7 @@ from seqpat.compute import run_tasks, split_by_cost
 from seqpat.core import Array, SequenceSet
 from seqpat.core.arrays import offsets_of
 from seqpat.distance import Metric
-from seqpat.distance.tiles import Tile
+from seqpat.distance.base import Tile
 from seqpat.kmers import KmerRows, RecordIndex, count_kmers, find_keys
 
 _TASK_SYMBOLS = 1 << 18  # whose k-mers fit the cache

@@ -26,9 +26,8 @@ from seqpat.distance import (
     default_metric,
     top_k,
 )
+from seqpat.distance.base import DEFAULTS, NO_RECORD, Tile, names_only
 from seqpat.distance.metrics import Cost, Edit, EitherStrand, Hamming, Identity
-from seqpat.distance.options import DEFAULTS
-from seqpat.distance.tiles import NO_RECORD, Tile, names_only
 from seqpat.errors import OptionError
 from seqpat.io import Records
 from seqpat.kmers import distinctive_length

@@ -9,13 +9,12 @@ What other parts of seqpat build on:
 - `count_words` is `seqpat.kmers.count_kmers`, under the name that the manual gives it.
 """
 
+from seqpat.distance.base import Metric, MetricOptions
 from seqpat.distance.choice import choose_metric, default_metric
 from seqpat.distance.distances import close_pairs, distances, nearest
 from seqpat.distance.euclidean import Euclidean, column_scales
 from seqpat.distance.matrix import DistanceMatrix
-from seqpat.distance.options import MetricOptions
 from seqpat.distance.queries import matrix_of, nearest_of, pairs_of, top_k
-from seqpat.distance.tiles import Metric
 from seqpat.kmers import count_kmers as count_words
 
 __all__ = [

@@ -24,7 +24,7 @@ from seqpat.compute.simd import (
     sub_saturating,
 )
 from seqpat.core import Array
-from seqpat.distance.tiles import Tile
+from seqpat.distance.base import Tile
 
 
 @piece

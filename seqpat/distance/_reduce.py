@@ -5,7 +5,7 @@ import numpy as np
 from seqpat.compute.jit import bare_kernel, piece
 from seqpat.compute.simd import anywhere, at, lanes, load, put
 from seqpat.core import Array
-from seqpat.distance.tiles import Tile, TopK
+from seqpat.distance.base import Tile, TopK
 
 _BLOCK = 32
 """Rows that are mirrored together, so that the cache holds a line of each."""

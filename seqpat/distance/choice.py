@@ -10,10 +10,9 @@ from seqpat.compute import log
 from seqpat.core import BITS, CHAIN4, CHAIN8, DNA, PROTEIN, Alphabet, Features, SequenceSet
 from seqpat.core.options import one_of
 from seqpat.core.sets import tags_of
+from seqpat.distance.base import DEFAULTS, Metric, MetricOptions
 from seqpat.distance.euclidean import Euclidean
 from seqpat.distance.metrics import METRICS, EitherStrand
-from seqpat.distance.options import DEFAULTS, MetricOptions
-from seqpat.distance.tiles import Metric
 from seqpat.errors import DataError, OptionError
 from seqpat.io import as_records, as_sets
 from seqpat.io.inputs import RecordsLike

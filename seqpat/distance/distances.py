@@ -5,11 +5,10 @@ from collections.abc import Mapping
 from seqpat.alignment import Mode
 from seqpat.compute import Client, log, public_call
 from seqpat.core import Alphabet, Strand, Table
+from seqpat.distance.base import Metric, MetricOptions
 from seqpat.distance.choice import choose_metric
 from seqpat.distance.matrix import DistanceMatrix
-from seqpat.distance.options import MetricOptions
 from seqpat.distance.queries import matrix_of, nearest_of, pairs_of
-from seqpat.distance.tiles import Metric
 from seqpat.io.inputs import RecordsLike
 from seqpat.io.matrices import MatrixLike
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from seqpat.compute import default_threads
 from seqpat.core import Array, Features
-from seqpat.distance.tiles import Metric, Tile, TopK, names_only
+from seqpat.distance.base import Metric, Tile, TopK, names_only
 from seqpat.errors import OptionError
 
 _TREE_ABOVE, _TREE_COLUMNS = 5000, 12

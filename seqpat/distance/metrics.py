@@ -8,9 +8,8 @@ import numpy as np
 
 from seqpat.alignment import align_pairs, choose_scoring, score_pairs
 from seqpat.core import Array, SequenceSet
-from seqpat.distance.options import MetricOptions
+from seqpat.distance.base import Metric, MetricOptions, Tile
 from seqpat.distance.outlines import Outline
-from seqpat.distance.tiles import Metric, Tile
 from seqpat.errors import DataError
 from seqpat.kmers import RecordIndex, count_kmers, distinctive_length
 

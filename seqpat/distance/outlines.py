@@ -11,8 +11,7 @@ import numpy as np
 
 from seqpat.core import CHAIN4, CHAIN8, Array, Sequence, SequenceSet
 from seqpat.core.outlines import from_farthest, headings, smoothed, spaced, walk
-from seqpat.distance.options import MetricOptions
-from seqpat.distance.tiles import Metric, Tile
+from seqpat.distance.base import Metric, MetricOptions, Tile
 from seqpat.errors import DataError
 
 POINTS = 64

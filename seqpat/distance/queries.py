@@ -1,17 +1,27 @@
-"""Three questions for any metric: every distance, the nearest records, and the close pairs."""
+"""Three questions for any metric: every distance, the nearest records, and the close pairs.
+
+The table of distances is cut into tiles. Each is a short task, which keeps only what was asked.
+"""
 
 import math
-from dataclasses import replace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from seqpat.compute import log, require_memory
+from seqpat.compute import log, require_memory, run_tasks, split_by_cost
 from seqpat.core import Array, Table
 from seqpat.core.options import at_least
+from seqpat.distance.base import NO_RECORD, Metric, Tile, TopK
 from seqpat.distance.euclidean import Euclidean
-from seqpat.distance.tiles import NO_RECORD, Metric, Span, Tile, Tiling, TopK
 
+T = TypeVar("T")
+
+_TASK_NANOSECONDS = 5e7  # long beside the cost of a task, and short for Ctrl-C to wait
+_TASK_VALUES = 1 << 18  # 2 MB, which are still in the cache when they are put in place
+_FEWEST_ROWS = 16  # that share the work of preparing a tile's columns
 _BYTES_PER_PAIR = 120
 """A row of a list, with the copies that joining and sorting it make."""
 _FARTHEST = float(np.finfo(float).max)
@@ -20,6 +30,66 @@ _TREE_ROWS = 1 << 17
 """Queries for one call of a tree, which Ctrl-C has to wait for."""
 _TIE_REACH = 32
 """How many records past the last one wanted a tree is asked for, to settle a tie."""
+
+
+class Span(NamedTuple):
+    """Where a tile lies among the ordered rows and columns."""
+
+    top: int
+    bottom: int
+    left: int
+    right: int
+
+
+@dataclass(frozen=True)
+class Tiling:
+    """Records in order of length, so that those which share a register end together."""
+
+    metric: Metric
+    rows: Array
+    columns: Array
+    mirrored: bool
+    """Whether only the pairs above the diagonal are computed."""
+
+    @classmethod
+    def of(cls, metric: Metric, *, within: bool) -> "Tiling":
+        rows, columns = (np.argsort(s.lengths, kind="stable") for s in (metric.a, metric.b))
+        return cls(metric, rows, columns, within and metric.symmetric)
+
+    def _strip(self, left: int, heights: Array, lengths: Array) -> tuple[int, Array]:
+        """Where the strip of columns that starts here ends, and each row's effort for a column."""
+        fewest, width = self.metric.widths
+        while True:
+            right = min(left + width, len(lengths))
+            wanted = heights[: right - 1] if self.mirrored else heights
+            efforts = self.metric.effort(wanted, lengths[right - 1])
+            if width <= fewest or not len(efforts):
+                return right, efforts
+            if efforts.mean() * width * _FEWEST_ROWS <= _TASK_NANOSECONDS:
+                return right, efforts
+            width //= 2
+
+    def _spans(self) -> Iterator[Span]:
+        heights, lengths = self.metric.a.lengths[self.rows], self.metric.b.lengths[self.columns]
+        left = 0
+        while left < len(lengths):
+            right, efforts = self._strip(left, heights, lengths)
+            shares = np.maximum(efforts / _TASK_NANOSECONDS, 1 / _TASK_VALUES) * (right - left)
+            for rows in split_by_cost(shares, 1):
+                yield Span(
+                    rows.start, rows.stop, max(left, (rows.start + 1) * self.mirrored), right
+                )
+            left = right
+
+    def tile(self, span: Span) -> Tile:
+        top, bottom, left, right = span
+        skipped = np.maximum(np.arange(top, bottom) + 1 - left, 0) * self.mirrored
+        return Tile(self.rows[top:bottom], self.columns[left:right], skipped)
+
+    def run(self, reduce: Callable[["Tiling", Span], T], threads: int | None) -> Iterator[T]:
+        """Yield `reduce(tiling, span)` for the span of each tile."""
+        spans = list(self._spans())
+        return run_tasks(reduce, self, spans, threads=threads, label="comparing", portable=True)
 
 
 def _whole(tiling: Tiling, span: Span) -> tuple[Array, Tile]:

@@ -28,8 +28,7 @@ from seqpat.io.inputs import Records, RecordsLike, as_records
 from seqpat.kmers import count_kmers, kmer_length
 from seqpat.mining.composition import KMER_JOINT, enriched_kmers, perplexity
 from seqpat.mining.duplicates import content_order
-from seqpat.stats.fdr import q_values
-from seqpat.stats.tails import centre_and_spread, tail_chances
+from seqpat.stats.p_values import centre_and_spread, q_values, tail_chances
 
 _FOLDS = (
     5  # of the reference, each scored by a chain of the others; so a norm needs as many records

@@ -5,7 +5,7 @@ import pytest
 
 import seqpat
 from seqpat import Features, LimitError, OptionError, close_pairs, distances, nearest
-from seqpat.distance import MetricOptions, choose_metric, tiles
+from seqpat.distance import Metric, MetricOptions, choose_metric, queries
 from tests.distance.naive import random_text
 
 CASES = {
@@ -34,8 +34,8 @@ def test_small_tiles_answer_as_one_table_does(rng, monkeypatch, metric, within):
     chosen = choose_metric(a, b or a, MetricOptions(**options), "dna")
     whole = chosen.between(np.arange(75), np.arange(len(b or a)))
     options["alphabet"] = "dna"
-    monkeypatch.setattr(tiles, "_TASK_VALUES", 200)
-    monkeypatch.setattr(tiles.Metric, "widths", (8, 16))
+    monkeypatch.setattr(queries, "_TASK_VALUES", 200)
+    monkeypatch.setattr(Metric, "widths", (8, 16))
     if within:
         np.fill_diagonal(whole, 0)
     np.testing.assert_array_equal(distances(a, b, threads=3, **options), whole)

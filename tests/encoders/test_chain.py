@@ -6,7 +6,7 @@ from scipy import ndimage
 
 import seqpat
 from seqpat import CHAIN8, DataError, OptionError, Sequence
-from seqpat.distance.tiles import Tile
+from seqpat.distance.base import Tile
 from seqpat.encoders import decode_chain, read_picture, shape_number, trace_chains
 from seqpat.encoders.silhouettes import silhouette
 from tests.encoders.naive import FLAG, STAR, cyclic_gain, edge_pixels, polygon

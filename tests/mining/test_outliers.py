@@ -3,8 +3,7 @@ import pytest
 
 from seqpat import DataError
 from seqpat.mining import outliers
-from seqpat.stats.fdr import q_values
-from seqpat.stats.tails import tail_chances
+from seqpat.stats.p_values import q_values, tail_chances
 from tests.mining import naive
 
 pytestmark = pytest.mark.kernel

@@ -13,8 +13,7 @@ from seqpat.kmers import kmer_length, kmer_track, longest_kmer
 from seqpat.mining.association.baskets import Baskets
 from seqpat.mining.association.cooccurrence import Cooccurrences, followers
 from seqpat.mining.composition import perplexity, require_definite
-from seqpat.stats.fdr import q_values
-from seqpat.stats.tails import LEAST_P_VALUE
+from seqpat.stats.p_values import LEAST_P_VALUE, q_values
 
 _MOST_KMERS = {"together": 4096, "follows": 4096, "label": 1 << 16}
 """For each kind of link. Pairs of them, and records by them, must fit a table."""

@@ -28,7 +28,7 @@ from seqpat.mining.deviation.windows import (
     whitened,
     window_p_values,
 )
-from seqpat.stats.tails import LEAST_P_VALUE
+from seqpat.stats.p_values import LEAST_P_VALUE
 
 _SCALES = (1, 0.25, 0.5, 4, 2)  # of the usual window. The first is the track; the last is whitened
 _NARROWEST, _FEWEST_WINDOWS = 10, 8  # with less there is no composition, or no norm

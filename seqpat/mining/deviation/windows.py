@@ -12,7 +12,7 @@ from seqpat.compute import run_tasks, split_by_cost
 from seqpat.core import Array
 from seqpat.core.arrays import ragged_indices
 from seqpat.kmers import KmerTrack
-from seqpat.stats.tails import centre_and_spread
+from seqpat.stats.p_values import centre_and_spread
 
 _STEPS = 10  # to a window
 _SHUFFLED_WINDOWS = 200  # enough for a mean and a spread

@@ -31,7 +31,7 @@ from seqpat.mining.composition import perplexity, require_definite
 from seqpat.mining.discovery.dataset import SCALE, WIDEST, Dataset, lay_out
 from seqpat.mining.discovery.genetic import Effort, MotifSearch, best_motif
 from seqpat.mining.duplicates import ContentOrder, content_order
-from seqpat.stats.tails import LEAST_P_VALUE
+from seqpat.stats.p_values import LEAST_P_VALUE
 
 _USUAL_WIDEST = 30
 _CENTRES = 20_000  # random places to seed at: many times what a niche usually takes

@@ -21,7 +21,7 @@ from seqpat.kmers import Coder, kmer_length
 from seqpat.repeats.tandem.log_odds import BIT, LogOdds, log_odds
 from seqpat.repeats.tandem.results import TandemRepeats
 from seqpat.repeats.tandem.workspace import BAND, CALL, PERIOD_BITS, SCANNED, Calls, Workspace
-from seqpat.stats.fdr import q_values
+from seqpat.stats.p_values import q_values
 
 LONGEST_PERIOD = 1_000_000  # a task's votes take up to 300 bytes for each symbol of it
 

@@ -1,4 +1,4 @@
-"""P-values from a reference sample."""
+"""P-values from a reference sample, and their correction for many tests."""
 
 import numpy as np
 
@@ -36,3 +36,15 @@ def tail_chances(scores: Array, reference: Array, *, clean: bool, doubt: bool = 
     excess = (scores[beyond] - start) / max(gaps.sum(), _TIE)
     chances[beyond] = share * np.exp(-len(gaps) * (np.log1p(excess) if doubt else excess))
     return np.asarray(chances.clip(LEAST_P_VALUE, 1))
+
+
+def q_values(p_values: Array, tests: float | None = None) -> Array:
+    """The least false discovery rate at which each is a discovery (Benjamini and Hochberg 1995).
+
+    These may be only the smallest p-values of so many `tests`.
+    """
+    order = np.argsort(p_values, kind="stable")
+    scaled = p_values[order] * (tests or len(order)) / np.arange(1, len(order) + 1)
+    found = np.empty(len(order))
+    found[order] = np.minimum.accumulate(scaled[::-1])[::-1].clip(max=1)
+    return found
