@@ -68,7 +68,7 @@ class Job(Outputs):
         """Save the result's figure to every picture output. `options` are its own function's."""
         if self.wants(*PICTURES):
             from seqpat.plot import save
-            from seqpat.plot.results import drawer_of
+            from seqpat.plot.canvas import drawer_of
 
             axes = drawer_of(result)(result, **self.figure, **options)
             for form in PICTURES:

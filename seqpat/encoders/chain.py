@@ -29,11 +29,9 @@ from seqpat.errors import DataError, OptionError
 
 Code: TypeAlias = Literal["directions", "differences", "shape-number"]
 
-STEPS = 512
-"""Eight for each of the 64 points by which outlines are compared."""
+STEPS = 512  # eight for each of the 64 points by which outlines are compared
 FEWEST_STEPS, MOST_STEPS = 4, 1_000_000
-_SMOOTHED_FROM = 50
-"""Points. A staircase of pixels is smoothed over one, or less if that would melt a tiny outline."""
+_SMOOTHED_FROM = 50  # points; a shorter outline is smoothed over less than one, or would melt
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -107,16 +105,16 @@ class _Coder:
     def record(self, codes: Array, start: complex, name: str, *, is_hole: bool) -> Sequence:
         """The code, under a header with all that `decode_chain` needs."""
         steps = self.steps or "raw"
-        words = [settings_tag("chain", directions=self.directions, steps=steps, code=self.code)]
+        tags = [settings_tag("chain", directions=self.directions, steps=steps, code=self.code)]
         if is_hole:
-            words.append("hole=true")
+            tags.append("hole=true")
         if not self.steps:
-            words.append(f"start={int(start.real)},{int(-start.imag)}")
+            tags.append(f"start={int(start.real)},{int(-start.imag)}")
         if self.code != "directions":
-            words.append(f"heading={codes[-1]}")
+            tags.append(f"heading={codes[-1]}")
             codes = first_differences(codes, self.directions)
         alphabet = CHAIN8 if self.directions == 8 else CHAIN4
-        return Sequence(codes, alphabet, name=name, description=" ".join(words), circular=True)
+        return Sequence(codes, alphabet, name=name, description=" ".join(tags), circular=True)
 
 
 def trace_chains(

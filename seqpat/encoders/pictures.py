@@ -20,15 +20,13 @@ from seqpat.core import Array
 from seqpat.errors import DataError, LimitError
 from seqpat.io.files import PathLike, naming, stem
 
-LARGEST_PICTURE = 52_000_000
-"""Pixels. Cameras that are sold as having 50 megapixels make up to 51.9 million."""
+LARGEST_PICTURE = 52_000_000  # pixels; cameras sold as 50 megapixels make up to 51.9 million
 
 _FORMATS = ("PNG", "JPEG", "GIF", "BMP", "PPM", "TIFF", "WEBP")
 _TOO_LARGE = "it has more than 50 megapixels", "scale it down or crop it"
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 """The weights of red, green and blue in ITU-R BT.601, as in Pillow's own conversion to grey."""
-_TOO_LIGHT_FOR_WHITE = 0.75
-"""The mean brightness above which the visible part of a clear picture gets a black backdrop."""
+_TOO_LIGHT_FOR_WHITE = 0.75  # a clear picture that is brighter on average gets a black backdrop
 
 # Pillow warns of sizes that are refused here anyway.
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning, module="PIL")

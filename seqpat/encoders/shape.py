@@ -27,14 +27,11 @@ _ORDERS = [(order - q, q) for order in range(4) for q in range(order + 1)]
 INVARIANT = ("holes", *(f"hu{k}" for k in range(1, 7)), *(f"fourier{k}" for k in _HARMONICS))
 """The columns that moving, scaling, turning and mirroring leave as they are."""
 
-_STRIP = 256
-"""Rows that are summed at once. As floats, the whole of a large mask would be 400 MB."""
+_STRIP = 256  # rows that are summed at once; as floats, the whole of a large mask would be 400 MB
 _SMOOTHING, _SMOOTHING_SHARE = 1.5, 100
 """The staircase of pixels is smoothed over so many, or over this part of a short outline."""
-_POINTS = 512
-"""On the outline: far more than eight harmonics need, so that higher ones do not alias."""
-_ROUND = 1e-9
-"""An elongation that rounding alone could give, and that has no axis."""
+_POINTS = 512  # on the outline: far more than eight harmonics need, so that none alias
+_ROUND = 1e-9  # an elongation that rounding alone could give, and that has no axis
 
 
 def _moments(mask: Array, x: float, y: float) -> Array:

@@ -14,23 +14,18 @@ from seqpat.errors import DataError
 
 Foreground: TypeAlias = Literal["auto", "dark", "light"]
 
-MIN_AREA = 9
-"""Pixels: a square of three, the least that has an inside as well as an edge."""
+MIN_AREA = 9  # pixels: a square of three, the least that has an inside as well as an edge
 
 _NOTHING = "nothing stands out from the backdrop", "give a picture of an object on a plain one"
-_NOTABLE = 0.05
-"""Of the largest object's area. A second object below this is dirt, and not worth a warning."""
+_NOTABLE = 0.05  # of the largest object's area; a smaller one is dirt, and worth no warning
 _NOISE_SAMPLE, _NOISE_SIDE = 1 << 16, 16
 """Noise is judged from so many pixels, unless the picture is so small that it is mostly edges."""
-_NOISE_GAP = 3
-"""Cut in two, noise leaves a gap of about twice the median step between two nearby pixels."""
+_NOISE_GAP = 3  # cut in two, noise leaves a gap of about twice the median step between pixels
 _PALE_GAP, _PALE_SHARE, _VALLEY_SHARE = 24, 0.15, 0.1
 """A paler part lies so many of 255 levels from the backdrop, and is this large beside the rest of
 the object. The levels midway hold at most this share of it, where a shadow would fill them."""
-_VALLEY = 0.35, 0.65
-"""What is midway, in shares of that gap."""
-_EVEN_BORDER = 0.3, 0.7
-"""Shares of the border between which it does not say which side is the backdrop."""
+_VALLEY = 0.35, 0.65  # what is midway, in shares of that gap
+_EVEN_BORDER = 0.3, 0.7  # shares of the border that do not say which side is the backdrop
 
 
 class Blob(NamedTuple):

@@ -16,7 +16,7 @@ from PIL import Image
 
 from seqpat.core import Array, Content, Table
 from seqpat.core.options import one_of
-from seqpat.encoders.folders import list_pictures
+from seqpat.encoders.batch import list_pictures
 from seqpat.encoders.pictures import PictureLike, format_png, read_picture
 from seqpat.encoders.results import Encoded, Finding
 from seqpat.errors import DataError
@@ -30,12 +30,9 @@ Method: TypeAlias = Literal["naive", "gaussian"]
 Samples: TypeAlias = tuple[Array, Array]
 """Rows of red, green and blue from 0 to 255, and whether each is skin."""
 
-_PIECE = 1 << 16
-"""Colours that are converted at once: 1.5 MB as floats, whatever the picture's size."""
-_LEAST_VARIANCE = 1e-10
-"""Gives a class of one colour a density, and is far below the step between 8-bit colours."""
-_SHOWN_SIDE = 600
-"""Pixels of a mask that are kept for drawing, which is about what a panel shows."""
+_CHUNK = 1 << 16  # colours converted at once: 1.5 MB as floats, whatever the picture's size
+_LEAST_VARIANCE = 1e-10  # gives a class of one colour a density; far below an 8-bit step
+_SHOWN_SIDE = 600  # pixels of a mask that are kept for drawing, which is about what a panel shows
 _SKIN_LABELS = ("1", "1.0", "skin", "true", "yes")
 
 
@@ -47,8 +44,8 @@ def _in_space(colours: Array, space: Space) -> Array:
     return np.asarray((color.rgb2yiq if space == "yiq" else color.rgb2hsv)(colours / 255))
 
 
-def _pieces(count: int) -> Iterator[slice]:
-    return (slice(start, start + _PIECE) for start in range(0, count, _PIECE))
+def _chunks(count: int) -> Iterator[slice]:
+    return (slice(start, start + _CHUNK) for start in range(0, count, _CHUNK))
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,9 +77,9 @@ class SkinModel:
         naive = method == "naive"
         fitted = Gaussians.fit(np.empty((0, 3)), np.empty(0, bool), 2, naive=naive)
         for colours, is_skin in samples:
-            for piece in _pieces(len(colours)):
-                classes = np.asarray(is_skin[piece]) == 1
-                fitted += Gaussians.fit(_in_space(colours[piece], space), classes, 2, naive=naive)
+            for chunk in _chunks(len(colours)):
+                classes = np.asarray(is_skin[chunk]) == 1
+                fitted += Gaussians.fit(_in_space(colours[chunk], space), classes, 2, naive=naive)
         if not fitted.counts.all():
             raise DataError(
                 "training needs both skin and other pixels", "check the labels or masks"
@@ -92,9 +89,9 @@ class SkinModel:
     def predict(self, colours: Array) -> Array:
         """Whether each row of red, green and blue, from 0 to 255, is skin."""
         is_skin = np.empty(len(colours), bool)
-        for piece in _pieces(len(colours)):
-            other, skin = self.gaussians.scores(_in_space(colours[piece], self.space)).T
-            is_skin[piece] = skin > other
+        for chunk in _chunks(len(colours)):
+            other, skin = self.gaussians.scores(_in_space(colours[chunk], self.space)).T
+            is_skin[chunk] = skin > other
         return is_skin
 
 

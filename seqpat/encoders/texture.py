@@ -10,10 +10,8 @@ from seqpat.encoders.results import Finding, Measures
 from seqpat.errors import DataError
 
 _WINDOWS = np.array([2, 4, 8, 16, 32])
-_MARGIN = 32
-"""Pixels around a tile: the largest window."""
-_TILE = 256
-"""Pixels a side, so that the sums of a tile stay in the cache."""
+_MARGIN = 32  # pixels around a tile: the largest window
+_TILE = 256  # pixels a side, so that the sums of a tile stay in the cache
 _BINS, _WEAKEST_EDGE, _NEARLY_BEST = 16, 12, 0.9
 """Tamura's: the directions, the threshold of Prewitt's operator on grey levels from 0 to 255, and
 how near the best a larger window must come to win."""
@@ -21,8 +19,7 @@ _SECOND_PEAK, _VALLEY = 0.2, 0.5
 """Tamura's too: a second peak is this high beside the first, and the valleys this low beside it."""
 _RIM = np.ones((5, 5))
 """Takes two pixels off an object: one of blended edge, and one that Prewitt's operator reaches."""
-_ROSE = 0.45
-"""The reach of the longest line drawn, in sides of the picture."""
+_ROSE = 0.45  # the reach of the longest line drawn, in sides of the picture
 
 
 def _tiles(grey: Array, inside: Array) -> Iterator[tuple[Array, Array]]:

@@ -11,8 +11,7 @@ from seqpat.core.arrays import ragged_indices
 from seqpat.core.previews import counted, shorten
 from seqpat.mining import Associations
 from seqpat.plot.canvas import Canvas, Size, draws, split
-from seqpat.plot.ranking import ranked_bars
-from seqpat.plot.style import BLUE, MUTED, RED
+from seqpat.plot.style import BLUE, MUTED, RED, ranked_bars
 
 _SHOWN = 25  # as many bars as can be named in the figure's height
 _JOINTS = {"together": " + ", "follows": " → ", "label": " in "}

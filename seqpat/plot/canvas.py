@@ -17,6 +17,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.gridspec import GridSpec
 
+import seqpat
 from seqpat.compute import log
 from seqpat.errors import LimitError, OptionError
 from seqpat.formats import PICTURES
@@ -26,18 +27,14 @@ from seqpat.plot.style import MUTED, NO_GLYPH, styled
 
 Size: TypeAlias = float | tuple[float, float | None] | None
 """A width, or a width and a height, in inches."""
-Pair: TypeAlias = tuple[float, float]
-"""Across, then down."""
+Pair: TypeAlias = tuple[float, float]  # across, then down
 Drawer = TypeVar("Drawer", bound=Callable[..., Axes])
 
-DPI = 200
-"""Sharp in print, and on a screen at half size."""
+DPI = 200  # sharp in print, and on a screen at half size
 _SCREEN_DPI = 100
 _MOST_PIXELS = 100_000_000  # 400 MB to render
-_UNMANAGED_GAPS = 0.45, 0.6
-"""As shares of a panel: room for labels, where no layout engine will make it."""
-_KEPT = 5
-"""Saved figures that pyplot keeps, some 16 MB each for a dot plot. It warns past 20."""
+_UNMANAGED_GAPS = 0.45, 0.6  # of a panel: room for labels, where no layout engine will make it
+_KEPT = 5  # saved figures that pyplot keeps, some 16 MB each for a dot plot; it warns past 20
 _SWEPT_PIXELS = 20_000_000
 """Those of ten dot plots. A collection takes as long as drawing one, so it is not run for each."""
 _SAVING: dict[str | None, dict[str, Any]] = {
@@ -85,6 +82,29 @@ def draws(*kinds: type) -> Callable[[Drawer], Drawer]:
         return cast(Drawer, checked)
 
     return decorate
+
+
+def drawer_of(result: object) -> Callable[..., Axes]:
+    """The function of `seqpat.plot` that draws this kind of result."""
+    if isinstance(result, np.ndarray):
+        return seqpat.plot.heatmap
+    if isinstance(result, list | tuple):
+        return seqpat.plot.logo
+    if isinstance(name := getattr(result, "figure", None), str):
+        return cast(Callable[..., Axes], getattr(seqpat.plot, name))
+    raise TypeError(f"{type(result).__name__} has no figure")
+
+
+def draw(
+    result: object,
+    ax: Axes | None = None,
+    *,
+    title: str | None = None,
+    size: Size = None,
+    dpi: int | None = None,
+) -> Axes:
+    """The figure that suits the result. Its own function may have further options."""
+    return drawer_of(result)(result, ax=ax, title=title, size=size, dpi=dpi)
 
 
 @dataclass(frozen=True)

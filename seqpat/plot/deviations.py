@@ -8,8 +8,7 @@ from matplotlib.axes import Axes
 from seqpat.core.previews import counted
 from seqpat.mining import Deviations
 from seqpat.plot.canvas import Canvas, Size, draws
-from seqpat.plot.positions import position_axis, spans_of
-from seqpat.plot.style import BLUE, RED, open_frame
+from seqpat.plot.style import BLUE, RED, open_frame, position_axis, spans_of
 
 _COLUMNS = 2000  # about one for each pixel; a column shows the highest score in it
 

@@ -16,8 +16,7 @@ from seqpat.errors import DataError
 from seqpat.plot.canvas import Canvas, Pair, Size, inches_of, wrong_kind
 from seqpat.plot.style import FAINT, INK, round_ticks, styled
 
-MOST_NAMED = 100
-"""Along a side, as many names as can be read."""
+MOST_NAMED = 100  # along a side, as many names as can be read
 _MOST_WRITTEN = 16  # and as many numbers
 _MOST_CELLS = 2000  # more than there are pixels; past this they are averaged
 _NAME_LENGTH = 28

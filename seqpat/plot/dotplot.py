@@ -1,4 +1,7 @@
-"""The dot plot as a figure."""
+"""The dot plot as a figure.
+
+Dots are an image: grown until a line can be seen, but not until they bury each other.
+"""
 
 from dataclasses import replace
 
@@ -11,15 +14,17 @@ from seqpat.dotmatrix import DotPlot
 from seqpat.errors import OptionError
 from seqpat.plot.canvas import Canvas, Size, draws
 from seqpat.plot.dots.frame import MOST_LETTERS, Frame, make_frame
-from seqpat.plot.dots.matches import place_matches, shade_of
-from seqpat.plot.dots.raster import CROWDED, LINE_WIDTH, show_ranks
-from seqpat.plot.dots.scene import GivenMatches, make_scene
+from seqpat.plot.dots.scene import GivenMatches, make_scene, place_matches, shade_of
 from seqpat.plot.dots.shading import HEAT, LEVELS, RAMPS, STRANDS, WIDE_RAMPS, Key, Scale, ramp
 from seqpat.plot.dots.tracks import Tracks
 from seqpat.plot.style import INK, PURPLE
 
 _AREA_CELLS = 300  # along a side; with fewer, even crowded dots are seen one by one
 _MOST_LINES = 20_000  # more go into an SVG or a PDF as one image
+
+_LINE_WIDTH = 0.014  # in inches: one point
+_CROWDED = 0.08  # the share of pixels from which dots are an area
+_SPECKLED = 0.03  # the most that lone dots, such as a genome's short repeats, may cover
 
 
 @draws(DotPlot, Matches)
@@ -76,14 +81,14 @@ def _draw_dots(frame: Frame, plot: DotPlot) -> Key:
     pixels = plot.pixels(*frame.pixels)
     filled = ~np.isnan(pixels)
     scores = pixels[filled]
-    crowded = len(scores) > CROWDED * pixels[0].size and min(pixels.shape[1:]) > _AREA_CELLS
+    crowded = len(scores) > _CROWDED * pixels[0].size and min(pixels.shape[1:]) > _AREA_CELLS
     scale, ramps = _scale(plot, scores, even=crowded), WIDE_RAMPS if crowded else RAMPS
     ranks = np.zeros(pixels.shape, np.uint8)
     # The strands' shades alternate, so that the higher score wins a pixel, and forward a tie.
     ranks[filled] = 2 * scale.levels(scores) + 2
     ranks = np.maximum(ranks[0], ranks[1] - filled[1])
     colours = np.stack([ramp(ramps["-"]), ramp(ramps["+"])], 1).reshape(2 * LEVELS, 4)
-    show_ranks(frame, ranks, colours, crowded=crowded)
+    _show_ranks(frame, ranks, colours, crowded=crowded)
     return Key(scale, _named(ramps, plot.strands), {})
 
 
@@ -112,7 +117,7 @@ def _draw_triangle(frame: Frame, plot: DotPlot) -> Key:
     width, height = frame.pixels
     best = np.fmax(*plot.pixels(width // 2, width // 2))
     filled, side = ~np.isnan(best), len(best)
-    crowded = filled.mean() > CROWDED
+    crowded = filled.mean() > _CROWDED
     scale = _scale(plot, best[filled], even=crowded)
     ranks = np.zeros((side + 1, side + 1), np.uint8)
     ranks[:-1, :-1][filled] = scale.levels(best[filled]) + 1
@@ -121,7 +126,7 @@ def _draw_triangle(frame: Frame, plot: DotPlot) -> Key:
     half = (np.arange(height, dtype=np.float32)[:, None] + 0.5) * (side / 2 / height)
     first, second = np.floor(middle - half).astype(int), np.floor(middle + half).astype(int)
     turned = ranks[np.maximum(first, -1), np.minimum(second, side)]  # the spare row is blank
-    show_ranks(frame, turned, ramp(HEAT), crowded=crowded)
+    _show_ranks(frame, turned, ramp(HEAT), crowded=crowded)
     return Key(scale, {"": HEAT}, {})
 
 
@@ -140,6 +145,56 @@ def _draw_matches(frame: Frame, matches: Matches, over: Key | None, triangle: bo
     ramps = {"+": HEAT, "-": HEAT} if triangle else RAMPS
     colours = np.stack([ramp(ramps[s]) for s in STRANDS])[reverse.astype(int), scale.levels(scores)]
     order = np.argsort(scores, kind="stable")
-    drawn = LineCollection(lines[order], colors=colours[order] / 255, lw=72 * LINE_WIDTH, **style)  # type: ignore[arg-type]
+    drawn = LineCollection(lines[order], colors=colours[order] / 255, lw=72 * _LINE_WIDTH, **style)  # type: ignore[arg-type]
     frame.ax.add_collection(drawn, autolim=False)
     return Key(scale, {"": HEAT} if triangle else _named(RAMPS, list(STRANDS)), {})
+
+
+def _thickened(ranks: Array, thickness: int) -> Array:
+    ranks = ranks.copy()
+    for axis in (0, 1):
+        view = ranks.swapaxes(0, axis)
+        for step in range(thickness - 1):
+            if step % 2:
+                np.maximum(view[:-1], view[1:].copy(), out=view[:-1])
+            else:
+                np.maximum(view[1:], view[:-1].copy(), out=view[1:])
+    return ranks
+
+
+def _in_lines(filled: Array) -> Array:
+    """The pixels with others near them on both sides, along either diagonal."""
+    near, (height, width) = np.pad(_thickened(filled, 3), 3), filled.shape
+    low, high = slice(0, height), slice(6, 6 + height)
+    left, right = slice(0, width), slice(6, 6 + width)
+    rising, falling = near[low, left] & near[high, right], near[high, left] & near[low, right]
+    return np.asarray(filled & (rising | falling))
+
+
+def _visible(ranks: Array, thickness: int, crowded: bool) -> Array:
+    """Dots grown to the thickness of a line, except where that would bury what matters."""
+    if crowded:  # an area keeps its texture
+        return np.where(ranks > 0, ranks, _thickened(ranks, thickness - 1))
+    if (count := np.count_nonzero(ranks)) * thickness**2 > _SPECKLED * ranks.size:
+        lines = ranks * _in_lines(ranks > 0)
+        specks = (count - np.count_nonzero(lines)) / ranks.size
+        side = int(np.clip(np.sqrt(_SPECKLED / max(specks, 1e-9)), (thickness + 1) // 3, thickness))
+        return np.maximum(_thickened(lines, thickness), _thickened(ranks, side))
+    return _thickened(ranks, thickness)
+
+
+def _show_ranks(frame: Frame, ranks: Array, colours: Array, *, crowded: bool) -> None:
+    """Draw an image of indices into `colours`, from 1; where dots meet, the higher one shows."""
+    width, height = frame.pixels
+    cell = min(width / ranks.shape[1], height / ranks.shape[0])
+    for axis, count in enumerate((height, width)):
+        if (cells := ranks.shape[axis]) != count:
+            ranks = ranks.take((2 * np.arange(count) + 1) * cells // (2 * count), axis)
+    line = max(2, round(_LINE_WIDTH * width / frame.width))
+    ranks = _visible(ranks, line + 1 - int(cell), crowded)
+    palette = np.vstack([np.zeros((1, 4), np.uint8), colours]).view(np.uint32).ravel()
+    image = palette.take(ranks).view(np.uint8).reshape(*ranks.shape, 4)
+    extent = (*frame.x.limits, *frame.y.limits)
+    frame.ax.imshow(
+        image, extent=extent, origin="lower", aspect="auto", interpolation="none", zorder=1
+    )

@@ -19,7 +19,7 @@ _LOGARITHMIC = 100  # counts past this would flatten the small ones
 _STRIP, _NAMES_AND_BAR = 0.12, 2.1  # inches across
 
 
-class _Node(NamedTuple):
+class _Subtree(NamedTuple):
     place: float
     height: float
     cluster: int | None
@@ -92,7 +92,7 @@ def _draw_tree(ax: Axes, tree: Array, leaves: Array, groups: Array) -> None:
     SciPy's `dendrogram` recurses once for each level of the tree.
     """
     pairs = zip(leaves.tolist(), groups.tolist(), strict=True)
-    nodes = {leaf: _Node(place, 0, group) for place, (leaf, group) in enumerate(pairs)}
+    nodes = {leaf: _Subtree(place, 0, group) for place, (leaf, group) in enumerate(pairs)}
     lines, inks = [], []
     for number, (left, right, height, _) in enumerate(tree.tolist(), len(tree) + 1):
         a, b = nodes.pop(int(left)), nodes.pop(int(right))
@@ -100,7 +100,7 @@ def _draw_tree(ax: Axes, tree: Array, leaves: Array, groups: Array) -> None:
         xs, ys = (a.height, height, height, b.height), (a.place, a.place, b.place, b.place)
         lines.append(np.column_stack([xs, ys]))
         inks.append(MUTED if group is None else GROUP_COLOURS[group % len(GROUP_COLOURS)])
-        nodes[number] = _Node((a.place + b.place) / 2, height, group)
+        nodes[number] = _Subtree((a.place + b.place) / 2, height, group)
     ax.add_collection(LineCollection(lines, colors=inks, lw=1 if len(leaves) < 200 else 0.4))
     (root,) = nodes.values()
     ax.set(xlim=(1.03 * root.height or 1, 0), ylim=(len(leaves) - 0.5, -0.5))

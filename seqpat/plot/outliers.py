@@ -7,8 +7,15 @@ from matplotlib.ticker import LogLocator, NullFormatter
 from seqpat.core.previews import counted, shorten
 from seqpat.mining import Outliers
 from seqpat.plot.canvas import Canvas, Size, draws, split
-from seqpat.plot.ranking import ranked_bars
-from seqpat.plot.style import BLUE, MOST_SHAPES, RED, marker_area, open_frame, round_ticks
+from seqpat.plot.style import (
+    BLUE,
+    MOST_SHAPES,
+    RED,
+    marker_area,
+    open_frame,
+    ranked_bars,
+    round_ticks,
+)
 
 _NAMED = 15  # as many bars as can be named in the figure's height
 

@@ -19,16 +19,13 @@ from seqpat.dotmatrix import DotPlot
 from seqpat.dotmatrix.views import amino_acids
 from seqpat.errors import LimitError
 from seqpat.plot.canvas import wrong_kind
-from seqpat.plot.dots.matches import place_matches, shade_of
-from seqpat.plot.dots.scene import GivenMatches, Scene, Side, make_scene
+from seqpat.plot.dots.scene import GivenMatches, Scene, Side, make_scene, place_matches, shade_of
 from seqpat.plot.dots.shading import LEVELS, RAMPS, Scale, ramp
 from seqpat.plot.dots.tracks import Row, Tracks, features_on, pack
 from seqpat.plot.style import length_unit
 
-LARGEST_PAGE = 20_000_000
-"""In bytes: small enough to mail."""
-MOST_RUNS = 500_000
-"""At 21 bytes each before packing, they leave room for the letters."""
+LARGEST_PAGE = 20_000_000  # in bytes: small enough to mail
+MOST_RUNS = 500_000  # at 21 bytes each before packing, they leave room for the letters
 _MOST_FEATURES = 50_000  # in a row
 _MOST_CHANCE_DOTS = 3e8  # all the runs are listed before the longest are picked
 _SCRIPTS = ("data", "axis", "dots", "margins", "exports", "main")

@@ -11,8 +11,15 @@ from seqpat.core.layout import Layout
 from seqpat.core.previews import counted, shorten
 from seqpat.mining import Segments
 from seqpat.plot.canvas import Canvas, Size, draws, split
-from seqpat.plot.positions import position_axis, spans_of
-from seqpat.plot.style import BASE_COLOURS, FAINT, GROUP_COLOURS, INK, open_frame
+from seqpat.plot.style import (
+    BASE_COLOURS,
+    FAINT,
+    GROUP_COLOURS,
+    INK,
+    open_frame,
+    position_axis,
+    spans_of,
+)
 
 _MOST_SYMBOLS = 7  # the colour-blind-safe colours
 _MOST_BORDERS = 100  # more would hide the colours

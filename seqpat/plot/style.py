@@ -1,16 +1,20 @@
-"""The look that all figures share: colours, type sizes, frames and the ticks of positions."""
+"""The look that all figures share: colours, type, frames, axes of positions and ranked bars."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 import matplotlib
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from seqpat.core import DNA, PROTEIN, Alphabet
+from seqpat.core import DNA, PROTEIN, Alphabet, Array, Regions, SequenceSet
+from seqpat.core.intervals import in_buffer
+from seqpat.core.layout import Layout
+from seqpat.core.previews import shorten
 
 INK, MUTED, FAINT = "#222222", "#666666", "#d4d4d4"
 PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7a5195", "#999999")
@@ -21,8 +25,7 @@ GROUP_COLOURS = (*PALETTE[:-1], BROWN, "#000000", "#b5cf6b")
 """Without grey, which is kept for what is in none of the groups shown."""
 BASE_COLOURS = {"A": GREEN, "C": BLUE, "G": ORANGE, "T": RED, "U": RED}
 
-MOST_SHAPES = 5000
-"""More points or boxes than this go into an SVG or a PDF as one image, to keep the file small."""
+MOST_SHAPES = 5000  # more points or boxes go into an SVG or a PDF as one image, to keep it small
 
 NO_GLYPH = "Glyph .* missing"
 _STYLE: dict[Any, Any] = {
@@ -42,6 +45,9 @@ _STYLE: dict[Any, Any] = {
     "pdf.fonttype": 42,
 }
 
+_MOST_BORDERS = 200  # between records; more would be a hatching
+_FEWEST_ROWS = 10  # of space, so that a few bars do not swell to fill the panel
+
 
 @contextmanager
 def styled() -> Iterator[None]:
@@ -57,9 +63,8 @@ def styled() -> Iterator[None]:
         matplotlib.rcParams.update(before)
 
 
-def open_frame(*axes: Axes) -> None:
-    for ax in axes:
-        ax.spines[["top", "right"]].set_visible(False)
+def open_frame(ax: Axes) -> None:
+    ax.spines[["top", "right"]].set_visible(False)
 
 
 def percent(share: float, _tick: object = None) -> str:
@@ -91,3 +96,33 @@ def position_ticks(axis: Axis, alphabet: Alphabet, extent: float, most: int = 8)
     round_ticks(axis, most)
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value / factor + 0:,.10g}"))
     return unit
+
+
+def position_axis(ax: Axes, records: SequenceSet) -> None:
+    """Make x the positions along records that stand end to end, and part the records."""
+    layout = Layout.of(records)
+    end = layout.origin + layout.length
+    ax.set_xlim(layout.origin, end)
+    unit = position_ticks(ax.xaxis, records.alphabet, end, 10)
+    ax.set_xlabel(f"{shorten(layout.title, 60) or 'position'} ({unit})")
+    if len(records) <= _MOST_BORDERS:
+        borders = records.offsets[1:-1]
+        ax.vlines(borders, 0, 1, MUTED, ":", linewidths=0.6, transform=ax.get_xaxis_transform())
+
+
+def spans_of(regions: Regions, records: SequenceSet) -> Array:
+    """On that axis, a row of the regions' starts and one of their ends."""
+    return np.add(in_buffer(records, regions), Layout.of(records).origin)
+
+
+def ranked_bars(
+    ax: Axes, values: Array, names: list[str], notes: list[str], colours: Sequence[str], room: float
+) -> None:
+    """Named bars with notes. `room` is what those need past the longest bar, as a share of it."""
+    bars = ax.barh(range(len(values)), values, 0.7, color=colours or None)
+    ax.bar_label(bars, notes, padding=3, color=MUTED, size=6.5)
+    ax.set_yticks(range(len(values)), names, size=7)
+    ax.set_xlim(0, (1 + room) * values.max(initial=1))
+    ax.set_ylim(max(len(values), _FEWEST_ROWS) - 0.5, -0.6)
+    ax.tick_params(axis="y", length=0)
+    open_frame(ax)

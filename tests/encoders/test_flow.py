@@ -4,7 +4,7 @@ from scipy import ndimage
 
 from seqpat import DataError
 from seqpat.encoders import flow_colours, optical_flow, read_flo, track_motion, write_flo
-from seqpat.encoders.flow.horn_schunck import _field
+from seqpat.encoders.flow import _field
 from tests.encoders.naive import grain, horn_schunck_step
 
 SHAPES = [(1, 1), (5, 26), (19, 41)]
@@ -17,7 +17,7 @@ def inside(field, shape):
 @pytest.mark.kernel
 @pytest.mark.parametrize("shape", SHAPES)
 def test_the_median_is_scipys(rng, shape):
-    from seqpat.encoders.flow._horn_schunck import ALIGN, median
+    from seqpat.encoders._flow import ALIGN, median
 
     planes = rng.integers(0, 30, (2, *shape)).astype(np.float32)
     out = _field(*planes * 0)
@@ -30,7 +30,7 @@ def test_the_median_is_scipys(rng, shape):
 @pytest.mark.kernel
 @pytest.mark.parametrize("shape", SHAPES)
 def test_a_sweep_is_horn_and_schuncks(rng, shape):
-    from seqpat.encoders.flow._horn_schunck import linearise, relax, warp
+    from seqpat.encoders._flow import linearise, relax, warp
 
     (first, second), flow = rng.random((2, *shape)), rng.normal(size=(2, *shape))
     still, warped, out = (_field(*flow * 0) for _ in range(3))

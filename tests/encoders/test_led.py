@@ -4,7 +4,7 @@ from PIL import Image, ImageFilter
 
 from seqpat import DataError
 from seqpat.encoders import draw_led, generate_led, read_led
-from seqpat.encoders.led.digits import DIGITS
+from seqpat.encoders.led import DIGITS
 from tests.encoders.naive import STAR, polygon
 
 

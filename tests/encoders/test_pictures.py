@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from seqpat.encoders.folders import name_files, pictures_in
+from seqpat.encoders.batch import name_files, pictures_in
 from seqpat.encoders.pictures import read_frames, read_picture
 from seqpat.errors import DataError, LimitError
 

@@ -6,7 +6,6 @@ from pathlib import Path
 import click
 
 from seqpat import encoders, plot
-from seqpat.cli.encode import FAILED
 from seqpat.cli.job import Job
 from seqpat.compute import log
 from seqpat.encoders import Attempt, Encoded, Finding, Picture
@@ -15,8 +14,8 @@ from seqpat.formats import PICTURES
 from seqpat.io.files import PathLike
 from seqpat.io.writer import format_of
 
-MOST_SHOWN = 24
-"""Pictures on the sheet of --show: six columns of four, each still two inches wide."""
+FAILED = "seqpat.encode.failed"  # set in the context's `meta` when a picture is left out
+MOST_SHOWN = 24  # pictures on the sheet of --show: six columns of four, each still two inches wide
 
 
 def protect(job: Job, pictures: Iterable[PathLike], show: str | None) -> None:

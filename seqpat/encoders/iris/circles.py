@@ -14,12 +14,9 @@ from scipy import ndimage
 
 from seqpat.core import Array
 
-_COARSE = 200
-"""Pixels in the longer side of the picture that is searched. The votes grow with its cube."""
-_CANDIDATES = 3
-"""Dark discs that are fitted, since the roundest may be the iris itself or a shadow."""
-_PUPIL_RADIUS = 30
-"""Pixels to which a larger pupil is shrunk, so that one set of edge widths suits all."""
+_COARSE = 200  # pixels in the longer side of what is searched; the votes grow with its cube
+_CANDIDATES = 3  # dark discs that are fitted, since the roundest may be the iris itself or a shadow
+_PUPIL_RADIUS = 30  # pixels; a larger pupil is shrunk, so that one set of edge widths suits all
 _RAYS = np.exp(2j * np.pi * np.arange(96) / 96)
 _SIDES = _RAYS[(_RAYS.imag > -0.45) & (_RAYS.imag < 0.8)]
 """Where eyelids seldom reach. The upper one comes farther in."""
@@ -31,24 +28,20 @@ _FAINT_SLOPE, _FAINT_STEP = 0.08, 0.2
 """Edges well above these have one vote each, so that a long edge beats a strong one."""
 _PUPIL_REACHES, _IRIS_REACH = (0.25, 0.12), 0.07
 """In radii: how far each fit looks from the circle before it."""
-_LAST_TOLERANCE = 0.015
-"""In radii: edge points farther from the circle end up with little weight."""
+_LAST_TOLERANCE = 0.015  # in radii: edge points farther from the circle end up with little weight
 _LOG_RATIOS = 0.1, 1.9, 0.01
 """The range and step of the log of the iris's radius over the pupil's, with room at both ends."""
 _MOVES, _PRICE_OF_MOVE = np.linspace(-0.12, 0.12, 9), 3
 """Of the iris's centre from the pupil's, in its radii; and by their square, as most are small."""
 _INSIDE_OUTSIDE = np.array([[0.88, 0.91, 0.94], [1.06, 1.09, 1.12]])
 """Radii at which the two sides of a boundary are sampled, clear of its blur."""
-_ON_CIRCLE = 0.055
-"""In radii: an edge this near belongs to the circle."""
+_ON_CIRCLE = 0.055  # in radii: an edge this near belongs to the circle
 _THINNEST, _MOST_ECCENTRIC = 0.12, 0.2
 """In iris radii: the ring at its narrowest, and the distance between the centres, in any eye."""
 _INNER_HIDDEN, _OUTER_HIDDEN = 0.3, 0.35
 """The shares of the two boundaries that eyelids and glare may hide at no cost."""
-_CLEAR_RISE = 0.3
-"""Of the outer boundary. More than this makes it no likelier to be an iris."""
-_LEAST_CLARITY = 0.1
-"""Below this the best pair of circles is taken for no eye."""
+_CLEAR_RISE = 0.3  # of the outer boundary; more than this makes it no likelier to be an iris
+_LEAST_CLARITY = 0.1  # below this the best pair of circles is taken for no eye
 
 
 class Circle(NamedTuple):

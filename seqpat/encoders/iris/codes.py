@@ -16,10 +16,8 @@ from seqpat.encoders.pictures import PictureLike, read_picture
 from seqpat.encoders.results import Encoded, Finding, settings_tag
 from seqpat.errors import DataError, OptionError
 
-ANGLES = 128
-"""With 8 rings and two bits, they give Daugman's 2,048."""
-SHIFTS = 8
-"""Steps of 360 / `ANGLES` degrees by which two codes are turned against each other, each way."""
+ANGLES = 128  # with 8 rings and two bits, they give Daugman's 2,048
+SHIFTS = 8  # steps of 360 / `ANGLES` degrees, each way, by which codes are turned to be compared
 
 _DEPTHS = (np.arange(64) + 0.5) / 64 * 0.86 + 0.06
 """From the pupil's edge (0) to the iris's (1), clear of both, as a circle may be a bit off."""
@@ -29,17 +27,13 @@ _RADIUS, _SMALLEST = 100, 20
 _CYCLES, _BANDWIDTH = 18, 8
 """Of the wavelet, in waves around the iris. A wave spans seven angles, so half a step of tilt
 turns few bits."""
-_RING_WIDTH = 0.4
-"""The wavelet's deviation in depth, in rings, so that neighbouring rings share little."""
+_RING_WIDTH = 0.4  # the wavelet's deviation in depth, in rings, so that neighbours share little
 _MOST_RINGS = len(_DEPTHS) // 2
-_LEAST_SEEN = 0.75
-"""Of a wavelet's weight. With more of it masked, its bits are unknown."""
-_FAINTEST = 2e-4
-"""A response that rounding alone could give."""
+_LEAST_SEEN = 0.75  # of a wavelet's weight; with more of it masked, its bits are unknown
+_FAINTEST = 2e-4  # a response that rounding alone could give
 _LEAST_USABLE = 1 / 4
 """Of the bits: what two codes must have in common, so that a code with fewer matches nothing."""
-_MASK_RADIUS = 40
-"""Pixels in the radius of a drawn mask, at which the points of `unwrapped` leave no gaps."""
+_MASK_RADIUS = 40  # pixels, of a drawn mask: the points of `unwrapped` then leave no gaps
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -8,24 +8,17 @@ from scipy import ndimage
 from seqpat.core import Array
 from seqpat.encoders.iris.circles import Circle, sample
 
-_STEP = 0.015
-"""Iris radii between the points at which eyelids are sought: a pixel or two."""
-_MARGIN = 0.05
-"""Iris radii that are left out beside an eyelid, which is no exact parabola."""
-_CLEAR_OF_CIRCLES = 0.07
-"""Iris radii beside each circle, whose own edge would pass for an eyelid's."""
+_STEP = 0.015  # iris radii between the points at which eyelids are sought: a pixel or two
+_MARGIN = 0.05  # iris radii that are left out beside an eyelid, which is no exact parabola
+_CLEAR_OF_CIRCLES = 0.07  # iris radii beside each circle, whose own edge would pass for an eyelid's
 _SHAPES = np.mgrid[-0.3:0.31:0.04, 0.05:0.56:0.05].reshape(2, -1, 1, 1)
 """The slopes and bends that are tried: tilts of up to 17 degrees, from nearly flat to arched."""
-_STRONGEST_EDGE = 4
-"""In deviations of the iris's own edges, so that no lash or reflection outvotes a long edge."""
-_LEAST_EVIDENCE = 11
-"""Deviations of the edge summed along a parabola. The best of thousands gets some by chance."""
+_STRONGEST_EDGE = 4  # deviations of the iris's edges, so that no lash or glint outvotes a long edge
+_LEAST_EVIDENCE = 11  # deviations along a parabola; the best of thousands gets some by chance
 _OUTLIER, _FAINTEST = 3.5, 0.005
 """A blemish is so many deviations from its ring, and this far: about a grey level."""
-_MAD_TO_DEVIATION = 1.48
-"""Of a normal distribution."""
-_HALO = 5
-"""Samples across the square that is masked about each odd point, for its blurred edge."""
+_MAD_TO_DEVIATION = 1.48  # of a normal distribution
+_HALO = 5  # samples across the square that is masked about each odd point, for its blurred edge
 
 
 class Eyelid(NamedTuple):

@@ -20,8 +20,7 @@ from seqpat.encoders.upc.symbology import (
 )
 from seqpat.errors import OptionError
 
-MODULE = 4
-"""Pixels. A symbol of the standard size then prints at about 300 dots an inch."""
+MODULE = 4  # pixels; a symbol of the standard size then prints at about 300 dots an inch
 
 _QUIET, _TOP, _BARS, _DROP, _TYPE = 11, 4, 69, 5, 10
 """In modules: the space on each side and above, a bar's height, a guard's extra, a digit's size."""

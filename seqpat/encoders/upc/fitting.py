@@ -1,4 +1,4 @@
-"""BarFit a model of blurred bars to a scan line, and read the bits from it.
+"""Fit a model of blurred bars to a scan line, and read the bits from it.
 
 The line is taken as light + contrast * blur(bars + spread of ink), seen through a smooth warp and
 a curved response. Gauss-Newton steps on these alternate with choosing the digits' patterns.
@@ -18,22 +18,15 @@ GRID = (np.arange(RATE * (MODULES + 2 * QUIET)) + 0.5) / RATE - QUIET
 _REACH = QUIET * RATE  # of the blur, in samples
 _WINDOWS = RATE * STARTS[:, None] + np.arange(7 * RATE + 2 * _REACH)
 _LAGS = np.subtract.outer(*[np.arange(_WINDOWS.shape[1])] * 2)
-_STEPS = 9
-"""Of Gauss-Newton. A reading that has not stood still by then is given up."""
-_BEAM = 64
-"""Readings that are kept: enough that the best one's rivals are among them."""
+_STEPS = 9  # of Gauss-Newton; a reading that has not stood still by then is given up
+_BEAM = 64  # readings that are kept: enough that the best one's rivals are among them
 _WORST_ERRORS = (0.8, 0.55, 0.42, 0.33, 0.3)
 """After each step. A fit that is worse is given up, which saves the time of the other steps."""
-_SPAN = 2.5
-"""Samples over which errors go together, and so count as one piece of evidence."""
-_LEAST_NOISE = 0.015
-"""Of the contrast, so that a perfect drawing does not give infinite odds."""
-_HALO = 0.8
-"""Modules by which the halo of a blur is wider than its core."""
-_LEAST_STRETCH = 0.3
-"""Of the warp, which is divided by."""
-_MOST_STRAY = 3
-"""How many times its prior a parameter may reach."""
+_SPAN = 2.5  # samples over which errors go together, and so count as one piece of evidence
+_LEAST_NOISE = 0.015  # of the contrast, so that a perfect drawing does not give infinite odds
+_HALO = 0.8  # modules by which the halo of a blur is wider than its core
+_LEAST_STRETCH = 0.3  # of the warp, which is divided by
+_MOST_STRAY = 3  # how many times its prior a parameter may reach
 
 _PRIORS = {
     "warp": [50, 50, 2, 0.5, 0.08, 0.06, 0.04, 0.03, 0.03],

@@ -10,35 +10,24 @@ from PIL import Image
 
 from seqpat.core import Array
 
-SAMPLES = 4 * 95
-"""How many samples a scan line takes across its patch: four for each module of a symbol."""
-MARGIN = 130
-"""How many more it takes on each side, since a patch may cover only part of its symbol."""
+SAMPLES = 4 * 95  # of a scan line across its patch: four for each module of a symbol
+MARGIN = 130  # more samples on each side, since a patch may cover only part of its symbol
 
-_CELL = 6
-"""Pixels a side: room for an edge or two, at the halving where a module is about a pixel."""
-_NOISE = 0.005
-"""A gradient, as a share of the brightness around it, that says nothing."""
+_CELL = 6  # pixels a side: room for an edge or two, at the halving where a module is about a pixel
+_NOISE = 0.005  # a gradient, as a share of the brightness around it, that says nothing
 _SCHARR_GAIN, _BLACK = 3.2, 0.1
 """What `sum_gradients` makes of a slope of 1, and the brightness as which black is taken."""
-_COHERENCE = 0.6
-"""How far nine cells must agree on a direction to be stripes, from 0 to 1."""
+_COHERENCE = 0.6  # how far nine cells must agree on a direction to be stripes, from 0 to 1
 _LIKENESS = math.cos(math.radians(2 * 20))
 """Cells of one patch lie within 20 degrees. Angles are doubled, so that opposites agree."""
-_SHORTEST = 70
-"""Pixels across a patch. A whole symbol of a pixel a module has 95."""
-_MOST_SLENDER = 6
-"""A patch whose stripes are so many times longer than it is wide is one long edge."""
-_SAME_PLACE = 0.15
-"""In widths: a patch this near another is the same one, found at another halving."""
+_SHORTEST = 70  # pixels across a patch; a whole symbol of a pixel a module has 95
+_MOST_SLENDER = 6  # a patch whose stripes are so many times longer than it is wide is one long edge
+_SAME_PLACE = 0.15  # in widths: a patch this near another is the same one, found at another halving
 _THICKENED, _LONGEST_THICKENED = 200, 50_000
 """Pixels. A thin picture is thickened to a fifth of its length or to this, unless it is huge."""
-_ROWS, _THICKEST = 9, 0.15
-"""Of a scan line; and its greatest thickness, in widths of its patch."""
-_LEAN_WIDTH = 25
-"""Samples over which stripes are taken to lean alike: about a digit."""
-_NEAR = 16
-"""Samples from the picture's edge in which paper is sure to show: the widest bar."""
+_ROWS, _THICKEST = 9, 0.15  # of a scan line; and its greatest thickness, in widths of its patch
+_LEAN_WIDTH = 25  # samples over which stripes are taken to lean alike: about a digit
+_NEAR = 16  # samples from the picture's edge in which paper is sure to show: the widest bar
 
 
 @dataclass(frozen=True)

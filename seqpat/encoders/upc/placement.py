@@ -20,20 +20,14 @@ KNOTS = np.r_[-4, STARTS[:6], 45, STARTS[6:], 92, 99]
 _START, _LEFT, _MIDDLE, _RIGHT, _END = range(5)
 _KINDS = np.array([_START, *[_LEFT] * 6, _MIDDLE, *[_RIGHT] * 6, _END])
 _MODULES_OF_KIND = 7, 7, 5, 7, 7
-_WIDTHS = np.arange(14, 40)
-"""Samples in seven modules: about the 28 of a symbol that just fills its patch."""
-_BLOCK = 64
-"""Positions that the kernels take at once, at most."""
-_GUARD_WEIGHT = 2
-"""Of an outer guard, which shows most plainly under blur."""
-_BEND = 12
-"""The price of a change of width, by its squared logarithm."""
-_LOGISTIC_EDGE = 0.85
-"""At this slope a tanh is close to the integral of a Gaussian, which NumPy lacks."""
+_WIDTHS = np.arange(14, 40)  # samples in seven modules: 28 if a symbol just fills its patch
+_BLOCK = 64  # positions that the kernels take at once, at most
+_GUARD_WEIGHT = 2  # of an outer guard, which shows most plainly under blur
+_BEND = 12  # the price of a change of width, by its squared logarithm
+_LOGISTIC_EDGE = 0.85  # makes a tanh close to the integral of a Gaussian, which NumPy lacks
 _NEARBY, _LOCAL = 28, 6
 """Samples over which light is taken to be even (a digit), and over which stripes are busy."""
-_LEAST_SPREAD = 0.3
-"""Of the median spread, so that the noise of blank paper is not blown up into stripes."""
+_LEAST_SPREAD = 0.3  # of the median, so that blank paper's noise is not blown up into stripes
 _CLIP, _BEYOND = 2.2, 3
 """Spreads at which glare is cut off, and a value past the line's end that no template fits."""
 

@@ -25,13 +25,11 @@ _APPEARANCES = ((1, 0.5), (1, 0.95), (-1, 0.5), (-1, 0.95))
 _FIRST_LIMIT, _LAST_LIMIT, _LIMIT_STEP = 0.2, 0.02, 0.006
 """The highest cost of a placement that is fitted. It falls with each fit that fails, so that a
 picture of mere stripes ends soon."""
-_SLACK = 0.08
-"""By how much a placement's cost may trail its patch's best and still be fitted."""
+_SLACK = 0.08  # by how much a placement's cost may trail its patch's best and still be fitted
 _LEAST_MARGIN, _PRICE_OF_STRAIN = 15, 9
 """The log odds that put a reading beyond doubt, and the more for each unit of strain: digits that
 are hidden can pass for others in odd light."""
-_WORST_FLAW = 0.42
-"""A digit that fits worse than this may be a scratch or a highlight."""
+_WORST_FLAW = 0.42  # a digit that fits worse than this may be a scratch or a highlight
 _NONE = (
     "no UPC-A or EAN-13 barcode could be read",
     "take the whole symbol, closer and in focus, with the space at both its ends",

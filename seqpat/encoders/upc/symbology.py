@@ -29,14 +29,12 @@ PARITIES = (
     *("LLLLLL", "LLGLGG", "LLGGLG", "LLGGGL", "LGLLGG"),
     *("LGGLLG", "LGGGLL", "LGLGLG", "LGLGGL", "LGGLGL"),
 )
-STARTS = np.r_[3:45:7, 50:92:7]
-"""The first module of each of the twelve digits that are drawn."""
+STARTS = np.r_[3:45:7, 50:92:7]  # the first module of each of the twelve digits that are drawn
 PLACES = STARTS[:, None] + np.arange(7)
 GUARDS = np.setdiff1d(np.arange(MODULES), PLACES)
 
 _GUARD_BITS = BITS.encode("101" + "01010" + "101")
-_MOST_GUESSES = 100
-"""One number in ten passes the check digit, so among more than this several surely would."""
+_MOST_GUESSES = 100  # one number in ten passes the check digit, so of more several surely would
 _TOO_FEW = "too many of the bits are unknown to tell the number"
 
 
@@ -69,7 +67,7 @@ def whole_number(number: str) -> str:
         cure = "check the number"
         if len(digits) == 12:
             cure += f", or write {digits}? if it is an EAN-13 without its check digit"
-        raise DataError(f"{number!r} should end in the check digit {check}", f"{cure}")
+        raise DataError(f"{number!r} should end in the check digit {check}", cure)
     return (digits[:-1] + check).zfill(13).removeprefix("0")
 
 

@@ -19,8 +19,7 @@ from seqpat.plot.dots.scene import Scene, Side
 from seqpat.plot.dots.tracks import Row, add_rows
 from seqpat.plot.style import FAINT, GREY, MUTED, position_ticks
 
-MOST_LETTERS = 60
-"""Along an axis, as many symbols as can be read in the usual width."""
+MOST_LETTERS = 60  # along an axis, as many symbols as can be read in the usual width
 _USUAL_WIDTH = 7  # inches: a page's text
 _LEFT, _BELOW, _LEGEND, _TITLES, _EDGE = 0.8, 0.5, 0.38, 0.47, 0.25  # inches around the axes
 _FLATTEST, _TALLEST = 0.3, 1.4  # height over width; past these the axes have different scales

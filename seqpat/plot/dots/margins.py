@@ -136,11 +136,7 @@ class Margin:
             shapes.set(transform=transform, clip_on=False, rasterized=len(polygons) > MOST_SHAPES)
             ax.add_collection(shapes, autolim=False)
         for position, offset, text, colour, lie in self.texts:
-            options: dict[str, Any] = {
-                "fontsize": SMALL,
-                "color": colour,
-                "rotation_mode": "anchor",
-            }
+            options: dict[str, Any] = {"size": SMALL, "color": colour, "rotation_mode": "anchor"}
             if lie == "across":
                 options |= {"ha": "left", "va": "center", "rotation": 0 if upright else 90 * sign}
             elif lie == "before":

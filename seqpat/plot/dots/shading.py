@@ -24,8 +24,7 @@ WIDE_RAMPS: dict[str, tuple[str, ...]] = {
 }
 """For pictures that are areas, not lines: there the palest shade can be paler."""
 HEAT = ("#313695", "#4575b4", "#74add1", "#abd9e9", "#fee090", "#fdae61", "#f46d43", "#a50026")
-LEVELS = 64
-"""Shades of a ramp: smooth to the eye, and those of both strands fit in a byte."""
+LEVELS = 64  # shades of a ramp: smooth to the eye, and those of both strands fit in a byte
 _ONLY_LEVEL = LEVELS * 3 // 4  # when all the scores are one
 
 
@@ -85,12 +84,11 @@ class Key:
     def draw(self, ax: Axes, below: float, inches: float) -> None:
         """One line, centred `below` inches under axes that are `inches` wide."""
         caption = "% identity" if self.scale.full else "score"
-        entries = self.ramps
-        words = [caption, *entries, *self.plain]
+        words = [caption, *self.ramps, *self.plain]
         fixed = sum(text_inches(word) + 0.22 for word in words) + 0.15 * len(self.plain)
         room, longest = inches + 0.75, 0.45 + 0.22 * len(self.scale.stops[:5])
-        bar = float(np.clip((room - fixed) / max(len(entries), 1), 0.45, longest))
-        length = fixed + bar * len(entries)
+        bar = float(np.clip((room - fixed) / max(len(self.ramps), 1), 0.45, longest))
+        length = fixed + bar * len(self.ramps)
         shrink = min(1, room / length)
         left = min((inches - length * shrink) / 2 + 0.1, inches + 0.15 - length * shrink)
         transform = Affine2D().scale(shrink).translate(left, -below) + inches_from(ax, 0, 0)
@@ -99,13 +97,13 @@ class Key:
         under: dict[str, Any] = {"ha": "center", "va": "top"}
         shapes, colours = [], []
         for word in words:
-            colour = INK if word in entries or word in self.plain else MUTED
+            colour = INK if word in self.ramps or word in self.plain else MUTED
             ax.text(x, y, word, size=SMALL * shrink, va="center", color=colour, **place)
             x += text_inches(word) + 0.08
-            if word in entries:
+            if word in self.ramps:
                 steps = x + np.arange(LEVELS) * bar / LEVELS
                 shapes += list(boxes(steps, np.full(LEVELS, x + bar), y - 0.035, y + 0.045))
-                shades = ramp(entries[word]) / 255
+                shades = ramp(self.ramps[word]) / 255
                 ticks = self.scale.ticks()
                 colours += list(shades if ticks[1:] else shades[[_ONLY_LEVEL] * LEVELS])
                 for at, label in ticks:
@@ -115,7 +113,7 @@ class Key:
                 shapes += list(boxes(np.array([x]), np.array([x + 0.15]), y - 0.015, y + 0.025))
                 colours += list(to_rgba_array(self.plain[word]))
                 x += 0.15
-            x += 0.14 if word != caption or "" not in entries else -0.08
+            x += 0.14 if word != caption or "" not in self.ramps else -0.08
         ax.add_collection(
             PolyCollection(shapes, facecolors=colours, linewidths=0, **place), autolim=False
         )

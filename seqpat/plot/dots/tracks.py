@@ -22,8 +22,7 @@ from seqpat.plot.style import BROWN, GREEN, ORANGE, PINK, PURPLE, SKY
 Track: TypeAlias = Regions | os.PathLike[str]
 Tracks: TypeAlias = Track | Iterable[Track] | Mapping[str, Track]
 
-_COLOURS = (GREEN, PURPLE, ORANGE, PINK, SKY, BROWN)
-"""Not the blue and red of the dots."""
+_COLOURS = (GREEN, PURPLE, ORANGE, PINK, SKY, BROWN)  # not the blue and red of the dots
 _FIRST = ("gene", "CDS", "repeat_region", "mobile_element", "rRNA", "tRNA", "DOMAIN", "REPEAT")
 _PARTS_OF_GENES = (
     *("mRNA", "transcript", "exon", "intron", "prim_transcript", "precursor_RNA"),

@@ -1,5 +1,13 @@
-"""A series of frames as the directions in which things move, numbered as in a chain code."""
+"""Optical flow: two frames as a field, and a series as directions numbered as in a chain code.
 
+The method is Horn and Schunck's (1981), from coarse to fine. At each size the second frame is
+warped back by the flow so far, the remaining motion is solved for, and a median takes out the
+outliers (Sun, Roth and Black 2010). Most of the broad shading is removed first, so that a change
+of light does not pass for motion.
+"""
+
+import math
+import struct
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -7,28 +15,149 @@ from itertools import pairwise
 import numpy as np
 from PIL import Image
 
-from seqpat.compute import public_call, run_tasks
+from seqpat.compute import public_call, require_memory, run_tasks
 from seqpat.core import CHAIN8, Array, Content, Sequence, Table
 from seqpat.core.options import at_least
-from seqpat.encoders.batch import FAILURES, Attempt, empty_folders
-from seqpat.encoders.flow.fields import flow_colours, format_flo
-from seqpat.encoders.flow.horn_schunck import SMOOTHNESS, optical_flow
-from seqpat.encoders.folders import Sources, as_paths, files_of, list_series
+from seqpat.encoders.batch import (
+    FAILURES,
+    Attempt,
+    Sources,
+    as_paths,
+    empty_folders,
+    files_of,
+    list_series,
+)
 from seqpat.encoders.pictures import Picture, PictureLike, format_png, read_frames, read_picture
 from seqpat.encoders.results import Encoded, Finding, settings_tag
 from seqpat.errors import DataError, OptionError
-from seqpat.io.files import PathLike, naming
+from seqpat.io.files import PathLike, naming, read_bytes
+from seqpat.io.writer import open_output
 
-MIN_SPEED = 0.25
-"""Pixels a frame. Slower than this is a pause, since flow is seldom exact to a tenth."""
-_ARROWS = 28
-"""Along the longer side: as many as stay apart in a panel."""
-_PATH_SPAN = 0.8
-"""The share of the picture that a drawn path may span."""
-_SAMPLING = 3
-"""Noise is a median, for which every third row and column is enough."""
+SMOOTHNESS = 0.5  # Horn and Schunck's alpha, for frames whose detail has a deviation of 1
+_SHRINK, _SMALLEST = 0.7, 12
+"""From each size to the next, gently enough that one warp is a fair guess; and the last side."""
+_WARPS, _SWEEPS = 3, 30  # at each size, and after each warp; the time grows with their product
+_OVER_RELAXATION = 1.9  # converges fastest just under 2, at which it would diverge
+_SHADING, _SHADING_WIDTH, _BLUR = 0.95, 2, 0.5
+"""The share of the shading that goes, as in Sun and others; the pixels over which it is averaged;
+and those over which noise is."""
+_BYTES_A_PIXEL = 100  # some 25 planes of `float32` at once
+
+_HEADER, _MAGIC = struct.Struct("<4sii"), b"PIEH"
+_UNKNOWN = 1e9  # the format takes anything larger for unknown
+_FULL_COLOUR, _LEAST_SPEED = 99.5, 0.5
+"""The percentile of speed that gets full colour, so that a few wild pixels do not bleach the rest;
+and the least such speed in pixels, so that noise stays pale."""
+
+MIN_SPEED = 0.25  # pixels a frame; less is a pause, since flow is seldom exact to a tenth
+_ARROWS = 28  # along the longer side: as many as stay apart in a panel
+_PATH_SPAN = 0.8  # the share of the picture that a drawn path may span
+_SAMPLING = 3  # noise is a median, for which every third row and column is enough
 _ABOVE_NOISE, _LEAST_CHANGE = 4, 1e-4
 """A change counts from so many median deviations, and in noiseless frames from above rounding."""
+
+
+def _resized(plane: Array, shape: tuple[int, int]) -> Array:
+    return np.asarray(Image.fromarray(plane).resize(shape[::-1], Image.Resampling.BILINEAR))
+
+
+def _pyramid(frames: list[Array]) -> list[list[Array]]:
+    """Both frames at each size, the smallest first."""
+    levels = [frames]
+    while min(shape := levels[-1][0].shape) * _SHRINK >= _SMALLEST:
+        smaller = round(shape[0] * _SHRINK), round(shape[1] * _SHRINK)
+        levels.append([_resized(f, smaller) for f in levels[-1]])
+    return levels[::-1]
+
+
+def _detail(frames: list[Array]) -> list[Array]:
+    """Both frames without most of their shading, with a joint deviation of 1."""
+    from scipy.ndimage import gaussian_filter
+
+    fine = np.array(
+        [gaussian_filter(f, _BLUR) - _SHADING * gaussian_filter(f, _SHADING_WIDTH) for f in frames]
+    )
+    return list((fine - fine.mean()) / max(fine.std(), 1e-6))
+
+
+def _field(*planes: Array) -> Array:
+    from seqpat.encoders._flow import ALIGN, PAD
+
+    slack = -(planes[0].shape[1] + 2 * PAD) % ALIGN
+    return np.pad(np.array(planes, np.float32), ((0, 0), (PAD, PAD), (PAD, PAD + slack)), "edge")
+
+
+def _refined(frames: list[Array], guess: list[Array], smoothness: float) -> Array:
+    from seqpat.encoders._flow import ALIGN, PAD, linearise, median, relax, warp
+
+    (height, width), (first, second), flow = frames[0].shape, map(_field, frames), _field(*guess)
+    warped, terms = (np.zeros((planes, *flow.shape[1:]), np.float32) for planes in (2, 4))
+    spare, window = flow.copy(), np.empty(25 * ALIGN, np.float32)
+    for _ in range(_WARPS):
+        warp(second, flow, height, width, warped)
+        linearise(first, warped, flow, smoothness, terms)
+        for sweep in range(_SWEEPS):
+            relax(terms, flow, height, width, _OVER_RELAXATION if sweep else 1.0, spare)
+            flow, spare = spare, flow
+        median(flow, height, width, window, spare)
+        flow, spare = spare, flow
+    return flow[:, PAD : PAD + height, PAD : PAD + width]
+
+
+def optical_flow(
+    first: PictureLike, second: PictureLike, *, smoothness: float = SMOOTHNESS
+) -> Array:
+    """How far each pixel of the first frame moves, right and down, as (height, width, 2).
+
+    A higher `smoothness` suits noisier frames, and blurs the edges of moving things.
+    """
+    if not 0.01 <= smoothness <= 1000:
+        raise OptionError(f"`smoothness` is from 0.01 to 1,000, not {smoothness:g}")
+    a, b = read_picture(first), read_picture(second)
+    if a.shape != b.shape:
+        sizes = " and ".join(f"{p.name} is {p.shape[1]} x {p.shape[0]}" for p in (a, b))
+        raise DataError(f"frames have one size, but {sizes}", "crop or scale one")
+    require_memory(_BYTES_A_PIXEL * math.prod(a.shape), "the flow", "scale the frames down")
+    flow = np.zeros((2, 1, 1), np.float32)
+    for frames in map(_detail, _pyramid([a.grey, b.grey])):
+        shape = frames[0].shape
+        growth = np.divide(shape, flow.shape[1:])[::-1].tolist()
+        guess = [_resized(part * factor, shape) for part, factor in zip(flow, growth, strict=True)]
+        flow = _refined(frames, guess, float(smoothness))
+    return np.stack(list(flow), axis=-1)
+
+
+def _format_flo(flow: Array) -> bytes:
+    values = np.where(np.isnan(flow), 10 * _UNKNOWN, flow).astype("<f4")
+    return _HEADER.pack(_MAGIC, flow.shape[1], flow.shape[0]) + values.tobytes()
+
+
+def write_flo(flow: Array, path: PathLike) -> None:
+    """Write a (height, width, 2) field as a Middlebury `.flo` file."""
+    with open_output(path) as file:
+        file.write(_format_flo(flow))
+
+
+def read_flo(path: PathLike) -> Array:
+    """A (height, width, 2) field, with NaN where the flow is unknown."""
+    with naming(path):
+        data = read_bytes(path)
+        magic, width, height = _HEADER.unpack(data[: _HEADER.size].ljust(_HEADER.size))
+        size = _HEADER.size + 8 * width * height
+        if magic != _MAGIC or min(width, height) < 1 or len(data) != size:
+            raise DataError("it is not a whole .flo file", "copy it again")
+    flow = np.frombuffer(data, "<f4", offset=_HEADER.size).reshape(height, width, 2)
+    return np.where(np.abs(flow) > _UNKNOWN, np.float32("nan"), flow)
+
+
+def flow_colours(flow: Array) -> Array:
+    """Hue for direction (red is right, then yellow-green down) and white for standing still."""
+    dx, dy = np.moveaxis(np.nan_to_num(flow), -1, 0)
+    speed = np.hypot(dx, dy)
+    strength = np.minimum(speed / max(np.percentile(speed, _FULL_COLOUR), _LEAST_SPEED), 1)
+    planes = np.arctan2(dy, dx) / (2 * np.pi) % 1, strength, np.ones_like(speed)
+    bands = [Image.fromarray((255 * plane + 0.5).astype(np.uint8)) for plane in planes]
+    return np.asarray(Image.merge("HSV", bands).convert("RGB"))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -76,7 +205,7 @@ class Motion(Encoded):
                 "a field of flow is for two frames", "give two, or write .fasta or .tsv"
             )
         if form == "flo":
-            return format_flo(self.flow)
+            return _format_flo(self.flow)
         return format_png(Image.fromarray(flow_colours(self.flow)))
 
     @property
