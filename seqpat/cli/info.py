@@ -21,7 +21,7 @@ def command(job: Job, files: tuple[str, ...]) -> None:
       seqpat info data/globins.fa
     """
     from seqpat.compute import log
-    from seqpat.core.summary import describe
+    from seqpat.core.sets import describe
     from seqpat.io.info import info
 
     sets = job.read_each(*files)

@@ -1,4 +1,4 @@
-"""Intervals of a set's buffer: as records and coordinates, and what they cover together."""
+"""Intervals of a set's buffer: as records, coordinates and lines, and what they cover together."""
 
 from typing import TypeAlias
 
@@ -78,3 +78,21 @@ def flags(length: int, starts: Array, ends: Array) -> Array:
     """Whether each position lies in any of the intervals."""
     edges = np.column_stack(merged(starts, ends)).ravel()
     return np.repeat(np.arange(len(edges) + 1) % 2 == 1, np.diff(edges, prepend=0, append=length))
+
+
+def line_numbers(sequences: SequenceSet) -> Array | None:
+    """The line of the file that each symbol of the buffer is on, if the set was a stream."""
+    if (lines := sequences.lines) is None:
+        return None
+    spans = zip(sequences.names, sequences.starts.tolist(), sequences.lengths.tolist(), strict=True)
+    return np.concatenate([lines[name][start : start + length] for name, start, length in spans])
+
+
+def line_columns(sequences: SequenceSet, table: Table, *sides: str) -> dict[str, Array]:
+    """The first and the last line of each row's intervals; nothing unless the set was a stream."""
+    columns: dict[str, Array] = {}
+    if (lines := line_numbers(sequences)) is not None:
+        for side in sides or ("",):
+            starts, ends = in_buffer(sequences, table, side)
+            columns |= {f"{side}first_line": lines[starts], f"{side}last_line": lines[ends - 1]}
+    return columns

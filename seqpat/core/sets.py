@@ -341,3 +341,13 @@ class SequenceSet(Result):
         """The record that each position of the buffer lies in, and its coordinate there."""
         records = self.records_at(positions)
         return records, positions - self.offsets[records] + self.starts[records]
+
+
+def describe(sequences: SequenceSet) -> str:
+    """What a set holds, as in `2 records, 300 letters of dna`."""
+    alphabet = sequences.alphabet
+    size = counted(len(sequences.codes), alphabet.unit[:-1])
+    kind = f" of {alphabet.name}"
+    if alphabet.unit != "letters":
+        kind = f", {np.count_nonzero(sequences.counts):,} different"
+    return f"{counted(len(sequences), 'record')}, {size}{kind}"

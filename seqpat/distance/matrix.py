@@ -9,7 +9,7 @@ import numpy as np
 from seqpat.core import Array, Content, Result
 from seqpat.core.previews import as_text
 from seqpat.errors import DataError
-from seqpat.io.distances import format_matrix, format_phylip
+from seqpat.io.findings import format_matrix, format_phylip
 
 _COLUMNS_SHOWN = 6
 """About as many as fit a terminal's line."""

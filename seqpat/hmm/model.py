@@ -12,8 +12,7 @@ from numpy.typing import ArrayLike
 from seqpat.compute import Client, log, public_call, require_memory
 from seqpat.core import Alphabet, Array, Content, Regions, Result, SequenceLike, SequenceSet, Table
 from seqpat.core.arrays import frozen
-from seqpat.core.intervals import on_records, regions_on
-from seqpat.core.lines import line_columns
+from seqpat.core.intervals import line_columns, on_records, regions_on
 from seqpat.core.options import at_least
 from seqpat.core.previews import as_text, counted
 from seqpat.errors import DataError, OptionError

@@ -14,8 +14,7 @@ import numpy as np
 from seqpat.compute import public_call, require_memory, run_tasks
 from seqpat.core import DNA, Alphabet, Array, Regions, SequenceLike, SequenceSet
 from seqpat.core.arrays import count_codes
-from seqpat.core.intervals import on_records, regions_on
-from seqpat.core.lines import line_columns
+from seqpat.core.intervals import line_columns, on_records, regions_on
 from seqpat.core.options import at_least, require_probability
 from seqpat.errors import DataError
 from seqpat.io import as_sets

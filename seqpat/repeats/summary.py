@@ -22,10 +22,9 @@ from seqpat.core import (
     SequenceLike,
     SequenceSet,
 )
-from seqpat.core.intervals import covered, in_buffer
-from seqpat.core.lines import line_columns
+from seqpat.core.intervals import covered, in_buffer, line_columns
 from seqpat.core.previews import counted
-from seqpat.core.summary import describe
+from seqpat.core.sets import describe
 from seqpat.io import as_sets
 from seqpat.kmers import kmer_length
 from seqpat.repeats.families import both_copies, family_copies

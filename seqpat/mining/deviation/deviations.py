@@ -14,8 +14,7 @@ import numpy as np
 
 from seqpat.compute import log, public_call
 from seqpat.core import DNA, Alphabet, Array, Content, Regions, SequenceLike, SequenceSet, Strand
-from seqpat.core.intervals import on_records, regions_on
-from seqpat.core.lines import line_columns
+from seqpat.core.intervals import line_columns, on_records, regions_on
 from seqpat.core.options import at_least, require_probability
 from seqpat.errors import DataError
 from seqpat.io import as_sets

@@ -19,8 +19,7 @@ from seqpat.core import (
     SequenceSet,
     Strand,
 )
-from seqpat.core.intervals import flags, in_buffer, matches_on, on_records
-from seqpat.core.lines import line_columns
+from seqpat.core.intervals import flags, in_buffer, line_columns, matches_on, on_records
 from seqpat.core.options import as_share, at_least
 from seqpat.core.tables import strand_column
 from seqpat.errors import OptionError

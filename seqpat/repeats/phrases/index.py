@@ -11,7 +11,7 @@ import numpy as np
 from seqpat.compute import log, public_call, require_memory
 from seqpat.core import Alphabet, Array, Content, Regions, SequenceLike, SequenceSet, Table
 from seqpat.core.arrays import offsets_of
-from seqpat.core.lines import line_numbers
+from seqpat.core.intervals import line_numbers
 from seqpat.core.options import at_least
 from seqpat.errors import LimitError
 from seqpat.io import as_sets

@@ -10,8 +10,7 @@ import numpy as np
 from seqpat.compute import Client, public_call, run_tasks, split_by_cost
 from seqpat.core import Alphabet, Array, SequenceLike, SequenceSet
 from seqpat.core.arrays import frozen, offsets_of, ragged_indices
-from seqpat.core.intervals import on_records, regions_on, within
-from seqpat.core.lines import line_columns
+from seqpat.core.intervals import line_columns, on_records, regions_on, within
 from seqpat.core.options import as_share, at_least
 from seqpat.dotmatrix.views import PADDING
 from seqpat.errors import LimitError, OptionError
