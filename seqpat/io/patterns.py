@@ -11,10 +11,18 @@ from seqpat.io.files import PathLike, naming, read_text, stem
 from seqpat.io.motifs import is_jaspar, is_meme, parse_jaspar, parse_meme
 from seqpat.io.sheets import DELIMITERS, cut_row, parse_sheet, top_lines
 
-_PATTERN_COLUMNS = r"(.*[ _])?(pattern|sequence)", "motif|primer|oligo|peptide", "(.*_)?seq|site"
-_NAME_COLUMNS = "name", r".*[ _]name", r"(.*[ _])?id", "enzyme|primer|oligo|motif|gene"
-_OWN_COMMA = re.compile(r"(?<=[({\d]),(?= ?\d*[)}])")
-"""That of `x(2,4)` or `N{0,2}`, which parts no cells even if nobody quoted it."""
+
+def _titles(*titles: str) -> list[re.Pattern[str]]:
+    """A column's titles, the best first, whatever remark follows them."""
+    return [re.compile(rf"#? *(?:{title})s?(?: *[(5].*)?", re.IGNORECASE) for title in titles]
+
+
+_PATTERN_COLUMNS = _titles(
+    "(.*[ _])?(pattern|sequence)", "motif|primer|oligo|peptide", "(.*_)?seq|site"
+)
+_NAME_COLUMNS = _titles("name", ".*[ _]name", "(.*[ _])?id", "enzyme|primer|oligo|motif|gene")
+_IN_BRACKETS = re.compile(r'[({\[][^(){}\[\]\n\t"]*[)}\]]')
+"""A comma there, as in `x(2,4)` or `[A,G]`, parts no cells even if nobody quoted it."""
 _HIDDEN_COMMA = "\0"  # no text holds one
 _BEGINS_PATTERN = re.compile(
     r"(?:[ACGTUacgtu]{2,}|[ACGTURYSWKMBDHVN]{3}|[A-Z]{10}|[01]+|\S*[({\['\u2032]\S*|\w(?= -))\s"
@@ -45,16 +53,16 @@ def _prosite(text: str) -> Iterator[tuple[str, str]]:
 
 def _cells(line: str) -> list[str]:
     """A list is typed by hand, so each line has a delimiter of its own."""
+    line = line.rstrip(DELIMITERS)
     for delimiter in DELIMITERS:
         if delimiter in line:
             break
-    return [cell.replace(_HIDDEN_COMMA, ",") for cell in cut_row(line, delimiter) if cell]
+    return list(filter(None, cut_row(line, delimiter)))
 
 
-def _titled(cells: list[str], titles: tuple[str, ...]) -> list[str]:
-    """The first cell with the best of these titles, whatever remark follows it, or none."""
-    forms = (re.compile(rf"#? *(?:{title})s?(?: *[(5].*)?", re.IGNORECASE) for title in titles)
-    return [cell for form in forms for cell in cells if form.fullmatch(cell)][:1]
+def _titled(cells: list[str], titles: list[re.Pattern[str]]) -> list[str]:
+    """The first cell with the best of these titles, or none."""
+    return [cell for title in titles for cell in cells if title.fullmatch(cell)][:1]
 
 
 def _table(text: str) -> Iterable[tuple[str, str]] | None:
@@ -67,10 +75,7 @@ def _table(text: str) -> Iterable[tuple[str, str]] | None:
     if not columns:
         return None
     sheet = parse_sheet(text, columns)
-    labels, cells = (
-        [cell.replace(_HIDDEN_COMMA, ",") for cell in sheet.column(key)]
-        for key in (columns[0], columns[-1])
-    )
+    labels, cells = sheet.column(columns[0]), sheet.column(columns[-1])
     if "" in cells:
         raise DataError("the pattern is missing", line=sheet.lines[cells.index("")])
     return [(label or cell, cell) for label, cell in zip(labels, cells, strict=True)]
@@ -94,6 +99,14 @@ def _list(text: str) -> Iterator[tuple[str, str]]:
             yield (cells[-1], cells[0]) if swapped else (cells[0], cells[-1])
 
 
+def _table_or_list(text: str) -> Iterable[tuple[str, str]]:
+    text = _IN_BRACKETS.sub(lambda part: part[0].replace(",", _HIDDEN_COMMA), text)
+    rows = _list(text) if (table := _table(text)) is None else table
+    if _HIDDEN_COMMA not in text:
+        return rows
+    return ((a.replace(_HIDDEN_COMMA, ","), b.replace(_HIDDEN_COMMA, ",")) for a, b in rows)
+
+
 def read_patterns(path: PathLike, *, lines: bool = False) -> dict[str, str | Motif]:
     """The patterns of a file by name, for `find`. The format is told by the content.
 
@@ -114,8 +127,7 @@ def read_patterns(path: PathLike, *, lines: bool = False) -> dict[str, str | Mot
         elif re.search(r"^PA {3}", text, re.MULTILINE):
             named = _prosite(text)
         else:
-            text = _OWN_COMMA.sub(_HIDDEN_COMMA, text)
-            named = _list(text) if (rows := _table(text)) is None else rows
+            named = _table_or_list(text)
         if not (found := _by_name(named)):
             raise DataError("it holds no pattern")
         return found

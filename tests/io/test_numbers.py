@@ -79,3 +79,13 @@ def test_the_comma_of_a_pattern_parts_no_cells(file):
     for header in ("", "name,pattern\n"):
         found = seqpat.read_patterns(file(f"{header}a,C-x(2,4)-C\nb,AN{{,2}}C\n"))
         assert found == {"a": "C-x(2,4)-C", "b": "AN{,2}C"}
+        found = seqpat.read_patterns(file(f"{header}EcoRI (E. coli, RY13),AC[A,G]T\n"))
+        assert found == {"EcoRI (E. coli, RY13)": "AC[A,G]T"}
+    assert seqpat.read_patterns(file("AC[A,G]T\n")) == {"AC[A,G]T": "AC[A,G]T"}
+    assert seqpat.read_patterns(file("z C-{P,G}-C\n")) == {"z": "C-{P,G}-C"}
+    assert seqpat.read_patterns(file("name,sequence (5', 3')\na,ACGT\n")) == {"a": "ACGT"}
+
+
+def test_a_delimiter_may_end_a_row_of_patterns(file):
+    found = seqpat.read_patterns(file("a,GAATTC;\nb;GGATCC,\n"))
+    assert found == {"a": "GAATTC", "b": "GGATCC"}
