@@ -4,9 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from seqpat.cli.learning import label_options
-from seqpat.cli.mining import take_labels
-from seqpat.cli.options import as_job, figure_options
+from seqpat.cli.options import as_job, figure_options, label_options
 from seqpat.formats import PICTURES
 
 if TYPE_CHECKING:
@@ -53,7 +51,7 @@ def command(job: Job, file: str, **options: Any) -> None:
     from seqpat.mining import associate
 
     (records,) = job.read(file)
-    labels = take_labels(job, records, options)
+    labels = job.take_labels(records, options)
     found = associate(records, labels=labels, threads=job.threads, **options)
     links = counted(len(found), "link")
     log.info("%s (--by %s), at a false discovery rate of %g", links, found.by, options["fdr"])

@@ -4,8 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from seqpat.cli.learning import METHODS, classifier_options, label_options, read_both
-from seqpat.cli.options import as_job
+from seqpat.cli.options import METHODS, as_job, classifier_options, label_options
 
 if TYPE_CHECKING:
     from seqpat.cli.job import Job
@@ -34,5 +33,5 @@ def command(job: Job, queries: str, train: tuple[str, ...], **options: Any) -> N
     """
     from seqpat.classifiers import classify
 
-    inputs = read_both(job, queries, train, options)
+    inputs = job.read_queries_and_training(queries, train, options)
     job.write(classify(*inputs, seed=job.seed, threads=job.threads, **options))

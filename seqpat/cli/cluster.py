@@ -4,10 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from seqpat.cli.comparing import metric_options
-from seqpat.cli.learning import label_options, read_input
-from seqpat.cli.mining import take_labels
-from seqpat.cli.options import as_job, figure_options
+from seqpat.cli.options import as_job, figure_options, label_options, metric_options
 from seqpat.formats import PICTURES
 
 if TYPE_CHECKING:
@@ -58,8 +55,8 @@ def command(job: Job, file: str, method: str | None, **options: Any) -> None:
     from seqpat.mining import Clustering, cluster
 
     job.protect(options["matrix"])
-    records = read_input(job, file, options["label_column"])
-    labels, by_identity = take_labels(job, records, options), options["identity"] is not None
+    records = job.read_records(file, options["label_column"])
+    labels, by_identity = job.take_labels(records, options), options["identity"] is not None
     method = method or ("average" if job.wants("newick") else None)
     Clustering.check_formats(
         [form for form, _ in job.targets],

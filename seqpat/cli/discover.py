@@ -4,8 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from seqpat.cli.mining import significance_option, strand_option
-from seqpat.cli.options import as_job, figure_options
+from seqpat.cli.options import as_job, figure_options, significance_option, strand_option
 from seqpat.formats import PICTURES
 
 if TYPE_CHECKING:

@@ -4,8 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from seqpat.cli.comparing import metric_options
-from seqpat.cli.options import as_job, figure_options
+from seqpat.cli.options import as_job, figure_options, metric_options
 from seqpat.formats import PICTURES
 
 if TYPE_CHECKING:
@@ -34,14 +33,13 @@ def command(
     """
     from seqpat import distance
     from seqpat.errors import OptionError
-    from seqpat.io.features import read_records
 
     if (nearest or cutoff is not None) and job.wants("phylip", *PICTURES):
         raise OptionError("`nearest` and `cutoff` give a list, not a matrix", "write it as .tsv")
     if b is not None and job.wants("phylip"):
         raise OptionError("PHYLIP holds one set against itself", "leave out B, or write .tsv")
-    job.protect(options["matrix"], a, b)
-    found = {path: read_records(path, **job.reading) for path in dict.fromkeys([a, b or a])}
+    job.protect(options["matrix"])
+    found = {path: job.read_records(path) for path in dict.fromkeys([a, b or a])}
     inputs = found[a], None if b is None else found[b]
     if nearest:
         job.write(

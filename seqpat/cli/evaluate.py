@@ -4,9 +4,17 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from seqpat.cli.comparing import metric_options
-from seqpat.cli.learning import METHODS, classifier_options, label_options, read_training
-from seqpat.cli.options import Decorator, as_job, figure_options, stack
+from seqpat.cli.options import (
+    METHODS,
+    Decorator,
+    DefaultGroup,
+    as_job,
+    classifier_options,
+    figure_options,
+    label_options,
+    metric_options,
+    stack,
+)
 from seqpat.formats import PICTURES
 
 if TYPE_CHECKING:
@@ -14,13 +22,7 @@ if TYPE_CHECKING:
     from seqpat.evaluation import Matching, Validation
 
 
-class _Kinds(click.Group):
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        named = not args or args[0] in (*self.commands, *ctx.help_option_names)
-        return super().parse_args(ctx, args if named else ["classifiers", *args])
-
-
-@click.group("evaluate", cls=_Kinds)
+@click.group("evaluate", cls=DefaultGroup)
 def command() -> None:
     """Say how well classifiers or a matcher do.
 
@@ -115,7 +117,7 @@ def classifiers(job: Job, files: tuple[str, ...], leave_one_out: bool, **options
     """
     from seqpat.classifiers import cross_validate
 
-    output, inputs = _output_options(options), read_training(job, files, options)
+    output, inputs = _output_options(options), job.read_training(files, options)
     options |= {"folds": None} if leave_one_out else {}
     found = cross_validate(*inputs, seed=job.seed, threads=job.threads, **options)
     _write_validation(job, found, **output)
@@ -158,7 +160,7 @@ def matcher(job: Job, files: tuple[str, ...], **options: Any) -> None:
     """
     from seqpat.classifiers import evaluate_matcher
 
-    output, inputs = _output_options(options), read_training(job, files, options)
+    output, inputs = _output_options(options), job.read_training(files, options)
     found = evaluate_matcher(*inputs, threads=job.threads, **options)
     _write_matching(job, found, **output)
 

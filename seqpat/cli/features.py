@@ -4,9 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from seqpat.cli.learning import label_options, read_input
-from seqpat.cli.mining import strand_option, take_labels
-from seqpat.cli.options import as_job, figure_options
+from seqpat.cli.options import as_job, figure_options, label_options, strand_option
 from seqpat.formats import PICTURES
 
 if TYPE_CHECKING:
@@ -37,8 +35,8 @@ def command(job: Job, file: str, **options: Any) -> None:
     from seqpat.compute import log
     from seqpat.mining import Components, features
 
-    records = read_input(job, file, options["label_column"])
-    labels = take_labels(job, records, options)
+    records = job.read_records(file, options["label_column"])
+    labels = job.take_labels(records, options)
     found = features(records, labels=labels, seed=job.seed, threads=job.threads, **options)
     if isinstance(found, Components):
         log.info("the variance explained is %s", " + ".join(f"{v:.1%}" for v in found.explained))

@@ -16,8 +16,7 @@ if TYPE_CHECKING:
     from seqpat.hmm import HMM
 
 _SEGMENTS = ("tsv", "bed", "gff3")
-_MOST_DIGITS = 6
-"""A longer number of states is a slip. Up to that, the library names its own limit."""
+_MOST_DIGITS = 6  # more in a number of states is a slip; up to that, the library names its limit
 _MODEL = click.option("-m", "--model", metavar="FILE", help="A model's JSON file, or cpg.")
 
 

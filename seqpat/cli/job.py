@@ -7,11 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from seqpat.compute.cluster import connected, on_cluster
-from seqpat.core import Result, SequenceSet
+from seqpat.core import Array, Result, SequenceSet
 from seqpat.core.encoding import share_alphabet
 from seqpat.errors import OptionError
 from seqpat.formats import PICTURES
-from seqpat.io import read
+from seqpat.io import Records, read
+from seqpat.io.features import read_records
+from seqpat.io.labels import labels_of
 from seqpat.io.reader import split_selector
 from seqpat.io.writer import Outputs, format_of
 
@@ -63,6 +65,36 @@ class Job(Outputs):
     def read(self, *sources: str) -> list[SequenceSet]:
         """The inputs over one alphabet."""
         return share_alphabet(self.read_each(*sources))
+
+    def read_records(self, source: str, label_column: str | None = None) -> Records:
+        """Sequences or a feature table, of which `label_column` is no feature."""
+        self.protect(source)
+        return read_records(source, aside=[label_column], **self.reading)
+
+    def take_labels(self, records: Records, options: dict[str, Any]) -> Array | None:
+        """Remove the options that `label_options` added, and give the labels if any is set."""
+        ways = {key: options.pop(f"label_{key}") for key in ("column", "field", "pattern")}
+        self.protect(path := options.pop("labels"))
+        return labels_of(records, path, **ways) if path or any(ways.values()) else None
+
+    def read_training(
+        self, sources: tuple[str, ...], options: dict[str, Any]
+    ) -> tuple[Records, Array]:
+        """The records of these files and their labels. It also removes the label options."""
+        from seqpat.classifiers import read_labelled
+
+        self.protect(*sources, options["labels"], options.get("matrix"), options.get("loss"))
+        keys = "labels", "label_column", "label_field", "label_pattern"
+        return read_labelled(*sources, **{key: options.pop(key) for key in keys}, **self.reading)
+
+    def read_queries_and_training(
+        self, queries: str, training: tuple[str, ...], options: dict[str, Any]
+    ) -> tuple[Records, Records, Array]:
+        if [queries, *training, options["labels"]].count("-") > 1:
+            raise OptionError("only one input can be standard input", "save the others as files")
+        column = options["label_column"]
+        records, labels = self.read_training(training, options)
+        return self.read_records(queries, column), records, labels
 
     def draw(self, result: Result, **options: Any) -> None:
         """Save the result's figure to every picture output. `options` are its own function's."""

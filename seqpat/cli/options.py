@@ -1,4 +1,4 @@
-"""The options that commands share."""
+"""The options that commands share: those of every job, then groups that several take."""
 
 import functools
 from collections.abc import Callable
@@ -10,6 +10,11 @@ from seqpat.formats import extensions
 
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
+# The library's own lists would be too slow to import for `--help`. Tests hold them alike.
+METHODS = "knn bayes gaussian perceptron network tree svm sites markov hmm".split()  # noqa: SIM905
+_METRICS = "edit", "hamming", "identity", "cost", "jaccard", "cosine", "mash", "outline"
+
+_COUNT = click.IntRange(1)
 _FIGURE: tuple[str, ...] = ("title", "size", "dpi")
 _READING = {
     "--alphabet": {
@@ -24,6 +29,18 @@ _READING = {
     "--column": {"metavar": "NAME", "help": "Read this column of a CSV or TSV file."},
     "--group-by": {"metavar": "NAME", "help": "Make a sequence for each key in this column."},
 }
+
+
+class DefaultGroup(click.Group):
+    """Its first command is the one that runs if none is named."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if args and args[0] not in (*self.commands, *ctx.help_option_names):
+            args = [next(iter(self.commands)), *args]
+        return super().parse_args(ctx, args)
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
 
 
 def stack(*decorators: Decorator) -> Decorator:
@@ -107,4 +124,147 @@ figure_options = stack(
     click.option("--title", help="The figure's title."),
     click.option("--size", type=_Size(), help="The figure's width, or width x height, in inches."),
     click.option("--dpi", type=click.IntRange(30, 2400), help="Dots per inch.  [default: 200]"),
+)
+
+# A matrix may be a file, so a command that takes these passes it to `Job.protect`.
+scoring_options = stack(
+    click.option(
+        "--matrix",
+        metavar="NAME|FILE",
+        help="A substitution matrix.  [default: BLOSUM62 for proteins]",
+    ),
+    click.option("--match", type=float, help="Score of equal symbols.  [default: 2 for DNA, or 1]"),
+    click.option(
+        "--mismatch", type=float, help="Signed score of others.  [default: -3 for DNA, or -1]"
+    ),
+    click.option(
+        "--gap-open",
+        type=float,
+        help="Cost of a gap's first symbol.  [default: 7 for DNA, 12 for proteins, or 2]",
+    ),
+    click.option(
+        "--gap-extend", type=float, help="Cost of each further one.  [default: 2 for DNA, or 1]"
+    ),
+    click.option(
+        "--preset",
+        type=click.Choice(["needle", "water", "blastn", "blastp"]),
+        help="Take that program's settings as the defaults.",
+    ),
+)
+
+
+def _weights(_: object, __: object, pairs: tuple[str, ...]) -> dict[str, float] | None:
+    try:
+        return {key: float(value) for key, value in (p.rsplit("=", 1) for p in pairs)} or None
+    except ValueError:
+        raise click.BadParameter("give a name and a number, as in texture=2") from None
+
+
+def metric_options(*more: str, strand: str = "both for words of DNA, or forward") -> Decorator:
+    """The fields of `MetricOptions`, None unless given. `more` are further metrics."""
+    return stack(
+        click.option(
+            "--metric",
+            type=click.Choice([*more, *_METRICS], False),
+            help="[default: follows the data]",
+        ),
+        click.option(
+            "--strand",
+            type=click.Choice(["forward", "both"]),
+            help=f"[default: {strand}]",
+        ),
+        click.option("--circular/--linear", default=None, help="[default: as the file says]"),
+        click.option(
+            "--normalize/--no-normalize",
+            default=None,
+            help="edit, hamming: a share of the length, or a count.  [default: hamming only]",
+        ),
+        click.option(
+            "--shifts", type=int, metavar="N", help="hamming: try N circular shifts each way."
+        ),
+        click.option("--shift-step", type=int, help="hamming: positions in a shift.  [default: 1]"),
+        click.option("--min-overlap", type=int, help="hamming: positions needed.  [default: 1]"),
+        click.option(
+            "--word", type=int, help="The length of the words (k-mers) to count.  [default: chosen]"
+        ),
+        click.option(
+            "--word-sample", type=int, metavar="N", help="jaccard, cosine, mash: keep 1 word in N."
+        ),
+        click.option(
+            "--mode",
+            type=click.Choice(["global", "local", "fit", "overlap"]),
+            help="identity, cost: how to align, as are the next six.  [default: global]",
+        ),
+        scoring_options,
+        click.option(
+            "--weight",
+            multiple=True,
+            metavar="GROUP=W",
+            callback=_weights,
+            help="Tables: what a column, or the columns GROUP.*, count for.  [default: 1]",
+        ),
+    )
+
+
+strand_option = click.option(
+    "--strand", type=click.Choice(["forward", "both"]), help="[default: both for DNA]"
+)
+
+
+def significance_option(of: str) -> Decorator:
+    return click.option(
+        "--significance",
+        type=float,
+        default=0.01,
+        show_default=True,
+        help=f"The chance of any {of} in input that has none.",
+    )
+
+
+label_options = stack(
+    click.option("--labels", metavar="FILE", help="A table with the columns name and label."),
+    click.option("--label-column", metavar="NAME", help="This column of it, or of the features."),
+    click.option(
+        "--label-field",
+        metavar="KEY|N",
+        help="The headers' KEY=value, or their field N (-1 is the last).",
+    ),
+    click.option("--label-pattern", metavar="REGEX", help="Its first group, in each header."),
+)
+
+feature_options = stack(
+    click.option("-k", "--k", type=_COUNT, help="knn: how many neighbours.  [default: learned]"),
+    click.option(
+        "--screen",
+        type=click.IntRange(0),
+        metavar="N",
+        help="knn: align only the N that share most words; 0 for all.  [default: by size]",
+    ),
+    click.option(
+        "--positions/--no-positions",
+        default=None,
+        help="Compare position with position, or count words.  [default: follows the data]",
+    ),
+    click.option("--pca", type=_COUNT, metavar="N", help="Keep N principal components."),
+    click.option("--scale/--no-scale", default=True, help="Standardise the columns of a table."),
+    metric_options("words", "score", strand="both"),
+)
+
+classifier_options = stack(
+    click.option(
+        "--priors", metavar="uniform|A=P,B=Q", help="[default: the classes' shares in training]"
+    ),
+    click.option(
+        "--loss", metavar="FILE", help="A table of costs: true class down, answer across."
+    ),
+    click.option(
+        "--min-confidence",
+        type=click.FloatRange(0, 100),
+        help="Below this share or percentage, answer unclassified.",
+    ),
+    click.option("--calibrate/--no-calibrate", default=True, help="Or take the model at its word."),
+    click.option("--order", type=click.IntRange(0), help="markov, hmm: symbols of context."),
+    click.option("--states", type=_COUNT, help="hmm: hidden states.  [default: 3]"),
+    click.option("--hidden", type=_COUNT, help="network: hidden units.  [default: 32]"),
+    feature_options,
 )

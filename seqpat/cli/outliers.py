@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from seqpat.cli.learning import read_input
 from seqpat.cli.options import as_job, figure_options
 from seqpat.formats import PICTURES
 
@@ -43,8 +42,8 @@ def command(job: Job, file: str, normal: str | None, **options: Any) -> None:
     from seqpat.io.labels import some
     from seqpat.mining import outliers
 
-    records = read_input(job, file)
-    known = None if normal is None else read_input(job, normal)
+    records = job.read_records(file)
+    known = None if normal is None else job.read_records(normal)
     found = outliers(records, normal=known, seed=job.seed, threads=job.threads, **options)
     sizes = counted(int(found["outlier"].sum()), "outlier"), counted(len(found), "record")
     log.info("%s among %s, at a false discovery rate of %g", *sizes, options["fdr"])

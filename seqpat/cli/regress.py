@@ -4,8 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from seqpat.cli.learning import feature_options, label_options, read_both
-from seqpat.cli.options import as_job
+from seqpat.cli.options import as_job, feature_options, label_options
 
 if TYPE_CHECKING:
     from seqpat.cli.job import Job
@@ -29,5 +28,5 @@ def command(job: Job, queries: str, train: str, **options: Any) -> None:
     """
     from seqpat.classifiers import regress
 
-    inputs = read_both(job, queries, (train,), options)
+    inputs = job.read_queries_and_training(queries, (train,), options)
     job.write(regress(*inputs, seed=job.seed, threads=job.threads, **options))

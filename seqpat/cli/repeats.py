@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from seqpat.cli.options import as_job, figure_options
+from seqpat.cli.options import DefaultGroup, as_job, figure_options
 from seqpat.formats import PICTURES
 
 if TYPE_CHECKING:
@@ -17,19 +17,7 @@ _matrix = click.option(
 )
 
 
-class _Kinds(click.Group):
-    """Anything but a kind of repeat is an argument of `summary`."""
-
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        if args and args[0] not in (*self.commands, *ctx.help_option_names):
-            args = ["summary", *args]
-        return super().parse_args(ctx, args)
-
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self.commands)
-
-
-@click.group("repeats", cls=_Kinds, subcommand_metavar="[COMMAND] FILE")
+@click.group("repeats", cls=DefaultGroup, subcommand_metavar="[COMMAND] FILE")
 def command() -> None:
     """Find tandem arrays, distant copies and phrases.
 

@@ -4,8 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from seqpat.cli.options import as_job
-from seqpat.cli.scoring import scoring_options
+from seqpat.cli.options import as_job, scoring_options
 
 if TYPE_CHECKING:
     from seqpat.cli.job import Job

@@ -5,7 +5,7 @@ import pytest
 
 from benchmarks.datasets import DATA
 from seqpat.classifiers.settings import METHODS
-from seqpat.cli import learning
+from seqpat.cli.options import METHODS as LISTED_METHODS
 from tests.classifiers import naive
 
 KNOWN, UNKNOWN = DATA / "classify/known.fa", DATA / "classify/unknown.fa"
@@ -27,7 +27,7 @@ def test_the_default_says_what_it_chose(cli):
     assert rows(result)[0][:3] == ["name", "label", "confidence"]
     assert [row[1] for row in rows(result)[1:]] == ["phage"] * 3 + ["human"] * 3
     assert "naive Bayes" in result.stderr
-    assert tuple(learning.METHODS) == METHODS
+    assert tuple(LISTED_METHODS) == METHODS
 
 
 def test_labels_from_a_file_or_from_file_names(cli, file, rng):
