@@ -29,6 +29,7 @@ from .core import Features as Features
 from .core import Matches as Matches
 from .core import Motif as Motif
 from .core import Regions as Regions
+from .core import Result as Result
 from .core import Scoring as Scoring
 from .core import Sequence as Sequence
 from .core import SequenceSet as SequenceSet
@@ -74,4 +75,3 @@ from .searching import Hits as Hits
 from .searching import search as search
 
 __version__: str
-from .core import Result as Result

@@ -24,8 +24,11 @@ def write(
     if not isinstance(result, Result):
         kind = type(result).__name__
         raise TypeError(f"a {kind} is no result of seqpat's; seqpat.sequences() takes letters")
-    allowed = [*result.formats, *PICTURES * bool(result.figure)]
-    allowed += ["html"] * (result.figure == "dotplot")
+    allowed = list(result.formats)
+    if result.figure:
+        allowed += PICTURES
+    if result.figure == "dotplot":
+        allowed.append("html")
     one_of(allowed, format=format)
     form = format or format_of(path, allowed)
     with Outputs([(form, path)]) as outputs:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence as Rows
 from dataclasses import replace
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -18,19 +19,12 @@ TEXT = "text"
 _CLASSES = ("ACGTUN", "-.?", "X", "RYSWKMBDHV", "EFIJLOPQZ*", "01")
 """Bases; marks that tell nothing; the mask; ambiguity codes; what only proteins have; bits."""
 _FOREIGN = len(_CLASSES)
-_CLASS_OF_BYTE = bytes(
-    next(
-        (k for k, members in enumerate(_CLASSES) if bytes([byte]).upper() in members.encode()),
-        _FOREIGN,
-    )
-    for byte in range(256)
-)
+_CLASS_OF = {ord(c): k for k, members in enumerate(_CLASSES) for c in members + members.lower()}
+_CLASS_OF_BYTE = bytes(_CLASS_OF.get(byte, _FOREIGN) for byte in range(256))
 _PIECE = 1 << 16  # letters that stay in the cache between passes
 _SURELY_DNA = 50  # fewer letters could be a peptide that happens to read as DNA
-_BASES_PER_STRAY = 9
-"""Long DNA has at least this many bases for each other letter, which no protein comes near."""
-_BASES_PER_AMBIGUOUS = 1.5
-"""Short DNA, such as a degenerate primer, has at least this many for each ambiguity code."""
+_BASES_PER_STRAY = 9  # the least in long DNA, for each other letter; no protein comes near it
+_BASES_PER_AMBIGUOUS = 1.5  # the least in short DNA, such as a degenerate primer
 
 _ONLY_PROTEIN, _NOT_PLAIN = 254, 255
 _AS_BASES = bytes(
@@ -65,21 +59,36 @@ def fits(letters: bytes, alphabet: Alphabet) -> bool:
     return not letters.translate(None, "".join(s for s in alphabet.index if len(s) == 1).encode())
 
 
+def _upper(piece: bytes) -> Array:
+    return np.frombuffer(piece, np.uint8) & ~np.uint8(ord("a") ^ ord("A"))
+
+
 def _are_bases(piece: bytes) -> bool:
-    """Five vector comparisons are quicker than looking each letter up."""
-    upper = np.frombuffer(piece, np.uint8) & ~np.uint8(ord("a") ^ ord("A"))
-    return bool(sum(np.count_nonzero(upper == base) for base in b"ACGTN") == len(piece))
+    """Up to five vector comparisons are quicker than looking each letter up."""
+    upper = _upper(piece)
+    totals = accumulate(np.count_nonzero(upper == base) for base in b"ACGTN")
+    return any(total == len(piece) for total in totals)
 
 
-def _count_classes(letters: bytes) -> Array:
-    counts, is_long = np.zeros(_FOREIGN + 1, np.int64), len(letters) > _PIECE
+def _are_letters(piece: bytes) -> bool:
+    upper = _upper(piece)
+    return bool(upper.min() >= ord("A") and upper.max() <= ord("Z"))
+
+
+def _count_classes(letters: bytes) -> list[int]:
+    """Once the whole can no longer be DNA, further pieces of plain letters are not counted."""
+    counts, is_long = [0] * (_FOREIGN + 1), len(letters) > _PIECE
     for start in range(0, len(letters), _PIECE):
         piece = letters[start : start + _PIECE]
-        if is_long and counts[0] >= _BASES_PER_STRAY * counts[1:].sum() and _are_bases(piece):
+        bases, _, masked, ambiguous, amino_acids, _, _ = counts
+        strays = masked + ambiguous + amino_acids
+        if amino_acids and _BASES_PER_STRAY * strays > len(letters) and _are_letters(piece):
+            continue
+        if is_long and bases >= _BASES_PER_STRAY * strays and _are_bases(piece):
             counts[0] += len(piece)
         else:
             classes = np.frombuffer(piece.translate(_CLASS_OF_BYTE), np.uint8)
-            counts += count_codes(classes, len(counts))
+            counts = (count_codes(classes, len(counts)) + counts).tolist()
     return counts
 
 
@@ -92,7 +101,7 @@ def infer_alphabet(
     points at them instead of quietly reading a genome as a protein. With `or_text`,
     anything but a letter makes it text; with `exact`, any foreign letter does.
     """
-    bases, _, masked, ambiguous, amino_acids, digits, foreign = _count_classes(letters).tolist()
+    bases, _, masked, ambiguous, amino_acids, digits, foreign = _count_classes(letters)
     never_dna = amino_acids + digits + foreign
     if bases >= _SURELY_DNA and bases >= _BASES_PER_STRAY * (masked + ambiguous + never_dna):
         return None if (exact and never_dna) or (or_text and digits + foreign) else DNA
@@ -262,13 +271,19 @@ def _symbols_of(sequences: SequenceSet) -> set[str]:
     return set(_letters(sequences).decode())
 
 
+def _text_alphabet(sets: Rows[SequenceSet]) -> Alphabet:
+    """Of whatever symbols the sets hold, in the unit of the first stream among them."""
+    units = [s.alphabet.unit for s in sets if s.alphabet.unit != "letters"]
+    return _open_alphabet(set().union(*map(_symbols_of, sets)), units[0] if units else "chars")
+
+
 def _common_alphabet(sets: Rows[SequenceSet]) -> Alphabet:
     sets = [s for s in sets if len(s.codes)] or sets[:1]
     alphabets = list(dict.fromkeys(s.alphabet for s in sets))
     if len(alphabets) == 1:
         return alphabets[0]
-    if units := [alphabet.unit for alphabet in alphabets if alphabet.unit != "letters"]:
-        return _open_alphabet(set().union(*map(_symbols_of, sets)), units[0])
+    if any(alphabet.unit != "letters" for alphabet in alphabets):
+        return _text_alphabet(sets)
     if sum(len(s.codes) for s in sets if s.alphabet == DNA) >= _SURELY_DNA:
         alphabets = [DNA]
     for alphabet in sorted(alphabets, key=len, reverse=True):
@@ -299,10 +314,7 @@ def share_alphabet(
     if alphabet is None:
         common = _common_alphabet(sets)
     elif alphabet == TEXT:
-        units = [s.alphabet.unit for s in sets if s.alphabet.unit != "letters"]
-        common = _open_alphabet(
-            set().union(*map(_symbols_of, sets)), units[0] if units else "chars"
-        )
+        common = _text_alphabet(sets)
     else:
         common = named_alphabet(alphabet)
     return [recode(sequences, common) for sequences in sets]

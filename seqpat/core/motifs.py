@@ -10,10 +10,8 @@ from seqpat.core.previews import as_text, counted
 from seqpat.core.results import Result
 from seqpat.errors import DataError
 
-ASSUMED_SITES = 20
-"""What a matrix of probabilities is taken to rest on, as in MEME's format."""
-ROUNDING = 0.05
-"""How far from one a row of probabilities may sum, since files print few digits."""
+ASSUMED_SITES = 20  # what a matrix of probabilities is taken to rest on, as in MEME's format
+ROUNDING = 0.05  # how far from one a row of probabilities may sum, since files print few digits
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -1,13 +1,11 @@
 """The first rows of a table, as text for a terminal and as HTML for a notebook."""
 
 from collections.abc import Mapping
-from html import escape
 from itertools import islice
 
 from seqpat.core.arrays import Array
 
-_ROWS, _COLUMNS, _CELL = 10, 16, 30
-"""As many rows, columns and characters of a cell as can be taken in at a glance."""
+_ROWS, _COLUMNS, _CELL = 10, 16, 30  # rows, columns and characters that are taken in at a glance
 
 
 def counted(count: int, noun: str) -> str:
@@ -49,6 +47,8 @@ def as_text(caption: str, columns: Mapping[str, Array]) -> str:
 
 
 def as_html(caption: str, columns: Mapping[str, Array]) -> str:
+    from html import escape  # its table of entities is slow to load
+
     rows = (
         "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in row)
         for k, row in enumerate(zip(*_grid(columns), strict=True))

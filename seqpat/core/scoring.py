@@ -11,10 +11,8 @@ from seqpat.core.alphabet import Alphabet
 from seqpat.core.arrays import Array, frozen
 from seqpat.errors import OptionError
 
-LARGEST_SCORE = 30_000
-"""A round number within 16 bits. Scaled by `_FINEST`, sums of a few still fit in 32."""
-_FINEST = 1000
-"""Three decimals cover the scores that people use, such as EMBOSS's gap cost of 0.5."""
+LARGEST_SCORE = 30_000  # within 16 bits; scaled by `_FINEST`, sums of a few still fit in 32
+_FINEST = 1000  # three decimals cover the scores that people use, such as a gap cost of 0.5
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass, replace
-from difflib import get_close_matches
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, overload
@@ -278,6 +277,8 @@ class SequenceSet(Result):
         if count > 1:
             raise DataError(f"{count} records are named {name!r}; rename them to pick one")
         if not count:
+            from difflib import get_close_matches  # slow to load
+
             near = get_close_matches(name, self.names[:2000]) or self.names[:3]
             raise DataError(f"no record is named {name!r}; there is {', '.join(map(repr, near))}")
         return self.names.index(name)

@@ -41,10 +41,8 @@ _LINES_A_WRITE = 10_000  # so that a genome's text is never whole in memory twic
 class _Records(NamedTuple):
     names: list[str]
     descriptions: list[str]
-    letters: bytes
-    """Those of all records, end to end, in UTF-8."""
-    offsets: Array
-    """In characters."""
+    letters: bytes  # those of all records, end to end, in UTF-8
+    offsets: Array  # in characters
 
 
 def _tidied(text: str) -> str:
@@ -101,8 +99,10 @@ def _fields(names: list[str], descriptions: list[str]) -> dict[str, Any]:
 
 def _hides_no_words(found: SequenceSet, text: str) -> bool:
     """Whether no word can pass for letters here. The cheaper tests come first."""
-    only_bases = found.alphabet == DNA and found.codes.max(initial=0) < DNA.definite
-    return only_bases or (found.spelling or b"").isupper() or not may_hold_words(text)
+    if found.alphabet == DNA and found.codes.max(initial=0) < DNA.definite:
+        return True
+    is_upper = np.frombuffer(found.spelling or b"", np.uint8).max(initial=0) < ord("a")
+    return bool(is_upper) or not may_hold_words(text)
 
 
 def _parse_records(text: str, stated: Alphabet | str | None) -> SequenceSet:
@@ -118,9 +118,8 @@ def _parse_records(text: str, stated: Alphabet | str | None) -> SequenceSet:
         rows = [["" if t == "%" else unquote(t) for t in body.split()] for body in bodies]
         return from_tokens(rows, unit=_UNITS[tag], alphabet=stated, **fields)
     # Nearly every file is tidy, which shows in that it has nothing but letters.
-    if (
-        alphabet := fitting_alphabet(records.letters, tag if stated is None else stated)
-    ) is not None:
+    alphabet = fitting_alphabet(records.letters, tag if stated is None else stated)
+    if alphabet is not None:
         found = from_spelling(records.letters, records.offsets, alphabet=alphabet, **fields)
         if _hides_no_words(found, text):
             return found

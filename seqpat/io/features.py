@@ -27,8 +27,6 @@ from seqpat.io.sheets import (
 )
 from seqpat.io.streams import Symbols
 
-__all__ = ["Features", "features_of_frame", "parse_features", "read_features", "read_records"]
-
 _NAMING = (*foreign.NAME_COLUMNS, "")  # R and pandas give the names no title
 _NEVER_FEATURES = (*_NAMING, *foreign.LABEL_COLUMNS, "cluster")
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)

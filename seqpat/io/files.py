@@ -2,12 +2,10 @@
 
 import io
 import os
-import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import IO, Any, Literal, TypeAlias
 
 import charset_normalizer
@@ -64,6 +62,9 @@ def line_at(text: str, position: int) -> int:
 def _whole_bgzip(file: IO[bytes], stack: ExitStack) -> IO[bytes]:
     """Cut between two blocks, bgzip's output is still valid gzip, so its end is looked at first."""
     if not file.seekable():
+        import shutil  # these two take longer to load than a small file takes to read
+        from tempfile import TemporaryFile
+
         pipe, file = file, stack.enter_context(TemporaryFile())  # noqa: SIM115 (the stack closes it)
         shutil.copyfileobj(pipe, file)
         file.seek(0)

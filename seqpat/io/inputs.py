@@ -57,10 +57,7 @@ def _holds_paths(items: Iterable[Any]) -> bool:
 def as_sets(
     *inputs: SequenceLike, alphabet: Alphabet | str | None = None, many: bool = False
 ) -> list[SequenceSet]:
-    """The inputs of one call as sets that share an alphabet. Nameless ones become a, b, ...
-
-    A list of strings is one sequence of tokens, or with `many` a sequence for each string.
-    """
+    """As `gather`, and reading any paths."""
     return gather(*(_loaded(value, alphabet) for value in inputs), alphabet=alphabet, many=many)
 
 
@@ -70,9 +67,8 @@ def sequences(values: SequenceLike, *, alphabet: Alphabet | str | None = None) -
     >>> sequences({"x": "ACGT", "y": "GATTACA"}).lengths.tolist()
     [4, 7]
     """
-    return share_alphabet(
-        [as_set(_loaded(values, alphabet), "sequence", alphabet, many=True)], alphabet
-    )[0]
+    found = as_set(_loaded(values, alphabet), "sequence", alphabet, many=True)
+    return share_alphabet([found], alphabet)[0]
 
 
 def sequence(

@@ -16,8 +16,7 @@ from seqpat.io.files import PathLike
 from seqpat.io.genbank import ENTRY, parse_entries
 from seqpat.io.streams import Symbols, parse_bytes, parse_column, parse_stream
 
-FORMAT_WINDOW = 1 << 16
-"""The characters in which a format shows: more than any title, and quick to search."""
+FORMAT_WINDOW = 1 << 16  # characters in which a format shows: more than any title takes
 
 _FASTQ = re.compile(r"^[^\S\n]*@.*\n[\w.*?-]*[^\S\n]*$", re.MULTILINE)
 _WEB_PAGE = re.compile(r"\s*<(?:!doctype|html|\?xml)", re.IGNORECASE)

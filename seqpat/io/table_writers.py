@@ -10,7 +10,7 @@ import numpy as np
 from seqpat.core import Array, Matches, Table
 from seqpat.errors import DataError
 
-_ROWS = 1 << 16
+_ROWS = 1 << 16  # formatted at a time, so that a large table is never whole as text
 _NEEDS_QUOTES = re.compile(r'^"|[\t\n\r]')
 _RESERVED_IN_GFF = re.compile(r"[\x00-\x1f\x7f%;=&,]")
 _NOT_IN_GFF_ID = re.compile(r"[^a-zA-Z0-9.:^*$@!+_?|-]")

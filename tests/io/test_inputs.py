@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import seqpat
 from benchmarks.datasets import DATA
 from seqpat import DataError
-from seqpat.core.encoding import encode_plain_pair, only_passes_for_dna
+from seqpat.core.encoding import encode_plain_pair, infer_alphabet, only_passes_for_dna
 from seqpat.io.inputs import as_labels, as_records, as_sets, as_text_labels, labelled
 
 LETTERS = {"x": "ACGTACGTAC", "y": "GGCCGGCCAT"}
@@ -134,3 +134,13 @@ def test_a_plain_pair_is_encoded_as_any_other(a, b):
 def test_tosses_only_pass_for_dna():
     assert only_passes_for_dna(seqpat.sequences(["HTTTTHTTT"]))
     assert not only_passes_for_dna(RECORDS)
+
+
+def test_every_letter_of_a_long_input_counts_for_its_alphabet():
+    protein, dna = b"MKLFEQacdw" * 50_000, b"ACGTacgtNA" * 50_000
+    assert infer_alphabet(protein + b"*-") == seqpat.PROTEIN
+    assert infer_alphabet(protein + dna) == infer_alphabet(dna + protein) == seqpat.PROTEIN
+    assert infer_alphabet(protein[:70_000] + 2 * dna) == seqpat.DNA
+    for odd in (b"1", b"@", b"[", b"`", b"{", b"\xc1", b"!"):
+        assert infer_alphabet(protein + odd) is None
+        assert infer_alphabet(dna + odd, exact=True) is None
