@@ -3,7 +3,7 @@
 What other parts of seqpat build on:
 
 - `ScoringOptions` holds the keywords of `align`, and `choose_scoring(alphabet, options)` turns
-  them into a `Scoring`. `seqpat.cli.scoring.scoring_options` adds them to a command.
+  them into a `Scoring`. `seqpat.cli.options.scoring_options` adds them to a command.
 - `score_pairs(a, b, (i, j), scoring, mode=, circular=, threads=)` scores record `i[k]` of one set
   against record `j[k]` of another. The two broadcast, so `(3, np.arange(len(b)))` is one query
   against all. `align_pairs` takes the same and gives `Aligned`: columns of scores, spans, and

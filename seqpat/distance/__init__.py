@@ -5,7 +5,7 @@ What other parts of seqpat build on:
 - `choose_metric(a, b, options)` takes a `MetricOptions` and gives a `Metric`, which has done its
   preparation. `matrix_of`, `nearest_of` (or `top_k`, as arrays) and `pairs_of` query it, and
   `Metric.between` compares a few chosen records. A new distance is a subclass, listed in
-  `metrics.METRICS` and in `seqpat.cli.comparing`.
+  `metrics.METRICS` and in `seqpat.cli.options`.
 - `count_words` is `seqpat.kmers.count_kmers`, under the name that the manual gives it.
 """
 

@@ -95,8 +95,10 @@ def test_numeric_columns_are_features(file):
 
 def test_rows_of_numbers_are_a_table_unless_an_alphabet_is_stated():
     for rows in ([[1, 2], [2, 2]], np.array([[1, 2], [2, 2]])):
-        assert as_records(rows).values.tolist() == [[1, 2], [2, 2]]
-        assert as_records(rows, "text").lengths.tolist() == [2, 2]
+        assert as_records(rows, integer_rows=True).values.tolist() == [[1, 2], [2, 2]]
+        assert as_records(rows, "text", integer_rows=True).lengths.tolist() == [2, 2]
+        assert as_records(rows).lengths.tolist() == [2, 2]  # whole numbers are symbols
+    assert as_records([[1.5, 2], [2, 2]]).values.tolist() == [[1.5, 2], [2, 2]]
 
 
 def test_whole_numbers_are_symbols_or_codes():
