@@ -1,4 +1,3 @@
-from .classify import UNCLASSIFIED as UNCLASSIFIED
 from .classify import Classifier as Classifier
 from .classify import classify as classify
 from .estimators import SequenceClassifier as SequenceClassifier

@@ -12,7 +12,7 @@ from seqpat.kmers import KmerCounts, count_kmers
 from seqpat.stats.gaussian import Gaussians
 
 _LARGEST_DENSE = 1 << 24  # cells, or 128 MB; a dense table is quicker to multiply by
-_STATES = 3
+_STATES = 3  # few, so that a small class can still train them all
 _RESTARTS, _ITERATIONS = 3, 100  # few, as each class is fitted again for each inner fold
 _IMPOSSIBLE = -1e12  # a log-likelihood that calibration can still compute with
 

@@ -23,6 +23,9 @@ _USUAL_FIT = 0.99  # the quantile of the trials' strangeness at which confidence
 _LEAST_SPREAD, _MOST_SPREAD = 0.02, 0.15  # of strangeness, as few trials estimate it poorly
 _SHORT_QUERY = 0.05  # the quantile of training lengths below which a query is a fragment
 _MOST_HELD, _FEWEST_HELD = 1 << 23, 50  # symbols in one calibration's trials; and records
+_USUAL_WEIGHT, _LEAST_WEIGHT = 2, 1e-3  # of the first evidence, in its spreads: it always counts
+_LONE_STIFFNESS, _FIRST_STIFFNESS, _OTHER_STIFFNESS = 1e-4, 0.01, 0.1
+"""Of the prior: the first kind of evidence is nearly free, and the others must earn a weight."""
 _NEWTON_STEPS, _CONVERGED = 100, 1e-8
 _TINY = 1e-12
 
@@ -71,15 +74,13 @@ def _fit(terms: Array, valid: Array, right: Array, first: float, signed: bool = 
     leading = np.arange(len(spreads)) == 0
     weights, kept = np.zeros(len(spreads)), np.ones(len(spreads), bool)
     while True:
-        prior = (
-            first * leading[kept],
-            np.where(leading, 1e-4 if kept.sum() == 1 else 0.01, 0.1)[kept],
-        )
+        own = _LONE_STIFFNESS if kept.sum() == 1 else _FIRST_STIFFNESS
+        prior = first * leading[kept], np.where(leading[kept], own, _OTHER_STIFFNESS)
         weights[kept] = _newton((terms / spreads)[..., kept], valid, wanted, *prior)
         if not (wrong := ~leading & (weights < 0)).any():
             break
         weights[wrong], kept = 0, kept & ~wrong
-    weights[0] = weights[0] if signed else max(weights[0], 1e-3)
+    weights[0] = weights[0] if signed else max(weights[0], _LEAST_WEIGHT)
     return np.asarray(weights / spreads)
 
 
@@ -107,8 +108,10 @@ class Calibration:
             usual = float(np.median(trials.strangeness[~mated]))
             bounds = _LEAST_SPREAD * usual, _MOST_SPREAD * usual
             spread = float(np.clip(trials.strangeness[~mated].std(), *bounds))
+            # Confidence is down to 1/e two spreads short of the usual stranger.
             return replace(found, limit=usual - 4 * spread, fall=2 * spread + _TINY)
         usual, limit = np.quantile(trials.strangeness[mated], [0.5, _USUAL_FIT]).tolist()
+        # The fewer the trials, the less sure the limit, and the slower the fall.
         fall = max(limit - usual, _LEAST_SPREAD * limit) * (0.5 + 10 / mated.sum())
         found = replace(found, limit=limit, fall=fall + _TINY)
         right = trials.classes == truth[:, None]
@@ -116,7 +119,7 @@ class Calibration:
             return found
         if (trials.classes[hits] >= 0).sum() > hits.sum():
             used, tried = None if hits.sum() >= _ENOUGH_FOR_MORE_TERMS else 1, trials.rows(hits)
-            weights = _fit(tried.terms[..., :used], tried.classes >= 0, right[hits], 2)
+            weights = _fit(tried.terms[..., :used], tried.classes >= 0, right[hits], _USUAL_WEIGHT)
             found = replace(found, weights=weights)
         if not hits.all():
             signs = found._signs(trials, found.among(trials))
@@ -132,7 +135,7 @@ class Calibration:
     def _signs(self, evidence: Evidence, among: Array) -> Array:
         """What says that the right class is a candidate: a close fit, and a clear winner."""
         strange = np.nan_to_num(evidence.strangeness, posinf=0).clip(0)
-        closeness = -np.log(strange + 0.05 * self.limit + _TINY)
+        closeness = -np.log(strange + 0.05 * self.limit + _TINY)  # finite for a perfect fit
         return np.column_stack([np.ones(len(among)), -strange, closeness, among.max(axis=1)])
 
     def familiarity(self, evidence: Evidence) -> Array:

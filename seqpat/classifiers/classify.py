@@ -22,15 +22,12 @@ from seqpat.classifiers.training_data import (
 )
 from seqpat.compute import Client, log, on_cluster, public_call
 from seqpat.core import Alphabet, Array, SequenceSet, Strand, Table
-from seqpat.distance import MetricOptions
 from seqpat.evaluation.predictions import numbered
 from seqpat.io import Records
 from seqpat.io.inputs import LabelsLike, RecordsLike
 from seqpat.io.matrices import MatrixLike
 
 T = TypeVar("T")
-
-UNCLASSIFIED = "unclassified"
 
 _DECISIVE = 5  # nats by which the reverse strand must fit better than it ever does in training
 
@@ -99,23 +96,12 @@ class Classifier:
         threads: int | None = None,
         client: Client | None = None,
     ) -> None:
-        comparing = MetricOptions(
-            circular=circular, normalize=normalize, shifts=shifts, shift_step=shift_step,
-            min_overlap=min_overlap, word_sample=word_sample, mode=mode, matrix=matrix, match=match,
-            mismatch=mismatch, gap_open=gap_open, gap_extend=gap_extend, preset=preset,
-        )  # fmt: skip
-        settings = Settings(
-            method=method, k=k, screen=screen, positions=positions, pca=pca, scale=scale,
-            order=order, states=states, hidden=hidden, priors=priors, loss=loss,
-            min_confidence=min_confidence, calibrate=calibrate, metric=metric, word=word,
-            strand=strand, weight=weight, seed=seed, threads=threads, comparing=comparing,
-        )  # fmt: skip
-        settings = settings.checked()
+        settings = Settings.of(locals()).checked()
         self._fit(*as_training_data(records, labels, alphabet), settings, classes)
         self._client = client
 
     @classmethod
-    def of(cls, records: Records, labels: Array, settings: Settings, classes: Array) -> Self:
+    def of(cls, records: Records, labels: Array, settings: Settings, classes: Array | None) -> Self:
         """From inputs and settings that have been checked."""
         model = cls.__new__(cls)
         model._fit(records, labels, settings, classes)
@@ -171,13 +157,10 @@ class Classifier:
         if isinstance(queries, SequenceSet):
             known = queries.definite_lengths > 0
             evidence = evidence._replace(strangeness=np.where(known, evidence.strangeness, np.inf))
-        kinds, blank = evidence.terms.shape[2], ~np.isfinite(evidence.strangeness)
+        blank = ~np.isfinite(evidence.strangeness)
         # Scaling one kind of evidence moves no decision, so a bare label can do without it.
-        plain = (
-            kinds == 1
-            and self._loss is None
-            and (learner.generative or self._priors is self._shares)
-        )
+        plain = evidence.terms.shape[2] == 1 and self._loss is None
+        plain &= learner.generative or self._priors is self._shares
         if not self.calibrate or (plain and not confident):
             raw = Calibration(np.array([learner.weight]))
             return _Posterior(evidence.classes, *self._chances(evidence, raw), blank, nearest)
@@ -236,16 +219,13 @@ class Classifier:
         posterior = self._posterior(queries, True)
         best, confidence = self._decide(posterior)
         labels, confidence = self.labels.astype(object)[best], confidence.round(4)
-        labels[posterior.blank | (confidence < (self.min_confidence or 0))] = UNCLASSIFIED
-        columns = {
-            "name": np.array(queries.names, object),
-            "label": labels,
-            "confidence": confidence,
-        }
+        labels[posterior.blank | (confidence < (self.min_confidence or 0))] = "unclassified"
+        names = np.array(queries.names, object)
+        table = Table({"name": names, "label": labels, "confidence": confidence})
         if posterior.nearest is None:
-            return Table(columns)
+            return table
         k = self._learner.settings.k
-        return Table({**columns, **neighbour_columns(self.records, posterior.nearest, k)})
+        return table.with_columns(**neighbour_columns(self.records, posterior.nearest, k))
 
     @property
     def calibrated(self) -> bool:
@@ -311,20 +291,10 @@ def classify(
     queries, records = together(queries, train, alphabet)
     if positions is None and lengths_differ(queries, records):
         positions = False
-    model = Classifier(
-        records, labels, method=method, k=k, screen=screen, positions=positions, pca=pca,
-        scale=scale, order=order, states=states, hidden=hidden, priors=priors, loss=loss,
-        min_confidence=min_confidence, calibrate=calibrate, metric=metric, word=word, strand=strand,
-        weight=weight, circular=circular, normalize=normalize, shifts=shifts, shift_step=shift_step,
-        min_overlap=min_overlap, word_sample=word_sample, mode=mode, matrix=matrix, match=match,
-        mismatch=mismatch, gap_open=gap_open, gap_extend=gap_extend, preset=preset, seed=seed,
-        threads=threads,
-    )  # fmt: skip
-    log.info(
-        "%s; %s records in %s classes",
-        model.description,
-        *(f"{len(n):,}" for n in (model.records, model.labels)),
-    )
+    settings = Settings.of(locals()).checked()
+    model = Classifier.of(*as_training_data(records, labels, None), settings, None)
+    sizes = f"{len(model.records):,}", f"{len(model.labels):,}"
+    log.info("%s; %s records in %s classes", model.description, *sizes)
     if len(model.labels) < 2:
         log.warning("there is only one class, so confidence says only how typical a query is")
     found = model.table(queries)

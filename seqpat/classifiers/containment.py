@@ -21,8 +21,7 @@ _RECORD_COST = 256  # in symbols, so that a task of short records is not endless
 _RIDGE = 0.06  # keeps the blend stable among records that are nearly the same
 _USUAL_LENGTHS = 0.95  # the quantile past which a query counts as longer than the training records
 _LEAST_HELD = 1e-5  # a smaller share of the weight is the rounding of float32
-_MANY_RECORDS, _MANY_KMERS = 1024, 512
-"""Only past both is a query thinned for the screen: a smaller job is quick as it is."""
+_MANY_RECORDS, _MANY_KMERS = 1024, 512  # short of either, a screen is quick without thinning
 _COMMON_SHARES = np.array([1 / 64, 1 / 16])
 _THINNING = 1, 3, 12
 """Common k-mers cost the most and say the least, so in a screen one stands for so many: by
@@ -74,9 +73,8 @@ class WeightedKmerIndex:
 
     def _parts(self, records: SequenceSet) -> list[_Part]:
         job = replace(records, spelling=None), self.k, self.canonical
-        return list(
-            run_tasks(_distinct_kmers, job, _spans(records, _TASK_SYMBOLS), threads=self.threads)
-        )
+        spans = _spans(records, _TASK_SYMBOLS)
+        return list(run_tasks(_distinct_kmers, job, spans, threads=self.threads))
 
     def _numbered(self, parts: list[_Part]) -> tuple[Array, Array]:
         numbers = find_keys(self.keys, np.concatenate([part.keys for part in parts]))

@@ -121,13 +121,10 @@ class SequenceFeatures(TransformerMixin, _Estimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any = None) -> Self:
         options = self._options()
-        records = as_records(
-            self._checked(X, reset=True), options.pop("alphabet"), integer_rows=True
-        )
-        self.vectors_, self.like_ = (
-            Vectors(records, Settings(**options).checked()),
-            records.select([0]),
-        )
+        alphabet = options.pop("alphabet")
+        records = as_records(self._checked(X, reset=True), alphabet, integer_rows=True)
+        self.vectors_ = Vectors(records, Settings(**options).checked())
+        self.like_ = records.select([0])
         return self
 
     def transform(self, X: Any) -> Array:

@@ -10,7 +10,7 @@ from seqpat.alignment import Mode
 from seqpat.classifiers.classify import Classifier
 from seqpat.classifiers.model_selection import settle
 from seqpat.classifiers.neighbours import MetricSearch, choose_search
-from seqpat.classifiers.settings import LossLike, PriorsLike, Settings
+from seqpat.classifiers.settings import LossLike, PriorsLike, Settings, fields_among
 from seqpat.classifiers.training_data import as_training_data, duplicates
 from seqpat.compute import Client, log, public_call, require_memory, tracked
 from seqpat.core import Alphabet, Array, SequenceSet, Strand
@@ -87,25 +87,9 @@ def cross_validate(
     Every choice and every fit is made anew inside each fold.
     The options are those of `classify`, and `auto` is its choice of method.
     """
-    comparing = MetricOptions(
-        circular=circular, normalize=normalize, shifts=shifts, shift_step=shift_step,
-        min_overlap=min_overlap, word_sample=word_sample, mode=mode, matrix=matrix, match=match,
-        mismatch=mismatch, gap_open=gap_open, gap_extend=gap_extend, preset=preset,
-    )  # fmt: skip
-    settings = Settings(
-        k=k, screen=screen, positions=positions, pca=pca, scale=scale, order=order, states=states,
-        hidden=hidden, priors=priors, loss=loss, min_confidence=min_confidence, calibrate=calibrate,
-        metric=metric, word=word, strand=strand, weight=weight, seed=seed, threads=threads,
-        comparing=comparing,
-    )  # fmt: skip
     methods = list(dict.fromkeys([methods] if isinstance(methods, str) else methods))
-    rivals = dict(zip(methods, settings.for_each(methods), strict=True))
-    return _validate(*as_training_data(records, labels, alphabet), rivals, folds, seed)
-
-
-def _validate(
-    known: Records, truth: Array, rivals: Mapping[str, Settings], folds: int | None, seed: int
-) -> Validation:
+    rivals = dict(zip(methods, Settings.of(locals()).for_each(methods), strict=True))
+    known, truth = as_training_data(records, labels, alphabet)
     names, (distinct, classes) = np.array(known.names, object), numbered(truth)
     if len(distinct) < 2:
         raise DataError(f"every record has the label {distinct[0]!r}", "two classes are needed")
@@ -155,12 +139,7 @@ def evaluate_matcher(
     client: Client | None = None,
 ) -> Matching:
     """Compare all the records, under the options of `seqpat.distances`, and judge the distances."""
-    options = MetricOptions(
-        metric=metric, word=word, strand=strand, weight=weight, circular=circular,
-        normalize=normalize, shifts=shifts, shift_step=shift_step, min_overlap=min_overlap,
-        word_sample=word_sample, mode=mode, matrix=matrix, match=match, mismatch=mismatch,
-        gap_open=gap_open, gap_extend=gap_extend, preset=preset,
-    )  # fmt: skip
+    options = MetricOptions(**fields_among(MetricOptions, locals()))
     known, truth = as_training_data(records, labels, alphabet)
     need, job = _BYTES_PER_PAIR * len(known) ** 2, f"comparing all {len(known):,} records"
     require_memory(need, job, "evaluate a sample of them")

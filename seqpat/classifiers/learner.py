@@ -12,8 +12,7 @@ from seqpat.classifiers.training_data import duplicates
 from seqpat.core import Array, SequenceSet
 from seqpat.evaluation import folds
 
-INNER_FOLDS = 5
-"""Each costs one more fit, and leaves four fifths of the records to learn from."""
+INNER_FOLDS = 5  # each costs one more fit, and leaves four fifths of the records to learn from
 
 
 class Evidence(NamedTuple):

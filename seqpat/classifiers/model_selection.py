@@ -85,7 +85,7 @@ def _of_method(records: Records, classes: Array, settings: Settings) -> list[Can
         most = max(1, min(_LONGEST_KMER, int(np.median(records.lengths)) // 4))
         lengths = [longest_kmer(alphabet, symbols / n, most) for n in _SYMBOLS_PER_KMER]
         tried = dict.fromkeys([settings.word] if settings.word else lengths)
-        return [(KmerBayes, replace(settings, word=word)) for word in tried]
+        return [(KmerBayes, replace(settings, word=k)) for k in tried]
     if method in ("markov", "hmm"):
         most = _LONGEST_CONTEXT + 1
         orders = [longest_kmer(alphabet, symbols / n, most) - 1 for n in _SYMBOLS_PER_TRANSITION]
@@ -137,11 +137,8 @@ def train(records: Records, classes: Array, settings: Settings) -> CalibratedLea
     """The likeliest learner, unless a rival beats it."""
     (kind, first), *rivals = _candidates(records, classes, settings)
     leader = CalibratedLearner(kind(records, classes, first))
-    if (
-        leader.learner.by_composition
-        and settings.method is None
-        and needs_cutting(records, classes)
-    ):
+    is_free = settings.method is None
+    if is_free and leader.learner.by_composition and needs_cutting(records, classes):
         # Whole records cannot be held out for the neighbours, so composition has to convince.
         if leader.accuracy < _CONVINCING:
             kind, last = rivals[-1]

@@ -33,8 +33,7 @@ from seqpat.io import Records
 from seqpat.kmers import distinctive_length
 from seqpat.searching.scan import block_scores, blocks
 
-BLENDED = 32
-"""The neighbours that count as evidence: as many as the kernel blends at once."""
+BLENDED = 32  # the neighbours that count as evidence: as many as the kernel blends at once
 SHORT = 30  # symbols; k-mers say too little about anything shorter
 _BALLOTS = 3, 8, BLENDED  # votes are counted among few, some and all of the neighbours
 _SCREEN_ABOVE, _SCREEN_TO = 3e7, 3e6  # nanoseconds a query: a screen must save nine tenths
@@ -96,9 +95,8 @@ class NeighbourSearch(ABC):
         return self.find(queries, count)
 
     def _by(self, metric: Metric, count: int, own: Groups | None) -> Nearest:
-        spare = (
-            min(int(np.bincount(own.records)[own.queries].max()), _MOST_DUPLICATES) if own else 0
-        )
+        copies = int(np.bincount(own.records)[own.queries].max()) if own else 0
+        spare = min(copies, _MOST_DUPLICATES)
         found = _listed(metric, min(count + spare, len(self.records)), self.settings.threads)
         if own is None:
             return found
@@ -141,10 +139,10 @@ class KmerSearch(NeighbourSearch):
 
     def __init__(self, records: SequenceSet, settings: Settings) -> None:
         super().__init__(records, settings)
-        word = settings.word or distinctive_length(records.alphabet, records.lengths.mean())
+        k = settings.word or distinctive_length(records.alphabet, records.lengths.mean())
         canonical = records.alphabet.uses_both_strands(settings.strand)
-        self.index = WeightedKmerIndex(records, word, canonical, settings.threads)
-        self.label = f"shared {word}-mers"
+        self.index = WeightedKmerIndex(records, k, canonical, settings.threads)
+        self.label = f"shared {k}-mers"
 
     def screen(self, queries: SequenceSet, count: int, own: Groups | None) -> Array:
         return self._by(Containment(queries, self.index), count, own).records
@@ -201,12 +199,10 @@ class MetricSearch(NeighbourSearch):
 
     def __init__(self, records: SequenceSet, settings: Settings) -> None:
         super().__init__(records, settings)
-        word = settings.word
-        if settings.metric in ("jaccard", "cosine", "mash") and not word:
-            word = distinctive_length(records.alphabet, records.lengths.mean())
-        self.options = replace(
-            settings.comparing, metric=settings.metric, word=word, strand="forward"
-        )
+        k = settings.word
+        if settings.metric in ("jaccard", "cosine", "mash") and not k:
+            k = distinctive_length(records.alphabet, records.lengths.mean())
+        self.options = replace(settings.comparing, metric=settings.metric, word=k, strand="forward")
         one = records.select([int(records.lengths.argsort()[len(records) // 2])])
         probe = self.metric(one, one)
         self.positional = isinstance(probe, Hamming)
@@ -237,11 +233,9 @@ class MetricSearch(NeighbourSearch):
         for key in set(self.settings.comparing.given).difference(AlignmentScore.takes):
             raise OptionError(f"`{key}` does not go with `metric='score'`")
         inputs = queries.without_gaps(), records.without_gaps(), self.options
-        return (
-            EitherStrand(AlignmentScore, *inputs)
-            if self.options.strand == "both"
-            else AlignmentScore(*inputs)
-        )
+        if self.options.strand == "both":
+            return EitherStrand(AlignmentScore, *inputs)
+        return AlignmentScore(*inputs)
 
     def find(self, queries: SequenceSet, count: int, own: Groups | None = None) -> Nearest:
         if (distances := self.settings.distances) is not None:
@@ -294,10 +288,8 @@ class Neighbours(Learner):
         self.search = search = choose_search(self.records, self.settings)
         self.positional, self.trials, k = search.positional, search.trials, self.settings.k
         self.label = f"{f'{k}-NN' if k else 'knn'} by {search.label}"
-        self.count, self.weight = (
-            max(k or 0, BLENDED),
-            _VOTE_WEIGHT if k and k > 1 else _DISTANCE_WEIGHT,
-        )
+        self.count = max(k or 0, BLENDED)
+        self.weight = _VOTE_WEIGHT if k and k > 1 else _DISTANCE_WEIGHT
 
     def nearest(self, queries: Any, *, vote_only: bool = False) -> Nearest:
         """With `vote_only`, the records past a stated k, which temper confidence, may be absent."""
@@ -324,9 +316,8 @@ class Neighbours(Learner):
             return np.bincount(leaders, (shares * valid).ravel(), valid.size).reshape(valid.shape)
 
         distances = np.where(valid, found.distances.clip(0), 0)
-        terms = [
-            -np.log(distances + _DISTANCE_FLOOR * distances.max(axis=1, keepdims=True) + 1e-300)
-        ]
+        floor = _DISTANCE_FLOOR * distances.max(axis=1, keepdims=True)
+        terms = [-np.log(distances + floor + 1e-300)]
         if k is None:
             terms += [-distances, *(tally(ranks < n) for n in _BALLOTS[:-1])]
             terms += [np.log1p(tally(ranks < _BALLOTS[-1]))]

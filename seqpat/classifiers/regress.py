@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -25,7 +25,6 @@ from seqpat.classifiers.vectors import Vectors
 from seqpat.compute import Client, log, on_cluster, public_call
 from seqpat.core import Alphabet, Array, SequenceSet, Strand, Table
 from seqpat.core.options import one_of
-from seqpat.distance import MetricOptions
 from seqpat.errors import DataError, OptionError
 from seqpat.evaluation import folds
 from seqpat.io import Records
@@ -34,8 +33,7 @@ from seqpat.io.matrices import MatrixLike
 from seqpat.io.numbers import to_numbers
 from seqpat.kmers import longest_kmer
 
-COVERAGE = 0.9
-"""The share of held-out targets that lie between `low` and `high`."""
+_COVERAGE = 0.9  # the share of held-out targets that lie between `low` and `high`
 _TRIALS = 2000  # held-out records, which place that share within about a point
 _COUNTS = 1, 2, 3, 5, 8, 13, 21, BLENDED  # the k to try, about evenly spaced in their logarithm
 _RIDGES = np.logspace(-7, 1, 17)  # in units of the features' total sum of squares
@@ -110,9 +108,8 @@ class _NeighbourMean:
 
 
 def _numbers(records: Records, targets: Array) -> Array:
-    values = (
-        to_numbers(list(map(str, targets))) if targets.dtype.kind in "OU" else targets.astype(float)
-    )
+    is_text = targets.dtype.kind in "OU"
+    values = to_numbers(list(map(str, targets))) if is_text else targets.astype(float)
     if len(odd := np.flatnonzero(~np.isfinite(values))):
         which = f"{records.names[odd[0]]!r} has the target {targets.tolist()[odd[0]]!r}"
         raise DataError(f"record {which}, which is no plain number", "for classes, use classify")
@@ -140,6 +137,8 @@ def _views(records: Records, settings: Settings) -> list[Settings]:
 
 class Regressor:
     """A trained model of numeric targets. The options are those of `regress`."""
+
+    _client: Client | None = None
 
     @public_call
     def __init__(
@@ -175,24 +174,25 @@ class Regressor:
         threads: int | None = None,
         client: Client | None = None,
     ) -> None:
-        comparing = MetricOptions(
-            circular=circular, normalize=normalize, shifts=shifts, shift_step=shift_step,
-            min_overlap=min_overlap, word_sample=word_sample, mode=mode, matrix=matrix, match=match,
-            mismatch=mismatch, gap_open=gap_open, gap_extend=gap_extend, preset=preset,
-        )  # fmt: skip
-        settings = Settings(
-            k=k, screen=screen, positions=positions, pca=pca, scale=scale, metric=metric, word=word,
-            strand=strand, weight=weight, seed=seed, threads=threads, comparing=comparing,
-        )  # fmt: skip
-        one_of(("linear", "knn"), method=method)
-        settings, self._client = settings.checked(), client
+        self._fit(*as_training_data(records, targets, alphabet), Settings.of(locals()))
+        self._client = client
+
+    @classmethod
+    def of(cls, records: Records, targets: Array, settings: Settings) -> Self:
+        model = cls.__new__(cls)
+        model._fit(records, targets, settings)
+        return model
+
+    def _fit(self, records: Records, targets: Array, settings: Settings) -> None:
+        one_of(("linear", "knn"), method=(method := settings.method))
+        settings = replace(settings, method=None).checked()
         if settings.method and method == "linear":
             raise OptionError("`k` and the options of a distance go with `method='knn'`")
-        self.records, found = as_training_data(records, targets, alphabet)
-        self.targets, self._groups = _numbers(self.records, found), duplicates(self.records)
+        self.records, self.targets = records, _numbers(records, targets)
+        self._groups = duplicates(records)
         if not self._groups.any():
             raise DataError("one sample is too few", "regression needs records that differ")
-        order = np.random.default_rng(seed).permutation(len(self.records))
+        order = np.random.default_rng(settings.seed).permutation(len(records))
         self._rows = np.sort(order[:_TRIALS])
         self._choose(method or settings.method, settings)
 
@@ -233,7 +233,8 @@ class Regressor:
     def table(self, queries: RecordsLike) -> Table:
         """`name` and `value`, with `low` and `high` that hold nine targets in ten."""
         count = len(self.misses)
-        reach = np.sort(np.abs(self.misses))[min(int(np.ceil(COVERAGE * (count + 1))), count) - 1]
+        rank = min(int(np.ceil(_COVERAGE * (count + 1))), count)
+        reach = np.sort(np.abs(self.misses))[rank - 1]
         parts = []
         for run, found, more in self._predictions(queries):
             known = run.definite_lengths > 0 if isinstance(run, SequenceSet) else True
@@ -288,13 +289,7 @@ def regress(
     queries, records = together(queries, train, alphabet)
     if positions is None and lengths_differ(queries, records):
         positions = False
-    model = Regressor(
-        records, targets, method=method, k=k, screen=screen, positions=positions, pca=pca,
-        scale=scale, metric=metric, word=word, strand=strand, weight=weight, circular=circular,
-        normalize=normalize, shifts=shifts, shift_step=shift_step, min_overlap=min_overlap,
-        word_sample=word_sample, mode=mode, matrix=matrix, match=match, mismatch=mismatch,
-        gap_open=gap_open, gap_extend=gap_extend, preset=preset, seed=seed, threads=threads,
-    )  # fmt: skip
+    model = Regressor.of(*as_training_data(records, targets, None), Settings.of(locals()))
     error, spread = np.sqrt((model.misses**2).mean()), model.targets.std()
     log.info(
         "%s; held-out error %.3g, where the targets vary by %.3g", model.description, error, spread

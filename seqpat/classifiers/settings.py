@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -21,6 +21,11 @@ LossLike: TypeAlias = files.PathLike | Mapping[Any, Mapping[Any, float]] | Itera
 
 _ON_FEATURES = ("knn", "bayes", "gaussian", "perceptron", "network", "tree", "svm")
 METHODS = (*_ON_FEATURES, "sites", "markov", "hmm")
+
+
+def fields_among(kind: type, arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of a call's arguments that are fields of this dataclass."""
+    return {f.name: arguments[f.name] for f in fields(kind) if f.name in arguments}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,16 +56,19 @@ class Settings:
     distances: Array | None = None
     """Computed beforehand, for records that are named by their row in it."""
 
+    @classmethod
+    def of(cls, arguments: Mapping[str, Any]) -> Self:
+        """From a public call's `locals()`, whose keywords are named like the fields."""
+        own = fields_among(cls, arguments)
+        others = {key: value for key, value in arguments.items() if key not in own}
+        return cls(**own, comparing=MetricOptions(**fields_among(MetricOptions, others)))
+
     @property
     def _restricted(self) -> dict[str, tuple[str, ...]]:
         """The given options that only some methods have, each with those methods."""
-        groups: dict[tuple[str, ...], dict[str, object]] = {
-            ("knn",): {
-                "k": self.k,
-                "metric": self.metric,
-                "screen": self.screen,
-                **self.comparing.given,
-            },
+        of_knn = {"k": self.k, "metric": self.metric, "screen": self.screen, **self.comparing.given}
+        groups: dict[tuple[str, ...], dict[str, Any]] = {
+            ("knn",): of_knn,
             ("markov", "hmm"): {"order": self.order},
             ("hmm",): {"states": self.states},
             ("network",): {"hidden": self.hidden},
@@ -93,21 +101,22 @@ class Settings:
         least = self.min_confidence and as_share(min_confidence=self.min_confidence)
         return replace(self, method=method, min_confidence=least)
 
+    def _only_for(self, method: str) -> Self:
+        """Without the options that this method lacks."""
+        unset: dict[str, Any] = {
+            key: None
+            for key, takers in self._restricted.items()
+            if method not in takers and (method, takers) != ("auto", _ON_FEATURES)
+        }
+        comparing = self.comparing if method == "knn" else MetricOptions()
+        return replace(self, comparing=comparing, **fields_among(Settings, unset))
+
     def for_each(self, methods: list[str]) -> Iterable["Settings"]:
         """Checked settings for each method, or `auto`. Of several, each takes what it has."""
         if len(methods) > 1:
             self._require_use_by(methods)
         for method in methods:
-            lacked = {
-                key
-                for key, takers in self._restricted.items()
-                if method not in takers and (method, takers) != ("auto", _ON_FEATURES)
-            }
-            own = self
-            if len(methods) > 1:
-                unset: dict[str, Any] = dict.fromkeys(lacked.difference(self.comparing.given))
-                comparing = self.comparing if method == "knn" else MetricOptions()
-                own = replace(self, comparing=comparing, **unset)
+            own = self._only_for(method) if len(methods) > 1 else self
             yield replace(own, method=None if method == "auto" else method).checked()
 
 

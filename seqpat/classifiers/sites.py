@@ -12,16 +12,14 @@ from seqpat.core import Array, SequenceSet
 from seqpat.errors import DataError
 from seqpat.kmers import Coder
 
-_STRENGTHS = 2, 8, 32, 128, 10_000
-"""How many records' worth the prior may be, from classes that differ wholly to not at all."""
+_STRENGTHS = 2, 8, 32, 128, 10_000  # of the prior, in records: from unlike classes to alike ones
 _BLOCK_CELLS, _BLOCK_QUERIES = 1 << 20, 1024  # at a time, so that temporary tables stay small
 _BYTES_PER_COUNT = 80  # with a smoothed copy for each strength
 _SIGNIFICANCE = 0.05  # of the claim that some position matters, over all that are tested
-SHORTEST_SITE = _LOOSE_KMER = 3
-"""The k of the k-mers that may slip, for DNA. Larger alphabets would leave their counts sparse."""
-_SLACK = 2  # positions either way
-_SHARPNESS, _RIDGE = 5, 0.3
-"""The kernel is exp(-sharpness x the weighted share of mismatches), with a diagonal of 1."""
+SHORTEST_SITE = _LOOSE_KMER = 3  # for DNA; a larger alphabet would leave such counts sparse
+_SLACK = 2  # positions that a loose k-mer may slip either way
+_SHARPNESS = 5  # the kernel is exp(-sharpness x the weighted share of mismatches)
+_RIDGE = 0.3  # on a diagonal of 1, so that no example is fitted exactly
 _KERNEL_WEIGHT = 8  # brings a fitted share, from 0 to 1, to the scale of the log-likelihoods
 _MOST_EXAMPLES = 3000  # solving for the kernel takes cubic time
 
@@ -174,6 +172,6 @@ class Sites(PositionBayes):
         loose = _sum_over(self.loose, self._kmers(grid, self.k)) / self.k
         runs = np.split(grid, range(_BLOCK_QUERIES, len(grid), _BLOCK_QUERIES))
         fitted = np.vstack([self._kernel(run) @ self.coefficients for run in runs])
-        scores = (2 * single + 2 * paired + loose) / 5 + self.log_shares  # a weighted mean
+        scores = (2 * single + 2 * paired + loose) / 5 + self.log_shares  # the vaguest counts half
         scores += _KERNEL_WEIGHT * (fitted + np.exp(self.log_shares))
         return plain._replace(terms=scores[..., None])

@@ -21,14 +21,12 @@ from seqpat.io.inputs import numbered_features
 from seqpat.kmers import KmerCounts, count_kmers, longest_kmer
 from seqpat.stats.components import PrincipalComponents, principal_components
 
-_MOST_KMERS = 4096
-"""The commonest k-mers that become columns: as many as there are 6-mers of DNA."""
-_USUAL_KINDS, _LONGEST_USUAL = 1100, 6
-"""By default, k is 5 for DNA and 2 for proteins: about a thousand columns at most."""
+_MOST_KMERS = 4096  # the commonest become columns: as many as there are 6-mers of DNA
+_USUAL_KINDS, _LONGEST_USUAL = 1100, 6  # so k is 5 for DNA and 2 for proteins
 _BYTES_PER_CELL = 24  # a float64, and two copies while it is scaled
-_HIDDEN = 32
+_HIDDEN = 32  # units: a small network, as calibration fits it again for each fold
 _FULL_BATCH = 5000  # records; below it L-BFGS converges sooner than Adam does
-_SVM_COST = 3
+_SVM_COST = 3  # of a margin error; scikit-learn's 1 fits the training records more loosely
 _LANDMARKS = 2000  # training records from which strangeness is measured, to bound its cost
 
 
@@ -142,15 +140,11 @@ class OnVectors(Learner):
 
     def learn(self) -> None:
         self.vectors = Vectors(self.records, self.settings)
-        kinds: dict[str, type[Learner]] = {
-            "knn": Neighbours,
-            "bayes": GaussianBayes,
-            "gaussian": GaussianBayes,
-        }
-        kind = kinds.get(self.settings.method or "", SklearnLearner)
-        self.inner = kind(
-            self._table(self.records), self.classes, replace(self.settings, scale=False)
-        )
+        kind: type[Learner] = Neighbours if self.settings.method == "knn" else SklearnLearner
+        if self.settings.method in ("bayes", "gaussian"):
+            kind = GaussianBayes
+        unscaled = replace(self.settings, scale=False)
+        self.inner = kind(self._table(self.records), self.classes, unscaled)
         self.label = f"{self.inner.label}, on {self.vectors.label}"
         self.weight, self.generative = self.inner.weight, self.inner.generative
         self.positional = bool(self.settings.positions)

@@ -6,7 +6,7 @@
 - `agreement`: how well clusters agree with labels.
 """
 
-from seqpat.evaluation.matchers import Criterion, Matching, auc, roc
+from seqpat.evaluation.matchers import Matching, auc, roc
 from seqpat.evaluation.predictions import (
     Confusion,
     Validation,
@@ -14,13 +14,11 @@ from seqpat.evaluation.predictions import (
     evaluate_predictions,
     folds,
     predictive_values,
-    wilson_interval,
 )
 from seqpat.evaluation.scores import read_scores
 
 __all__ = [
     "Confusion",
-    "Criterion",
     "Matching",
     "Validation",
     "agreement",
@@ -30,5 +28,4 @@ __all__ = [
     "predictive_values",
     "read_scores",
     "roc",
-    "wilson_interval",
 ]

@@ -112,13 +112,8 @@ class Matching(Evaluation):
             wanted = ~np.tri(len(scores), dtype=bool)
         elif within:
             np.fill_diagonal(wanted, False)
-        found = cls(
-            scores[wanted & same],
-            scores[wanted & ~same],
-            similarity=similarity,
-            hamming=hamming,
-            label=label,
-        )
+        genuine, impostor = scores[wanted & same], scores[wanted & ~same]
+        found = cls(genuine, impostor, similarity=similarity, hamming=hamming, label=label)
         ranks, bullseye = _retrieval(scores, found._sign, rows, columns, within)
         vars(found).update(ranks=frozen(ranks), bullseye=bullseye)  # `replace` would sort again
         return found

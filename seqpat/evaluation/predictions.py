@@ -55,14 +55,6 @@ def _paired(first: ArrayLike, second: ArrayLike) -> tuple[Array, Array]:
     return a, b
 
 
-def wilson_interval(hits: int, trials: int, level: float = 0.95) -> tuple[float, float]:
-    """Wilson's score interval for a proportion."""
-    z = NormalDist().inv_cdf((1 + level) / 2)
-    half = z * (hits * (trials - hits) / trials + z * z / 4) ** 0.5
-    low, high = ((hits + z * z / 2 + side) / (trials + z * z) for side in (-half, half))
-    return low if hits else 0.0, high if hits < trials else 1.0
-
-
 def predictive_values(
     sensitivity: ArrayLike, specificity: ArrayLike, prevalence: ArrayLike
 ) -> tuple[Array, Array]:
@@ -122,8 +114,12 @@ class Confusion(Evaluation):
         return float((self.matrix.diagonal() / self.matrix.sum(axis=1)).mean())
 
     def interval(self, level: float = 0.95) -> tuple[float, float]:
-        """Wilson's interval for the accuracy."""
-        return wilson_interval(self.records - self.errors, self.records, level)
+        """Wilson's score interval for the accuracy."""
+        hits, trials = self.records - self.errors, self.records
+        z = NormalDist().inv_cdf((1 + level) / 2)
+        half = z * (hits * (trials - hits) / trials + z * z / 4) ** 0.5
+        low, high = ((hits + z * z / 2 + side) / (trials + z * z) for side in (-half, half))
+        return low if hits else 0.0, high if hits < trials else 1.0
 
     def by_class(self, prevalence: float | None = None) -> Table:
         """Each class against the rest; by default at the prevalence that it has in the data."""
@@ -220,9 +216,8 @@ class Validation(Evaluation):
             (c.records, c.errors, c.accuracy, *c.interval(), c.balanced_accuracy)
             for c in self.confusions.values()
         ]
-        return Table(
-            {"method": list(self.answers), **dict(zip(keys, zip(*rows, strict=True), strict=True))}
-        )
+        columns = dict(zip(keys, zip(*rows, strict=True), strict=True))
+        return Table({"method": list(self.answers), **columns})
 
     def by_class(self, prevalence: float | None = None) -> Table:
         """Sensitivity, specificity and predictive values, by method and class."""

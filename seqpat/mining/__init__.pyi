@@ -1,9 +1,9 @@
-from .association.associate import Associations as Associations
-from .association.associate import associate as associate
+from .associate import Associations as Associations
+from .associate import associate as associate
 from .clustering.cluster import Clustering as Clustering
 from .clustering.cluster import cluster as cluster
-from .deviation.deviations import Deviations as Deviations
-from .deviation.deviations import deviations as deviations
+from .deviations import Deviations as Deviations
+from .deviations import deviations as deviations
 from .discovery.discover import Discovery as Discovery
 from .discovery.discover import discover as discover
 from .features import Components as Components

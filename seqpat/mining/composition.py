@@ -9,8 +9,7 @@ from seqpat.core import Array, SequenceSet
 from seqpat.errors import DataError
 
 KMER_JOINT = ", "
-_NAMED = 3
-"""As many as a table's cell or a figure's label has room for."""
+_NAMED = 3  # as many as a table's cell or a figure's label has room for
 
 
 def require_definite(records: SequenceSet) -> None:

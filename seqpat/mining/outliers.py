@@ -16,12 +16,7 @@ from seqpat.compute import Client, default_threads, log, public_call, run_tasks
 from seqpat.core import DNA, PROTEIN, Alphabet, Array, Features, SequenceSet, Table
 from seqpat.core.encoding import share_alphabet
 from seqpat.core.options import at_least, refuse, require_probability
-from seqpat.distance import (
-    MetricOptions,
-    choose_metric,
-    column_scales,
-    nearest_of,
-)
+from seqpat.distance import MetricOptions, choose_metric, column_scales, nearest_of
 from seqpat.errors import DataError
 from seqpat.hmm import markov_chain, surprises
 from seqpat.io.inputs import Records, RecordsLike, as_records
@@ -30,11 +25,9 @@ from seqpat.mining.composition import KMER_JOINT, enriched_kmers, perplexity
 from seqpat.mining.duplicates import content_order
 from seqpat.stats.p_values import centre_and_spread, q_values, tail_chances
 
-_FOLDS = (
-    5  # of the reference, each scored by a chain of the others; so a norm needs as many records
-)
+_FOLDS = 5  # each is scored by a chain of the others, so a norm needs as many records
 _LARGEST_REFERENCE = 5000  # every record is compared with each of these
-_MOST_NEIGHBOURS = 50
+_MOST_NEIGHBOURS = 50  # by default a tenth of the reference, up to this, to bound the cost
 _STEP = 1.5  # between the lengths at which a measure's norm is taken
 _PEERS, _FEWEST_PEERS = 80, 6  # wanted and needed at each length, for a centre and a spread
 _TABLE_CELLS = 10**7  # of a Markov chain, which then takes 80 MB
@@ -91,13 +84,11 @@ def outliers(
         reasons = {"columns": list(map(KMER_JOINT.join, farthest.tolist()))}
     else:
         assert isinstance(records, SequenceSet) and isinstance(reference, SequenceSet)
-        word, order = (
-            word or _usual_k(reference),
-            _usual_order(reference) if order is None else order,
-        )
+        length = word or _usual_k(reference)
+        order = _usual_order(reference) if order is None else order
         others = records.select(rest)
-        measures = _sequence_measures(others, reference, word, order, neighbours, seed, threads)
-        reasons = {"words": _excess_kmers(records, reference, word)}
+        measures = _sequence_measures(others, reference, length, order, neighbours, seed, threads)
+        reasons = {"words": _excess_kmers(records, reference, length)}
     norm, rows = (slice(size), rest) if clean else (slice(None), np.append(sample, rest))
     # Each measure is put on one scale by its own tail, and the whole is then judged by its own.
     spreads = [measure.spreads for measure in measures.values()]
@@ -175,7 +166,7 @@ def _row_distances(rows: Array, reference: Array, neighbours: int, threads: int 
 
 
 def _excess_kmers(records: SequenceSet, reference: SequenceSet, length: int) -> list[str]:
-    """The words of each record that are most in excess of their share of the reference."""
+    """The k-mers of each record that are most in excess of their share of the reference."""
     canonical = bool(records.alphabet.complement)
     own = count_kmers(records, length, canonical=canonical)
     usual = count_kmers(reference, length, canonical=canonical)
@@ -183,14 +174,11 @@ def _excess_kmers(records: SequenceSet, reference: SequenceSet, length: int) -> 
     shares = (np.bincount(usual.kmers, usual.counts, len(own.keys)) + 0.5) / (total + 1)
     rows = np.arange(len(own)).repeat(np.diff(own.offsets))
     expected = own.sums(own.counts)[rows] * shares[own.kmers]
-    return enriched_kmers(
-        rows,
-        own.kmers,
-        own.counts,
-        expected,
-        len(own),
-        lambda kmers: replace(own, places=own.places[kmers]).spelled(),
-    )
+
+    def spell(kmers: Array) -> list[str]:
+        return replace(own, places=own.places[kmers]).spelled()
+
+    return enriched_kmers(rows, own.kmers, own.counts, expected, len(own), spell)
 
 
 def _usual_k(records: SequenceSet) -> int:
@@ -214,11 +202,10 @@ class _HeldOut:
     parents: Array
     reference: SequenceSet
 
-    def neighbour_distances(self, metric: str, word: int, k: int, threads: int | None) -> Array:
-        """The mean distance to the k nearest. Between sequences without words it is 1."""
-        chosen = choose_metric(
-            self.records, self.reference, MetricOptions(metric=metric, word=word)
-        )
+    def neighbour_distances(self, metric: str, length: int, k: int, threads: int | None) -> Array:
+        """The mean distance to the k nearest. Without k-mers of this length it is 1."""
+        options = MetricOptions(metric=metric, word=length)
+        chosen = choose_metric(self.records, self.reference, options)
         found = nearest_of(chosen, False, k + 1, None, threads)
         values = np.ones((len(self.records), k + 1))
         own = found["b_record"] == self.parents[found["a_record"]]
@@ -234,9 +221,8 @@ class _HeldOut:
 def _fold_surprises(shared: tuple[_HeldOut, int], fold: int) -> Array:
     held_out, order = shared
     rows = np.flatnonzero(held_out.parents.clip(0) % _FOLDS == fold)
-    others = held_out.reference.select(
-        k for k in range(len(held_out.reference)) if k % _FOLDS != fold
-    )
+    reference = held_out.reference
+    others = reference.select(k for k in range(len(reference)) if k % _FOLDS != fold)
     others = others.with_other_strands() if others.alphabet.complement else others
     held, out = held_out.records.select(rows), np.zeros(len(held_out.records))
     if len(rows):
@@ -256,12 +242,9 @@ def _peers(
     longest = int(lengths.max())
     steps = math.ceil(math.log((longest + 1) / shortest, _STEP))
     for low, high in pairwise(np.geomspace(shortest, longest + 1, max(steps, 1) + 1) - 1e-6):
-        own, longer = (
-            np.flatnonzero((low <= lengths) & (lengths < high)),
-            np.flatnonzero(lengths >= high),
-        )
+        own = np.flatnonzero((low <= lengths) & (lengths < high))
         length, first = math.ceil(math.sqrt(low * high)), len(reference) + len(pieces)
-        longer = longer[lengths[longer] >= length]
+        longer = np.flatnonzero(lengths >= max(high, length))
         cut = np.resize(rng.permutation(longer), min(max(_PEERS - len(own), 0), 4 * len(longer)))
         if len(own) + len(cut) >= min(_FEWEST_PEERS, len(reference)):
             starts = rng.integers(lengths[cut] - length + 1)
@@ -284,7 +267,7 @@ def _standardized(values: Array, lengths: Array, groups: list[Array], least: flo
 def _sequence_measures(
     records: SequenceSet,
     reference: SequenceSet,
-    word: int,
+    length: int,
     order: int,
     neighbours: int,
     seed: int,
@@ -298,7 +281,7 @@ def _sequence_measures(
     parents = [*range(len(reference)), *(piece[0] for piece in pieces), *[-1] * len(records)]
     held_out = _HeldOut(everything, np.array(parents), reference)
     measures = {
-        "distance": held_out.neighbour_distances("cosine", word, neighbours, threads),
+        "distance": held_out.neighbour_distances("cosine", length, neighbours, threads),
         "surprise": held_out.mean_surprises(order, threads),
     }
     if reference.alphabet not in (DNA, PROTEIN):  # in which any record has nearly every symbol

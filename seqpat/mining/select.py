@@ -32,11 +32,13 @@ def select(
     sample: int | None = None,
     alphabet: Alphabet | str | None = None,
     seed: int = 0,
+    threads: int | None = None,
 ) -> tuple[SequenceSet, Table]:
     """The records that are kept, in input order, and the `name` and `reason` of the others.
 
     The options act in the order above. Names may hold the wildcards `*` and `?`, and a `Path`
     lists them, one a line. `header` is a regular expression that is sought in the whole header.
+    Selection is one pass, so `threads` changes nothing.
 
     >>> kept, dropped = select({"x": "ACGT", "y": "acgt", "z": "AC"}, min_length=3, unique=True)
     >>> kept.names, dropped["reason"].tolist()
@@ -53,10 +55,8 @@ def select(
         reasons[kept & which], kept[which] = reason, False
 
     if names is not None:
-        drop(
-            "name",
-            ~_named(records, _listed([names] if isinstance(names, str | os.PathLike) else names)),
-        )
+        given = [names] if isinstance(names, str | os.PathLike) else names
+        drop("name", ~_named(records, _listed(given)))
     if header is not None:
         drop("header", ~_matching(records, header))
     drop("too short", plain.lengths < (min_length or 0))

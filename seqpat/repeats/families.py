@@ -35,9 +35,8 @@ def _hosts(families: Array, starts: Array, ends: Array) -> Array:
     ):
         largest[first:last] = owner
     hosts = np.arange(owners.max(initial=-1) + 1)
-    votes = (
-        np.tile(owners, len(_TENTHS)) * len(hosts) + largest[np.searchsorted(points, inner.ravel())]
-    )
+    around = largest[np.searchsorted(points, inner.ravel())]
+    votes = np.tile(owners, len(_TENTHS)) * len(hosts) + around
     votes, counts = np.unique(votes, return_counts=True)
     guests, chosen = np.divmod(votes, len(hosts))
     held = counts >= len(_TENTHS) * _NESTED * np.bincount(owners)[guests]

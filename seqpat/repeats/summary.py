@@ -29,8 +29,8 @@ from seqpat.io import as_sets
 from seqpat.kmers import kmer_length
 from seqpat.repeats.families import both_copies, family_copies
 from seqpat.repeats.pairs.listing import PairBatches, pair_search
-from seqpat.repeats.phrases import PhraseIndex, Phrases
-from seqpat.repeats.tandem import TandemRepeats, tandem_repeats
+from seqpat.repeats.phrases.index import PhraseIndex, Phrases
+from seqpat.repeats.tandem.search import TandemRepeats, tandem_repeats
 
 _SHOWN, _PLACES, _WIDTH = 5, 3, 60  # rows, places and characters: the report fits one screen
 

@@ -151,6 +151,12 @@ def test_features_are_the_same_in_parts_and_keep_their_labels(monkeypatch):
     assert features(parts, pca=2)[[7, 3]].notes["label"] == ("7", "3")
 
 
+def test_select_takes_threads_as_every_call_does():
+    assert len(select(["ACGT"], threads=2)[0]) == 1
+    with pytest.raises(seqpat.OptionError, match="`threads`"):
+        select(["ACGT"], threads=0)
+
+
 def test_a_share_of_unknowns_may_be_a_percentage():
     assert select(["ACGN", "ACNN"], max_unknown=25)[1]["reason"].tolist() == ["unknowns"]
 

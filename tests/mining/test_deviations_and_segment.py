@@ -5,7 +5,7 @@ import seqpat
 from seqpat import DNA, DataError
 from seqpat.kmers import kmer_track
 from seqpat.mining import deviations, segment
-from seqpat.mining.deviation.windows import scan
+from seqpat.mining.deviations import _scan
 from tests.mining import naive
 
 pytestmark = pytest.mark.kernel
@@ -26,7 +26,7 @@ def test_words_and_window_ratios_are_the_naive_ones(length, canonical, rng):
     words = kmer_track(records, length, canonical=canonical)
     texts = [*words.spelled(np.arange(len(words.counts))), None]
     assert [texts[k] for k in words.numbers] == expected
-    windows = scan(words, records.offsets, 40, 1)
+    windows = _scan(words, records.offsets, 40, 1)
     ratios = [naive.window_ratio(expected[k : k + 40], expected) for k in windows.starts]
     assert windows.ratios == pytest.approx(ratios)
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 import seqpat
 from seqpat import repeated_phrases
 from seqpat.core.intervals import covered
-from seqpat.repeats.phrases import PhraseIndex
+from seqpat.repeats.phrases.index import PhraseIndex
 from tests.repeats import naive
 
 pytestmark = pytest.mark.kernel

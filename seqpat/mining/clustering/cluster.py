@@ -24,7 +24,7 @@ from seqpat.mining.clustering.prefilter import JoinRule
 from seqpat.mining.duplicates import content_order
 from seqpat.mining.features import comparable, features
 
-_USUAL_COVERAGE = 0.8
+_USUAL_COVERAGE = 0.8  # so that one shared domain does not join two records
 _MOST_SILHOUETTES = 20_000  # their cost grows as the square of the records
 _WEAK_SILHOUETTE = 0.25  # Kaufman and Rousseeuw's bound for "no substantial structure"
 _BYTES_PER_PAIR = 32  # the matrix, and the copies that mending and dividing it make
@@ -144,24 +144,11 @@ def cluster(
     [0, 1, 0]
     """
     options = MetricOptions(
-        metric=metric,
-        strand=strand,
-        circular=circular,
-        normalize=normalize,
-        shifts=shifts,
-        shift_step=shift_step,
-        min_overlap=min_overlap,
-        word=word,
-        word_sample=word_sample,
-        mode=mode,
-        matrix=matrix,
-        match=match,
-        mismatch=mismatch,
-        gap_open=gap_open,
-        gap_extend=gap_extend,
-        preset=preset,
-        weight=weight,
-    )
+        metric=metric, strand=strand, circular=circular, normalize=normalize, shifts=shifts,
+        shift_step=shift_step, min_overlap=min_overlap, word=word, word_sample=word_sample,
+        mode=mode, matrix=matrix, match=match, mismatch=mismatch, gap_open=gap_open,
+        gap_extend=gap_extend, preset=preset, weight=weight,
+    )  # fmt: skip
     given = as_records(records, alphabet)
     known = {} if labels is None else {"label": as_text_labels(labels, given)}
     if identity is None:

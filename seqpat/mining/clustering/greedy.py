@@ -56,9 +56,8 @@ def greedy_joins(records: SequenceSet, rule: JoinRule, threads: int | None) -> J
     back = strands.codes[::-1] if rule.identity >= CLOSE else strands.codes[:0]
     buffer = np.concatenate([strands.codes, back, np.zeros(PADDING, alphabet.dtype)])
     run = _GreedyState(strands, frozen(buffer), rule, choose_scoring(alphabet), joins.leader)
-    shares = (
-        np.bincount(records.codes[:: len(records.codes) // _SAMPLED_SYMBOLS + 1], minlength=1) + 1.0
-    )
+    sample = records.codes[:: len(records.codes) // _SAMPLED_SYMBOLS + 1]
+    shares = np.bincount(sample, minlength=1) + 1.0
     collision = float(((shares / shares.sum()) ** 2).sum())
     edges = np.flatnonzero(np.diff(np.log2(records.lengths + 1).astype(int), prepend=-1, append=-1))
     tiers = [range(*pair) for pair in pairwise(edges.tolist())]

@@ -10,14 +10,10 @@ from seqpat.core import Array
 
 LINKAGES = ("average", "complete", "single", "ward")
 METHODS = ("kmedoids", "kmeans", *LINKAGES)
-MOST_CLUSTERS = 20
-"""That `auto` tries."""
+_MOST_CLUSTERS = 20  # that `auto` tries, as each count costs a whole division
 _NO_STRUCTURE = 0.1  # a mean silhouette that unrelated sequences stay below
 _SILHOUETTE_RECORDS = 3000  # that `auto` judges by, since the cost grows as their square
 _MOST_STARTS, _CELLS_OF_STARTS = 10, 4_000_000  # the larger the input, the fewer starts, down to 2
-
-Divide = Callable[[int], Array]
-"""From a number of clusters to the cluster of each record."""
 
 
 def _medoids_from(matrix: Array, medoids: Array) -> tuple[float, Array]:
@@ -110,14 +106,14 @@ def silhouettes(space: Array, groups: Array, *, precomputed: bool) -> Array:
 
 
 def best_division(
-    divide: Divide, space: Array, most: int, seed: int, *, precomputed: bool
+    divide: Callable[[int], Array], space: Array, most: int, seed: int, *, precomputed: bool
 ) -> Array:
     """The division with the highest mean silhouette; one cluster if none shows any structure."""
     sample = np.sort(np.random.default_rng(seed).permutation(len(space))[:_SILHOUETTE_RECORDS])
     part = space[np.ix_(sample, sample)] if precomputed else space[sample]
     widths = partial(silhouettes, part, precomputed=precomputed)
     best, groups, top = 0.0, np.zeros(len(space), int), min(most, len(space) - 1)
-    for count in tracked(range(2, min(top, MOST_CLUSTERS) + 1), None, "trying counts"):
+    for count in tracked(range(2, min(top, _MOST_CLUSTERS) + 1), None, "trying counts"):
         tried = divide(count)
         if (width := widths(tried[sample]).mean()) > best:
             best, groups = width, tried
@@ -126,6 +122,6 @@ def best_division(
             "no division has a silhouette of %s or more, so there is one cluster", _NO_STRUCTURE
         )
         return np.zeros(len(space), int)
-    if len(np.unique(groups)) == MOST_CLUSTERS < top:
-        log.warning("auto tries up to %s clusters, and there may be more", MOST_CLUSTERS)
+    if len(np.unique(groups)) == _MOST_CLUSTERS < top:
+        log.warning("auto tries up to %s clusters, and there may be more", _MOST_CLUSTERS)
     return groups

@@ -14,23 +14,15 @@ import numpy as np
 from seqpat.core import Array, SequenceSet
 from seqpat.kmers import Coder, KmerRows, RecordIndex, kmer_length
 
-MOST_CANDIDATES = 32
-"""How many representatives a record is compared with, at most."""
+MOST_CANDIDATES = 32  # the most representatives that a record is compared with
 
-_LONGEST_KMER = 32
-"""Longer ones would be no rarer in any real input, and only more often broken."""
-_SURVIVING = 0.1
-"""The share of k-mers that k aims to leave intact in a pair at the threshold."""
-_ABOVE_CHANCE = 20
-"""How many times more k-mers such a pair shares than an unrelated one."""
-_LEAST_ADVANTAGE = 1.1
-"""Of identity over chance, at one symbol. Nearer to 1, k would grow without bound."""
-_SPARE, _FEWEST_BUCKETS = 100, 20_000
-"""Buckets for each k-mer of the longest record, and in any case: they keep collisions rare."""
-_WANTED = 20
-"""The sampled k-mers that a pair at the threshold shares: enough that a bad draw leaves some."""
-_DEVIATIONS = 2.5
-"""How bad a draw is allowed for, in standard deviations: about one in 160."""
+_LONGEST_KMER = 32  # longer ones would be no rarer in any real input, and only more often broken
+_SURVIVING = 0.1  # the share of k-mers that k aims to leave intact in a pair at the threshold
+_ABOVE_CHANCE = 20  # times more k-mers that such a pair shares than an unrelated one
+_LEAST_ADVANTAGE = 1.1  # of identity over chance; nearer to 1, k would grow without bound
+_SPARE, _FEWEST_BUCKETS = 100, 20_000  # buckets for each k-mer, and in any case: few collisions
+_WANTED = 20  # sampled k-mers that a pair at the threshold shares, so that a bad draw leaves some
+_DEVIATIONS = 2.5  # how bad a draw is allowed for: about one in 160
 _NO_VALUES = np.empty(0, np.uint8)
 CLOSE = 0.88  # from this identity on, counting edits is far quicker than aligning
 _LONGEST_LOOK = 20_000  # past this, the table of a second look's anchors would be crowded
@@ -87,7 +79,7 @@ def _rare_length(length: int, rule: JoinRule, collision: float) -> int:
     return kmer_length(max(length, 1), 1 / advantage, 1 / _ABOVE_CHANCE)
 
 
-def choose_sketching(length: int, rule: JoinRule, collision: float) -> Sketching:
+def _choose_sketching(length: int, rule: JoinRule, collision: float) -> Sketching:
     """The longest k-mers that a pair at the threshold is nearly sure to share."""
     identity = min(rule.identity, 0.999)
     rare = _rare_length(length, rule, collision)
@@ -121,7 +113,7 @@ class Prefilter:
         lengths = records.lengths[: tier.stop]
         origin = int(_first_in_reach(lengths, lengths[tier.start], rule))
         typical = int(lengths[tier[len(tier) * 9 // 10]])
-        sketching = choose_sketching(typical, rule, collision)
+        sketching = _choose_sketching(typical, rule, collision)
         anchor_length = min(_rare_length(typical, rule, collision), sketching.k)
         anchor = Coder.of(records.alphabet, anchor_length, ambiguous=True)
         held = max(lengths[tier.start :].sum() // 2, _SPARE * lengths[origin]) // sketching.sample

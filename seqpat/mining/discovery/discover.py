@@ -33,11 +33,10 @@ from seqpat.mining.discovery.genetic import Effort, MotifSearch, best_motif
 from seqpat.mining.duplicates import ContentOrder, content_order
 from seqpat.stats.p_values import LEAST_P_VALUE
 
-_USUAL_WIDEST = 30
+_USUAL_WIDEST = 30  # each further width that may be tried raises the bar for significance
 _CENTRES = 20_000  # random places to seed at: many times what a niche usually takes
 _REPORTED, _MASKED = 0.5, 0.1  # posteriors at which a site is listed, and hidden from later motifs
-_LONGEST_SEED = 8
-"""A longer k-mer is seldom intact in the sites of a motif."""
+_LONGEST_SEED = 8  # a longer k-mer is seldom intact in the sites of a motif
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

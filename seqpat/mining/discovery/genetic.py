@@ -4,7 +4,7 @@ Many seeds of one site each are tried first. The best of them breed: a child tak
 site from either parent, is shifted, widened or thinned, is refined by a few steps of EM, and
 replaces its first parent if it is fitter. The population shrinks as it improves.
 
-Population of different widths, and common and rare ones, evolve in niches of their own: at first a
+Motifs of different widths, and common and rare ones, evolve in niches of their own: at first a
 short or rare nothing has more evidence than a half-found long motif, and would crowd it out.
 """
 
@@ -18,7 +18,7 @@ from seqpat.core import Array
 from seqpat.mining.discovery.dataset import LONGEST_PIECE, MARGIN, WIDEST, Dataset
 
 _TASK_SYMBOLS = 5e6  # scored in one task, over all its steps of EM
-_NICHE_WIDTHS = (7, 10, 13, 18)
+_NICHE_WIDTHS = (7, 10, 13, 18)  # about a third apart; mutation finds the widths between
 _NICHE_SHARES = (0.85, 0.25)  # of the pieces that hold a site: a common motif, and a rare one
 _CROSSED, _THINNED = 0.25, 0.5  # the shares of children in which half the sites change so
 _LEAST_GAIN = 0.1  # nats of evidence, for which a change of width is kept

@@ -3,7 +3,3 @@
 `seeding` takes runs from the self dot matrix, `extension` chains and aligns them, and `listing`
 has the public calls.
 """
-
-from seqpat.repeats.pairs.listing import PairBatches, pair_batches, repeat_pairs
-
-__all__ = ["PairBatches", "pair_batches", "repeat_pairs"]

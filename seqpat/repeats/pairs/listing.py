@@ -26,13 +26,12 @@ from seqpat.errors import OptionError
 from seqpat.io import as_sets
 from seqpat.io.matrices import MatrixLike, default_matrix
 from seqpat.repeats.families import number_families
-from seqpat.repeats.tandem import tandem_repeats
+from seqpat.repeats.tandem.search import tandem_repeats
 
 if TYPE_CHECKING:
     from seqpat.repeats.pairs.seeding import PairSearch
 
-_MANY_COPIES = 8
-"""Tandem arrays of so many copies start no approximate pair: each copy would pair with each."""
+_MANY_COPIES = 8  # such a tandem array starts no approximate pair: each copy would pair with each
 _ALIKE, _ALIKE_WITH_MATRIX = 0.6, 0.2
 """The default identity: so far from chance to certainty (70% in DNA), and the twilight zone."""
 
@@ -92,17 +91,9 @@ def repeat_pairs(
     ([0], [9])
     """
     return pair_batches(
-        sequences,
-        min_length=min_length,
-        min_identity=min_identity,
-        max_gap=max_gap,
-        strand=strand,
-        matrix=matrix,
-        exact=exact,
-        alphabet=alphabet,
-        seed=seed,
-        threads=threads,
-    ).whole()
+        sequences, min_length=min_length, min_identity=min_identity, max_gap=max_gap, strand=strand,
+        matrix=matrix, exact=exact, alphabet=alphabet, seed=seed, threads=threads,
+    ).whole()  # fmt: skip
 
 
 @public_call

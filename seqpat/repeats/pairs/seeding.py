@@ -26,10 +26,8 @@ REVERSE = len(ROW)
 NO_PAIRS = np.empty((0, len(ROW) + 1), np.int64)
 
 _AFFORDABLE = 5.0  # seconds of one core: about as long as anyone waits unasked
-_CHANCE_PAIRS = 0.05
-"""The exact pairs of the default length that chance may make: the usual one in twenty."""
-_LONG = 400
-"""Close pairs up to this long are found tile by tile, and longer ones in the whole matrix."""
+_CHANCE_PAIRS = 0.05  # exact ones of the default length, by chance: the usual one in twenty
+_LONG = 400  # close pairs up to this long are found tile by tile, longer ones in the whole matrix
 _TILE, _RUNS_A_TILE = 32_000, 20_000  # the most symbols, and chance runs: a short, small task
 _ANCHORS_A_TASK = 8192  # enough to spread the cost of each call of the aligner
 _ROW_BYTES = 250  # a pair's columns, with the copies that sorting makes
@@ -109,9 +107,8 @@ class PairSearch:
             return []
         counts = self.sequences.counts[: self.sequences.alphabet.known]
         dots = pair_scores(self.filter.scoring, counts, counts) * self.filter.window
-        side = min(
-            _TILE, math.sqrt(_RUNS_A_TILE / max(float(dots.at_least(self.filter.cut)), 1e-30))
-        )
+        chance = max(float(dots.at_least(self.filter.cut)), 1e-30)
+        side = min(_TILE, math.sqrt(_RUNS_A_TILE / chance))
         side = max(int(side), 2 * self._margin)
         return list(pairwise([*range(0, size, side), size])) if size > 2 * side else []
 

@@ -16,8 +16,7 @@ from seqpat.core.options import at_least
 from seqpat.errors import LimitError
 from seqpat.io import as_sets
 
-LARGEST = 1_000_000_000  # symbols: twice a position or a symbol must fit in 32 bits
-
+_LARGEST = 1_000_000_000  # symbols: twice a position or a symbol must fit in 32 bits
 _CONTENDERS = 50_000  # with the highest bounds; far more than anyone reads
 _EFFORT, _TRIAL, _OCCURRENCE = 100, 5_000, 10
 """Ranking stays linear: it looks at so many symbols for each one of the input, and a trial and
@@ -67,8 +66,8 @@ class PhraseIndex:
         from seqpat.repeats.phrases._suffixes import suffix_array
 
         codes = sequences.codes
-        if len(codes) + len(sequences) > LARGEST:
-            raise LimitError(f"phrases are found in up to {LARGEST:,} symbols; split the input")
+        if len(codes) + len(sequences) > _LARGEST:
+            raise LimitError(f"phrases are found in up to {_LARGEST:,} symbols; split the input")
         advice = "split the input, or read it by words"
         require_memory(_INDEX_BYTES * len(codes), "finding phrases", advice)
         text = np.where(codes < sequences.alphabet.known, codes + np.int32(FIRST_SYMBOL), 1)
@@ -205,7 +204,7 @@ def repeated_phrases(
     at_least(1, min_length=min_length, top=top)
     at_least(2, min_count=min_count)
     (found,) = as_sets(sequences, alphabet=alphabet)
-    min_length, min_count = int(min(min_length, LARGEST)), int(min(min_count, LARGEST))
+    min_length, min_count = int(min(min_length, _LARGEST)), int(min(min_count, _LARGEST))
     phrases, count = PhraseIndex.of(found).phrases(min_length, min_count, top)
     if count > len(phrases):
         log.info("listing %s of %s phrases; see `top` and `top=None`", len(phrases), f"{count:,}")

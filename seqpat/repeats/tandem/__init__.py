@@ -3,8 +3,3 @@
 `search` runs the steps. `_periods` proposes, `_consensus` fits by the alignments of `_wraparound`
 under the scores of `log_odds`, `_loci` chooses, and `_units` describes what was chosen.
 """
-
-from seqpat.repeats.tandem.results import TandemRepeats, mask_repeats
-from seqpat.repeats.tandem.search import tandem_repeats
-
-__all__ = ["TandemRepeats", "mask_repeats", "tandem_repeats"]

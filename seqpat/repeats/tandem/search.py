@@ -1,29 +1,27 @@
-"""`tandem_repeats`: its options, its tasks, its cut-off and its table."""
+"""`tandem_repeats`: its options, its tasks, its cut-off and its table; and masking."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 import numpy as np
 
 from seqpat.compute import Client, public_call, run_tasks, split_by_cost
-from seqpat.core import Alphabet, Array, SequenceLike, SequenceSet
+from seqpat.core import DNA, PROTEIN, Alphabet, Array, Content, Regions, SequenceLike, SequenceSet
 from seqpat.core.arrays import frozen, offsets_of, ragged_indices
-from seqpat.core.intervals import line_columns, on_records, regions_on, within
+from seqpat.core.intervals import flags, in_buffer, line_columns, on_records, regions_on, within
 from seqpat.core.options import as_share, at_least
 from seqpat.dotmatrix.views import PADDING
-from seqpat.errors import LimitError, OptionError
+from seqpat.errors import DataError, LimitError, OptionError
 from seqpat.io import as_sets
 from seqpat.io.matrices import MatrixLike
 from seqpat.kmers import Coder, kmer_length
 from seqpat.repeats.tandem.log_odds import BIT, LogOdds, log_odds
-from seqpat.repeats.tandem.results import TandemRepeats
 from seqpat.repeats.tandem.workspace import BAND, CALL, PERIOD_BITS, SCANNED, Calls, Workspace
 from seqpat.stats.p_values import q_values
 
-LONGEST_PERIOD = 1_000_000  # a task's votes take up to 300 bytes for each symbol of it
-
+_LONGEST_PERIOD = 1_000_000  # a task's votes take up to 300 bytes for each symbol of it
 _CHUNK, _FIT_CHUNK = 1 << 19, 1 << 17  # symbols in a task: hundredths of a second, as a rule
 _PROPOSALS_AT_ONCE = 1 << 16  # in one call of a kernel, which Ctrl-C cannot interrupt
 _QUIET = 600  # symbols without a proposal, where the work can be cut outside any array
@@ -38,8 +36,20 @@ _NEVER = 255  # a trigger that no byte passes
 _SHORTER_FIRST = 0.02  # the power of the period that divides a score, to settle near ties
 _CHANCE_RECURRENCES = 2**-4.5
 """How often a k-mer recurs by chance within the longest period, and so hides its true copy."""
-_KMER_LENGTHS = 2, 32
-"""The least and the most, however rich or plain the composition."""
+_KMER_LENGTHS = 2, 32  # the least and the most, however rich or plain the composition
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class TandemRepeats(Regions):
+    """A row for each array. As FASTA it is the sequences, with these arrays in lower case."""
+
+    sequences: SequenceSet = field(kw_only=True)
+
+    formats = (*Regions.formats, "fasta")
+
+    def contents(self, formats: Collection[str]) -> Iterator[tuple[str, Content]]:
+        for form in formats:
+            yield form, mask_repeats(self.sequences, self) if form == "fasta" else self
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,8 +98,8 @@ def tandem_repeats(
     min_identity = as_share(min_identity=min_identity)
     if min_period > max_period:
         raise OptionError("`min_period` is at most `max_period`")
-    if max_period > LONGEST_PERIOD:
-        raise LimitError(f"`max_period` is at most {LONGEST_PERIOD:,}; for more, find pairs")
+    if max_period > _LONGEST_PERIOD:
+        raise LimitError(f"`max_period` is at most {_LONGEST_PERIOD:,}; for more, find pairs")
     if min_score is not None and not 0 < min_score < math.inf:
         raise OptionError("`min_score` is a number of bits above zero")
     (found,) = as_sets(sequences, alphabet=alphabet)
@@ -254,3 +264,37 @@ def _table(sequences: SequenceSet, search: _Search, calls: Array, pool: Array) -
     columns = {**table.columns, **line_columns(sequences, table)}
     aside = {**table.aside, "type": np.full(len(table), "tandem_repeat", object)}
     return TandemRepeats(columns, aside, sequences=sequences)
+
+
+def _were_found_in(sequences: SequenceSet, repeats: Regions) -> bool:
+    if "record" not in repeats or (repeats["record"] >= len(sequences)).any():
+        return False
+    lengths = sequences.parent_lengths[repeats["record"]]
+    return np.array_equal(lengths, repeats.get("parent_length", lengths))
+
+
+def mask_repeats(
+    sequences: SequenceLike,
+    repeats: Regions,
+    *,
+    hard: bool = False,
+    alphabet: Alphabet | str | None = None,
+) -> SequenceSet:
+    """The sequences with the repeats found in them in lower case, or with `hard` as N or X.
+
+    All other letters stay as they were written, so an earlier mask is kept.
+    """
+    (found,) = as_sets(sequences, alphabet=alphabet)
+    alphabet, codes = found.alphabet, found.codes
+    if alphabet not in (DNA, PROTEIN):
+        raise DataError(f"only DNA and protein can be masked, not {alphabet.name}; write a table")
+    if not _were_found_in(found, repeats):
+        raise DataError("these repeats were not found in these sequences; mask each with its own")
+    hidden = flags(len(codes), *in_buffer(found, repeats))
+    masked = np.frombuffer(found.spelling or alphabet.decode(codes).encode(), np.uint8).copy()
+    if hard:
+        masked[hidden] = ord(str(alphabet.unknown))
+        codes = np.where(hidden, alphabet.known, codes)
+    else:
+        masked[hidden] = np.frombuffer(masked[hidden].tobytes().lower(), np.uint8)
+    return replace(found, codes=codes, spelling=masked.tobytes())

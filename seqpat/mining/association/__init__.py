@@ -1,1 +1,0 @@
-"""`associate`: k-mers that occur together, follow one another, or go with a label."""

@@ -1,1 +1,0 @@
-"""`deviations`: the stretches of a long sequence that differ from its norm."""
