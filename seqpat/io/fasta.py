@@ -32,7 +32,7 @@ _ALPHABET_TAG = re.compile(r"(?:^|\s+)alphabet=(\S+)")
 _CIRCULAR_TAG = re.compile(r"(?:^|\s)circular=true\b|\[topology=circular]")
 _LETTERS_IN_HEADER = re.compile(r"[\s,;]([ACGTUNacgtun]{8,}|[A-Z]{20,}\*?)[\s,;]*$")
 _UNITS: dict[str, Unit] = {unit: unit for unit in get_args(Unit) if unit != "letters"}
-_NAMED = re.compile(r"\n>[^\S\n]*(\S*)[^\S\n]*(.*)")
+_NAMED = re.compile(r"\n>[^\S\n]*+(\S*+)[^\S\n]*+(.*+)")  # possessive, which is quicker
 _PIECE = 1 << 16  # characters that stay in the cache between passes
 _LETTERS_A_LINE, _TOKENS_A_LINE = 60, 12
 _LINES_A_WRITE = 10_000  # so that a genome's text is never whole in memory twice
@@ -75,7 +75,8 @@ def _split(text: str, start: int = 0) -> _Records:
         lengths += map(len, bodies)
         letters.write("".join([continued, *bodies]).encode())
         start = end + 1
-    return _Records(names, descriptions, letters.getvalue(), np.cumsum(lengths))
+    offsets = np.fromiter(lengths, np.int64, len(lengths)).cumsum()
+    return _Records(names, descriptions, letters.getvalue(), offsets)
 
 
 def _fields(names: list[str], descriptions: list[str]) -> dict[str, Any]:
