@@ -17,14 +17,7 @@ All four cut their work into short tasks. Pass `threads=1` from inside a task of
 from seqpat.alignment.align import align, align_all, align_batches, align_score
 from seqpat.alignment.batches import AlignmentBatches
 from seqpat.alignment.options import Mode, ScoringOptions, choose_scoring
-from seqpat.alignment.ranges import (
-    Aligned,
-    align_pairs,
-    align_ranges,
-    cells,
-    score_pairs,
-    score_ranges,
-)
+from seqpat.alignment.ranges import Aligned, align_pairs, align_ranges, score_pairs, score_ranges
 from seqpat.alignment.results import Alignment, Alignments
 
 __all__ = [
@@ -40,7 +33,6 @@ __all__ = [
     "align_pairs",
     "align_ranges",
     "align_score",
-    "cells",
     "choose_scoring",
     "score_pairs",
     "score_ranges",

@@ -41,7 +41,7 @@ class _Records(NamedTuple):
     lengths: Array
 
 
-class _Space(NamedTuple):
+class _Workspace(NamedTuple):
     slots: Array
     """Where each symbol's words are in `equal`. Slot 0 is for symbols that a strip lacks."""
     equal: Array
@@ -63,7 +63,7 @@ def edit_distances(
     texts = _Records(a.codes, a.offsets[rows], a.lengths[rows])
     patterns = _Records(b.codes, b.offsets[columns], b.lengths[columns])
     symbols = len(a.alphabet)
-    space = _Space(
+    space = _Workspace(
         np.zeros(symbols, np.int32),
         aligned((min(symbols, 64 * LANES) + 1) * LANES, np.uint64),
         aligned(int(((texts.lengths + 63) // 64).sum()) * 2 * LANES, np.uint64),
@@ -93,7 +93,7 @@ def advance(equal: Any, rises: Any, falls: Any, hold_above: Any, loss_above: Any
 
 @piece
 def _mark(
-    patterns: _Records, group: range, top: int, known: int, space: _Space, erase: bool
+    patterns: _Records, group: range, top: int, known: int, space: _Workspace, erase: bool
 ) -> None:
     """Set, or erase, the bits of the strip's symbols."""
     used = 0
@@ -115,7 +115,7 @@ def _mark(
 
 @piece
 def _strip(
-    codes: Array, start: int, span: tuple[int, int], border: int, space: _Space, inside: Any
+    codes: Array, start: int, span: tuple[int, int], border: int, space: _Workspace, inside: Any
 ) -> Any:
     """Fill one strip over a span of columns, and give the net rise down the last of them."""
     falls = wide(space.equal, _REGISTERS)
@@ -134,7 +134,7 @@ def _strip(
 
 
 @piece
-def _sweep(texts: _Records, top: int, shortest: int, longest: int, space: _Space) -> None:
+def _sweep(texts: _Records, top: int, shortest: int, longest: int, space: _Workspace) -> None:
     """Fill one strip for each text that is not yet done."""
     none = wide(space.equal, _REGISTERS)
     left = load(space.lengths, 0, wide(space.lengths, _REGISTERS)) - top
@@ -169,7 +169,7 @@ def _first_band(length: int, shortest: int, longest: int, last: int, cutoff: int
 
 
 @piece
-def _widen(cutoff: int, space: _Space) -> bool:
+def _widen(cutoff: int, space: _Workspace) -> bool:
     """Widen each band that proved too narrow, and say whether any did."""
     again = False
     for text in range(len(space.bands)):
@@ -177,7 +177,7 @@ def _widen(cutoff: int, space: _Space) -> bool:
         scores = load(space.scores, text * LANES, wide(space.scores, _REGISTERS))
         # An empty lane's score is the text's length in any band.
         bound = min(cutoff, largest(select(load(space.lengths, 0, scores) > 0, scores, 0)))
-        if 0 < band < bound:
+        if 0 < band < bound:  # eight times as wide, or all the way if little more is left
             put(space.bands, text, bound if bound < 16 * band else 8 * band)
             again = True
         else:
@@ -192,7 +192,7 @@ def _fill(
     skipped: Array,
     known: int,
     cutoff: int,
-    space: _Space,
+    space: _Workspace,
     out: Array,
 ) -> None:
     count = len(patterns.starts)

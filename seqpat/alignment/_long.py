@@ -18,16 +18,12 @@ from seqpat.compute import require_memory, tracked
 from seqpat.compute.jit import kernel
 from seqpat.core import Array, Scoring
 
-_CELLS = 1 << 32
-"""The most cells for one call of a kernel, which Ctrl-C has to wait for."""
+_CELLS = 1 << 32  # the most cells for one call of a kernel, which Ctrl-C has to wait for
 _CHECKPOINT_BYTES, _BLOCK_BYTES = 96 << 20, 32 << 20
 """For the saved rows, and for the borders between two of them: most of the stated 200 MB."""
-_BYTES_PER_COLUMN = 200
-"""What is needed beyond that: a few borders, and the cells of one strip."""
-_SPACING = 4096
-"""Rows between checkpoints, until they outgrow their memory."""
-_FIRST_BAND = 128
-"""The first guess allows for a loss of about this many columns."""
+_BYTES_PER_COLUMN = 200  # beyond those: a few borders, and the cells of one strip
+_SPACING = 4096  # rows between checkpoints, until they outgrow their memory
+_FIRST_BAND = 128  # the first guess allows for a loss of about this many columns
 _LOWEST_STRIP, _STRIP_PER_BAND = 256, 400
 """A strip overhangs its band by its height, and has a fixed cost for each column. The best height
 therefore goes with the square root of the band's width."""
@@ -131,7 +127,7 @@ def _best_end(pairs: list[_Matrix], spacing: int) -> tuple[End, list[_Checkpoint
         for pair in pairs:
             goal, height = Goal(NEVER, rows, columns, True), scheme.tallest
             borders, end, perfect = _begin(scheme, goal)
-            if 3 * loss < gain * min(rows, columns):
+            if 3 * loss < gain * min(rows, columns):  # a wider band would spare few cells
                 goal = goal._replace(score=perfect - loss)
                 suited = isqrt(_STRIP_PER_BAND * loss // gain) // ROWS * ROWS
                 height = min(height, max(_LOWEST_STRIP, suited))

@@ -13,8 +13,7 @@ from seqpat.compute.jit import kernel, piece
 from seqpat.compute.simd import at, put
 from seqpat.core import Array
 
-_UNEVEN = 24
-"""With a smaller block or difference in length, a second, tilted sweep is not tried."""
+_UNEVEN = 24  # with a smaller block or difference in length, a second, tilted sweep is not tried
 
 
 @piece

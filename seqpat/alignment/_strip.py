@@ -37,9 +37,7 @@ from seqpat.compute.simd import (
 )
 from seqpat.core import Array
 
-_PROFILES = 32
-"""How many symbols of b have their scores against the strip at hand."""
-
+_PROFILES = 32  # how many symbols of b have their scores against the strip at hand
 _TABLE_REGISTERS = SMALL_TABLE // REGISTER_BYTES or -(REGISTER_BYTES // SMALL_TABLE)
 """How many registers hold a row of a small table; -n stands for an nth of one."""
 

@@ -15,8 +15,7 @@ from seqpat.compute.jit import kernel, piece
 from seqpat.compute.simd import at, lanes, put
 from seqpat.core import Array
 
-_DRIFT = 48
-"""How far left of its diagonal the path is first looked for."""
+_DRIFT = 48  # how far left of its diagonal the path is first looked for
 
 
 class Step(NamedTuple):

@@ -1,19 +1,81 @@
-"""`align`, `align_score`, `align_all` and `align_batches`."""
+"""`align`, `align_score`, `align_all` and `align_batches`.
+
+One short pair takes only microseconds to align, so the first two go round all bookkeeping for it.
+Whatever is not plainly such a pair takes the general way to the same result.
+"""
+
+import os
+from functools import lru_cache
+from types import ModuleType
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from seqpat.alignment.batches import AlignmentBatches
 from seqpat.alignment.options import Mode, ScoringOptions, choose_scoring
-from seqpat.alignment.quick import short_pair
+from seqpat.alignment.ranges import SHORT
 from seqpat.alignment.results import Alignment, Alignments
+from seqpat.alignment.scheme import scheme_of
 from seqpat.compute import public_call, require_memory
-from seqpat.core import Alphabet, SequenceLike, Strand
+from seqpat.core import Alphabet, Scoring, Sequence, SequenceLike, Strand
+from seqpat.core.encoding import encode_plain_pair, named_alphabet
 from seqpat.errors import DataError
 from seqpat.io import as_sets
 from seqpat.io.matrices import MatrixLike
 
-_BYTES_PER_PAIR = 500
-"""The columns of a result, and a short path."""
+_BYTES_PER_PAIR = 500  # the columns of a result, and a short path
+_LONGEST = int(SHORT**0.5) - 256  # two sequences of this length make no more than `SHORT` cells
+
+
+class _Prepared(NamedTuple):
+    scoring: Scoring
+    mode: Mode
+    scheme: tuple[Any, ...]
+    """As a plain tuple, which Numba recognises in a third of the time."""
+    kernels: ModuleType
+
+
+@lru_cache(maxsize=64)
+def _prepared(kind: Alphabet | str, keywords: tuple[Any, ...]) -> _Prepared | None:
+    from seqpat.alignment import _pairs
+
+    alphabet, options = named_alphabet(kind), ScoringOptions(*keywords)
+    if isinstance(matrix := options.matrix, Scoring):
+        settled = matrix.alphabet == alphabet
+    else:  # a file may change, and a name cannot
+        settled = matrix is None or (isinstance(matrix, str) and not os.path.exists(matrix))  # noqa: PTH110 (never raises)
+    if not settled or any(options.strands(alphabet)):
+        return None
+    scoring, mode = choose_scoring(alphabet, options), options.chosen_mode
+    return _Prepared(scoring, mode, tuple(scheme_of(scoring, mode)), _pairs)
+
+
+def _short_pair(
+    a: object, b: object, keywords: tuple[Any, ...]
+) -> tuple[bytes, bytes, _Prepared] | None:
+    """The codes of both sides, and what the fields of a `ScoringOptions` come to.
+
+    They are only the key to a cache here: to build and hash that value takes as long as to align.
+    """
+    kind: Alphabet | str
+    if type(a) is str and type(b) is str:
+        if not (plain := encode_plain_pair(a, b)):
+            return None
+        x, y, alphabet = plain
+        kind = alphabet.name  # quicker to hash
+    elif type(a) is Sequence and type(b) is Sequence and a.alphabet is b.alphabet:
+        if b.circular or b.codes.itemsize > 1:
+            return None
+        x, y, kind = a.codes.tobytes(), b.codes.tobytes(), a.alphabet
+    else:
+        return None
+    if len(x) > _LONGEST or len(y) > _LONGEST:
+        return None
+    try:
+        prepared = _prepared(kind, keywords)
+    except TypeError:  # a matrix given as an array has no hash
+        return None
+    return prepared and (x, y, prepared)
 
 
 def _one_pair(
@@ -58,7 +120,7 @@ def align(
     (9, 2, '3=1X3=')
     """
     keywords = mode, strand, matrix, match, mismatch, gap_open, gap_extend, preset
-    if alphabet is None and not circular and (quick := short_pair(a, b, keywords)):
+    if alphabet is None and not circular and (quick := _short_pair(a, b, keywords)):
         x, y, (scoring, mode, scheme, kernels) = quick
         runs = np.empty(len(x) + len(y), np.int64)
         score, a_start, a_end, b_start, b_end, count = kernels.path_of_bytes(scheme, x, y, runs)
@@ -88,7 +150,7 @@ def align_score(
     20
     """
     keywords = mode, strand, matrix, match, mismatch, gap_open, gap_extend, preset
-    if alphabet is None and not circular and (quick := short_pair(a, b, keywords)):
+    if alphabet is None and not circular and (quick := _short_pair(a, b, keywords)):
         x, y, (scoring, _, scheme, kernels) = quick
         return scoring.unscaled(kernels.score_of_bytes(scheme, x, y))  # type: ignore[return-value]
     pair = _one_pair(a, b, ScoringOptions(*keywords), circular, alphabet)

@@ -18,8 +18,7 @@ from seqpat.core.options import at_least
 from seqpat.core.previews import counted
 from seqpat.errors import DataError, OptionError
 
-_PAIRS_AT_ONCE = 20_000
-"""Enough to keep all threads busy, and few enough that their paths take only megabytes."""
+_PAIRS_AT_ONCE = 20_000  # keeps all threads busy, while the paths take only megabytes
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -12,17 +12,12 @@ from seqpat.alignment.options import Mode
 from seqpat.alignment.scheme import scheme_of
 from seqpat.compute import run_tasks, split_by_cost, tracked
 from seqpat.core import Array, Result, Scoring, SequenceSet
-from seqpat.core.arrays import frozen, offsets_of
+from seqpat.core.arrays import frozen, offsets_of, ragged_indices
 from seqpat.errors import DataError, LimitError, OptionError
 
-SHORT = 1 << 25
-"""Up to this many cells, a pair's whole matrix is filled in one call."""
-
-LARGEST_CIRCLES = 200_000**2
-"""The product of lengths up to which rotations are tried: each bound costs a whole matrix."""
-
-_TASK_CELLS = 1 << 27
-"""A small fraction of a second of scoring."""
+SHORT = 1 << 25  # up to this many cells, a pair's whole matrix is filled in one call
+_LARGEST_CIRCLES = 200_000**2  # a product of lengths: each bound on rotations fills a matrix
+_TASK_CELLS = 1 << 27  # a small fraction of a second of scoring
 _PATH_SWEEPS, _ROTATION_SWEEPS = 2, 8
 """About how many times a matrix is filled for a path, and for the best rotation."""
 
@@ -66,10 +61,10 @@ class Aligned(Result):
     def take(self, rows: Array) -> "Aligned":
         """These rows, in this order."""
         sizes = np.diff(self.run_offsets)[rows]
-        offsets = offsets_of(sizes)
-        places = np.arange(offsets[-1]) + np.repeat(self.run_offsets[rows] - offsets[:-1], sizes)
+        owners, steps = ragged_indices(sizes)
+        runs = self.runs[self.run_offsets[rows][owners] + steps]
         columns = {field.name: getattr(self, field.name)[rows] for field in fields(self)[:-2]}
-        return Aligned(**columns, runs=self.runs[places], run_offsets=offsets)
+        return Aligned(**columns, runs=runs, run_offsets=offsets_of(sizes))
 
     def sums(self, values: Array) -> Array:
         """For each path, the sum of values that lie as the runs do."""
@@ -191,7 +186,7 @@ def _twice(b: Array, ranges: Array) -> tuple[Array, Array]:
     _, firsts, which = np.unique(2 * ranges[:, 2] + (size > 0), True, True)
     spans, lengths = ranges[firsts, 2:].tolist(), 2 * size[firsts]
     doubled = np.concatenate([b[:0], *(b[start:end] for start, end in spans for _ in range(2))])
-    starts = (np.cumsum(lengths) - lengths)[which]
+    starts = offsets_of(lengths)[which]
     return frozen(doubled), np.column_stack([ranges[:, :2], starts, starts + size])
 
 
@@ -213,9 +208,9 @@ def _rotation_task(inputs: _Inputs, ranges: Array) -> Array:
 
 def _rotations(inputs: _Inputs, ranges: Array, threads: int | None) -> Array:
     """The best scaled score and its rotation, as a row for each pair."""
-    if ((ranges[:, 1] - ranges[:, 0]) * (ranges[:, 3] - ranges[:, 2]) > LARGEST_CIRCLES).any():
+    if ((ranges[:, 1] - ranges[:, 0]) * (ranges[:, 3] - ranges[:, 2]) > _LARGEST_CIRCLES).any():
         raise LimitError(
-            f"rotations are tried for lengths whose product is up to {LARGEST_CIRCLES:,}",
+            f"rotations are tried for lengths whose product is up to {_LARGEST_CIRCLES:,}",
             "start both circles at the same place and pass `circular=False`",
         )
     tasks = _tasks(frozen(ranges), _ROTATION_SWEEPS)

@@ -22,8 +22,7 @@ from seqpat.io.files import PathLike
 from seqpat.io.writer import Outputs, format_of
 
 _FORMATS = ("text", "tsv", "paf", "sam", "fasta", "emboss")
-_PREVIEWED = 11
-"""The rows that a preview shows, and one more to tell that there are others."""
+_PREVIEWED = 11  # the rows that a preview shows, and one more to tell that there are others
 
 
 @dataclass(frozen=True, eq=False, repr=False, init=False)

@@ -11,26 +11,17 @@ from seqpat.core.arrays import frozen
 from seqpat.core.options import one_of
 from seqpat.errors import OptionError
 
-SMALL_TABLE = 32
-"""A table of this many symbols, with scores that fit a byte, is looked up inside registers."""
-
-ROWS = 32
-"""Strips are a multiple of this high, which is a whole number of registers on any CPU."""
-
-PATH_HEIGHT = 512
-"""The rows of a strip whose cells are all kept: about what the second-level cache holds."""
-
+SMALL_TABLE = 32  # so many symbols, with scores that fit a byte, are looked up inside registers
+ROWS = 32  # strips are a multiple of this high: a whole number of registers on any CPU
+PATH_HEIGHT = 512  # rows of a strip whose cells are all kept: about a second-level cache
 SAME, DIFFERENT, ONLY_A, ONLY_B = range(4)
 """The kinds of column. A path is an array of runs, each `length << 2 | kind`."""
 
-_TALLEST = 2048
-"""The most rows of a strip. A column of them, with its gaps and profile, stays in the cache."""
-
+_TALLEST = 2048  # rows of a strip: a column, with its gaps and profile, stays in the cache
 _LARGEST_TABLE = 4096
 """The most symbols for which every pair's score is tabulated: 64 MB in 32 bits."""
 
-NEVER = -(1 << 61)
-"""Below any score."""
+NEVER = -(1 << 61)  # below any score
 
 
 class Scheme(NamedTuple):

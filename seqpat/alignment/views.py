@@ -13,10 +13,8 @@ from seqpat.io.table_writers import one_word
 
 _WIDTH, _EMBOSS_WIDTH = 60, 50
 """Columns a line: as BLAST and FASTA files have it, and as EMBOSS has."""
-_NAME_WIDTH = 24
-"""With the positions, a line then stays within about 100 characters."""
-_BLOCKS_SHOWN = 10
-"""About a screen of a notebook."""
+_NAME_WIDTH = 24  # with the positions, a line then stays within about 100 characters
+_BLOCKS_SHOWN = 10  # about a screen of a notebook
 
 
 def describe_scoring(scoring: Scoring) -> str:

@@ -3,7 +3,7 @@
 What other parts of seqpat build on:
 
 - `choose_metric(a, b, options)` takes a `MetricOptions` and gives a `Metric`, which has done its
-  preparation. `matrix_of`, `nearest_of` (or `top_k`, as arrays) and `pairs_of` query it, and
+  preparation. `matrix_of` and `nearest_of` (or `top_k`, as arrays) query it, and
   `Metric.between` compares a few chosen records. A new distance is a subclass, listed in
   `metrics.METRICS` and in `seqpat.cli.options`.
 - `count_words` is `seqpat.kmers.count_kmers`, under the name that the manual gives it.
@@ -14,7 +14,7 @@ from seqpat.distance.choice import choose_metric, default_metric
 from seqpat.distance.distances import close_pairs, distances, nearest
 from seqpat.distance.euclidean import Euclidean, column_scales
 from seqpat.distance.matrix import DistanceMatrix
-from seqpat.distance.queries import matrix_of, nearest_of, pairs_of, top_k
+from seqpat.distance.queries import matrix_of, nearest_of, top_k
 from seqpat.kmers import count_kmers as count_words
 
 __all__ = [
@@ -31,6 +31,5 @@ __all__ = [
     "matrix_of",
     "nearest",
     "nearest_of",
-    "pairs_of",
     "top_k",
 ]

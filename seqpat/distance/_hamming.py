@@ -38,7 +38,7 @@ class _Records(NamedTuple):
     starts: Array
 
 
-class _Space(NamedTuple):
+class _Workspace(NamedTuple):
     spare: Array
     """One sequence twice over, so that any shift of it lies in one piece."""
     row_words: Array
@@ -61,7 +61,7 @@ def hamming_distances(
     """The best over the shifts of each row, among those with `least` positions to compare."""
     length = int(a.lengths[0])
     size = (length + 63) // 64 * planes
-    space = _Space(
+    space = _Workspace(
         np.zeros(2 * length + 64, a.codes.dtype),
         np.empty(len(rows) * len(shifts) * size, np.uint64),
         aligned(_LANES * size, np.uint64),
@@ -120,7 +120,7 @@ def _kernel(planes: int) -> Callable[..., None]:
         shifts: Array,
         least: int,
         normalize: bool,
-        space: _Space,
+        space: _Workspace,
         out: Array,
     ) -> None:
         (a_codes, a_starts), (b_codes, b_starts) = a, b

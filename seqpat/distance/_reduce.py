@@ -7,8 +7,7 @@ from seqpat.compute.simd import anywhere, at, lanes, load, put
 from seqpat.core import Array
 from seqpat.distance.base import Tile, TopK
 
-_BLOCK = 32
-"""Rows that are mirrored together, so that the cache holds a line of each."""
+_BLOCK = 32  # rows that are mirrored together, so that the cache holds a line of each
 
 
 @bare_kernel

@@ -17,10 +17,8 @@ from seqpat.errors import DataError, OptionError
 from seqpat.io import as_records, as_sets
 from seqpat.io.inputs import RecordsLike
 
-GENOME = 50_000
-"""DNA longer than this is rarely collinear, and is compared by its k-mers."""
-_LONGEST_CIRCLE = 5000
-"""The same for circles, whose best rotation costs many alignments."""
+_LONGEST_COLLINEAR = 50_000  # longer DNA rarely is, and is compared by its k-mers
+_LONGEST_CIRCLE = 5000  # the same for circles, whose best rotation costs many alignments
 _OF_EVERY_METRIC = {"metric", "circular", "strand"}
 _HEADER_OPTIONS = "shifts", "shift_step", "min_overlap"
 
@@ -36,7 +34,8 @@ def default_metric(*sets: SequenceSet) -> str:
     circular = any(s.circular.any() for s in sets)
     if len(set(lengths.tolist())) == 1 and (alphabet == BITS or any(map(_has_gaps, sets))):
         return "hamming"
-    if alphabet == DNA and lengths.max(initial=0) > (_LONGEST_CIRCLE if circular else GENOME):
+    longest = _LONGEST_CIRCLE if circular else _LONGEST_COLLINEAR
+    if alphabet == DNA and lengths.max(initial=0) > longest:
         return "mash"
     if alphabet in (CHAIN4, CHAIN8):
         return "outline" if all(s.circular.all() for s in sets) else "cost"
@@ -106,10 +105,9 @@ def choose_metric(
     b: RecordsLike | None = None,
     options: MetricOptions = DEFAULTS,
     alphabet: Alphabet | str | None = None,
-    **changes: Any,
 ) -> Metric:
-    """A metric of `a` against `b`, or against itself. `changes` are further fields of `options`."""
-    options, given = replace(options, **changes), [a] if b is None else [a, b]
+    """A metric of `a` against `b`, or against itself."""
+    given = [a] if b is None else [a, b]
     inputs = [as_records(value, alphabet) if _may_be_table(value) else value for value in given]
     if any(isinstance(value, Features) for value in inputs):
         return _between_rows(inputs[0], inputs[-1], options, alphabet)

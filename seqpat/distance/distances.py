@@ -13,7 +13,7 @@ from seqpat.io.inputs import RecordsLike
 from seqpat.io.matrices import MatrixLike
 
 
-def _announced(
+def _logged_metric(
     a: RecordsLike, b: RecordsLike | None, options: MetricOptions, alphabet: Alphabet | str | None
 ) -> Metric:
     """The metric, with a notice of it unless the name that the caller gave says it all."""
@@ -76,7 +76,7 @@ def distances(
         preset=preset,
         weight=weight,
     )
-    chosen = _announced(a, b, options, alphabet)
+    chosen = _logged_metric(a, b, options, alphabet)
     values = matrix_of(chosen, b is None, threads)
     return DistanceMatrix(values, chosen.a.names, chosen.b.names, chosen.label)
 
@@ -136,7 +136,7 @@ def nearest(
         preset=preset,
         weight=weight,
     )
-    return nearest_of(_announced(a, b, options, alphabet), b is None, k, cutoff, threads)
+    return nearest_of(_logged_metric(a, b, options, alphabet), b is None, k, cutoff, threads)
 
 
 @public_call
@@ -189,4 +189,4 @@ def close_pairs(
         preset=preset,
         weight=weight,
     )
-    return pairs_of(_announced(a, b, options, alphabet), b is None, cutoff, threads)
+    return pairs_of(_logged_metric(a, b, options, alphabet), b is None, cutoff, threads)

@@ -17,8 +17,7 @@ _TREE_ABOVE, _TREE_COLUMNS = 5000, 12
 _TREE_QUERIES, _ROWS_PER_ORTHANT = 100, 16
 """A tree repays its building over this many queries. On 6,000 Gaussian rows it beat tiles with 8
 columns and lost with 12, so it also needs some rows for each of the 2^columns orthants."""
-_ROUNDING = 1e-9
-"""A spread below this share of a column's values is rounding, and no variation."""
+_ROUNDING = 1e-9  # a spread below this share of a column's values is rounding, and no variation
 
 
 def column_scales(table: Features, weights: Mapping[str, float] | None = None) -> Array:

@@ -11,8 +11,7 @@ from seqpat.core.previews import as_text
 from seqpat.errors import DataError
 from seqpat.io.findings import format_matrix, format_phylip
 
-_COLUMNS_SHOWN = 6
-"""About as many as fit a terminal's line."""
+_COLUMNS_SHOWN = 6  # about as many as fit a terminal's line
 
 
 def _plain(value: Any) -> Any:

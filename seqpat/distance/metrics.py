@@ -10,11 +10,10 @@ from seqpat.alignment import align_pairs, choose_scoring, score_pairs
 from seqpat.core import Array, SequenceSet
 from seqpat.distance.base import Metric, MetricOptions, Tile
 from seqpat.distance.outlines import Outline
-from seqpat.errors import DataError
+from seqpat.errors import DataError, LimitError
 from seqpat.kmers import RecordIndex, count_kmers, distinctive_length
 
-_LONGEST_TABLE = 10**10
-"""Past so many cells, edits are left to the aligner, which works in steps that Ctrl-C can stop."""
+_LONGEST_TABLE = 10**10  # cells; more are left to the aligner, whose steps Ctrl-C can stop
 _UNIT_COSTS = MetricOptions(match=0, mismatch=-1, gap_open=1, gap_extend=1)
 
 
@@ -175,15 +174,18 @@ class _Kmers(Metric):
         mean_length = (len(a.codes) + len(b.codes)) / (len(a) + len(b) or 1)
         k = options.word or distinctive_length(a.alphabet, mean_length)
         canonical, sample = a.alphabet.uses_both_strands(options.strand), options.word_sample or 1
-        columns = count_kmers(b, k, canonical=canonical, sample=sample)
-        rows = columns if a is b else count_kmers(a, k, canonical=canonical, sample=sample)
+        try:
+            columns = count_kmers(b, k, canonical=canonical, sample=sample)
+            rows = columns if a is b else count_kmers(a, k, canonical=canonical, sample=sample)
+        except LimitError as error:
+            error.cure = "`word_sample` keeps only a share of the words"
+            raise
         if not self.counted:
             rows, columns = (replace(c, counts=np.ones_like(c.counts)) for c in (rows, columns))
         norms = (c.sums(c.counts**2) for c in (rows, columns))
         self.a_norms, self.b_norms = (np.where(norm, norm, np.nan) for norm in norms)
-        rows = rows if a is b else rows.like(columns)
-        self.rows = rows.rows
-        self.index = RecordIndex.of(columns)
+        self.rows = (rows if a is b else rows.like(columns)).rows
+        self.index = RecordIndex.of_rows(columns.rows, len(columns.keys))
         self.k, self.widths = k, (len(b), len(b))
         self.label = self.label.format(k) + (f", 1 in {sample:,} sampled" if sample > 1 else "")
         self.undefined = f"a sequence with no word of {k} definite symbols (see `word`)"

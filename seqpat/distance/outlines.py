@@ -14,15 +14,10 @@ from seqpat.core.outlines import from_farthest, headings, smoothed, spaced, walk
 from seqpat.distance.base import Metric, MetricOptions, Tile
 from seqpat.errors import DataError
 
-POINTS = 64
-"""Each is a start of the cycle, and they fill whole registers of bytes on any CPU."""
-TWO_GAPS = 64
-"""45 degrees, in the kernel's unit of 512 to a turn."""
-WEIGHTS = 2, 1
-"""Of the outline and of its hull."""
-
-_FINE = 8 * POINTS
-"""The points of the finer walk, on which chords end."""
+POINTS = 64  # each is a start of the cycle, and they fill whole registers of bytes on any CPU
+TWO_GAPS = 64  # 45 degrees, in the kernel's unit of 512 to a turn
+WEIGHTS = 2, 1  # of the outline and of its hull
+_FINE = 8 * POINTS  # the points of the finer walk, on which chords end
 _REACHES = np.array([8, 24, 64, 160, -8, -24, -64, -160])[:, None]
 """Where each chord ends, ahead or behind: from the next point to about a third of the way round."""
 _PLACES = np.arange(0, _FINE, _FINE // POINTS)
@@ -32,7 +27,7 @@ def _rounder(points: Array) -> Array:
     """The outline with half of its elongation taken out, so that a slanted view costs less."""
     points = points - points.mean()
     elongation = np.mean(points**2) / np.mean(np.abs(points) ** 2)
-    size = min(abs(elongation), 0.999)
+    size = min(abs(elongation), 0.999)  # a flat outline cannot be stretched round
     ratio = ((1 - size) / (1 + size)) ** 0.25
     axis = np.exp(1j * np.angle(elongation))
     return np.asarray(points - (1 - ratio) / (1 + ratio) * axis * points.conj())
@@ -70,7 +65,7 @@ def _views(record: Sequence) -> Array | None:
     return np.array([[_angles(v), _angles(_mirrored(v))] for v in (points, _hull(points))])
 
 
-def rings(records: SequenceSet) -> tuple[Array, Array]:
+def _rings(records: SequenceSet) -> tuple[Array, Array]:
     """Angles by view, record, mirror image, chord and point; and which records have any."""
     angles = np.zeros((len(WEIGHTS), len(records), 2, 2 * len(_REACHES), POINTS), np.uint8)
     closed = np.zeros(len(records), bool)
@@ -93,8 +88,8 @@ class Outline(Metric):
                 f"`metric='outline'` is for chain codes, not {a.alphabet.name}",
                 "make them with the chain encoder, or pass `alphabet='chain8'`",
             )
-        self.a_angles, self.a_closed = rings(a)
-        self.b_angles, self.b_closed = (self.a_angles, self.a_closed) if a is b else rings(b)
+        self.a_angles, self.a_closed = _rings(a)
+        self.b_angles, self.b_closed = (self.a_angles, self.a_closed) if a is b else _rings(b)
 
     def effort(self, a_lengths: Array, b_length: int) -> Array:
         return np.full(len(a_lengths), 10_000.0)

@@ -22,17 +22,13 @@ T = TypeVar("T")
 _TASK_NANOSECONDS = 5e7  # long beside the cost of a task, and short for Ctrl-C to wait
 _TASK_VALUES = 1 << 18  # 2 MB, which are still in the cache when they are put in place
 _FEWEST_ROWS = 16  # that share the work of preparing a tile's columns
-_BYTES_PER_PAIR = 120
-"""A row of a list, with the copies that joining and sorting it make."""
-_FARTHEST = float(np.finfo(float).max)
-"""The cutoff when there is none. Infinity marks the pairs that are not wanted."""
-_TREE_ROWS = 1 << 17
-"""Queries for one call of a tree, which Ctrl-C has to wait for."""
-_TIE_REACH = 32
-"""How many records past the last one wanted a tree is asked for, to settle a tie."""
+_BYTES_PER_PAIR = 120  # a row of a list, with the copies that joining and sorting it make
+_FARTHEST = float(np.finfo(float).max)  # no cutoff; infinity marks the pairs that are not wanted
+_TREE_ROWS = 1 << 17  # queries for one call of a tree, which Ctrl-C has to wait for
+_TIE_REACH = 32  # how many records past the last one wanted a tree is asked for, to settle a tie
 
 
-class Span(NamedTuple):
+class Bounds(NamedTuple):
     """Where a tile lies among the ordered rows and columns."""
 
     top: int
@@ -69,31 +65,30 @@ class Tiling:
                 return right, efforts
             width //= 2
 
-    def _spans(self) -> Iterator[Span]:
+    def _bounds(self) -> Iterator[Bounds]:
         heights, lengths = self.metric.a.lengths[self.rows], self.metric.b.lengths[self.columns]
         left = 0
         while left < len(lengths):
             right, efforts = self._strip(left, heights, lengths)
             shares = np.maximum(efforts / _TASK_NANOSECONDS, 1 / _TASK_VALUES) * (right - left)
             for rows in split_by_cost(shares, 1):
-                yield Span(
-                    rows.start, rows.stop, max(left, (rows.start + 1) * self.mirrored), right
-                )
+                first = max(left, rows.start + 1) if self.mirrored else left
+                yield Bounds(rows.start, rows.stop, first, right)
             left = right
 
-    def tile(self, span: Span) -> Tile:
-        top, bottom, left, right = span
+    def tile(self, bounds: Bounds) -> Tile:
+        top, bottom, left, right = bounds
         skipped = np.maximum(np.arange(top, bottom) + 1 - left, 0) * self.mirrored
         return Tile(self.rows[top:bottom], self.columns[left:right], skipped)
 
-    def run(self, reduce: Callable[["Tiling", Span], T], threads: int | None) -> Iterator[T]:
-        """Yield `reduce(tiling, span)` for the span of each tile."""
-        spans = list(self._spans())
-        return run_tasks(reduce, self, spans, threads=threads, label="comparing", portable=True)
+    def run(self, reduce: Callable[["Tiling", Bounds], T], threads: int | None) -> Iterator[T]:
+        """Yield `reduce(tiling, bounds)` for the bounds of each tile."""
+        tasks = list(self._bounds())
+        return run_tasks(reduce, self, tasks, threads=threads, label="comparing", portable=True)
 
 
-def _whole(tiling: Tiling, span: Span) -> tuple[Array, Tile]:
-    tile = tiling.tile(span)
+def _whole(tiling: Tiling, bounds: Bounds) -> tuple[Array, Tile]:
+    tile = tiling.tile(bounds)
     return tiling.metric.fill(tile, math.inf), tile
 
 
@@ -118,9 +113,9 @@ def _report(metric: Metric, missing: int) -> None:
         log.warning("%s no distance: %s", pairs, metric.undefined)
 
 
-def _wanted(tiling: Tiling, span: Span, cutoff: float, within: bool) -> tuple[Array, Tile, int]:
+def _wanted(tiling: Tiling, bounds: Bounds, cutoff: float, within: bool) -> tuple[Array, Tile, int]:
     """A tile in which unwanted pairs are infinitely far, and how many pairs have no distance."""
-    tile = tiling.tile(span)
+    tile = tiling.tile(bounds)
     values = tiling.metric.fill(tile, cutoff)
     if tile.skipped[-1]:
         values[np.arange(len(tile.columns)) < tile.skipped[:, None]] = np.inf
@@ -135,11 +130,11 @@ def _placeholders(rows: int, count: int, cutoff: float) -> TopK:
 
 
 def _least(
-    tiling: Tiling, span: Span, *, k: int, cutoff: float, within: bool
+    tiling: Tiling, bounds: Bounds, *, k: int, cutoff: float, within: bool
 ) -> tuple[list[tuple[TopK, Array]], int]:
     from seqpat.distance._reduce import keep_least
 
-    values, tile, missing = _wanted(tiling, span, cutoff, within)
+    values, tile, missing = _wanted(tiling, bounds, cutoff, within)
     views = [(values, tile.rows, tile.columns), (values.T, tile.columns, tile.rows)]
     found = []
     for view, rows, columns in views[: 1 + tiling.mirrored]:
@@ -160,7 +155,7 @@ def _by_tiles(tiling: Tiling, within: bool, cutoff: float, best: TopK, threads: 
     _report(tiling.metric, missing)
 
 
-def _enter(found: TopK, rows: Array, within: bool, cutoff: float, best: TopK) -> None:
+def _place_in_order(found: TopK, rows: Array, within: bool, cutoff: float, best: TopK) -> None:
     """Put what a tree found for these rows in order, and in their places."""
     unwanted = found.distances > cutoff
     if within:
@@ -189,10 +184,11 @@ def _by_tree(
     for count in sorted({min(wanted + 1, reach), reach}):
         found = metric.from_tree(rows, count, threads)
         if count == len(metric.b) or (tie_reach and count == reach):
-            _enter(found, rows, within, cutoff, best)
+            _place_in_order(found, rows, within, cutoff, best)
             return rows[:0]
         settled = found.distances[:, wanted - 1] < found.distances[:, -1]
-        _enter(TopK(*(part[settled] for part in found)), rows[settled], within, cutoff, best)
+        found = TopK(found.distances[settled], found.records[settled])
+        _place_in_order(found, rows[settled], within, cutoff, best)
         rows = rows[~settled]
     return rows
 
@@ -213,10 +209,8 @@ def top_k(
     """
     at_least(1, k=k)
     at_least(0, cutoff=cutoff)
-    k, cutoff = (
-        max(1, min(k, len(metric.b))),
-        _FARTHEST if cutoff is None else min(cutoff, _FARTHEST),
-    )
+    k = max(1, min(k, len(metric.b)))
+    cutoff = _FARTHEST if cutoff is None else min(cutoff, _FARTHEST)
     require_memory(_BYTES_PER_PAIR * k * len(metric.a), "the list of neighbours", "ask for fewer")
     best, left = _placeholders(len(metric.a), k, cutoff), np.arange(len(metric.a))
     if isinstance(metric, Euclidean) and (tie_reach or metric.tree_pays) and metric.tree:
@@ -244,9 +238,9 @@ def nearest_of(
 
 
 def _close(
-    tiling: Tiling, span: Span, *, cutoff: float, within: bool
+    tiling: Tiling, bounds: Bounds, *, cutoff: float, within: bool
 ) -> tuple[tuple[Array, Array, Array], int]:
-    values, tile, missing = _wanted(tiling, span, cutoff, within)
+    values, tile, missing = _wanted(tiling, bounds, cutoff, within)
     close = np.flatnonzero(values <= cutoff)
     i, j = tile.rows[close // len(tile.columns)], tile.columns[close % len(tile.columns)]
     if tiling.mirrored:

@@ -15,10 +15,8 @@ from seqpat.hmm._sparse import ZERO, Diagonals
 from seqpat.hmm.contexts import LAST
 from seqpat.hmm.parameters import Parameters
 
-_DENSE_STATES = 128
-"""The most that `Dense` takes: its code is unrolled, and grows with the square of the states."""
-_UNPADDED_STATES = 24
-"""Larger models are padded to a multiple of four states, so that they share compiled kernels."""
+_DENSE_STATES = 128  # the most that `Dense` takes: its unrolled code grows with their square
+_UNPADDED_STATES = 24  # more are padded to a multiple of four, to share compiled kernels
 _SPARSE_STATES, _SPARSE_SHARE = 16, 0.25
 """`Sparse` is priced only for more states than this, with less than this share of transitions."""
 _COST_A_DIAGONAL, _COST_A_STEP = 6, 40
@@ -26,12 +24,9 @@ _COST_A_DIAGONAL, _COST_A_STEP = 6, 40
 _SPECULATIVE_STATES = 24 if REGISTER_BYTES == 64 else 7
 """The most that `Speculative` takes. With AVX2 it ties with `Dense` at 8 states and then loses;
 with AVX-512 there are twice the registers, and each holds a state of all the eight parts."""
-_SPECULATIVE_SYMBOLS = 1 << 15
-"""With fewer, much of each part would be run twice before it forgot its guessed start."""
-_SPECULATIVE_CELLS = 1 << 31
-"""The most positions times states. Their checkpoints take an eighth as many bytes."""
-_START_ROUNDING = 1e-13
-"""`Speculative` hands a record's mass on to the next, so the start must sum to 1 this closely."""
+_SPECULATIVE_SYMBOLS = 1 << 15  # with fewer, much of each part runs twice to forget its guess
+_SPECULATIVE_CELLS = 1 << 31  # positions times states; checkpoints take an eighth as many bytes
+_START_ROUNDING = 1e-13  # of the start's sum, as `Speculative` hands a record's mass to the next
 _NOTHING = np.empty(0)
 
 

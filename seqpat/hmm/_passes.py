@@ -26,20 +26,13 @@ T = TypeVar("T")
 E = TypeVar("E", bound=PosteriorEngine)
 Pass: TypeAlias = Generator[Callable[[Observations], Any], Any, T]
 
-_SPAN_CELLS = 1 << 21
-"""Positions times states, so that the posteriors of a span take at most 16 MB."""
-_TASK_COST = 1 << 26
-"""Vector operations: a fraction of a second, which is how long Ctrl-C waits."""
-_KEPT_POINTERS = 1 << 27
-"""Bytes a group. The rest are computed again during the traceback, so memory stays bounded."""
-_WORTH_THREADS = 1 << 15
-"""Fewer symbols are done in about the time that it takes to start threads."""
-_PASSES_A_THREAD = 4
-"""All passes wait for the slowest span of a round, so each thread has several to even that out."""
-_GROUP_OF_A_SPAN = 7 / 8
-"""A group runs on to its last record's end. With this room to spare, short ones make one span."""
-_GROUP_TO_TABLE = 4
-"""Each group has a table of counts to clear and add up, so it has more symbols than that cells."""
+_SPAN_CELLS = 1 << 21  # positions times states, so that the posteriors of a span take at most 16 MB
+_TASK_COST = 1 << 26  # vector operations: a fraction of a second, which is how long Ctrl-C waits
+_KEPT_POINTERS = 1 << 27  # bytes a group; the traceback computes the rest again
+_WORTH_THREADS = 1 << 15  # fewer symbols are done in about the time that it takes to start threads
+_PASSES_A_THREAD = 4  # evens out the wait of all passes for the slowest span of a round
+_GROUP_OF_A_SPAN = 7 / 8  # leaves room to run on to a short record's end within one span
+_GROUP_TO_TABLE = 4  # symbols of a group for each cell of the counts that it clears and adds up
 
 
 class Expectation(NamedTuple):

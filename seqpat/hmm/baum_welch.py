@@ -26,38 +26,26 @@ from seqpat.hmm.parameters import (
 )
 
 METHODS = ("baum-welch", "viterbi")
-ITERATIONS = 1000
-"""A cap and no target: the tolerance is what should end a restart."""
-PSEUDOCOUNT = 0.1
-"""Enough to keep an unseen symbol possible, and too little to pull against the likelihood."""
-
+ITERATIONS = 1000  # a cap and no target: the tolerance is what should end a restart
+PSEUDOCOUNT = 0.1  # keeps an unseen symbol possible, and hardly pulls against the likelihood
 _TOLERANCE, _TOLERANCE_A_SYMBOL = 0.01, 1e-7
 """The default is the larger: a likelihood ratio of 1%, or a gain that a long input would drown."""
-_ROUNDING = 1e-13
-"""The noise in a log-likelihood, as a share of it."""
-_CLEAR_OF_NOISE = 1000
-"""A fall of so many times the noise is a real one."""
-_PLAIN_STEPS = 30
-"""Before the first extrapolation. Most restarts need no more."""
-_STEPS_BETWEEN = 3
-"""One to settle after an extrapolation, and the two that the next is made from."""
+_ROUNDING = 1e-13  # the noise in a log-likelihood, as a share of it
+_CLEAR_OF_NOISE = 1000  # a fall of so many times the noise is a real one
+_PLAIN_STEPS = 30  # before the first extrapolation; most restarts need no more
+_STEPS_BETWEEN = 3  # one to settle after an extrapolation, and the two that the next is made from
 _FIRST_STRIDE, _SHORTEST_STRIDE, _LONGEST_STRIDE = 4.0, 2.0, 1024.0
 """Bounds on SQUAREM's step length, which doubles on success and is quartered on failure."""
-_MOST_SHRINKAGE = 10
-"""An extrapolation divides no probability by more, since a zero would stay zero for good."""
-
+_MOST_SHRINKAGE = 10  # of a probability by an extrapolation, since a zero would stay for good
 _SAMPLE, _PIECE = 1 << 19, 1 << 14
 """Restarts compete on so many symbols, in such pieces, so their cost does not follow the input."""
-_LEAST_PRESENT = 0.1
-"""A sample with fewer symbols that are not missing has fallen into a run of N."""
-_OPENING = 1e-9
-"""Added to the sample's winner: zeros that only the sample earned would forbid the rest."""
+_LEAST_PRESENT = 0.1  # a sample with fewer symbols that are not missing has fallen into a run of N
+_OPENING = 1e-9  # added to the sample's winner, whose zeros might forbid the rest of the data
 _LASTING_SHAPE, _BRIEF_SHAPE = 16, 2
 """Of the gamma noise on a start's emissions. Brief states have nothing else to tell them apart."""
 _LONGEST_DWELL, _LEAST_DWELL_POWER = 4000, 0.3
 """A lasting start's states last from this power of the longest up to that, to try every scale."""
-_PRIOR_SYMBOLS = 8
-"""The weight of the overall composition beside that of a stretch, which may be very short."""
+_PRIOR_SYMBOLS = 8  # the overall composition's weight beside a stretch, which may be very short
 
 
 @dataclass(frozen=True)

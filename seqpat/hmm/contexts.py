@@ -23,14 +23,10 @@ from seqpat.errors import LimitError, OptionError
 Context: TypeAlias = tuple[int, ...]
 
 LAST_BIT = 31
-LAST = 1 << LAST_BIT
-"""Flags a record's last position, so that one loop serves a chromosome and a million reads."""
-ROW = LAST - 1
-"""The bits that number the row."""
-HIGHEST_ORDER = 32
-"""Training takes a pass over the data for each order, so a slip of the finger is refused."""
-_MOST_ROWS = 1 << 30
-"""So that the number of a row never reaches LAST."""
+LAST = 1 << LAST_BIT  # flags a record's end, so one loop serves a chromosome and a million reads
+ROW = LAST - 1  # the bits that number the row
+HIGHEST_ORDER = 32  # training takes a pass for each order, so a slip of the finger is refused
+_MOST_ROWS = 1 << 30  # so that the number of a row never reaches LAST
 _BYTES_A_CELL, _MORE_A_RESTART = 64, 32
 """A parameter's room in training: eight doubles in the kernels' tables, and four in a restart's."""
 

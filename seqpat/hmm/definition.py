@@ -21,15 +21,12 @@ AlphabetLike: TypeAlias = Alphabet | str | Iterable[object]
 Reading: TypeAlias = Mapping[str, Any]
 """Options of `seqpat.read` that cut a file into symbols."""
 
-MOST_STATES = 4096
-"""Transitions are held as a full matrix, which then takes 128 MB."""
+MOST_STATES = 4096  # transitions are held as a full matrix, which then takes 128 MB
 _READING = {"symbols": str, "column": str, "group_by": str, "per_line": bool}
 _ROUNDING = 0.0025
 """How far a row may sum from 1: six times 0.167 is a row, and 0.999 with 0.01 is a slip."""
-_EXACT = 1e-12
-"""A row that is right to the last digits is left alone, so that a stored model loads exactly."""
-STATES_NAMED = 12
-"""About as many as fit in a one-line message."""
+_EXACT = 1e-12  # a row that sums to 1 so closely is left alone, so a stored model loads exactly
+STATES_NAMED = 12  # about as many as fit in a one-line message
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -22,7 +22,7 @@ _FASTA = {"fa", "fasta"}
 
 
 @contextmanager
-def _fixed(alphabet: Alphabet) -> Iterator[None]:
+def _fixed_by_model(alphabet: Alphabet) -> Iterator[None]:
     """Once a model has fixed the alphabet, no other is the cure for a foreign letter."""
     try:
         yield
@@ -59,7 +59,7 @@ def as_set(value: SequenceLike, alphabet: Alphabet | str | None = None) -> Seque
     if not isinstance(alphabet, Alphabet):
         return as_sets(value, alphabet=alphabet, many=many)[0]
     if alphabet.unit == "letters":
-        with _fixed(alphabet):
+        with _fixed_by_model(alphabet):
             return as_sets(value, alphabet=alphabet, many=many)[0]
     if isinstance(value, SequenceSet) and value.alphabet.unit != "letters":
         return _recoded(value, alphabet)
@@ -135,7 +135,7 @@ def read_for(
         options = given if is_fasta else reading_for(model, given)
         if model.alphabet.unit != "letters":
             return read(path, alphabet=alphabet if _names_a_cut(options) else TEXT, **options)
-        with _fixed(model.alphabet):
+        with _fixed_by_model(model.alphabet):
             return read(path, alphabet=model.alphabet, **options)
 
     sets = {path: read_one(path) for path in dict.fromkeys(paths)}  # a pipe can be read only once

@@ -41,9 +41,8 @@ def markov_chain(
     found = training_set(sequences, alphabet, reading)
     observed = Observations.to_learn_from(found, order)
     parameters = estimate_chain(observed.count_symbols(), observed.contexts, pseudocount)
-    return HMM.of(
-        Definition(parameters, observed.contexts, found.alphabet, ("chain",), "", reading)
-    )
+    chain = Definition(parameters, observed.contexts, found.alphabet, ("chain",), reading=reading)
+    return HMM.of(chain)
 
 
 def surprises(chain: HMM, sequences: SequenceLike) -> Array:
@@ -69,10 +68,10 @@ def class_models(
     *,
     states: int | Iterable[int] = 1,
     order: int = 0,
-    topology: Any = "full",
-    alphabet: Any = None,
-    reading: Any = None,
-    method: Any = "baum-welch",
+    topology: str = "full",
+    alphabet: Alphabet | str | None = None,
+    reading: Reading | None = None,
+    method: str = "baum-welch",
     restarts: int = RESTARTS,
     iterations: int = ITERATIONS,
     tolerance: float | None = None,

@@ -34,8 +34,7 @@ _BYTES_A_SYMBOL, _BYTES_A_RECORD = 8.0, 200
 """Room for a sample: a code, a state and their text; a name and the set's other fields."""
 _BATCH = 1 << 20
 """Positions whose segments are held at once: a path may change its state at every one."""
-_TRACK_STEPS = 1000
-"""Posteriors are rounded to three decimals, so that neighbours merge and each takes two bytes."""
+_TRACK_STEPS = 1000  # at three decimals, neighbouring posteriors merge and each takes two bytes
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)

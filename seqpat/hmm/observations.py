@@ -12,8 +12,7 @@ from seqpat.core import Array, SequenceSet
 from seqpat.errors import DataError
 from seqpat.hmm.contexts import LAST, ROW, Contexts, check_order
 
-LONGEST_SPAN = 1 << 18
-"""Positions that are taken at once. Their rows fill 1 MB, whatever the length of a record."""
+LONGEST_SPAN = 1 << 18  # positions taken at once: their rows fill 1 MB, however long a record
 
 
 def spans(stretch: slice, length: int = LONGEST_SPAN, unit: int = 1) -> list[slice]:

@@ -8,10 +8,8 @@ from seqpat.core import Array
 from seqpat.errors import OptionError
 from seqpat.hmm.contexts import Contexts
 
-_HORIZON = 1e6
-"""Shares are averaged over so many positions, since not every model has one stationary state."""
-_MOST_PSEUDOCOUNT = 1e100
-"""Far beyond any use, and small enough that no sum of counts overflows."""
+_HORIZON = 1e6  # positions to average shares over, as not every model has one stationary state
+_MOST_PSEUDOCOUNT = 1e100  # far beyond any use, and small enough that no sum of counts overflows
 
 
 class Parameters(NamedTuple):

@@ -11,7 +11,7 @@ import numpy as np
 from seqpat.core import Alphabet, Array
 from seqpat.core.alphabet import NAMED, Unit
 from seqpat.errors import DataError, OptionError
-from seqpat.hmm.definition import Definition, as_alphabet, checked_reading, define
+from seqpat.hmm.definition import Definition, as_alphabet, define
 from seqpat.io.files import PathLike, naming, read_text
 
 FORMAT, VERSION = "seqpat-hmm", 1
@@ -19,10 +19,8 @@ READY = {path.stem: path for path in Path(__file__).with_name("models").glob("*.
 
 _NEEDED = ("alphabet", "states", "start", "transitions", "emissions")
 _KEYS = ("format", "version", "description", "reading", *_NEEDED)
-_BY_NAME = 0.25
-"""A row with less than this share of entries above zero is shorter, and clearer, by name."""
-_NAMES_SHOWN = 8
-"""Enough for a message to show what the names look like."""
+_BY_NAME = 0.25  # a row with less than this share above zero is shorter, and clearer, by name
+_NAMES_SHOWN = 8  # enough for a message to show what the names look like
 
 
 def _text(value: object) -> str:
@@ -181,7 +179,7 @@ def _fields(text: str) -> dict[str, Any]:
 
 def parse_model(text: str) -> Definition:
     fields = _fields(text)
-    names, reading = fields["states"], checked_reading(fields.get("reading", {}))
+    names = fields["states"]
     if not isinstance(names, list) or len(set(map(str, names))) != len(names) or not names:
         raise DataError("states: expected a list of different names")
     states, alphabet = {str(name): k for k, name in enumerate(names)}, _alphabet(fields["alphabet"])
@@ -196,7 +194,7 @@ def parse_model(text: str) -> Definition:
         states=states,
         contexts=contexts,
         description=str(fields.get("description", "")),
-        reading=reading,
+        reading=fields.get("reading", {}),
     )
 
 

@@ -30,8 +30,7 @@ from seqpat.io import as_sets, read
 from seqpat.io.regions import read_regions
 
 TOPOLOGIES = ("full", "left-to-right", "cycle")
-RESTARTS = 10
-"""Enough for starts of both kinds, and for the report to say whether the best was found twice."""
+RESTARTS = 10  # enough for starts of both kinds, and to see whether the best is found twice
 _REGION_FILES = {"bed", "gff", "gff3", "gtf", "tsv", "embl", "gb", "gbk"}
 _UNSET = np.iinfo(np.uint16).max
 

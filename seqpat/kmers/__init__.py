@@ -7,8 +7,7 @@
 | All k-mers, or a sample, with positions and strands | `sampling` |
 | The k-mer at each position | `track` |
 | How often each record holds each k-mer | `counts` |
-| From a k-mer to its positions | `position_index`; in a kernel, `seeding` |
-| From a k-mer to its records | `record_index`; in a kernel, `postings` |
+| From a k-mer to its positions, or its records | `indexes`; in a kernel, `seeding` or `postings` |
 
 The three modules for kernels load Numba, so they are imported by their own names. The names
 below load it only when a kernel runs, and `Coder`, `kmer_track` and `PositionIndex` never do.
@@ -16,9 +15,8 @@ below load it only when a kernel runs, and `Coder`, `kmer_track` and `PositionIn
 
 from seqpat.kmers.codes import Coder
 from seqpat.kmers.counts import KmerCounts, KmerRows, count_kmers, find_keys
+from seqpat.kmers.indexes import PositionIndex, RecordIndex
 from seqpat.kmers.lengths import distinctive_length, kmer_length, longest_kmer
-from seqpat.kmers.position_index import PositionIndex
-from seqpat.kmers.record_index import RecordIndex
 from seqpat.kmers.sampling import KmerList, list_kmers
 from seqpat.kmers.track import KmerTrack, kmer_track
 

@@ -21,8 +21,7 @@ from seqpat.kmers.rolling import (
     window_at,
 )
 
-_AHEAD = 16
-"""Keys between asking for a slot and using it: about as many fetches as a core keeps open."""
+_AHEAD = 16  # keys between fetching a slot and using it: about the fetches that a core keeps open
 
 
 class Vocabulary(NamedTuple):

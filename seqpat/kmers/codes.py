@@ -24,10 +24,8 @@ import numpy as np
 from seqpat.core import Alphabet, Array
 from seqpat.errors import OptionError
 
-LONGEST_KMER = 256
-"""Sequences that differ at all share next to no longer ones."""
-MOST_KINDS = 1 << 62
-"""Up to here a key, and one more for no k-mer, fit a signed integer."""
+LONGEST_KMER = 256  # sequences that differ at all share next to no longer ones
+MOST_KINDS = 1 << 62  # up to here a key, and one more for no k-mer, fit a signed integer
 GOLDEN = 0x9E3779B97F4A7C15
 """2^64 over the golden ratio: the odd multiplier that spreads near numbers farthest (Knuth)."""
 _KEYS = 1 << 64

@@ -22,8 +22,7 @@ from seqpat.kmers.sampling import kmers_in, stretches
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-_STEP = 1 << 20
-"""Positions counted at once. Between steps the tables grow, and Ctrl-C can act."""
+_STEP = 1 << 20  # positions counted at once; between steps the tables grow, and Ctrl-C can act
 _BYTES_PER_ENTRY, _BYTES_PER_KMER = 48, 100
 """The peak, while the entries, or the vocabulary and its table, are copied to twice the room."""
 
@@ -76,7 +75,7 @@ class KmerCounts:
     def spelled(self) -> list[str]:
         """The text of each column's k-mer; of a canonical one, the strand that sorts first."""
         source, alphabet = self.sequences, self.sequences.alphabet
-        records = source.locate(self.places)[0][:, None]
+        records = source.records_at(self.places)[:, None]
         starts = source.offsets[records]
         steps = self.places[:, None] - starts + np.arange(self.k)
         rows = source.codes[starts + steps % source.lengths[records]]
@@ -120,7 +119,7 @@ def count_kmers(
     coder = Coder.of(sequences.alphabet, length, canonical=canonical)
     most = int(np.minimum(sequences.lengths, coder.kinds).sum()) // sample
     need = _BYTES_PER_ENTRY * most + _BYTES_PER_KMER * min(most, coder.kinds)
-    require_memory(need, "counting words", "keep a share of the words with `sample`")
+    require_memory(need, "counting words", "take shorter words, or part of the input")
     vocabulary = Vocabulary(np.empty(0, np.uint64), np.empty(0, np.int64), np.empty(0, np.int64))
     entries = Entries(np.empty(0, np.int64), np.empty(0, np.int64))
     table, offsets = np.zeros(2, np.uint32), np.zeros(len(sequences) + 1, np.int64)

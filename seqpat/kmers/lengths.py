@@ -12,9 +12,6 @@ from collections.abc import Callable
 
 from seqpat.core import Alphabet
 
-_ODDS_AGAINST = 99
-"""Against a k-mer's being in a sequence by chance: the 1% that Mash advises (Ondov 2016)."""
-
 
 def kmer_length(
     size: float,
@@ -31,16 +28,19 @@ def kmer_length(
     return max(1, rounding(round(exact, 9)))  # an exact power must not fall on the wrong side
 
 
-def uniform_collision(alphabet: Alphabet) -> float:
+def _uniform_collision(alphabet: Alphabet) -> float:
     """The chance that two symbols are the same, if the definite ones are equally common."""
     return 1 / max(alphabet.definite, 2)
 
 
 def distinctive_length(alphabet: Alphabet, size: float) -> int:
-    """The shortest k-mer that a random sequence of this size holds once in a hundred."""
-    return kmer_length(max(size, 1), uniform_collision(alphabet), 1 / _ODDS_AGAINST)
+    """The shortest k-mer that a random sequence of this size holds once in a hundred.
+
+    Those are odds of 1 to 99, as Mash advises (Ondov 2016).
+    """
+    return kmer_length(max(size, 1), _uniform_collision(alphabet), 1 / 99)
 
 
 def longest_kmer(alphabet: Alphabet, kinds: float, most: int = 8) -> int:
     """The longest k, up to `most`, for which there are at most so many kinds of k-mer."""
-    return min(kmer_length(kinds, uniform_collision(alphabet), 1, rounding=math.floor), most)
+    return min(kmer_length(kinds, _uniform_collision(alphabet), 1, rounding=math.floor), most)

@@ -9,10 +9,8 @@ from seqpat.compute.simd import at, lanes, load, multiply_add, prefetch, put, st
 from seqpat.core import Array
 from seqpat.kmers.counts import KmerRows
 
-_AHEAD = 12
-"""Entries between asking for a list and using it: about as many fetches as a core keeps open."""
-_SUMMED_REGISTERS = 8
-"""Independent sums, so that no multiply-add waits for the one before."""
+_AHEAD = 12  # entries between fetching a list and using it: about the fetches a core keeps open
+_SUMMED_REGISTERS = 8  # independent sums, so that no multiply-add waits for the one before
 
 
 class Postings(NamedTuple):

@@ -15,10 +15,8 @@ from seqpat.core import Array, SequenceSet
 from seqpat.core.options import at_least
 from seqpat.kmers.codes import Coder
 
-_STRETCH = 1 << 20
-"""Positions to a kernel's call: milliseconds of work, so that Ctrl-C is prompt."""
-_BYTES_PER_KMER = 34
-"""A key, a position and a strand, in their stretch and again in the whole."""
+_STRETCH = 1 << 20  # positions to a kernel's call: milliseconds of work, so that Ctrl-C is prompt
+_BYTES_PER_KMER = 34  # a key, a position and a strand, in their stretch and again in the whole
 
 
 class KmerList(NamedTuple):

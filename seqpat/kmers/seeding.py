@@ -17,17 +17,13 @@ from seqpat.compute.simd import at, lanes, load, put
 from seqpat.core import Array
 from seqpat.errors import LimitError
 from seqpat.kmers.codes import Coder
-from seqpat.kmers.position_index import POSITION_BITS, PositionIndex
+from seqpat.kmers.indexes import POSITION_BITS, PositionIndex
 from seqpat.kmers.rolling import bucket_of, is_whole, key_of, moved_to, roll, window_at
 
-FLANK = 32
-"""The most symbols in a flank: two bits of each fill a machine word."""
-AHEAD = 16
-"""K-mers between asking for a bucket and using it: about as many fetches as a core keeps open."""
-_FLANK_REGISTERS = {64: -2, 32: 1, 16: 2}[simd.REGISTER_BYTES]
-_SPARE_FLANKS = 32
-"""A screen loads whole registers, also past the last entry."""
-_EVEN_BITS = 0x5555
+FLANK = 32  # the most symbols in a flank: two bits of each fill a machine word
+AHEAD = 16  # k-mers between fetching a bucket and using it: about the fetches a core keeps open
+_FLANK_REGISTERS = {64: -2, 32: 1, 16: 2}[simd.REGISTER_BYTES]  # for FLANK bytes; -2 is a half
+_SPARE_FLANKS = 32  # a screen loads whole registers, also past the last entry
 
 
 class Seeding(NamedTuple):
@@ -144,4 +140,4 @@ def screen(
     different = (different | different >> FLANK) & ((1 << seeding.flank) - 1)
     close = simd.bits(simd.popcount(different) <= mismatches)
     within = (1 << 2 * min(end - entry, lanes(flanks) // 2)) - 1
-    return (close | close >> np.uint64(1)) & np.uint64(within & _EVEN_BITS)
+    return (close | close >> np.uint64(1)) & np.uint64(within & 0x5555)  # the even bits

@@ -16,10 +16,8 @@ from seqpat.core.arrays import count_codes
 from seqpat.errors import DataError, OptionError
 from seqpat.kmers.codes import MOST_KINDS, Coder
 
-_DENSE = 1 << 22
-"""Fewer kinds are counted in a table of them all, which spares sorting the keys."""
-_STRETCH = 1 << 18
-"""Positions whose keys stay in the cache from one pass to the next."""
+_DENSE = 1 << 22  # fewer kinds are counted in a table of them all, which spares sorting the keys
+_STRETCH = 1 << 18  # positions whose keys stay in the cache from one pass to the next
 
 
 @dataclass(frozen=True)

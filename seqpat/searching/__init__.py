@@ -1,6 +1,5 @@
 """Search a database by sequence, with E-values."""
 
-from seqpat.searching.hits import Hits
-from seqpat.searching.search import search
+from seqpat.searching.search import Hits, search
 
 __all__ = ["Hits", "search"]

@@ -25,8 +25,7 @@ from seqpat.compute.simd import (
 from seqpat.core import Array
 
 ZERO = -128
-STEP = 4
-"""Columns a pass: enough to keep most of the recurrence in registers."""
+STEP = 4  # columns a pass: enough to keep most of the recurrence in registers
 
 
 @piece

@@ -12,18 +12,12 @@ from seqpat.compute import split_by_cost
 from seqpat.core import Array, Scoring, SequenceSet
 from seqpat.core.arrays import frozen
 
-_GROUP = 64
-"""The most targets that share a register, on any CPU."""
-_BLOCK_CELLS = 1 << 31
-"""A fraction of a second of scoring in bytes."""
-_LONGEST_IN_LANES = 40_000
-"""Longer than any protein. Lanes take a register's bytes for each symbol, and run uninterrupted."""
-_OVERHEAD = 32
-"""What starting on a sequence costs, in symbols."""
-_PAIR_COST = 3
-"""A cell takes about this many times as long pair by pair as in a lane."""
-_OVERFLOW = 255
-"""A score in a byte that may be higher."""
+_GROUP = 64  # the most targets that share a register, on any CPU
+_BLOCK_CELLS = 1 << 31  # a fraction of a second of scoring in bytes
+_LONGEST_IN_LANES = 40_000  # past any protein; lanes take a register a symbol, and never pause
+_OVERHEAD = 32  # what starting on a sequence costs, in symbols
+_PAIR_COST = 3  # a cell takes about this many times as long pair by pair as in a lane
+_OVERFLOW = 255  # a score in a byte that may be higher
 
 
 class Block(NamedTuple):

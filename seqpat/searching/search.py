@@ -1,15 +1,16 @@
 """`search`: the best local alignment of each query with each record, where chance is unlikely."""
 
 import os
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from math import ceil, inf
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
 from seqpat.alignment import Aligned, Alignments, ScoringOptions, align_pairs, choose_scoring
+from seqpat.alignment.formats import format_m8
 from seqpat.alignment.ranges import record_ranges
 from seqpat.alignment.scheme import scheme_of
 from seqpat.alignment.views import describe_scoring
@@ -19,6 +20,8 @@ from seqpat.core import (
     PROTEIN,
     Alphabet,
     Array,
+    Content,
+    Matches,
     Scoring,
     Sequence,
     SequenceLike,
@@ -29,22 +32,57 @@ from seqpat.core import (
 from seqpat.core.encoding import recode
 from seqpat.core.options import at_least
 from seqpat.core.previews import counted
-from seqpat.errors import OptionError
+from seqpat.errors import DataError, OptionError
 from seqpat.io import as_sets, read_batches
 from seqpat.io.matrices import MatrixLike
-from seqpat.searching.hits import Hits
 from seqpat.searching.scan import Block, block_scores, blocks
-from seqpat.searching.significance import CompositionScale, statistics_of
+from seqpat.searching.significance import CompositionScale, simulated
 from seqpat.stats.blast_constants import USUAL_GAPS
-from seqpat.stats.karlin import KarlinAltschul, usual_composition
+from seqpat.stats.karlin import KarlinAltschul, published, usual_composition
 
-_HIT_BYTES = 1000
-"""A hit's row, its path and its CIGAR."""
+_HIT_BYTES = 1000  # a hit's row, its path and its CIGAR
 _MISMATCH_WEIGHT, _MOST_ALIKE = 4, 0.95
 """By default, unrelated streams lose this many times as much by mismatches as they gain by matches.
 A stream of nearly one symbol is taken to match itself no more often than the second figure."""
 _NO_HITS = Table(dict.fromkeys(("query", "target", "length", "score", "scale"), np.empty(0, int)))
 """`length` is the target's, and `scale` the share of its score that composition leaves a hit."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Hits(Matches):
+    """A table of hits, by query and then by E-value. Any rows of it keep their `alignments`."""
+
+    found: Alignments = field(kw_only=True)
+    """Those of the whole search. The column `hit`, set aside, has each row's place in them."""
+
+    formats: ClassVar[tuple[str, ...]] = ("tsv", "m8", "text", "paf", "sam", "fasta", "bedpe")
+
+    @classmethod
+    def of(cls, found: Alignments) -> Self:
+        table = found.matches.with_aside(hit=np.arange(len(found)))
+        return cls(table.columns, table.aside, found=found)
+
+    @property
+    def alignments(self) -> Alignments:
+        """The alignment of each row."""
+        rows, whole = self["hit"], self.found.matches
+        if rows.max(initial=-1) >= len(whole) or not all(
+            np.array_equal(self[key], whole[key][rows]) for key in (*self.leading, "cigar")
+        ):
+            raise DataError(
+                "these rows were changed, or come from several searches, and have no alignments",
+                "write them as TSV, m8 or PAF",
+            )
+        return self.found if np.array_equal(rows, np.arange(len(whole))) else self.found[rows]
+
+    def contents(self, formats: Collection[str]) -> Iterator[tuple[str, Content]]:
+        for form in formats:
+            if form in Matches.formats:
+                yield form, self
+            elif form == "m8":
+                yield form, format_m8(self)
+            else:
+                yield from self.alignments.contents([form])
 
 
 @dataclass(frozen=True)
@@ -232,7 +270,7 @@ def search(
     asked, first, rest = _inputs(queries, database, options.alphabet_or(alphabet))
     strands = asked.alphabet.strands(strand)
     scoring, shares = _scoring(first, options), usual_composition(first)
-    statistics = statistics_of(scoring, shares, seed, threads)
+    statistics = published(scoring) or simulated(scoring, shares, seed, threads)
     log.info("%s; %s", describe_scoring(scoring), statistics)
 
     stranded = asked.with_other_strands() if any(strands) else asked

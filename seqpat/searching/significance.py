@@ -8,17 +8,15 @@ from seqpat.alignment import align_ranges, score_ranges
 from seqpat.compute import log
 from seqpat.core import Array, Scoring, SequenceSet
 from seqpat.errors import OptionError
-from seqpat.stats.karlin import KarlinAltschul, PairScores, fitted, published
+from seqpat.stats.karlin import KarlinAltschul, PairScores, fitted
 
 _TRIALS, _TRACED, _TRIAL_LENGTH = 12_000, 1500, 512
 """Random pairs for a fit, those whose length is also found, and the symbols a side."""
-_POOL = 1 << 19
-"""The random symbols from which they are cut: one half for each side."""
+_POOL = 1 << 19  # the random symbols from which they are cut: one half for each side
 _END_TO_END, _TOO_LONG = 0.3, 0.12
 """Chance alignments longer than these shares of a trial mean no statistics, and poor ones."""
 
-_LEAST_SCALE = 0.2
-"""However biased a pair is, a long enough alignment still counts."""
+_LEAST_SCALE = 0.2  # however biased a pair is, a long enough alignment still counts
 _RECORD_PRIOR, _SPAN_PRIOR, _SPAN_ALLOWANCE = 1.0, 30.0, 1.12
 """Any two stretches that align resemble each other, so their composition is taken on less trust
 than that of whole records, and may lower lambda by about a tenth for nothing."""
@@ -53,13 +51,6 @@ def simulated(
     scores = score_ranges(codes, codes, ranges, scoring, mode="local", threads=threads)
     step = np.gcd.reduce(np.rint(scores * scoring.scale).astype(int)) / scoring.scale
     return fitted(scores, lengths, size=size, step=step, ungapped=ungapped)
-
-
-def statistics_of(
-    scoring: Scoring, composition: Array, seed: int = 0, threads: int | None = None
-) -> KarlinAltschul:
-    """NCBI's constants where they exist; otherwise fitted."""
-    return published(scoring) or simulated(scoring, composition, seed, threads)
 
 
 @dataclass(frozen=True, eq=False)

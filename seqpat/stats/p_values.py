@@ -4,8 +4,7 @@ import numpy as np
 
 from seqpat.core import Array
 
-LEAST_P_VALUE = 1e-300
-"""Near the smallest float: a p-value keeps a finite logarithm."""
+LEAST_P_VALUE = 1e-300  # near the smallest float: a p-value keeps a finite logarithm
 _QUANTILES, _SPREADS_APART = (0.16, 0.5, 0.75), 1.67  # how far apart the outer two are if normal
 _TIE = 1e-9  # scores that are closer differ by rounding alone
 

@@ -80,6 +80,8 @@ def test_refusals(monkeypatch):
     monkeypatch.setattr("seqpat.compute.machine.memory_limit", lambda: 10**6)
     with pytest.raises(LimitError, match="nearest records"):
         distances(["A"] * 1000)
+    with pytest.raises(LimitError, match=r"counting words[^`]*`word_sample`"):
+        distances(["ACGT" * 10_000] * 2, metric="mash", word=21)
 
 
 @pytest.mark.parametrize("within", [True, False])

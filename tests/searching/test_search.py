@@ -52,7 +52,8 @@ def test_no_hit_under_the_cut_off_is_missed(proteins):
     i, j = np.arange(len(queries))[:, None], np.arange(len(database))
     scoring = choose_scoring(PROTEIN)
     scores = score_pairs(queries, database, (i, j), scoring, mode="local").reshape(len(i), -1)
-    statistics = significance.statistics_of(scoring, karlin.usual_composition(database))
+    shares = karlin.usual_composition(database)
+    statistics = karlin.published(scoring) or significance.simulated(scoring, shares, 0)
     evalues = statistics.evalue(scores, queries.lengths[i], database.lengths, len(database))
     found = sorted(zip(hits["a_record"], hits["b_record"], hits["score"], strict=True))
     assert found == [(x, y, scores[x, y]) for x, y in np.argwhere(evalues <= 5)]

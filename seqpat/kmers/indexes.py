@@ -1,41 +1,74 @@
-"""From a k-mer to the records that hold it: an inverted index.
+"""From a k-mer to the positions at which it starts, and to the records that hold it.
 
-Multiplying a query's row with it touches only the records that share a k-mer with the query.
-
->>> import numpy as np
->>> from seqpat import sequences
->>> from seqpat.kmers import count_kmers
->>> counts = count_kmers(sequences(["GATGAT", "ATNAT", "CCC"]), 2)
->>> RecordIndex.of(counts).products(counts.rows, np.array([1]))[:, :3].tolist()
-[[4.0, 4.0, 0.0]]
+`seeding` and `postings` have their kernels, and the pieces with which other kernels read them.
 """
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from seqpat.core import Array
-from seqpat.kmers.counts import KmerCounts, KmerRows
+from seqpat.core.arrays import offsets_of
+from seqpat.kmers.counts import KmerRows
 
 if TYPE_CHECKING:
     from seqpat.kmers.postings import Postings
 
-_COMMON = 16
-"""A k-mer in more than one record of this many is quicker as a dense row than as a list."""
-_PADDING = 64
-"""Dense rows are a multiple of this long: the most sums that `multiply` holds in registers."""
+POSITION_BITS = 32  # half the memory of 64, and room for a human genome
+_COMMON = 16  # a k-mer in more than one record of this many is quicker as a dense row
+_PADDING = 64  # of dense rows: the most sums that `multiply` holds in registers
+
+
+class PositionIndex(NamedTuple):
+    """Bucket b holds the rising `positions[starts[b]:starts[b + 1]]`.
+
+    Its methods need NumPy alone. `seeding` makes one from a sequence, with flanks if wanted.
+
+    >>> index = PositionIndex.of_keys(np.array([3, 1, 3]), np.array([10, 20, 30]), 4)
+    >>> [column.tolist() for column in index.hits(np.array([0, 3, 1]))]
+    [[1, 1, 2], [10, 30, 20]]
+    """
+
+    starts: Array
+    """One more bucket follows the real ones. It is empty, and stands for no k-mer."""
+    positions: Array
+    flanks: Array
+    """The symbols left and right of each entry, as `seeding` packs them; or empty."""
+
+    @classmethod
+    def of_keys(cls, keys: Array, positions: Array, kinds: int) -> "PositionIndex":
+        """With a bucket for each key below `kinds`."""
+        entries = np.sort(keys.astype(np.int64, copy=False) << POSITION_BITS | positions)
+        gaps = np.diff(entries >> POSITION_BITS, prepend=-1, append=kinds + 1)
+        starts = np.arange(len(gaps), dtype=np.uint32).repeat(gaps)
+        return cls(starts, entries.astype(np.uint32), np.empty(0, np.uint64))
+
+    def hits(self, buckets: Array) -> tuple[Array, Array]:
+        """A row for each entry of these buckets: which of them it is in, and its position."""
+        buckets = buckets.astype(np.intp, copy=False)
+        firsts = self.starts.take(buckets).astype(np.intp)
+        sizes = self.starts[1:].take(buckets) - firsts
+        rows = np.arange(len(sizes)).repeat(sizes)
+        entries = np.arange(len(rows)) + (firsts - offsets_of(sizes)[:-1]).take(rows)
+        return rows, self.positions.take(entries).astype(np.intp)
 
 
 @dataclass(frozen=True, eq=False)
 class RecordIndex:
-    """It is made whole, by `of` or `of_rows`, or else `with_room_for` records to come."""
+    """An inverted index, made whole by `of_rows`, or else `with_room_for` records to come.
+
+    Multiplying a query's row with it touches only the records that share a k-mer with the query.
+
+    >>> from seqpat import sequences
+    >>> from seqpat.kmers import count_kmers
+    >>> counts = count_kmers(sequences(["GATGAT", "ATNAT", "CCC"]), 2)
+    >>> index = RecordIndex.of_rows(counts.rows, len(counts.keys))
+    >>> index.products(counts.rows, np.array([1]))[:, :3].tolist()
+    [[4.0, 4.0, 0.0]]
+    """
 
     postings: "Postings"
-
-    @classmethod
-    def of(cls, counts: KmerCounts) -> "RecordIndex":
-        return cls.of_rows(counts.rows, len(counts.keys))
 
     @classmethod
     def of_rows(cls, rows: KmerRows, kinds: int, holders: Array | None = None) -> "RecordIndex":
