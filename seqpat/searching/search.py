@@ -260,7 +260,8 @@ def search(
     `seqpat.io.read_batches` gives, is taken a set at a time. DNA is searched on both strands.
     Unless `composition` is off, E-values allow for biased and low-complexity sequence.
 
-    >>> search("MKWVTFISLLFLFSSAYS", {"x": "GGMKWVTFISLLFLFGG", "y": "PEPTIDE"})["b_name"].tolist()
+    >>> database = {"x": "MVHLTPEEKSAVTALWGKVNVDEVGGEALGRLLVVYPWTQRFF", "y": "PEPTIDE"}
+    >>> search("VHLTPEEKSAVTALWGKVNVDEVGG", database)["b_name"].tolist()
     ['x']
     """
     if not 0 < evalue < inf:
