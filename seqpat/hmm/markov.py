@@ -83,11 +83,12 @@ def class_models(
     """A model for each label, in order of first use, all over the one alphabet of the set.
 
     One state is counted by `markov_chain`. More are learned by `train`, whose options these are.
+    A string holds a label for each record, as in "aabb"; a file of labels is a `Path`.
     """
     found = training_set(sequences, alphabet, stated(reading))
     sizes = list(states) if isinstance(states, Iterable) else states
     members: dict[Any, list[int]] = {}
-    known = as_labels(labels, found)
+    known = as_labels(list(labels) if isinstance(labels, str) else labels, found)
     for k in np.flatnonzero(has_label(known)).tolist():
         members.setdefault(known.item(k), []).append(k)
 
