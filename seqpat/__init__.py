@@ -5,5 +5,5 @@ The public names are listed in `__init__.pyi`, and each is imported on first use
 
 from seqpat.lazy import attach
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __getattr__, __dir__, __all__ = attach(__name__, __file__)

@@ -59,4 +59,4 @@ def require_memory(size: float, what: str, cure: str) -> None:
     """Refuse, before allocating, a job that needs more bytes than there are."""
     if size > _USABLE * memory_limit():
         amounts = f"about {size / 1e9:,.1f} GB of memory, of {memory_limit() / 1e9:,.1f} GB here"
-        raise LimitError(f"{what} needs {amounts}; {cure}")
+        raise LimitError(f"{what} needs {amounts}", cure)

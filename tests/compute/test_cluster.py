@@ -21,6 +21,7 @@ distributed = pytest.importorskip("distributed")
 pytestmark = pytest.mark.xdist_group("cluster")
 
 GLOBIN, PROTEINS = DATA / "beta_globin.embl", DATA / "swissprot.fa"
+KNOWN = DATA / "classify/known.fa"
 
 
 @contextmanager
@@ -70,7 +71,12 @@ def client(tmp_path_factory):
         ["dotplot", GLOBIN, "--fast", "--format", "png", "--dpi", "60"],
         ["search", DATA / "globins.fa", PROTEINS],
         ["distance", PROTEINS, "--metric", "edit"],
-        ["classify", DATA / "classify/unknown.fa", "--train", DATA / "classify/known.fa"],
+        ["classify", DATA / "classify/unknown.fa", "--train", KNOWN],
+        ["regress", KNOWN, "--train", KNOWN, "--label-field", "gc", "--method", "knn"],
+        ["evaluate", "classifiers", KNOWN, "--method", "knn", "--folds", "2"],
+        ["evaluate", "matcher", KNOWN, "--metric", "edit"],
+        ["cluster", PROTEINS, "--clusters", "3", "--metric", "edit"],
+        ["outliers", PROTEINS],
         ["repeats", "tandem", GLOBIN],
         ["repeats", "pairs", GLOBIN],
         ["hmm", "train", DATA / "lambda.fa", "--restarts", "3", "--iterations", "20"],

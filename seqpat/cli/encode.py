@@ -64,7 +64,7 @@ def command() -> None:
 @click.pass_context
 def _finish(ctx: click.Context, /, _: None) -> None:
     """Fail only now, when the outputs have taken their names."""
-    from seqpat.cli.encode.batch import FAILED
+    from seqpat.cli.pictures import FAILED
 
     if ctx.meta.get(FAILED):
         ctx.exit(1)
@@ -110,7 +110,7 @@ def chain(
     Example:
       seqpat encode chain data/shapes | seqpat cluster - --clusters 4
     """
-    from seqpat.cli.encode.batch import encode
+    from seqpat.cli.pictures import encode
 
     trace = partial(
         encoders.trace_chains,
@@ -154,7 +154,7 @@ def iris(
       seqpat encode iris eyes --generate 10 -o eyes.fa
       seqpat evaluate matcher eyes.fa --labels eyes/labels.tsv
     """
-    from seqpat.cli.encode.batch import encode
+    from seqpat.cli.pictures import encode
     from seqpat.encoders.iris.codes import rings_for
 
     rings_for(bits)  # or a wrong number would be refused only once the folder is in use
@@ -189,7 +189,7 @@ def upc(
       seqpat encode upc data/barcodes --format tsv
       seqpat encode upc --draw 036000291452 -o barcode.png
     """
-    from seqpat.cli.encode.batch import encode
+    from seqpat.cli.pictures import encode
     from seqpat.encoders.upc.drawing import MODULE
 
     if bool(images) == (draw is not None):
@@ -228,7 +228,7 @@ def led(
       seqpat encode led data/led
       seqpat encode led --generate 1000 --fault 0.1 -o digits.fa
     """
-    from seqpat.cli.encode.batch import MOST_SHOWN, encode, protect, write_sheet
+    from seqpat.cli.pictures import MOST_SHOWN, encode, protect, write_sheet
     from seqpat.io.labels import labels_of
 
     if bool(images) == (count is not None) or (images and fault is not None):
@@ -289,7 +289,7 @@ def skin(
     Example:
       seqpat encode skin data/hand.png --format png | seqpat encode chain -
     """
-    from seqpat.cli.encode.batch import encode, protect
+    from seqpat.cli.pictures import encode, protect
 
     files = encoders.list_pictures(images)
     examples = [*encoders.list_pictures(itertools.chain(*train_pictures)).values()]
@@ -346,7 +346,7 @@ def shape(
     Example:
       seqpat encode shape data/shapes --invariant | seqpat distance - --nearest 2
     """
-    from seqpat.cli.encode.batch import encode
+    from seqpat.cli.pictures import encode
 
     measure = partial(
         encoders.measure_shape,
@@ -370,7 +370,7 @@ def texture(job: Job, images: tuple[str, ...], show: str | None) -> None:
     Example:
       seqpat encode texture data/shapes
     """
-    from seqpat.cli.encode.batch import encode
+    from seqpat.cli.pictures import encode
 
     encode(job, images, encoders.measure_texture, show)
 
@@ -396,7 +396,7 @@ def flow(
       seqpat encode flow data/wave/1.png data/wave/2.png -o flow.flo -o flow.png
       seqpat encode flow data/wave
     """
-    from seqpat.cli.encode.batch import protect, write_each
+    from seqpat.cli.pictures import protect, write_each
 
     protect(job, encoders.list_pictures(images).values(), show)
     if job.wants("flo", "png"):
