@@ -47,10 +47,12 @@ def _one_pair(lengths, ours, trace):
 
 
 def bench_score():
+    """Pairs are passed as `str`. DNA scores +2/-3 and 7/2, and protein BLOSUM62 and 12/1."""
     _one_pair((100, 300, 1000, 5000), seqpat.align_score, False)
 
 
 def bench_path():
+    """Both sides also produce the CIGAR."""
     _one_pair((100, 300, 2000), lambda a, b, mode: seqpat.align(a, b, mode=mode).cigar, True)
 
 

@@ -88,7 +88,12 @@ def _calibration_error(right, confidence):
 
 
 def bench_genus(seeds=(1, 2, 3, 4, 5)):
-    """80/20 splits. Accuracy is over the genera present in training; the others are novel."""
+    """80/20 splits. Accuracy is over the genera present in training; the others are novel.
+
+    The method was designed inside the training part of split 1, so only that split's test genes are
+    wholly unseen by the design. Fragments are random stretches of the test genes. Calibration error
+    is the mean gap between confidence and accuracy in ten bins, over all queries, in points.
+    """
     for length in (0, 400, 250):
         rows = {"seqpat": [], "SINTAX": []}
         for seed in seeds:
@@ -112,6 +117,7 @@ def bench_genus(seeds=(1, 2, 3, 4, 5)):
 
 
 def bench_sintax():
+    """With training and calibration, and on both strands. SINTAX's is one strand, as a command."""
     queries, _, train, labels = _split(2)
     for length in (0, 250):
         asked = fragments(queries, np.arange(len(queries)), length, 0) if length else queries
@@ -124,6 +130,10 @@ def bench_sintax():
 
 
 def bench_sites():
+    """Duplicates share a fold. The constants of `sites` were chosen on half of the splice set.
+
+    The promoters prompted that method, but set none of its constants.
+    """
     for name, data, folds in (("splice", splice(), 10), ("promoters", promoters(), None)):
         found = cross_validate(*data, methods=["auto", "bayes", "knn"], folds=folds).summary()
         rows = zip(found["method"], found["errors"], found["accuracy"], strict=True)

@@ -19,7 +19,10 @@ def _dotmatcher(path, window, threshold):
 
 
 def bench_in_process():
-    """One strand against itself, to the table of runs. With EDNAFULL, 111 is 39 of 60."""
+    """One strand against itself, to the table of runs; dotmatcher's time is its whole command.
+
+    With EDNAFULL, 111 is 39 of 60. Following a run under a matrix costs a look-up for each cell.
+    """
     globin, titin = plain_fasta(DATA / "beta_globin.embl"), plain_fasta(packaged("titin"))
     joined = SCRATCH / "joined.fa"
     seqpat.write(seqpat.sequence("".join(map(str, seqpat.read(packaged("swissprot"))))), joined)
@@ -121,6 +124,10 @@ def _recall(job, a, b=None):
 
 
 def bench_recall():
+    """`fast` against exact, in a picture of 1,000 pixels a side. Weak, short runs are what it misses.
+
+    The generated pairs have one indel to twenty substitutions.
+    """
     a, b = (seqpat.read(packaged(key))[0][:600_000] for key in ("pylori_g27", "pylori_sjm180"))
     _recall("H. pylori pair, first 600 kb", a, b)
     for identity in (0.9, 0.8, 0.7):

@@ -62,6 +62,10 @@ def bench_shape():
 
 
 def bench_flow():
+    """One thread, beside scikit-image's TV-L1 with its defaults, which is timed once.
+
+    The settings were chosen on synthetic scenes and scikit-image's motorcycle pair, not on these.
+    """
     from skimage.registration import optical_flow_tvl1
 
     errors = []

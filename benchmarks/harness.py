@@ -1,4 +1,8 @@
-"""Time calls and commands side by side, and print the ratios."""
+"""Time calls and commands side by side, and print the ratios.
+
+A ratio is the peer's time over seqpat's. A time is the best of repeated runs with a warm kernel
+cache, and varies by some 10%. Never compare times from different runs.
+"""
 
 import os
 import subprocess

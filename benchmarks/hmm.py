@@ -1,5 +1,9 @@
 """HMMs beside hmmlearn, and the CpG model beside EMBOSS newcpgreport.
 
+One core, on E. coli DNA, against hmmlearn's quicker `implementation="scaling"`, whose times vary by
+a third between runs. Training is three iterations, and the native call also scores the final model.
+Viterbi adds in hmmlearn's order, so that ties break alike; with few states that one chain bounds it.
+
 `python -m benchmarks.hmm` writes the CpG model afresh. HMM_STATES=2,5,9 picks the state counts.
 """
 
@@ -100,6 +104,7 @@ def bench_lasting():
 
 
 def bench_left_to_right():
+    """The early states fall out of the range of doubles. We carry exponents; hmmlearn underflows."""
     _side_by_side(1, lambda _: 200_000, left_to_right_model, "2,8,16,64")
 
 
@@ -195,6 +200,10 @@ def cpg_agreement(record):
 
 
 def bench_cpg():
+    """The model was counted from that program's labels on other records: agreement, not accuracy.
+
+    Its states were chosen by leaving out one training record at a time, without BA000025.
+    """
     record = seqpat.read(packaged("human_embl"))["BA000025"]
     for what, value in cpg_agreement(record).items():
         print(f"{what} | {value:.3g}")

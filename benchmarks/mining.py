@@ -114,7 +114,10 @@ def bench_prophages():
 
 
 def bench_planted_islands():
-    """Ten pieces of 12 kb at random places, three times over, for each pair of species."""
+    """Ten pieces of 12 kb at random places, three times over, for each pair of species.
+
+    The placements are fresh, but the species are those that the method was developed on.
+    """
     folder, rng = packaged("mg1655").parents[2], np.random.default_rng(2)
     names = (
         "E.Coli/references/MG1655-K12",
@@ -185,6 +188,7 @@ def _upstream(genome):
 
 
 def bench_shine_dalgarno():
+    """The rule that short records get a background of order at most 1 was chosen on this set."""
     upstream = _upstream(seqpat.read(packaged("mg1655"))[0])
     found = discover(upstream)
     for row in zip(*found.columns.values(), strict=True):

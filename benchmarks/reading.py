@@ -1,4 +1,8 @@
-"""Reading FASTA, beside Biopython's two readers."""
+"""Reading FASTA, beside Biopython's two readers.
+
+seqpat also infers the alphabet, checks and encodes the letters, and splits the headers, whereas
+`SimpleFastaParser` only yields strings.
+"""
 
 from Bio import SeqIO
 from Bio.SeqIO.FastaIO import SimpleFastaParser

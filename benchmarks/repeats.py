@@ -1,4 +1,10 @@
-"""Tandem repeats beside TRF, exact pairs beside vmatch, and phrases in a large log."""
+"""Tandem repeats beside TRF, exact pairs beside vmatch, and phrases in a large log.
+
+TRF tries periods up to 500, and seqpat up to 20,000. The tandem settings were chosen on H. pylori
+G27, V. cholerae O395, S. aureus COL, the other human records of EMBOSS's hum1.dat, and planted
+arrays with other seeds. The centromere, titin and paxillin were looked at while the method was
+written, so they are no independent test.
+"""
 
 import subprocess
 from functools import partial
@@ -108,6 +114,11 @@ def bench_tandem_centromere():
 
 
 def bench_tandem_coverage():
+    """Our other bases include periods over 500, arrays too short or worn for TRF, and adjacent Alus.
+
+    The cut-off holds chance to one call in twenty, so it is stricter on a shuffle than on the genome.
+    At the genome's own cut-off, shuffles give more false bases than TRF's.
+    """
     rng = np.random.default_rng(7)
     for name, source in _genomes().items():
         sequences = seqpat.read(source)

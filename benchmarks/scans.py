@@ -59,7 +59,12 @@ def _tally(job, cases, readers):
 
 
 def bench_upc_photos():
-    """Settings were chosen on the even places of each folder's sorted files, never on the odd."""
+    """Settings were chosen on the even places of each folder's sorted files, never on the odd.
+
+    Times are means for a decoded picture on one thread; zbar's include starting its process.
+    `ean13-2/23` and `28` show a book with two codes. We give the whole, central one, and the key
+    lists the one that the picture's edge cuts.
+    """
     readers = {"seqpat": _ours, "zxing-cpp": _zxing, "zbar": _zbar}
     folders = [sorted(path.glob("*.png")) for path in sorted(dataset("barcodes").iterdir())]
     for half, first in (("development half", 0), ("held-out half", 1)):
@@ -130,6 +135,7 @@ def eye_error(found, scale, shift):
 
 
 def bench_iris_real():
+    """The one real eye is model-labelled, and was also used in development."""
     for name, pixels, scale, shift in eye_variants(path := dataset("eye.png")):
         print(f"eye.png {name} | worst error {eye_error(read_iris(pixels), scale, shift):.1f} px")
     picture = read_picture(path)
@@ -138,6 +144,7 @@ def bench_iris_real():
 
 
 def bench_iris_synthetic():
+    """On a seed not used in development. Synthetic eyes say nothing of the rates on real ones."""
     eyes = [synthetic_eye(eye, capture, seed=SEED) for eye in range(100) for capture in range(5)]
     found, labels = [read_iris(eye.pixels) for eye in eyes], [eye.label for eye in eyes]
     for part in ("pupil", "iris"):

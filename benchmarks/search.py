@@ -31,20 +31,8 @@ def _blastp_hits(queries, domains):
     seqpat.write(queries, SCRATCH / "queries.fa")
     seqpat.write(domains, SCRATCH / "scop.fa")
     command(program("makeblastdb"), "-in", "scop.fa", "-dbtype", "prot")()
-    words = [
-        "-query",
-        "queries.fa",
-        "-db",
-        "scop.fa",
-        "-evalue",
-        "5",
-        "-max_hsps",
-        "1",
-        "-num_threads",
-        "2",
-        "-outfmt",
-        "6",
-    ]
+    options = "-query queries.fa -db scop.fa -evalue 5 -max_hsps 1 -num_threads 2 -outfmt 6"
+    words = options.split()
     text = subprocess.check_output([program("blastp"), *words], cwd=SCRATCH, text=True)
     rows = np.array([line.split("\t") for line in text.splitlines()])
     return rows[:, 0], rows[:, 1], rows[:, 10].astype(float)
@@ -67,6 +55,7 @@ def scop_sensitivity(step, find=_seqpat_hits):
 
 
 def bench_one_query():
+    """One core. Our time includes E-values and the hits' paths; the peers give scores only."""
     import parasail
     import pyopal
 
@@ -98,6 +87,10 @@ def bench_command():
 
 
 def bench_evalues():
+    """The composition correction was tuned on other queries and records.
+
+    Reversed records keep their low-complexity stretches and repeats, which shuffled ones lose.
+    """
     queries, database = (seqpat.read(packaged(key)) for key in ("protein_queries", "proteins"))
     queries, database = queries.select(range(250)), database.select(range(3, len(database), 4))
     shuffled = rearranged(database, np.random.default_rng(0).permutation)
@@ -113,6 +106,7 @@ def bench_evalues():
 
 
 def bench_scop40():
+    """Every second domain is a query, and none of those was used in tuning."""
     for name, find in (("seqpat", _seqpat_hits), ("blastp", _blastp_hits)):
         share = scop_sensitivity(2, find)
         print(f"{name} | {share:.1%} of superfamily pairs", flush=True)

@@ -22,8 +22,8 @@ def write(
     `title`, `size` and `dpi` are for pictures. `seqpat.plot` has their other options.
     """
     if not isinstance(result, Result):
-        kind = type(result).__name__
-        raise TypeError(f"a {kind} is no result of seqpat's; seqpat.sequences() takes letters")
+        cure = "seqpat.sequences() takes letters, and seqpat.plot.save() writes axes"
+        raise TypeError(f"write takes one of seqpat's results, not {type(result).__name__}; {cure}")
     allowed = list(result.formats)
     if result.figure:
         allowed += PICTURES

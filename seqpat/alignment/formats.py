@@ -13,7 +13,7 @@ from seqpat.io.table_writers import format_rows, one_word
 
 _NOT_IN_SAM_QUERY = re.compile(r"^\*$|[^!-?A-~]")
 _NOT_IN_SAM_REFERENCE = re.compile(r"^[*=]|[^0-9A-Za-z!#$%&*+./:;=?@^_|~-]")
-_LONGEST_SAM_QUERY = 254
+_LONGEST_SAM_QUERY = 254  # by the specification
 _UNMAPPED, _REVERSE, _SECONDARY = 4, 16, 256  # SAM's flags
 
 

@@ -26,8 +26,8 @@ _MOST_HELD, _FEWEST_HELD = 1 << 23, 50  # symbols in one calibration's trials; a
 _USUAL_WEIGHT, _LEAST_WEIGHT = 2, 1e-3  # of the first evidence, in its spreads: it always counts
 _LONE_STIFFNESS, _FIRST_STIFFNESS, _OTHER_STIFFNESS = 1e-4, 0.01, 0.1
 """Of the prior: the first kind of evidence is nearly free, and the others must earn a weight."""
-_NEWTON_STEPS, _CONVERGED = 100, 1e-8
-_TINY = 1e-12
+_NEWTON_STEPS, _CONVERGED = 100, 1e-8  # a guard: the loss is convex, and a few steps suffice
+_TINY = 1e-12  # below it a change is rounding
 
 
 def softmax(scores: Array, valid: Array) -> Array:

@@ -30,7 +30,7 @@ from seqpat.errors import DataError, OptionError
 Code: TypeAlias = Literal["directions", "differences", "shape-number"]
 
 STEPS = 512  # eight for each of the 64 points by which outlines are compared
-FEWEST_STEPS, MOST_STEPS = 4, 1_000_000
+FEWEST_STEPS, MOST_STEPS = 4, 1_000_000  # a square; more than any picture's outline
 _SMOOTHED_FROM = 50  # points; a shorter outline is smoothed over less than one, or would melt
 
 
@@ -77,7 +77,7 @@ def shape_number(codes: Array, directions: int = 8) -> Array:
 
 
 @dataclass(frozen=True)
-class _Coder:
+class _ChainSettings:
     """The settings that shape a code."""
 
     directions: int
@@ -138,7 +138,7 @@ def trace_chains(
         refuse("does not go with `raw=True`, which takes a step for each pixel", steps=steps)
     elif not FEWEST_STEPS <= (steps := STEPS if steps is None else steps) <= MOST_STEPS:
         raise OptionError(f"`steps` is from {FEWEST_STEPS} to {MOST_STEPS:,}, not {steps:,}")
-    picture, coder = read_picture(picture), _Coder(directions, steps, code)
+    picture, coder = read_picture(picture), _ChainSettings(directions, steps, code)
     least, diagonal = max(min_area, 2), coder.traced == 8  # one pixel has no steps
     found = objects(picture, foreground=foreground, every=all, min_area=least, diagonal=diagonal)
     inner = [h for blob in found if all for h in holes(blob, diagonal=diagonal, least=least)]

@@ -34,11 +34,11 @@ _LETTERS_IN_HEADER = re.compile(r"[\s,;]([ACGTUNacgtun]{8,}|[A-Z]{20,}\*?)[\s,;]
 _UNITS: dict[str, Unit] = {unit: unit for unit in get_args(Unit) if unit != "letters"}
 _NAMED = re.compile(r"\n>[^\S\n]*+(\S*+)[^\S\n]*+(.*+)")  # possessive, which is quicker
 _PIECE = 1 << 16  # characters that stay in the cache between passes
-_LETTERS_A_LINE, _TOKENS_A_LINE = 60, 12
+_LETTERS_A_LINE, _TOKENS_A_LINE = 60, 12  # as EMBL and UniProt wrap; about as wide in words
 _LINES_A_WRITE = 10_000  # so that a genome's text is never whole in memory twice
 
 
-class _Records(NamedTuple):
+class _Entries(NamedTuple):
     names: list[str]
     descriptions: list[str]
     letters: bytes  # those of all records, end to end, in UTF-8
@@ -58,7 +58,7 @@ def _tidied(text: str) -> str:
     return "\n".join(tidy)
 
 
-def _split(text: str, start: int = 0) -> _Records:
+def _split(text: str, start: int = 0) -> _Entries:
     """The records, taking every line at its face value."""
     names: list[str] = []
     descriptions: list[str] = []
@@ -76,7 +76,7 @@ def _split(text: str, start: int = 0) -> _Records:
         letters.write("".join([continued, *bodies]).encode())
         start = end + 1
     offsets = np.fromiter(lengths, np.int64, len(lengths)).cumsum()
-    return _Records(names, descriptions, letters.getvalue(), offsets)
+    return _Entries(names, descriptions, letters.getvalue(), offsets)
 
 
 def _fields(names: list[str], descriptions: list[str]) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from seqpat.errors import DataError, LimitError
 PathLike: TypeAlias = str | os.PathLike[str]
 
 COMPRESSED = (".gz", ".bgz", ".bz2", ".xz", ".zst")
-LARGEST_INPUT = 4 << 30
+LARGEST_INPUT = 4 << 30  # so that positions fit in 32 bits
 _COPIES = 5  # of a file's content, at the peak of reading it
 _BLOCK = 32 << 20  # bytes in a batch of `read_batches`
 _COMPRESSIONS: dict[bytes, Literal["gz", "bz2", "xz", "zst"]] = {

@@ -14,7 +14,7 @@ _WORD = r"[A-Z][a-z]{2,20}|[a-z][A-Z]{2,9}"
 _WORD_LINE = re.compile(rf"\n({_WORD})$", re.MULTILINE)
 _WRAPPED = 50  # letters; a shorter line ends its record
 _BLOCK = 10  # letters between spaces, as GenBank, EMBL and Swiss-Prot print them
-_LONGEST_WORD = 19
+_LONGEST_WORD = 19  # of prose; printed sequences have longer lines, or blocks of ten
 
 
 def words_of(line: str) -> list[str]:

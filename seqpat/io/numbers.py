@@ -48,7 +48,7 @@ _PLAIN = {
 }
 
 
-class _Evidence(NamedTuple):
+class _Marks(NamedTuple):
     """What some cells show beyond doubt."""
 
     decimal_point: bool
@@ -56,12 +56,12 @@ class _Evidence(NamedTuple):
     thousands_point: bool
 
 
-def _evidence(column: str) -> _Evidence:
+def _evidence(column: str) -> _Marks:
     def shows(this: str, other: str) -> bool:
         return _cells(f"(?!(?:{other})$){this}").search(column) is not None
 
     points, commas = "." in column, "," in column
-    return _Evidence(
+    return _Marks(
         (points or commas) and shows(_WITH_POINT, _WITH_COMMA),
         (points or commas) and shows(_WITH_COMMA, _WITH_POINT),
         points and shows(rf"(?=.*\.){_WITH_COMMA}", _WITH_POINT),
@@ -80,7 +80,7 @@ def _plain_numbers(cells: Sequence[str], column: str) -> Array | None:
         return None
 
 
-def _read(column: str, own: _Evidence, table: _Evidence, doubt_points: bool) -> Array:
+def _read(column: str, own: _Marks, table: _Marks, doubt_points: bool) -> Array:
     point, comma, _ = own if any(own) else table
     if own.decimal_comma or (comma and not point):
         # Programs write decimal points in any locale, so it takes proof to drop one.
@@ -104,10 +104,10 @@ def to_columns(columns: Sequence[Sequence[str]], *, doubt_points: bool = False) 
     if not (doubt_points and columns) and all(values is not None for values in plain):
         return [values for values in plain if values is not None]
     shown = [
-        _evidence(text) if values is None else _Evidence(_has_decimals(text), False, False)
+        _evidence(text) if values is None else _Marks(_has_decimals(text), False, False)
         for text, values in zip(texts, plain, strict=True)
     ]
-    table = _Evidence(*map(any, zip(*shown, strict=True)))
+    table = _Marks(*map(any, zip(*shown, strict=True)))
     return [
         _read(text, own, table, doubt_points)
         if values is None or ("." in text and not own.decimal_point)

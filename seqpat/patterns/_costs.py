@@ -30,7 +30,7 @@ LARGEST_BUDGET = 254
 """A byte's sum stops at 255, which must fail."""
 
 _CHUNK = 1 << 14  # stays in the first cache while every pattern passes over it
-_SPAN = 8 * REGISTER_BYTES
+_SPAN = 8 * REGISTER_BYTES  # starts at a time, in enough registers to hide a load's latency
 _TABLE = max(1, CLASSES // REGISTER_BYTES)
 _TABLE_BYTES = _TABLE * REGISTER_BYTES
 _BETWEEN_CHECKS = 3  # a check costs about as much as a step

@@ -28,7 +28,7 @@ from seqpat.core import Array
 from seqpat.patterns._fold import append, fold, listed
 from seqpat.patterns.symbol_sets import CLASSES
 
-_REGISTERS = 4 if REGISTER_BYTES == 64 else 2
+_REGISTERS = 4 if REGISTER_BYTES == 64 else 2  # AVX-512 has twice as many to spare
 _LANES = _REGISTERS * REGISTER_BYTES // 4
 _BLOCK = 16  # ends that pass or fail together
 _RUN_UP = 64  # no match of a piece is longer

@@ -20,7 +20,7 @@ from seqpat.patterns.shapes import Shapes
 from seqpat.patterns.symbol_sets import CLASSES, accepts, classes
 
 LONGEST_WITH_EDITS = 20_000  # checking a hit takes time in the square of its length
-_WORD = 32
+_WORD = 32  # the bits of a lane, and so the longest piece that the filter takes
 _SELECTIVE = 0.22  # edits per position at which random DNA still rarely matches a piece
 _STRETCH = 1 << 18  # steps of the exact pass in a task, which is milliseconds
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from seqpat.core import Alphabet, Array
 
-CLASSES = 32
+CLASSES = 32  # a bit for each symbol of a protein, in a table that one shuffle can read
 EVERY_CLASS = (1 << CLASSES) - 1
 
 

@@ -13,7 +13,7 @@ from seqpat.core import DNA, PROTEIN, Alphabet
 from seqpat.errors import OptionError
 from seqpat.patterns.symbol_sets import CLASSES, anything, meanings, one_of, only
 
-LONGEST_PATTERN = 100_000
+LONGEST_PATTERN = 100_000  # longer than any gene; more is a slip in a count
 
 _BRACES = r"\{\s*(?P<count>\d+|\d*\s*,\s*\d*)\s*\}"
 _SIGNS = r"(?P<sign>\(\?(?::|<?[=!])|\\[1-9]|[()|*+?^$])"

@@ -19,7 +19,7 @@ from seqpat.plot.style import FAINT, INK, round_ticks, styled
 MOST_NAMED = 100  # along a side, as many names as can be read
 _MOST_WRITTEN = 16  # and as many numbers
 _MOST_CELLS = 2000  # more than there are pixels; past this they are averaged
-_NAME_LENGTH = 28
+_NAME_LENGTH = 28  # characters, which leave the matrix most of the width
 _SMALLEST_TYPE = 3.5  # points
 _LETTER = 0.075  # inches across, at 8 points
 _BAR = 0.18  # the share of the axes that matplotlib gives the colour bar

@@ -26,7 +26,7 @@ _ARROWS: dict[str, Any] = {"width": 0.004, "minlength": 0, "color": _POINT, "ec"
 _STRIP, _GAP = 0.16, 0.03  # of the picture's width
 _ABOVE, _BELOW = 0.3, 0.5  # inches for a picture's name, and for its caption
 _FILLED = 0.9  # of a panel's width
-_LETTERS_PER_INCH = 14
+_LETTERS_PER_INCH = 14  # at the captions' type size
 
 
 def _reduced(pixels: Array, side: int) -> Array:

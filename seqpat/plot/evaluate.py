@@ -16,11 +16,11 @@ from seqpat.plot.style import BLUE, FAINT, INK, MUTED, RED, open_frame, percent,
 
 _MOST_WRITTEN = 20  # classes whose counts can be read in their cells
 _MOST_NAMED, _MOST_DRAWN = 80, 400  # rows and columns; past them only the worst classes are drawn
-_NAME_LENGTH = 20
+_NAME_LENGTH = 20  # characters, which leave the panels most of the width
 
 _GENUINE, _IMPOSTOR = BLUE, RED
 _BINS, _POINTS = 80, 600  # at most, of a histogram; and of a curve, about one for each pixel
-_MOST_RANKS = 20
+_MOST_RANKS = 20  # nobody looks further down a list of candidates
 
 
 def _accuracies_height(found: Validation) -> float:

@@ -19,7 +19,7 @@ from seqpat.plot.style import INK, PALETTE, open_frame, position_ticks
 
 # As many of each as can be read in half of the figure.
 _MOST_CIRCLES, _MOST_ARROWS = 10, 14
-_MOST_SYMBOLS, _MOST_ROWS, _MOST_BARS = 28, 36, 84
+_MOST_SYMBOLS, _MOST_ROWS, _MOST_BARS = 28, 36, 84  # whose labels still fit the panel
 _MOST_LETTERS = 44  # of labels side by side; past that they stand upright
 _RADIUS = 0.3  # neighbouring states stand about 1.3 apart
 

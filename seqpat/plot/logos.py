@@ -34,7 +34,7 @@ from seqpat.plot.style import (
 _RESIDUES = {"DE": RED, "KRH": BLUE, "GSTYC": GREEN, "NQ": PURPLE}
 """Acidic, basic, polar and amide. The hydrophobic ones are black."""
 _MOST_LOGOS, _MOST_COLUMNS = 24, 60  # some 42 by 18 inches
-_MOST_NUMBERED = 40
+_MOST_NUMBERED = 40  # positions; past that their numbers would touch
 _NARROWEST = 3  # inches, for the heading; a short motif is not stretched to fill them
 _LOWEST = 1 / 200  # of the height: about a pixel
 

@@ -112,14 +112,14 @@ class _Search:
         return hits[self.evalues(hits, records) <= self.evalue]
 
 
-class _Batch(NamedTuple):
+class _Targets(NamedTuple):
     search: _Search
     targets: SequenceSet
     seen: int
     """The number of records so far, these included."""
 
 
-def _candidates(batch: _Batch, block: Block) -> Table:
+def _candidates(batch: _Targets, block: Block) -> Table:
     """The pairs that pass if the database ends here. More of it can only raise an E-value."""
     search, targets, seen = batch
     scores = block_scores(search.queries, targets, search.scoring, block)
@@ -137,7 +137,7 @@ def _candidates(batch: _Batch, block: Block) -> Table:
     return search.passing(hits, seen)
 
 
-def _scan_batch(batch: _Batch, threads: int | None) -> Table:
+def _scan_batch(batch: _Targets, threads: int | None) -> Table:
     search = batch.search
     tasks = list(blocks(search.queries, search.chosen, batch.targets, search.scoring))
     found = run_tasks(_candidates, batch, tasks, threads=threads, label="searching", portable=True)
@@ -157,7 +157,7 @@ def _scan(
     kept: list[Sequence] = []
     for batch in batches:
         targets = recode(batch, search.scoring.alphabet)
-        hits = _scan_batch(_Batch(search, targets, seen + len(targets)), threads)
+        hits = _scan_batch(_Targets(search, targets, seen + len(targets)), threads)
         records, places = np.unique(hits["target"], return_inverse=True)
         tables.append(hits.with_columns(target=len(kept) + places, record=seen + hits["target"]))
         kept += targets.select(records)

@@ -20,7 +20,7 @@ from seqpat.errors import OptionError
 from seqpat.io.files import PathLike
 from seqpat.io.writer import Outputs, open_output
 
-_SHAPE = 300, 400
+_SHAPE = 300, 400  # pixels, which hold the widest iris and its lids
 _TEXTURE = 64, 512  # depths and angles
 
 

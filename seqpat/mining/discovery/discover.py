@@ -86,7 +86,7 @@ class Discovery(Table):
         return ((form, parts.get(form, self.sites)) for form in formats)
 
 
-class _Found(NamedTuple):
+class _FittedMotif(NamedTuple):
     counts: Array
     sites: Array
     evidence: float
@@ -128,13 +128,13 @@ def discover(
     work = Effort(
         math.ceil(usual.seeds * effort), tuple(math.ceil(n * effort) for n in usual.generations)
     )
-    tries, found = math.log(widths[1] - widths[0] + 1), list[_Found]()
+    tries, found = math.log(widths[1] - widths[0] + 1), list[_FittedMotif]()
     while len(found) < motifs and len(centres := seed_places(records, data, rng)):
         best, counts, posteriors = search.fit(best_motif(search, centres, work, rng, threads), 10)
         if (evidence := best.evidence[0] - tries) < -math.log(significance):
             break
         sites = best.sites[0, posteriors >= min(_REPORTED, posteriors.max())]
-        found.append(_Found(counts, sites, evidence))
+        found.append(_FittedMotif(counts, sites, evidence))
         masked = best.sites[0, posteriors >= _MASKED, None] // 2 + np.arange(best.widths[0])
         data.codes[masked] = len(data.symbols)
     return _describe(given, copies, data, found)
@@ -177,7 +177,7 @@ def seed_places(records: SequenceSet, data: Dataset, rng: np.random.Generator) -
 
 
 def _describe(
-    given: SequenceSet, copies: ContentOrder, data: Dataset, found: list[_Found]
+    given: SequenceSet, copies: ContentOrder, data: Dataset, found: list[_FittedMotif]
 ) -> Discovery:
     alphabet, matrices, parts = given.alphabet, {}, []
     for number, (counted, sites, _) in enumerate(found, 1):

@@ -53,7 +53,7 @@ class TandemRepeats(Regions):
 
 
 @dataclass(frozen=True, eq=False)
-class _Search:
+class _TandemSearch:
     text: Array
     """The codes with padding on both sides. All positions count from its start."""
     borders: Array
@@ -104,7 +104,7 @@ def tandem_repeats(
         raise OptionError("`min_score` is a number of bits above zero")
     (found,) = as_sets(sequences, alphabet=alphabet)
     trials = max(len(found.codes) * min(len(found.codes) / 4, _CHANCES), 1)  # fewer if it is short
-    search = _Search(
+    search = _TandemSearch(
         frozen(np.pad(found.codes, PADDING)),
         frozen(found.offsets + PADDING),
         *log_odds(found, matrix),
@@ -120,20 +120,20 @@ def tandem_repeats(
     return _table(found, search, calls[wanted], pool)
 
 
-def _coder(search: _Search) -> Coder:
+def _coder(search: _TandemSearch) -> Coder:
     """For the k-mers whose recurrences propose long periods."""
     k = kmer_length(search.longest, 2**-search.model.entropy, _CHANCE_RECURRENCES, rounding=round)
     return Coder.of(search.alphabet, int(np.clip(k, *_KMER_LENGTHS)), ambiguous=True)
 
 
-def _triggers(search: _Search) -> Array:
+def _triggers(search: _TandemSearch) -> Array:
     """The score at which each short period is proposed. A longer one has more chances."""
     periods, (least, most) = np.arange(1, SCANNED + 1), search.min_score * np.array(_TRIGGER_SHARES)
     bits = np.minimum(least + np.log2(periods), min(most, _TRIGGER_BITS))
     return np.where(periods <= search.longest, BIT * bits, _NEVER).astype(np.uint8)
 
 
-def _propose(search: _Search, first: int) -> Array:
+def _propose(search: _TandemSearch, first: int) -> Array:
     from seqpat.repeats.tandem._periods import look_back, scan
 
     last = min(first + _CHUNK, int(search.borders[-1]))
@@ -148,7 +148,7 @@ def _propose(search: _Search, first: int) -> Array:
     return np.concatenate(parts)
 
 
-def _fit(search: _Search, proposals: Array) -> list[tuple[Array, Array]]:
+def _fit(search: _TandemSearch, proposals: Array) -> list[tuple[Array, Array]]:
     from seqpat.repeats.tandem._loci import fit_proposals
 
     room, dtype = search.longest + BAND, search.text.dtype
@@ -164,7 +164,7 @@ def _fit(search: _Search, proposals: Array) -> list[tuple[Array, Array]]:
 
 
 def _fitted(
-    search: _Search, proposals: Array, threads: int | None
+    search: _TandemSearch, proposals: Array, threads: int | None
 ) -> Iterator[tuple[Array, Array]]:
     """Batches of every array that scores enough, each with the pool that holds its units."""
     positions = proposals >> PERIOD_BITS
@@ -185,7 +185,7 @@ def _joined(batches: list[tuple[Array, Array]]) -> tuple[Array, Array]:
     return joined, np.concatenate(pools)
 
 
-def _calls(search: _Search, threads: int | None) -> tuple[Array, Array]:
+def _calls(search: _TandemSearch, threads: int | None) -> tuple[Array, Array]:
     """A call for each locus, by position, and the pool that holds their units.
 
     What a losing call covered beside the winners is fitted again, up to their edges.
@@ -206,7 +206,7 @@ def _calls(search: _Search, threads: int | None) -> tuple[Array, Array]:
     return _one_a_locus(search, calls), pool
 
 
-def _one_a_locus(search: _Search, calls: Array) -> Array:
+def _one_a_locus(search: _TandemSearch, calls: Array) -> Array:
     from seqpat.repeats.tandem._loci import mark_multiples, mark_overlapped
 
     calls, marked = calls[np.argsort(calls["period"], kind="stable")], np.zeros(len(calls), bool)
@@ -244,7 +244,9 @@ def _motifs(alphabet: Alphabet, pool: Array, starts: Array, periods: Array) -> A
     return np.asarray(np.min(motifs, axis=0))
 
 
-def _table(sequences: SequenceSet, search: _Search, calls: Array, pool: Array) -> TandemRepeats:
+def _table(
+    sequences: SequenceSet, search: _TandemSearch, calls: Array, pool: Array
+) -> TandemRepeats:
     from seqpat.repeats.tandem._units import higher_orders
 
     units, periods = calls["unit"].copy(), calls["period"].copy()
