@@ -124,7 +124,7 @@ def _recall(job, a, b=None):
 
 
 def bench_recall():
-    """`fast` against exact, in a picture of 1,000 pixels a side. Weak, short runs are what it misses.
+    """`fast` against exact, in a picture of 1,000 pixels a side. It misses weak, short runs.
 
     The generated pairs have one indel to twenty substitutions.
     """

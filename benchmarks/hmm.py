@@ -1,6 +1,6 @@
 """HMMs beside hmmlearn, and the CpG model beside EMBOSS newcpgreport.
 
-One core, on E. coli DNA, against hmmlearn's quicker `implementation="scaling"`, whose times vary by
+One core, on E. coli DNA, against hmmlearn's `implementation="scaling"`, whose times vary by
 a third between runs. Training is three iterations, and the native call also scores the final model.
 Viterbi adds in hmmlearn's order, so that ties break alike; with few states that one chain bounds it.
 
@@ -104,7 +104,7 @@ def bench_lasting():
 
 
 def bench_left_to_right():
-    """The early states fall out of the range of doubles. We carry exponents; hmmlearn underflows."""
+    """Early states leave the range of doubles. We carry exponents; hmmlearn underflows."""
     _side_by_side(1, lambda _: 200_000, left_to_right_model, "2,8,16,64")
 
 

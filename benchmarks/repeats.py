@@ -114,9 +114,9 @@ def bench_tandem_centromere():
 
 
 def bench_tandem_coverage():
-    """Our other bases include periods over 500, arrays too short or worn for TRF, and adjacent Alus.
+    """We also call periods over 500, arrays too short or worn for TRF, and adjacent Alus.
 
-    The cut-off holds chance to one call in twenty, so it is stricter on a shuffle than on the genome.
+    The cut-off holds chance to one call in twenty, and so is stricter on a shuffle.
     At the genome's own cut-off, shuffles give more false bases than TRF's.
     """
     rng = np.random.default_rng(7)
