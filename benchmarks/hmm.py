@@ -2,7 +2,7 @@
 
 One core, on E. coli DNA, against hmmlearn's `implementation="scaling"`, whose times vary by
 a third between runs. Training is three iterations, and the native call also scores the final model.
-Viterbi adds in hmmlearn's order, so that ties break alike; with few states that one chain bounds it.
+Viterbi adds in hmmlearn's order, so that ties break alike; with few states that chain bounds it.
 
 `python -m benchmarks.hmm` writes the CpG model afresh. HMM_STATES=2,5,9 picks the state counts.
 """

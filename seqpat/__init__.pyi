@@ -48,14 +48,14 @@ from .errors import SeqpatError as SeqpatError
 from .evaluation import evaluate_predictions as evaluate_predictions
 from .hmm import HMM as HMM
 from .io import read as read
-from .io import read_matches as read_matches
-from .io import read_regions as read_regions
 from .io import sequence as sequence
 from .io import sequences as sequences
 from .io.features import read_features as read_features
 from .io.info import info as info
 from .io.labels import read_labels as read_labels
+from .io.matches import read_matches as read_matches
 from .io.patterns import read_patterns as read_patterns
+from .io.regions import read_regions as read_regions
 from .mining import associate as associate
 from .mining import cluster as cluster
 from .mining import deviations as deviations

@@ -83,7 +83,7 @@ def command(job: Job, inputs: tuple[str, ...], text: bool, **options: Any) -> No
     """
     from seqpat.compute import log
     from seqpat.dotmatrix import dotplot
-    from seqpat.io import read_matches
+    from seqpat.io.matches import read_matches
 
     _check_usage(job, inputs, text, options)
     job.protect(*options["tracks"], options["matches"], options["matrix"], *options["mask"])
@@ -140,8 +140,8 @@ def _as_mask(word: str) -> Any:
 
 def _read_tracks(paths: tuple[str, ...]) -> dict[str, Regions]:
     """Titled by their files' stems, unless two share one."""
-    from seqpat.io import read_regions
     from seqpat.io.files import stem
+    from seqpat.io.regions import read_regions
 
     titles = list(map(stem, paths))
     unique = len(set(titles)) == len(titles)

@@ -12,8 +12,6 @@ from seqpat.core.encoding import share_alphabet
 from seqpat.errors import OptionError
 from seqpat.formats import PICTURES
 from seqpat.io import Records, read
-from seqpat.io.features import read_records
-from seqpat.io.labels import labels_of
 from seqpat.io.reader import split_selector
 from seqpat.io.writer import Outputs, format_of
 
@@ -69,12 +67,16 @@ class Job(Outputs):
     def read_records(self, source: str, label_column: str | None = None) -> Records:
         """Sequences or a feature table, of which `label_column` is no feature."""
         self.protect(source)
+        from seqpat.io.features import read_records
+
         return read_records(source, aside=[label_column], **self.reading)
 
     def take_labels(self, records: Records, options: dict[str, Any]) -> Array | None:
         """Remove the options that `label_options` added, and give the labels if any is set."""
         ways = {key: options.pop(f"label_{key}") for key in ("column", "field", "pattern")}
         self.protect(path := options.pop("labels"))
+        from seqpat.io.labels import labels_of
+
         return labels_of(records, path, **ways) if path or any(ways.values()) else None
 
     def read_training(

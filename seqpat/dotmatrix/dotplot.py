@@ -18,8 +18,9 @@ from seqpat.dotmatrix.filters import Filter, choose_threshold, choose_window, sh
 from seqpat.dotmatrix.order import order_contigs
 from seqpat.dotmatrix.result import DotPlot
 from seqpat.errors import DataError, LimitError, OptionError
-from seqpat.io import as_sets, read, read_regions
+from seqpat.io import as_sets, read
 from seqpat.io.matrices import MatrixLike, default_matrix, matrix_scoring
+from seqpat.io.regions import read_regions
 from seqpat.io.streams import Symbols
 
 MaskLike: TypeAlias = Mask | os.PathLike[str]

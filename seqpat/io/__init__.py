@@ -1,9 +1,10 @@
-"""Files to and from core values."""
+"""Files to and from core values.
+
+The readers of tables are imported where they are used: they would add a twentieth to a short run.
+"""
 
 from seqpat.io.inputs import Records, as_labels, as_records, as_sets, sequence, sequences
-from seqpat.io.matches import read_matches
 from seqpat.io.reader import read, read_batches
-from seqpat.io.regions import read_regions
 
 __all__ = [
     "Records",
@@ -12,8 +13,6 @@ __all__ = [
     "as_sets",
     "read",
     "read_batches",
-    "read_matches",
-    "read_regions",
     "sequence",
     "sequences",
 ]

@@ -24,8 +24,6 @@ from seqpat.core.conversion import as_set
 from seqpat.core.encoding import share_alphabet
 from seqpat.core.foreign import LABEL_COLUMNS, is_a
 from seqpat.errors import DataError
-from seqpat.io.features import features_of_frame, read_records
-from seqpat.io.labels import labels_of, match_labels
 from seqpat.io.reader import read
 
 Records: TypeAlias = SequenceSet | Features
@@ -131,9 +129,13 @@ def as_records(
     if isinstance(value, Features):
         found = value
     elif isinstance(value, os.PathLike):
+        from seqpat.io.features import read_records
+
         found = read_records(value, alphabet=alphabet)
     elif is_a(value, "pandas", "DataFrame"):
         if alphabet is None and not foreign.sequence_columns(value):
+            from seqpat.io.features import features_of_frame
+
             found = features_of_frame(value)
     elif alphabet is None and _is_matrix(value) and (integer_rows or not _is_whole(value)):
         found = _from_matrix(value)
@@ -169,10 +171,14 @@ def _labels_of_pandas(table: Any, records: Records) -> Mapping[str, Any] | Array
 def as_labels(labels: LabelsLike, records: Records) -> Array:
     """A label for each record, of the caller's own type. `has_label` tells which are missing."""
     if isinstance(labels, str | os.PathLike):
+        from seqpat.io.labels import labels_of
+
         return labels_of(records, labels)
     if is_a(labels, "pandas", "Series", "DataFrame"):
         labels = _labels_of_pandas(labels, records)
     if isinstance(labels, Mapping):
+        from seqpat.io.labels import match_labels
+
         return match_labels(records.names, {str(key): label for key, label in labels.items()})
     given = labels if isinstance(labels, np.ndarray) else list(labels)
     found = np.asarray(given)

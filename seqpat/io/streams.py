@@ -11,7 +11,6 @@ from seqpat.core import Alphabet, Array, SequenceSet
 from seqpat.core.arrays import frozen
 from seqpat.core.encoding import TEXT, cut, from_tokens, share_alphabet
 from seqpat.errors import DataError, OptionError
-from seqpat.io.sheets import parse_sheet
 
 Symbols: TypeAlias = Literal["chars", "words", "lines", "bytes"]
 
@@ -85,6 +84,8 @@ def parse_column(
     text: str, name: str, column: str, group_by: str | None, alphabet: Alphabet | str | None
 ) -> SequenceSet:
     """A column's cells in order, as one sequence or one for each key. Empty cells are unknown."""
+    from seqpat.io.sheets import parse_sheet
+
     sheet = parse_sheet(text, filter(None, (column, group_by)))
     values = sheet.column(column)
     groups: dict[str, list[int]] = {}

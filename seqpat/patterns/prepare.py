@@ -11,7 +11,6 @@ from seqpat.core.encoding import cut
 from seqpat.core.foreign import NAME_COLUMNS, is_a, require_values, text_columns, titled
 from seqpat.core.options import one_of
 from seqpat.errors import DataError, OptionError
-from seqpat.io.patterns import read_patterns
 from seqpat.patterns.expressions import compile_expression, is_plain_text
 from seqpat.patterns.shapes import Form, expand, is_bounded
 from seqpat.patterns.symbol_sets import only
@@ -87,6 +86,8 @@ def _named(patterns: Any, alphabet: Alphabet) -> list[_Named]:
     if is_a(patterns, "pandas", "Series", "DataFrame"):
         return _from_pandas(patterns, alphabet)
     if isinstance(patterns, os.PathLike):
+        from seqpat.io.patterns import read_patterns
+
         patterns = read_patterns(patterns, lines=alphabet.unit != "letters")
     if isinstance(patterns, Iterator):
         patterns = list(patterns)

@@ -12,7 +12,7 @@ from seqpat.core.layout import Layout
 from seqpat.core.previews import counted, shorten
 from seqpat.dotmatrix import DotPlot
 from seqpat.errors import DataError
-from seqpat.io import read_matches
+from seqpat.io.matches import read_matches
 from seqpat.plot.dots.tracks import Row, Tracks, track_rows
 
 GivenMatches: TypeAlias = Matches | os.PathLike[str] | None

@@ -14,8 +14,8 @@ from seqpat.core.arrays import ragged_indices
 from seqpat.core.intervals import merged
 from seqpat.core.layout import WHOLE_RECORDS, Layout, require_fit
 from seqpat.core.previews import shorten
-from seqpat.io import read_regions
 from seqpat.io.files import stem
+from seqpat.io.regions import read_regions
 from seqpat.plot.dots.margins import Label, Margin, boxes, text_inches
 from seqpat.plot.style import BROWN, GREEN, ORANGE, PINK, PURPLE, SKY
 
