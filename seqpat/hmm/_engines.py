@@ -21,8 +21,8 @@ _SPARSE_STATES, _SPARSE_SHARE = 16, 0.25
 """`Sparse` is priced only for more states than this, with less than this share of transitions."""
 _COST_A_DIAGONAL, _COST_A_STEP = 6, 40
 """What `Sparse` pays to align exponents, in multiply-adds of `Dense`. They are estimates."""
-_SPECULATIVE_STATES = 24 if REGISTER_BYTES == 64 else 7
-"""The most that `Speculative` takes. With AVX2 it ties with `Dense` at 8 states and then loses;
+_SPECULATIVE_STATES = 24 if REGISTER_BYTES == 64 else 9
+"""The most that `Speculative` takes. With AVX2 it ties with `Dense` at 10 states, then loses;
 with AVX-512 there are twice the registers, and each holds a state of all the eight parts."""
 _SPECULATIVE_SYMBOLS = 1 << 15  # with fewer, much of each part runs twice to forget its guess
 _SPECULATIVE_CELLS = 1 << 31  # positions times states; checkpoints take an eighth as many bytes
