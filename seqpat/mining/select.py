@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from fnmatch import translate
+from itertools import compress
 
 import numpy as np
 
@@ -66,7 +67,7 @@ def select(
         drop("unknowns", unknown > most_unknown)
     if unique:
         keys, rows, firsts = plain.content_keys(), np.flatnonzero(kept), np.arange(len(records))
-        firsts[rows] = rows[first_copies([keys[k] for k in rows.tolist()])]
+        firsts[rows] = rows[first_copies(list(compress(keys, kept.tolist())))]
         drop("duplicate", copies := firsts != np.arange(len(records)))
         originals[copies] = records.name_array[firsts[copies]]
     if sample is not None:
