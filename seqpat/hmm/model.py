@@ -1,4 +1,8 @@
-"""The hidden Markov model, and the results that hold one: a decoding, a sample and a fit."""
+"""The hidden Markov model, and the results that hold one: a decoding, a sample and a fit.
+
+They share a file because the model makes them and they call the model: apart, they would import
+each other. The work itself is in `definition`, `baum_welch`, `storage` and `_passes`.
+"""
 
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
