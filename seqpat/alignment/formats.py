@@ -9,7 +9,8 @@ import numpy as np
 
 from seqpat.core import DNA, Array, Matches, Sequence, SequenceSet
 from seqpat.errors import DataError
-from seqpat.io.table_writers import format_rows, one_word
+from seqpat.io.table_writers import one_word
+from seqpat.io.tsv import format_rows
 
 _NOT_IN_SAM_QUERY = re.compile(r"^\*$|[^!-?A-~]")
 _NOT_IN_SAM_REFERENCE = re.compile(r"^[*=]|[^0-9A-Za-z!#$%&*+./:;=?@^_|~-]")

@@ -8,7 +8,8 @@ import numpy as np
 
 from seqpat.core import DNA, PROTEIN, Alphabet, Array, SequenceSet, Table
 from seqpat.errors import DataError
-from seqpat.io.table_writers import one_word, quoted
+from seqpat.io.table_writers import one_word
+from seqpat.io.tsv import quoted
 
 _BARE_IN_NEWICK = re.compile(r"[A-Za-z0-9.|/-]+")
 """Not even an underscore, which outside quotes stands for a space."""

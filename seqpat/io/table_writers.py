@@ -1,24 +1,17 @@
 """Tables as text. One writer a format serves every command."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from itertools import chain
+from collections.abc import Callable, Iterator, Mapping
 from urllib.parse import quote
 
 import numpy as np
 
 from seqpat.core import Array, Matches, Table
 from seqpat.errors import DataError
+from seqpat.io.tsv import format_rows, format_tsv
 
-_ROWS = 1 << 16  # formatted at a time, so that a large table is never whole as text
-_NEEDS_QUOTES = re.compile(r'^"|[\t\n\r]')
 _RESERVED_IN_GFF = re.compile(r"[\x00-\x1f\x7f%;=&,]")
 _NOT_IN_GFF_ID = re.compile(r"[^a-zA-Z0-9.:^*$@!+_?|-]")
-
-
-def quoted(text: str) -> str:
-    """Quoted as spreadsheets and pandas expect, where it would otherwise break the row."""
-    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
 def one_word(name: str) -> str:
@@ -33,32 +26,6 @@ def _field(text: str) -> str:
 
 def _percent(pattern: re.Pattern[str]) -> Callable[[str], str]:
     return lambda text: pattern.sub(lambda match: quote(match[0], safe=""), text)
-
-
-def format_rows(
-    columns: Iterable[Array | str], escape: Callable[[str], str] = quoted, joint: str = "\t"
-) -> Iterator[str]:
-    """Lines of cells. A string stands for itself in every row."""
-    fields = list(columns)
-    arrays = [field for field in fields if not isinstance(field, str)]
-    cells = [
-        f.replace("%", "%%") if isinstance(f, str) else "%.10g" if f.dtype.kind == "f" else "%s"
-        for f in fields
-    ]
-    line = joint.join(cells) + "\n"
-    for start in range(0, len(arrays[0]), _ROWS):
-        values = [array[start : start + _ROWS].tolist() for array in arrays]
-        for k, array in enumerate(arrays):
-            if array.dtype.kind in "OU":
-                safe = {text: escape(str(text)) for text in set(values[k])}
-                if any(text != escaped for text, escaped in safe.items()):
-                    values[k] = list(map(safe.__getitem__, values[k]))
-        yield line * len(values[0]) % tuple(chain.from_iterable(zip(*values, strict=True)))
-
-
-def _tsv(table: Table) -> Iterator[str]:
-    starts = {start for start, _ in table.intervals}
-    return format_rows(v + 1 if key in starts else v for key, v in table.columns.items())
 
 
 def _first(table: Table, *keys: str) -> Array | str:
@@ -132,7 +99,6 @@ def _paf(table: Table) -> Iterator[str]:
 
 
 _WRITERS: Mapping[str, Callable[[Table], Iterator[str]]] = {
-    "tsv": _tsv,
     "bed": _bed,
     "bedgraph": _bedgraph,
     "gff3": _gff3,
@@ -143,8 +109,9 @@ _WRITERS: Mapping[str, Callable[[Table], Iterator[str]]] = {
 
 def format_table(table: Table, form: str, *, header: bool = True) -> Iterator[str]:
     """The text of a table, or without `header` of a further batch of its rows."""
-    if header and form == "tsv":
-        yield "\t".join(map(quoted, table.columns)) + "\n"
+    if form == "tsv":
+        yield from format_tsv(table, header=header)
+        return
     if header and form == "gff3":
         yield "##gff-version 3\n"
     yield from _WRITERS[form](table)

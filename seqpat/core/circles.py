@@ -1,0 +1,52 @@
+"""Circular records as lines, for methods that know only lines."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from seqpat.core.arrays import Array, frozen, offsets_of
+from seqpat.core.sets import SequenceSet
+
+
+def unrolled(sequences: SequenceSet, margin: int | Array) -> SequenceSet:
+    """Each circle followed by its first `margin` symbols again, or all of them if it has fewer.
+
+    The parents' lengths stay, so an interval across an origin ends past its parent's length. One
+    that starts past it is a copy of an earlier one.
+
+    >>> from seqpat import sequences
+    >>> str(unrolled(replace(sequences(["GATTC"]), circular=np.array([True])), 2)[0])
+    'GATTCGA'
+    """
+    if not sequences.circular.any():
+        return sequences
+    margins = np.minimum(margin, sequences.lengths) * sequences.circular
+    return _laps(sequences, np.zeros_like(margins), sequences.lengths + margins, circular=None)
+
+
+def rotated(sequences: SequenceSet, starts: Array) -> SequenceSet:
+    """Each record begun at another of its positions.
+
+    >>> from seqpat import sequences
+    >>> str(rotated(sequences(["GATTC"]), np.array([3]))[0])
+    'TCGAT'
+    """
+    return _laps(sequences, starts, sequences.lengths, circular=sequences.circular)
+
+
+def _laps(
+    sequences: SequenceSet, starts: Array, lengths: Array, circular: Array | None
+) -> SequenceSet:
+    """So many symbols of each record from these starts, on past its end into its beginning."""
+    firsts, lasts = sequences.offsets[:-1], sequences.offsets[1:]
+    ends = firsts + starts + lengths
+    cuts = firsts + starts, np.minimum(ends, lasts), firsts, firsts + np.maximum(ends - lasts, 0)
+    spans = np.column_stack(cuts).reshape(-1, 2).tolist()
+    spelling = sequences.spelling
+    return replace(
+        sequences,
+        codes=frozen(np.concatenate([sequences.codes[a:b] for a, b in spans])),
+        offsets=offsets_of(lengths),
+        circular=np.zeros(len(sequences), bool) if circular is None else circular,
+        spelling=spelling and b"".join(spelling[a:b] for a, b in spans),
+    )
