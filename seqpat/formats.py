@@ -1,5 +1,7 @@
 """The names of the file formats. The command line lists them without loading the library."""
 
+from collections.abc import Iterable
+
 PICTURES = ("png", "svg", "pdf")
 
 SYNONYMS = {
@@ -13,6 +15,11 @@ SYNONYMS = {
     "bg": "bedgraph",
 }
 """The format that an extension stands for, where that is not its own name."""
+
+
+def with_workbook(formats: Iterable[str]) -> list[str]:
+    """These formats, and `xlsx` after `tsv`: a workbook holds whatever a TSV does."""
+    return [each for form in formats for each in ((form, "xlsx") if form == "tsv" else (form,))]
 
 
 def extensions(formats: tuple[str, ...] | list[str]) -> list[str]:

@@ -3,7 +3,7 @@
 from seqpat import plot
 from seqpat.core import Result
 from seqpat.core.options import one_of
-from seqpat.formats import PICTURES
+from seqpat.formats import PICTURES, with_workbook
 from seqpat.io.files import PathLike
 from seqpat.io.writer import Outputs, format_of
 
@@ -29,10 +29,10 @@ def write(
         allowed += PICTURES
     if result.figure == "dotplot":
         allowed.append("html")
-    one_of(allowed, format=format)
+    one_of(with_workbook(allowed), format=format)
     form = format or format_of(path, allowed)
     with Outputs([(form, path)]) as outputs:
-        if form in result.formats:
+        if form in with_workbook(result.formats):
             outputs.write(result)
         elif form == "html":
             outputs.put(form, [plot.page(result, title=title)])  # type: ignore[arg-type]

@@ -20,6 +20,7 @@ from benchmarks.datasets import DATA
 from seqpat import OptionError, Result, Table
 from seqpat.cli import main
 from seqpat.formats import PICTURES, extensions
+from seqpat.io.files import read_text
 from seqpat.io.labels import labels_of
 
 GLOBINS, PAXILLIN, LAMBDA = (DATA / f"{name}.fa" for name in ("globins", "paxillin", "lambda"))
@@ -105,7 +106,7 @@ def written(result, form, path):
 @every_job
 def test_python_writes_what_the_command_writes(job, cli, tmp_path):
     same = 0
-    for form in (form for form in formats_of(job) if form not in ("svg", "pdf")):
+    for form in (form for form in formats_of(job) if form not in ("svg", "pdf", "xlsx")):
         ours, name = written(result_of(job), form, tmp_path / "ours"), f"x{extensions([form])[0]}"
         cli(*job.split(), JOBS[job][0], "-o", name, code=(0, 2) if ours is None else 0)
         if ours is None:
@@ -114,6 +115,14 @@ def test_python_writes_what_the_command_writes(job, cli, tmp_path):
             assert Path(name).read_bytes() == ours, form
             same += 1
     assert same
+
+
+@every_job
+def test_a_workbook_holds_what_the_tsv_does(job, tmp_path):
+    if tsv := "tsv" in result_of(job).formats and written(result_of(job), "tsv", tmp_path / "a"):
+        seqpat.write(result_of(job), tmp_path / "a.xlsx")
+        rows = read_text(tmp_path / "a.xlsx").splitlines()
+        assert (rows[0], len(rows)) == (tsv.decode().splitlines()[0], tsv.count(b"\n"))
 
 
 @every_job

@@ -12,6 +12,7 @@ from seqpat.core.encoding import share_alphabet
 from seqpat.errors import OptionError
 from seqpat.formats import PICTURES
 from seqpat.io import Records, read
+from seqpat.io.files import split_sheet
 from seqpat.io.reader import split_selector
 from seqpat.io.writer import Outputs, format_of
 
@@ -47,7 +48,7 @@ class Job(Outputs):
 
     def protect(self, *sources: str | None) -> None:
         """Refuse to write over these inputs. `read` calls it; call it for any other input."""
-        self._inputs += [os.fspath(split_selector(source)[0]) for source in sources if source]
+        self._inputs += [os.fspath(split_sheet(split_selector(s)[0])[0]) for s in sources if s]
         for _, path in self.targets:
             if path is not None and Path(path).is_file():
                 inputs = ("/dev/stdin" if name == "-" else name for name in self._inputs)

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from seqpat.formats import extensions
+from seqpat.formats import extensions, with_workbook
 
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
@@ -26,7 +26,7 @@ _READING = {
         "help": "Read any file as a stream of these.",
     },
     "--per-line": {"is_flag": True, "help": "Make each line its own sequence."},
-    "--column": {"metavar": "NAME", "help": "Read this column of a CSV or TSV file."},
+    "--column": {"metavar": "NAME", "help": "Read this column of a table."},
     "--group-by": {"metavar": "NAME", "help": "Make a sequence for each key in this column."},
 }
 
@@ -56,7 +56,7 @@ def as_job(
     With neither `-o` nor `--format`, the first format goes to standard output if `to_terminal`.
     A command that `spreads` has portable tasks, and takes `--scheduler`.
     """
-    endings = " ".join(extensions(formats))
+    endings = " ".join(extensions(with_workbook(formats)))
     shared = stack(
         click.option(
             *("-o", "--output", "paths"),
@@ -66,7 +66,7 @@ def as_job(
         ),
         click.option(
             *("--format", "form"),
-            type=click.Choice(formats, case_sensitive=False),
+            type=click.Choice(with_workbook(formats), case_sensitive=False),
             help="Write this format to standard output.",
         ),
         *(click.option(flag, **kind) for flag, kind in _READING.items() if reads),  # type: ignore[arg-type]

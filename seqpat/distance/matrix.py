@@ -9,7 +9,8 @@ import numpy as np
 from seqpat.core import Array, Content, Result
 from seqpat.core.previews import as_text
 from seqpat.errors import DataError
-from seqpat.io.findings import format_matrix, format_phylip
+from seqpat.io.findings import format_phylip
+from seqpat.io.tsv import NamedMatrix
 
 _COLUMNS_SHOWN = 6  # about as many as fit a terminal's line
 
@@ -133,7 +134,7 @@ class DistanceMatrix(Result, np.ndarray[Any, np.dtype[np.float64]]):  # type: ig
                 raise DataError("PHYLIP holds one set against itself; write .tsv")
             yield "phylip", format_phylip(np.asarray(self), self.rows)
         if "tsv" in formats:
-            yield "tsv", format_matrix(np.asarray(self), self.rows, self.columns)
+            yield "tsv", NamedMatrix(np.asarray(self), self.rows, self.columns)
 
 
 for _name in (

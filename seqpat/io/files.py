@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -28,13 +29,23 @@ _COMPRESSIONS: dict[bytes, Literal["gz", "bz2", "xz", "zst"]] = {
 _BGZIP_END = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000000")
 _BGZIP_TAG = slice(12, 16)  # where each of bgzip's blocks names its maker
 _FETCH_AGAIN = "download or copy it again"
+_ZIP = b"PK\x03\x04"
+_SHEET = re.compile(r"(.+\.xls[xm]):([^:]+)", re.IGNORECASE)
 _NOT_TEXT = {
-    b"PK\x03\x04": ("a zip archive or an office document", "unzip it, or save it as plain text"),
-    b"\xd0\xcf\x11\xe0": ("an office document", "save it as plain text"),
+    b"\xd0\xcf\x11\xe0": (
+        "an old office document (.xls, .doc) or one with a password",
+        "save it as .xlsx or as plain text, without a password",
+    ),
     b"{\\rtf": ("rich text (RTF)", "save it as plain text"),
     b"%PDF": ("a PDF", "save it as plain text"),
     b"BAM\x01": ("a BAM file", "convert it with samtools"),
 }
+
+
+def split_sheet(path: PathLike) -> tuple[PathLike, str | None]:
+    """`FILE.xlsx:SHEET` as the file and the sheet. An existing path wins over that reading."""
+    found = _SHEET.fullmatch(os.fspath(path))
+    return (found[1], found[2]) if found and not Path(path).exists() else (path, None)
 
 
 def stem(path: PathLike) -> str:
@@ -122,8 +133,14 @@ def read_bytes(path: PathLike) -> bytes:
     return b"".join(parts)
 
 
-def decode(data: bytes) -> str:
-    """Text with `\\n` line ends and no byte-order marks."""
+def decode(data: bytes, sheet: str | None = None) -> str:
+    """Text with `\\n` line ends and no byte-order marks. A workbook gives a sheet as TSV."""
+    if data.startswith(_ZIP):
+        from seqpat.io.workbooks import sheet_as_tsv
+
+        return sheet_as_tsv(data, sheet)
+    if sheet:
+        raise DataError("it is not a workbook, so it has no sheets", "give the file's name alone")
     for magic, (kind, cure) in _NOT_TEXT.items():
         if data.startswith(magic):
             raise DataError(f"it is {kind}", cure)
@@ -144,4 +161,5 @@ def decode(data: bytes) -> str:
 
 
 def read_text(path: PathLike) -> str:
-    return decode(read_bytes(path))
+    file, sheet = split_sheet(path)
+    return decode(read_bytes(file), sheet)

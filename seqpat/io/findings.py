@@ -1,4 +1,4 @@
-"""Distances as TSV or PHYLIP, clusters in CD-HIT's layout, trees as Newick, and motifs as MEME."""
+"""Distances as PHYLIP, clusters in CD-HIT's layout, trees as Newick, and motifs as MEME."""
 
 import re
 from collections import Counter
@@ -9,32 +9,12 @@ import numpy as np
 from seqpat.core import DNA, PROTEIN, Alphabet, Array, SequenceSet, Table
 from seqpat.errors import DataError
 from seqpat.io.table_writers import one_word
-from seqpat.io.tsv import quoted
+from seqpat.io.tsv import matrix_lines
 
 _BARE_IN_NEWICK = re.compile(r"[A-Za-z0-9.|/-]+")
 """Not even an underscore, which outside quotes stands for a space."""
 _MEME_SYMBOL = re.compile(r"[A-Za-z0-9.*-]")
-_VALUES = 1 << 18  # in a block, so that a large matrix is never whole as text
 _TREE_SIGNS = str.maketrans(dict.fromkeys("():;,[]'", "_"))
-
-
-def _lines(labels: list[str], matrix: Array, joint: str, form: str) -> Iterator[str]:
-    """Distances repeat a great deal, so each distinct one of a block is formatted once."""
-    step = max(1, _VALUES // max(1, matrix.shape[1]))
-    for top in range(0, len(matrix), step):
-        block = matrix[top : top + step]
-        values, which = np.unique(block, return_inverse=True)
-        cells = np.array([form % value for value in values.tolist()], object)
-        rows = zip(
-            labels[top : top + step], cells[which.reshape(block.shape)].tolist(), strict=True
-        )
-        yield "".join(f"{label}{joint}{joint.join(row)}\n" for label, row in rows)
-
-
-def format_matrix(matrix: Array, rows: Sequence[str], columns: Sequence[str]) -> Iterator[str]:
-    """TSV, headed by `name` and the columns' names."""
-    yield "\t".join(["name", *map(quoted, columns)]) + "\n"
-    yield from _lines(list(map(quoted, rows)), matrix, "\t", "%.10g")
 
 
 def format_phylip(matrix: Array, names: Sequence[str]) -> Iterator[str]:
@@ -49,7 +29,7 @@ def format_phylip(matrix: Array, names: Sequence[str]) -> Iterator[str]:
         pair = " and ".join(repr(names[k]) for k in np.argwhere(np.isnan(matrix))[0])
         raise DataError(f"PHYLIP needs every distance, but {pair} have none; leave one out")
     yield f"{len(labels):5}\n"
-    yield from _lines([label.ljust(10) for label in labels], matrix, " ", "%.8f")
+    yield from matrix_lines([label.ljust(10) for label in labels], matrix, " ", "%.8f")
 
 
 def format_clstr(clusters: Table, records: SequenceSet) -> Iterator[str]:

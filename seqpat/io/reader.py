@@ -48,7 +48,8 @@ def split_selector(source: PathLike) -> tuple[PathLike, str | None]:
     text = os.fspath(source)
     cuts = [len(text), *(k for k in reversed(range(len(text))) if text[k] == ":")]
     for cut in cuts:
-        if text[:cut] == "-" or (cut and os.path.exists(text[:cut])):  # noqa: PTH110 (never raises)
+        file = files.split_sheet(text[:cut])[0]
+        if file == "-" or (cut and os.path.exists(file)):  # noqa: PTH110 (never raises)
             return (source, None) if cut == len(text) else (text[:cut], text[cut + 1 :])
     return source, None
 

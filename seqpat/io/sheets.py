@@ -6,13 +6,15 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from io import StringIO
-from typing import TypeAlias
+from itertools import accumulate
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from seqpat.core import Array
 from seqpat.errors import DataError
 from seqpat.io.numbers import MISSING, fault_of, to_columns, to_positions
+from seqpat.io.tsv import unguarded
 
 RowTest: TypeAlias = Callable[[list[str]], bool]
 
@@ -23,6 +25,8 @@ DELIMITERS = "\t;,"
 
 _TOP_LINES = 50  # a header, or the first row, is among them
 _TOP_CHARACTERS = 1 << 20  # they hold those lines, and spare copying a large file
+_LONGEST_CELL = (1 << 31) - 1  # all that `csv` allows on Windows: a cell may hold a genome
+_WRAPPED = re.compile(r'(?<![^\t;,\n])"(?:[^"]|"")*+"(?![^\t;,\n])')
 _FENCE = "```"  # around a table that was copied from Markdown
 
 
@@ -97,7 +101,17 @@ class Sheet:
 
 
 def _key(cell: str) -> str:
-    return cell.strip().lstrip("#").strip().casefold()
+    return " ".join(cell.strip().lstrip("#").split()).casefold()
+
+
+def _cleaned(cells: list[str], may_be_guarded: bool) -> list[str]:
+    stripped = map(str.strip, cells)
+    return list(map(unguarded, stripped) if may_be_guarded else stripped)
+
+
+def _csv_reader(lines: Iterable[str], delimiter: str, *, strict: bool = False) -> Any:
+    csv.field_size_limit(_LONGEST_CELL)
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
 
 
 def cut_row(line: str, delimiter: str) -> list[str]:
@@ -105,11 +119,8 @@ def cut_row(line: str, delimiter: str) -> list[str]:
     if delimiter == SPACES:
         return line.split()
     is_quoted = '"' in line and delimiter + '"' in delimiter + line.replace(" ", "")
-    if is_quoted and len(line) < csv.field_size_limit():
-        cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-    else:
-        cells = line.split(delimiter)
-    return list(map(str.strip, cells))
+    cells = next(_csv_reader([line], delimiter)) if is_quoted else line.split(delimiter)
+    return _cleaned(cells, "'" in line)
 
 
 def find_delimiter(lines: Iterable[str], fits: RowTest, delimiters: str) -> str | None:
@@ -130,25 +141,34 @@ def top_lines(text: str) -> list[str]:
     return text[:_TOP_CHARACTERS].split("\n", _TOP_LINES)[:_TOP_LINES]
 
 
+def top_rows(text: str) -> dict[int, str]:
+    """The same lines by their 0-based numbers, joined where a quoted cell is wrapped."""
+    head = _WRAPPED.sub(lambda cell: cell[0].replace("\n", "\0"), "\n".join(top_lines(text)))
+    rows = head.split("\n")
+    numbers = accumulate((row.count("\0") + 1 for row in rows), initial=0)
+    return {number: row.replace("\0", "\n") for row, number in zip(rows, numbers, strict=False)}
+
+
 def find_header(text: str, names: Iterable[str]) -> tuple[int, str] | None:
     """The 0-based line and the delimiter of the first row that holds all of these names.
 
     Bars may part its cells, and spaces may not: a title would then pass for the header.
     """
     wanted = set(map(_key, names))
-    for number, line in enumerate(top_lines(text)):
+    for number, line in top_rows(text).items():
         found = find_delimiter([line], lambda row: wanted <= set(map(_key, row)), DELIMITERS + "|")
-        if found or wanted == {_key(line.strip('"'))}:
+        if found or wanted == {_key(unguarded(line.strip('"')))}:
             return number, found or "\t"
     return None
 
 
 def _quoted_rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
     """Under a header a quoted cell may hold line breaks, so an open quote must be an error."""
-    reader = csv.reader(StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
+    reader, may_be_guarded = _csv_reader(StringIO(text), delimiter, strict=True), "'" in text
     try:
         for row in reader:
-            if any(cells := list(map(str.strip, row))) and not cells[0].startswith(_FENCE):
+            cells = _cleaned(row, may_be_guarded)
+            if any(cells) and not (len(cells) == 1 and cells[0].startswith(_FENCE)):
                 yield reader.line_num, cells
     except csv.Error as error:
         raise DataError(str(error), "check the quotes", line=reader.line_num) from None
@@ -168,7 +188,7 @@ def parse_sheet(text: str, names: Iterable[str]) -> Sheet:
         if any(cells[width:]):
             problem = f"{len(cells)} cells under a header of {width}"
             raise DataError(problem, f"quote any cell that holds {delimiter!r}", line=line)
-        if cells != header:  # tables joined with cat repeat it
+        if cells != header or width == 1:  # tables joined with cat repeat it
             rows.append(cells if len(cells) == width else (cells + [""] * width)[:width])
             lines.append(line)
     return Sheet(header, rows, lines, delimiter)

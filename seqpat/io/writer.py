@@ -10,7 +10,7 @@ from typing import IO, Any, Self
 
 from seqpat.core import Content, Result, Sequence, SequenceSet, Table
 from seqpat.errors import OptionError
-from seqpat.formats import SYNONYMS, extensions
+from seqpat.formats import SYNONYMS, extensions, with_workbook
 from seqpat.io.fasta import format_fasta
 from seqpat.io.files import COMPRESSED, PathLike
 from seqpat.io.table_writers import format_table
@@ -21,7 +21,7 @@ drafts: set[Path] = set()
 
 def format_of(path: PathLike, allowed: Iterable[str]) -> str:
     """The format that a file's extension names."""
-    name, forms = Path(Path(path).name.lower()), list(allowed)
+    name, forms = Path(Path(path).name.lower()), with_workbook(allowed)
     extension = (name.with_suffix("") if name.suffix in COMPRESSED else name).suffix[1:]
     form = SYNONYMS.get(extension, extension)
     if form not in forms:
@@ -76,9 +76,10 @@ class Outputs:
         self.stack = ExitStack()
         self._files: dict[tuple[str, PathLike | None], IO[bytes]] = {}
         self._begun: set[str] = set()
+        self._workbook: Any = None
 
     def wants(self, *formats: str) -> bool:
-        return any(form in formats for form, _ in self.targets)
+        return any(form in with_workbook(formats) for form, _ in self.targets)
 
     def files(self, form: str) -> Iterator[IO[bytes]]:
         """The open file of each output in this format."""
@@ -99,6 +100,11 @@ class Outputs:
 
     def put(self, form: str, content: Content) -> None:
         """Add to every output in this format. Text is not asked for if there is none."""
+        if form == "tsv" and self.wants("xlsx"):
+            from seqpat.io.workbooks import Workbook
+
+            self._workbook = self._workbook or Workbook()
+            self._workbook.add(content)
         if files := list(self.files(form)):
             for piece in self._pieces(form, content):
                 for file in files:
@@ -123,5 +129,7 @@ class Outputs:
             self.stack.__exit__(*error)
             return
         with self.stack:
+            if self._workbook:
+                self.put("xlsx", bytes(self._workbook))
             for file in self._files.values():  # a full disk must show before any file is named
                 file.flush()
