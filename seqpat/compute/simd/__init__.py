@@ -1,7 +1,7 @@
 """Portable vectors for kernels.
 
-A vector is one LLVM `<lanes x T>` value of integers or floats. Only target-independent
-operations are emitted, so one kernel compiles to AVX-512, AVX2, SSE or NEON.
+A vector is one LLVM `<lanes x T>` value of integers or floats. One kernel compiles to AVX-512,
+AVX2, SSE or NEON: but for `lookup` on NEON, only target-independent operations are emitted.
 
 Operations that make a vector take a `like` argument for its shape: an array means one register
 of its elements, and a vector means its own type. `wide(like, 4)` spans four registers, which

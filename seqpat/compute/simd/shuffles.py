@@ -7,13 +7,17 @@ from numba import types
 
 from seqpat.compute.simd.vector import (
     I32,
+    NEON,
     REGISTER_BYTES,
     Vector,
     as_vector,
+    call,
     literal_operation,
     operation,
     shuffle,
 )
+
+_TABLE_REGISTERS = 4 if NEON else 1  # how many one instruction can pick from
 
 
 def _shift(vector: Any, fill: Any, count: Any, *, up: bool) -> Any:
@@ -86,6 +90,30 @@ def _permute(builder: Any, table: Any, indices: Any) -> Any:
     return result
 
 
+def _permute_neon(builder: Any, table: Any, indices: Any, register: int) -> Any:
+    """NEON's TBL by name, on the lanes' bytes.
+
+    Given the pattern of `_permute`, LLVM finds TBL only for bytes, and aborts on half a register.
+    """
+    element, count = table.type.element, indices.type.count
+    width, octets = REGISTER_BYTES // register, ir.VectorType(ir.IntType(8), REGISTER_BYTES)
+
+    def filled(value: Any, start: int) -> Any:
+        order = (k % value.type.count for k in range(start, start + register))
+        return shuffle(builder, value, value, order)
+
+    kind = ir.VectorType(ir.IntType(8 * width), register)
+    resize = builder.zext if indices.type.element.width < 8 * width else builder.trunc
+    # Index i of lanes of two bytes becomes the bytes 2i and 2i + 1, and so on.
+    spread, ramp = (int.from_bytes(bytes(b), "little") for b in ([width] * width, range(width)))
+    places = builder.mul(resize(filled(indices, 0), kind), kind([spread] * register))
+    places = builder.add(places, kind([ramp] * register))
+    parts = [filled(table, start) for start in range(0, table.type.count, register)]
+    args = [builder.bitcast(value, octets) for value in (*parts, places)]
+    picked = call(builder, f"llvm.aarch64.neon.tbl{len(parts)}.v16i8", octets, args)
+    return _part(builder, builder.bitcast(picked, ir.VectorType(element, register)), 0, count)
+
+
 def _lookup(builder: Any, table: Any, indices: Any, register: int) -> Any:
     size, count = table.type.count, indices.type.count
 
@@ -96,11 +124,13 @@ def _lookup(builder: Any, table: Any, indices: Any, register: int) -> Any:
         halves = (_part(builder, indices, start, count // 2) for start in (0, count // 2))
         low, high = (_lookup(builder, table, half, register) for half in halves)
         return shuffle(builder, low, high, range(count))
-    if size > register:
+    if size > register * _TABLE_REGISTERS:
         within = builder.and_(indices, constant(size // 2 - 1))
         halves = (_part(builder, table, start, size // 2) for start in (0, size // 2))
         low, high = (_lookup(builder, half, within, register) for half in halves)
         return builder.select(builder.icmp_unsigned("<", indices, constant(size // 2)), low, high)
+    if NEON:
+        return _permute_neon(builder, table, indices, register)
     return _permute(builder, table, indices)
 
 

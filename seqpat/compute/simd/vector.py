@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any, cast
 
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
@@ -11,6 +11,7 @@ from numba.extending import intrinsic, models, register_model
 from seqpat.compute.jit import cpu_features
 
 REGISTER_BYTES = 64 if "+avx512bw" in cpu_features() else 32 if "+avx2" in cpu_features() else 16
+NEON = binding.get_process_triple().startswith(("aarch64", "arm64"))
 
 I32 = ir.IntType(32)
 
