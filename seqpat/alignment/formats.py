@@ -4,10 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
 
 import numpy as np
 
 from seqpat.core import DNA, Array, Matches, Sequence, SequenceSet
+from seqpat.core.origins import cut_matches
 from seqpat.errors import DataError
 from seqpat.io.table_writers import one_word
 from seqpat.io.tsv import format_rows
@@ -15,11 +19,12 @@ from seqpat.io.tsv import format_rows
 _NOT_IN_SAM_QUERY = re.compile(r"^\*$|[^!-?A-~]")
 _NOT_IN_SAM_REFERENCE = re.compile(r"^[*=]|[^0-9A-Za-z!#$%&*+./:;=?@^_|~-]")
 _LONGEST_SAM_QUERY = 254  # by the specification
-_UNMAPPED, _REVERSE, _SECONDARY = 4, 16, 256  # SAM's flags
+_UNMAPPED, _REVERSE, _SECONDARY, _SUPPLEMENTARY = 4, 16, 256, 2048  # SAM's flags
 
 
 def format_m8(hits: Matches) -> Iterator[str]:
     """BLAST's 12 columns. The reverse strand shows as a subject that runs backwards."""
+    hits, _ = cut_matches(hits)
     percent = np.char.mod("%.3f", 100 * (hits["identical"] / hits["columns"]))
     counts = hits["columns"], hits["mismatches"], hits["gap_openings"]
     in_a, in_b = ((hits[f"{side}_start"] + 1, hits[f"{side}_end"]) for side in "ab")
@@ -70,25 +75,45 @@ def _primary(table: Matches, placed: Array) -> Array:
 
 
 def format_sam(table: Matches, queries: SequenceSet) -> Iterator[str]:
-    """The lines that follow the header. A query that aligns nowhere has one, as unmapped."""
+    """The lines that follow the header. A query that aligns nowhere has one, as unmapped.
+
+    An alignment across an origin is split there: most programs read no further than the end.
+    """
     placed = (table["a_end"] > table["a_start"]) & (table["b_end"] > table["b_start"])
+    pieces, rows = cut_matches(table.with_columns(placed=placed, primary=_primary(table, placed)))
+    edits = pieces["columns"] - pieces["identical"]
+    pieces = pieces.with_columns(whole=rows, record=pieces["a_record"], edits=edits)
     reference = cache(lambda name: _sam_name(name, _NOT_IN_SAM_REFERENCE))
-    for row in table.with_columns(
-        placed=placed,
-        primary=_primary(table, placed),
-        record=table["a_record"],
-        edits=table["columns"] - table["identical"],
-    ):
-        query, score = queries[row["record"]], row["score"]
+    for _, (first, *rest) in groupby(pieces, itemgetter("whole")):
+        query = queries[first["record"]]
         name = _sam_name(query.name, _NOT_IN_SAM_QUERY)[:_LONGEST_SAM_QUERY]
-        reverse = row["placed"] and row["strand"] == "-"
-        rest = f"*\t0\t0\t{_sam_letters(query, reverse)}\t*"
-        if row["placed"]:
-            flag = _REVERSE * reverse + _SECONDARY * (not row["primary"])
-            place = f"{reference(row['b_name'])}\t{row['b_start'] + 1}"
-            cigar = _clipped(row["cigar"], query, row["a_start"], row["a_end"], reverse)
-            tags = f"NM:i:{row['edits']}\tAS:i:{round(score)}"
-            tags += f"\tas:f:{score}" * (score != round(score))
-            yield f"{name}\t{flag}\t{place}\t255\t{cigar}\t{rest}\t{tags}\n"
-        elif row["primary"]:
-            yield f"{name}\t{_UNMAPPED}\t*\t0\t0\t*\t{rest}\n"
+        if first["placed"]:
+            yield from _sam_lines(name, query, reference(first["b_name"]), [first, *rest])
+        elif first["primary"]:
+            yield f"{name}\t{_UNMAPPED}\t*\t0\t0\t*\t*\t0\t0\t{_sam_letters(query, False)}\t*\n"
+
+
+def _sam_lines(
+    name: str, query: Sequence, reference: str, pieces: list[dict[str, Any]]
+) -> Iterator[str]:
+    """The longest piece stands for the alignment, and the others supplement it."""
+    pieces.sort(key=lambda piece: piece["a_start"] - piece["a_end"])
+    strand, score = pieces[0]["strand"], pieces[0]["score"]
+    flag = _REVERSE * (strand == "-") + _SECONDARY * (not pieces[0]["primary"])
+    rest = f"*\t0\t0\t{_sam_letters(query, strand == '-')}\t*"
+    scores = f"AS:i:{round(score)}" + f"\tas:f:{score}" * (score != round(score))
+    parts = [
+        (
+            piece["b_start"] + 1,
+            _clipped(piece["cigar"], query, piece["a_start"], piece["a_end"], strand == "-"),
+            piece["edits"],
+        )
+        for piece in pieces
+    ]
+    for k, (start, cigar, edits) in enumerate(parts):
+        others = [
+            f"{reference},{s},{strand},{c},255,{e};" for s, c, e in parts[:k] + parts[k + 1 :]
+        ]
+        tags = f"NM:i:{edits}\t{scores}" + f"\tSA:Z:{''.join(others)}" * bool(others)
+        place = f"{reference}\t{start}\t255\t{cigar}"
+        yield f"{name}\t{flag + _SUPPLEMENTARY * bool(k)}\t{place}\t{rest}\t{tags}\n"

@@ -6,7 +6,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from seqpat.compute import log
 from seqpat.core import DNA, PROTEIN, Alphabet, Array, SequenceSet, Table
+from seqpat.core.previews import counted
 from seqpat.errors import DataError
 from seqpat.io.table_writers import one_word
 from seqpat.io.tsv import matrix_lines
@@ -14,22 +16,37 @@ from seqpat.io.tsv import matrix_lines
 _BARE_IN_NEWICK = re.compile(r"[A-Za-z0-9.|/-]+")
 """Not even an underscore, which outside quotes stands for a space."""
 _MEME_SYMBOL = re.compile(r"[A-Za-z0-9.*-]")
+_PHYLIP_NAME = 10  # bytes: PHYLIP's programs take the next one for the first distance
 _TREE_SIGNS = str.maketrans(dict.fromkeys("():;,[]'", "_"))
 
 
-def format_phylip(matrix: Array, names: Sequence[str]) -> Iterator[str]:
-    """The square layout. Names are padded to ten characters and never cut.
+def _cut(label: str, size: int) -> str:
+    return label.encode()[:size].decode(errors="ignore")
 
-    Spaces, and the signs that would break a tree's Newick text, become underscores.
-    """
-    labels = ["_".join(name.translate(_TREE_SIGNS).split()) or "_" for name in names]
-    if repeated := [label for label, count in Counter(labels).items() if count > 1]:
-        raise DataError(f"PHYLIP needs distinct names, but {repeated[0]!r} repeats; rename them")
-    if np.isnan(matrix.sum()):
-        pair = " and ".join(repr(names[k]) for k in np.argwhere(np.isnan(matrix))[0])
+
+def _phylip_labels(names: Sequence[str]) -> list[str]:
+    """Names cut to fit. Those that would then be alike end in `~` and their row's number."""
+    whole = ["_".join(name.translate(_TREE_SIGNS).split()) or "_" for name in names]
+    labels = [_cut(label, _PHYLIP_NAME) for label in whole]
+    while shared := {label for label, count in Counter(labels).items() if count > 1}:
+        for k in (k for k, label in enumerate(labels) if label in shared):
+            labels[k] = _cut(whole[k], _PHYLIP_NAME - len(number := f"~{k + 1}")) + number
+    if cut := [k for k, label in enumerate(labels) if label != whole[k]]:
+        log.warning(
+            "PHYLIP takes distinct names of ten characters, so %s changed, as %r to %r; "
+            "the rows keep their order, and a TSV has the names whole",
+            *(counted(len(cut), "name"), names[cut[0]], labels[cut[0]]),
+        )
+    return [label + " " * (_PHYLIP_NAME - len(label.encode())) for label in labels]
+
+
+def format_phylip(matrix: Array, names: Sequence[str]) -> Iterator[str]:
+    """The square layout. Spaces, and the signs that would break a tree's text, become `_`."""
+    if not np.isfinite(matrix.sum()):
+        pair = " and ".join(repr(names[k]) for k in np.argwhere(~np.isfinite(matrix))[0])
         raise DataError(f"PHYLIP needs every distance, but {pair} have none; leave one out")
-    yield f"{len(labels):5}\n"
-    yield from matrix_lines([label.ljust(10) for label in labels], matrix, " ", "%.8f")
+    yield f"{len(names):5}\n"
+    yield from matrix_lines(_phylip_labels(names), matrix, " ", "%.8f")
 
 
 def format_clstr(clusters: Table, records: SequenceSet) -> Iterator[str]:

@@ -6,9 +6,14 @@ from urllib.parse import quote
 
 import numpy as np
 
+from seqpat.compute import log
 from seqpat.core import Array, Matches, Table
+from seqpat.core.origins import crosses, cut_matches, cut_regions
 from seqpat.errors import DataError
 from seqpat.io.tsv import format_rows, format_tsv
+
+LIKE_A_HEADER = "(?i:#|track|browser|visibility|chrom$)"
+"""bedtools skips a row that begins so."""
 
 _RESERVED_IN_GFF = re.compile(r"[\x00-\x1f\x7f%;=&,]")
 _NOT_IN_GFF_ID = re.compile(r"[^a-zA-Z0-9.:^*$@!+_?|-]")
@@ -32,16 +37,37 @@ def _first(table: Table, *keys: str) -> Array | str:
     return next((table[key] for key in keys if key in table), ".")
 
 
+def _guarded(names: Array, *, tell: bool = True) -> Array:
+    """The names, with `_` before those that would make their rows pass for headers."""
+    odd = sorted(filter(re.compile(LIKE_A_HEADER).match, map(str, set(names.tolist()))))
+    if odd and tell:
+        log.warning("%r is written as %r, or BED's readers would skip it", odd[0], f"_{odd[0]}")
+    return np.where(np.isin(names, odd), "_" + names.astype(object), names) if odd else names
+
+
+def _score(table: Table) -> Array | str:
+    """The scores, with a point for any that is missing."""
+    scores = _first(table, "score")
+    if isinstance(scores, str) or scores.dtype.kind != "f" or np.isfinite(scores).all():
+        return scores
+    return np.where(np.isfinite(scores), np.char.mod("%.10g", scores), ".")
+
+
 def _bed(table: Table) -> Iterator[str]:
     """BED6. Its score is a whole number from 0 to 1,000."""
+    table = cut_regions(table)
     score = np.clip(np.nan_to_num(table.get("score", 0)), 0, 1000).round().astype(int)
     label = _first(table, "label", "state", "pattern", "motif", "type")
-    fields = table["name"], table["start"], table["end"], label, score, _first(table, "strand")
-    return format_rows(fields, _field)
+    place = _guarded(table["name"]), table["start"], table["end"]
+    return format_rows((*place, label, score, _first(table, "strand")), one_word)
 
 
 def _bedgraph(table: Table) -> Iterator[str]:
-    return format_rows((table[key] for key in ("name", "start", "end", "score")), _field)
+    if "score" not in table:
+        raise DataError("bedGraph holds scores, which these regions lack", "write BED")
+    table = cut_regions(table)
+    place = _guarded(table["name"]), table["start"], table["end"]
+    return format_rows((*place, table["score"]), one_word)
 
 
 def _tabbed(fields: list[Array | str]) -> list[Array | str]:
@@ -54,6 +80,14 @@ def _escaped(values: Array, escape: Callable[[str], str]) -> Array:
     return np.array([escape(str(text)) or "." for text in values.tolist()], object)
 
 
+def _landmarks(table: Table) -> Iterator[str]:
+    """A feature may end past its record only if a row for the whole record calls it circular."""
+    across = table[crosses(table)]
+    names = _escaped(across["name"], _percent(_NOT_IN_GFF_ID)).tolist()
+    for name, length in dict(zip(names, across.get("parent_length", 0), strict=True)).items():
+        yield f"{name}\tseqpat\tregion\t1\t{length}\t.\t.\t.\tID={name};Is_circular=true\n"
+
+
 def _gff3(table: Table) -> Iterator[str]:
     """Columns without a field of their own become attributes, and `label` the Name."""
     escape = _percent(_RESERVED_IN_GFF)
@@ -62,40 +96,55 @@ def _gff3(table: Table) -> Iterator[str]:
     for key in (key for key in table.columns if key not in own):
         tag = "Name" if key == "label" else escape(key.lower())
         attributes += [";" * bool(attributes) + f"{tag}=", _escaped(table[key], escape)]
+    end = table["end"].clip(1)  # GFF3 puts an empty interval on the symbol before it
     fields: list[Array | str] = [
         *(_escaped(table["name"], _percent(_NOT_IN_GFF_ID)), "seqpat"),
-        *(_escaped(table.get("type", "region"), escape), table["start"] + 1, table["end"]),
-        *(_first(table, "score"), _first(table, "strand"), "."),
+        *(_escaped(table.get("type", "region"), escape), np.minimum(table["start"] + 1, end), end),
+        *(_score(table), _first(table, "strand"), "."),
     ]
-    row = [*_tabbed(fields), *(attributes or ["."])]
-    return format_rows(row, str, joint="")
+    yield from _landmarks(table)
+    yield from format_rows([*_tabbed(fields), *(attributes or ["."])], str, joint="")
 
 
 def _bedpe(table: Table) -> Iterator[str]:
-    places = [table[key] for key in Matches.leading[:6]]
+    table, _ = cut_matches(table)
+    places = [  # pairs come in many batches, each of which would repeat the notice
+        _guarded(table[key], tell=False) if key.endswith("name") else table[key]
+        for key in Matches.leading[:6]
+    ]
     extra = [values for key, values in table.columns.items() if key not in Matches.leading]
-    return format_rows([*places, ".", table["score"], "+", table["strand"], *extra], _field)
+    return format_rows([*places, ".", _score(table), "+", table["strand"], *extra], one_word)
 
 
 def _paf(table: Table) -> Iterator[str]:
     """A is the query. The asides `identical` and `columns` give columns 10 and 11."""
-    if "a_parent_length" not in table:
+    if "a_parent_length" not in table or "b_parent_length" not in table:
         raise DataError(
             "PAF needs the records' lengths, which these matches lack", "write TSV or BEDPE"
         )
+    table, _ = cut_matches(table)
     spans = np.maximum(table["a_end"] - table["a_start"], table["b_end"] - table["b_start"])
     a, b = (
         [table[f"{side}_{key}"] for key in ("name", "parent_length", "start", "end")]
         for side in "ab"
     )
-    counts = table.get("identical", 0), table.get("columns", spans)
-    fields: list[Array | str] = [*a, table["strand"], *b, *counts, "255"]
-    row = _tabbed(fields)
-    row += ["AS:f:" if table["score"].dtype.kind == "f" else "AS:i:", table["score"]]
+    columns = table.get("columns", spans)
+    estimate = np.nan_to_num(table.get("identity", 0) * columns).round().astype(int)
+    counts = table.get("identical", estimate), columns
+    row = _tabbed([*a, table["strand"], *b, *counts, table.get("quality", 255)])[:-1]
+    if "paf_tags" in table:  # of rows that were read from PAF
+        return format_rows([*row, table["paf_tags"]], _tags, joint="")
+    if np.isfinite(table["score"]).all():
+        row += ["\tAS:f:" if table["score"].dtype.kind == "f" else "\tAS:i:", table["score"]]
     for key, tag in (("paf_cigar", "cg:Z:"), ("evalue", "ev:f:"), ("sampled", "sa:i:")):
         if key in table:
             row += [f"\t{tag}", table[key]]
     return format_rows(row, _field, joint="")
+
+
+def _tags(text: str) -> str:
+    """Each tag has its tab before it, which no name has."""
+    return text if text[:1] in "\t" else _field(text)
 
 
 _WRITERS: Mapping[str, Callable[[Table], Iterator[str]]] = {
