@@ -295,22 +295,28 @@ def _common_alphabet(sets: Rows[SequenceSet]) -> Alphabet:
     )
 
 
-def _require_same_settings(sets: Rows[SequenceSet]) -> None:
-    """Codes of pictures mean the same only if one encoder made them with the same settings."""
+def encoders_of(*sets: SequenceSet) -> list[str]:
+    """The `encoder=` tags in the headers."""
     encoded = (text for sequences in sets for text in sequences.descriptions if "encoder=" in text)
-    tags = list(dict.fromkeys(filter(None, (tags_of(text).get("encoder") for text in encoded))))
+    return [tags_of(text).get("encoder", "") for text in encoded]
+
+
+def same_encoder(*encoders: str) -> str:
+    """Codes of pictures mean the same only if one encoder made them with the same settings."""
+    tags = list(dict.fromkeys(filter(None, encoders)))
     if len(tags) > 1:
         raise DataError(
             f"the codes were made with different settings ({tags[0]} and {tags[1]})",
             "encode all the pictures again with the same ones",
         )
+    return "".join(tags)
 
 
 def share_alphabet(
     sets: Rows[SequenceSet], alphabet: Alphabet | str | None = None
 ) -> list[SequenceSet]:
     """The sets over one alphabet: the stated one, or the one that suits them all."""
-    _require_same_settings(sets)
+    same_encoder(*encoders_of(*sets))
     if alphabet is None:
         common = _common_alphabet(sets)
     elif alphabet == TEXT:

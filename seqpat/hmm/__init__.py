@@ -2,7 +2,8 @@
 
 From the top: `markov` and `training` make models, and `model` runs one. `definition`, `storage`
 and `inputs` check it, store it and bring data to it. `baum_welch` and `_passes` work on bare
-`parameters` and `observations`, through the kernels that `_engines` lays a model out for.
+`parameters` and `observations`, through the kernels that `_engines` lays a model out for;
+`circles` makes lines for them.
 """
 
 from seqpat.hmm.markov import class_models, class_scores, markov_chain, score_table, surprises

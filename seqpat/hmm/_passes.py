@@ -93,6 +93,13 @@ def _by_record(observed: Observations, parts: Iterable[Array]) -> Array:
     return scores
 
 
+def _less(observed: Observations, scores: Array, margins: Array) -> Array:
+    """The scores without those of the circles' margins, unless they are impossible."""
+    if observed.laps:
+        scores[observed.laps.records] -= np.nan_to_num(margins, neginf=0)
+    return scores
+
+
 def _forward_span(
     engine: PosteriorEngine, span: slice, state: Array, observed: Observations
 ) -> tuple[Array | None, Array]:
@@ -131,7 +138,10 @@ def score(engines: Engines, observed: Observations, threads: int | None) -> Arra
     """The log-likelihood of each record."""
     passes = [_forward(engines.in_turn(), group) for group in _groups(engines, observed)]
     results = tracked(_side_by_side(passes, observed, threads), len(passes), "scoring")
-    return _by_record(observed, (scores for _, _, scores in results))
+    scores = _by_record(observed, (scores for _, _, scores in results))
+    if observed.margins:
+        return _less(observed, scores, score(engines, observed.margins, threads))
+    return scores
 
 
 def forward_backward(
@@ -142,9 +152,11 @@ def forward_backward(
 ) -> Array:
     """Fill an array with the posteriors, or hand them span by span to a function, in any order.
 
-    Returns a score for each record. They sum to the log-likelihood; an impossible record's is
-    -inf, and then the posteriors mean nothing.
+    Returns a score for each record. Those of lines sum to the log-likelihood; an impossible
+    record's is -inf, and then the posteriors mean nothing.
     """
+    visit = target if callable(target) else target.__setitem__
+    direct = None if callable(target) or observed.laps else target
 
     def one_pass(group: slice) -> Pass[Array]:
         candidates = engines.for_posteriors(group.stop - group.start)
@@ -152,10 +164,10 @@ def forward_backward(
         state = engine.first_backward()
         for span, checkpoints in reversed(kept_spans) if np.isfinite(scores).all() else ():
             shape = span.stop - span.start, engine.states
-            out = np.empty(shape) if callable(target) else target[span]
+            out = np.empty(shape) if direct is None else direct[span]
             yield partial(_backward_span, engine, span, checkpoints, state, out, PaddedCounts())
-            if callable(target):
-                target(span, out)
+            for part, home in observed.places(span) if direct is None else ():
+                visit(home, out[part])
         return scores
 
     passes = [one_pass(group) for group in _groups(engines, observed)]
@@ -215,12 +227,19 @@ def _viterbi(engine: Engine, group: slice, path: Array) -> Pass[Array]:
 
 def viterbi(engines: Engines, observed: Observations, threads: int | None, path: Array) -> Array:
     """Fill in the best path, and return its log-probability in each record."""
+    padded = np.empty(len(observed.codes), path.dtype) if observed.margins else path
     passes = [
-        _viterbi(engines.quickest, group, path[group]) for group in _groups(engines, observed)
+        _viterbi(engines.quickest, group, padded[group]) for group in _groups(engines, observed)
     ]
-    return _by_record(
+    scores = _by_record(
         observed, tracked(_side_by_side(passes, observed, threads), len(passes), "decoding")
     )
+    if margins := observed.margins:
+        for part, home in observed.places(observed.whole):
+            path[home] = padded[part]
+        unused = padded[: len(margins.codes)]
+        return _less(observed, scores, viterbi(engines, margins, threads, unused))
+    return scores
 
 
 def count_path(observed: Observations, group: slice, path: Array, states: int) -> Parameters:
@@ -234,6 +253,15 @@ def count_path(observed: Observations, group: slice, path: Array, states: int) -
         _traceback.count_path(observed.rows(span), part, start, transitions, emitted)
     emissions = emitted.reshape(contexts, -1, states)[:, :symbols].transpose(2, 0, 1)
     return Parameters(start, transitions, emissions)
+
+
+def count_labels(observed: Observations, path: Array, states: int) -> Parameters:
+    """The same for a path through the whole set."""
+    if not (observed.laps and (margins := observed.margins)):
+        return count_path(observed, observed.whole, path, states)
+    padded, joints = observed.laps.lines(path, 0)
+    counts = count_path(observed, observed.whole, padded, states)
+    return counts.less(count_path(margins, margins.whole, joints, states))
 
 
 def _count_best(observed: Observations, engines: Engines, group: slice) -> Pass[Expectation]:
@@ -271,7 +299,15 @@ def expect(
         for found, more in islice(results, len(groups)):
             scores.append(found)
             counts = counts.plus(more)
-        yield Expectation(_by_record(observed, scores), counts)
+        whole = Expectation(_by_record(observed, scores), counts)
+        if observed.margins:
+            (extra,) = expect(
+                [model], observed.margins, threads, best_path=best_path, counting=counting
+            )
+            whole = Expectation(
+                _less(observed, whole.scores, extra.scores), counts.less(extra.counts)
+            )
+        yield whole
 
 
 def _running_sums(rows: Array) -> Array:

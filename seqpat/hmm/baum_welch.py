@@ -15,6 +15,7 @@ from seqpat.compute.cluster import current_client
 from seqpat.core import Array
 from seqpat.core.arrays import offsets_of
 from seqpat.core.options import at_least, one_of
+from seqpat.errors import LimitError
 from seqpat.hmm.contexts import require_table
 from seqpat.hmm.observations import Observations
 from seqpat.hmm.parameters import (
@@ -31,7 +32,6 @@ PSEUDOCOUNT = 0.1  # keeps an unseen symbol possible, and hardly pulls against t
 _TOLERANCE, _TOLERANCE_A_SYMBOL = 0.01, 1e-7
 """The default is the larger: a likelihood ratio of 1%, or a gain that a long input would drown."""
 _ROUNDING = 1e-13  # the noise in a log-likelihood, as a share of it
-_CLEAR_OF_NOISE = 1000  # a fall of so many times the noise is a real one
 _PLAIN_STEPS = 30  # before the first extrapolation; most restarts need no more
 _STEPS_BETWEEN = 3  # one to settle after an extrapolation, and the two that the next is made from
 _FIRST_STRIDE, _SHORTEST_STRIDE, _LONGEST_STRIDE = 4.0, 2.0, 1024.0
@@ -46,6 +46,9 @@ _LASTING_SHAPE, _BRIEF_SHAPE = 16, 2
 _LONGEST_DWELL, _LEAST_DWELL_POWER = 4000, 0.3
 """A lasting start's states last from this power of the longest up to that, to try every scale."""
 _PRIOR_SYMBOLS = 8  # the overall composition's weight beside a stretch, which may be very short
+_SYMBOLS_A_ROW = 4  # with fewer for each transition and context of a state, a model only recites
+_QUICK_STEP, _CELL_COST = 1 << 30, 200
+"""The multiply-adds of an iteration that ends within a second, and those to estimate a cell."""
 
 
 @dataclass(frozen=True)
@@ -83,57 +86,67 @@ def squarem(first: Parameters, second: Parameters, third: Parameters, limit: flo
 
 @dataclass
 class Restart:
-    """One run: its best parameters so far, and the log-likelihood of each step up to them."""
+    """One run, and its likeliest parameters so far.
+
+    A step may lose likelihood, since the pseudocounts pull against it: most often just after an
+    extrapolation, which knows nothing of them. The run goes on until it settles.
+    """
 
     parameters: Parameters
-    history: list[float] = field(default_factory=list)
+    scores: list[float] = field(default_factory=list)
+    """The log-likelihood of each step."""
     converged: bool = False
-    stalled: bool = False
-    """Whether it stopped because the pseudocounts were pulling the likelihood down."""
     _before: Parameters | None = None
     _skipped: Parameters | None = None
     """The plain step in whose place an extrapolation is being tried."""
     _wait: int = _PLAIN_STEPS
     _stride: float = _FIRST_STRIDE
 
-    def accelerate(self, step: Parameters) -> Parameters:
+    @property
+    def history(self) -> Array:
+        """The log-likelihood of `parameters` after each step."""
+        return np.maximum.accumulate(self.scores)
+
+    def accelerate(self, current: Parameters, step: Parameters) -> Parameters:
         """What to try next: this plain step, or now and then an extrapolation."""
-        before, self._before, self._wait = self._before, self.parameters, self._wait - 1
+        before, self._before, self._wait = self._before, current, self._wait - 1
         if self._wait >= 0 or before is None:
             return step
         self._skipped, self._wait = step, _STEPS_BETWEEN
-        return squarem(before, self.parameters, step, self._stride)
+        return squarem(before, current, step, self._stride)
 
     def fall_back(self, score: float) -> Parameters | None:
         """The plain step to take after all, if this score is of an extrapolation that failed."""
         skipped, self._skipped = self._skipped, None
         if skipped is None:
             return None
-        if score - self.history[-1] > _ROUNDING * abs(score):
+        if score - self.scores[-1] > _ROUNDING * abs(score):
             self._stride = min(self._stride * 2, _LONGEST_STRIDE)
             return None
         self._stride = max(self._stride / 4, _SHORTEST_STRIDE)
+        self.scores.append(self.scores[-1])
         return skipped
 
     def accept(self, proposal: Parameters, score: float, tolerance: float, first: bool) -> bool:
-        """Take a step unless it leads down. True if the run should go on."""
-        gain = score - self.history[-1] if self.history else math.inf
-        if gain < 0 and first:  # the starting point lacked the pseudocounts that were asked for
-            self.history, gain = [], math.inf
-        if gain >= 0:
+        """Take a step. True if the run should go on."""
+        scores = self.scores
+        if first and score < scores[0]:  # the start lacked the pseudocounts that were asked for
+            scores.clear()
+        if score >= max(scores, default=score):
             self.parameters = proposal
-            self.history.append(score)
-        noise = _ROUNDING * abs(score)
-        if gain <= noise:
-            self.stalled = gain < -max(tolerance, _CLEAR_OF_NOISE * noise)
-            self.converged = not self.stalled
-        elif len(self.history) > _PLAIN_STEPS:  # extrapolations make the gains uneven
-            self.converged = score - self.history[-_PLAIN_STEPS] < tolerance
-        elif len(self.history) > 2 and gain < tolerance:
+        gain = score - scores[-1] if scores else math.inf
+        earlier = scores[-1] - scores[-2] if len(scores) > 1 else math.inf
+        scores.append(score)
+        if abs(gain) <= _ROUNDING * abs(score):
+            self.converged = True
+        elif gain < 0:
+            self.converged = earlier < 0 and gain > -tolerance
+        elif len(scores) > _PLAIN_STEPS:  # extrapolations make the gains uneven
+            self.converged = score - min(scores[-_PLAIN_STEPS:]) < tolerance
+        elif len(scores) > 2 and gain < min(tolerance, earlier):
             # Gains shrink geometrically near a maximum, and are also small on a plateau.
-            ratio = gain / (self.history[-2] - self.history[-3])
-            self.converged = gain * ratio < tolerance * (1 - ratio)
-        return not (self.converged or self.stalled)
+            self.converged = gain**2 < tolerance * (earlier - gain)
+        return not self.converged
 
 
 class Outcome(NamedTuple):
@@ -163,10 +176,10 @@ def _iterate(starts: list[Parameters], observed: Observations, schedule: Schedul
             if (plain := run.fall_back(score)) is not None:
                 going.append((run, plain))
             elif not np.isfinite(score):
-                run.history = run.history or [score]
+                run.scores = run.scores or [score]
             elif run.accept(proposal, score, tolerance, step == 1) and not last:
                 plain = estimate(counts, proposal, observed.contexts, schedule.pseudocount)
-                going.append((run, plain if best_path else run.accelerate(plain)))
+                going.append((run, plain if best_path else run.accelerate(proposal, plain)))
         if not (active := going):
             break
     return restarts
@@ -232,6 +245,20 @@ def _sample(observed: Observations, template: Parameters, rng: np.random.Generat
     codes = np.concatenate([observed.codes[borders[k] : borders[k + 1]] for k in chosen])
     part = Observations(codes, offsets_of(lengths[chosen]), observed.contexts)
     return observed if part.present < _LEAST_PRESENT * len(codes) else part
+
+
+def require_learnable(template: Parameters, observed: Observations, schedule: Schedule) -> None:
+    """Refuse a model that would be slow to train and is too large for its data."""
+    states, contexts = len(template.start), observed.contexts
+    moves = np.count_nonzero(template.transitions)
+    step = observed.present * moves + _CELL_COST * template.emissions.size
+    too_large = _SYMBOLS_A_ROW * (moves + states * len(contexts)) > observed.present
+    if states > 1 and too_large and schedule.restarts * step > _QUICK_STEP:
+        size = f"{states:,} states" + f" of order {contexts.order}" * bool(contexts.order)
+        raise LimitError(
+            f"{size} have too many probabilities to learn from {observed.present:,} symbols",
+            "lower `states`" + " or `order`" * bool(contexts.order),
+        )
 
 
 def optimize(

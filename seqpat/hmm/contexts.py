@@ -29,6 +29,7 @@ HIGHEST_ORDER = 32  # training takes a pass for each order, so a slip of the fin
 _MOST_ROWS = 1 << 30  # so that the number of a row never reaches LAST
 _BYTES_A_CELL, _MORE_A_RESTART = 64, 32
 """A parameter's room in training: eight doubles in the kernels' tables, and four in a restart's."""
+_QUICK_CONTEXTS = 1 << 18  # so many are counted and written in seconds, however little they mean
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,10 @@ class Contexts:
         borders = lengths.searchsorted(np.arange(1, self.order + 2)).tolist()
         return [slice(*pair) for pair in pairwise(borders)]
 
+    @property
+    def longest(self) -> slice:
+        return self.levels[-1] if self.order else slice(0, 1)
+
     @cached_property
     def suffixes(self) -> Array:
         """The number of each context without its oldest symbol."""
@@ -79,9 +84,8 @@ class Contexts:
 
     def extended(self, seen: Array) -> "Contexts":
         """One order more: each longest context followed by the symbols marked in its row."""
-        first = self.levels[-1].start if self.order else 0
-        require_table(len(self) + int(seen[first:].sum()), self.symbols, 1)
-        pairs = np.argwhere(seen[first:]).tolist()
+        require_table(len(self) + int(seen.sum()), self.symbols, 1)
+        first, pairs = self.longest.start, np.argwhere(seen).tolist()
         longer = ((*self.listed[first + k], symbol) for k, symbol in pairs)
         return Contexts(self.symbols, (*self.listed, *longer))
 
@@ -103,6 +107,15 @@ def spelled(contexts: Iterable[Context], alphabet: Alphabet) -> list[str]:
 def check_order(order: int) -> None:
     if not 0 <= order <= HIGHEST_ORDER:
         raise OptionError(f"`order` is from 0 to {HIGHEST_ORDER}, not {order}")
+
+
+def require_enough_data(contexts: int, symbols: int, order: int) -> None:
+    """Refuse a large table that would only recite its training data."""
+    if contexts > max(symbols, _QUICK_CONTEXTS):
+        raise LimitError(
+            f"order {order} gives more contexts than the {symbols:,} symbols to learn them from",
+            "lower `order`",
+        )
 
 
 def require_table(contexts: int, symbols: int, states: int, restarts: int = 1) -> None:

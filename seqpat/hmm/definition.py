@@ -9,9 +9,9 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from seqpat.core import DNA, Alphabet, Array, Result, Table
+from seqpat.core import DNA, Alphabet, Array, Result, SequenceSet, Table
 from seqpat.core.arrays import frozen
-from seqpat.core.encoding import named_alphabet
+from seqpat.core.encoding import encoders_of, named_alphabet, same_encoder
 from seqpat.core.previews import counted
 from seqpat.errors import DataError, LimitError, OptionError
 from seqpat.hmm.contexts import HIGHEST_ORDER, Context, Contexts, separator, spelled
@@ -40,6 +40,21 @@ class Definition(Result):
     description: str = ""
     reading: Reading = field(default_factory=dict)
     """How the training data was cut into symbols, so that later files are cut likewise."""
+    encoder: str = ""
+    """The `encoder=` tag of the training data, so that codes made otherwise are refused."""
+
+    @staticmethod
+    def learned(
+        parameters: Parameters,
+        contexts: Contexts,
+        data: SequenceSet,
+        states: Iterable[str] | None,
+        reading: Reading,
+    ) -> "Definition":
+        """With the alphabet and the encoder of its training data."""
+        names = state_names(states, len(parameters.start))
+        encoder = same_encoder(*encoders_of(data))
+        return Definition(parameters, contexts, data.alphabet, names, "", reading, encoder)
 
     def __post_init__(self) -> None:
         vars(self).update(
@@ -122,6 +137,7 @@ def define(
     contexts: Iterable[str | Sequence[str]] | None,
     description: str,
     reading: Reading,
+    encoder: str = "",
 ) -> Definition:
     """A definition from the arguments of `HMM`, which are checked."""
     first, moves = _numbers(start, "start"), _numbers(transitions, "transitions")
@@ -133,7 +149,7 @@ def define(
     listed = Contexts.of(alphabet.definite, rows)
     emitted = np.stack([rows[context] for context in listed.listed], axis=1)
     return Definition(
-        Parameters(first, moves, emitted), listed, alphabet, names, description, reading
+        Parameters(first, moves, emitted), listed, alphabet, names, description, reading, encoder
     )
 
 

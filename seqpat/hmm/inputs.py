@@ -12,7 +12,15 @@ from seqpat.compute import log
 from seqpat.core import Alphabet, Sequence, SequenceLike, SequenceSet
 from seqpat.core.alphabet import SymbolError, Unit
 from seqpat.core.arrays import frozen
-from seqpat.core.encoding import TEXT, cut, from_tokens, only_passes_for_dna, share_alphabet
+from seqpat.core.encoding import (
+    TEXT,
+    cut,
+    encoders_of,
+    from_tokens,
+    only_passes_for_dna,
+    same_encoder,
+    share_alphabet,
+)
 from seqpat.errors import DataError, OptionError
 from seqpat.hmm.definition import Definition, Reading, as_alphabet, checked_reading
 from seqpat.io import as_sets, read
@@ -44,12 +52,19 @@ def _as_tokens(value: SequenceLike, unit: Unit) -> SequenceSet:
     return from_tokens([cut(str(record), unit) for record in found], found.names, unit)
 
 
-def as_set(value: SequenceLike, alphabet: Alphabet | str | None = None) -> SequenceSet:
+def as_set(
+    value: SequenceLike, alphabet: Alphabet | str | None = None, encoder: str = ""
+) -> SequenceSet:
     """The input as a set. Symbols that an open alphabet, such as words, lacks become unknown.
 
     A list of strings is a sequence for each, unless they are single characters or the alphabet
     is one of words. A column of whole numbers, as hmmlearn takes them, is one sequence.
+    Codes whose headers name another `encoder` are refused.
     """
+    if encoder:
+        found = value if isinstance(value, SequenceSet) else as_set(value, alphabet)
+        same_encoder(encoder, *encoders_of(found))
+        value = found
     if isinstance(value, np.ndarray) and value.dtype.kind in "iu" and value.shape[1:] in ((), (1,)):
         value = value.ravel()
         if isinstance(alphabet, Alphabet) and not any(map(str.isdecimal, alphabet.symbols)):
@@ -140,7 +155,7 @@ def read_for(
 
     sets = {path: read_one(path) for path in dict.fromkeys(paths)}  # a pipe can be read only once
     joined = SequenceSet.concatenate(share_alphabet([sets[path] for path in paths]))
-    return as_set(joined, model.alphabet)
+    return as_set(joined, model.alphabet, model.encoder)
 
 
 def training_set(

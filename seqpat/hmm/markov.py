@@ -7,6 +7,7 @@ import numpy as np
 
 from seqpat.compute import Client, log, public_call
 from seqpat.core import Alphabet, Array, SequenceLike, SequenceSet, Table
+from seqpat.core.encoding import same_encoder
 from seqpat.core.options import one_of
 from seqpat.errors import DataError
 from seqpat.hmm.baum_welch import ITERATIONS, PSEUDOCOUNT
@@ -41,8 +42,7 @@ def markov_chain(
     found = training_set(sequences, alphabet, reading)
     observed = Observations.to_learn_from(found, order)
     parameters = estimate_chain(observed.count_symbols(), observed.contexts, pseudocount)
-    chain = Definition(parameters, observed.contexts, found.alphabet, ("chain",), reading=reading)
-    return HMM.of(chain)
+    return HMM.of(Definition.learned(parameters, observed.contexts, found, ["chain"], reading))
 
 
 def surprises(chain: HMM, sequences: SequenceLike) -> Array:
@@ -52,12 +52,15 @@ def surprises(chain: HMM, sequences: SequenceLike) -> Array:
     """
     if len(chain.states) > 1:
         raise DataError("surprises need a Markov chain, which is a model of one state")
-    observed = Observations.of(chain.encode(sequences), chain.context_table)
+    found = chain.encode(sequences)
+    observed = Observations.of(found, chain.context_table)
     with np.errstate(divide="ignore"):
         table = np.pad(-np.log(chain.parameters.emissions[0]), ((0, 0), (0, 1))).ravel()
-    values = np.empty(len(observed.codes))
+    values = np.empty(len(found.codes))
     for span in spans(observed.whole):
-        values[span] = table[observed.rows(span) & ROW]
+        rows = observed.rows(span) & ROW
+        for part, home in observed.places(span):
+            values[home] = table[rows[part]]
     return values
 
 
@@ -138,6 +141,7 @@ def _null_model(model: HMM, null: HMM | str | None) -> HMM:
         raise DataError(
             "the null model emits other symbols than the model", "train both on one alphabet"
         )
+    same_encoder(model.encoder, null.encoder)
     return null
 
 

@@ -16,6 +16,7 @@ from numpy.typing import ArrayLike
 from seqpat.compute import Client, log, public_call, require_memory
 from seqpat.core import Alphabet, Array, Content, Regions, Result, SequenceLike, SequenceSet, Table
 from seqpat.core.arrays import frozen
+from seqpat.core.encoding import encoders_of, same_encoder
 from seqpat.core.intervals import line_columns, on_records, regions_on
 from seqpat.core.options import at_least
 from seqpat.core.previews import as_text, counted
@@ -98,6 +99,7 @@ class HMM(Definition):
                 self.states if states is None else tuple(states),
                 self.description if description is None else description,
                 self.reading if reading is None else stated(reading),
+                self.encoder,
             )
         )
 
@@ -157,11 +159,11 @@ class HMM(Definition):
         """Any input in the model's alphabet, as every method takes it. A `Path` is `read`."""
         if isinstance(sequences, os.PathLike):
             return self.read(sequences)
-        return as_set(sequences, self.alphabet)
+        return as_set(sequences, self.alphabet, self.encoder)
 
     def _observe(self, sequences: SequenceLike) -> tuple[SequenceSet, Observations]:
         found = self.encode(sequences)
-        return found, Observations.of(found, self.context_table)
+        return found, Observations.of(found, self.context_table, self.parameters)
 
     @cached_property
     def _engines(self) -> "Engines":
@@ -266,7 +268,9 @@ class HMM(Definition):
         chances = np.random.default_rng(seed).random
         _passes.sample(self.parameters, self.context_table, length, chances, path, codes)
         names = tuple(f"sample{k + 1}" for k in range(count))
-        drawn = SequenceSet(frozen(codes), np.arange(count + 1) * length, self.alphabet, names)
+        offsets = np.arange(count + 1) * length
+        tags = (self.encoder and f"encoder={self.encoder}",) * count
+        drawn = SequenceSet(frozen(codes), offsets, self.alphabet, names, descriptions=tags)
         return Sample(self, drawn, path, threads=threads)
 
     @public_call
@@ -303,6 +307,7 @@ class HMM(Definition):
             self.alphabet,
             self.states,
             reading=reading_for(self, given),
+            encoder=same_encoder(self.encoder, *encoders_of(found)),
         )
         free = free_parameters(self.parameters, self.context_table)
         return Fit.of(trained, outcome, free, observed.present)
@@ -328,10 +333,16 @@ class HMM(Definition):
 
 
 def _segments(
-    sequences: SequenceSet, values: Array, column: str, cells: Array
+    sequences: SequenceSet, values: Array, column: str, cells: Array, *, join: bool = False
 ) -> Iterator[Regions]:
-    """The runs of equal values within records, in batches, with `cells[value]` as a column."""
+    """The runs of equal values within records, in batches, with `cells[value]` as a column.
+
+    With `join`, a circle's first run is the end of its last, if they have one value.
+    """
     offsets, opened = sequences.offsets, 0
+    joined = join & sequences.circular & (sequences.lengths > 0)
+    joined[joined] = values[offsets[:-1][joined]] == values[offsets[1:][joined] - 1]
+    overhangs = np.zeros(len(sequences), np.int64)
     for span in spans(slice(0, len(values)), _BATCH) or [slice(0, 0)]:
         ahead = values[span.start : span.stop + 1]
         closing = np.zeros(span.stop - span.start + 1, bool)
@@ -340,6 +351,12 @@ def _segments(
         closing[offsets[low:high] - span.start] = True
         borders = np.append(opened, np.flatnonzero(closing) + span.start)
         starts, ends, opened = borders[:-1], borders[1:], borders[-1]
+        if joined.any():
+            records = sequences.records_at(starts)
+            last = ends == offsets[records + 1]
+            first = joined[records] & (starts == offsets[records]) & ~last
+            overhangs[records[first]] = (ends - starts)[first]
+            starts, ends = starts[~first], (ends + last * overhangs[records])[~first]
         where = on_records(sequences, starts, ends)
         yield regions_on(sequences, where, **{column: cells[values[starts]]})
 
@@ -404,7 +421,7 @@ class StatePath(Result):
         """The segments, or those of some states, in batches: a path may have too many to hold."""
         names = np.array(self.model.states, object)
         wanted = names[self.model.state_numbers(states) or self.model.state_numbers(self.reported)]
-        for batch in _segments(self.sequences, self.path, "state", names):
+        for batch in _segments(self.sequences, self.path, "state", names, join=True):
             rows = batch[np.isin(batch["state"], wanted)] if len(wanted) else batch
             yield rows.with_columns(**line_columns(self.sequences, rows))
 
@@ -479,8 +496,6 @@ class Fit(Result):
     def of(cls, trained: Definition, outcome: Outcome, free: int, symbols: int) -> Self:
         """The report on training so many free parameters on so many symbols."""
         (best, runs), states = outcome, len(trained.states)
-        if best.stalled:
-            log.info("%s: the pseudocounts outweigh the data; lower `pseudocount`", trained.summary)
         bic = float(free * np.log(symbols) - 2 * best.history[-1])
         restarts = Table(
             {
@@ -500,7 +515,7 @@ class Fit(Result):
                 "converged": [best.converged],
             }
         )
-        fit = cls(HMM.of(trained), np.array(best.history), best.converged, bic, restarts, candidate)
+        fit = cls(HMM.of(trained), best.history, best.converged, bic, restarts, candidate)
         return replace(fit, model=fit.model.replace(description=str(fit)))
 
     def __repr__(self) -> str:

@@ -1,7 +1,7 @@
 """Records as the kernels see them: end to end, each position a row of the emission table."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from typing import Self
@@ -9,8 +9,11 @@ from typing import Self
 import numpy as np
 
 from seqpat.core import Array, SequenceSet
+from seqpat.core.arrays import offsets_of
 from seqpat.errors import DataError
-from seqpat.hmm.contexts import LAST, ROW, Contexts, check_order
+from seqpat.hmm.circles import Laps, goes_round
+from seqpat.hmm.contexts import LAST, ROW, Contexts, check_order, require_enough_data
+from seqpat.hmm.parameters import Parameters
 
 LONGEST_SPAN = 1 << 18  # positions taken at once: their rows fill 1 MB, however long a record
 
@@ -29,10 +32,23 @@ class Observations:
     codes: Array
     offsets: Array
     contexts: Contexts
+    laps: Laps | None = None
+    """If there are circles, which then have margins in `codes`."""
+    margins: "Observations | None" = None
+    """Those alone, as a record for each circle. What they score and count is to be taken off."""
 
     @classmethod
-    def of(cls, sequences: SequenceSet, contexts: Contexts) -> Self:
-        return cls(sequences.codes, sequences.offsets, contexts)
+    def of(
+        cls, sequences: SequenceSet, contexts: Contexts, model: Parameters | None = None
+    ) -> Self:
+        """As this model sees them, or else a chain."""
+        circles = sequences.lengths[sequences.circular].any()
+        if not circles or (model is not None and not goes_round(model)):
+            return cls(sequences.codes, sequences.offsets, contexts)
+        laps = Laps.of(sequences, contexts.order, 1 if model is None else len(model.start))
+        codes, joints = laps.lines(sequences.codes, contexts.symbols)
+        margins = cls(joints, offsets_of(2 * laps.margins), contexts)
+        return cls(codes, laps.padded_offsets, contexts, laps, margins)
 
     @classmethod
     def to_learn_from(cls, sequences: SequenceSet, order: int) -> Self:
@@ -40,9 +56,16 @@ class Observations:
         check_order(order)
         found = cls.of(sequences, Contexts(sequences.alphabet.definite))
         found.require_symbols()
-        for _ in range(order):
-            found = replace(found, contexts=found.contexts.extended(found.count_symbols() > 0))
+        for left in range(order, 0, -1):
+            seen = found.count_symbols()[found.contexts.longest] > 0
+            # Longer contexts are hardly ever fewer, so an order too high shows early.
+            require_enough_data(len(found.contexts) + left * int(seen.sum()), found.present, order)
+            found = cls.of(sequences, found.contexts.extended(seen))
         return found
+
+    def places(self, span: slice) -> Iterable[tuple[slice, slice]]:
+        """The parts of a span that are no margin: where they lie in it, and where in the set."""
+        return self.laps.places(span) if self.laps else [(slice(None), span)]
 
     @property
     def whole(self) -> slice:
@@ -62,7 +85,8 @@ class Observations:
     def present(self) -> int:
         """How many observations are not missing."""
         symbols = self.contexts.symbols
-        return sum(int(np.count_nonzero(self.codes[span] < symbols)) for span in spans(self.whole))
+        count = sum(int(np.count_nonzero(self.codes[span] < symbols)) for span in spans(self.whole))
+        return count - (self.margins.present if self.margins else 0)
 
     def require_symbols(self) -> None:
         if not self.present:
@@ -103,4 +127,5 @@ class Observations:
         counts = np.zeros(contexts * (symbols + 1))
         for span in spans(stretch or self.whole, max(LONGEST_SPAN, len(counts))):
             counts += np.bincount(self.rows(span) & ROW, minlength=len(counts))
-        return counts.reshape(contexts, -1)[:, :symbols]
+        counts = counts.reshape(contexts, -1)[:, :symbols]
+        return counts - self.margins.count_symbols() if self.margins and not stretch else counts

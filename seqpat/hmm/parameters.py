@@ -22,6 +22,15 @@ class Parameters(NamedTuple):
     def plus(self, other: "Parameters") -> "Parameters":
         return Parameters(*(mine + theirs for mine, theirs in zip(self, other, strict=True)))
 
+    def less(self, margins: "Parameters") -> "Parameters":
+        """Counts without those of circles' margins. If that leaves no start, states share it."""
+        start, transitions, emissions = (
+            np.maximum(mine - theirs, 0) for mine, theirs in zip(self, margins, strict=True)
+        )
+        if start.sum() < 1 / 2:
+            start = transitions.sum(axis=1) * margins.start.sum() / max(transitions.sum(), 1)
+        return Parameters(start, transitions, emissions)
+
     def zeros(self) -> "Parameters":
         return Parameters(*(np.zeros(table.shape) for table in self))
 
@@ -85,5 +94,5 @@ def occupancy(parameters: Parameters) -> Array:
 def free_parameters(template: Parameters, contexts: Contexts) -> int:
     """How many numbers training chooses. Contexts shorter than the order follow from the rest."""
     start, transitions, emissions = template
-    tables = start, transitions, emissions[:, contexts.levels[-1]] if contexts.order else emissions
+    tables = start, transitions, emissions[:, contexts.longest]
     return sum(int(np.count_nonzero(table)) - table.size // table.shape[-1] for table in tables)

@@ -14,11 +14,12 @@ from seqpat.errors import DataError, OptionError
 from seqpat.hmm.definition import Definition, as_alphabet, define
 from seqpat.io.files import PathLike, naming, read_text
 
-FORMAT, VERSION = "seqpat-hmm", 1
+FORMAT, VERSION = "seqpat-hmm", 2
+"""Version 2 adds `encoder`. A model without one is written as version 1, for any seqpat to read."""
 READY = {path.stem: path for path in Path(__file__).with_name("models").glob("*.json")}
 
 _NEEDED = ("alphabet", "states", "start", "transitions", "emissions")
-_KEYS = ("format", "version", "description", "reading", *_NEEDED)
+_KEYS = ("format", "version", "description", "reading", "encoder", *_NEEDED)
 _BY_NAME = 0.25  # a row with less than this share above zero is shorter, and clearer, by name
 _NAMES_SHOWN = 8  # enough for a message to show what the names look like
 
@@ -57,10 +58,11 @@ def format_model(model: Definition) -> Iterator[str]:
 
     heading = {
         "format": FORMAT,
-        "version": VERSION,
+        "version": VERSION if model.encoder else 1,
         "description": model.description,
         "alphabet": _alphabet_value(model.alphabet),
         "reading": dict(model.reading),
+        "encoder": model.encoder,
         "states": model.states,
     }
     moves = (_row_text(row, model.states) for row in model.transitions)
@@ -167,8 +169,8 @@ def _fields(text: str) -> dict[str, Any]:
         fields = None
     if not isinstance(fields, dict) or fields.get("format", FORMAT) != FORMAT:
         raise DataError("it is not a seqpat model", "give the JSON that training writes")
-    if (version := fields.get("version", 1)) not in (VERSION, str(VERSION)):
-        problem = f"its format is version {version!r}, and this seqpat reads {VERSION}"
+    if (version := fields.get("version", 1)) not in (1, "1", VERSION, str(VERSION)):
+        problem = f"its format is version {version!r}, and this seqpat reads up to {VERSION}"
         raise DataError(problem, "upgrade seqpat")
     for key in fields.keys() - _KEYS:
         raise DataError(f"{key!r} is not a part of a model; those are {', '.join(_KEYS)}")
@@ -183,7 +185,9 @@ def parse_model(text: str) -> Definition:
     if not isinstance(names, list) or len(set(map(str, names))) != len(names) or not names:
         raise DataError("states: expected a list of different names")
     states, alphabet = {str(name): k for k, name in enumerate(names)}, _alphabet(fields["alphabet"])
-    count = len(states)
+    count, encoder = len(states), fields.get("encoder", "")
+    if not isinstance(encoder, str) or any(map(str.isspace, encoder)):
+        raise DataError("encoder: expected the word that follows encoder= in a header")
     moves = zip(states, _entries(fields["transitions"], states, count, "transitions"), strict=True)
     emissions, contexts = _emissions(fields["emissions"], states, alphabet)
     return define(
@@ -195,6 +199,7 @@ def parse_model(text: str) -> Definition:
         contexts=contexts,
         description=str(fields.get("description", "")),
         reading=fields.get("reading", {}),
+        encoder=encoder,
     )
 
 

@@ -12,9 +12,9 @@ from seqpat.core import Alphabet, Array, Regions, SequenceLike, SequenceSet, Tab
 from seqpat.core.encoding import TEXT
 from seqpat.core.options import at_least, one_of
 from seqpat.errors import DataError
-from seqpat.hmm.baum_welch import ITERATIONS, PSEUDOCOUNT, Schedule, optimize
+from seqpat.hmm.baum_welch import ITERATIONS, PSEUDOCOUNT, Schedule, optimize, require_learnable
 from seqpat.hmm.contexts import Contexts, require_table
-from seqpat.hmm.definition import Definition, Reading, check_state_count, state_names
+from seqpat.hmm.definition import Definition, Reading, check_state_count
 from seqpat.hmm.inputs import stated, training_set
 from seqpat.hmm.model import HMM, Fit, StatePath
 from seqpat.hmm.observations import Observations
@@ -86,12 +86,14 @@ def train(
     found = training_set(sequences, alphabet, reading)
     observed = Observations.to_learn_from(found, order)
     contexts, fits = observed.contexts, []
+    require_learnable(_template(max(counts), topology, contexts), observed, schedule)
     for count in counts:
         template = _template(count, topology, contexts)
+        observed = Observations.of(found, contexts, template)
         outcome = optimize(template, observed, schedule)
         best = outcome.best.parameters
         best = _commonest_first(best) if topology == "full" else best
-        trained = Definition(best, contexts, found.alphabet, state_names(None, count), "", reading)
+        trained = Definition.learned(best, contexts, found, None, reading)
         fits.append(Fit.of(trained, outcome, free_parameters(template, contexts), observed.present))
     return replace(
         min(fits, key=lambda fit: fit.bic),
@@ -196,7 +198,7 @@ def from_labels(
     >>> from_labels("HHTHTTTT", "FFFFLLLL", pseudocount=0).emissions.tolist()
     [[0.75, 0.25], [0.0, 1.0]]
     """
-    from seqpat.hmm._passes import count_path
+    from seqpat.hmm._passes import count_labels
 
     check_pseudocount(pseudocount)
     reading = stated(reading)
@@ -212,6 +214,6 @@ def from_labels(
         path, states = _path_of_labels(found, labels)
     contexts = observed.contexts
     require_table(len(contexts), contexts.symbols, len(states))
-    counts = count_path(observed, observed.whole, path, len(states))
+    counts = count_labels(observed, path, len(states))
     parameters = estimate(counts, uniform(len(states), contexts), contexts, pseudocount)
-    return HMM.of(Definition(parameters, contexts, found.alphabet, tuple(states), "", reading))
+    return HMM.of(Definition.learned(parameters, contexts, found, states, reading))

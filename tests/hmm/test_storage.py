@@ -5,7 +5,7 @@ import pytest
 
 import seqpat
 from seqpat.errors import DataError
-from seqpat.hmm import HMM, markov_chain
+from seqpat.hmm import HMM, from_labels, markov_chain
 from tests.hmm import naive
 
 BY_HAND = {
@@ -54,7 +54,8 @@ def test_written_by_hand(file):
         ({"emissions": [{"1": {"1": 0.5}}] * 2}, "emissions of 'fair' after '1': the sum is 0.5"),
         ({"emissions": [{"7": {"1": 1}}] * 2}, "'7' is not a run"),
         ({"emissions": [{"12": {"1": 1}}] * 2}, "'12' needs a row for '1'"),
-        ({"version": 2}, "upgrade seqpat"),
+        ({"version": 3}, "upgrade seqpat"),
+        ({"encoder": 7}, "encoder: expected"),
         ({"alphabet": 6}, "alphabet: expected"),
         ({"alphabet": "112345"}, "each symbol once"),
         ({"states": ["a", "a"]}, "different names"),
@@ -79,3 +80,32 @@ def test_loading_names_what_is_wrong(change, message, file):
 def test_what_is_not_a_model(text, message, file):
     with pytest.raises(DataError, match=message):
         HMM.load(file(text))
+
+
+def test_version_2_loads_for_good():
+    model = HMM.load(Path(__file__).with_name("version2.json"))
+    assert model.encoder == "chain,steps:100,differences:false"
+    assert model.emissions.tolist() == [[0.25, 0.75]]
+
+
+def test_codes_of_another_encoder_are_refused(cli, file):
+    ours, other = (
+        file(f">x encoder=chain,steps:{steps} circular=true\n0011223344556677\n", f"{steps}.fa")
+        for steps in (16, 32)
+    )
+    cli("hmm", "train", ours, "--iterations", 3, "-o", "ours.json")
+    cli("hmm", "sample", "ours.json", "-o", "drawn.fa")
+    assert "encoder=chain,steps:16" in Path("drawn.fa").read_text()
+    cli("hmm", "score", "drawn.fa", "-m", "ours.json")
+    codes, model = seqpat.read(ours), HMM.load("ours.json")
+    plain = markov_chain(str(codes[0]), alphabet=codes.alphabet)
+    plain.save("plain.json")
+    assert json.loads(Path("plain.json").read_text())["version"] == 1
+    assert plain.score(Path(other)) < 0
+    counted = from_labels(codes, "aaaaaaaabbbbbbbb")
+    for made in (model, markov_chain(codes), counted, plain.fit(codes).model):
+        assert made.score(codes[0]) < 0
+        for call in (made.viterbi, made.posteriors, made.score, made.fit):
+            for given in (Path(other), seqpat.read(other), list(seqpat.read(other))):
+                with pytest.raises(DataError, match=r"steps:16 and chain,steps:32"):
+                    call(given)

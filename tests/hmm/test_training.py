@@ -181,9 +181,26 @@ def test_squarem_reaches_the_top_of_a_ridge_in_fewer_steps(monkeypatch):
     data = truth.sample(20_000).sequences
     start = HMM([0.5, 0.5], [[0.9, 0.1], [0.1, 0.9]], np.add(emissions, 1) / 5, "abcd")
     fast = start.fit(data, tolerance=1e-4)
-    monkeypatch.setattr(baum_welch.Restart, "accelerate", lambda _, step: step)
+    monkeypatch.setattr(baum_welch.Restart, "accelerate", lambda _, current, step: step)
     plain = start.fit(data, tolerance=0, iterations=2 * fast.iterations)
     assert fast.converged
     assert (np.diff(fast.log_likelihoods) >= 0).all()
     assert fast.log_likelihood == pytest.approx(fast.model.score(data))
     assert fast.log_likelihood > plain.log_likelihood
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_step_that_the_pseudocounts_pull_down_ends_nothing(seed):
+    data = CASINO.sample(2000, seed=seed).sequences
+    fit = hmm.train(data, pseudocount=3, restarts=4)
+    assert fit.restarts["converged"].all()
+    assert fit.log_likelihood == pytest.approx(fit.model.score(data))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"states": 1, "order": 32}, {"order": 9}, {"states": 500}, {"states": range(2, 400)}],
+)
+def test_models_too_large_for_their_data_are_refused(options):
+    with pytest.raises(LimitError, match="48,502 symbols"):
+        hmm.train(DATA / "lambda.fa", **options)
