@@ -14,6 +14,8 @@ from seqpat.io.tsv import format_rows, format_tsv
 
 LIKE_A_HEADER = "(?i:#|track|browser|visibility|chrom$)"
 """bedtools skips a row that begins so."""
+HIDDEN_IN_BEDPE = {"track": "%74rack", "browser": "%62rowser"}
+"""There it skips a row with one of these words anywhere in its first name."""
 
 _RESERVED_IN_GFF = re.compile(r"[\x00-\x1f\x7f%;=&,]")
 _NOT_IN_GFF_ID = re.compile(r"[^a-zA-Z0-9.:^*$@!+_?|-]")
@@ -106,12 +108,17 @@ def _gff3(table: Table) -> Iterator[str]:
     yield from format_rows([*_tabbed(fields), *(attributes or ["."])], str, joint="")
 
 
+def _in_bedpe(names: Array) -> Array:
+    """Pairs come in many batches, each of which would repeat a notice."""
+    if any(word in str(name) for name in set(names.tolist()) for word in HIDDEN_IN_BEDPE):
+        for word, hidden in HIDDEN_IN_BEDPE.items():
+            names = np.char.replace(names.astype(str), word, hidden)
+    return _guarded(names, tell=False)
+
+
 def _bedpe(table: Table) -> Iterator[str]:
     table, _ = cut_matches(table)
-    places = [  # pairs come in many batches, each of which would repeat the notice
-        _guarded(table[key], tell=False) if key.endswith("name") else table[key]
-        for key in Matches.leading[:6]
-    ]
+    places = [_in_bedpe(table[k]) if k.endswith("name") else table[k] for k in Matches.leading[:6]]
     extra = [values for key, values in table.columns.items() if key not in Matches.leading]
     return format_rows([*places, ".", _score(table), "+", table["strand"], *extra], one_word)
 

@@ -80,7 +80,7 @@ def test_every_command_writes_files_that_others_take(cli, circles, job, formats)
             assert all(int(r[3]) <= int(r[1]) and int(r[8]) <= int(r[6]) for r in rows)
             assert len(seqpat.read_matches(path)) == len(rows)
         elif form == "bedpe":
-            assert all(int(r[2]) <= lengths[r[0]] and int(r[5]) <= lengths[r[3]] for r in rows)
+            assert all(int(r[k + 2]) <= lengths[unquote(r[k])] for r in rows for k in (0, 3))
             Path("far.bed").write_text("elsewhere\t0\t1\n")
             kept = run("bedtools", "pairtobed", "-a", path, "-b", "far.bed", "-type", "neither")
             assert len(kept.splitlines()) == len(rows)
