@@ -41,13 +41,20 @@ def command(
     """
     from pathlib import Path
 
+    from seqpat.compute import log
     from seqpat.core import SequenceSet
+    from seqpat.io.labels import some
+    from seqpat.io.reader import repeated_names
     from seqpat.mining import select
 
     if dropped:
         job.add_output(dropped, ["tsv"])
     job.protect(names)
     sets = job.read(*files)
+    if len(sets) > 1 and (
+        shared := repeated_names([n for s in sets for n in dict.fromkeys(s.names)])
+    ):
+        log.warning("names that several files share (%s): %s", f"{len(shared):,}", some(shared))
     wanted: list[str | Path] = [*name, Path(names)] if names else [*name]
     if wanted or dropped or any(v is not None and v is not False for v in options.values()):
         kept, lost = select(

@@ -1,5 +1,6 @@
 """Notices, progress and errors on standard error, in the words of the command line."""
 
+import errno
 import logging
 import os
 import re
@@ -11,7 +12,7 @@ from typing import Any
 import click
 
 from seqpat.compute.progress import log, progress_bar
-from seqpat.errors import OptionError, SeqpatError
+from seqpat.errors import LimitError, OptionError, SeqpatError
 
 _KEYWORD = re.compile(r"`([a-z][a-z_]*)(?:='?([^`']*)'?)?`")
 _OTHERWISE_NAMED = {"`client`": "--scheduler", "`top=None`": "--all"}
@@ -36,6 +37,24 @@ def with_flags(message: str, parameters: Iterable[click.Parameter] = ()) -> str:
     return _KEYWORD.sub(lambda quoted: _OTHERWISE_NAMED.get(quoted[0]) or flag(quoted), message)
 
 
+def _is_offered(quoted: re.Match[str], parameters: list[click.Parameter]) -> bool:
+    """Whether a command has the option, and the choice, that a message names."""
+    flag, _, value = with_flags(quoted[0], parameters).partition(" ")
+    for option in parameters:
+        if flag in (*option.opts, *option.secondary_opts):
+            return not value or value in getattr(option.type, "choices", [value])
+    return False
+
+
+def offered_cure(cure: str, parameters: list[click.Parameter]) -> str:
+    """The alternatives, parted by ", or", that a command has. Shared code knows no command."""
+    return ", or ".join(
+        way
+        for way in cure.split(", or ")
+        if all(_is_offered(quoted, parameters) for quoted in _KEYWORD.finditer(way))
+    )
+
+
 class _Messages(logging.Handler):
     def __init__(self) -> None:
         super().__init__()
@@ -52,13 +71,17 @@ def _bar(steps: Iterable[Any], total: int | None, label: str) -> Iterator[Any]:
     yield from tqdm(steps, desc=label, total=total, delay=0.7, leave=False, bar_format=shape)
 
 
-def _failure(error: BaseException) -> tuple[int, str]:
+def _failure(error: BaseException, parameters: list[click.Parameter]) -> tuple[int, str]:
     if isinstance(error, KeyboardInterrupt):
         return 130, "interrupted"
     if isinstance(error, SeqpatError):
+        otherwise = "take a part of the input" if isinstance(error, LimitError) else ""
+        error.cure = error.cure and (offered_cure(error.cure, parameters) or otherwise)
         return (2 if isinstance(error, OptionError) else 1), str(error)
     if isinstance(error, OSError) and error.strerror:
-        cure = "; check the path" if error.filename else ""
+        is_full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        cure = "; make room, or write elsewhere" if is_full else "; check the path"
+        cure *= bool(error.filename)
         return 1, ": ".join(filter(None, (str(error.filename or ""), error.strerror))) + cure
     if isinstance(error, MemoryError):
         return 1, "out of memory; try a part of the input, or fewer threads"
@@ -81,7 +104,7 @@ def reporting(*, quiet: bool, debug: bool) -> Iterator[None]:
     except (Exception, KeyboardInterrupt) as error:
         if debug or isinstance(error, click.ClickException | click.exceptions.Exit):
             raise
-        code, message = _failure(error)
+        code, message = _failure(error, handler.parameters)
         log.error("%s", message)
         raise SystemExit(code) from None
     finally:

@@ -57,6 +57,8 @@ def memory_limit() -> int:
 
 def require_memory(size: float, what: str, cure: str) -> None:
     """Refuse, before allocating, a job that needs more bytes than there are."""
-    if size > _USABLE * memory_limit():
-        amounts = f"about {size / 1e9:,.1f} GB of memory, of {memory_limit() / 1e9:,.1f} GB here"
-        raise LimitError(f"{what} needs {amounts}", cure)
+    if size > (usable := _USABLE * memory_limit()):
+        # Rounded apart, so that the need never looks like less than the room.
+        need, room = math.ceil(size / 1e8) / 10, math.floor(usable / 1e8) / 10
+        share = f"{room:,.1f} GB, {_USABLE:.0%} of the {memory_limit() / 1e9:,.1f} GB here"
+        raise LimitError(f"{what} needs about {need:,.1f} GB of memory and may use {share}", cure)

@@ -23,8 +23,10 @@ DataFrame with a column of them."""
 
 _PASTED_DNA = re.compile(r"[ACGTUNacgtun]{8,}")
 _PASTED_PROTEIN = re.compile(r"(?:[A-Z]{10,} )+[A-Z*]+|[A-Z*]{10,}")
+_PASTED_FASTA = re.compile(r"\s*>.*\n\s*[A-Za-z*-]+\s*$", re.MULTILINE)
 _SEQUENCE_FILE = re.compile(
-    r".*[^.\s]\.(?:f(?:a|na|aa|fn|as|asta|q|astq)|gb|gbk|gbff|embl|txt|[ct]sv|b?gz|bz2|xz|zst)(?::.+)?"
+    r".*[^.\s]\.(?:f(?:a|na|aa|fn|as|asta|q|astq|sa)|gb|gbk|gbff|genbank|embl|seq|pep|dna|gff3?|gfa"
+    r"|aln|sto|phy|nex|msf|2bit|ab1|[bs]am|txt|[ct]sv|xlsx|b?gz|bz2|xz|zst|FA|FASTA|TXT)(?::.+)?"
 )
 _LONGEST_PATH = 260  # as on Windows; a genome is not worth asking the file system about
 _UNSTATED = ("<unknown id>", "<unknown description>")  # Biopython's defaults
@@ -38,9 +40,13 @@ def _is_biological(alphabet: Alphabet | str | None) -> bool:
     return alphabet in (None, "dna", "protein", DNA, PROTEIN)
 
 
+def _may_be_path(text: str) -> bool:
+    return len(text) < _LONGEST_PATH and ("." in text or "/" in text or "\\" in text)
+
+
 def _refuse_file_name(text: str, alphabet: Alphabet | str | None) -> None:
     """With its dot for a gap, `a.fa` would pass for a peptide."""
-    if len(text) >= _LONGEST_PATH or "." not in text or not _is_biological(alphabet):
+    if not (_may_be_path(text) and _is_biological(alphabet)):
         return
     is_prose = " " in text and alphabet is None
     if os.path.isfile(text) or (not is_prose and _SEQUENCE_FILE.fullmatch(text)):  # noqa: PTH113 (never raises)
@@ -53,6 +59,9 @@ def _refuse_file_name(text: str, alphabet: Alphabet | str | None) -> None:
 def _from_string(text: str, name: str, alphabet: Alphabet | str | None) -> SequenceSet:
     """A pasted DNA or protein loses its spaces and line ends."""
     _refuse_file_name(text, alphabet)
+    if _PASTED_FASTA.match(text) and _is_biological(alphabet):
+        cure = "pass the letters alone, or the Path of a file, or state `alphabet='text'`"
+        raise DataError("the text is FASTA, with a header", cure)
     if (" " in text or "\n" in text) and _is_biological(alphabet):
         words = text.split()
         if (
@@ -78,8 +87,8 @@ def _from_whole_numbers(numbers: Array, name: str, alphabet: Alphabet | str | No
     return Sequence(codes, Alphabet(map(str, values.tolist()), unit="values"), name=name)
 
 
-def _from_seq_records(
-    records: list[Any], names: list[str], alphabet: Alphabet | str | None
+def from_seq_records(
+    records: list[Any], names: list[str], alphabet: Alphabet | str | None, *, or_text: bool = True
 ) -> SequenceSet:
     """`names` are for the records that have no id."""
     names = [name if r.id in _UNSTATED else r.id for r, name in zip(records, names, strict=True)]
@@ -89,6 +98,7 @@ def _from_seq_records(
         [str(record.seq) for record in records],
         names,
         alphabet,
+        or_text=or_text,
         descriptions=tuple("" if text in _UNSTATED else text for text in headers),
         circular=[record.annotations.get("topology") == "circular" for record in records],
         features=foreign.features_of(records, names) if annotated else None,
@@ -120,11 +130,12 @@ def _collection(
     """A sequence for each item. Without `rename`, those that have a name of their own keep it."""
     if _are_strings(items):
         rows = list(map(_text, items))
-        if rows and (alphabet or all(map(_SEQUENCE_FILE.fullmatch, rows))):
-            _refuse_file_name(rows[0], alphabet)
+        paths = list(filter(_may_be_path, rows))
+        if paths and all(row.isupper() or _may_be_path(row) for row in rows):  # not among words
+            _refuse_file_name(paths[0], alphabet)
         return from_letters(rows, names, alphabet)
     if not rename and len(set(map(type, items))) == 1 and is_a(items[0], "Bio", "SeqRecord"):
-        return _from_seq_records(items, names, alphabet)
+        return from_seq_records(items, names, alphabet)
     sets = [as_set(item, name, alphabet) for item, name in zip(items, names, strict=True)]
     if rename:
         sets = [s if s.names == (n,) else _renamed(s, n) for s, n in zip(sets, names, strict=True)]
@@ -150,6 +161,20 @@ def _from_pandas(table: Any, name: str, alphabet: Alphabet | str | None, many: b
     return found
 
 
+def _refuse_rows(items: list[Any]) -> None:
+    """Sequences beside their names or a missing value would pass for the tokens of a stream."""
+    kinds = set(map(type, items))
+    if kinds <= {tuple, list, np.ndarray} and set(map(len, items)) == {2}:
+        first, second = (foreign.holds_sequences([row[k] for row in items]) for k in (0, 1))
+        if first != second and isinstance(items[0][int(second)], str):
+            raise DataError("these are pairs of a name and a sequence", "pass a dict of them")
+    elif str in kinds and kinds & {type(None), float}:
+        missing = [k for k, item in enumerate(items) if item is None or item != item]
+        texts = [item for item in items if isinstance(item, str)]
+        if missing and (foreign.holds_sequences(texts) or _PASTED_DNA.fullmatch("".join(texts))):
+            raise DataError("it has no value", "fill it in, or drop it", record=missing[0] + 1)
+
+
 def as_set(
     value: Any, name: str, alphabet: Alphabet | str | None, many: bool = False
 ) -> SequenceSet:
@@ -165,16 +190,18 @@ def as_set(
     if is_a(value, "Bio", "Seq", "MutableSeq"):
         return from_letters([str(value)], [name], alphabet)
     if is_a(value, "Bio", "SeqRecord"):
-        return _from_seq_records([value], [name], alphabet)
+        return from_seq_records([value], [name], alphabet)
     if is_a(value, "pandas", "Series", "DataFrame"):
         return _from_pandas(value, name, alphabet, many)
     if isinstance(value, Result):
         raise DataError(f"sequences are needed, not {type(value).__name__}")
     if isinstance(value, Mapping):
+        if "sequence" in value and any(key in value for key in foreign.NAME_COLUMNS):
+            raise DataError("the dict's keys are a table's titles", "pass a pandas.DataFrame")
         return _collection(list(value.values()), list(map(str, value)), alphabet, rename=True)
     if isinstance(value, os.PathLike) or not isinstance(value, Iterable):
         raise TypeError(f"{value!r} is not a sequence; seqpat.read() reads one from a file")
-    items = list(value)
+    _refuse_rows(items := list(value))
     if _holds_whole(items) or (many and _are_strings(items)):
         names = [f"{name}{k + 1}" for k in range(len(items))]
         return _collection(items, names, alphabet, rename=False)

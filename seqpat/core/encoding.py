@@ -10,6 +10,7 @@ import numpy as np
 
 from seqpat.core.alphabet import BITS, DNA, NAMED, PROTEIN, Alphabet, SymbolError, Unit
 from seqpat.core.arrays import Array, count_codes, frozen, offsets_of
+from seqpat.core.mixtures import refuse_dna, refuse_protein
 from seqpat.core.sets import SequenceSet, tags_of
 from seqpat.errors import DataError, OptionError
 
@@ -234,7 +235,15 @@ def from_letters(
             else _stated_letters(alphabet)
         )
         if found is not None:
-            return from_spelling(letters, _offsets(rows), names, found, **fields)
+            offsets = _offsets(rows)
+            if alphabet is None and found == PROTEIN:
+                refuse_dna(letters, offsets, names)
+            try:
+                return from_spelling(letters, offsets, names, found, **fields)
+            except SymbolError:
+                if alphabet is None:
+                    refuse_protein(letters, offsets, names)
+                raise
     if alphabet is None and not or_text and any(map(str.isalpha, text)):
         undamaged = re.sub("[^A-Za-z]", "", text[:_PIECE])
         alphabet = infer_alphabet(undamaged.encode())

@@ -27,17 +27,26 @@ def is_a(value: object, package: str, *names: str) -> bool:
     )
 
 
+def placed_parts(feature: Any) -> list[Any]:
+    """The parts of a feature that have a known place on its own record."""
+    parts = feature.location.parts if feature.location is not None else ()
+    return [p for p in parts if not p.ref and isinstance(p.start, int) and isinstance(p.end, int)]
+
+
+def label_of(feature: Any) -> str:
+    notes = (feature.qualifiers.get(key) for key in _LABEL_QUALIFIERS)
+    return next((note if isinstance(note, str) else note[0] for note in notes if note), "")
+
+
 def features_of(records: Iterable[Any], names: Iterable[str]) -> Regions:
     """A row for each part of each feature of Biopython's records, under these names."""
     rows = []
     for record, name in zip(records, names, strict=True):
         for feature in record.features:
-            notes = (feature.qualifiers.get(key) for key in _LABEL_QUALIFIERS)
-            label = next((n if isinstance(n, str) else n[0] for n in notes if n), "")
-            for part in feature.location.parts if feature.location else ():
-                if not part.ref and isinstance(part.start, int) and isinstance(part.end, int):
-                    strand = {1: "+", -1: "-"}.get(part.strand, ".")
-                    rows.append((name, int(part.start), int(part.end), strand, feature.type, label))
+            label = label_of(feature)
+            for part in placed_parts(feature):
+                strand = {1: "+", -1: "-"}.get(part.strand, ".")
+                rows.append((name, int(part.start), int(part.end), strand, feature.type, label))
     keys = ("name", "start", "end", "strand", "type", "label")
     return Regions({key: [row[k] for row in rows] for k, key in enumerate(keys)})
 

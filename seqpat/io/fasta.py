@@ -1,4 +1,4 @@
-"""FASTA, as programs write it and as people type, paste and export it; FASTQ; bare letters.
+"""FASTA, as programs write it and as people type, paste and export it; and FASTQ.
 
 Two header tags carry what the letters cannot: `circular=true`, and `alphabet=NAME`. Under
 `alphabet=chars|bytes|words|lines|values` the body is percent-encoded tokens between spaces,
@@ -7,6 +7,7 @@ and a lone `%` is a missing value.
 
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from io import BytesIO, StringIO
 from itertools import pairwise, repeat
 from typing import Any, NamedTuple, get_args
@@ -14,7 +15,7 @@ from urllib.parse import quote, unquote
 
 import numpy as np
 
-from seqpat.core import BITS, DNA, PROTEIN, Alphabet, Array, SequenceSet
+from seqpat.core import DNA, PROTEIN, Alphabet, Array, SequenceSet
 from seqpat.core.alphabet import NAMED, Unit
 from seqpat.core.encoding import (
     fitting_alphabet,
@@ -23,16 +24,21 @@ from seqpat.core.encoding import (
     from_tokens,
     infer_alphabet,
 )
+from seqpat.core.mixtures import dna_among_proteins, refuse_dna
 from seqpat.errors import DataError
-from seqpat.io.letters import check_outside, is_printed, letters_of, may_hold_words, words_of
+from seqpat.io.letters import check_outside, letters_of, may_hold_closings, may_hold_words
 from seqpat.io.table_writers import one_word
+from seqpat.io.topology import circles_among, circular_landmarks, with_topology
 
 HEADER = re.compile(r'^[^\S\n]*"?>', re.MULTILINE)
 _ALPHABET_TAG = re.compile(r"(?:^|\s+)alphabet=(\S+)")
-_CIRCULAR_TAG = re.compile(r"(?:^|\s)circular=true\b|\[topology=circular]")
 _LETTERS_IN_HEADER = re.compile(r"[\s,;]([ACGTUNacgtun]{8,}|[A-Z]{20,}\*?)[\s,;]*$")
 _UNITS: dict[str, Unit] = {unit: unit for unit in get_args(Unit) if unit != "letters"}
 _NAMED = re.compile(r"\n>[^\S\n]*+(\S*+)[^\S\n]*+(.*+)")  # possessive, which is quicker
+_GFF = re.compile(r"^##(?:gff-version|FASTA)", re.MULTILINE)
+_CLOSINGS = [  # their last three letters, as a number that ignores case
+    int.from_bytes(tail, "little") & 0x5F5F5F for tail in (b"END", b"EOF", b"TOP", b"ND*", b"ND.")
+]
 _PIECE = 1 << 16  # characters that stay in the cache between passes
 _LETTERS_A_LINE, _TOKENS_A_LINE = 60, 12  # as EMBL and UniProt wrap; about as wide in words
 _LINES_A_WRITE = 10_000  # so that a genome's text is never whole in memory twice
@@ -79,15 +85,13 @@ def _split(text: str, start: int = 0) -> _Entries:
     return _Entries(names, descriptions, letters.getvalue(), offsets)
 
 
-def _fields(names: list[str], descriptions: list[str]) -> dict[str, Any]:
+def header_fields(names: list[str], descriptions: list[str]) -> dict[str, Any]:
     """What the headers say about a set, with the `alphabet` if they state one."""
     if "" in names:
         names = [name or f"unnamed{k + 1}" for k, name in enumerate(names)]
     joined, fields = "\n".join(descriptions), dict[str, Any](names=names)
-    if "circular" in joined:
-        fields["circular"] = [
-            "circular" in d and bool(_CIRCULAR_TAG.search(d)) for d in descriptions
-        ]
+    if circles := circles_among(names, descriptions):
+        fields["circular"] = np.isin(np.arange(len(names)), circles)
     if "alphabet=" in joined and (tags := sorted(set(_ALPHABET_TAG.findall(joined)))):
         if len(tags) > 1:
             raise DataError(
@@ -98,21 +102,33 @@ def _fields(names: list[str], descriptions: list[str]) -> dict[str, Any]:
     return fields | {"descriptions": tuple(map(str.strip, descriptions))}
 
 
+def _ends_like_closings(found: SequenceSet) -> bool:
+    """Whether the last record does, or more records than would by chance, which is 1 in 3,000."""
+    ends = found.offsets[1:][found.lengths > 3]
+    letters = np.frombuffer(found.spelling or b"", np.uint8)
+    tails = sum((letters[ends - 3 + k] & 0x5F).astype(np.int32) << 8 * k for k in range(3))
+    alike = np.isin(tails, _CLOSINGS)
+    return bool(alike[-1:].any() or 1000 * alike.sum() > len(ends))
+
+
 def _hides_no_words(found: SequenceSet, text: str) -> bool:
     """Whether no word can pass for letters here. The cheaper tests come first."""
     if found.alphabet == DNA and found.codes.max(initial=0) < DNA.definite:
         return True
+    if found.alphabet == PROTEIN and _ends_like_closings(found) and may_hold_closings(text):
+        return False
     is_upper = np.frombuffer(found.spelling or b"", np.uint8).max(initial=0) < ord("a")
     return bool(is_upper) or not may_hold_words(text)
 
 
 def _parse_records(text: str, stated: Alphabet | str | None) -> SequenceSet:
     start = next(HEADER.finditer(text)).start()
-    check_outside(text[:start], 1, "above the first header")
+    if not _GFF.search(text, 0, start):
+        check_outside(text[:start], 1, "above the first header")
     if text[start] != ">":
         text, start = _tidied(text), 0
     records = _split(text, start)
-    fields = _fields(records.names, records.descriptions)
+    fields = header_fields(records.names, records.descriptions)
     tag = fields.pop("alphabet", None)
     if tag in _UNITS:
         bodies = _NAMED.split("\n" + text[start:])[3::3]
@@ -123,9 +139,11 @@ def _parse_records(text: str, stated: Alphabet | str | None) -> SequenceSet:
     if alphabet is not None:
         found = from_spelling(records.letters, records.offsets, alphabet=alphabet, **fields)
         if _hides_no_words(found, text):
+            if alphabet == PROTEIN and stated is None and tag is None:
+                refuse_dna(records.letters, records.offsets, found.names)
             return found
     records = _split(_tidied(text))
-    fields = _fields(records.names, records.descriptions)
+    fields = header_fields(records.names, records.descriptions)
     if stated is not None:
         fields["alphabet"] = stated
     letters = records.letters.decode()
@@ -140,6 +158,8 @@ def parse_fasta(text: str, alphabet: Alphabet | str | None) -> SequenceSet:
         if _LETTERS_IN_HEADER.search(f"{found.names[k]} {found.descriptions[k]}"):
             cure = "put them on a line of their own"
             raise DataError("its letters are in its header", cure, record=found.names[k][:20])
+    if circles := circular_landmarks(text[: next(HEADER.finditer(text)).start()]):
+        return replace(found, circular=found.circular | np.isin(found.name_array, list(circles)))
     return found
 
 
@@ -164,25 +184,9 @@ def parse_fastq(text: str, alphabet: Alphabet | str | None) -> SequenceSet:
         cure = "the FASTQ is cut short or damaged, so download or copy it again"
         raise DataError(problem, cure, record=len(rows) + 1) from None
     parts = _NAMED.split("\n>".join(["", *headers]))
-    fields = _fields(parts[1::3], parts[2::3])
+    fields = header_fields(parts[1::3], parts[2::3])
     fields["alphabet"] = alphabet
     return from_letters(rows, or_text=False, **fields)
-
-
-def parse_bare(text: str, name: str, alphabet: Alphabet | str | None) -> SequenceSet:
-    """Letters without a header. Prose also consists of letters, and is told apart by its shape."""
-    lines = text.split("\n")
-    if alphabet is None:
-        words = [word for line in lines for word in words_of(line)]
-        found = infer_alphabet("".join(words).encode())
-        if not (found in (DNA, BITS) or (found == PROTEIN and is_printed(words))):
-            raise DataError(
-                "it is not FASTA, FASTQ, GenBank, EMBL, Swiss-Prot or bare letters",
-                "begin each name with '>', or read it as a stream with `symbols` (chars, words, "
-                "lines or bytes) or `column`",
-            )
-    letters = letters_of(lines, 1)
-    return from_letters([letters], [name], alphabet, or_text=False)
 
 
 def _alphabet_tag(sequences: SequenceSet) -> str:
@@ -191,7 +195,10 @@ def _alphabet_tag(sequences: SequenceSet) -> str:
         return f"alphabet={alphabet.unit}"
     if alphabet in (DNA, PROTEIN):
         letters = sequences.spelling or alphabet.decode(sequences.codes).encode()
-        if infer_alphabet(letters) == alphabet:
+        is_mixed = (
+            alphabet == PROTEIN and dna_among_proteins(letters, sequences.offsets) is not None
+        )
+        if infer_alphabet(letters) == alphabet and not is_mixed:
             return ""
     known = NAMED.get(alphabet.name) == alphabet
     return f"alphabet={alphabet.name if known else ''.join(alphabet.symbols)}"
@@ -199,14 +206,14 @@ def _alphabet_tag(sequences: SequenceSet) -> str:
 
 def _headers(sequences: SequenceSet) -> Iterator[str]:
     tag = _alphabet_tag(sequences)
-    columns = sequences.circular, sequences.starts, sequences.lengths, sequences.parent_lengths
-    rows = zip(sequences.names, sequences.descriptions, *(c.tolist() for c in columns), strict=True)
-    for name, description, circular, start, length, whole in rows:
-        region = f":{start + 1}-{start + length}" if length < whole else ""
-        words = [f">{one_word(name)}{region}", *description.splitlines(), tag]
-        if circular and not _CIRCULAR_TAG.search(description):
-            words.append("circular=true")
-        yield " ".join(filter(None, words))
+    descriptions = [" ".join(text.splitlines()) for text in sequences.descriptions]
+    names = list(map(one_word, sequences.names))
+    for k in np.flatnonzero(sequences.lengths < sequences.parent_lengths).tolist():
+        names[k] += f":{sequences.starts[k] + 1}-{sequences.starts[k] + sequences.lengths[k]}"
+    for k in {*circles_among(names, descriptions), *np.flatnonzero(sequences.circular).tolist()}:
+        descriptions[k] = with_topology(names[k], descriptions[k], bool(sequences.circular[k]))
+    for name, description in zip(names, descriptions, strict=True):
+        yield " ".join(filter(None, (f">{name}", description, tag)))
 
 
 def format_fasta(sequences: SequenceSet) -> Iterator[str]:

@@ -17,6 +17,7 @@ from seqpat.io.genbank import ENTRY
 from seqpat.io.labels import some
 from seqpat.io.numbers import is_number, is_numeric, to_numbers
 from seqpat.io.reader import parse_sequences, read, split_selector
+from seqpat.io.sequence_tables import is_sequence_table
 from seqpat.io.sheets import (
     DELIMITERS,
     cut_row,
@@ -143,6 +144,6 @@ def read_records(
         )
     with files.naming(path):
         text, name = files.read_text(path), files.stem(path)
-        if _header(text) is not None:
+        if _header(text) is not None and not is_sequence_table(text):
             return parse_features(text, aside)
         return replace(parse_sequences(text, name, None), source=name)

@@ -6,12 +6,13 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import IO, Any, Literal, TypeAlias
 
 import charset_normalizer
 
-from seqpat.compute import require_memory
+from seqpat.compute import log, require_memory
 from seqpat.errors import DataError, LimitError
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -25,21 +26,42 @@ _COMPRESSIONS: dict[bytes, Literal["gz", "bz2", "xz", "zst"]] = {
     b"BZh": "bz2",
     b"\xfd7zXZ\0": "xz",
     b"\x28\xb5\x2f\xfd": "zst",
+    # Zstandard's skippable frames, with which pzstd begins.
+    **dict.fromkeys((bytes([0x50 + k]) + b"\x2a\x4d\x18" for k in range(16)), "zst"),
 }
 _BGZIP_END = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000000")
 _BGZIP_TAG = slice(12, 16)  # where each of bgzip's blocks names its maker
 _FETCH_AGAIN = "download or copy it again"
 _ZIP = b"PK\x03\x04"
 _SHEET = re.compile(r"(.+\.xls[xm]):([^:]+)", re.IGNORECASE)
+_BINARY = {  # what each is, and Biopython's name for it
+    b"\x43\x27\x41\x1a": ("a 2bit file", "twobit"),
+    b"\x1a\x41\x27\x43": ("a 2bit file", "twobit"),
+    b"ABIF\0": ("a Sanger trace", "abi"),
+    b"\t\0\0\0\x0eSnapGene": ("a SnapGene file", "snapgene"),
+}
+_UNPACK = "unpack it, and give the files in it"
 _NOT_TEXT = {
-    b"\xd0\xcf\x11\xe0": (
+    rb"\xd0\xcf\x11\xe0": (
         "an old office document (.xls, .doc) or one with a password",
         "save it as .xlsx or as plain text, without a password",
     ),
-    b"{\\rtf": ("rich text (RTF)", "save it as plain text"),
-    b"%PDF": ("a PDF", "save it as plain text"),
-    b"BAM\x01": ("a BAM file", "convert it with samtools"),
+    rb"\{\\rtf": ("rich text (RTF)", "save it as plain text"),
+    rb"%PDF": ("a PDF", "save it as plain text"),
+    rb"BAM\x01": ("a BAM file", "convert it with 'samtools fasta'"),
+    rb"CRAM[\x01-\x04]": ("a CRAM file", "convert it with 'samtools fasta'"),
+    rb"BCF\x02": ("a BCF file", "make a sequence of it with 'bcftools consensus'"),
+    rb"NCBI\.sra": ("an SRA archive", "convert it with fasterq-dump"),
+    rb"\.s[cf]f[\0-\x03]": ("an SCF or SFF trace", "export its letters as FASTA"),
+    rb"\x89HDF|\x8bPOD": ("HDF5 or POD5, as for raw signals", "call its bases, or export a table"),
+    rb"\x89PNG|\xff\xd8\xff": ("a picture, not text", "make sequences of it with 'seqpat encode'"),
+    rb"(?s:.{257})ustar(?:\0|  \0)": ("a tar archive", _UNPACK),
+    rb"7z\xbc\xaf|Rar!\x1a": ("a 7z or RAR archive", _UNPACK),
+    rb"\x04\x22\x4d\x18|\x1f\x9d": ("in the compression of lz4 or compress", "decompress it"),
+    rb"\x1f\x8b\x08": ("compressed twice", "decompress it once"),
 }
+_reading: ContextVar[tuple[str, set[str]] | None] = ContextVar("reading", default=None)
+"""The file that is being read, and the kinds of notice that it has had."""
 
 
 def split_sheet(path: PathLike) -> tuple[PathLike, str | None]:
@@ -57,12 +79,24 @@ def stem(path: PathLike) -> str:
 
 @contextmanager
 def naming(path: PathLike) -> Iterator[None]:
-    """Name the file in any error about its content."""
+    """Name the file in any error or `notice` about its content."""
+    name, outer = "standard input" if path == "-" else os.fspath(path), _reading.get()
+    _reading.set((name, set()))
     try:
         yield
     except (DataError, LimitError) as error:
-        error.file = error.file or ("standard input" if path == "-" else os.fspath(path))
+        error.file = error.file or name
         raise
+    finally:
+        _reading.set(outer)  # not by its token, as a generator may end in another thread
+
+
+def notice(message: str, *values: object) -> None:
+    """Tell of something in the file that is being read, once for each kind."""
+    name, told = _reading.get() or ("the input", set())
+    if message not in told:
+        told.add(message)
+        log.warning(f"%s: {message}", name, *values)
 
 
 def line_at(text: str, position: int) -> int:
@@ -123,8 +157,18 @@ def check_size(size: int) -> None:
     require_memory(_COPIES * size, "reading it", "split it")
 
 
-def read_bytes(path: PathLike) -> bytes:
+def _refuse_by_name(head: bytes) -> None:
+    if not head.startswith(b">"):  # FASTA need not wait for the patterns to compile
+        for magic, (kind, cure) in _NOT_TEXT.items():
+            if re.match(magic, head):
+                raise DataError(f"it is {kind}", cure)
+
+
+def read_bytes(path: PathLike, *, as_text: bool = False) -> bytes:
+    """`as_text` refuses a BAM file, an archive and the like by its start, however large it is."""
     stored = 0 if path == "-" else Path(path).stat().st_size
+    if as_text and stored > _BLOCK:
+        _refuse_by_name(next(blocks(path, 1024), b""))
     check_size(stored)
     parts, size = [], 0
     for block in blocks(path, stored + 1):  # a plain file in one piece, which joining won't copy
@@ -141,9 +185,13 @@ def decode(data: bytes, sheet: str | None = None) -> str:
         return sheet_as_tsv(data, sheet)
     if sheet:
         raise DataError("it is not a workbook, so it has no sheets", "give the file's name alone")
-    for magic, (kind, cure) in _NOT_TEXT.items():
+    for magic, (kind, form) in _BINARY.items():
         if data.startswith(magic):
-            raise DataError(f"it is {kind}", cure)
+            from seqpat.io.binary_formats import as_text
+
+            check_size(4 * len(data))  # 2bit's letters in a byte
+            return as_text(data, kind, form)
+    _refuse_by_name(data)
     # Sequences look like garble, so the look of the text is not sampled: being valid decides.
     match = charset_normalizer.from_bytes(
         data,
@@ -162,4 +210,4 @@ def decode(data: bytes, sheet: str | None = None) -> str:
 
 def read_text(path: PathLike) -> str:
     file, sheet = split_sheet(path)
-    return decode(read_bytes(file), sheet)
+    return decode(read_bytes(file, as_text=True), sheet)

@@ -6,6 +6,7 @@ A `Path` is read, and a `str` is always the sequence itself.
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from io import IOBase
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -39,6 +40,8 @@ def _loaded(value: Any, alphabet: Alphabet | str | None) -> Any:
     """The value, with the sequences of a file in place of each path."""
     if isinstance(value, os.PathLike):
         return read(value, alphabet=alphabet)
+    if isinstance(value, IOBase):
+        raise DataError("an open file is not a sequence", "pass its Path, or seqpat.read() of it")
     if isinstance(value, Iterator):
         value = list(value)
     if isinstance(value, Mapping) and _holds_paths(value.values()):

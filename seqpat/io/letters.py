@@ -3,7 +3,12 @@
 import re
 from itertools import pairwise
 
+from seqpat.core.previews import shorten
 from seqpat.errors import DataError
+from seqpat.io.files import notice
+
+USUAL_WIDTHS = (50, 60, 70, 80)
+"""Those at which programs wrap letters."""
 
 _POSITION = re.compile(r"^\s*\d+\s*(?=[A-Za-z])|(?<=[A-Za-z*])\s+\d+\s*$")
 _SURELY_LETTERS = re.compile(
@@ -12,6 +17,7 @@ _SURELY_LETTERS = re.compile(
 _NO_BASE = re.compile(r"[^ACGTUNacgtun\s*.-]")
 _WORD = r"[A-Z][a-z]{2,20}|[a-z][A-Z]{2,9}"
 _WORD_LINE = re.compile(rf"\n({_WORD})$", re.MULTILINE)
+_CLOSING = r"(?i:(?:the )?end(?: of [a-z ]+)?|eof|stop)[.!*]?"
 _WRAPPED = 50  # letters; a shorter line ends its record
 _BLOCK = 10  # letters between spaces, as GenBank, EMBL and Swiss-Prot print them
 _LONGEST_WORD = 19  # of prose; printed sequences have longer lines, or blocks of ten
@@ -41,9 +47,27 @@ def may_hold_words(text: str) -> bool:
     return any(_NO_BASE.search(line[1]) for line in _WORD_LINE.finditer(text))
 
 
+def may_hold_closings(text: str) -> bool:
+    """A quick look for lines such as `END`."""
+    return re.search(rf"\n{_CLOSING}$", text, re.MULTILINE) is not None
+
+
+def _drop_closing(rows: list[list[str]], first: int) -> None:
+    """A last line `END` is three residues only where a wrapped protein could end so."""
+    filled = [k for k, words in enumerate(rows) if words]
+    if len(filled) < 2 or not re.fullmatch(_CLOSING, shown := " ".join(rows[last := filled[-1]])):
+        return
+    *above, line = ("".join(words) for words in rows[filled[0] : last])
+    is_full = len(line) in USUAL_WIDTHS if not above else {len(line)} == set(map(len, above))
+    if not (is_full and shown.isalpha() and line.isalpha() and _NO_BASE.search(line)):
+        notice("line %d: %r is not read as letters, nor is any line like it", first + last, shown)
+        rows[last] = []
+
+
 def letters_of(lines: list[str], first: int) -> str:
     """The letters of a record's lines, of which `first` is the first one's number."""
     rows = list(map(words_of, lines))
+    _drop_closing(rows, first)
     letters = "".join(word for words in rows for word in words)
     for number, (before, words) in enumerate(pairwise([[], *rows]), first):
         line = "".join(words)
@@ -68,3 +92,5 @@ def check_outside(text: str, first: int, where: str) -> None:
             raise DataError(
                 f"letters stand {where}", "remove them or give them a header", line=number
             )
+        if any(map(str.isalnum, "".join(words))):
+            notice(f"line %d: text {where} is passed over: %r", number, shorten(line.strip(), 40))

@@ -1,17 +1,23 @@
 """Read sequences from any supported file, telling the format by its content."""
 
+import logging
 import os
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import get_args
 
-from seqpat.core import Alphabet, SequenceSet
-from seqpat.core.encoding import from_letters
+import numpy as np
+
+from seqpat.compute import log
+from seqpat.core import DNA, PROTEIN, Alphabet, SequenceSet
+from seqpat.core.encoding import infer_alphabet, recode
+from seqpat.core.mixtures import MixtureError, is_plainly_dna
 from seqpat.core.options import one_of
 from seqpat.errors import DataError, OptionError
 from seqpat.io import files
-from seqpat.io.fasta import HEADER, parse_bare, parse_fasta, parse_fastq
+from seqpat.io.fasta import HEADER, parse_fasta, parse_fastq
 from seqpat.io.files import PathLike
 from seqpat.io.genbank import ENTRY, parse_entries
 from seqpat.io.streams import Symbols, parse_bytes, parse_column, parse_stream
@@ -19,28 +25,61 @@ from seqpat.io.streams import Symbols, parse_bytes, parse_column, parse_stream
 FORMAT_WINDOW = 1 << 16  # characters in which a format shows: more than any title takes
 
 _FASTQ = re.compile(r"^[^\S\n]*@.*\n[\w.*?-]*[^\S\n]*$", re.MULTILINE)
-_WEB_PAGE = re.compile(r"\s*<(?:!doctype|html|\?xml)", re.IGNORECASE)
 _SPAN = re.compile(r"(?:(.*):)?(\d[\d,]*)(?:-|\.\.)(\d[\d,]*)")
 
 
-def parse_sequences(text: str, name: str, alphabet: Alphabet | str | None) -> SequenceSet:
-    """The records of a text in any format. `name` is for bare letters."""
+def _parse_any(text: str, name: str, alphabet: Alphabet | str | None) -> SequenceSet:
     head = text[:FORMAT_WINDOW]
     if not head or text.isspace():
         raise DataError("it is empty", "check the step that made it")
-    if _WEB_PAGE.match(head):
-        raise DataError("it is a web page or XML, not sequences", "download it again as FASTA")
+    if head[0] != ">" or head[3:4] == ";":  # FASTA does not wait for the rarer readers to load
+        from seqpat.io.other_formats import other_format, parse_other
+
+        if form := other_format(head):
+            return parse_other(text, form, alphabet)
     marks = [mark for form in (HEADER, ENTRY, _FASTQ) if (mark := form.search(head))]
     first = min(marks, key=lambda mark: mark.start(), default=None) or HEADER.search(text)
     if first is None:
+        from seqpat.io.bare import parse_bare
+        from seqpat.io.sequence_tables import is_sequence_table, parse_sequence_table
+
         if head.startswith("##gff"):
-            raise DataError(
-                "it is a GFF file without sequences", "give the FASTA that it annotates"
-            )
+            cure = "give the FASTA that it annotates"
+            raise DataError("it is a GFF file without sequences", cure)
+        if is_sequence_table(text):
+            return parse_sequence_table(text, alphabet)
         return parse_bare(text, name, alphabet)
-    if first.re is _FASTQ:
-        return parse_fastq(text, alphabet)
-    return parse_entries(text, alphabet) if first.re is ENTRY else parse_fasta(text, alphabet)
+    if first.re is ENTRY:
+        return parse_entries(text, alphabet, name)
+    return parse_fastq(text, alphabet) if first.re is _FASTQ else parse_fasta(text, alphabet)
+
+
+def repeated_names(names: Collection[str]) -> list[str]:
+    """Those of several records. Sorting their hashes first is quicker than a set."""
+    hashes = np.sort(np.fromiter(map(hash, names), np.int64, len(names)))
+    if not (hashes[1:] == hashes[:-1]).any():
+        return []
+    return [name for name, count in Counter(names).items() if count > 1]
+
+
+def _reported(found: SequenceSet) -> SequenceSet:
+    if not log.isEnabledFor(logging.WARNING):
+        return found
+    empty = [found.names[k] for k in np.flatnonzero(found.lengths == 0).tolist()]
+    for what, names in (
+        ("names that several records share", repeated_names(found.names)),
+        ("records without letters", empty),
+    ):
+        if names:
+            from seqpat.io.labels import some
+
+            files.notice(what + " (%s): %s", f"{len(names):,}", some(names))
+    return found
+
+
+def parse_sequences(text: str, name: str, alphabet: Alphabet | str | None) -> SequenceSet:
+    """The records of a text in any format. `name` is for one that has none."""
+    return _reported(_parse_any(text, name, alphabet))
 
 
 def split_selector(source: PathLike) -> tuple[PathLike, str | None]:
@@ -68,6 +107,20 @@ def _select(sequences: SequenceSet, selector: str) -> SequenceSet:
     return sequences.with_records([record[start - 1 : end]])
 
 
+def _parse_one(text: str, name: str, selector: str) -> SequenceSet:
+    """A record among others of another kind is judged by itself, and whole."""
+    try:
+        found, is_mixed = _parse_any(text, name, None), False
+    except MixtureError:
+        found, is_mixed = _parse_any(text, name, PROTEIN), True  # which has all of DNA's letters
+    picked = _select(found, selector)
+    if picked.alphabet == PROTEIN and "alphabet=protein" not in text[:FORMAT_WINDOW]:
+        letters = found[picked.names[0]].spelling or b""
+        if (is_mixed or is_plainly_dna(letters)) and infer_alphabet(letters) == DNA:
+            return recode(picked, DNA)
+    return picked
+
+
 def read(
     path: PathLike,
     *,
@@ -79,7 +132,7 @@ def read(
 ) -> SequenceSet:
     """The sequences of a file, of `FILE:NAME`, of `FILE:NAME:START-END` or of `-`.
 
-    FASTA, FASTQ, GenBank, EMBL, Swiss-Prot and bare letters need no options, compressed or not.
+    FASTA, FASTQ, GenBank, alignments and the other formats need no options, compressed or not.
     `symbols` or `column` reads any other stream; `per_line` or `group_by` cuts it into sequences.
     """
     one_of(get_args(Symbols), symbols=symbols)
@@ -99,12 +152,11 @@ def read(
         elif symbols:
             found = parse_stream(files.read_text(path), name, symbols, per_line, alphabet)
         elif per_line:
-            lines = parse_stream(files.read_text(path), name, "chars", True, None)
-            if len(lines) and str(lines[0]).startswith(">"):
-                raise DataError(
-                    "it is FASTA, whose records are already apart", "leave out `per_line`"
-                )
-            found = from_letters([str(line).strip() for line in lines], lines.names, alphabet)
+            from seqpat.io.bare import parse_lines
+
+            found = parse_lines(files.read_text(path), alphabet)
+        elif selector is not None and alphabet is None:
+            return replace(_parse_one(files.read_text(path), name, selector), source=name)
         else:
             found = parse_sequences(files.read_text(path), name, alphabet)
         if not len(found) or (symbols and not len(found.codes)):
@@ -121,7 +173,7 @@ def read_batches(
 
     State the alphabet, or each batch infers its own. Other formats come as one batch.
     """
-    if split_selector(path)[1] is not None:
+    if split_selector(path)[1] is not None or files.split_sheet(path)[1]:
         yield read(path, alphabet=alphabet)
         return
     name = files.stem(path)

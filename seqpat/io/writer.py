@@ -1,10 +1,11 @@
 """Write files whole or not at all."""
 
+import io
 import os
 import stat
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, Self
 
@@ -30,40 +31,92 @@ def format_of(path: PathLike, allowed: Iterable[str]) -> str:
     return form
 
 
+class _NamedFile(io.FileIO):
+    """Its errors, such as that of a full disk, name the output and not its draft."""
+
+    def __init__(self, draft: Path, mode: str, path: PathLike) -> None:
+        self._path = os.fspath(path)
+        with self._naming():
+            super().__init__(draft, mode)
+
+    @contextmanager
+    def _naming(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            error.filename = self._path
+            raise
+
+    def write(self, data: Any) -> int:
+        with self._naming():
+            return super().write(data)
+
+    def close(self) -> None:
+        with self._naming():
+            super().close()
+
+
 @contextmanager
-def _draft_of(path: Path) -> Iterator[IO[bytes]]:
-    target = path.resolve()
+def _draft_of(path: Path) -> Iterator[Path]:
+    """Where to write a file, which takes its name if the block succeeds."""
     if path.exists() and not path.is_file():  # a pipe or a device cannot be replaced
-        with path.open("wb") as file:
-            yield file
+        yield path
         return
+    target = path.resolve()
     draft = target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}.part")
     drafts.add(draft)
     try:
-        try:
-            file = draft.open("xb")
-        except OSError as error:
-            raise OSError(error.errno, error.strerror, os.fspath(path)) from None
-        with file:
-            if target.exists():
-                draft.chmod(stat.S_IMODE(target.stat().st_mode))
-            yield file
+        _NamedFile(draft, "x", path).close()
+        mode = stat.S_IMODE((target if target.exists() else draft).stat().st_mode)
+        draft.chmod(mode | stat.S_IWUSR)
+        yield draft
+        draft.chmod(mode)
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
         drafts.discard(draft)
 
 
+class _Bgzip(io.RawIOBase):
+    """Biopython's writer, fed a block at a time, as it copies all that is left for each block."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        from Bio.bgzf import BgzfWriter
+
+        self._writer = BgzfWriter(fileobj=file)
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        self._writer.write(block := bytes(data[: 1 << 16]))
+        return len(block)
+
+    def close(self) -> None:
+        if not self.closed:
+            super().close()
+            self._writer.close()
+
+
 @contextmanager
-def open_output(path: PathLike) -> Iterator[IO[bytes]]:
-    """A file that takes its name only once it is complete, compressed if its extension says so."""
+def _opened(draft: Path, path: PathLike) -> Iterator[IO[bytes]]:
+    """Compressed if the extension says so."""
     with ExitStack() as stack:
-        file = stack.enter_context(_draft_of(Path(path)))
-        if (suffix := Path(path).suffix.lower()) in COMPRESSED:
+        file: IO[bytes] = stack.enter_context(io.BufferedWriter(_NamedFile(draft, "w", path)))
+        if (suffix := Path(path).suffix.lower()) == ".bgz":
+            file = stack.enter_context(io.BufferedWriter(_Bgzip(file)))
+        elif suffix in COMPRESSED:
             from xopen import xopen
 
-            form = suffix[1:].replace("bgz", "gz")
+            form: Any = suffix[1:]
             file = stack.enter_context(xopen(file, "wb", format=form, threads=0))
+        yield file
+
+
+@contextmanager
+def open_output(path: PathLike) -> Iterator[IO[bytes]]:
+    """A file that takes its name only once it is complete."""
+    with _draft_of(Path(path)) as draft, _opened(draft, path) as file:
         yield file
 
 
@@ -74,6 +127,7 @@ class Outputs:
         self.targets = list(targets)
         """A format and a path for each, with None for standard output."""
         self.stack = ExitStack()
+        self._open = ExitStack()
         self._files: dict[tuple[str, PathLike | None], IO[bytes]] = {}
         self._begun: set[str] = set()
         self._workbook: Any = None
@@ -85,11 +139,11 @@ class Outputs:
         """The open file of each output in this format."""
         for target in (target for target in self.targets if target[0] == form):
             if target not in self._files:
-                self._files[target] = (
-                    sys.stdout.buffer
-                    if (path := target[1]) is None
-                    else self.stack.enter_context(open_output(path))
-                )
+                if (path := target[1]) is None:
+                    self._files[target] = sys.stdout.buffer
+                else:
+                    draft = self.stack.enter_context(_draft_of(Path(path)))
+                    self._files[target] = self._open.enter_context(_opened(draft, path))
             yield self._files[target]
 
     def write(self, result: Result) -> None:
@@ -126,10 +180,12 @@ class Outputs:
 
     def __exit__(self, *error: Any) -> None:
         if error[0] is not None:
+            with suppress(OSError):  # a full disk would only show again
+                self._open.close()
             self.stack.__exit__(*error)
             return
-        with self.stack:
+        with self.stack, self._open:  # a full disk must show before any file is named
             if self._workbook:
                 self.put("xlsx", bytes(self._workbook))
-            for file in self._files.values():  # a full disk must show before any file is named
-                file.flush()
+            if any(path is None for _, path in self._files):
+                sys.stdout.buffer.flush()

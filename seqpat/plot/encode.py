@@ -87,7 +87,7 @@ def _panels(canvas: Canvas, pairs: list[tuple[Picture, Finding]]) -> list[Axes]:
 
 def _read(function: str, picture: PictureLike, found: Finding) -> tuple[Picture, Finding]:
     if not isinstance(found, Finding):
-        raise wrong_kind(function, "a picture with the `finding` of an encoder's result", found)
+        raise wrong_kind(function, "a picture with the .finding of an encoder's result", found)
     return read_picture(picture), found
 
 

@@ -1,5 +1,6 @@
 """What Python users hold, as sequences, records and labels."""
 
+from io import StringIO
 from pathlib import Path
 
 import numpy as np
@@ -54,6 +55,18 @@ def test_a_series_of_tokens_is_one_stream(cells):
         (seqpat.Features(["r"], ["c"], [[1]]), "not Features"),
         ("a.fa", r"Path\('a.fa'\)"),
         (["a.fasta.gz", "b.fa"], "is a file's name"),
+        (["ACGT", "b.gb"], "is a file's name"),
+        ({"x": "a.2bit"}, "is a file's name"),
+        (pandas.Series(["a.fa", "b.fa"]), "is a file's name"),
+        (">x\nACGT\n", "is FASTA"),
+        (StringIO(">x\nACGT\n"), "an open file"),
+        (["ACGTACGTAA", None], "record 2: it has no value"),
+        (["ACGT", np.nan, "GGCC"], "record 2: it has no value"),
+        (list(LETTERS.items()), "pairs of a name and a sequence"),
+        (np.array(list(LETTERS.items()), object), "pairs of a name and a sequence"),
+        ({"name": ["x"], "sequence": ["ACGT"]}, "a table's titles"),
+        ([{"id": "x", "sequence": "ACGT"}], "a table's titles"),
+        ({"g": "ACGT" * 10, "p": "MKVLE" * 9}, "'g' is DNA and record 'p' is protein"),
     ],
 )
 def test_what_is_no_sequence_is_refused(value, message):
