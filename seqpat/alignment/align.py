@@ -203,7 +203,7 @@ def align_all(
         alphabet=alphabet,
         threads=threads,
     )
-    require_memory(_BYTES_PER_PAIR * batches.pairs, "so many alignments", "use align_batches")
+    require_memory(_BYTES_PER_PAIR * batches.pairs, "so many alignments", "use `align_batches`")
     return batches.of_records(range(len(batches.a)))
 
 

@@ -97,7 +97,7 @@ def matrix_of(metric: Metric, within: bool, threads: int | None = None) -> Array
     from seqpat.distance._reduce import place
 
     shape = len(metric.a), len(metric.b)
-    cure = "list only the nearest records, or the pairs within a `cutoff`"
+    cure = "take fewer records, or list only the `nearest`, or the pairs within a `cutoff`"
     require_memory(8 * math.prod(shape), f"a matrix of {shape[0]:,} x {shape[1]:,}", cure)
     tiling, out = Tiling.of(metric, within=within), np.empty(shape)
     missing = sum(place(*part, tiling.mirrored, out) for part in tiling.run(_whole, threads))

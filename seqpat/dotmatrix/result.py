@@ -167,7 +167,9 @@ class DotPlot(Result):
         batches, rows = [], 0
         for batch in self.batches():
             rows += len(batch)
-            require_memory(rows * _ROW_BYTES, "this many runs", "raise the filter or use batches()")
+            require_memory(
+                rows * _ROW_BYTES, "this many runs", "raise the filter, or use `batches`"
+            )
             batches.append(batch)
         return Matches.concatenate(batches)
 

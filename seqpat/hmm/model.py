@@ -232,7 +232,7 @@ class HMM(Definition):
 
         found, observed = self._observe(sequences)
         shape = len(found.codes), len(self.states)
-        require_memory(8 * shape[0] * shape[1], "a matrix of posteriors", "use scan_posteriors")
+        require_memory(8 * shape[0] * shape[1], "a matrix of posteriors", "use `scan_posteriors`")
         posteriors = np.empty(shape)
         scores = _passes.forward_backward(self._engines, observed, threads, posteriors)
         self._require_possible(found, scores)

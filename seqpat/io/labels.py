@@ -124,6 +124,12 @@ def _from_headers(records: SequenceSet | Features, field: str | None, pattern: s
     return [(match[min(1, match.re.groups)] or "").strip() if match else "" for match in matches]
 
 
+def _tag_of(column: str, records: SequenceSet) -> str | None:
+    """The other columns of a table of sequences are tags of their descriptions."""
+    key = "_".join(column.casefold().split())
+    return key if any(f" {key}=" in f" {text}" for text in records.descriptions) else None
+
+
 def labels_of(
     records: SequenceSet | Features,
     path: PathLike | None = None,
@@ -146,6 +152,8 @@ def labels_of(
         notes = {key.casefold(): cells for key, cells in records.notes.items()}
         keys = [column.casefold()] if column else LABEL_COLUMNS
         found = np.array(next((notes[k] for k in keys if k in notes), [""] * len(records)), object)
+    elif column and not isinstance(records, Features) and (key := _tag_of(column, records)):
+        found = np.array(_from_headers(records, key, ""), object)
     elif column:
         raise OptionError("`label_column` needs a feature table, or a file given with `labels`")
     else:

@@ -3,6 +3,7 @@
 import re
 import warnings
 from io import StringIO
+from itertools import islice
 from string import digits
 from typing import Any
 
@@ -10,6 +11,7 @@ from seqpat.core import DNA, PROTEIN, Alphabet, SequenceSet
 from seqpat.core.conversion import from_seq_records
 from seqpat.core.encoding import infer_alphabet
 from seqpat.errors import DataError
+from seqpat.io.letters import check_outside
 
 _READ = {
     "Clustal": r"\A\s*(?:CLUSTAL|MUSCLE \(|PROBCONS|MSAPROBS|Kalign \()",
@@ -38,6 +40,7 @@ _DIALECTS = {
     "PHYLIP": ("phylip-relaxed", "phylip", "phylip-sequential"),
     "GFA": ("gfa1",),
 }
+_TITLE_LINES = 4
 _LINK = re.compile(r"^L\t(\S+)\t([+-])\t(\S+)\t([+-])\t(\S+)", re.MULTILINE)
 
 
@@ -48,6 +51,15 @@ def other_format(head: str) -> str | None:
     for mark, (kind, cure) in _NOT_READ.items():
         if re.match(mark, head):
             raise DataError(f"it is {kind}, which is not read as sequences", cure)
+    return None
+
+
+def below_title(text: str, head: str) -> tuple[str, str] | None:
+    """The text below a title of a few lines, and its format, if it is one of these."""
+    for end in islice(re.finditer("\n", head), _TITLE_LINES):
+        if form := other_format(head[end.end() :]):
+            check_outside(head[: end.start()], 1, "above the alignment")
+            return text[end.end() :], form
     return None
 
 
@@ -106,7 +118,7 @@ def _likeliest(readings: list[list[Any]]) -> list[Any]:
 
 def parse_other(text: str, form: str, alphabet: Alphabet | str | None) -> SequenceSet:
     """The records, with their gaps."""
-    text = re.sub(r"[ \t]+\n", "\n", text.strip() + "\n")
+    text = re.sub(r"[ \t]+\n", "\n", text.replace("\xa0", " ").strip() + "\n")
     text = _plain_clustal(text) if form == "Clustal" else text
     readings, problems = [], []
     for dialect in _DIALECTS.get(form, (form.lower(),)):

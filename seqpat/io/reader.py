@@ -41,11 +41,14 @@ def _parse_any(text: str, name: str, alphabet: Alphabet | str | None) -> Sequenc
     first = min(marks, key=lambda mark: mark.start(), default=None) or HEADER.search(text)
     if first is None:
         from seqpat.io.bare import parse_bare
+        from seqpat.io.other_formats import below_title, parse_other
         from seqpat.io.sequence_tables import is_sequence_table, parse_sequence_table
 
         if head.startswith("##gff"):
             cure = "give the FASTA that it annotates"
             raise DataError("it is a GFF file without sequences", cure)
+        if titled := below_title(text, head):
+            return parse_other(*titled, alphabet)
         if is_sequence_table(text):
             return parse_sequence_table(text, alphabet)
         return parse_bare(text, name, alphabet)

@@ -10,7 +10,7 @@ from seqpat.io.bare import is_numbered
 from seqpat.io.fasta import header_fields
 from seqpat.io.files import notice
 from seqpat.io.letters import check_outside
-from seqpat.io.numbers import is_number
+from seqpat.io.numbers import MISSING, is_number
 from seqpat.io.sheets import (
     DELIMITERS,
     SPACES,
@@ -30,6 +30,7 @@ _TITLES = {  # under the later titles there may as well be names, so only long c
     ): _PLAIN,
 }
 _ABOUT = re.compile(r"(name|id|type)$", re.IGNORECASE)  # as in "Sequence ID"
+_TOTAL = re.compile(r"(Grand )?(Totals?|TOTAL|totals?|Sum):?")
 _COMMENT = re.compile("#")
 
 
@@ -65,9 +66,18 @@ def _is_row(cells: list[str]) -> bool:
     return sum(map(bool, cells)) > 1 and any(map(_PLAIN.fullmatch, cells))
 
 
+def _bare_sheet(text: str) -> Sheet:
+    """Without a title: rows of words at the top, before the first that holds a sequence."""
+    sheet = parse_bare_sheet(text, _is_row, _COMMENT)
+    held = (k for k, row in enumerate(sheet.rows) if any(map(_PLAIN.fullmatch, row)))
+    top = sheet.rows[: next(held, 0)]
+    is_title = all(sum(map(bool, row)) == 1 for row in top) and sheet.delimiter != SPACES
+    return sheet.select(slice(len(top) * is_title, None))
+
+
 def _bare_places(top: list[str]) -> list[int]:
     """The columns of sequences in a table without a header. Printed letters are no table."""
-    sheet = parse_bare_sheet("\n".join(top), _is_row, _COMMENT)
+    sheet = _bare_sheet("\n".join(top))
     rows = sheet.rows
     if not (rows and _is_row(rows[0])) or is_numbered(top):
         return []
@@ -97,7 +107,7 @@ def _described(sheet: Sheet, k: int) -> list[str]:
     """A column's cells as words of a FASTA header, from which labels and sizes are taken."""
     if not sheet.header or sheet.keys[k] in ("description", ""):
         return [" ".join(cell.split()) for cell in sheet.column(k)]
-    key = "_".join(sheet.header[k].split())
+    key = "_".join(sheet.keys[k].split())
     return [cell and f"{key}={'_'.join(cell.split())}" for cell in sheet.column(k)]
 
 
@@ -107,9 +117,13 @@ def parse_sequence_table(text: str, alphabet: Alphabet | str | None) -> Sequence
         number, titles = header
         sheet = parse_sheet(text, titles)
         places = list(map(sheet.index, titles))
-        check_outside("\n".join(top[:number]), 1, "above the header")
     else:
-        sheet, places = parse_bare_sheet(text, _is_row, _COMMENT), _bare_places(top)
+        sheet, places = _bare_sheet(text), _bare_places(top)
+        number = sheet.lines[0] - 1
+    check_outside("\n".join(top[:number]), 1, "above the table")
+    if len(sheet.rows) > 1 and _TOTAL.fullmatch(sheet.rows[-1][0]):
+        notice("line %d is a total, not a record, and is left out", sheet.lines[-1])
+        sheet = sheet.select(slice(-1))
     shown = [f"column {sheet.header[k]!r}" if header else f"column {k + 1}" for k in places]
     if len(places) > 1:
         raise DataError(f"there are sequences in {' and '.join(shown)}", "keep only one of them")
@@ -121,7 +135,8 @@ def parse_sequence_table(text: str, alphabet: Alphabet | str | None) -> Sequence
     names = list(map(str, sheet.lines)) if naming is None else sheet.column(naming)
     notes = [_described(sheet, k) for k in others if k != naming] or [[""] * len(names)]
     fields = header_fields(names, [" ".join(filter(None, row)) for row in zip(*notes, strict=True)])
-    rows = ["".join(cell.split()) for cell in sheet.column(places[0])]
+    cells = sheet.column(places[0])
+    rows = ["" if cell.casefold() in MISSING else "".join(cell.split()) for cell in cells]
     notice("a record for each row of %s%s", shown[0], ", named by its line" * (naming is None))
     fields["alphabet"] = alphabet
     return from_letters(rows, or_text=False, **fields)

@@ -29,7 +29,7 @@ def keywords_in(source):
 
 
 def test_every_keyword_in_a_message_exists():
-    """As an option of the module's own command or else of any, or as a parameter in its folder."""
+    """As an option of the module's own command or else of any, or as a name in its folder."""
     sources = {path: path.read_text("utf-8") for path in ROOT.rglob("*.py")}
     every, unknown, seen = options_of(main), [], 0
     for path, source in sources.items():
@@ -39,8 +39,9 @@ def test_every_keyword_in_a_message_exists():
         for found in keywords_in(source):
             seen += 1
             beside = (text for p, text in sources.items() if p.parent == path.parent)
+            defined = re.compile(rf"\b{found[1]}: |def {found[1]}\(")
             is_flag = with_flags(found[0], options).split()[0] in flags
-            if not is_flag and (is_command or not any(f"{found[1]}: " in t for t in beside)):
+            if not is_flag and (is_command or not any(map(defined.search, beside))):
                 unknown.append((path.name, found[0]))
     assert (unknown, seen > 100) == ([], True)
 

@@ -16,6 +16,7 @@ from xopen import xopen
 import seqpat
 from seqpat import DNA, PROTEIN, DataError
 from seqpat.io import as_records, read_batches
+from seqpat.io.labels import labels_of
 
 
 def drawn(letters, length, seed=0):
@@ -111,6 +112,8 @@ def test_a_genome_on_one_line_is_a_record(file):
         ("id\tdna\tdescription\n7\t{}\tan exon\n8\t{}\t\n", "78", "an exon"),
         ("label,sequence\na,{}\na,{}\n", "23", "label=a"),
         ("x\t{}\t\ny\t{}\t\n", "xy", ""),
+        ("Counts\t\n\n{}\t120\n{}\t33\nTotal\t153\n", "34", "120"),
+        ("NAME,SEQUENCE,SIZE\nx,{},3\ny,{},4\nTotal,,7\n", "xy", "size=3"),
         ("x {}\ny {}\n", "xy", ""),
         ("{}\t120\n{}\t33\n", "12", "120"),
         ("    120 {}\n     33 {}\n", "12", "120"),
@@ -121,6 +124,12 @@ def test_a_table_of_sequences(file, text, names, about):
     for found in (seqpat.read(path), as_records(path), *read_batches(path)):
         assert (found.names, found.descriptions[0]) == (tuple(names), about)
         assert list(map(str, found)) == [GENE, OTHER]
+
+
+def test_cells_without_a_sequence_and_labels_beside_them(file):
+    found = seqpat.read(file(f"name,sequence,Family\nx,{GENE},u\ny,NA,v\nz,{OTHER},u\n"))
+    assert found.lengths.tolist() == [70, 0, 70]
+    assert labels_of(found, column="Family").tolist() == ["u", "v", "u"]
 
 
 def test_a_workbook_of_sequences(tmp_path):
@@ -286,6 +295,7 @@ def test_alignments(file, form):
     SeqIO.write([SeqRecord(Seq(s), name, **about) for name, s in ALIGNED.items()], text, form)
     text = text.getvalue()
     assert held(file(text)) == held(file("\n" + text.replace("\n", "\r\n"))) == ALIGNED
+    assert form == "pir" or held(file("My alignment\n\n" + text)) == ALIGNED
     with pytest.raises(DataError, match="cut short"):
         seqpat.read(file(text[: text.rindex(GENE[-10:]) + 3]))
 
