@@ -4,8 +4,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from seqpat.core.arrays import Array, frozen, offsets_of
+from seqpat.core.arrays import Array, frozen, offsets_of, ragged_indices
 from seqpat.core.sets import SequenceSet
+
+
+def wrapped(values: Array, offsets: Array, before: Array, after: Array) -> Array:
+    """Rows end to end, each led by so many of its last values and followed by its first.
+
+    >>> wrapped(np.arange(5), np.array([0, 3, 5]), np.array([1, 0]), np.array([2, 1])).tolist()
+    [2, 0, 1, 2, 0, 1, 3, 4, 3]
+    """
+    rows, k = ragged_indices(before + after)
+    k -= before[rows]
+    firsts, lasts = offsets[rows], offsets[rows + 1]
+    return np.insert(values, np.where(k < 0, firsts, lasts), values[firsts + k % (lasts - firsts)])
 
 
 def unrolled(sequences: SequenceSet, margin: int | Array) -> SequenceSet:

@@ -26,7 +26,6 @@ from seqpat.dotmatrix.comparison import (
     Plane,
     Sink,
 )
-from seqpat.dotmatrix.views import PADDING
 
 _IDENTITY_REACH, _MATRIX_REACH = 100, 1 << 28
 """Past any sum of a register of changes, yet within their type."""
@@ -91,9 +90,9 @@ def _quotient(dividend: int, divisor: int) -> Any:
 
 
 @piece
-def _pixel_of(codes: Array, start: int, window: int, pixels: int) -> tuple[int, int]:
+def _pixel_of(centre: int, length: int, pixels: int) -> tuple[int, int]:
     """The pixel of a window's centre, and how many windows from this one on share it."""
-    twice, centre = 2 * (len(codes) - 2 * PADDING), start - PADDING + (window - 1) // 2
+    twice, centre = 2 * length, min(centre, length - 1)  # a codon may span a circle's origin
     pixel = _quotient((2 * centre + 1) * pixels, twice)
     return pixel, _quotient((pixel + 1) * twice + pixels - 1, 2 * pixels) - centre
 
@@ -134,8 +133,13 @@ def _walk(
     stop: int,
     floor: int,
     limit: int,
+    to_x: int,
+    to_y: int,
 ) -> int:
-    """Examine rows `i` to `stop`, and on to the end of a run, within `floor` to `limit`."""
+    """Examine rows `i` to `stop`, and on to the end of a run, within `floor` to `limit`.
+
+    The centre of the window of row i is at `i + to_x` and `i + to_y` on the axes.
+    """
     window, threshold = plane.window, plane.threshold
     i, score = _back_up(plane, table, diagonal, i, max(floor, sink.first - 1))
     wants_runs, in_run, start, best = sink.runs.size > 0, False, 0, NO_SCORE
@@ -150,10 +154,10 @@ def _walk(
         paints = sink.pixels.size > 0 and sink.first <= i < sink.last
         if paints:
             if i >= x_ends:
-                x, x_ends = _pixel_of(plane.a, i, window, sink.width)
+                x, x_ends = _pixel_of(i + to_x, plane.a_length, sink.width)
                 x_ends += i
             if i >= y_ends:
-                y, y_ends = _pixel_of(plane.b, i + diagonal, window, sink.height)
+                y, y_ends = _pixel_of(i + to_y, plane.b_length, sink.height)
                 y_ends += i
             pixel, leaves = (x - sink.left) * sink.height + y, min(x_ends, y_ends, sink.last, limit)
             if not wants_runs and at(sink.pixels, pixel) >= plane.perfect:
@@ -215,7 +219,8 @@ def follow(plane: Plane, table: Array | None, sink: Sink, diagonal: int, i: int,
         limit = min(at(plane.a_ends, in_a), at(plane.b_ends, in_b) - diagonal) - plane.window + 1
         i = max(i, floor)
         if i < min(stop, limit):
-            i = _walk(plane, table, sink, diagonal, i, stop, floor, limit)
+            to_x, to_y = at(plane.a_centres, in_a), at(plane.b_centres, in_b) + diagonal
+            i = _walk(plane, table, sink, diagonal, i, stop, floor, limit, to_x, to_y)
     return i
 
 

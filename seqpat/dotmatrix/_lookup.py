@@ -35,6 +35,8 @@ class Seeds(NamedTuple):
 class Sampling(NamedTuple):
     tile: int
     """The side of the squares that share out the work; zero for no sampling."""
+    hits: int
+    """Stands for `HITS_A_ROW` in a small input, while few hits pass the screen."""
     seed: int
     spent: Array
     """The rows followed in each tile of the strip."""
@@ -115,7 +117,8 @@ def look_up(
     """Fill the sink from the k-mers of every window in its strip. The last two are scratch."""
     (seeding, mismatches), length = seeds, seeds.seeding.coder.k
     last, block = sink.last + plane.window - length, len(buckets) - AHEAD
-    most = HITS_A_ROW * sampling.tile // 2
+    most, credit = HITS_A_ROW * sampling.tile // 2, 0
+    allowance = HITS_A_ROW if seeding.flank else sampling.hits  # of hits that pass, for each row
     for first in range(sink.first, last, block):
         count = min(block, last - first)
         fill_buckets(seeding.coder, index, plane.a, first, 1, count + AHEAD, buckets)
@@ -128,10 +131,12 @@ def look_up(
                 simd.prefetch(index.flanks, soon + 15)
             start, end = entries_of(index, at(buckets, k))
             i, skip = first + k, 1
-            if sampling.tile and end - start > HITS_A_ROW:
+            credit = min(credit + allowance, most)
+            usual = sampling.hits if credit > 0 else HITS_A_ROW
+            if sampling.tile and end - start > usual:
                 draw = hashed(np.uint64(i + (sampling.seed << 32)))
                 chance: Any = np.int64(draw >> np.uint64(32))
-                if chance * min(end - start, most) >> 32 >= HITS_A_ROW:
+                if chance * min(end - start, most) >> 32 >= usual:
                     continue
                 skip = (end - start + most - 1) // most
                 start += _GROUP * (chance % skip)
@@ -142,7 +147,7 @@ def look_up(
                     while hits:
                         passed = entry + simd.trailing_zeros(hits) // 2
                         j: Any = np.int64(at(index.positions, passed))
-                        hits = simd.without_lowest(hits)
+                        hits, credit = simd.without_lowest(hits), credit - 1
                         _try_hit(plane, table, sink, sampling, done, i, j, length)
         if is_full(sink):
             return

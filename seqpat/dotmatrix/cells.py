@@ -34,19 +34,33 @@ class Cells(Result):
     @cached_property
     def views(self) -> list[tuple[View, View]]:
         """Each view of A with each view of B that lies on a wanted strand of it."""
+        return self._paired(0)
+
+    @property
+    def has_circles(self) -> bool:
+        return bool(self.a.circular.any() or self.b.circular.any())
+
+    def views_for(self, window: int) -> list[tuple[View, View]]:
+        """The same, with room for windows of this size across the origins of circles."""
+        return self._paired(window) if self.has_circles else self.views
+
+    def _paired(self, window: int) -> list[tuple[View, View]]:
         stranded = max(self.a.alphabet, self.b.alphabet, key=lambda each: len(each.complement))
         reverses = stranded.strands(self.strand)
         in_a, in_b = self._masked()
-        across = self._views_of(self.a, in_a, both=False)
-        down = self._views_of(self.b, in_b, both=any(reverses))
+        across = self._views_of(self.a, in_a, window, both=False)
+        down = self._views_of(self.b, in_b, window, both=any(reverses))
         return [(a, b) for a, b in product(across, down) if (a.reverse != b.reverse) in reverses]
 
-    def _views_of(self, sequences: SequenceSet, masked: Array | None, *, both: bool) -> list[View]:
+    def _views_of(
+        self, sequences: SequenceSet, masked: Array | None, window: int, *, both: bool
+    ) -> list[View]:
         if self.genetic_code is None:
-            return strand_views(sequences, masked, both=both)
+            return strand_views(sequences, masked, both=both, window=window)
         if sequences.alphabet == DNA:
-            return frame_views(strand_views(sequences, masked, both=True), self.genetic_code)
-        return strand_views(sequences, masked, both=False)
+            strands = strand_views(sequences, masked, both=True, window=window, step=3)
+            return frame_views(strands, self.genetic_code)
+        return strand_views(sequences, masked, both=False, window=window)
 
     def _masked(self) -> tuple[Array | None, Array | None]:
         """Whether each symbol of A, and of B, is left out."""

@@ -17,6 +17,9 @@ RUN_FIELDS = 5
 A_START, B_START, WINDOWS, BEST, IDENTICAL = range(RUN_FIELDS)
 """A run's row: its start in each view, its windows, their best score and its identical pairs."""
 
+_PROBED_CELLS, _CELLS_A_PROBED_CELL, _FEWEST_PROBES = 100_000, 20_000, 100
+"""Probing takes a millisecond at most, and under a twentieth of the time of a scan."""
+
 
 class Plane(NamedTuple):
     """Two padded views, and the filter."""
@@ -24,9 +27,14 @@ class Plane(NamedTuple):
     a: Array
     a_starts: Array
     a_ends: Array
+    a_centres: Array
+    """For each stretch, what takes a window's start to its centre on the axis."""
+    a_length: int
     b: Array
     b_starts: Array
     b_ends: Array
+    b_centres: Array
+    b_length: int
     window: int
     threshold: int
     perfect: int
@@ -71,13 +79,18 @@ class Comparison:
     @cached_property
     def plane(self) -> Plane:
         a, b, window, table = self.a, self.b, self.filter.window, self.table
+        to_centre = (window - 1) // 2 - PADDING
         return Plane(
             a=a.padded(0 if table is None else None),
             a_starts=frozen(a.starts + PADDING),
             a_ends=frozen(a.ends + PADDING),
+            a_centres=frozen(to_centre - a.drifts),
+            a_length=a.length,
             b=b.padded(1 if table is None else None),
             b_starts=frozen(b.starts + PADDING),
             b_ends=frozen(b.ends + PADDING),
+            b_centres=frozen(to_centre - b.drifts),
+            b_length=b.length,
             window=window,
             threshold=self.filter.cut,
             perfect=window * (1 if table is None else int(table.max())),
@@ -94,6 +107,17 @@ class Comparison:
     def dot_share(self) -> float:
         """The share of windows that chance passes."""
         return float(self.chance.at_least(self.filter.cut))
+
+    @cached_property
+    def seen_share(self) -> float:
+        """The share of windows that pass, among some at random: repeats pass more than chance."""
+        a, b, window = self.a.codes, self.b.codes, self.filter.window
+        count = min(_PROBED_CELLS, len(a) * len(b) // _CELLS_A_PROBED_CELL) // window
+        if count < _FEWEST_PROBES:
+            return 0
+        rng, cells = np.random.default_rng(0), np.arange(window)
+        x, y = (v[rng.integers(len(v) - window + 1, size=(count, 1)) + cells] for v in (a, b))
+        return float((self.filter.scoring.pairs(x, y).sum(axis=1) >= self.filter.cut).mean())
 
 
 def sort_keys(rows: Array, columns: Array) -> Array:

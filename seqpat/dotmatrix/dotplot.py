@@ -25,14 +25,19 @@ from seqpat.io.streams import Symbols
 
 MaskLike: TypeAlias = Mask | os.PathLike[str]
 
-_AFFORDABLE, _SLOW, _HOPELESS = 5, 60, 12 * 3600
-"""Seconds of one core past which a chosen filter is sampled, a notice is due, and work refused."""
+_AFFORDABLE, _AFFORDABLE_BY_MATRIX = 0.5, 1.0
+"""Seconds of one core past which a chosen filter is sampled: about what a sample of the next size
+takes, so that no input costs much more than a larger one. By a matrix, a sample has no screen."""
+_SLOW, _HOPELESS = 60, 12 * 3600
+"""Seconds of one core past which a notice is due, and work is refused."""
 _FLOODED = 0.1
 """The share of a picture that dots may fill before they hide its lines."""
 _STRICT_WINDOW, _STRICT_CUT = 1000, 600
 """A window longer than a satellite's unit or an Alu shows which copies are close kin."""
 _WINDOWS_AN_AXIS, _WINDOWS_A_RECORD = 100, 3
 """With room for fewer strict windows, a picture would be too coarse or lose whole records."""
+_FLOODABLE_CELLS = 500_000**2
+"""In a smaller picture a pixel is a few windows wide, and lines still show among the repeats."""
 
 
 @public_call
@@ -84,7 +89,8 @@ def dotplot(
     least = choose_threshold(cells.views, scoring, size, expect) if stated is None else stated
     plot = DotPlot(cells, Filter(int(size), least, scoring), fast, seed, threads, client)
 
-    if stated is None and not (exact or fast) and plot.plan.cost > _AFFORDABLE:
+    affordable = _AFFORDABLE if plot.filter.by_identity else _AFFORDABLE_BY_MATRIX
+    if stated is None and not (exact or fast) and plot.plan.cost > affordable:
         plot = replace(plot, sampled=True)
     if plot.sampled and window is None and plot.filter.by_identity and _is_flooded(plot):
         plot = _stricter(plot, expect)
@@ -193,7 +199,8 @@ def _is_flooded(plot: DotPlot) -> bool:
         and shortest_that_matters(view) >= _WINDOWS_A_RECORD * _STRICT_WINDOW
         for view in plot.cells.views[0]
     )
-    return roomy and plot.plan.filled_share(plot.threads) > _FLOODED
+    large = len(plot.a.codes) * len(plot.b.codes) >= _FLOODABLE_CELLS
+    return roomy and large and plot.plan.filled_share(plot.threads) > _FLOODED
 
 
 def _stricter(plot: DotPlot, expect: float) -> DotPlot:

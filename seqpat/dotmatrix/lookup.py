@@ -23,6 +23,11 @@ _SAMPLED_ENTRIES = 8_000_000
 """The most in a sample's index, which keeps it under half a gigabyte."""
 _LOSSLESS_HITS, _SAMPLED_HITS, _MATRIX_HITS = 0.5, 4, 8
 """The chance hits that a k-mer aims at. A sample takes shorter k-mers, to see weaker likeness."""
+_SAMPLE_EFFORT, _MOST_THOROUGH = 8e7, 64
+"""A sample that would take fewer nanoseconds looks at up to so many times the hits, so that
+neither time nor recall drops at the size where sampling begins."""
+_LEAST_ROW = 80.0
+"""Nanoseconds for a row of the usual sample, with its part of the index."""
 _MOST_KMER_BITS = 60
 """A key fits one machine word."""
 _CHANCE_PASSES = 2e-3
@@ -82,13 +87,21 @@ def lossless_seeds(comparison: Comparison) -> Seeds | None:
     return _seeds(comparison, k, step, _flank_length(window, k), errors)
 
 
+def _thoroughness(comparison: Comparison) -> float:
+    """How many times the usual hits a sample can afford."""
+    a_hit = _HIT + 2 * _CHANCE_PASSES * _SURVIVOR if comparison.filter.by_identity else _SURVIVOR
+    spare = _SAMPLE_EFFORT / len(comparison.a.codes) - _LEAST_ROW
+    return min(max(spare / (a_hit * HITS_A_ROW), 1), _MOST_THOROUGH)
+
+
 def sampled_seeds(comparison: Comparison) -> Seeds:
     """K-mers with a few hits each, and a screen that stops all but a sliver of the chance ones."""
     rule, size = comparison.filter, len(comparison.b.codes)
     step = -(-max(size, 1) // _SAMPLED_ENTRIES)
+    hits = (_SAMPLED_HITS if rule.by_identity else _MATRIX_HITS) * _thoroughness(comparison)
+    k = _seed_length(comparison, size / step, hits)
     if not rule.by_identity:  # similar letters count, so the flanks tell nothing
-        return _seeds(comparison, _seed_length(comparison, size / step, _MATRIX_HITS), step, 0, 0)
-    k = _seed_length(comparison, size / step, _SAMPLED_HITS)
+        return _seeds(comparison, k, step, 0, 0)
     flank = _flank_length(rule.window, k)
     mismatches = _flank_mismatches(comparison, flank)
     rare = mismatches.scores[np.cumsum(mismatches.pmf) <= _CHANCE_PASSES]
@@ -134,11 +147,12 @@ class Lookup:
 
     def _sampling(self, rows: int) -> Sampling:
         if not self.sampled:
-            return Sampling(0, 0, np.zeros(0, np.int64))
+            return Sampling(0, 0, 0, np.zeros(0, np.int64))
         longer = max(len(self.comparison.a.codes), len(self.comparison.b.codes))
         tile = max(_SMALLEST_TILE, longer // _TILES)
         tiles = (rows // tile + 1) * (len(self.comparison.plane.b) // tile + 1)
-        return Sampling(tile, self.seed % (1 << 30), np.zeros(tiles, np.int64))
+        hits = int(HITS_A_ROW * _thoroughness(self.comparison))
+        return Sampling(tile, hits, self.seed % (1 << 30), np.zeros(tiles, np.int64))
 
     def row_costs(self, block: int) -> Array:
         """The cost of a row in each block of rows, from a few k-mers of each."""

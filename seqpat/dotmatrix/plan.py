@@ -133,11 +133,10 @@ def _room_for_runs(engine: Engine, rows: int) -> int:
 
 def _empty_sink(engine: Engine, strip: Strip, request: _Request) -> Sink:
     room = _room_for_runs(engine, strip.last - strip.first) if request.runs else 0
-    to_centre, length = (engine.comparison.filter.window - 1) // 2, len(engine.comparison.a.codes)
-    left, right = (
-        (2 * (row + to_centre) + 1) * request.width // (2 * length)
-        for row in (strip.first, strip.last - 1)
-    )
+    a, window = engine.comparison.a, engine.comparison.filter.window
+    rows = np.array([strip.first, strip.last - 1])
+    centres = np.clip(rows + (window - 1) // 2 - a.drift_at(rows[::-1]), 0, a.length - 1)
+    left, right = ((2 * centres + 1) * request.width // (2 * a.length)).tolist()
     return Sink(
         first=strip.first + PADDING,
         last=strip.last + PADDING,

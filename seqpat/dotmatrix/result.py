@@ -2,37 +2,34 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from seqpat.compute import Client, require_memory
 from seqpat.core import Array, Content, Matches, Result, SequenceSet
-from seqpat.core.intervals import Intervals, in_buffer, matches_on, on_records
+from seqpat.core.intervals import Intervals, matches_on
 from seqpat.core.layout import Layout
 from seqpat.core.previews import as_text, counted
 from seqpat.core.tables import strand_column
 from seqpat.dotmatrix.cells import Cells
 from seqpat.dotmatrix.comparison import (
-    A_START,
-    B_START,
-    BEST,
-    IDENTICAL,
     RUN_FIELDS,
-    WINDOWS,
     Comparison,
     sort_keys,
 )
 from seqpat.dotmatrix.filters import Filter
+from seqpat.dotmatrix.runs import Runs, Seams, placed
 from seqpat.dotmatrix.terminal import format_text
-from seqpat.dotmatrix.views import View
 from seqpat.errors import OptionError
 
 if TYPE_CHECKING:
-    from seqpat.dotmatrix.plan import Found, StripPlan
+    from seqpat.dotmatrix.plan import StripPlan
 
 _ROW_BYTES = 250  # of `matches`, while its batches are joined
+_WAITING = 1 << 20
+"""So many runs wait for those across an origin, which are known last, to be sorted in."""
 _PRINTED_CELLS, _PRINTED_DOTS = 1e10, 1e5
 """Printing a plot finds its runs only if that takes a fraction of a second."""
 
@@ -126,7 +123,7 @@ class DotPlot(Result):
 
     @cached_property
     def _comparisons(self) -> list[Comparison]:
-        return [Comparison(a, b, self.filter) for a, b in self.cells.views]
+        return [Comparison(a, b, self.filter) for a, b in self.cells.views_for(self.window)]
 
     @cached_property
     def plan(self) -> "StripPlan":
@@ -156,10 +153,20 @@ class DotPlot(Result):
 
     def batches(self) -> Iterator[Matches]:
         """The runs in bounded memory, by start in A and then in B. There is at least one batch."""
-        yield self._table(self._comparisons[0], np.empty((0, RUN_FIELDS), np.int64))
+        comparisons, nothing = self.plan.comparisons, np.empty((0, RUN_FIELDS), np.int64)
+        yield self._table(placed(self.a, self.b, self._comparisons[0], nothing))
+        seams = Seams(self.a, self.b, self.window, self.steps) if self.cells.has_circles else None
+        place = seams.sift if seams else partial(placed, self.a, self.b)
+        waiting: list[Runs] = []
+        count = 0
         for strip in self.plan.find_runs(self.threads, "finding runs", self.client):
-            if any(len(found.runs) for found in strip):
-                yield self._batch(strip)
+            waiting += [place(comparisons[found.comparison], found.runs) for found in strip]
+            count += sum(len(found.runs) for found in strip)
+            if count > (_WAITING if seams else 0):
+                yield self._table(self._in_order(Runs.joined(waiting)))
+                waiting, count = [], 0
+        if seams and comparisons:
+            yield self._table(self._in_order(Runs.joined([*waiting, seams.whole()])))
 
     @cached_property
     def matches(self) -> Matches:
@@ -184,35 +191,34 @@ class DotPlot(Result):
         if "text" in formats:
             yield "text", format_text(self.a, self.b, self.pixels, self.strands, self.describe())
 
-    def _batch(self, strip: list["Found"]) -> Matches:
-        comparisons = self.plan.comparisons
-        table = Matches.concatenate(self._table(comparisons[f.comparison], f.runs) for f in strip)
-        rows = np.concatenate([found.runs[:, A_START] for found in strip])
-        keys = sort_keys(rows, in_buffer(self.b, table, "b_")[0])
-        return table[np.argsort(keys, kind="stable")] if (keys[1:] < keys[:-1]).any() else table
+    def _in_order(self, runs: Runs) -> Runs:
+        sets = self.a, self.b
+        keys = sort_keys(*(sets[k].offsets[runs.record[k]] + runs.start[k] for k in range(2)))
+        return runs.take(np.argsort(keys, kind="stable")) if (keys[1:] < keys[:-1]).any() else runs
 
-    def _table(self, comparison: Comparison, runs: Array) -> Matches:
-        a, b, lengths = comparison.a, comparison.b, runs[:, WINDOWS] + self.window - 1
-        in_a = on_records(self.a, *a.in_set(runs[:, A_START], lengths))
-        in_b = on_records(self.b, *b.in_set(runs[:, B_START], lengths))
+    def _table(self, runs: Runs) -> Matches:
+        in_a, in_b = (
+            (runs.record[k], runs.start[k], runs.start[k] + runs.cells * self.steps[k])
+            for k in range(2)
+        )
         columns = {
-            "strand": strand_column(np.full(len(runs), comparison.reverse)),
-            "score": self.filter.scoring.unscaled(runs[:, BEST]),
+            "strand": strand_column(runs.reverse[0] != runs.reverse[1]),
+            "score": self.filter.scoring.unscaled(runs.best),
         }
-        if a.step > 1:
-            columns["a_frame"] = _frames(self.a, a, in_a)
-        if b.step > 1:
-            columns["b_frame"] = _frames(self.b, b, in_b)
+        if self.steps[0] > 1:
+            columns["a_frame"] = _frames(self.a, runs.reverse[0], in_a)
+        if self.steps[1] > 1:
+            columns["b_frame"] = _frames(self.b, runs.reverse[1], in_b)
         if self.flipped is not None:
             columns["b_flipped"] = self.flipped[in_b[0]].astype(np.int8)
         if self.sampled:
-            columns["sampled"] = np.ones(len(runs), np.int8)
+            columns["sampled"] = np.ones(len(runs.best), np.int8)
         table = matches_on(self.a, in_a, self.b, in_b, **columns)
-        return table.with_aside(identical=runs[:, IDENTICAL] * max(self.steps))
+        return table.with_aside(identical=runs.identical * max(self.steps))
 
 
-def _frames(sequences: SequenceSet, view: View, where: Intervals) -> Array:
+def _frames(sequences: SequenceSet, reverse: Array, where: Intervals) -> Array:
     """Reading frames 1 to 3 from each record's start, or -1 to -3 from its end."""
     records, starts, ends = where
-    skipped = sequences.lengths[records] - ends if view.reverse else starts
-    return np.asarray((skipped % 3 + 1) * (-1 if view.reverse else 1))
+    lengths = sequences.lengths[records]
+    return np.asarray(np.where(reverse, -((lengths - ends) % lengths % 3 + 1), starts % 3 + 1))

@@ -59,8 +59,8 @@ class Scan:
 
     def row_costs(self, block: int) -> Array:
         """The cost of a row, which is the same in every block."""
-        dots = self.comparison.dot_share * len(self.comparison.b.codes)
-        return np.full(1, self.bare_row_cost + dots * _DOT)
+        share = max(self.comparison.dot_share, self.comparison.seen_share)
+        return np.full(1, self.bare_row_cost + share * len(self.comparison.b.codes) * _DOT)
 
     def fill(self, sink: Sink) -> None:
         plane, table = self.comparison.plane, self.comparison.table

@@ -7,7 +7,8 @@ from itertools import product
 import numpy as np
 
 from seqpat.core import DNA, PROTEIN, Alphabet, Array, SequenceSet
-from seqpat.core.arrays import count_codes, frozen
+from seqpat.core.arrays import count_codes, frozen, offsets_of
+from seqpat.core.circles import wrapped
 from seqpat.errors import OptionError
 
 PADDING = 512
@@ -24,6 +25,8 @@ class View:
     alphabet: Alphabet
     starts: Array
     ends: Array
+    drifts: Array
+    """How far each stretch lies past its place on the axis, by the margins of circles."""
     reverse: bool
     span: int
     """The length of the set that this is a view of."""
@@ -31,6 +34,11 @@ class View:
     shift: int = 0
     """Symbol k was read from `step` symbols of the strand, from `shift + k * step` on."""
     _padded: dict[int | None, Array] = field(default_factory=dict)
+
+    @property
+    def length(self) -> int:
+        """Of the axis, in symbols of this view."""
+        return max(0, (self.span - self.shift) // self.step)
 
     @cached_property
     def counts(self) -> Array:
@@ -56,9 +64,16 @@ class View:
         whole = np.maximum(self.ends - self.starts - window + 1, 0).sum()
         return float(min(whole, self.counts.sum()))
 
-    def in_set(self, starts: Array, lengths: Array) -> tuple[Array, Array]:
-        """The intervals of the set's buffer that these intervals of the view were read from."""
-        starts = self.shift + self.step * starts
+    def drift_at(self, positions: Array) -> Array:
+        """That of the stretch in or after which each position lies."""
+        return np.append(0, self.drifts)[self.starts.searchsorted(positions, side="right")]
+
+    def in_set(self, starts: Array, lengths: Array | int) -> tuple[Array, Array]:
+        """The intervals of the set's buffer that these intervals of the view were read from.
+
+        One that reaches into a circle's margin overhangs its record.
+        """
+        starts = self.shift + self.step * (starts - self.drift_at(starts))
         ends = starts + self.step * lengths
         return (self.span - ends, self.span - starts) if self.reverse else (starts, ends)
 
@@ -76,8 +91,7 @@ class View:
         return self._padded.setdefault(side, frozen(padded))
 
 
-def _stretches(sequences: SequenceSet, masked: Array | None) -> tuple[Array, Array]:
-    borders = sequences.offsets
+def _stretches(borders: Array, masked: Array | None) -> tuple[Array, Array]:
     if masked is not None:
         borders = np.union1d(borders, np.flatnonzero(masked[1:] != masked[:-1]) + 1)
     starts, ends = borders[:-1], borders[1:]
@@ -85,17 +99,44 @@ def _stretches(sequences: SequenceSet, masked: Array | None) -> tuple[Array, Arr
     return (starts, ends) if masked is None else (starts[~masked[starts]], ends[~masked[starts]])
 
 
-def strand_views(sequences: SequenceSet, masked: Array | None, *, both: bool) -> list[View]:
-    """The forward strand, and with `both` the reverse one. No window touches a masked symbol."""
+def _strand_view(
+    sequences: SequenceSet, masked: Array | None, reverse: bool, window: int, step: int
+) -> View:
+    """A circle gets margins from its other end, so that a window is centred on each position."""
     alphabet, codes, span = sequences.alphabet, sequences.codes, len(sequences.codes)
+    offsets = sequences.offsets
+    circles = sequences.circular & (sequences.lengths >= window * step) & (window * step > 1)
     if masked is not None and alphabet.known < len(alphabet):
         codes = np.where(masked, alphabet.known, codes)  # so that no engine lingers there
-    starts, ends = _stretches(sequences, masked)
-    views = [View(codes, alphabet, starts, ends, False, span)]
-    if both:
-        mirrored = span - ends[::-1], span - starts[::-1]
-        views.append(View(alphabet.reverse_complement(codes), alphabet, *mirrored, True, span))
-    return views
+    if reverse:
+        codes, offsets = alphabet.reverse_complement(codes), span - offsets[::-1]
+        circles, masked = circles[::-1], None if masked is None else masked[::-1]
+    if not circles.any():
+        starts, ends = _stretches(offsets, masked)
+        return View(codes, alphabet, starts, ends, np.zeros_like(starts), reverse, span)
+
+    # The margins add up to whole codons, which keeps the frames. The last symbol is one too many.
+    before = circles * ((window - 1) // 2 * step)
+    after = circles * window * step - before
+    codes = wrapped(codes, offsets, before, after)
+    masked = None if masked is None else wrapped(masked, offsets, before, after)
+    added = offsets_of(before + after)
+    borders = offsets + added
+    starts, ends = _stretches(borders, masked)
+    records = borders.searchsorted(starts, side="right") - 1
+    ends = np.minimum(ends, (borders[1:] - circles)[records])
+    return View(codes, alphabet, starts, ends, (added[:-1] + before)[records], reverse, span)
+
+
+def strand_views(
+    sequences: SequenceSet, masked: Array | None, *, both: bool, window: int = 0, step: int = 1
+) -> list[View]:
+    """The forward strand, and with `both` the reverse one. No window touches a masked symbol.
+
+    Given a `window`, of cells that take `step` symbols each, it may cross the origin of a circle.
+    """
+    strands = (False, True) if both else (False,)
+    return [_strand_view(sequences, masked, reverse, window, step) for reverse in strands]
 
 
 def amino_acids(genetic_code: int) -> Array:
@@ -118,10 +159,11 @@ def frame_views(strands: list[View], genetic_code: int) -> list[View]:
     """The three translations of each strand."""
     table, views = amino_acids(genetic_code), []
     for view, shift in product(strands, range(3)):
-        count = max(0, (view.span - shift) // 3)
+        count = max(0, (len(view.codes) - shift) // 3)
         codons = view.codes[shift : shift + 3 * count].reshape(count, 3)
         starts, ends = (view.starts - shift + 2) // 3, (view.ends - shift) // 3
-        stretches = starts[ends > starts], ends[ends > starts]
+        kept = ends > starts
         codes = table[codons[:, 0], codons[:, 1], codons[:, 2]]
+        stretches = starts[kept], ends[kept], view.drifts[kept] // 3
         views.append(View(codes, PROTEIN, *stretches, view.reverse, view.span, 3, shift))
     return views

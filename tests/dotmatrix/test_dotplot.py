@@ -347,3 +347,20 @@ def test_order_restores_a_shuffled_draft(rng):
 def test_bad_options(options):
     with pytest.raises(seqpat.OptionError):
         seqpat.dotplot("GATTACAGATTACA", **options)
+
+
+@pytest.mark.parametrize("unit", ["A", "AT", None])
+def test_no_chosen_plot_is_planned_to_cost_much_more_than_a_larger_one(rng, unit):
+    """The estimates are constants. Those of a repeat must see its dots, which chance does not."""
+    for length in (30_000, 100_000, 200_000, 500_000):
+        text = unit * (length // len(unit)) if unit else random_dna(rng, length)
+        plot = seqpat.dotplot(text)
+        assert plot.plan.cost <= 0.5
+        assert plot.sampled == (length >= (100_000 if unit else 200_000))
+
+
+def test_a_small_sample_is_thorough(rng):
+    a = random_dna(rng, 20_000)
+    pair, options = (a, mutated(rng, a, 0.62)), {"window": 80, "stringency": 50}
+    exact, fast = (seqpat.dotplot(*pair, fast=fast, **options).matches for fast in (False, True))
+    assert len(fast) > 0.95 * len(exact) > 100
