@@ -74,6 +74,25 @@ def bench_cluster_scaling():
         compare(f"{count:,} reads", partial(cluster, reads, identity=0.97), budget=0.1)
 
 
+def bench_cluster_amplicons():
+    """Reads of 250 letters with 1% errors from 200 16S genes of lognormal abundance, beside
+    vsearch, which is given them dereplicated."""
+    genes, rng = seqpat.read(packaged("16s")), np.random.default_rng(1)
+    sources = [genes[k].codes[500:750] % 4 for k in range(7, 5000, 25)]
+    shares, truth = rng.lognormal(0, 1.5, 200), set(map(str, naive.as_set(sources)))
+    drawn = rng.choice(200, 20_000, p=shares / shares.sum())
+    reads = naive.as_set(naive.mutated(sources[k], 0.01, 4, rng) for k in drawn)
+    seqpat.write(reads, path := SCRATCH / "reads.fa")
+    vsearch = program("vsearch"), "--quiet", "--threads", 2
+    command(*vsearch, "--derep_fulllength", path, "--sizeout", "--output", "unique.fa")()
+    ours = command(SEQPAT, "cluster", "unique.fa", "--identity", 0.97, "-j2", "-o", "a.fa")
+    theirs = "--cluster_size", "unique.fa", "--id", 0.97, "--strand", "both", "--centroids", "b.fa"
+    compare("20,000 amplicon reads", ours, {"vsearch": command(*vsearch, *theirs)}, budget=0.1)
+    for name in ("a.fa", "b.fa"):
+        kept = [str(record).upper() for record in seqpat.read(SCRATCH / name)]
+        print(f"  {name}: {len(kept)} clusters, {len(truth.intersection(kept))} led by a source")
+
+
 def bench_intrusions():
     """ADFA-LD. The design was chosen on every other test trace; the rest are held out."""
     train, *tests = (

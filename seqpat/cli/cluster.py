@@ -23,7 +23,7 @@ def _count(_: object, __: object, text: str | None) -> int | str | None:
 @click.option(
     "--coverage", type=float, help="The share of both records to be aligned.  [default: 0.8]"
 )
-@click.option("--fragments", is_flag=True, help="Ask coverage of the shorter record alone.")
+@click.option("--fragments", is_flag=True, help="Ask coverage of the member alone.")
 @click.option(
     "--clusters",
     metavar="K|auto",
@@ -68,7 +68,9 @@ def command(job: Job, file: str, method: str | None, **options: Any) -> None:
         records, method=method, labels=labels, seed=job.seed, threads=job.threads, **options
     )
     sizes = counted(len(found), "record"), counted(len(found.representatives), "cluster")
-    width = f"; silhouette {found['silhouette'].mean():.2f}" if "silhouette" in found else ""
+    weights = found.get("size", 1)
+    mean = found.get("silhouette", 0) @ weights / weights.sum()
+    width = f"; silhouette {mean:.2f}" if "silhouette" in found else ""
     log.info("%s in %s (%s)%s", *sizes, found.method, width)
     if agreement := found.agreement:
         scores = (f"{key.replace('_', ' ')} {value:.3f}" for key, value in agreement.items())

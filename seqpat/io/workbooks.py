@@ -153,9 +153,10 @@ class Workbook:
         if isinstance(content, NamedMatrix):
             header = ["name", *content.columns]
             columns = [np.array(content.rows, object), *content.values.T]
-        else:
-            assert isinstance(content, Table)
+        elif isinstance(content, Table):
             header, columns = list(content.columns), shown_columns(content)
+        else:  # a table comes as text only if it is too large to hold
+            raise LimitError("the table is too large for a workbook", "write .tsv")
         self._header = self._header or header
         self._batches.append(columns)
         self._rows += len(columns[0])

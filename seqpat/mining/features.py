@@ -2,19 +2,24 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from seqpat.compute import default_threads, public_call, require_memory, run_tasks, split_by_cost
-from seqpat.core import DNA, Alphabet, Array, Features, SequenceSet, Strand
+from seqpat.core import DNA, Alphabet, Features, SequenceSet, Strand
 from seqpat.core.options import at_least, refuse
 from seqpat.distance import column_scales
 from seqpat.errors import DataError
 from seqpat.io.inputs import LabelsLike, RecordsLike, as_records, as_text_labels
 from seqpat.kmers import KmerCounts, count_kmers, find_keys
+from seqpat.mining.sparse import SparseFeatures, held
 from seqpat.stats.components import are_components, principal_components
 
 _BYTES_PER_CELL = 32  # the table, and the copies that joining and reducing it make
+_FEW_CELLS, _MOSTLY_ZEROS = 1 << 22, 8
+"""A table is kept sparse if it has more cells than that, and so many for each that is not zero."""
+_ROUNDING = 1e-12  # of a column's mean square: a variance that is no more is none
 _LEAST_TASK = 1 << 20  # symbols; fewer do not repay a thread
 _RESERVED = ("name", "id", "label", "class", "cluster", "target")
 """A column of such a name would not be read back as a feature, so it is put in brackets."""
@@ -61,7 +66,10 @@ def features(
         # The composition of DNA is A, C, G and T, unless the strands are asked to be one.
         both = given.alphabet.uses_both_strands(strand) and (k > 1 or strand == "both")
         columns, values = _kmer_table(given.without_gaps(), k, both, counts, threads)
-        table = Features(given.names, columns, values, notes)
+        if isinstance(values, np.ndarray):
+            table = Features(given.names, columns, values, notes)
+        else:
+            table = SparseFeatures(given.names, columns, notes, matrix=values)
     return _components(table, pca, seed) if pca else table
 
 
@@ -74,8 +82,8 @@ def _count(shared: tuple[SequenceSet, int, bool], rows: slice) -> KmerCounts:
 
 def _kmer_table(
     records: SequenceSet, k: int, canonical: bool, counts: bool, threads: int | None
-) -> tuple[tuple[str, ...], Array]:
-    """The k-mers in alphabetical order, and a row for each record."""
+) -> tuple[tuple[str, ...], Any]:
+    """The k-mers in alphabetical order, and a NumPy or a sparse array of the records."""
     budget = max(len(records.codes) / (threads or default_threads()), _LEAST_TASK)
     tasks = split_by_cost(records.lengths, budget)
     parts = list(run_tasks(_count, (records, k, canonical), tasks, threads=threads))
@@ -86,28 +94,47 @@ def _kmer_table(
         texts += replace(part, places=part.places[new]).spelled()
     if not texts:
         raise DataError(f"no record holds a word of {k} definite symbols", "lower `word`")
-    size = f"a table of {len(records):,} records by {len(texts):,} words"
-    require_memory(_BYTES_PER_CELL * len(records) * len(texts), size, "lower `word`")
     texts = [f"[{t}]" if t.strip().casefold() in ("", *_RESERVED) else t for t in texts]
     keys = keys[np.argsort(np.array(texts, object))]
     parts = [replace(p, keys=keys, kmers=find_keys(keys, p.keys)[p.kmers]) for p in parts]
+    cells = len(records) * len(texts)
+    if cells > max(_FEW_CELLS, _MOSTLY_ZEROS * sum(len(part.kmers) for part in parts)):
+        return tuple(sorted(texts)), _sparse(parts, counts)
+    size = f"a table of {len(records):,} records by {len(texts):,} words"
+    require_memory(_BYTES_PER_CELL * cells, size, "lower `word`")
     rows = [part.to_numpy() if counts else part.frequencies() for part in parts]
     return tuple(sorted(texts)), np.concatenate(rows) if len(rows) > 1 else rows[0]
 
 
-def comparable(table: Features, weights: Mapping[str, float] | None = None) -> Array:
-    """The rows in one unit. Frequencies and principal components already are; other columns are
-    standardised, or the one with the largest numbers would decide everything."""
-    sums = table.values.sum(axis=1)
-    shares = table.values.min() >= 0 and (np.isclose(sums, 1) | (sums == 0)).all()
+def _sparse(parts: list[KmerCounts], counts: bool) -> Any:
+    from scipy.sparse import csr_array, vstack
+
+    rows = vstack([part.to_scipy() for part in parts], "csr", float).sorted_indices()
+    values = rows.data if counts else rows.data / rows.sum(axis=1).repeat(np.diff(rows.indptr))
+    narrow = rows.indices.astype(np.int32), rows.indptr.astype(np.int32)  # as scikit-learn needs
+    return csr_array((values, *narrow), rows.shape)
+
+
+def comparable(table: Features, weights: Mapping[str, float] | None = None) -> Any:
+    """The rows in one unit, sparse if the table is. Frequencies and principal components already
+    are; other columns are standardised, or the one with the largest numbers would decide."""
+    rows = held(table)
+    sums = rows.sum(axis=1)
+    shares = rows.min() >= 0 and (np.isclose(sums, 1) | (sums == 0)).all()
     if not weights and (shares or are_components(table.columns)):
-        return table.values
-    return np.asarray(table.values * column_scales(table, weights))
+        return rows
+    if not isinstance(table, SparseFeatures):
+        return rows * column_scales(table, weights)
+    squares = rows.power(2).mean(axis=0)
+    variances = squares - rows.mean(axis=0) ** 2
+    spreads = np.sqrt(np.where(variances > _ROUNDING * squares, variances, 0))
+    alike = Features(("+", "-"), table.columns, np.array([spreads, -spreads]))  # in their spread
+    return (rows * column_scales(alike, weights)).tocsr()
 
 
 def _components(table: Features, count: int, seed: int) -> Components:
     """The first so many principal components, or as many as there are."""
     rows = comparable(table)
-    found = principal_components(rows, max(1, min(count, len(rows) - 1, rows.shape[1])), seed)
+    found = principal_components(rows, max(1, min(count, len(table) - 1, rows.shape[1])), seed)
     explained = tuple(found.explained.tolist())
     return Components(table.names, found.names, found.project(rows), table.notes, explained)

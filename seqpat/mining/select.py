@@ -17,7 +17,7 @@ from seqpat.errors import DataError, OptionError
 from seqpat.io import as_sets
 from seqpat.io.files import read_text
 from seqpat.io.labels import some
-from seqpat.mining.duplicates import first_copies
+from seqpat.mining.duplicates import first_copies, stated_sizes, with_sizes
 
 
 @public_call
@@ -69,6 +69,9 @@ def select(
         keys, rows, firsts = plain.content_keys(), np.flatnonzero(kept), np.arange(len(records))
         firsts[rows] = rows[first_copies(list(compress(keys, kept.tolist())))]
         drop("duplicate", copies := firsts != np.arange(len(records)))
+        if (stated := stated_sizes(records)) is not None:
+            sums = np.bincount(firsts, stated, len(records)).astype(np.int64)
+            records = with_sizes(records, np.where(copies, stated, sums))
         originals[copies] = records.name_array[firsts[copies]]
     if sample is not None:
         left_out = np.random.default_rng(seed).permutation(np.flatnonzero(kept))[sample:]

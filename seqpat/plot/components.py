@@ -86,7 +86,7 @@ def features(
     The colours are those of `labels`, in order or by name, or else of the table's `label` column.
     """
     canvas = Canvas(ax, title, size, dpi)
-    if not result.values.size:
+    if not (len(result) and result.columns):
         return canvas.blank("no records")
     given: object = result.notes.get("label", [""] * len(result)) if labels is None else labels
     if isinstance(given, Mapping):

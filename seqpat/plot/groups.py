@@ -110,11 +110,10 @@ def _draw_tree(ax: Axes, tree: Array, leaves: Array, groups: Array) -> None:
 
 
 def _draw_sizes(ax: Axes, found: Clustering) -> None:
-    members = np.unique(found["cluster"], return_counts=True)[1]
-    sizes, counts = np.unique(members, return_counts=True)
+    sizes, counts = np.unique(found.sizes, return_counts=True)
     ax.vlines(sizes, 0, counts, BLUE, linewidths=1)
     ax.plot(sizes, counts, "o", color=BLUE, markersize=4)
-    ax.set(xlabel="records in a cluster", ylabel="clusters")
+    ax.set(xlabel=f"{'reads' if 'size' in found else 'records'} in a cluster", ylabel="clusters")
     for axis, scale, values in (ax.xaxis, ax.set_xscale, sizes), (ax.yaxis, ax.set_yscale, counts):
         if values.max() > _LOGARITHMIC:
             scale("log")
@@ -126,11 +125,13 @@ def _draw_sizes(ax: Axes, found: Clustering) -> None:
 
 
 def _draw_identities(ax: Axes, found: Clustering) -> None:
-    members = 100 * found["identity"][found["leader"] != found["record"]]
+    weights = found.get("size", 1) - (found["leader"] == found["record"])
+    members, weights = 100 * found["identity"][weights > 0], weights[weights > 0]
     if not len(members):
         say(ax, "every record is a representative")
         return
-    ax.hist(members, 30, range=(min(members.min(), 99), 100), color=BLUE, rwidth=0.9)
+    span = min(members.min(), 99), 100
+    ax.hist(members, 30, range=span, weights=weights, color=BLUE, rwidth=0.9)
     ax.set(xlabel="identity to the representative (%)", ylabel="members")
     round_ticks(ax.yaxis, 6)
     open_frame(ax)

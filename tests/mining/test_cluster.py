@@ -1,3 +1,5 @@
+import pickle
+import sys
 from dataclasses import replace
 from io import StringIO
 
@@ -8,8 +10,9 @@ import seqpat
 from benchmarks.datasets import DATA
 from seqpat import CHAIN8, DNA, PROTEIN, DataError, OptionError
 from seqpat.io.findings import format_clstr, format_newick
-from seqpat.mining import cluster
-from seqpat.mining.clustering import greedy, partitions
+from seqpat.mining import cluster, features, select
+from seqpat.mining.clustering import greedy, partitions, structure
+from seqpat.mining.sparse import SparseFeatures
 from tests.mining import naive
 
 pytestmark = pytest.mark.kernel
@@ -175,3 +178,144 @@ def test_weights_choose_the_columns_that_decide(rng):
     for method, (kept, muted) in zip(("kmeans", "average"), [(0, "x2"), (1, "x1")], strict=True):
         found = cluster(rows, clusters=2, method=method, weight={muted: 0}, labels=halves[:, kept])
         assert found.agreement["purity"] == 1
+
+
+def amplicons(rng):
+    """A true read, and six with errors that are 2% from it and longer, so 4% from each other."""
+    true = rng.integers(4, size=250)
+    places = (np.arange(5) * 45 + 10 + 6 * k for k in range(6))
+    return true, [np.insert(true, spots, (true[spots] + 1) % 4) for spots in places]
+
+
+@pytest.mark.parametrize("fragments", [False, True])
+@pytest.mark.parametrize("copies", [2, 30])
+def test_copies_on_either_strand_lead_their_longer_errors(copies, fragments, rng):
+    true, errors = amplicons(rng)
+    records = naive.as_set([*errors, *[true, 3 - true[::-1]] * (copies // 2)])
+    found = cluster(records, identity=0.97, fragments=fragments)
+    assert found.sizes.tolist() == [6 + copies]
+    assert found["leader"][0] >= 6
+    assert found["strand"][6] != found["strand"][7]
+    mixed = records.select(rng.permutation(len(records)))
+    assert partition(cluster(mixed, identity=0.97, fragments=fragments)) == partition(found)
+    assert len(cluster(records[:7], identity=0.97).representatives) == 6
+
+
+@pytest.mark.parametrize("header", ["t;size={}", "t;size={};", "t soil;size={};x=1"])
+def test_stated_sizes_lead_and_are_summed(header, rng, cli, file):
+    true, errors = amplicons(rng)
+    headers = ["e;size=4", *"fghij", header.format(40)]
+    texts = map(DNA.decode, [*errors, true])
+    path = file("".join(f">{h}\n{t}\n" for h, t in zip(headers, texts, strict=True)))
+    kept = cli("cluster", path, "--identity", 97, "--format", "fasta").stdout
+    assert [line for line in kept.splitlines() if ">" in line] == [">" + header.format(49)]
+    twice = select([*seqpat.read(path), *seqpat.read(path)], unique=True)[0]
+    assert twice.names[:2] == ("e;size=8", "f;size=2")
+
+
+@pytest.mark.parametrize("method", ["kmedoids", "kmeans", "average"])
+def test_a_stated_size_is_as_good_as_copies(method, rng):
+    records = naive.families(DNA, rng, lengths=[300] * 2, rate=0.1, size=4)
+    sizes = [1, 1, 9, 1, 1, 1, 2, 20]
+    stated = replace(records, names=tuple(f"r{k};size={n}" for k, n in enumerate(sizes)))
+    found = cluster(stated, clusters=2, method=method)
+    copied = cluster(records.select(np.arange(8).repeat(sizes)), clusters=2, method=method)
+    assert found.representatives.tolist() == [7, 2]
+    assert found["silhouette"].repeat(sizes) == pytest.approx(copied["silhouette"], abs=2e-4)
+
+
+@pytest.mark.parametrize("fragments", [False, True])
+def test_a_repeated_fragment_does_not_lead_its_whole(fragments, rng):
+    whole = rng.integers(20, size=400)
+    records = naive.as_set([*[whole[:350]] * 4, *[whole[60:]] * 2, whole], PROTEIN)
+    assert set(cluster(records, identity=0.9, fragments=fragments)["leader"]) == {6}
+
+
+def test_no_join_is_missed_when_abundance_mixes_the_lengths(rng, monkeypatch):
+    monkeypatch.setattr(greedy, "_BATCH", 16)
+    records = naive.families(PROTEIN, rng, lengths=[*rng.integers(40, 600, 12), 128, 256], rate=0.1)
+    sizes = rng.integers(1, 40, len(records))
+    records = replace(records, names=tuple(f"r{k};size={n}" for k, n in enumerate(sizes)))
+    found = cluster(records, identity=0.75)
+    assert found["cluster"].tolist() == found["cluster"][::5].repeat(5).tolist()
+    assert sizes[found.representatives].min() >= 10
+
+
+def test_a_member_joins_its_nearest_representative(rng):
+    member = rng.integers(4, size=600)
+    bunched, spread = member.copy(), member.copy()
+    bunched[100:132:2] ^= 1  # more differences, which break fewer words
+    spread[20::48] ^= 1
+    records = naive.as_set([np.append(bunched, [0, 0]), np.append(spread, 0), member])
+    assert cluster(records, identity=0.97)["leader"].tolist() == [0, 1, 1]
+
+
+@pytest.mark.parametrize(("alphabet", "identity"), [(DNA, 0.65), (PROTEIN, 0.35)])
+def test_a_small_input_misses_no_distant_join(alphabet, identity, rng):
+    records = naive.families(alphabet, rng, lengths=[150] * 12, rate=0.9 * (1 - identity))
+    assert not naive.missed_joins(records, cluster(records, identity=identity), identity)
+
+
+def test_circles_have_no_seam_and_leave_lines_alone(rng):
+    ring, gene = rng.integers(4, size=(2, 500))
+    near = naive.mutated(ring, 0.01, 4, rng)
+    answers = []
+    for turn in (0, 1, 250, 499):
+        longer, shorter = np.roll(ring, 77)[np.arange(530) % 500], np.roll(near, 200)[:450]
+        circles = np.roll(ring, turn), 3 - np.roll(near, -turn)[::-1], np.roll(ring, 2 * turn)
+        records = naive.as_set([*circles, shorter, gene, gene[40:], longer])
+        records = replace(records, circular=np.arange(7) < 3)
+        answers.append([list(cluster(part, identity=0.97)) for part in (records, records[:6])])
+    assert answers == answers[:1] * 4
+    leaders = ["".join(row["representative"] for row in rows) for rows in answers[0]]
+    assert leaders == ["r6r6r6r3r4r4r6", "r0r0r0r0r4r4"]  # r3 and r6 are lines, cut apart
+
+
+@pytest.mark.parametrize("kind", ["random", "standard_normal", "lognormal", "scale"])
+def test_one_cloud_is_one_cluster(kind, rng):
+    rows = rng.integers(5, size=(200, 2)) if kind == "scale" else getattr(rng, kind)(size=(200, 2))
+    assert not cluster(rows.astype(float), method="ward")["cluster"].any()
+
+
+def test_groups_that_stand_apart_are_found(rng):
+    corners = np.array([(0, 0), (0, 6), (6, 0), (6, 6)]).repeat(30, axis=0)
+    assert len(cluster(corners + rng.normal(size=(120, 2))).representatives) == 4
+    few = np.array([(1.0, 1), (1, 2), (2, 1), (8, 8), (8, 9), (9, 8)])
+    assert cluster(few).sizes.tolist() == [3, 3]
+
+
+def test_silhouettes_are_scikit_learns_or_near_them_from_a_sample(rng, monkeypatch):
+    from sklearn.metrics import silhouette_samples
+
+    groups = np.append(rng.integers(2, size=2500), [2, 2, 3])
+    rows = rng.normal(size=(len(groups), 2)) + 4 * groups[:, None]
+    for exact, error in ((10_000, 1e-6), (100, 0.05)):
+        monkeypatch.setattr(structure, "_EXACT", exact)
+        found = structure.silhouettes(rows, groups, np.ones(len(rows)), precomputed=False)
+        assert found == pytest.approx(silhouette_samples(rows, groups), abs=error)
+
+
+@pytest.mark.parametrize("counts", [False, True])
+def test_a_sparse_table_gives_what_a_dense_one_does(counts, rng, monkeypatch, tmp_path):
+    monkeypatch.setattr(partitions, "_MOST_CLUSTERS", 4)
+    lines = [np.append([k % 3] * 3, rng.integers(3, 400, rng.integers(1, 5))) for k in range(60)]
+    records = naive.as_set(lines, naive.events(400))
+    dense, means = (
+        features(records, counts=counts, labels=range(60)),
+        cluster(records, method="kmeans"),
+    )
+    monkeypatch.setattr(sys.modules[features.__module__], "_FEW_CELLS", 0)
+    sparse = pickle.loads(pickle.dumps(features(records, counts=counts, labels=range(60))))
+    assert isinstance(sparse, SparseFeatures)
+    for table, name in ((dense, "dense.tsv"), (sparse, "sparse.tsv")):
+        seqpat.write(table[3:], tmp_path / name)
+    assert (tmp_path / "dense.tsv").read_text() == (tmp_path / "sparse.tsv").read_text()
+    ours, theirs = features(sparse, pca=2), features(dense, pca=2)
+    assert ours.explained == pytest.approx(theirs.explained)
+    assert abs(ours.values) == pytest.approx(abs(theirs.values), abs=1e-7)
+    found = cluster(records, method="kmeans")
+    assert found["cluster"].tolist() == means["cluster"].tolist()
+    assert found["silhouette"] == pytest.approx(means["silhouette"], abs=2e-4)
+    assert len(cluster(sparse, clusters=3, method="average").representatives) == 3
+    assert "values" not in vars(sparse)
+    assert (sparse.values == dense.values).all()

@@ -9,7 +9,7 @@ from seqpat.compute.simd import at, bits, lanes, load, put, trailing_zeros
 from seqpat.core import Array
 from seqpat.kmers import Coder
 from seqpat.kmers.rolling import bucket_of, is_whole, moved_to, roll, window_at
-from seqpat.mining.clustering.prefilter import MOST_CANDIDATES, CandidatePairs
+from seqpat.mining.clustering.prefilter import CandidatePairs
 
 PADDING = 64
 """Codes past the last record, which `_slide` may load."""
@@ -18,8 +18,8 @@ ANCHOR_SLOTS = 1 << 16
 PROBE = 12
 """The k that anchors a count of edits: unique in a gene, and often intact in a close pair."""
 _NO_ANCHOR = 1 << 40
-_DISTANT, MISALIGNED = 1, 2
-"""Why a candidate is struck out: by a count of edits, or by its alignment."""
+_DISTANT, ALIGNED = 1, 2
+"""Why a candidate is struck out: by a close look, or since it has been aligned."""
 
 _Span = tuple[int, int]
 
@@ -31,7 +31,7 @@ class RoundQueries(NamedTuple):
     """Where its candidates start; and one more, where the last end."""
     by_edits: Array
     limits: Array
-    """The most edits if it goes `by_edits`, and otherwise the least estimated identity."""
+    """The most edits if it goes `by_edits`, and otherwise the least estimated identity, or 0."""
     hopeful: Array
     """Written: whether any candidate is left."""
 
@@ -40,6 +40,7 @@ class StrandBuffer(NamedTuple):
     codes: Array
     """The records, their other strands, perhaps both backwards, and the padding."""
     offsets: Array
+    circular: Array
     total: int
     """Where the other strands end."""
 
@@ -180,6 +181,7 @@ def propose(
     queries: RoundQueries,
     buffer: StrandBuffer,
     leaders: Array,
+    most: int,
     anchor: Coder,
     probe: Coder,
     scratch: CheckScratch,
@@ -190,11 +192,11 @@ def propose(
     An identity is estimated from the k-mers of `anchor`, and edits from a match of `probe`.
     `leaders` is -1 for a record that is not yet placed. A query with such a candidate must
     wait for it, and tries one representative meanwhile; the others try more with each failure.
-    Only the best few candidates that are or may become representatives count.
+    Only the `most` best candidates that are or may become representatives count.
     """
     numbers, records, reverse, struck = candidates
     edges, by_edits, limits, hopeful = queries
-    codes, offsets, total = buffer
+    codes, offsets, circular, total = buffer
     used = 0
     for k in range(len(limits)):
         query, seen, tried, waits, noted = at(numbers, at(edges, k)), 0, 0, False, -1
@@ -205,9 +207,9 @@ def propose(
             if leader >= 0 and leader != record:
                 continue
             seen += 1
-            if seen > MOST_CANDIDATES or tried >= (1 if waits else quota):
+            if seen > most or tried >= (1 if waits else quota):
                 break
-            quota += at(struck, entry) == MISALIGNED
+            quota += at(struck, entry) == ALIGNED
             if at(struck, entry) or (waits and leader < 0):
                 continue
             a = at(offsets, query), at(offsets, query + 1)
@@ -215,13 +217,18 @@ def propose(
                 a = total - a[1], total - a[0]
             b = at(offsets, record), at(offsets, record + 1)
             coder = probe if at(by_edits, k) else anchor
-            if noted != a[0]:
+            looks = at(limits, k) > 0 and not (at(circular, query) or at(circular, record))
+            if looks and noted != a[0]:
                 guided = _note_kmers(coder, codes, a[0], a[1], scratch.places)
                 noted = a[0]
-            if guided and not (
-                _within(coder, codes, a, b, int(at(limits, k)), scratch)
-                if at(by_edits, k)
-                else _identity(coder, codes, a, b, scratch.places) >= at(limits, k)
+            if (
+                looks
+                and guided
+                and not (
+                    _within(coder, codes, a, b, int(at(limits, k)), scratch)
+                    if at(by_edits, k)
+                    else _identity(coder, codes, a, b, scratch.places) >= at(limits, k)
+                )
             ):
                 put(struck, entry, _DISTANT)
                 continue

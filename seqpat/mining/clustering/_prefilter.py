@@ -38,8 +38,9 @@ class SketchQueries(NamedTuple):
     """Its row among the sketches."""
     needed: Array
     """The k-mers that a record must share with it."""
-    firsts: Array
-    """The first record that it could cover."""
+    shortest: Array
+    longest: Array
+    """The lengths of the records that it could join."""
 
 
 class TallyScratch(NamedTuple):
@@ -88,6 +89,7 @@ def sketch(
 def count_shared(
     sketches: KmerRows,
     index: Postings,
+    lengths: Array,
     queries: SketchQueries,
     settled: int,
     most: int,
@@ -100,12 +102,12 @@ def count_shared(
     never cleared: each query counts up from a base above all that the last one left.
     """
     offsets, kmers, _ = sketches
-    numbers, own_rows, needed, firsts = queries
+    numbers, own_rows, needed, shortest, longest = queries
     tallies, reached, histogram = scratch
     base = used = 0
     for k in range(len(numbers)):
         query, row, count = at(numbers, k), at(own_rows, k), 0
-        goal, size = base + at(needed, k), at(offsets, row + 1) - at(offsets, row)
+        goal, size = base + max(at(needed, k), 1), at(offsets, row + 1) - at(offsets, row)
         for entry in range(at(offsets, row), at(offsets, row + 1)):
             fetch_ahead(index, kmers, entry)
             start, end = list_of(index, at(kmers, entry))
@@ -116,13 +118,19 @@ def count_shared(
                 tally = max(at(tallies, record), base) + 1
                 put(tallies, record, tally)
                 put(reached, count, record)
-                count += (tally == goal) & (record >= at(firsts, k))
-        if size < _FEW_KMERS:  # a run of one letter, say: try its neighbours in the order
-            for record in range(max(at(firsts, k), query - most), query):
+                count += tally == goal
+        # Where words say nothing, as in a run of one letter, try its neighbours in the order.
+        if size < _FEW_KMERS or not at(needed, k):
+            for record in range(max(0, query - most), query):
                 if at(tallies, record) < goal:
                     put(tallies, record, base)
                     put(reached, count, record)
                     count += 1
+        found, count = count, 0
+        for j in range(found):
+            record = at(reached, j)
+            put(reached, count, record)
+            count += at(shortest, k) <= at(lengths, record) <= at(longest, k)
         for shared in range(size + 1):
             put(histogram, shared, 0)
         for j in range(count):

@@ -21,11 +21,18 @@ from seqpat.io.matrices import MatrixLike
 from seqpat.mining.clustering import partitions
 from seqpat.mining.clustering.greedy import greedy_joins
 from seqpat.mining.clustering.prefilter import JoinRule
-from seqpat.mining.duplicates import content_order
+from seqpat.mining.clustering.structure import silhouettes
+from seqpat.mining.duplicates import (
+    abundance_order,
+    content_order,
+    seamless,
+    stated_sizes,
+    with_sizes,
+)
 from seqpat.mining.features import comparable, features
+from seqpat.mining.sparse import row_keys
 
 _USUAL_COVERAGE = 0.8  # so that one shared domain does not join two records
-_MOST_SILHOUETTES = 20_000  # their cost grows as the square of the records
 _WEAK_SILHOUETTE = 0.25  # Kaufman and Rousseeuw's bound for "no substantial structure"
 _BYTES_PER_PAIR = 32  # the matrix, and the copies that mending and dividing it make
 
@@ -54,6 +61,12 @@ class Clustering(Table):
         """The position of each cluster's representative, as `SequenceSet.select` takes them."""
         firsts = np.unique(self["cluster"], return_index=True)[1]
         return np.asarray(self["leader"][firsts])
+
+    @property
+    def sizes(self) -> Array:
+        """The records in each cluster, where one with `;size=N` counts as N."""
+        which = np.unique(self["cluster"], return_inverse=True)[1]
+        return np.bincount(which, self.get("size", 1)).astype(np.int64)
 
     @cached_property
     def distances(self) -> Array | None:
@@ -100,8 +113,11 @@ class Clustering(Table):
                 yield form, format_newick(self.tree, self["name"].tolist())
             elif form == "clstr" and isinstance(records, SequenceSet):
                 yield form, format_clstr(self, records)
+            elif form == "fasta" and isinstance(records, SequenceSet):
+                kept = records.select(self.representatives)
+                yield form, with_sizes(kept, self.sizes) if "size" in self else kept
             else:
-                yield form, records.select(self.representatives) if form == "fasta" else self
+                yield form, self
 
 
 @public_call
@@ -166,28 +182,37 @@ def cluster(
         as_share(coverage=_USUAL_COVERAGE if coverage is None else coverage),
         fragments,
         given.alphabet.uses_both_strands(strand),
-        bool(given.circular.any()) if circular is None else circular,
     )
-    return _around_centroids(given, rule, known, threads)
+    return _around_centroids(given, rule, circular, known, threads)
 
 
-def _leading(records: Records, groups: Array, leaders: Array) -> dict[str, Array]:
+def _leading(
+    records: Records, groups: Array, leaders: Array, sizes: Array | None
+) -> dict[str, Array]:
     names = np.array(records.names, object)
-    return {"name": names, "cluster": groups, "representative": names[leaders]}
+    columns = {"name": names, "cluster": groups, "representative": names[leaders]}
+    return columns if sizes is None else columns | {"size": sizes}
 
 
 def _around_centroids(
-    records: SequenceSet, rule: JoinRule, labels: dict[str, Array], threads: int | None
+    records: SequenceSet,
+    rule: JoinRule,
+    circular: bool | None,
+    labels: dict[str, Array],
+    threads: int | None,
 ) -> Clustering:
-    plain = replace(records, spelling=None).without_gaps()
-    _, distinct, rows = content_order(plain)  # copies share the fate of the first
-    joins = greedy_joins(plain.select(distinct), rule, threads)
+    plain, sizes = replace(records, spelling=None).without_gaps(), stated_sizes(records)
+    if circular is not None:
+        plain = replace(plain, circular=np.full(len(plain), circular))
+    plain, weights = seamless(plain), np.ones(len(plain)) if sizes is None else sizes
+    distinct, rows, flipped = abundance_order(plain, weights, rule.both_strands)
+    joins = greedy_joins(plain.select(distinct), rule, threads)  # copies share the first's fate
     numbers = np.cumsum(joins.leader == np.arange(len(distinct))) - 1
     groups, leaders = numbers[joins.leader[rows]], distinct[joins.leader[rows]]
     columns = {"identity": joins.identity[rows], "coverage": joins.coverage[rows]}
-    columns |= {"strand": strand_column(joins.reverse[rows])} if rule.both_strands else {}
+    columns |= {"strand": strand_column(joins.reverse[rows] ^ flipped)} if rule.both_strands else {}
     return Clustering(
-        _leading(records, groups, leaders) | columns | labels,
+        _leading(records, groups, leaders, sizes) | columns | labels,
         {"record": np.arange(len(records)), "leader": leaders},
         records=records,
         method=f"{100 * rule.identity:g}% identity and {100 * rule.coverage:g}% coverage",
@@ -202,7 +227,12 @@ def _distances(records: Records, options: MetricOptions, threads: int | None) ->
         from scipy.spatial.distance import pdist, squareform
 
         refuse("is for sequences, not for a table", **replace(options, weight=None).given)
-        return squareform(pdist(comparable(records, options.weight))), "Euclidean distance"
+        rows = comparable(records, options.weight)
+        if isinstance(rows, np.ndarray):
+            return squareform(pdist(rows)), "Euclidean distance"
+        from sklearn.metrics import euclidean_distances
+
+        return euclidean_distances(rows), "Euclidean distance"
     metric = choose_metric(records, None, options)
     matrix = matrix_of(metric, True, threads)
     matrix = matrix if metric.symmetric else np.fmin(matrix, matrix.T)
@@ -223,37 +253,40 @@ def _divided(
     one_of(partitions.METHODS, method=method)
     if count != "auto" and (isinstance(count, str) or count < 1):
         raise OptionError(f"`clusters` is a number from 1 up, or auto, not {count!r}")
-    order, distinct, _ = content_order(given)
+    order, distinct, _ = content_order(given if isinstance(given, Features) else seamless(given))
     records, places, most = given.select(order), np.argsort(order), len(distinct)
+    stated = stated_sizes(given)
+    sizes = np.ones(len(given)) if stated is None else stated[order].astype(float)
     table = tree = None
     if precomputed := method != "kmeans":
         space, label = _distances(records, options, threads)
-        divide = partial(partitions.by_medoids, space, seed, threads)
+        rows = comparable(records, options.weight) if isinstance(records, Features) else None
         if method in partitions.LINKAGES:
             divide = partial(partitions.by_tree, tree := partitions.linked(space, method))
+        else:
+            costs = space if stated is None else space * sizes
+            divide = partial(partitions.by_medoids, costs, seed, threads)
     else:
         stray = replace(options, word=None, strand=None, weight=None).given
         refuse("does not go with `method='kmeans'`, which works on word frequencies", **stray)
         table = features(records, word=options.word, strand=options.strand, threads=threads)
-        space, label = comparable(table, options.weight), f"{len(table.columns):,} features"
-        divide, most = partial(partitions.by_means, space, seed), len(np.unique(space, axis=0))
+        space = rows = comparable(table, options.weight)
+        label, most = f"{len(table.columns):,} features", len(set(row_keys(space)))
+        divide = partial(partitions.by_means, space, sizes, seed)
     if isinstance(count, str):
-        groups = partitions.best_division(divide, space, most, seed, precomputed=precomputed)
+        groups = partitions.best_division(divide, space, rows, sizes, most, seed)
     elif count > most:
         raise DataError(f"{count:,} clusters need as many distinct records, and there are {most:,}")
     else:
         groups = divide(count)
-    groups, columns = partitions.largest_first(groups), {}
-    if len(groups) <= _MOST_SILHOUETTES:
-        widths = partitions.silhouettes(space, groups, precomputed=precomputed).round(4)
-        columns["silhouette"] = widths[places]
-        if groups.any() and widths.mean() < _WEAK_SILHOUETTE:
-            log.warning(
-                "a silhouette under %s is weak: these may be no real groups", _WEAK_SILHOUETTE
-            )
-    leaders = order[partitions.centres(space, groups, precomputed=precomputed)][groups[places]]
+    groups = partitions.largest_first(groups, sizes)
+    widths = silhouettes(space, groups, sizes, precomputed=precomputed).round(4)
+    if groups.any() and np.average(widths, weights=sizes) < _WEAK_SILHOUETTE:
+        log.warning("a silhouette under %s is weak: the clusters overlap", _WEAK_SILHOUETTE)
+    centres = partitions.centres(space, groups, sizes, precomputed=precomputed)
+    leaders, columns = order[centres][groups[places]], {"silhouette": widths[places] + 0.0}
     return Clustering(
-        _leading(given, groups[places], leaders) | columns | labels,
+        _leading(given, groups[places], leaders, stated) | columns | labels,
         {"record": np.arange(len(given)), "leader": leaders, "place": places},
         records=given,
         method=f"k-{method[1:]} on {label}" if tree is None else f"{method} linkage on {label}",

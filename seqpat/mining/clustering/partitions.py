@@ -1,18 +1,20 @@
 """Divide records into a given number of clusters, or into the number with the best silhouette."""
 
 from collections.abc import Callable
-from functools import partial
 
 import numpy as np
 
 from seqpat.compute import log, run_tasks, tracked
 from seqpat.core import Array
+from seqpat.mining.clustering.structure import are_apart, leading_components, silhouettes
 
 LINKAGES = ("average", "complete", "single", "ward")
 METHODS = ("kmedoids", "kmeans", *LINKAGES)
 _MOST_CLUSTERS = 20  # that `auto` tries, as each count costs a whole division
 _NO_STRUCTURE = 0.1  # a mean silhouette that unrelated sequences stay below
 _SILHOUETTE_RECORDS = 3000  # that `auto` judges by, since the cost grows as their square
+_SURE, _SURER = 1.8, 3
+"""How deep the valleys of the best division must be, and those of the many others, in errors."""
 _MOST_STARTS, _CELLS_OF_STARTS = 10, 4_000_000  # the larger the input, the fewer starts, down to 2
 
 
@@ -26,17 +28,20 @@ def _medoids_from(matrix: Array, medoids: Array) -> tuple[float, Array]:
 
 
 def by_medoids(matrix: Array, seed: int, threads: int | None, count: int) -> Array:
+    """Row m holds what each record costs if m is its medoid."""
     rng = np.random.default_rng(seed)
     restarts = min(_MOST_STARTS, 2 + _CELLS_OF_STARTS // matrix.size)
     starts = [rng.choice(len(matrix), count, replace=False) for _ in range(restarts)]
     return min(run_tasks(_medoids_from, matrix, starts, threads=threads), key=lambda fit: fit[0])[1]
 
 
-def by_means(rows: Array, seed: int, count: int) -> Array:
+def by_means(rows: Array, sizes: Array, seed: int, count: int) -> Array:
     from sklearn.cluster import KMeans
 
-    restarts = min(_MOST_STARTS, 2 + _CELLS_OF_STARTS // (2 * rows.size))
-    return np.asarray(KMeans(count, n_init=restarts, random_state=seed).fit_predict(rows))
+    restarts = min(_MOST_STARTS, 2 + _CELLS_OF_STARTS // (2 * rows.shape[0] * rows.shape[1]))
+    return np.asarray(
+        KMeans(count, n_init=restarts, random_state=seed).fit(rows, None, sizes).labels_
+    )
 
 
 def by_tree(tree: Array, count: int) -> Array:
@@ -79,49 +84,55 @@ def subtree(tree: Array, leaves: Array) -> Array:
     return np.array(merges, float).reshape(-1, 4)
 
 
-def largest_first(groups: Array) -> Array:
+def largest_first(groups: Array, sizes: Array) -> Array:
     """The same clusters, numbered by falling size."""
-    _, firsts, which, sizes = np.unique(groups, True, True, True)
-    return np.asarray(np.argsort(np.lexsort((firsts, -sizes)))[which])
+    _, firsts, which = np.unique(groups, True, True)
+    return np.asarray(np.argsort(np.lexsort((firsts, -np.bincount(which, sizes))))[which])
 
 
-def centres(space: Array, groups: Array, *, precomputed: bool) -> Array:
+def centres(space: Array, groups: Array, sizes: Array, *, precomputed: bool) -> Array:
     """Each cluster's medoid, or its row nearest to the mean."""
     found = []
     for members in np.split(np.argsort(groups, kind="stable"), np.bincount(groups).cumsum()[:-1]):
-        rows = space[np.ix_(members, members)] if precomputed else space[members]
-        costs = rows if precomputed else (rows - rows.mean(axis=0)) ** 2
-        found.append(members[costs.sum(axis=1).argmin()])
+        rows, weights = space[np.ix_(members, members) if precomputed else members], sizes[members]
+        if precomputed:
+            costs = rows @ weights
+        elif isinstance(rows, np.ndarray):
+            costs = ((rows - np.average(rows, 0, weights)) ** 2).sum(axis=1)
+        else:  # the same less a constant, and without filling the rows
+            costs = (rows * rows).sum(axis=1) - 2 * rows @ (weights @ rows) / weights.sum()
+        found.append(members[costs.argmin()])
     return np.array(found)
 
 
-def silhouettes(space: Array, groups: Array, *, precomputed: bool) -> Array:
-    """For each record, from -1 to 1: how much nearer it is to its cluster than to the next."""
-    from sklearn.metrics import silhouette_samples
-
-    if not 1 < len(np.unique(groups)) < len(groups):
-        return np.zeros(len(groups))
-    metric = "precomputed" if precomputed else "euclidean"
-    return np.asarray(silhouette_samples(space, groups, metric=metric))
-
-
 def best_division(
-    divide: Callable[[int], Array], space: Array, most: int, seed: int, *, precomputed: bool
+    divide: Callable[[int], Array],
+    space: Array,
+    rows: Array | None,
+    sizes: Array,
+    most: int,
+    seed: int,
 ) -> Array:
-    """The division with the highest mean silhouette; one cluster if none shows any structure."""
-    sample = np.sort(np.random.default_rng(seed).permutation(len(space))[:_SILHOUETTE_RECORDS])
-    part = space[np.ix_(sample, sample)] if precomputed else space[sample]
-    widths = partial(silhouettes, part, precomputed=precomputed)
-    best, groups, top = 0.0, np.zeros(len(space), int), min(most, len(space) - 1)
+    """The division with the highest mean silhouette; one cluster if none shows any structure.
+
+    `space` is the distances, or else it is `rows`: the records as numbers, if they are such.
+    """
+    sample = np.sort(np.random.default_rng(seed).permutation(len(sizes))[:_SILHOUETTE_RECORDS])
+    precomputed, top, tried = space is not rows, min(most, len(sizes) - 1), []
+    part = space[np.ix_(sample, sample) if precomputed else sample]
     for count in tracked(range(2, min(top, _MOST_CLUSTERS) + 1), None, "trying counts"):
-        tried = divide(count)
-        if (width := widths(tried[sample]).mean()) > best:
-            best, groups = width, tried
-    if best < _NO_STRUCTURE:
-        log.info(
-            "no division has a silhouette of %s or more, so there is one cluster", _NO_STRUCTURE
-        )
-        return np.zeros(len(space), int)
-    if len(np.unique(groups)) == _MOST_CLUSTERS < top:
-        log.warning("auto tries up to %s clusters, and there may be more", _MOST_CLUSTERS)
-    return groups
+        groups = divide(count)
+        widths = silhouettes(part, groups[sample], sizes[sample], precomputed=precomputed)
+        if (mean := np.average(widths, weights=sizes[sample])) >= _NO_STRUCTURE:
+            tried.append((mean, groups))
+    points = None
+    if tried and rows is not None:
+        points = leading_components(rows[sample], min(top, _MOST_CLUSTERS), seed)
+    for rank, (_, groups) in enumerate(sorted(tried, key=lambda fit: -fit[0])):
+        errors = _SURER if rank else _SURE
+        if points is None or are_apart(points, groups[sample], sizes[sample], errors):
+            if len(np.unique(groups)) == _MOST_CLUSTERS < top:
+                log.warning("auto tries up to %s clusters, and there may be more", _MOST_CLUSTERS)
+            return groups
+    log.info("no groups stand apart, so there is one cluster; `clusters` makes any number")
+    return np.zeros(len(sizes), int)

@@ -1,6 +1,6 @@
 """Which earlier records share enough k-mers with a query to be worth aligning with it.
 
-Records are taken in tiers of like length. Each tier has its own k and keeps its own
+Queries fall into tiers of like length. Each tier has its own k and keeps its own
 share of the k-mers, so that a peptide and a chromosome are both screened on a few dozen.
 """
 
@@ -11,11 +11,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from seqpat.alignment.ranges import cells
 from seqpat.core import Array, SequenceSet
+from seqpat.core.arrays import offsets_of
 from seqpat.kmers import Coder, KmerRows, RecordIndex, kmer_length
 
-MOST_CANDIDATES = 32  # the most representatives that a record is compared with
-
+_CANDIDATES = 32  # the representatives that a record is compared with, where words tell which
+_FAINT_DNA, _FAINT_OTHERS = 0.8, 0.6  # identities below which words begin to miss joins
+_THOROUGH_CELLS = 1 << 34  # some seconds of aligning, which is then spent whatever words say
 _LONGEST_KMER = 32  # longer ones would be no rarer in any real input, and only more often broken
 _SURVIVING = 0.1  # the share of k-mers that k aims to leave intact in a pair at the threshold
 _ABOVE_CHANCE = 20  # times more k-mers that such a pair shares than an unrelated one
@@ -37,7 +40,12 @@ class JoinRule(NamedTuple):
     fragments: bool
     """Whether coverage is of the member alone."""
     both_strands: bool
-    circular: bool
+
+    def reach(self, lengths: Array) -> tuple[Array, Array]:
+        """The shortest and the longest representative that members of these lengths could join."""
+        bounded = self.coverage and not self.fragments
+        longest = lengths / self.coverage + 1e-6 if bounded else np.full(len(lengths), np.inf)
+        return lengths * self.coverage - 1e-6, longest
 
 
 class CandidatePairs(NamedTuple):
@@ -92,95 +100,118 @@ def _choose_sketching(length: int, rule: JoinRule, collision: float) -> Sketchin
     return Sketching(1, 1)
 
 
+def thorough_candidates(strands: SequenceSet, rule: JoinRule) -> int:
+    """If words say little, how many representatives there is time to align each record with.
+
+    It is 0 if words are to be trusted, or must be.
+    """
+    if rule.identity >= (_FAINT_DNA if strands.alphabet.definite <= 4 else _FAINT_OTHERS):
+        return 0
+    most = int(_THOROUGH_CELLS / cells(strands.lengths, strands.lengths).sum(dtype=float).clip(1))
+    return min(most, len(strands)) * (1 + rule.both_strands) if most > _CANDIDATES else 0
+
+
 @dataclass(frozen=True)
 class Prefilter:
-    """An index of the representatives within reach of one tier. Records count from `origin`."""
+    """An index of the representatives within reach of one tier."""
 
-    origin: int
+    records: Array
+    """The tier and all that it could join, in order. The rest is by place among these."""
     lengths: Array
+    tier: Array
     rule: JoinRule
+    thorough: int
+    """See `thorough_candidates`."""
     sketching: Sketching
     anchor: Coder
     """For the k-mers that guide a second look at a pair."""
     strands: list[KmerRows]
-    """The sketch of each record, and those of their other strands in the opposite order."""
+    """The sketch of each record, and those of the tier's other strands."""
     index: RecordIndex
 
     @classmethod
-    def of(cls, shared: tuple[SequenceSet, JoinRule, float], tier: range) -> "Prefilter":
-        """For a tier of records in order of falling length, which their other strands follow."""
-        records, rule, collision = shared
-        lengths = records.lengths[: tier.stop]
-        origin = int(_first_in_reach(lengths, lengths[tier.start], rule))
-        typical = int(lengths[tier[len(tier) * 9 // 10]])
+    def of(cls, shared: tuple[SequenceSet, JoinRule, float, int], tier: Array) -> "Prefilter":
+        """For some of the records, which their other strands follow."""
+        strands, rule, collision, thorough = shared
+        lengths, own_lengths = strands.lengths[: tier[-1] + 1], np.sort(strands.lengths[tier])
+        shortest, longest = rule.reach(own_lengths)
+        records = np.flatnonzero((shortest[0] <= lengths) & (lengths <= longest[-1]))
+        typical = int(own_lengths[(len(tier) - 1) // 10])
         sketching = _choose_sketching(typical, rule, collision)
         anchor_length = min(_rare_length(typical, rule, collision), sketching.k)
-        anchor = Coder.of(records.alphabet, anchor_length, ambiguous=True)
-        held = max(lengths[tier.start :].sum() // 2, _SPARE * lengths[origin]) // sketching.sample
+        anchor = Coder.of(strands.alphabet, anchor_length, ambiguous=True)
+        held = max(own_lengths.sum() // 2, _SPARE * lengths[records].max()) // sketching.sample
         buckets = 1 << int(held + _FEWEST_BUCKETS).bit_length()
-        sketched = partial(_sketch, records, sketching, np.zeros(buckets, np.uint32))
-        own = np.arange(tier.start, tier.stop)
-        strands = [sketched(side, False) for side in (own, -1 - own[::-1])[: 1 + rule.both_strands]]
-        earlier, later = sketched(np.arange(origin, tier.start), True), strands[0]
-        offsets = np.append(earlier.offsets, earlier.offsets[-1] + later.offsets[1:])
-        strands[0] = KmerRows(offsets, np.append(earlier.kmers, later.kmers), _NO_VALUES)
-        index = RecordIndex.with_room_for(strands[0], buckets)
-        return cls(origin, lengths[origin:], rule, sketching, anchor, strands, index)
+        sketched = partial(_sketch, strands, sketching, np.zeros(buckets, np.uint32))
+        rows = [sketched(side, False) for side in (tier, -1 - tier)[: 1 + rule.both_strands]]
+        own = np.isin(records, tier)
+        rows[0] = _interleaved(own, rows[0], sketched(records[~own], True))
+        index = RecordIndex.with_room_for(rows[0], buckets)
+        return cls(records, lengths[records], tier, rule, thorough, sketching, anchor, rows, index)
+
+    @property
+    def most(self) -> int:
+        """The most representatives that a record is compared with."""
+        return self.thorough or _CANDIDATES
 
     def add(self, records: Array) -> None:
         """Index records that come after all that are there."""
-        self.index.add(self.strands[0], records - self.origin)
+        self.index.add(self.strands[0], self.records.searchsorted(records))
 
     def undo(self, records: Array) -> None:
         """Take out the records that were added last."""
-        self.index.undo(self.strands[0], records - self.origin)
+        self.index.undo(self.strands[0], self.records.searchsorted(records))
 
-    def limits(self, queries: Array) -> tuple[Array, Array]:
-        """For a second look: whether it counts edits, and their most or else the least identity."""
-        lengths, identity = self.lengths[queries - self.origin], self.rule.identity
-        edits = lengths * (1 - identity) / identity + 1e-6
-        telling = (lengths <= _LONGEST_LOOK) & (not self.rule.circular)
+    def limits(self, lengths: Array, reached: Array) -> tuple[Array, Array]:
+        """For a second look: whether it counts edits, and their most or else the least identity.
+
+        A query that has `reached` an identity above 0 with a representative needs to better it.
+        """
+        identity = self.rule.identity
+        fewer = (lengths * (1 - reached) - 0.5).clip(0)
+        edits = np.where(reached, fewer, lengths * (1 - identity) / identity) + 1e-6
+        telling = (lengths <= _LONGEST_LOOK) & (not self.thorough)
         by_edits = telling & (identity >= CLOSE)
-        least = telling * (identity - _SLACK / np.sqrt(lengths.clip(1, 1000)))
-        return by_edits, np.where(by_edits, edits, least)
+        least = telling * (reached.clip(identity) - _SLACK / np.sqrt(lengths.clip(1, 1000)))
+        return by_edits, np.where(by_edits, edits, least.clip(0))
 
     def candidates(self, queries: Array, settled: int) -> CandidatePairs:
         """The earlier records that each query shares enough with."""
         from seqpat.mining.clustering._prefilter import SketchQueries, TallyScratch, count_shared
 
-        own, settled = queries - self.origin, settled - self.origin
-        held = np.diff(self.strands[0].offsets[own[0] : own[-1] + 2])
-        needed = np.maximum(self.sketching.needed(held, self.rule), 1).astype(np.int64)
-        firsts = _first_in_reach(self.lengths, self.lengths[own], self.rule)
+        own, settled = self.records.searchsorted(queries), int(self.records.searchsorted(settled))
+        held = self.strands[0].offsets[own + 1] - self.strands[0].offsets[own]
+        needed = self.sketching.needed(held, self.rule).clip(1).astype(np.int64)
+        needed, reach = needed * (not self.thorough), self.rule.reach(self.lengths[own])
         index, parts = self.index.postings, []
         for reverse, rows in enumerate(self.strands):
-            own_rows = len(self.lengths) - 1 - own if reverse else own
+            own_rows = self.tier.searchsorted(queries) if reverse else own
             largest = (rows.offsets[own_rows + 1] - rows.offsets[own_rows]).max()
             scratch = TallyScratch(
                 *(np.zeros(n + 1, np.int64) for n in (own[-1], own[-1], largest))
             )
-            out = np.empty((len(own) * (MOST_CANDIDATES + own[-1] - settled), 3), np.int64)
-            asked = SketchQueries(own, own_rows, needed, firsts)
-            count = count_shared(rows, index, asked, settled, MOST_CANDIDATES, scratch, out)
+            out = np.empty((len(own) * (self.most + own[-1] - settled), 3), np.int64)
+            asked = SketchQueries(own, own_rows, needed, *reach)
+            count = count_shared(rows, index, self.lengths, asked, settled, self.most, scratch, out)
             k, record, shared = out[:count].T
             # One key sorts by query, then by falling shared k-mers, record and strand.
             parts.append(
                 k << 52 | (0x7FFFF - shared.clip(max=0x7FFFF)) << 33 | record << 1 | reverse
             )
         keys = np.sort(np.concatenate(parts))
-        records, reversed_ = (keys >> 1 & 0xFFFFFFFF) + self.origin, (keys & 1).astype(bool)
+        records, reversed_ = self.records[keys >> 1 & 0xFFFFFFFF], (keys & 1).astype(bool)
         return CandidatePairs(
             queries[keys >> 52], records, reversed_, np.zeros(len(keys), np.uint8)
         )
 
 
-def _first_in_reach(lengths: Array, own: Array, rule: JoinRule) -> Array:
-    """The first of these falling lengths that a record of its own length could cover."""
-    if rule.fragments or not rule.coverage:
-        return np.zeros_like(own)
-    return np.asarray(
-        len(lengths) - lengths[::-1].searchsorted(own / rule.coverage + 1e-6, "right")
-    )
+def _interleaved(is_first: Array, first: KmerRows, second: KmerRows) -> KmerRows:
+    """The rows of both, each taken from the first or the second as it is flagged."""
+    sizes = np.empty(len(is_first), np.int64)
+    sizes[is_first], sizes[~is_first] = np.diff(first.offsets), np.diff(second.offsets)
+    kmers, from_first = np.empty(sizes.sum(), first.kmers.dtype), is_first.repeat(sizes)
+    kmers[from_first], kmers[~from_first] = first.kmers, second.kmers
+    return KmerRows(offsets_of(sizes), kmers, _NO_VALUES)
 
 
 def _sketch(
