@@ -1,13 +1,14 @@
 """Records laid end to end along an axis, and where an interval on one of them falls."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from seqpat.core.arrays import Array
+from seqpat.core.origins import crosses
 from seqpat.core.sets import SequenceSet
 from seqpat.core.tables import Regions, strand_column
 from seqpat.errors import DataError
@@ -16,6 +17,7 @@ WHOLE_RECORDS = ("source", "region", "chromosome", "contig", "scaffold", "CHAIN"
 """The types of feature by which annotations state a record itself."""
 
 _DECORATION = re.compile(r"^chr|\.\d+$", re.IGNORECASE)
+_DATABASE = re.compile(r"(?:gi|ref|gb|emb|dbj|sp|tr|lcl|gnl|ENA)\|")
 _AMBIGUOUS = -2
 
 
@@ -32,6 +34,9 @@ class Layout:
     parent_lengths: Array
     circular: Array
     title: str
+    source: str = ""
+    """The stem of the input's file."""
+    accessions: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
     def of(cls, sequences: SequenceSet, flipped: Array | None = None) -> "Layout":
@@ -39,7 +44,9 @@ class Layout:
         title = names[0] if count == 1 else sequences.source
         flipped = np.zeros(count, bool) if flipped is None else flipped
         places = sequences.offsets, sequences.starts, flipped, sequences.parent_lengths
-        return cls(names, *places, sequences.circular, title)
+        return cls(
+            names, *places, sequences.circular, title, sequences.source, sequences.accessions or {}
+        )
 
     @classmethod
     def spanning(cls, names: Array, lengths: Array) -> "Layout":
@@ -66,15 +73,29 @@ class Layout:
         return np.diff(self.offsets)
 
     def records(self, names: Array) -> Array:
-        """The record of each name, or -1. `chr1` finds `1`, and `U01317.1` finds `U01317`."""
-        exact, plain = _numbered(self.names), _numbered(map(_plain, self.names))
-        found = {
-            name: exact.get(name, plain.get(name, exact.get(_plain(name), -1)))
-            for name in set(names.tolist())
-        }
+        """The record of each name, or -1. `chr1` finds `1`, and `U01317.1` finds `U01317`.
+
+        A record also answers to its accession, and a lone one to the empty name.
+        """
+        exact = _numbered([name] for name in self.names)
+        found = {name: exact.get(name, -1) for name in set(names.tolist())}
+        if strangers := [name for name, record in found.items() if record == -1]:
+            forms = [[*_forms(name), self.accessions.get(name, name)] for name in self.names]
+            known, plain = _numbered(forms), _numbered(map(_plain, each) for each in forms)
+            known |= {"": 0} if len(self.names) == 1 else {}
+            for name in strangers:
+                tried = [(known.get(f), plain.get(f), known.get(_plain(f))) for f in _forms(name)]
+                found[name] = next((k for each in tried for k in each if k is not None), -1)
         records = np.array([found[name] for name in names.tolist()], np.int64)
         if (unclear := records == _AMBIGUOUS).any():
             raise DataError(f"several records are named {names[unclear][0]!r}", "rename them")
+        return records
+
+    def records_of(self, regions: Regions) -> Array:
+        """The record of each region, by its name or else by its own record's accession."""
+        records = self.records(regions["name"])
+        if "accession" in regions and (strange := records < 0).any():
+            records[strange] = self.records(regions["accession"][strange])
         return records
 
     def positions(self, records: Array, coordinates: Array) -> Array:
@@ -90,11 +111,11 @@ class Layout:
         One that runs past the end continues at the start, if the record is circular or the
         regions are typed features: that is how GFF3 writes one across the origin.
         """
-        records = self.records(regions["name"])
+        records = self.records_of(regions)
         regions, records = regions[records >= 0], records[records >= 0]
         wholes = self.parent_lengths[records]
         wraps = (regions["start"] < wholes) & (regions["end"] > wholes)
-        wraps &= self.circular[records] | ("type" in regions)
+        wraps &= self.circular[records] | ("type" in regions) | crosses(regions)
         rows = np.concatenate([np.arange(len(regions)), np.flatnonzero(wraps)])
         regions, records = regions[rows], records[rows]
         turns = np.where(np.arange(len(rows)) < len(wraps), 0, self.parent_lengths[records])
@@ -115,26 +136,15 @@ def _plain(name: str) -> str:
     return _DECORATION.sub("", name)
 
 
-def _numbered(names: Iterable[str]) -> dict[str, int]:
+def _forms(name: str) -> list[str]:
+    """A name, as formats without spaces write it, and the accessions in one like `sp|P69905|`."""
+    parts = name.split("|") if _DATABASE.match(name) else []
+    return [name, "_".join(name.split()), *(p for p in parts if p and not _DATABASE.match(f"{p}|"))]
+
+
+def _numbered(records: Iterable[Iterable[str]]) -> dict[str, int]:
     numbers: dict[str, int] = {}
-    for number, name in enumerate(names):
-        numbers[name] = _AMBIGUOUS if name in numbers else number
+    for number, names in enumerate(records):
+        for name in names:
+            numbers[name] = number if numbers.get(name, number) == number else _AMBIGUOUS
     return numbers
-
-
-def require_fit(regions: Regions, layouts: Iterable[Layout], what: str) -> None:
-    """Annotations that fit no record are a mistake, which an empty track would hide."""
-    layouts, names = list(layouts), regions["name"]
-    found = [(layout, layout.records(names)) for layout in layouts]
-    inside = [(k >= 0) & (regions["start"] <= layout.parent_lengths[k]) for layout, k in found]
-    if any((records >= 0).any() for _, records in found):
-        if not np.any(inside):
-            raise DataError(
-                f"{what} lies past the end of its records", "is it for another assembly?"
-            )
-    elif len(names):
-        raise DataError(
-            f"{what} is about {names[0]!r}, but the records have names like "
-            f"{layouts[0].names[0]!r}",
-            "make the names agree",
-        )

@@ -121,6 +121,8 @@ class SequenceSet(Result):
     """The annotations that came with a GenBank, EMBL or Swiss-Prot file."""
     lines: Mapping[str, Array] | None = None
     """For a stream, the file's line that each symbol is on, by record name and parent position."""
+    accessions: Mapping[str, str] | None = None
+    """By record name, where a GenBank, EMBL or Swiss-Prot file gave them."""
     source: str = ""
     """The stem of the file that the set was read from."""
 
@@ -317,7 +319,8 @@ class SequenceSet(Result):
     def with_records(self, records: Iterable[Sequence]) -> "SequenceSet":
         """Other records, such as sub-regions, from the same file and with the same features."""
         chosen = SequenceSet.of(records, self.alphabet)
-        return replace(chosen, features=self.features, lines=self.lines, source=self.source)
+        kept = ("features", "lines", "accessions", "source")
+        return replace(chosen, **{key: getattr(self, key) for key in kept})
 
     def reverse_complement(self, which: Array | None = None) -> "SequenceSet":
         """The other strand of each record, or of those that are flagged, in the same order."""

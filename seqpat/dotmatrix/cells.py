@@ -9,9 +9,10 @@ import numpy as np
 
 from seqpat.core import DNA, Array, Regions, Result, SequenceSet, Strand
 from seqpat.core.intervals import flags
-from seqpat.core.layout import WHOLE_RECORDS, Layout, require_fit
+from seqpat.core.layout import WHOLE_RECORDS, Layout
 from seqpat.dotmatrix.views import View, frame_views, strand_views
 from seqpat.errors import DataError
+from seqpat.io.placement import share_out
 
 Mask: TypeAlias = Literal["lower"] | Regions
 
@@ -66,11 +67,12 @@ class Cells(Result):
         """Whether each symbol of A, and of B, is left out."""
         if not self.masks:
             return None, None
-        for mask in self.masks:
-            if isinstance(mask, Regions):
-                require_fit(mask, self.layouts, "the mask")
-        across, down = self.layouts
-        return _covered(self.a, across, self.masks), _covered(self.b, down, self.masks)
+        shares = (
+            share_out(mask, self.layouts, "the mask") if isinstance(mask, Regions) else (mask, mask)
+            for mask in self.masks
+        )
+        (across, down), (in_a, in_b) = self.layouts, zip(*shares, strict=True)
+        return _covered(self.a, across, in_a), _covered(self.b, down, in_b)
 
 
 def _covered(sequences: SequenceSet, layout: Layout, masks: tuple[Mask, ...]) -> Array:

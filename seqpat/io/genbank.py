@@ -188,4 +188,5 @@ def parse_entries(text: str, alphabet: Alphabet | str | None, name: str = "unnam
         descriptions=[record.description for record in records],
         circular=[record.annotations.get("topology") == "circular" for record in records],
         features=features_of(records, names),
+        accessions={r.name: r.id for r in records if re.search(r"\d", r.id)},
     )

@@ -1,7 +1,7 @@
-"""Weight matrices, from JASPAR and MEME files.
+"""Weight matrices, from JASPAR, MEME, HOMER and TRANSFAC files.
 
-Biopython's reader of MEME's minimal format takes no proteins, needs a background, and rounds
-probabilities to whole counts; so it is not used.
+Biopython's readers are not used. That of MEME's minimal format takes no proteins and rounds
+probabilities to whole counts; the other two drop rows or a last matrix without a word.
 """
 
 import re
@@ -21,6 +21,12 @@ _MEME_MATRIX = re.compile(r"^[^\S\n]*letter-probability matrix(.*)", re.MULTILIN
 _MEME_MOTIF = re.compile(r"^[^\S\n]*MOTIF[^\S\n]+(\S+)[^\S\n]*(\S*)", re.MULTILINE)
 _MEME_ALPHABET = re.compile(r"^\s*ALPHABET\s*=\s*(\S+)", re.MULTILINE)
 _MEME_BACKGROUND = re.compile(rf"Background letter frequencies.*((?:\s+\S\s+{_NUMBER})+)")
+_HOMER = re.compile(
+    rf'^"?>([A-Za-z]+)"?[\t,; ]+(.*?)[\t,; ]+"?{_NUMBER}"?(?:[\t,; ]|$)', re.MULTILINE
+)
+_TRANSFAC = re.compile(r"^[^\S\n]*(?:P[O0]|Pos)((?:[^\S\n]+[A-Z])+)[^\S\n]*$", re.MULTILINE)
+_TRANSFAC_ROW = re.compile(rf"(\d+)((?:\s+{_NUMBER})+)(?:\s+[A-Za-z])?")
+_AFTER_ROWS = re.compile(r"^[^\S\n]*[^\d\s]", re.MULTILINE)
 _LETTERS = {4: "ACGT", 20: "ACDEFGHIKLMNPQRSTVWY"}
 
 
@@ -35,10 +41,40 @@ def is_meme(text: str) -> bool:
     return bool(_MEME_MATRIX.search(text)) or text.lstrip().startswith("MEME version")
 
 
-def is_jaspar(text: str) -> bool:
+def has_blocks(text: str) -> bool:
     """Whether four rows of several numbers follow one another near the top."""
     rows = (_row(line) for line in text[:FORMAT_WINDOW].split("\n") if line.strip())
     return "1111" in "".join("1" if row and len(row[1]) > 1 else "0" for row in rows)
+
+
+def is_transfac(text: str) -> bool:
+    return bool(_TRANSFAC.search(text))
+
+
+def parse_transfac(text: str, name: str) -> Iterator[Motif]:
+    """A numbered row for each position under `P0 A C G T`, as CIS-BP has under `Pos`."""
+    place = 0
+    for head in _TRANSFAC.finditer(text):
+        above = dict(
+            re.findall(r"^(AC|ID|DE|Motif)[^\S\n]+(\S+)", text[place : head.start()], re.MULTILINE)
+        )
+        words = dict.fromkeys(above[key] for key in ("AC", "ID", "Motif") if key in above)
+        title, letters = " ".join(words) or above.get("DE", name), "".join(head[1].split())
+        place = found.start() if (found := _AFTER_ROWS.search(text, head.end())) else len(text)
+        matches = map(
+            _TRANSFAC_ROW.fullmatch,
+            filter(None, map(str.strip, text[head.end() : place].split("\n"))),
+        )
+        rows = [[float(cell) for cell in (m[1], *m[2].split())] if m else [] for m in matches]
+        whole = rows and all(len(row) == 1 + len(letters) for row in rows)
+        unclosed = not found and above.keys() & {"AC", "ID"}
+        if not whole or unclosed or (np.diff(np.array(rows)[:, 0]) != 1).any():
+            raise DataError(
+                f"matrix {title!r} is cut short or damaged",
+                "each numbered row has a count for each letter, and XX or // follows",
+                line=line_at(text, head.start()),
+            )
+        yield Motif(np.array(rows)[:, 1:], letters, name=title)
 
 
 def parse_meme(text: str) -> Iterator[Motif]:
@@ -73,22 +109,38 @@ def parse_meme(text: str) -> Iterator[Motif]:
         yield Motif(np.array(rows), letters, name=name, sites=sites, background=background)
 
 
-def _jaspar_motif(name: str, line: int, rows: list[tuple[str, list[float]]]) -> Motif:
-    letters = "".join(letter for letter, _ in rows) or _LETTERS.get(len(rows), "")
-    if len(rows) < 4 or len(set(letters)) != len(rows) or len({len(row) for _, row in rows}) > 1:
-        shape = "one row for each letter, all of one length"
+def _block_motif(title: str, line: int, rows: list[tuple[str, list[float]]]) -> Motif:
+    """Unlettered rows of four numbers are positions, unless they may as well be letters.
+
+    Then HOMER's header tells, or else the way in which they add up evenly.
+    """
+    letters, numbers = "".join(letter for letter, _ in rows), [row for _, row in rows]
+    homer, widths = _HOMER.match(f">{title}"), {len(row) for row in numbers}
+    name = " ".join(title.split())
+    if not letters and widths == {4}:
+        counts = np.array(numbers)
+        by_position, by_letter = (np.ptp(counts.sum(axis=axis)) for axis in (1, 0))
+        if homer and len(homer[1]) != len(rows) and by_position < ROUNDING:
+            raise DataError(
+                f"matrix {homer[2]!r} needs a row for each letter of {homer[1]}", line=line
+            )
+        if len(rows) not in _LETTERS or homer or by_position < by_letter:
+            return Motif(counts, name=homer[2].strip('"') if homer else name)
+    letters = letters or _LETTERS.get(len(rows), "")
+    if len(rows) < 4 or len(set(letters)) != len(rows) or len(widths) > 1:
+        shape = "one row for each letter, all of one length, or four numbers for each position"
         raise DataError(f"matrix {name!r} needs {shape}", line=line)
-    return Motif(np.transpose([row for _, row in rows]), letters, name=name)
+    return Motif(np.transpose(numbers), letters, name=name)
 
 
-def parse_jaspar(text: str, name: str) -> Iterator[Motif]:
-    """A row of counts for each letter, with or without letters, brackets and a `>name`."""
+def parse_blocks(text: str, name: str) -> Iterator[Motif]:
+    """Rows of numbers under `>name`: JASPAR's for each letter, or HOMER's for each position."""
     blocks: list[tuple[str, int, list[tuple[str, list[float]]]]] = [(name, 1, [])]
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
         if line.startswith(">"):
-            blocks.append((" ".join(line[1:].split()) or name, number, []))
+            blocks.append((line[1:].strip() or name, number, []))
         elif row := _row(line):
             blocks[-1][2].append(row)
-        elif line and not line.startswith("#") and (blocks[1:] or blocks[0][2]):
+        elif line.strip(",;") and not line.startswith("#") and (blocks[1:] or blocks[0][2]):
             raise DataError(f"{line[:40]!r} is not a row of counts", line=number)
-    return (_jaspar_motif(*block) for block in blocks[not blocks[0][2] :])
+    return (_block_motif(*block) for block in blocks[not blocks[0][2] :])

@@ -8,7 +8,14 @@ from seqpat.compute import log
 from seqpat.core import Motif
 from seqpat.errors import DataError
 from seqpat.io.files import PathLike, naming, read_text, stem
-from seqpat.io.motifs import is_jaspar, is_meme, parse_jaspar, parse_meme
+from seqpat.io.motifs import (
+    has_blocks,
+    is_meme,
+    is_transfac,
+    parse_blocks,
+    parse_meme,
+    parse_transfac,
+)
 from seqpat.io.sheets import DELIMITERS, cut_row, parse_sheet, top_lines
 
 
@@ -120,8 +127,10 @@ def read_patterns(path: PathLike, *, lines: bool = False) -> dict[str, str | Mot
             named = ((line, line) for line in text.split("\n") if line.strip())
         elif is_meme(text):
             named = ((motif.name, motif) for motif in parse_meme(text))
-        elif is_jaspar(text):
-            named = ((motif.name, motif) for motif in parse_jaspar(text, stem(path)))
+        elif is_transfac(text):
+            named = ((motif.name, motif) for motif in parse_transfac(text, stem(path)))
+        elif has_blocks(text):
+            named = ((motif.name, motif) for motif in parse_blocks(text, stem(path)))
         elif _FASTA.search(text):
             named = _fasta(text)
         elif re.search(r"^PA {3}", text, re.MULTILINE):

@@ -1,4 +1,4 @@
-"""Regions from GFF3, GTF, BED, bedGraph, GenBank, EMBL or seqpat's own tables."""
+"""Regions from GFF3, GTF, BED, bedGraph, RepeatMasker, GenBank, EMBL or seqpat's own tables."""
 
 import os
 import re
@@ -7,19 +7,29 @@ from urllib.parse import unquote
 
 import numpy as np
 
+from seqpat.compute import log
 from seqpat.core import Array, Regions
+from seqpat.core.tables import strand_column
 from seqpat.errors import DataError
-from seqpat.io.files import PathLike, naming, read_text
+from seqpat.io.files import PathLike, naming, read_text, stem
 from seqpat.io.genbank import ENTRY, parse_entries
 from seqpat.io.numbers import is_number, is_whole
 from seqpat.io.reader import FORMAT_WINDOW
 from seqpat.io.sheets import RowTest, Sheet, find_header, parse_bare_sheet, parse_sheet
+from seqpat.io.table_writers import HIDDEN_IN_BEDPE, LIKE_A_HEADER
 
 _NOT_DATA = re.compile(r' *"?(#|track\s+\w+=|track *$|browser\s)')
 _SEQUENCES = re.compile(r"\n(?:>|##FASTA)")
 _NUMBER_IN_CELL = re.compile(r"[\t,;]-?\d")
-_ATTRIBUTE = re.compile(r'([^\s;=]+)(?:=|\s+)"?([^;"]*)')
-_LABELS = ("name", "gene", "gene_name", "locus_tag", "product", "gene_id", "id")
+_ATTRIBUTE = re.compile(r'([^\s;=]+)(?:=([^;]*)|\s+"([^"]*)"|\s+([^;]*))')
+_LABELS = (
+    *("name", "gene", "gene_name", "locus_tag", "product", "label", "gene_id", "target"),
+    *("state", "pattern", "motif", "id", "transcript_id", "note"),
+)
+_EXTENT = re.compile(r"^##sequence-region\s+(\S+)\s+1\s+(\d+)", re.MULTILINE)
+_CIRCULAR = re.compile(r"Is_circular=true", re.IGNORECASE)
+_GUARD = re.compile(f"^_(?={LIKE_A_HEADER})")
+_TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
 _STRANDS = ("+", "-", ".", "?", "")
 
 
@@ -37,7 +47,25 @@ def interval_rows(text: str, fits: RowTest, formats: str) -> Sheet:
         k = min(damaged, default=0)
         problem = f"{titles[k][:80]!r} is not {formats}"
         raise DataError(problem, "check the file", line=sheet.lines[k])
-    return replace(sheet, rows=rows[first:], lines=sheet.lines[first:])
+    return _without_total(replace(sheet, rows=rows[first:], lines=sheet.lines[first:]))
+
+
+def _without_total(sheet: Sheet) -> Sheet:
+    """A spreadsheet's last row may sum the others, unless other rows are on a record so named."""
+    name = sheet.rows[-1][0] if len(sheet.rows) > 1 else ""
+    if _TOTAL.fullmatch(name) and sheet.column(0).count(name) == 1:
+        log.warning("line %d is a total, and is left out", sheet.lines[-1])
+        return sheet.select(slice(-1))
+    return sheet
+
+
+def bed_names(sheet: Sheet, column: int) -> Array:
+    """The records' names, without what keeps bedtools from taking their rows for headers."""
+    names = sheet.column(column)
+    plain = {name: _GUARD.sub("", name) for name in set(names)}
+    for word, hidden in HIDDEN_IN_BEDPE.items():
+        plain = {name: text.replace(hidden, word) for name, text in plain.items()}
+    return np.array(list(map(plain.__getitem__, names)), object)
 
 
 def own_table(text: str, leading: tuple[str, ...]) -> tuple[Sheet, dict[str, Array]] | None:
@@ -47,6 +75,7 @@ def own_table(text: str, leading: tuple[str, ...]) -> tuple[Sheet, dict[str, Arr
     sheet, columns = parse_sheet(text, leading), {}
     if {"chrom", "chr", "chromosome"} & set(sheet.keys):  # BED with a header: `name` is a label
         return None
+    sheet = _without_total(sheet)
     scores = [key for key in ("score", "identity") if key in sheet.keys]
     numbers = dict(zip(scores, sheet.numbers(*scores, missing=True), strict=True))
     for k, key in enumerate(sheet.keys):
@@ -61,12 +90,16 @@ def own_table(text: str, leading: tuple[str, ...]) -> tuple[Sheet, dict[str, Arr
 
 
 def _is_gff(cells: list[str]) -> bool:
-    spans = len(cells) >= 7 and is_whole(cells[3]) and is_whole(cells[4])
+    spans = len(cells) >= 7 and is_whole(cells[3].removeprefix("-")) and is_whole(cells[4])
     return spans and cells[6] in _STRANDS and not is_whole(cells[2])
 
 
 def _is_bed(cells: list[str]) -> bool:
     return len(cells) >= 3 and is_whole(cells[1]) and is_whole(cells[2])
+
+
+def _is_repeatmasker(cells: list[str]) -> bool:
+    return len(cells) >= 14 and is_whole(cells[5]) and is_whole(cells[6]) and cells[8] in ("+", "C")
 
 
 def _strands(sheet: Sheet, column: int) -> Array:
@@ -75,28 +108,62 @@ def _strands(sheet: Sheet, column: int) -> Array:
 
 
 def _label(attributes: str) -> str:
-    found = {key.lower(): value for key, value in _ATTRIBUTE.findall(attributes)}
-    return unquote(next((found[key] for key in _LABELS if key in found), "")).strip()
+    """Of GFF3's `Name=x`, GTF's `gene_name "x"`, RepeatMasker's `Target "Motif:x"`, or a word."""
+    found: dict[str, str] = {}
+    for key, escaped, quoted, bare in _ATTRIBUTE.findall(attributes):
+        if key.istitle() or key.lower() not in found:  # GFF3's own tags have a capital
+            wrapped = escaped[:1] == '"' == escaped[-1:] and escaped.count('"') == 2
+            found[key.lower()] = escaped[1:-1] if wrapped else escaped or quoted or bare
+    if not found:
+        return attributes.strip('.;" ')
+    key = next((key for key in _LABELS if found.get(key, "").strip(". ")), "")
+    label = found.get(key, "").strip()
+    return unquote(label.split()[0].strip('"').removeprefix("Motif:") if key == "target" else label)
 
 
-def _gff(sheet: Sheet) -> Regions:
+def _gff(sheet: Sheet, text: str) -> Regions:
+    """On a circle, a feature that starts before the origin or after its own end crosses it."""
     sheet.require(np.array([len(row) >= 7 for row in sheet.rows]), "a GFF row has nine columns")
-    starts, ends = sheet.positions(3), sheet.positions(4)
-    sheet.require((starts >= 1) & (starts <= ends + 1), "a start is from 1 to its end")
-    return Regions(
-        {
-            "name": list(map(unquote, sheet.text(0))),
-            "start": starts - 1,
-            "end": ends,
-            "strand": _strands(sheet, 6),
-            "type": list(map(unquote, sheet.text(2))),
-            "label": [_label(";".join(row[8:])) for row in sheet.rows],
-        }
+    before = np.array([row[3].startswith("-") for row in sheet.rows])
+    unsigned = (
+        replace(sheet, rows=[[*row[:3], row[3].removeprefix("-")] for row in sheet.rows])
+        if before.any()
+        else sheet
     )
+    starts, ends = unsigned.positions(3) * np.where(before, -1, 1) - 1, sheet.positions(4)
+    names, joint = list(map(unquote, sheet.text(0))), sheet.delimiter.replace("\t", ";")
+    attributes = [joint.join(row[8:]).rstrip(",") for row in sheet.rows]
+    marks = np.array([bool(_CIRCULAR.search(cell)) for cell in attributes]) & (starts == 0)
+    circles = {names[k]: int(ends[k]) for k in np.flatnonzero(marks)}
+    lengths = {unquote(name): int(end) for name, end in _EXTENT.findall(text)} | circles
+    laps = np.array([circles.get(name, 0) for name in names])
+    starts, ends = starts + laps * (starts < 0), ends + laps * ((starts < 0) | (starts > ends))
+    if (short := before & (starts < 0)).any():
+        log.warning(
+            "line %d starts before its record, and is cut there", sheet.lines[short.argmax()]
+        )
+    starts[short] = 0
+    sheet.require((starts >= 0) & (starts <= ends), "a start is from 1 to its end")
+    columns = {"name": names, "start": starts, "end": ends, "strand": _strands(sheet, 6)}
+    columns |= {"type": list(map(unquote, sheet.text(2))), "label": list(map(_label, attributes))}
+    regions = Regions(columns, {"parent_length": [lengths.get(name, 0) for name in names]})
+    return regions[
+        np.flatnonzero(~marks | (sheet.text(1) != "seqpat"))
+    ]  # its landmarks are no finds
+
+
+def _repeatmasker(sheet: Sheet) -> Regions:
+    """Its `.out` table. The classes of repeat are the types."""
+    starts, ends = sheet.positions(5) - 1, sheet.positions(6)
+    sheet.require((starts >= 0) & (starts <= ends), "a start is from 1 to its end")
+    columns = {"name": sheet.text(4), "start": starts, "end": ends}
+    kinds = [cell.partition("/")[0] for cell in sheet.column(10)]
+    strands = strand_column(sheet.text(8) == "C")
+    return Regions(columns | {"strand": strands, "type": kinds, "label": sheet.text(9)})
 
 
 def _bed(sheet: Sheet, is_graph: bool | None) -> Regions:
-    columns = {"name": sheet.text(0), "start": sheet.positions(1), "end": sheet.positions(2)}
+    columns = {"name": bed_names(sheet, 0), "start": sheet.positions(1), "end": sheet.positions(2)}
     sheet.require(columns["start"] <= columns["end"], "a start is not after its end")
     if is_graph is None:
         four = all(len(row) >= 4 and not any(row[4:]) for row in sheet.rows)
@@ -116,21 +183,30 @@ def read_regions(path: PathLike) -> Regions:
     and only there does the file's extension decide.
     """
     with naming(path):
-        text = read_text(path)
-        if ENTRY.search(text[:FORMAT_WINDOW]):
-            features = parse_entries(text, None).features
-            assert features is not None
-            return features
-        if own := own_table(text, Regions.leading):
-            return Regions(own[1])
-        extensions = set(os.fspath(path).lower().split(".")[1:])
-        if text.lstrip().startswith(">") and not extensions & {"gff", "gff3"}:
-            raise DataError("it is FASTA, which holds no regions", "give a GFF3, GTF or BED file")
-        sheet = interval_rows(
-            text, lambda c: _is_gff(c) or _is_bed(c), "GFF3, GTF, BED or bedGraph"
+        regions = _parse(read_text(path), set(os.fspath(path).lower().split(".")[1:]))
+    return regions.with_aside(source=np.full(len(regions), stem(path), object))
+
+
+def _parse(text: str, extensions: set[str]) -> Regions:
+    if ENTRY.search(text[:FORMAT_WINDOW]):
+        entries = parse_entries(text, None)
+        assert entries.features is not None
+        names, accessions = entries.features["name"], entries.accessions or {}
+        lengths = dict(zip(entries.names, entries.lengths.tolist(), strict=True))
+        return entries.features.with_aside(
+            accession=[accessions.get(name, name) for name in names],
+            parent_length=[lengths[name] for name in names],
         )
-        if sheet.rows and _is_gff(sheet.rows[0]):
-            return _gff(sheet)
-        if "type=bedgraph" in text[:4096].lower() or extensions & {"bedgraph", "bg", "bdg"}:
-            return _bed(sheet, True)
-        return _bed(sheet, False if "bed" in extensions else None)
+    if own := own_table(text, Regions.leading):
+        return Regions(own[1])
+    if text.lstrip().startswith(">") and not extensions & {"gff", "gff3"}:
+        raise DataError("it is FASTA, which holds no regions", "give a GFF3, GTF or BED file")
+    formats = "GFF3, GTF, BED, bedGraph or RepeatMasker's table"
+    sheet = interval_rows(text, lambda c: _is_gff(c) or _is_repeatmasker(c) or _is_bed(c), formats)
+    if sheet.rows and _is_gff(sheet.rows[0]):
+        return _gff(sheet, text)
+    if sheet.rows and _is_repeatmasker(sheet.rows[0]):
+        return _repeatmasker(sheet)
+    if "type=bedgraph" in text[:4096].lower() or extensions & {"bedgraph", "bg", "bdg"}:
+        return _bed(sheet, True)
+    return _bed(sheet, False if "bed" in extensions else None)

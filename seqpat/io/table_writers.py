@@ -112,7 +112,7 @@ def _in_bedpe(names: Array) -> Array:
     """Pairs come in many batches, each of which would repeat a notice."""
     if any(word in str(name) for name in set(names.tolist()) for word in HIDDEN_IN_BEDPE):
         for word, hidden in HIDDEN_IN_BEDPE.items():
-            names = np.char.replace(names.astype(str), word, hidden)
+            names = np.array([str(name).replace(word, hidden) for name in names.tolist()], object)
     return _guarded(names, tell=False)
 
 

@@ -15,7 +15,7 @@ from seqpat.core.arrays import ragged_indices
 from seqpat.core.intervals import merged
 from seqpat.errors import OptionError
 from seqpat.patterns._edits import PieceTables, ShapeTables, best_ends, keep_best, screen
-from seqpat.patterns.haystack import Haystack, HitColumns, collected, scan_spans
+from seqpat.patterns.haystack import Haystack, HitColumns, collected, from_a_gap, scan_spans
 from seqpat.patterns.shapes import Shapes
 from seqpat.patterns.symbol_sets import CLASSES, accepts, classes
 
@@ -132,12 +132,22 @@ def _tasks(job: _EditSearch, shape: Array, rows: Array) -> list[tuple[int, Array
     return list(zip(shape[cuts].tolist(), np.split(rows, cuts)[1:], strict=True))
 
 
-def _one_a_site(hits: HitColumns, shapes: Shapes) -> Array:
+def _one_lap(hits: HitColumns, text: Haystack) -> HitColumns:
+    """The hits that end in their record's own symbols, counted from its first, and once round."""
+    origins, lengths = text.origins[hits.record], text.lengths[hits.record]
+    hits = hits._replace(start=hits.start - origins, end=hits.end - origins)
+    return hits.take((hits.end > 0) & (hits.end <= lengths) & (hits.end - hits.start <= lengths))
+
+
+def _one_a_site(hits: HitColumns, job: _EditSearch, sequences: SequenceSet) -> Array:
+    shapes = job.shapes
     groups = (2 * shapes.patterns[hits.pattern] + hits.reverse) << 32 | hits.record
-    rows = np.lexsort((hits.end, groups))
+    reaches = hits._replace(start=hits.end - 1, end=hits.end + 2 * job.most)
+    ends = from_a_gap(reaches, groups, sequences) if sequences.circular.any() else hits.end
+    rows = np.lexsort((ends, groups))
     hits, kept = hits.take(rows), np.zeros(len(rows), bool)
     stretch = abs(hits.end - hits.start - shapes.lengths[hits.pattern])
-    keep_best(groups[rows], hits.end, hits.cost, np.lexsort((stretch, hits.cost)), kept)
+    keep_best(groups[rows], ends[rows], hits.cost, np.lexsort((stretch, hits.cost)), kept)
     return rows[kept]
 
 
@@ -150,7 +160,10 @@ def with_edits(
     text = Haystack.of(sequences, 2 * int(shapes.lengths.max()) + 4 * most)
     job = _EditSearch(text, shapes, most, len(sequences.alphabet))
     tasks = _tasks(job, *_within_records(job, *_stretches(job, threads)))
-    found = collected(run_tasks(_try, job, tasks, threads=threads, label="checking"))
-    shape, reverse, _, starts, ends, edits = found.take(_one_a_site(found, shapes))
-    hits, own = text.placed(shapes.patterns[shape], reverse, starts, ends, edits)
-    yield hits.take(own)
+    found = _one_lap(
+        collected(run_tasks(_try, job, tasks, threads=threads, label="checking")), text
+    )
+    hits = found.take(_one_a_site(found, job, sequences))
+    turn = sequences.lengths[hits.record] * (hits.start < 0)
+    pattern = shapes.patterns[hits.pattern]
+    yield hits._replace(pattern=pattern, start=hits.start + turn, end=hits.end + turn)

@@ -5,16 +5,20 @@ import sys
 import warnings
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from itertools import accumulate
+from functools import cache, partial
+from itertools import accumulate, takewhile
+from typing import TypeAlias
 
 import numpy as np
 
 from seqpat.compute import tracked
 from seqpat.core import Alphabet, Array, SequenceSet
 from seqpat.errors import LimitError
-from seqpat.patterns.haystack import HitColumns, require_room
+from seqpat.patterns.haystack import HitColumns, own_origin, require_room
 from seqpat.patterns.symbol_sets import CLASSES, EVERY_CLASS
 from seqpat.patterns.syntax import Source, Token, is_lettered
+
+Span: TypeAlias = tuple[int, int]
 
 _MOST_REREAD = 2 * 10**8  # symbols in overlapping hits, past which the work is quadratic
 _ANCHORS = {"^": r"\A", "$": r"\Z"}
@@ -62,14 +66,16 @@ def _characters(codes: Array, alphabet: Alphabet) -> str:
 
 
 def _spans(
-    expression: re.Pattern[str], text: str, circular: bool, overlap: bool, tails: bool
-) -> Iterator[tuple[int, int]]:
-    """The match at each start. Without `tails`, not one that ends where the last one did."""
-    length, place, last, read = len(text), 0, -1, 0
-    text *= 1 + circular
-    while place < length and (match := expression.search(text, place)):
+    expression: re.Pattern[str], text: str, length: int, overlap: bool, tails: bool, starts: range
+) -> Iterator[Span]:
+    """The match at each start, of at most `length`.
+
+    Without `tails`, not one that ends where the last one did.
+    """
+    place, last, read = starts.start, -1, 0
+    while place < starts.stop and (match := expression.search(text, place)):
         start = match.start()
-        if start >= length:
+        if start >= starts.stop:
             return
         if match.end() - start > length:  # more than once round
             match = expression.match(text, start, start + length)
@@ -81,6 +87,30 @@ def _spans(
             raise LimitError("the hits are long and lie within one another; pass `overlap=False`")
 
 
+def _on_circle(
+    expression: re.Pattern[str], text: str, overlap: bool, tails: bool, origin: int
+) -> list[Span]:
+    """The circle is read from `origin`, with a lap before it to look behind into, and one after."""
+    length = len(text)
+    places = {r"\A": length, r"\Z": 2 * length}  # anchors hold at the written ends
+    anchors = {sign: rf"(?<=\A(?s:.){{{place}}})" for sign, place in places.items()}
+    source = re.sub(r"\\.", lambda sign: anchors.get(sign[0], sign[0]), expression.pattern)
+    origin *= source == expression.pattern
+    laps = (text[origin:] + text[:origin]) * 3
+    scan = partial(_spans, re.compile(source, expression.flags), laps, length, overlap, tails)
+    spans = list(scan(range(length, 2 * length)))
+    if spans and (reach := spans[-1][1] - length) > length:
+        if not overlap:  # the last hit bars the first ones; reading on from it soon falls in step
+            known, again = set(spans), scan(range(reach, 2 * length))
+            fresh = list(takewhile(lambda span: span not in known, again))
+            resume = fresh[-1][1] if fresh else reach
+            joint = next(scan(range(resume, 2 * length)), None)
+            spans = fresh + (spans[spans.index(joint) :] if joint else []) or spans
+        elif not tails:
+            spans = [span for span in spans if span[1] != reach]
+    return [((first := (start + origin) % length), first + end - start) for start, end in spans]
+
+
 def with_expressions(
     expressions: dict[int, re.Pattern[str]],
     sequences: SequenceSet,
@@ -88,17 +118,22 @@ def with_expressions(
     overlap: bool,
 ) -> Iterator[HitColumns]:
     alphabet, offsets = sequences.alphabet, sequences.offsets.tolist()
+    own_start = cache(partial(own_origin, sequences))
     for reverse in strands:
         codes = alphabet.reverse_complement(sequences.codes) if reverse else sequences.codes
         whole, size = _characters(codes, alphabet), len(codes)
         for pattern, expression in tracked(expressions.items(), len(expressions), "searching"):
-            # An anchor holds at the written ends, so a circle is then read as written.
-            anchored = any(anchor in expression.pattern for anchor in _ANCHORS.values())
-            rows = []
-            for record, circular in enumerate((sequences.circular & ~np.bool(anchored)).tolist()):
+            rows, rules = [], (overlap, is_lettered(alphabet))
+            for record, circular in enumerate(sequences.circular.tolist()):
                 low, high = offsets[record : record + 2]
                 text = whole[size - high : size - low] if reverse else whole[low:high]
-                for span in _spans(expression, text, circular, overlap, is_lettered(alphabet)):
+                spans: Iterable[Span] = _spans(
+                    expression, text, len(text), *rules, range(len(text))
+                )
+                if circular and text:
+                    origin = 0 if overlap else own_start(record) * (-1 if reverse else 1)
+                    spans = _on_circle(expression, text, *rules, origin % len(text))
+                for span in spans:
                     rows.append((record, *span))
                     if not len(rows) % 100_000:
                         require_room(len(rows))

@@ -16,7 +16,7 @@ from seqpat.core.tables import strand_column
 from seqpat.errors import OptionError
 from seqpat.io import as_sets
 from seqpat.patterns.expressions import with_expressions
-from seqpat.patterns.haystack import HitColumns, collected
+from seqpat.patterns.haystack import HitColumns, collected, from_a_gap
 from seqpat.patterns.mismatches import with_mismatches
 from seqpat.patterns.prepare import ParsedPatterns, PatternLike, Syntax, prepare
 from seqpat.patterns.shapes import Shapes
@@ -157,7 +157,8 @@ def _each_once(hits: HitColumns, text: SequenceSet) -> HitColumns:
 
 def _apart(hits: HitColumns, text: SequenceSet) -> Array:
     """Which hits remain if the best, then first, then longest bar those that they overlap."""
-    order = np.lexsort((-hits.end, hits.start, hits.cost, hits.record, hits.pattern))
+    groups = hits.pattern << 32 | hits.record
+    order = np.lexsort((-hits.end, from_a_gap(hits, groups, text), hits.cost, groups))
     kept, group, taken = np.zeros(len(order), bool), None, bytearray()
     pattern, _, record, start, end, _ = (column.tolist() for column in hits)
     lengths = text.lengths.tolist()

@@ -9,8 +9,11 @@ import numpy as np
 from seqpat.compute import require_memory
 from seqpat.core import Array, SequenceSet
 from seqpat.core.arrays import frozen, offsets_of
+from seqpat.core.intervals import merged
+from seqpat.core.rotations import least_rotation
 
 _BYTES_PER_HIT = 300  # its columns, their sorted copies and its text
+_RIVAL_LETTERS = 64  # nearly always leave one start, far sooner than the general method
 _SHORTEST_SPAN, _LONGEST_SPAN, _TASK_STARTS = 1 << 14, 1 << 21, 1 << 27
 """A task tries about so many starts in all, which is milliseconds, on at least a cached chunk."""
 
@@ -43,6 +46,33 @@ def collected(parts: Iterable[HitColumns]) -> HitColumns:
             kept.append(part)
             require_room(count := count + len(part.start))
     return HitColumns(*map(np.concatenate, zip(*kept, strict=True)))
+
+
+def own_origin(sequences: SequenceSet, record: int) -> int:
+    """A place on a circle that its symbols alone decide: where its least rotation begins."""
+    codes = sequences[record].codes
+    starts = np.flatnonzero(codes == codes.min())
+    for step in range(1, _RIVAL_LETTERS):
+        following = codes.take(starts + step, mode="wrap")
+        starts = starts[following == following.min()]
+    return int(starts[0]) if len(starts) == 1 else least_rotation(codes.tolist(), 0, len(codes))
+
+
+def from_a_gap(hits: HitColumns, groups: Array, sequences: SequenceSet) -> Array:
+    """The starts, counted on each circle from a place that no hit of their group spans.
+
+    A choice among overlapping hits that goes from left to right then has no seam at the origin.
+    """
+    starts, lengths = hits.start.copy(), sequences.lengths[hits.record]
+    order = np.argsort(groups, kind="stable")
+    ranked, across = groups[order], (hits.end > lengths) & sequences.circular[hits.record]
+    for group in np.unique(groups[across]):
+        rows = order[ranked.searchsorted(group) : ranked.searchsorted(group, "right")]
+        length, firsts = lengths[rows[0]], merged(starts[rows], hits.end[rows])[0]
+        gaps = firsts[firsts >= hits.end[rows].max() - length]
+        origin = gaps[0] if len(gaps) else own_origin(sequences, int(hits.record[rows[0]]))
+        starts[rows] = (starts[rows] - origin) % length
+    return starts
 
 
 def spans(size: int, step: int) -> list[range]:

@@ -14,7 +14,8 @@ from seqpat.dotmatrix import DotPlot
 from seqpat.errors import OptionError
 from seqpat.plot.canvas import Canvas, Size, draws
 from seqpat.plot.dots.frame import MOST_LETTERS, Frame, make_frame
-from seqpat.plot.dots.scene import GivenMatches, make_scene, place_matches, shade_of
+from seqpat.plot.dots.pairs import Lines
+from seqpat.plot.dots.scene import GivenMatches, make_scene
 from seqpat.plot.dots.shading import HEAT, LEVELS, RAMPS, STRANDS, WIDE_RAMPS, Key, Scale, ramp
 from seqpat.plot.dots.tracks import Tracks
 from seqpat.plot.style import INK, PURPLE
@@ -60,8 +61,8 @@ def dotplot(
     if shown:
         draw = _draw_triangle if triangle else _draw_circles if lettered else _draw_dots
         key = draw(frame, shown)
-    if scene.matches is not None:
-        key = _draw_matches(frame, scene.matches, key if shown else None, triangle)
+    if scene.lines:
+        key = _draw_matches(frame, scene.lines, key if shown else None, triangle)
     if scene.y.layout.flipped.any():
         key = replace(key, plain={**key.plain, "flipped": PURPLE})
     key.draw(frame.ax, frame.legend_below, frame.width)
@@ -130,8 +131,8 @@ def _draw_triangle(frame: Frame, plot: DotPlot) -> Key:
     return Key(scale, {"": HEAT}, {})
 
 
-def _draw_matches(frame: Frame, matches: Matches, over: Key | None, triangle: bool) -> Key:
-    lines, reverse, matches = place_matches(matches, frame.x.layout, frame.y.layout)
+def _draw_matches(frame: Frame, given: Lines, over: Key | None, triangle: bool) -> Key:
+    lines, reverse, scores = given.ends, given.reverse, given.shades
     if triangle:
         lines = np.stack([lines.mean(-1), np.abs(np.diff(lines)[..., 0])], -1)
     lines = lines + np.array([frame.x.limits[0], frame.y.limits[0]])
@@ -139,9 +140,8 @@ def _draw_matches(frame: Frame, matches: Matches, over: Key | None, triangle: bo
     if over:
         frame.ax.add_collection(LineCollection(lines, colors=INK, lw=0.35, **style), autolim=False)  # type: ignore[arg-type]
         return replace(over, plain={"given pairs": INK})
-    scores = shade_of(matches)
     lowest = scores.min() if len(scores) else 0
-    scale = Scale.fitted(scores, lowest, 100 if "identity" in matches else None, even=False)
+    scale = Scale.fitted(scores, lowest, 100 if given.by_identity else None, even=False)
     ramps = {"+": HEAT, "-": HEAT} if triangle else RAMPS
     colours = np.stack([ramp(ramps[s]) for s in STRANDS])[reverse.astype(int), scale.levels(scores)]
     order = np.argsort(scores, kind="stable")

@@ -19,7 +19,7 @@ from seqpat.dotmatrix import DotPlot
 from seqpat.dotmatrix.views import amino_acids
 from seqpat.errors import LimitError
 from seqpat.plot.canvas import wrong_kind
-from seqpat.plot.dots.scene import GivenMatches, Scene, Side, make_scene, place_matches, shade_of
+from seqpat.plot.dots.scene import GivenMatches, Scene, Side, make_scene
 from seqpat.plot.dots.shading import LEVELS, RAMPS, Scale, ramp
 from seqpat.plot.dots.tracks import Row, Tracks, features_on, pack
 from seqpat.plot.style import length_unit
@@ -54,11 +54,8 @@ def _own_runs(plot: DotPlot) -> Iterator[Array]:
 
 
 def _given_runs(scene: Scene) -> Iterator[Array]:
-    if scene.matches is not None:
-        x, y = scene.x.layout, scene.y.layout
-        lines, reverse, matches = place_matches(scene.matches, x, y)
-        lines = np.clip(lines, 0, (x.length, y.length))
-        yield _boxes(lines.min(1), lines.max(1), shade_of(matches), reverse)
+    if lines := scene.lines:
+        yield _boxes(lines.ends.min(1), lines.ends.max(1), lines.shades, lines.reverse)
 
 
 def _longest(batches: Iterable[Array], notes: list[str], noun: str, most: int) -> Array:
@@ -153,7 +150,7 @@ def _json(value: object) -> str:
 
 def _controls(scene: Scene, scores: Array) -> dict[str, Any]:
     """The slider, the shades and the legend, for the runs that are shaded."""
-    plot, named = scene.dots, scene.matches is not None and "identity" in scene.matches
+    plot, named = scene.dots, scene.lines and scene.lines.by_identity
     lowest, grain = (float(np.floor(scores.min())) if len(scores) else 0), 1.0
     full, name = (100 if named else None), "Least " + ("% identity" if named else "score")
     if plot:
@@ -210,7 +207,7 @@ def page(
     plot, notes = scene.dots, list[str]()
     if plot and plot.chance_dots() > _MOST_CHANCE_DOTS:
         raise LimitError("this filter passes too many dots for a page; raise it, or draw a PNG")
-    most = MOST_RUNS // (2 if plot and scene.matches is not None else 1)
+    most = MOST_RUNS // (2 if plot and scene.lines else 1)
     runs = _longest(_own_runs(plot) if plot else (), notes, "run", most)
     given = _longest(_given_runs(scene), notes, "given pair", most)
     stored: dict[str, Any] = {"runs": _columns(runs), "given": _columns(given), "letters": []}

@@ -159,3 +159,45 @@ def test_letters_that_a_matrix_lacks_score_as_unknown():
 def test_a_matrix_for_the_other_alphabet(name, alphabet):
     with pytest.raises(seqpat.DataError, match="does not suit"):
         matrix_scoring(name, alphabet)
+
+
+@pytest.mark.parametrize(
+    ("attributes", "label"),
+    [
+        ('ID=g1;Name=5%27 "big" gene%3B x', '5\' "big" gene; x'),
+        ("Note=old name foo;Name=Upper;name=lower", "Upper"),
+        ('gene_id "1"; note "name x"; gene_name "a; b";', "a; b"),
+        ('Target "Motif:AluY" 1 300', "AluY"),
+        ("ID=7;Target=L1M5 5600 6100", "L1M5"),
+        ("g1.t1", "g1.t1"),
+        (".", ""),
+    ],
+)
+def test_labels_of_features(file, attributes, label):
+    found = seqpat.read_regions(file(f"c\t.\tgene\t1\t5\t.\t+\t.\t{attributes}\n"))
+    assert found["label"].tolist() == [label]
+
+
+def test_features_that_start_before_the_origin(file):
+    spans = ("region\t1\t900", "tmRNA\t-20\t340", "CDS\t880\t30")
+    text = "".join(f"c\t.\t{span}\t.\t+\t.\tIs_circular={span[0] == 'r'}\n" for span in spans)
+    assert rows(seqpat.read_regions(file(text)))[1:] == [("c", 879, 1240), ("c", 879, 930)]
+
+
+def test_repeatmaskers_table(file):
+    head = "   SW  perc perc perc  query  position in query\nscore  div. del. ins.  sequence\n\n"
+    row = " 463  1.3  0.6  1.7  chr1  101  400 (9000) C  AluY  SINE/Alu  (11)  300  1  1\n"
+    found = seqpat.read_regions(file(head + row))
+    assert list(found[0].values()) == ["chr1", 100, 400, "-", "SINE", "AluY"]
+
+
+@pytest.mark.parametrize("total", ["Total\t30\t70", "TOTAL:\t\t70"])
+def test_a_total_is_no_region(file, total):
+    assert len(seqpat.read_regions(file(f"c\t10\t20\nc\t20\t50\n{total}\n"))) == 2
+
+
+@pytest.mark.parametrize(("form", "spans"), [("bed", [(0, 3), (8, 10)]), ("gff3", [(8, 13)])])
+def test_odd_names_across_an_origin_read_back(tmp_path, form, spans):
+    site = seqpat.Regions({"name": ["track1"], "start": [8], "end": [13]}, {"parent_length": [10]})
+    seqpat.write(site, tmp_path / f"x.{form}")
+    assert rows(seqpat.read_regions(tmp_path / f"x.{form}")) == [("track1", *s) for s in spans]

@@ -83,7 +83,7 @@ def test_every_command_writes_files_that_others_take(cli, circles, job, formats)
             assert all(int(r[k + 2]) <= lengths[unquote(r[k])] for r in rows for k in (0, 3))
             Path("far.bed").write_text("elsewhere\t0\t1\n")
             kept = run("bedtools", "pairtobed", "-a", path, "-b", "far.bed", "-type", "neither")
-            assert len(kept.splitlines()) == len(rows)
+            assert len(kept.splitlines()) == sum("#" not in row[0] for row in rows)  # its quirk
         else:
             assert all(int(row[2]) <= lengths[row[0]] for row in rows)
             assert len(run("bedtools", "sort", "-i", path).splitlines()) == len(rows)

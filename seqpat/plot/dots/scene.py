@@ -6,13 +6,13 @@ from typing import TypeAlias
 
 import numpy as np
 
-from seqpat.compute import log
-from seqpat.core import DNA, Alphabet, Array, Matches, SequenceSet
+from seqpat.core import DNA, Alphabet, Matches, SequenceSet
 from seqpat.core.layout import Layout
 from seqpat.core.previews import counted, shorten
 from seqpat.dotmatrix import DotPlot
 from seqpat.errors import DataError
 from seqpat.io.matches import read_matches
+from seqpat.plot.dots.pairs import Lines, place_matches
 from seqpat.plot.dots.tracks import Row, Tracks, track_rows
 
 GivenMatches: TypeAlias = Matches | os.PathLike[str] | None
@@ -45,8 +45,10 @@ class Scene:
     y: Side
     rows: list[Row]
     dots: DotPlot | None
-    matches: Matches | None
+    lines: Lines | None
+    """Those of the given matches."""
     is_self: bool
+    """For matches without sequences, whether they may be of one input."""
     title: str
     settings: str
 
@@ -62,63 +64,50 @@ def make_scene(
     if not isinstance(matches, Matches | None):
         matches = read_matches(matches)
     if isinstance(result, Matches):
-        x, y = (Side(layout, DNA) for layout in _layouts_of(result))
-        plot, matches, is_self, own = None, result, x.layout.names == y.layout.names, []
+        layouts = _layouts_of(result)
+        x, y = (Side(layout, DNA) for layout in layouts)
+        plot, matches, sets, is_self = None, result, None, layouts[0] is layouts[1]
+        is_one = is_self and _is_of_one_input(result)
     else:
-        sets = result.a, result.b
-        x, y = (Side(layout, s.alphabet, s) for layout, s in zip(result.layouts, sets, strict=True))
+        sets, layouts = (result.a, result.b), result.layouts
+        x, y = (Side(layout, s.alphabet, s) for layout, s in zip(layouts, sets, strict=True))
         plot, is_self = result if dots else None, result.is_self
-        own = [sequences.features for sequences in sets if features]
+        is_one = is_self
     if title is None:
         a, b = (shorten(side.layout.title, 45) or name for side, name in ((x, "A"), (y, "B")))
-        title = f"{a} against {'itself' if is_self else b}"
+        if sets and a == b and not is_one and sets[0].source != sets[1].source:
+            a, b = (shorten(f"{a} of {s.source}" if s.source else a, 45) for s in sets)
+        title = f"{a} against {'itself' if is_one else b}"
     settings = [plot.describe()] if plot else []
     settings += [] if matches is None else [counted(len(matches), "given pair")]
-    rows = track_rows(tracks, own, (x.layout, y.layout))
-    return Scene(x, y, rows, plot, matches, is_self, title, "; ".join(settings))
+    own = [s.features for s in sets] if sets and features else []
+    lines = None if matches is None else place_matches(matches, layouts, sets)
+    rows = track_rows(tracks, own, layouts)
+    return Scene(x, y, rows, plot, lines, is_self, title, "; ".join(settings))
 
 
 def _layouts_of(matches: Matches) -> tuple[Layout, Layout]:
-    """Axes for matches that come without sequences. Only PAF and seqpat know the true lengths."""
+    """Axes for matches that come without sequences: one for both sides, if nothing parts them.
+
+    A record whose length is not stated ends with its last match.
+    """
     if not len(matches):
         raise DataError("there are no matches to draw; give the sequences to see empty axes")
-    a, b = (
-        Layout.spanning(
-            matches[f"{s}_name"], matches.get(f"{s}_parent_length", matches[f"{s}_end"])
-        )
-        for s in "ab"
+    names = [matches[f"{side}_name"] for side in "ab"]
+    lengths = [matches.get(f"{side}_parent_length", matches[f"{side}_end"]) for side in "ab"]
+    a, b = map(Layout.spanning, names, lengths)
+    if set(a.names) != set(b.names):
+        return a, b
+    both = Layout.spanning(np.concatenate(names), np.concatenate(lengths))
+    return (
+        (a, b)
+        if "b_parent_length" in matches and both.length > min(a.length, b.length)
+        else (both, both)
     )
-    return a, b
 
 
-def place_matches(matches: Matches, x: Layout, y: Layout) -> tuple[Array, Array, Matches]:
-    """The lines `[match, end, x or y]` in positions on the axes, which are reverse, and their rows.
-
-    Programs disagree on which input comes first, so the sides are swapped if the names say so.
-    """
-    fits = {
-        sides: (x.records(matches[f"{sides[0]}_name"]), y.records(matches[f"{sides[1]}_name"]))
-        for sides in ("ab", "ba")
-    }
-    sides = max(fits, key=lambda key: np.count_nonzero(np.minimum(*fits[key]) >= 0))
-    known = np.minimum(*fits[sides]) >= 0
-    if len(matches) and not known.any():
-        raise DataError(
-            f"the matches pair {matches['a_name'][0]!r} with {matches['b_name'][0]!r}, but the "
-            f"records have names like {x.names[0]!r} and {y.names[0]!r}; make the names agree"
-        )
-    if not known.all():
-        log.info("left out %s on other records", counted(int((~known).sum()), "pair"))
-    matches, (in_x, in_y) = matches[known], (records[known] for records in fits[sides])
-    xs = np.column_stack([x.positions(in_x, matches[f"{sides[0]}_{k}"]) for k in ("start", "end")])
-    ys = np.column_stack([y.positions(in_y, matches[f"{sides[1]}_{k}"]) for k in ("start", "end")])
-    reverse = matches["strand"] == "-"
-    ys[reverse] = ys[reverse, ::-1]
-    return np.stack([xs, ys], -1), reverse ^ x.flipped[in_x] ^ y.flipped[in_y], matches
-
-
-def shade_of(matches: Matches) -> Array:
-    """What matches are shaded by: their identity in percent if they have one, or their score."""
-    return np.asarray(
-        np.nan_to_num(100 * matches["identity"] if "identity" in matches else matches["score"])
-    )
+def _is_of_one_input(matches: Matches) -> bool:
+    """Two genomes may share names, and even lengths, but then they differ along the diagonal."""
+    same = [matches[f"a_{key}"] == matches[f"b_{key}"] for key in ("name", "start")]
+    diagonal = same[0] & same[1] & (matches["strand"] == "+")
+    return "b_parent_length" in matches and not (matches.get("identity", 1)[diagonal] < 1).any()

@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import chain
 from typing import TypeAlias
 
 import numpy as np
@@ -12,9 +13,10 @@ from seqpat.compute import log
 from seqpat.core import Array, Regions
 from seqpat.core.arrays import ragged_indices
 from seqpat.core.intervals import merged
-from seqpat.core.layout import WHOLE_RECORDS, Layout, require_fit
+from seqpat.core.layout import WHOLE_RECORDS, Layout
 from seqpat.core.previews import shorten
 from seqpat.io.files import stem
+from seqpat.io.placement import share_out
 from seqpat.io.regions import read_regions
 from seqpat.plot.dots.margins import Label, Margin, boxes, text_inches
 from seqpat.plot.style import BROWN, GREEN, ORANGE, PINK, PURPLE, SKY
@@ -43,27 +45,26 @@ class Row:
 
     title: str
     colour: str
-    regions: Regions
+    regions: Mapping[Layout, Regions]
+    """Those of each axis."""
 
     @property
     def is_graph(self) -> bool:
-        return list(self.regions.columns) == ["name", "start", "end", "score"]
+        return list(next(iter(self.regions.values())).columns) == ["name", "start", "end", "score"]
 
 
-def _kinds(regions: Regions, layouts: tuple[Layout, ...], own: bool) -> list[str]:
-    """The types to show. Those that only repeat a gene or a whole record say nothing new."""
-    placed = Regions.concatenate(layout.place(regions) for layout in layouts)
-    counts = Counter(placed["type"].tolist())
-    records = sum(len(layout.names) for layout in layouts)
+def _kinds(regions: Mapping[Layout, Regions], own: bool) -> dict[str, list[str]]:
+    """The types in each row. Those that only repeat a gene or a whole record say nothing new."""
+    placed = (layout.place(rows)["type"].tolist() for layout, rows in regions.items())
+    counts, records = Counter(chain(*placed)), sum(len(layout.names) for layout in regions)
     dull = {kind for kind in WHOLE_RECORDS if counts[kind] <= records and len(counts) > 1 - own}
     dull |= set(_PARTS_OF_GENES if "gene" in counts and "CDS" in counts else ())
     dull |= {*_NOTES, *(_PARTS_OF_GENES if "CDS" in counts else ())} if own else set()
     kinds = [kind for kind, _ in counts.most_common() if kind not in dull]
     kinds.sort(key=lambda kind: _FIRST.index(kind) if kind in _FIRST else len(_FIRST))
-    most = _MOST_OWN_ROWS if own else _MOST_ROWS
-    if not own and kinds[most:]:
-        log.info("a track shows %s types of feature, so not %s", most, ", ".join(kinds[most:][:8]))
-    return kinds[:most]
+    if own or len(kinds) <= _MOST_ROWS:
+        return {kind: [kind] for kind in kinds[: _MOST_OWN_ROWS if own else None]}
+    return {kind: [kind] for kind in kinds[: _MOST_ROWS - 1]} | {"others": kinds[_MOST_ROWS - 1 :]}
 
 
 def _titled(tracks: Tracks) -> list[tuple[str, Regions]]:
@@ -77,31 +78,33 @@ def _titled(tracks: Tracks) -> list[tuple[str, Regions]]:
 
 
 def track_rows(
-    tracks: Tracks, own: Iterable[Regions | None], layouts: tuple[Layout, ...]
+    tracks: Tracks, own: Iterable[Regions | None], layouts: tuple[Layout, Layout]
 ) -> list[Row]:
-    """The rows for the inputs' own features, then for the user's tracks."""
-    sources = []
-    if features := [regions for regions in dict.fromkeys(own) if regions]:
-        sources.append(("", Regions.concatenate(features)))
+    """The rows for each input's own features on its axis, then for the user's tracks."""
+    sources = [("", {on: rows for on, rows in zip(layouts, own, strict=False) if rows})]
     for title, regions in _titled(tracks):
-        require_fit(regions, layouts, f"the track {title}")
         if not len(regions):
             log.warning("the track %s holds no regions", title)
-        sources.append((title, regions))
+        shares = share_out(regions, layouts, f"the track {title}", title)
+        sources.append(
+            (title, {on: rows for on, rows in zip(layouts, shares, strict=True) if rows})
+        )
     groups = []
-    for title, regions in sources:
-        if "type" in regions:
-            kinds = _kinds(regions, layouts, own=not title)
-            groups += [(kind, regions[regions["type"] == kind]) for kind in kinds]
-        elif len(regions):
-            groups.append((title, regions))
+    for title, axes in sources:
+        if all("type" in rows for rows in axes.values()):
+            groups += [
+                (name, {on: rows[np.isin(rows["type"], kinds)] for on, rows in axes.items()})
+                for name, kinds in _kinds(axes, own=not title).items()
+            ]
+        else:
+            groups.append((title, axes))
     colours = {title: _COLOURS[k % len(_COLOURS)] for k, title in enumerate(dict(groups))}
     return [Row(title, colours[title], regions) for title, regions in groups]
 
 
 def features_on(layout: Layout, row: Row) -> Regions:
     """The row's features on an axis, by start and without doubles, each with a `label`."""
-    placed = layout.place(row.regions)
+    placed = layout.place(row.regions.get(layout, next(iter(row.regions.values()))[:0]))
     keys = ("label", "state", "pattern", "motif", "family", "consensus", "phrase")
     labels = next((placed[key] for key in keys if key in placed), placed.get("label", ""))
     placed = placed.with_columns(label=np.array(list(map(str, labels.tolist())), object))
