@@ -9,6 +9,7 @@ from seqpat.classifiers.learner import Evidence, Learner
 from seqpat.compute import require_memory
 from seqpat.core import Array, Features, SequenceSet
 from seqpat.kmers import KmerCounts, count_kmers
+from seqpat.kmers.circles import seamless
 from seqpat.stats.gaussian import Gaussians
 
 _LARGEST_DENSE = 1 << 24  # cells, or 128 MB; a dense table is quicker to multiply by
@@ -98,7 +99,7 @@ class MarkovModels(Generative):
     def learn(self) -> None:
         from seqpat.hmm import class_models, markov_chain
 
-        settings, records = self.settings, self.records.without_gaps()
+        settings, records = self.settings, seamless(self.records.without_gaps())
         order = settings.order or 0
         states = 1 if settings.method == "markov" else settings.states or _STATES
         kind = f"a Markov chain of order {order}" if states == 1 else f"an HMM of {states} states"
@@ -121,5 +122,6 @@ class MarkovModels(Generative):
 
         queries = replace(queries, spelling=None).without_gaps()
         strands = [queries, queries.reverse_complement()] if self.either_strand else [queries]
-        scores = [class_scores(self.models, s, threads=self.settings.threads) for s in strands]
+        threads = self.settings.threads
+        scores = [class_scores(self.models, s, threads=threads) for s in map(seamless, strands)]
         return self.judged(np.max(scores, axis=0).clip(_IMPOSSIBLE), queries.definite_lengths)

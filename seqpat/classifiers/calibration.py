@@ -176,11 +176,13 @@ class CalibratedLearner:
 
     def halvings(self, queries: Records) -> Array:
         """How much shorter than the training records each query is, if it is shorter than most."""
-        if not isinstance(queries, SequenceSet) or queries.circular.any():
+        if not isinstance(queries, SequenceSet):
             return np.zeros(len(queries), int)
         short, usual = np.quantile(self._stand_in.records.lengths, [_SHORT_QUERY, 0.5])
         steps = np.log2(max(usual, 1) / queries.lengths.clip(1)).round().astype(int)
-        return np.where((queries.lengths < short) & (queries.lengths > 0), steps, 0)
+        return np.where(
+            (queries.lengths < short) & (queries.lengths > 0) & ~queries.circular, steps, 0
+        )
 
     def _held_out(self, halvings: int) -> tuple[Array, Records]:
         learner, seed = self._stand_in, self.learner.settings.seed

@@ -10,16 +10,17 @@ from seqpat.alignment import Mode
 from seqpat.classifiers.calibration import Calibration
 from seqpat.classifiers.learner import Evidence
 from seqpat.classifiers.model_selection import train
-from seqpat.classifiers.neighbours import Nearest, Neighbours, neighbour_columns
+from seqpat.classifiers.neighbours import Nearest, neighbour_columns
 from seqpat.classifiers.settings import LossLike, PriorsLike, Settings, as_loss, as_priors
 from seqpat.classifiers.sites import PositionBayes
 from seqpat.classifiers.training_data import (
     as_queries,
     as_training_data,
     batches,
-    lengths_differ,
+    positions_differ,
     together,
 )
+from seqpat.classifiers.votes import Neighbours
 from seqpat.compute import Client, log, on_cluster, public_call
 from seqpat.core import Alphabet, Array, SequenceSet, Strand, Table
 from seqpat.evaluation.predictions import numbered
@@ -289,7 +290,7 @@ def classify(
     ['a', 'b']
     """
     queries, records = together(queries, train, alphabet)
-    if positions is None and lengths_differ(queries, records):
+    if positions is None and positions_differ(queries, records):
         positions = False
     settings = Settings.of(locals()).checked()
     model = Classifier.of(*as_training_data(records, labels, None), settings, None)

@@ -8,10 +8,11 @@ import numpy as np
 from seqpat import evaluation
 from seqpat.alignment import Mode
 from seqpat.classifiers.classify import Classifier
+from seqpat.classifiers.copies import near_duplicates
 from seqpat.classifiers.model_selection import settle
 from seqpat.classifiers.neighbours import MetricSearch, choose_search
 from seqpat.classifiers.settings import LossLike, PriorsLike, Settings, fields_among
-from seqpat.classifiers.training_data import as_training_data, duplicates
+from seqpat.classifiers.training_data import as_training_data
 from seqpat.compute import Client, log, public_call, require_memory, tracked
 from seqpat.core import Alphabet, Array, SequenceSet, Strand
 from seqpat.distance import MetricOptions, choose_metric, matrix_of
@@ -82,7 +83,7 @@ def cross_validate(
     threads: int | None = None,
     client: Client | None = None,
 ) -> Validation:
-    """Stratified folds, or with None leave-one-out; duplicates always share a fold.
+    """Stratified folds, or with None leave-one-out; copies and near copies always share a fold.
 
     Every choice and every fit is made anew inside each fold.
     The options are those of `classify`, and `auto` is its choice of method.
@@ -93,12 +94,15 @@ def cross_validate(
     names, (distinct, classes) = np.array(known.names, object), numbered(truth)
     if len(distinct) < 2:
         raise DataError(f"every record has the label {distinct[0]!r}", "two classes are needed")
-    groups = duplicates(known)
+    groups = near_duplicates(known, classes, threads)
     fold = evaluation.folds(classes, folds, groups=groups, seed=seed)
     if alone := int((np.bincount(classes) == 1).sum()):
         log.warning("records that are alone in their class can only be errors: %s", f"{alone:,}")
     if repeats := len(groups) - int(groups.max()) - 1:
-        log.info("duplicates, each kept in the fold of its first copy: %s", f"{repeats:,}")
+        log.info(
+            "duplicates and near-duplicates, each kept in the fold of its first copy: %s",
+            f"{repeats:,}",
+        )
     known = replace(known, names=tuple(map(str, range(len(known)))))
     answers = {}
     for method, settings in rivals.items():
@@ -109,7 +113,7 @@ def cross_validate(
             model = Classifier.of(known.select(rest), truth[rest], own, distinct)
             answers[method][held], used[model.description] = model.predict(known.select(held)), None
         log.info("%s: %s", method, "; or ".join(used))
-    return Validation(names, truth, answers)
+    return Validation(names, truth, answers, groups)
 
 
 @public_call

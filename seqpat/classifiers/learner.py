@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from seqpat.classifiers.copies import duplicates
 from seqpat.classifiers.settings import Settings
-from seqpat.classifiers.training_data import duplicates
 from seqpat.core import Array, SequenceSet
 from seqpat.evaluation import folds
 

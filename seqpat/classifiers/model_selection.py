@@ -9,11 +9,12 @@ import numpy as np
 from seqpat.classifiers.bayes import GaussianBayes, KmerBayes, MarkovModels
 from seqpat.classifiers.calibration import CalibratedLearner
 from seqpat.classifiers.learner import Learner
-from seqpat.classifiers.neighbours import SHORT, Neighbours, choose_distance
+from seqpat.classifiers.neighbours import SHORT, choose_distance
 from seqpat.classifiers.settings import Settings
 from seqpat.classifiers.sites import SHORTEST_SITE, PositionBayes, Sites, positions_matter
 from seqpat.classifiers.training_data import common_length, needs_cutting
 from seqpat.classifiers.vectors import OnVectors
+from seqpat.classifiers.votes import Neighbours
 from seqpat.core import BITS, DNA, PROTEIN, Array, Features, SequenceSet
 from seqpat.core.options import refuse
 from seqpat.errors import DataError, OptionError

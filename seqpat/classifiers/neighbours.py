@@ -1,9 +1,4 @@
-"""k nearest neighbours: a search that suits the data, and the evidence of what it finds.
-
-With a stated k they vote, and a tie goes to the class of the nearest. Otherwise a class has
-several kinds of evidence, and calibration weighs them: how near its nearest member is, its votes
-among few neighbours and among many, and its part in the blend of k-mers.
-"""
+"""The nearest training records of each query, by a search that suits the data."""
 
 from abc import ABC, abstractmethod
 from dataclasses import replace
@@ -12,11 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from seqpat.classifiers.containment import Containment, WeightedKmerIndex
-from seqpat.classifiers.learner import Evidence, Learner
+from seqpat.classifiers.copies import duplicates
+from seqpat.classifiers.learner import Learner
 from seqpat.classifiers.settings import Settings
 from seqpat.classifiers.training_data import common_length
 from seqpat.compute import run_tasks, split_by_cost
 from seqpat.core import BITS, DNA, PROTEIN, Array, Features, SequenceSet
+from seqpat.core.arrays import offsets_of, ragged_indices
 from seqpat.distance import (
     Euclidean,
     Metric,
@@ -35,15 +32,11 @@ from seqpat.searching.scan import block_scores, blocks
 
 BLENDED = 32  # the neighbours that count as evidence: as many as the kernel blends at once
 SHORT = 30  # symbols; k-mers say too little about anything shorter
-_BALLOTS = 3, 8, BLENDED  # votes are counted among few, some and all of the neighbours
 _SCREEN_ABOVE, _SCREEN_TO = 3e7, 3e6  # nanoseconds a query: a screen must save nine tenths
 _MOST_PROTEINS = 1000  # to pass a screen, as related proteins share few k-mers
 _TASK_QUERIES = 4  # screened ones, of a few milliseconds each
 _TRIAL_NANOSECONDS, _FEWEST_TRIALS = 2e9, 200  # calibration takes about so long, if that is enough
 _MOST_DUPLICATES = 256  # extra neighbours to fetch in place of a held-out record's copies
-_VOTE_WEIGHT, _DISTANCE_WEIGHT = 1.5, 20.0
-"""Without calibration, the log odds of one vote, and of a distance that is e times smaller."""
-_DISTANCE_FLOOR = 0.05  # of the farthest neighbour's, so that a distance of 0 has a logarithm
 _LISTED = 3  # neighbours in a table, unless `k` is stated
 
 
@@ -71,8 +64,8 @@ class Groups(NamedTuple):
     records: Array
 
 
-def _listed(metric: Metric, count: int, threads: int | None, tie_reach: int = 0) -> Nearest:
-    distances, records = top_k(metric, False, count, None, threads, tie_reach=tie_reach or count)
+def _listed(metric: Metric, count: int, threads: int | None) -> Nearest:
+    distances, records = top_k(metric, False, count, None, threads)
     none = records == NO_RECORD
     distances[none], records[none] = np.inf, -1
     return Nearest(records, distances)
@@ -89,10 +82,6 @@ class NeighbourSearch(ABC):
     @abstractmethod
     def find(self, queries: Any, count: int, own: Groups | None = None) -> Nearest:
         """The `count` nearest records of each query, outside its `own` group."""
-
-    def voters(self, queries: Any, k: int, count: int) -> Nearest:
-        """At least the first k of the `count` that `find` gives."""
-        return self.find(queries, count)
 
     def _by(self, metric: Metric, count: int, own: Groups | None) -> Nearest:
         copies = int(np.bincount(own.records)[own.queries].max()) if own else 0
@@ -119,19 +108,44 @@ class _Precomputed(Metric):
 
 
 class EuclideanSearch(NeighbourSearch):
+    """Among the distinct rows, so that thousands of copies cost no more than one."""
+
     label = "Euclidean distance"
 
     def __init__(self, records: Features, settings: Settings) -> None:
         super().__init__(records, settings)
         scales = column_scales(records, settings.weight) if settings.scale else 1
-        self.metric = Euclidean(records, records, scales)
+        groups, order = duplicates(records), np.arange(len(records))
+        if not settings.k:  # the first copies of a row are of one class, in a file sorted by class
+            order = np.random.default_rng(settings.seed).permutation(order)
+        self.copies = order[np.argsort(groups[order], kind="stable")]
+        self.offsets = offsets_of(np.bincount(groups))
+        firsts = self.copies[self.offsets[:-1]]
+        distinct = records if len(firsts) == len(records) else records.select(firsts.tolist())
+        self.metric = Euclidean(distinct, distinct, scales)
 
     def find(self, queries: Features, count: int, own: Groups | None = None) -> Nearest:
-        return self._by(self.metric.with_queries(queries), count, own)
-
-    def voters(self, queries: Features, k: int, count: int) -> Nearest:
-        """Only a query whose last voter ties with the next record needs a look at any more."""
-        return _listed(self.metric.with_queries(queries), k, self.settings.threads, count)
+        count, metric = min(count, len(self.records)), self.metric.with_queries(queries)
+        rows, distances, _ = _listed(metric, count + (own is not None), self.settings.threads)
+        if own is None and len(metric.b) == len(self.records):
+            return Nearest(rows, distances)
+        sizes = (self.offsets[rows + 1] - self.offsets[rows]).clip(0, count)
+        if own is not None:
+            sizes[own.records[self.copies[self.offsets[rows.clip(0)]]] == own.queries[:, None]] = 0
+        last = np.where(sizes.cumsum(axis=1) >= count, distances, np.inf).min(axis=1, keepdims=True)
+        sizes[distances > last] = 0
+        cell, copy = ragged_indices(sizes.ravel())
+        records = self.copies[self.offsets[rows.ravel()[cell]] + copy]
+        distances = distances.ravel()[cell]
+        query, ranks = ragged_indices(sizes.sum(axis=1))
+        if self.settings.k:  # the copies of rows that are as near take turns, the earlier first
+            runs = np.cumsum((ranks == 0) | (np.diff(distances, prepend=0) != 0))
+            records = np.sort(runs * len(self.records) + records) % len(self.records)
+        found = Nearest(np.full((len(rows), count), -1), np.full((len(rows), count), np.inf))
+        kept = ranks < count
+        cells = query[kept], ranks[kept]
+        found.records[cells], found.distances[cells] = records[kept], distances[kept]
+        return found
 
 
 class KmerSearch(NeighbourSearch):
@@ -268,7 +282,7 @@ def choose_distance(records: SequenceSet, settings: Settings) -> str | None:
     if records.alphabet == PROTEIN:
         return "score"
     if records.alphabet.name.startswith("chain") or np.median(records.lengths) < SHORT:
-        return "edit" if records.alphabet == BITS else None
+        return "edit" if records.alphabet in (BITS, DNA) else None
     return "words"
 
 
@@ -281,51 +295,6 @@ def choose_search(records: Records, settings: Settings) -> NeighbourSearch:
     for key in settings.comparing.given:
         raise OptionError(f"`{key}` does not go with `metric='words'`")
     return KmerSearch(records, settings)
-
-
-class Neighbours(Learner):
-    def learn(self) -> None:
-        self.search = search = choose_search(self.records, self.settings)
-        self.positional, self.trials, k = search.positional, search.trials, self.settings.k
-        self.label = f"{f'{k}-NN' if k else 'knn'} by {search.label}"
-        self.count = max(k or 0, BLENDED)
-        self.weight = _VOTE_WEIGHT if k and k > 1 else _DISTANCE_WEIGHT
-
-    def nearest(self, queries: Any, *, vote_only: bool = False) -> Nearest:
-        """With `vote_only`, the records past a stated k, which temper confidence, may be absent."""
-        if vote_only and self.settings.k:
-            return self.search.voters(queries, self.settings.k, self.count)
-        return self.search.find(queries, self.count)
-
-    def evidence(self, queries: Any) -> Evidence:
-        return self.weigh(self.nearest(queries))
-
-    def held_out(self, rows: Array, queries: Any) -> Evidence:
-        own = Groups(self.groups[rows], self.groups)
-        return self.weigh(self.search.find(queries, self.count, own))
-
-    def weigh(self, found: Nearest) -> Evidence:
-        """Each class is a candidate at the rank of its nearest member."""
-        valid, k = found.records >= 0, self.settings.k
-        classes, (count, width) = np.where(valid, self.classes[found.records], -1), valid.shape
-        cells = classes + (self.present[-1] + 2) * np.arange(count)[:, None]
-        _, firsts, which = np.unique(cells.ravel(), return_index=True, return_inverse=True)
-        leaders, ranks = firsts[which], np.arange(width)
-
-        def tally(shares: Array) -> Array:
-            return np.bincount(leaders, (shares * valid).ravel(), valid.size).reshape(valid.shape)
-
-        distances = np.where(valid, found.distances.clip(0), 0)
-        floor = _DISTANCE_FLOOR * distances.max(axis=1, keepdims=True)
-        terms = [-np.log(distances + floor + 1e-300)]
-        if k is None:
-            terms += [-distances, *(tally(ranks < n) for n in _BALLOTS[:-1])]
-            terms += [np.log1p(tally(ranks < _BALLOTS[-1]))]
-            terms += [] if found.parts is None else [tally(found.parts)]
-        elif k > 1:
-            terms = [tally(ranks < k) - ranks / (2 * width)]
-        leads = (leaders == np.arange(valid.size)).reshape(valid.shape)
-        return Evidence(np.where(leads, classes, -1), np.stack(terms, -1), found.distances[:, 0])
 
 
 def neighbour_columns(records: Records, found: Nearest, k: int | None) -> dict[str, list[str]]:

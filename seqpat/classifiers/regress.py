@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from seqpat.alignment import Mode
+from seqpat.classifiers.copies import duplicates
 from seqpat.classifiers.learner import INNER_FOLDS
 from seqpat.classifiers.model_selection import settle
 from seqpat.classifiers.neighbours import BLENDED, Groups, Nearest, choose_search, neighbour_columns
@@ -17,8 +18,7 @@ from seqpat.classifiers.training_data import (
     as_training_data,
     batches,
     common_length,
-    duplicates,
-    lengths_differ,
+    positions_differ,
     together,
 )
 from seqpat.classifiers.vectors import Vectors
@@ -287,7 +287,7 @@ def regress(
     [21.0]
     """
     queries, records = together(queries, train, alphabet)
-    if positions is None and lengths_differ(queries, records):
+    if positions is None and positions_differ(queries, records):
         positions = False
     model = Regressor.of(*as_training_data(records, targets, None), Settings.of(locals()))
     error, spread = np.sqrt((model.misses**2).mean()), model.targets.std()

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from seqpat.compute import split_by_cost, tracked
-from seqpat.core import Alphabet, Array, Features, SequenceSet
+from seqpat.compute import log, split_by_cost, tracked
+from seqpat.core import DNA, PROTEIN, Alphabet, Array, Features, SequenceSet
 from seqpat.core.arrays import offsets_of
 from seqpat.core.encoding import share_alphabet
 from seqpat.core.foreign import LABEL_COLUMNS
@@ -16,14 +16,22 @@ from seqpat.io import Records, as_records, as_sets
 from seqpat.io.features import read_records
 from seqpat.io.files import PathLike, stem
 from seqpat.io.inputs import LabelsLike, RecordsLike, labelled
-from seqpat.io.labels import labels_of
+from seqpat.io.labels import labels_of, some
 from seqpat.io.reader import split_selector
 from seqpat.io.streams import Symbols
+from seqpat.kmers.circles import seamless
 
 # The most in one batch of queries, which keeps each of its tables to some tens of megabytes.
 _BATCH_RECORDS, _BATCH_SYMBOLS, _BATCH_CELLS = 1 << 14, 1 << 23, 1 << 22
 # A class of under so many records, so long, is better held out piece by piece.
 _FEW_RECORDS, _LONG_RECORD = 3, 1000
+
+
+def _like(table: Features, training: Features) -> Features:
+    wanted = {key.casefold() for key in training.columns}
+    if spare := [key for key in table.columns if key.casefold() not in wanted]:
+        log.info("also left out, as the training data lacks them: %s", some(spare, len(spare)))
+    return table.like(training)
 
 
 def _joined(parts: list[Records]) -> Records:
@@ -34,7 +42,7 @@ def _joined(parts: list[Records]) -> Records:
         return SequenceSet.concatenate(share_alphabet(sets))
     if len(tables) < len(parts):
         raise DataError("some files are tables of features and some are not", "give files alike")
-    values = np.vstack([table.like(tables[0]).values for table in tables])
+    values = np.vstack([_like(table, tables[0]).values for table in tables])
     return Features(tuple(n for table in tables for n in table.names), tables[0].columns, values)
 
 
@@ -105,11 +113,11 @@ def as_training_data(
 def as_queries(queries: RecordsLike, training: Records) -> Records:
     """New records under the columns or the alphabet of the training set."""
     if isinstance(training, Features):
-        table = _without_notes(as_records(queries, integer_rows=True))
+        table = as_records(queries, integer_rows=True)
         if not isinstance(table, Features):
             raise DataError("the training data is a table, but the queries are sequences")
         if isinstance(queries, Features | os.PathLike) or hasattr(queries, "columns"):
-            return table.like(training)
+            return _without_notes(_like(table, training))
         if len(table.columns) != len(training.columns):
             counts = f"{len(table.columns)} columns, and the training data {len(training.columns)}"
             raise DataError(f"the queries have {counts}")
@@ -149,9 +157,12 @@ def batches(queries: Records, width: int = 1) -> Iterator[Records]:
     return (queries.select(rows[run]) for run in tracked(runs, len(runs), "predicting"))
 
 
-def lengths_differ(queries: Records, records: Records) -> bool:
-    """If so, comparing by position is ruled out, unless it was asked for."""
-    return isinstance(records, SequenceSet) and not common_length(queries, records)
+def positions_differ(queries: Records, records: Records) -> bool:
+    """By length, or as circles begin anywhere. They are then compared only if it was asked for."""
+    if not (isinstance(queries, SequenceSet) and isinstance(records, SequenceSet)):
+        return False
+    has_circles = records.alphabet in (DNA, PROTEIN) and queries.circular.any()
+    return bool(has_circles) or not common_length(queries, records)
 
 
 def common_length(*sets: Records) -> int:
@@ -160,19 +171,9 @@ def common_length(*sets: Records) -> int:
     return int(lengths[0]) if (lengths == lengths[0]).all() else 0
 
 
-def duplicates(records: Records) -> Array:
-    """A number for each record, shared by those that are the same on either strand."""
-    if isinstance(records, Features):
-        keys = [row.tobytes() for row in records.values + 0.0]
-    else:
-        keys = records.content_keys(both_strands=records.alphabet.uses_both_strands("both"))
-    numbers: dict[bytes, int] = {}
-    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.intp)
-
-
 def fragments(records: SequenceSet, rows: Array, length: int, seed: int) -> SequenceSet:
     """A random stretch of each of these records."""
-    spare = np.maximum(records.lengths[rows] - length, 0)
+    records, spare = seamless(records), np.maximum(records.lengths[rows] - length, 0)
     starts = records.offsets[rows] + np.random.default_rng(seed).integers(spare + 1)
     sizes = records.lengths[rows] - spare
     codes = np.concatenate([records.codes[a : a + n] for a, n in zip(starts, sizes, strict=True)])
@@ -181,6 +182,7 @@ def fragments(records: SequenceSet, rows: Array, length: int, seed: int) -> Sequ
 
 def pieces(records: SequenceSet, count: int) -> SequenceSet:
     """Each record cut into this many, in order."""
+    records = seamless(records)
     cuts = records.offsets[:-1, None] + records.lengths[:, None] * np.arange(count) // count
     names = tuple(records.name_array.repeat(count))
     return SequenceSet(records.codes, np.append(cuts, len(records.codes)), records.alphabet, names)

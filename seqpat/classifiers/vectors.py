@@ -8,10 +8,10 @@ import numpy as np
 
 from seqpat.classifiers.bayes import GaussianBayes
 from seqpat.classifiers.learner import Evidence, Learner
-from seqpat.classifiers.neighbours import Neighbours
 from seqpat.classifiers.settings import Settings
 from seqpat.classifiers.sites import symbol_grid
 from seqpat.classifiers.training_data import common_length
+from seqpat.classifiers.votes import Neighbours
 from seqpat.compute import require_memory
 from seqpat.core import Array, Features, SequenceSet
 from seqpat.distance import column_scales

@@ -227,7 +227,7 @@ label_options = stack(
     click.option(
         "--label-field",
         metavar="KEY|N",
-        help="The headers' KEY=value, or their field N (-1 is the last).",
+        help="The headers' KEY=value, a rank such as genus, or field N (-1 is the last).",
     ),
     click.option("--label-pattern", metavar="REGEX", help="Its first group, in each header."),
 )

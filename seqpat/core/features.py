@@ -73,13 +73,17 @@ class Features(Result):
 
     def like(self, other: "Features") -> "Features":
         """These rows under the columns of another table, matched by name."""
-        places = {key.casefold(): k for k, key in enumerate(self.columns)}
-        places |= {key: k for k, key in enumerate(self.columns)}
-        order = [places.get(key, places.get(key.casefold(), -1)) for key in other.columns]
-        if -1 in order:
-            lacking = other.columns[order.index(-1)]
-            raise DataError(f"one table has no column of numbers {lacking!r}, as the other has")
-        return replace(self, columns=other.columns, values=self.values[:, order])
+        if self.columns == other.columns:
+            return self
+        # What counts the rows of this table may be a feature in the other.
+        own: dict[str, Any] = {k: v for k, v in self.notes.items() if all(map(str.isdecimal, v))}
+        own |= dict(zip(self.columns, self.values.T, strict=True))
+        own = {key.casefold(): values for key, values in own.items()} | own
+        found = [own.get(key, own.get(key.casefold())) for key in other.columns]
+        for key, values in zip(other.columns, found, strict=True):
+            if values is None:
+                raise DataError(f"one table has no column of numbers {key!r}, as the other has")
+        return replace(self, columns=other.columns, values=np.array(found, float).T.copy())
 
     def table(self) -> Table:
         """For writing: `name`, then the columns."""

@@ -172,7 +172,6 @@ def _by_tree(
     within: bool,
     cutoff: float,
     best: TopK,
-    tie_reach: int | None,
     threads: int | None,
 ) -> Array:
     """Fill these rows, and give those that it left because a tie runs on too far.
@@ -180,10 +179,10 @@ def _by_tree(
     A row is settled if the last record seen is farther than the last one wanted.
     """
     wanted = min(best.records.shape[1] + within, len(metric.b))
-    reach = min(max(wanted, tie_reach or wanted + _TIE_REACH), len(metric.b))
+    reach = min(wanted + _TIE_REACH, len(metric.b))
     for count in sorted({min(wanted + 1, reach), reach}):
         found = metric.from_tree(rows, count, threads)
-        if count == len(metric.b) or (tie_reach and count == reach):
+        if count == len(metric.b):
             _place_in_order(found, rows, within, cutoff, best)
             return rows[:0]
         settled = found.distances[:, wanted - 1] < found.distances[:, -1]
@@ -199,13 +198,10 @@ def top_k(
     k: int,
     cutoff: float | None = None,
     threads: int | None = None,
-    *,
-    tie_reach: int | None = None,
 ) -> TopK:
     """`nearest_of` as arrays. A long table of few columns is searched through a k-d tree.
 
-    Of two that are as near, the earlier record comes first. With `tie_reach`, a tree looks at no
-    more records than that for it, which is far quicker where thousands are alike.
+    Of two that are as near, the earlier record comes first.
     """
     at_least(1, k=k)
     at_least(0, cutoff=cutoff)
@@ -213,10 +209,10 @@ def top_k(
     cutoff = _FARTHEST if cutoff is None else min(cutoff, _FARTHEST)
     require_memory(_BYTES_PER_PAIR * k * len(metric.a), "the list of neighbours", "ask for fewer")
     best, left = _placeholders(len(metric.a), k, cutoff), np.arange(len(metric.a))
-    if isinstance(metric, Euclidean) and (tie_reach or metric.tree_pays) and metric.tree:
+    if isinstance(metric, Euclidean) and metric.tree_pays and metric.tree:
         parts = np.array_split(left, 1 + len(left) // _TREE_ROWS)
         left = np.concatenate(
-            [_by_tree(metric, rows, within, cutoff, best, tie_reach, threads) for rows in parts]
+            [_by_tree(metric, rows, within, cutoff, best, threads) for rows in parts]
         )
     if len(left):
         tiling = Tiling.of(metric, within=within)

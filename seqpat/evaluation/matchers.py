@@ -185,14 +185,25 @@ class Matching(Evaluation):
         mean, variance = self.fits[1].mean, self.fits[1].variance
         return mean * (1 - mean if self.hamming else mean) / variance if variance else math.nan
 
-    def criterion(self, level: float = 0.001) -> Criterion:
-        """The threshold that accepts at most this share of impostors.
+    def supported(self, level: float) -> float:
+        """This level, or else the least that the impostors can show.
 
-        With too few impostors to count so small a share, it comes from their Gaussian, unless
-        the data contradict that: it would accept too many, or it expects far more than they show.
+        Whatever their distribution, a new impostor beats all N of them once in N + 1 times.
         """
         if not 0 < level < 1:
             raise OptionError(f"`level` is a share between 0 and 1, not {level}")
+        return max(level, 1 / (len(self._impostor) + 1))
+
+    def criterion(self, level: float = 0.001) -> Criterion:
+        """The threshold that accepts at most this share of impostors.
+
+        The level is raised to what is `supported`. Where it comes to only a few impostors, their
+        Gaussian decides if that is stricter, unless it expects far more than they show.
+        """
+        if (least := self.supported(level)) > level:
+            facts = f"{len(self._impostor):,}", level, least
+            log.warning("%s impostors cannot show a level of %g; the criterion is for %.3g", *facts)
+            level = least
         allowed = math.floor(level * len(self._impostor) * (1 + 1e-12))
         refused = self._impostor[min(allowed, len(self._impostor) - 1)]
         fit = self.fits[1]
@@ -218,12 +229,6 @@ class Matching(Evaluation):
     def summary(self, level: float = 0.001) -> dict[str, float | str]:
         """Every statistic by name, with the criterion for this significance level."""
         criterion, found = self.criterion(level), dict[str, float | str]()
-        if criterion.source == "data" and level * len(self._impostor) < 1:
-            log.warning(
-                "the impostors have a longer tail than their Gaussian, and are too few to show a "
-                "level of %g; the criterion only lies short of them all",
-                level,
-            )
         sides = zip(("genuine", "impostor"), self._sides[::-1], self.fits, strict=True)
         for side, scores, fit in sides:
             found |= {f"{side}_pairs": len(scores), f"{side}_mean": fit.mean}
@@ -231,7 +236,7 @@ class Matching(Evaluation):
         found["undecided_pairs"] = sum(int((s == np.inf).sum()) for s in self._sides)
         for key in ("auc", "equal_error_rate", "d_prime", "degrees_of_freedom"):
             found[key] = getattr(self, key)
-        found |= {"level": level, "criterion": criterion.threshold}
+        found |= {"level": self.supported(level), "criterion": criterion.threshold}
         found |= {"criterion_from": criterion.source, "false_accept": criterion.false_accept}
         found["false_reject"] = criterion.false_reject
         if self.ranks is not None and self.bullseye is not None:
@@ -239,9 +244,10 @@ class Matching(Evaluation):
         return found
 
     def table(self, level: float = 0.001) -> Table:
-        """The `summary` as the columns `statistic` and `value`, which is text."""
+        """The `summary` as the columns `statistic` and `value`, to six digits."""
         summary = self.summary(level)
-        values = [f"{v:.6g}" if isinstance(v, float) else str(v) for v in summary.values()]
+        rounded = (float(f"{v:.6g}") if isinstance(v, float) else v for v in summary.values())
+        values = np.array([int(v) if v in (0, 1) else v for v in rounded], object)
         return Table({"statistic": list(summary), "value": values})
 
     def __repr__(self) -> str:

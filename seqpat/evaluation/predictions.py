@@ -113,9 +113,10 @@ class Confusion(Evaluation):
         """The mean of the classes' sensitivities."""
         return float((self.matrix.diagonal() / self.matrix.sum(axis=1)).mean())
 
-    def interval(self, level: float = 0.95) -> tuple[float, float]:
-        """Wilson's score interval for the accuracy."""
-        hits, trials = self.records - self.errors, self.records
+    def interval(self, level: float = 0.95, trials: float | None = None) -> tuple[float, float]:
+        """Wilson's score interval for the accuracy, if the records are worth so many `trials`."""
+        trials = trials or self.records
+        hits = self.accuracy * trials
         z = NormalDist().inv_cdf((1 + level) / 2)
         half = z * (hits * (trials - hits) / trials + z * z / 4) ** 0.5
         low, high = ((hits + z * z / 2 + side) / (trials + z * z) for side in (-half, half))
@@ -188,6 +189,8 @@ class Validation(Evaluation):
     names: Array
     truth: Array
     answers: Mapping[str, Array]
+    groups: Array | None = None
+    """A number that copies of a record share."""
 
     figure = "validation"
 
@@ -212,8 +215,11 @@ class Validation(Evaluation):
     def summary(self) -> Table:
         """A row for each method. `low` and `high` bound its accuracy at 95%."""
         keys = "records", "errors", "accuracy", "low", "high", "balanced_accuracy"
+        # Copies are right or wrong together, so they count for Kish's effective sample size.
+        groups = np.arange(len(self.truth)) if self.groups is None else self.groups
+        trials = len(groups) / np.bincount(groups)[groups].mean()
         rows = [
-            (c.records, c.errors, c.accuracy, *c.interval(), c.balanced_accuracy)
+            (c.records, c.errors, c.accuracy, *c.interval(trials=trials), c.balanced_accuracy)
             for c in self.confusions.values()
         ]
         columns = dict(zip(keys, zip(*rows, strict=True), strict=True))

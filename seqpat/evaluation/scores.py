@@ -9,14 +9,19 @@ from seqpat.core import Array
 from seqpat.errors import DataError
 from seqpat.evaluation.matchers import Matching
 from seqpat.io import files
-from seqpat.io.labels import match_labels, read_labels, report_unlabelled, some
+from seqpat.io.features import table_header
+from seqpat.io.labels import match_labels, names_in, read_labels, report_unlabelled, some
+from seqpat.io.numbers import TRUTHS
 from seqpat.io.sheets import Sheet, find_header, parse_sheet
 
 _SCORES = "distance", "score", "similarity"
+_LOWER = {"distance", "evalue", "p_value", "q_value"}
+_HIGHER = {"similarity", "identity", "bits", "confidence"}
 _TRUTHS = "genuine", "label", "match", "same", "class"
 _YES = {"genuine", "1", "1.0", "true", "yes", "y", "same", "match", "positive", "+"}
 _NO = {"impostor", "imposter", "0", "-1", "false", "no", "n", "different", "nonmatch"}
-_NO |= {"negative", "-", "0.0", "-1.0"}
+_NO |= {"negative", "-", "0.0", "-1.0", *(word for word in TRUTHS if TRUTHS[word] == "0")}
+_YES |= TRUTHS.keys() - _NO
 
 
 def _labels(names: list[str], labels: Mapping[str, str] | None) -> Array:
@@ -56,13 +61,13 @@ def _listed(
         cells = sheet.text(own[0])
         report_unlabelled([f"line {line}" for line in sheet.lines], cells)
     else:
-        cells = _labels(sheet.column("name" if "name" in keys else 0), labels)
+        cells = _labels(names_in(sheet, key), labels)
     accepted = _is_genuine(cells, genuine)
     return scores[accepted], scores[~accepted & (cells != "")]
 
 
 def _of_matrix(
-    sheet: Sheet, labels: Mapping[str, str] | None, similarity: bool, hamming: bool
+    sheet: Sheet, labels: Mapping[str, str] | None, similarity: bool | None, hamming: bool
 ) -> Matching:
     rows, columns = sheet.column(0), sheet.header[1:]
     while columns and not columns[-1]:  # a separator ends each line
@@ -70,14 +75,31 @@ def _of_matrix(
     if labels is None or not set(columns) & set(labels):
         raise DataError("it has no column 'score' or 'distance'", "a matrix needs `labels`")
     matrix = np.column_stack(sheet.numbers(*range(1, len(columns) + 1), missing=True))
+    if rows == columns:
+        for half in (matrix, matrix.T):  # a triangle stands for both
+            if np.isnan(half[upper := np.triu_indices(len(rows), 1)]).all():
+                half[upper] = half.T[upper]
+        own = matrix.diagonal()
+        if similarity is None and (own > matrix).sum() > (own < matrix).sum():
+            similarity = True
+            log.info("records score highest with themselves, so these are similarities")
     down, across = np.split(_labels(rows + columns, labels), [len(rows)])
     known, gallery = matrix[np.ix_(down != "", across != "")], across[across != ""]
     if rows != columns and set(rows) & set(columns):
         raise DataError("a record stands on both sides", "give one set in one order, or two sets")
     others = None if rows == columns else gallery
     return Matching.of_matrix(
-        known, down[down != ""], others, similarity=similarity, hamming=hamming
+        known, down[down != ""], others, similarity=bool(similarity), hamming=hamming
     )
+
+
+def _higher_is_genuine(key: str, keys: list[str]) -> bool | None:
+    """As far as the titles tell. Each measure of `outliers` is higher for a stranger record."""
+    if key in _HIGHER or ("outlier" in keys and not key.endswith("_value")):
+        return True
+    if key == "score" and "a_start" in keys:  # of an alignment
+        return True
+    return False if key in _LOWER else None
 
 
 def read_scores(
@@ -99,18 +121,21 @@ def read_scores(
     with files.naming(path):
         text = files.read_text(path)
         key = score_column or next((k for k in _SCORES if find_header(text, [k])), None)
-        if key is None and find_header(text, ["name"]) is None:
+        if (header := [key] if key else table_header(text)) is None:
             raise DataError(
                 "it has no column 'score' or 'distance'", "name one with `score_column`"
             )
-        if not (sheet := parse_sheet(text, [key or "name"])).rows:
+        if not (sheet := parse_sheet(text, header)).rows:
             raise DataError("it has a header and no rows", "check the step that made it")
         if key is None:
-            return _of_matrix(sheet, known, similarity=bool(similarity), hamming=hamming)
+            return _of_matrix(sheet, known, similarity=similarity, hamming=hamming)
+        if not score_column and len(rivals := [k for k in sheet.keys if k in _SCORES]) > 1:
+            key = rivals[0]
+            log.info("judging the column %r; `score_column` names another", key)
         sides = _listed(sheet, key, known, label_column, genuine)
-        if similarity is None and (hamming or key in ("distance", "similarity")):
-            similarity = key == "similarity"
-        elif similarity is None:
+        if similarity is None:
+            similarity = not hamming and _higher_is_genuine(key.casefold(), sheet.keys)
+        if similarity is None:
             similarity = Matching(*sides).auc < 0.5
             side = "higher" if similarity else "lower"
             log.info(

@@ -31,7 +31,7 @@ from seqpat.io.regions import read_regions
 
 TOPOLOGIES = ("full", "left-to-right", "cycle")
 RESTARTS = 10  # enough for starts of both kinds, and to see whether the best is found twice
-_REGION_FILES = {"bed", "gff", "gff3", "gtf", "tsv", "embl", "gb", "gbk"}
+_REGION_FILES = {"bed", "gff", "gff3", "gtf", "tsv", "xlsx", "embl", "gb", "gbk"}
 _UNSET = np.iinfo(np.uint16).max
 
 
@@ -172,7 +172,7 @@ def _path_of_labels(sequences: SequenceSet, labels: SequenceLike) -> tuple[Array
 
 
 def _read_labels(path: os.PathLike[str], reading: Reading) -> Regions | SequenceSet:
-    if _REGION_FILES.intersection(os.fspath(path).lower().split(".")[1:]):
+    if _REGION_FILES.intersection(os.fspath(path).lower().replace(":", ".").split(".")[1:]):
         return read_regions(path)
     return read(path, alphabet=TEXT, **reading)
 

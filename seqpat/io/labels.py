@@ -14,10 +14,12 @@ from seqpat.core import Array, Features, SequenceSet
 from seqpat.core.foreign import LABEL_COLUMNS
 from seqpat.errors import DataError, OptionError
 from seqpat.io import files
+from seqpat.io.columns import is_identifier, is_index, naming_column
+from seqpat.io.fields import field_of, whole_header
 from seqpat.io.files import PathLike
-from seqpat.io.sheets import find_header, parse_bare_sheet, parse_sheet
+from seqpat.io.sheets import Sheet, cut_row, find_header, parse_bare_sheet, parse_sheet, top_rows
 
-_FIELDS = re.compile(r"[|;\t]")
+_TITLES = (*LABEL_COLUMNS, "taxon", "taxonomy")
 
 
 def _as_seen(text: str) -> str:
@@ -34,18 +36,46 @@ def _bare_pairs(text: str) -> list[tuple[int, str, str]]:
     return [(line, row[0], row[1]) for line, row in zip(sheet.lines, rows, strict=True)]
 
 
+def names_in(sheet: Sheet, key: str) -> list[str]:
+    """The names beside the column `key`: those titled so, or else the first that are no index."""
+    places = [k for k in range(len(sheet.header)) if k != sheet.index(key)]
+    first = [k for k in places if not is_index(sheet.header[k])][:1]
+    likely = {k: sheet.column(k) for k in places if is_identifier(sheet.header[k]) or k in first}
+    naming = naming_column(sheet.header, likely) if sheet.rows else None
+    return sheet.column(min(first, default=0) if naming is None else naming)
+
+
+def _label_header(text: str) -> list[str]:
+    """The titles that pick out a header, of which the last is that of the labels.
+
+    A label may itself be `target`, so a row of two cells is a header only beside a title of names.
+    """
+    for key in _TITLES:
+        if find_header(text, ["name", key]):
+            return ["name", key]
+        if found := find_header(text, [key]):
+            cells = cut_row(top_rows(text)[found[0]], found[1])
+            if (
+                any(map(is_identifier, filter(None, cells)))
+                or sum(map(bool, cells)) > 2
+                or not cells[0]
+            ):
+                return [key]
+    return []
+
+
 def read_labels(path: PathLike, column: str | None = None) -> dict[str, str]:
     """The label of each name, from the columns `name` and `label` (or `column`) of a table.
 
-    Without a column `name`, the first one holds the names. Two bare columns need no header.
+    Other titles will do, such as QIIME's `Feature ID` and `Taxon`. Two bare columns need no header.
     """
     with files.naming(path):
-        text, key = files.read_text(path), column or "label"
-        named = find_header(text, ["name", key]) is not None
-        if named or column or find_header(text, ["id", key]):
-            sheet = parse_sheet(text, ["name", key] if named else [key])
-            names = sheet.column("name" if named else 0)
-            rows = list(zip(sheet.lines, names, sheet.column(key), strict=True))
+        text = files.read_text(path)
+        header = ["name"] * bool(find_header(text, ["name", column])) + [column] if column else []
+        if header := header or _label_header(text):
+            sheet = parse_sheet(text, header)
+            key = header[-1]
+            rows = list(zip(sheet.lines, names_in(sheet, key), sheet.column(key), strict=True))
         else:
             rows = _bare_pairs(text)
         found: dict[str, str] = {}
@@ -100,22 +130,11 @@ def _report_lookalikes(labels: Array) -> None:
             return
 
 
-def _field(name: str, description: str, field: str) -> str:
-    header = f"{name}\t{description}"
-    if not re.fullmatch(r"-?\d+", field):
-        tag = re.escape(field)
-        found = re.search(rf'\[{tag}=([^]]*)|(?<![^\s;|]){tag}=(?:"([^"]*)|([^\s;|]*))', header)
-        return "".join(found.groups("")) if found else ""
-    cells = _FIELDS.split(header) if _FIELDS.search(name + description) else header.split()
-    cells, number = [cell for cell in cells if cell.strip()], int(field)
-    return cells[number - (number > 0)] if 0 < abs(number) <= len(cells) else ""
-
-
 def _from_headers(records: SequenceSet | Features, field: str | None, pattern: str) -> list[str]:
     descriptions = records.descriptions if isinstance(records, SequenceSet) else [""] * len(records)
     headers = zip(records.names, descriptions, strict=True)
     if field:
-        return [_field(*header, field).strip() for header in headers]
+        return [field_of(whole_header(*header), field) for header in headers]
     try:
         search = re.compile(pattern).search
     except re.error as error:
@@ -140,14 +159,17 @@ def labels_of(
 ) -> Array:
     """The label of each record. Records without one are reported, and get "".
 
-    They come from the file at `path`; or a `field` of the header, which is a key (`genus=...`) or
-    a number (-1 is the last); or the first group of a `pattern` in it. With none of these they are
-    the table's `column` or its column `label`, or else the headers' `label=`.
+    They come from the file at `path`; or a `field` of the header, which is a key (`host=...`), a
+    rank (`genus`) or a number (-1 is the last); or the first group of a `pattern` in it. With none
+    of these they are the table's `column` or its column `label`, or else the headers' `label=`.
+    With a file of lineages, `field` picks from those.
     """
-    if sum(map(bool, (path or column, field, pattern))) > 1:
+    if sum(map(bool, (path or column, field and not path, pattern))) > 1:
         raise OptionError("give labels one way: `labels`, `label_field` or `label_pattern`")
     if path:
         found = match_labels(records.names, read_labels(path, column))
+        if field:
+            found = np.array([field_of(lineage, field) for lineage in found], object)
     elif isinstance(records, Features) and not (field or pattern):
         notes = {key.casefold(): cells for key, cells in records.notes.items()}
         keys = [column.casefold()] if column else LABEL_COLUMNS

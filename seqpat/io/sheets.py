@@ -6,13 +6,15 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from io import StringIO
-from itertools import accumulate
+from itertools import accumulate, chain, islice
+from operator import itemgetter
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from seqpat.core import Array
 from seqpat.errors import DataError
+from seqpat.io.columns import is_identifier
 from seqpat.io.numbers import MISSING, fault_of, to_columns, to_positions
 from seqpat.io.tsv import unguarded
 
@@ -27,7 +29,9 @@ _TOP_LINES = 50  # a header, or the first row, is among them
 _TOP_CHARACTERS = 1 << 20  # they hold those lines, and spare copying a large file
 _LONGEST_CELL = (1 << 31) - 1  # all that `csv` allows on Windows: a cell may hold a genome
 _WRAPPED = re.compile(r'(?<![^\t;,\n])"(?:[^"]|"")*+"(?![^\t;,\n])')
-_FENCE = "```"  # around a table that was copied from Markdown
+_QIIME_DIRECTIVE = "#q2:"  # a row of types under the header
+_BREAK = "\u2028"  # stands for one within a cell: `decode` leaves none in a text
+FENCE = "```"  # around a table that was copied from Markdown
 
 
 @dataclass(frozen=True)
@@ -57,6 +61,8 @@ class Sheet:
     def column(self, key: str | int) -> list[str]:
         """The cells under a name or at a position, which are empty where a row is too short."""
         k = self.index(key) if isinstance(key, str) else key
+        if self.header:
+            return list(map(itemgetter(k), self.rows))
         return [row[k] if len(row) > k else "" for row in self.rows]
 
     def text(self, key: str | int) -> Array:
@@ -104,9 +110,8 @@ def _key(cell: str) -> str:
     return " ".join(cell.strip().lstrip("#").split()).casefold()
 
 
-def _cleaned(cells: list[str], may_be_guarded: bool) -> list[str]:
-    stripped = map(str.strip, cells)
-    return list(map(unguarded, stripped) if may_be_guarded else stripped)
+def _cleaned(cells: list[str]) -> list[str]:
+    return list(map(unguarded, map(str.strip, cells)))
 
 
 def _csv_reader(lines: Iterable[str], delimiter: str, *, strict: bool = False) -> Any:
@@ -120,7 +125,7 @@ def cut_row(line: str, delimiter: str) -> list[str]:
         return line.split()
     is_quoted = '"' in line and delimiter + '"' in delimiter + line.replace(" ", "")
     cells = next(_csv_reader([line], delimiter)) if is_quoted else line.split(delimiter)
-    return _cleaned(cells, "'" in line)
+    return _cleaned(cells) if "'" in line else list(map(str.strip, cells))
 
 
 def find_delimiter(lines: Iterable[str], fits: RowTest, delimiters: str) -> str | None:
@@ -143,10 +148,10 @@ def top_lines(text: str) -> list[str]:
 
 def top_rows(text: str) -> dict[int, str]:
     """The same lines by their 0-based numbers, joined where a quoted cell is wrapped."""
-    head = _WRAPPED.sub(lambda cell: cell[0].replace("\n", "\0"), "\n".join(top_lines(text)))
+    head = _WRAPPED.sub(lambda cell: cell[0].replace("\n", _BREAK), "\n".join(top_lines(text)))
     rows = head.split("\n")
-    numbers = accumulate((row.count("\0") + 1 for row in rows), initial=0)
-    return {number: row.replace("\0", "\n") for row, number in zip(rows, numbers, strict=False)}
+    numbers = accumulate((row.count(_BREAK) + 1 for row in rows), initial=0)
+    return {number: row.replace(_BREAK, "\n") for row, number in zip(rows, numbers, strict=False)}
 
 
 def find_header(text: str, names: Iterable[str]) -> tuple[int, str] | None:
@@ -167,11 +172,20 @@ def _quoted_rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
     reader, may_be_guarded = _csv_reader(StringIO(text), delimiter, strict=True), "'" in text
     try:
         for row in reader:
-            cells = _cleaned(row, may_be_guarded)
-            if any(cells) and not (len(cells) == 1 and cells[0].startswith(_FENCE)):
+            cells = _cleaned(row) if may_be_guarded else list(map(str.strip, row))
+            if any(cells) and not (len(cells) == 1 and cells[0].startswith(FENCE)):
                 yield reader.line_num, cells
     except csv.Error as error:
         raise DataError(str(error), "check the quotes", line=reader.line_num) from None
+
+
+def _lacks_corner(header: list[str], rows: list[list[str]]) -> bool:
+    """Whether R wrote it, which gives the rows' names no cell in the header."""
+    if not rows or not all(len(row) == len(header) + 1 and row[-1] for row in rows):
+        return False
+    names = {row[0] for row in rows}
+    is_own = all(map(str.isdecimal, names)) or not is_identifier(header[0])
+    return len(names) == len(rows) and is_own
 
 
 def parse_sheet(text: str, names: Iterable[str]) -> Sheet:
@@ -183,8 +197,12 @@ def parse_sheet(text: str, names: Iterable[str]) -> Sheet:
     skipped, delimiter = found
     numbered = _quoted_rows("\n" * skipped + text.split("\n", skipped)[-1], delimiter)
     _, header = next(numbered)
+    top = list(islice(numbered, _TOP_LINES))
+    top = [(line, cells) for line, cells in top if not cells[0].startswith(_QIIME_DIRECTIVE)]
+    if delimiter == "\t" and _lacks_corner(header, [cells for _, cells in top]):
+        header = ["", *header]
     rows, lines, width = [], [], len(header)
-    for line, cells in numbered:
+    for line, cells in chain(top, numbered):
         if any(cells[width:]):
             problem = f"{len(cells)} cells under a header of {width}"
             raise DataError(problem, f"quote any cell that holds {delimiter!r}", line=line)
@@ -203,7 +221,7 @@ def parse_bare_sheet(text: str, fits: RowTest, comment: re.Pattern[str] | None =
     numbers = [
         number
         for number, line in enumerate(lines, 1)
-        if line.strip(' \t,;"\xa0') and not line.startswith(_FENCE)
+        if line.strip(' \t,;"\xa0') and not line.startswith(FENCE)
         if not (comment and comment.match(line))
     ]
     filled = [lines[number - 1] for number in numbers]

@@ -33,6 +33,8 @@ def guarded(text: str) -> str:
     >>> print(*map(guarded, ["=1+1", "-v", "-", "-1.5", "'tis", "'=1"]))
     '=1+1 '-v - -1.5 'tis ''=1
     """
+    if text[:1].isalnum() and text.isprintable():  # nearly all, and quicker told than by patterns
+        return text
     return quoted("'" + text if _FORMULA.match(text) else text)
 
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from seqpat.core import Array, SequenceSet
-from seqpat.core.circles import rotated
 from seqpat.io.inputs import Records
+from seqpat.kmers.circles import seamless
 from seqpat.mining.sparse import held, row_keys
 
 _SIZE = re.compile(r";size=(\d{1,15})(?![^;\s])")  # as vsearch and USEARCH write it
@@ -70,17 +70,6 @@ def with_sizes(records: SequenceSet, sizes: Array) -> SequenceSet:
         if not found and size > 1:
             names[k] = f"{names[k].removesuffix(';')};size={size}"
     return replace(records, names=tuple(names), descriptions=tuple(descriptions))
-
-
-def seamless(records: SequenceSet) -> SequenceSet:
-    """Each circle begun where it reads least, so that it does not matter where it was cut."""
-    if not records.circular.any():
-        return records
-    from seqpat.mining._duplicates import least_rotations
-
-    starts = np.zeros(len(records), np.int64)
-    least_rotations(records.codes, records.offsets, records.circular, starts)
-    return rotated(records, starts)
 
 
 def abundance_order(

@@ -17,6 +17,7 @@ from seqpat.errors import DataError, OptionError
 from seqpat.io import as_sets
 from seqpat.io.files import read_text
 from seqpat.io.labels import some
+from seqpat.io.tsv import unguarded
 from seqpat.mining.duplicates import first_copies, stated_sizes, with_sizes
 
 
@@ -87,7 +88,7 @@ def _listed(names: Iterable[str | os.PathLike[str]]) -> list[str]:
     listed: list[str] = []
     for name in names:
         if isinstance(name, os.PathLike):
-            listed += filter(None, map(str.strip, read_text(name).split("\n")))
+            listed += map(unguarded, filter(None, map(str.strip, read_text(name).split("\n"))))
         else:
             listed.append(name)
     return listed

@@ -193,10 +193,8 @@ def _bin_edges(found: Matching) -> Array:
 
 
 def _mark_criterion(ax: Axes, found: Matching, level: float) -> None:
-    criterion = found.criterion(level)
+    criterion = found.criterion(level := found.supported(level))
     name = f"{criterion.threshold:.4g}: {percent(level)} by the {criterion.source}"
-    if criterion.source == "data" and level * len(found.impostor) < 1:
-        name = f"{criterion.threshold:.4g}: no impostor in the data"
     ax.axvline(criterion.threshold, color=INK, linewidth=0.8, linestyle="--", label=name)
 
 
@@ -287,7 +285,7 @@ def roc(
     hits = np.interp(grid, result.roc["false_accept"], 1 - result.roc["false_reject"])
     ax.plot(grid, grid, color=MUTED, linewidth=0.6, linestyle=":")
     ax.plot(grid, hits, color=_GENUINE, linewidth=1.2)
-    ax.axvline(level, color=INK, linewidth=0.8, linestyle="--")
+    ax.axvline(result.supported(level), color=INK, linewidth=0.8, linestyle="--")
     ax.set_ylim(-0.02, 1.02)
     ax.yaxis.set_major_formatter(percent)
     return ax

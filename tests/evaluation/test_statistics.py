@@ -7,7 +7,16 @@ from sklearn import metrics
 
 import seqpat
 from seqpat import DataError, OptionError
-from seqpat.evaluation import Confusion, Matching, agreement, auc, folds, predictive_values, roc
+from seqpat.evaluation import (
+    Confusion,
+    Matching,
+    agreement,
+    auc,
+    folds,
+    predictive_values,
+    read_scores,
+    roc,
+)
 
 
 @pytest.mark.parametrize("decimals", [0, 1, 6])
@@ -34,11 +43,29 @@ def test_two_gaussians_give_their_closed_forms(sign):
     assert found.equal_error_rate == pytest.approx(stats.norm.cdf(-1.5), 1e-3)
     assert found.auc == pytest.approx(stats.norm.cdf(3 / 2**0.5), 1e-4)
     assert found.degrees_of_freedom == pytest.approx(100, 1e-3)
-    for level, source in ((0.01, "data"), (1e-9, "fitted tail")):
+    for level, source in ((0.01, "data"), (1e-5, "fitted tail")):
         criterion = found.criterion(level)
         assert criterion.source == source
         assert criterion.threshold == pytest.approx(sign * stats.norm.ppf(level, 10), 1e-3)
         assert criterion.false_accept <= level
+
+
+def test_no_level_is_claimed_that_the_impostors_cannot_show(rng, caplog):
+    found = Matching([-9.0], rng.normal(size=(999, 15)).min(axis=1))  # the best of 15 shifts
+    assert found.summary(1e-9)["level"] == 0.001
+    assert found.criterion(1e-9) == found.criterion(0.001)
+    assert "999 impostors cannot show a level of 1e-09" in caplog.text
+
+
+def test_scores_are_judged_by_the_right_column_and_side(file):
+    labels = file("a,odd\nb,odd\nc,usual\nd,usual\n", "labels.csv")
+    rows = "a,9,0,0,True,.8\nb,1,0,0,False,.9\nc,2,0,0,False,.1\nd,3,0,0,False,.2\n"
+    path = file("name,score,p_value,q_value,outlier,distance\n" + rows)
+    assert read_scores(path, labels=labels, genuine="odd").auc == 0.5
+    assert read_scores(path, labels=labels, genuine="odd", score_column="distance").auc == 1
+    triangle = file(",a,b,c,d\na,1\nb,.9,1\nc,.1,.2,1\nd,.3,.1,.8,1\n")
+    summary = read_scores(triangle, labels=labels).summary(0.5)
+    assert (summary["auc"], summary["impostor_pairs"], summary["undecided_pairs"]) == (1, 4, 0)
 
 
 def test_a_criterion_never_accepts_more_than_its_level():

@@ -13,6 +13,7 @@ from seqpat.io.labels import labels_of, read_labels
         "name\tx\ty\tlabel\na\t1.5\t2\t7\nb\t-3\t4e1\t8\n",
         "Results, 2020\n\nName;x;y;Label\r\na;1,5;2;7\r\n;;;\r\nb;-3;40;8\r\n",
         ",x,y,class,\na,1.5,2,7,\nb,-3,40,8,\nTotal,-1.5,42,,\n",
+        "```\nwho,x,y,label\na,1.5,2,7\nb,-3,40,8\n```\n",
         "Run 7\nID,x,kind,y,label\na,1.5,big,2,7\nb,-3,small,40,8\n",
     ],
 )
@@ -62,6 +63,9 @@ def test_columns_are_matched_by_name(file):
         "My labels\nLabel;Note;Name\nx y;;a\n\nz;;b\n;;c\n",
         "a,x y\nb,z\n",
         "id,note,label\na,,x y\nb,,z\n",
+        "label,id\nx y,a\nz,b\n",
+        ",sample,class\n0,a,x y\n1,b,z\n",
+        "Feature ID\tTaxon\tConfidence\n#q2:types\tcategorical\tnumeric\na\tx y\t1\nb\tz\t1\n",
     ],
 )
 def test_labels_as_people_save_them(file, text):
@@ -93,3 +97,39 @@ def test_strays_are_reported_and_contradictions_refused(file, caplog):
 )
 def test_labels_from_headers(file, header, options):
     assert labels_of(seqpat.read(file(f">{header}\nACGT\n")), **options).tolist() == ["Bacillus"]
+
+
+@pytest.mark.parametrize(
+    ("header", "fields"),
+    [
+        ("Bacteria;Candidatus Phy;Beta group;", ["3", "-1"]),  # DADA2
+        ("Bacteria;;Beta group", ["3"]),
+        ("r1;tax=d:Bacteria,p:Candidatus Phy,g:Beta group,s:x;size=2;", ["g", "genus"]),  # SINTAX
+        ("r1 k__Bacteria; p__Candidatus Phy; g__Beta group; s__", ["genus"]),  # QIIME
+        ("AB1.1.1500 Bacteria;Candidatus Phy;Beta group", ["4", "-1"]),  # SILVA
+        (
+            "S1 a b; c\tLineage=Root;rootrank;Bacteria;domain;Beta group;genus",
+            ["genus", "-2"],
+        ),  # RDP
+        (
+            "RS_1~NZ_2 d__Bacteria;g__X;s__Beta group [location=1..9] [ssu_len=9]",
+            ["species"],
+        ),  # GTDB
+        ("Beta group|UDB1|SH1.08FU|reps|k__Fungi;g__Beta group;s__x", ["1", "Genus"]),  # UNITE
+        ("sp|P1|A_B a protein OS=Beta group OX=9606", ["OS"]),
+        ("r1|Beta group", ["2"]),
+        ("r1;host=Beta group;n=2", ["host"]),
+        ("r1 host=Beta group", ["host"]),
+    ],
+)
+def test_taxa_keep_their_spaces(file, header, fields):
+    records = seqpat.read(file(f">{header}\nACGT\n"))
+    assert {labels_of(records, field=field)[0] for field in fields} == {"Beta group"}
+
+
+def test_a_rank_is_picked_from_a_file_of_lineages(file):
+    records = seqpat.sequences({"a": "AC", "b": "GT"})
+    path = file("a\tk__B; g__X y; s__z\nb\tk__B; g__; s__\n")
+    assert labels_of(records, path, field="genus").tolist() == ["X y", ""]
+    assert labels_of(records, path, field="2").tolist() == ["g__X y", ""]
+    assert read_labels(file("a,decoy\nb,target\n")) == {"a": "decoy", "b": "target"}

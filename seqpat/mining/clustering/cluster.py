@@ -18,6 +18,7 @@ from seqpat.errors import DataError, OptionError
 from seqpat.io.findings import format_clstr, format_newick
 from seqpat.io.inputs import LabelsLike, Records, RecordsLike, as_records, as_text_labels
 from seqpat.io.matrices import MatrixLike
+from seqpat.kmers.circles import seamless
 from seqpat.mining.clustering import partitions
 from seqpat.mining.clustering.greedy import greedy_joins
 from seqpat.mining.clustering.prefilter import JoinRule
@@ -25,7 +26,6 @@ from seqpat.mining.clustering.structure import silhouettes
 from seqpat.mining.duplicates import (
     abundance_order,
     content_order,
-    seamless,
     stated_sizes,
     with_sizes,
 )
