@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seqpat.alignment import paths
+from seqpat.alignment.circles import Side
 from seqpat.alignment.options import Mode
-from seqpat.alignment.ranges import SHORT, Aligned, align_pairs, cells, score_pairs
+from seqpat.alignment.ranges import SHORT, Aligned, cells, record_ranges
+from seqpat.alignment.records import align_pairs, circles_among, score_pairs
 from seqpat.alignment.results import Alignments, contents_of
-from seqpat.alignment.scheme import ONLY_A
 from seqpat.compute import run_tasks, tracked
 from seqpat.core import Array, Content, Result, Scoring, SequenceSet
 from seqpat.core.options import at_least
@@ -33,6 +33,8 @@ class AlignmentBatches(Result):
     scoring: Scoring
     mode: Mode
     strands: tuple[bool, ...] = (False,)
+    finds_strand: bool = False
+    """Whether the reverse strand is also tried for a pair whose shared words point to it."""
     circular: bool | None = None
     paired: bool = False
     best: int = 1
@@ -42,8 +44,8 @@ class AlignmentBatches(Result):
 
     def __post_init__(self) -> None:
         at_least(1, best=self.best)
-        if self.best > 1 and (self.mode != "local" or self.circular):
-            raise OptionError("`best` is for local alignments of linear sequences")
+        if self.best > 1 and self.mode != "local":
+            raise OptionError("`best` is for local alignments")
         if self.b is None and self.paired:
             raise OptionError("`paired` needs two inputs")
         if self.b is None and len(self.a) < 2:
@@ -57,8 +59,8 @@ class AlignmentBatches(Result):
         return self.a if self.b is None else self.b
 
     @cached_property
-    def _queries(self) -> SequenceSet:
-        return self.a.with_other_strands() if any(self.strands) else self.a
+    def _both_strands(self) -> SequenceSet:
+        return self.a.with_other_strands()
 
     @property
     def pairs(self) -> int:
@@ -90,56 +92,67 @@ class AlignmentBatches(Result):
             return self._several(i, j)
         reverse = self._better_strands(i, j)
         found = align_pairs(
-            self._queries,
+            self._both_strands if reverse.any() else self.a,
             self.targets,
             (np.where(reverse, -1 - i, i), j),
             self.scoring,
             mode=self.mode,
-            circular=self._rotates(j),
+            circular=self._circles(i, j),
             paths=True,
             threads=self.threads,
         )
         return Alignments(self.a, self.targets, self.scoring, self.mode, i, j, reverse, found)
 
-    def scores(self, i: Array, j: Array) -> Array:
+    def best_score(self) -> float:
+        """The score of the first pair."""
+        i = j = np.zeros(1, np.intp)
+        strands = (False, True) if self._undecided(i, j)[0] else self.strands[:1]
+        score: float = self._scores(i, j, strands).max().item()
+        return score
+
+    def _circles(self, i: Array, j: Array) -> Array:
+        return circles_among(self.a, self.targets, i, j, self.mode, self.circular)
+
+    def _scores(self, i: Array, j: Array, strands: tuple[bool, ...]) -> Array:
         """The score of each pair on each strand, with a row for each strand."""
-        queries = np.array([-1 - i if reverse else i for reverse in self.strands])
         return score_pairs(
-            self._queries,
+            self._both_strands if any(strands) else self.a,
             self.targets,
-            (queries, j),
+            (np.array([-1 - i if reverse else i for reverse in strands]), j),
             self.scoring,
             mode=self.mode,
-            circular=np.tile(self._rotates(j), len(self.strands)),
+            circular=np.tile(self._circles(i, j), (len(strands), 1)),
             threads=self.threads,
-        ).reshape(len(self.strands), -1)
+        ).reshape(len(strands), -1)
 
-    def _rotates(self, j: Array) -> Array:
-        if self.circular is None:
-            return np.asarray(self.targets.circular[j] & (self.mode != "overlap"))
-        return np.full(len(j), self.circular)
+    def _undecided(self, i: Array, j: Array) -> Array:
+        """Whether each pair is to be tried on both strands."""
+        from seqpat.alignment._strands import opposed
 
-    def codes(self, i: int, j: int) -> tuple[list[Array], Array]:
-        """Each strand of a record of `a`, and its partner."""
-        strands = [self._queries[-1 - i if reverse else i].codes for reverse in self.strands]
-        return strands, self.targets[j].codes
+        out = np.full(len(i), len(self.strands) > 1)
+        if self.finds_strand:
+            ranges = record_ranges(self.a, self.targets, (i, j))
+            opposed(self.a.codes, self.targets.codes, ranges, self._circles(i, j), out)
+        return out
 
     def _better_strands(self, i: Array, j: Array) -> Array:
-        reverse = np.full(len(i), self.strands[0])
-        if len(self.strands) > 1:
-            long = (cells(self.a.lengths[i], self.targets.lengths[j]) > SHORT) & ~self._rotates(j)
-            reverse[~long] = self.scores(i[~long], j[~long]).argmax(axis=0)
+        reverse, both = np.full(len(i), self.strands[0]), self._undecided(i, j)
+        if both.any():
+            long = both & (cells(self.a.lengths[i], self.targets.lengths[j]) > SHORT)
+            long &= ~self._circles(i, j).any(axis=1)
+            both &= ~long
+            reverse[both] = self._scores(i[both], j[both], (False, True)).argmax(axis=0)
             pairs = list(zip(i[long].tolist(), j[long].tolist(), strict=True))
             reverse[long] = list(run_tasks(_better_strand, self, pairs, threads=self.threads))
         return reverse
 
     def _several(self, i: Array, j: Array) -> Alignments:
-        pairs = list(zip(i.tolist(), j.tolist(), strict=True))
+        pairs = np.column_stack([i, j, self._undecided(i, j), self._circles(i, j)]).tolist()
         lists = list(run_tasks(_local_alignments, self, pairs, threads=self.threads))
         sizes, flat = list(map(len, lists)), [one for found in lists for one in found]
         rows = np.array([one.row for one in flat], np.int64)
         runs = np.concatenate([np.empty(0, np.int64), *(one.runs for one in flat)])
-        reverse = np.array([self.strands[one.strand] for one in flat], bool)
+        reverse = np.array([one.reverse for one in flat], bool)
         i, j, found = i.repeat(sizes), j.repeat(sizes), Aligned.of(rows, runs, self.scoring)
         return Alignments(self.a, self.targets, self.scoring, self.mode, i, j, reverse, found)
 
@@ -147,33 +160,39 @@ class AlignmentBatches(Result):
 def _better_strand(batches: AlignmentBatches, pair: tuple[int, int]) -> int:
     from seqpat.alignment._long import long_score
 
-    return long_score(*batches.codes(*pair), batches.scoring, batches.mode)[1]
+    a, b = batches.a[pair[0]], batches.targets[pair[1]]
+    strands = [a.codes, a.alphabet.reverse_complement(a.codes)]
+    return long_score(strands, b.codes, batches.scoring, batches.mode)[1]
 
 
 class _Local(NamedTuple):
     row: list[int]
     """As `Aligned.of` takes it."""
     runs: Array
-    strand: int
+    reverse: bool
 
 
-def _local_alignments(batches: AlignmentBatches, pair: tuple[int, int]) -> list[_Local]:
+def _local_alignments(batches: AlignmentBatches, pair: list[int]) -> list[_Local]:
     """Each is the best that aligns no two positions again (Waterman and Eggert 1987)."""
-    from seqpat.alignment._long import long_path
+    from seqpat.alignment._laps import Found, Laps
 
-    strands, b = batches.codes(*pair)
-    taken: list[list[tuple[Array, Array]]] = [[] for _ in strands]
-    offers: dict[int, _Local] = {}
+    i, j, both, a_circular, b_circular = pair
+    b, sides, searches = Side.of(batches.targets, np.array([j]), bool(b_circular)), {}, {}
+    for reverse in (False, True) if both else batches.strands[:1]:
+        records, k = (batches._both_strands, -1 - i) if reverse else (batches.a, i)
+        sides[reverse] = a = Side.of(records, np.array([k]), bool(a_circular))
+        codes = a.laps(0), b.laps(0)
+        searches[reverse] = Laps(*codes, a.circular, b.circular, batches.scoring, "local")
+    offers: dict[bool, Found] = {}
     chosen = []
     for _ in range(batches.best):
-        for k, a in enumerate(strands):
-            if k not in offers:
-                offers[k] = _Local(*long_path(a, b, batches.scoring, "local", taken[k]), k)
-        best = offers.pop(max(sorted(offers), key=lambda k: offers[k].row[0]))
-        score, a_start, _, b_start = best.row[:4]
-        if not score:
+        offers = {key: offers.get(key) or search.best() for key, search in searches.items()}
+        reverse = max(offers, key=lambda key: offers[key][0][0])
+        row, runs = found = offers.pop(reverse)
+        if not row[0]:
             break
-        chosen.append(best)
-        kinds, x, y = paths.positions(best.runs)
-        taken[best.strand].append((a_start + x[kinds < ONLY_A], b_start + y[kinds < ONLY_A]))
+        searches[reverse].take(found)
+        spans = np.array(row[1:5])[:, None]
+        placed = np.concatenate([*sides[reverse].placed(*spans[:2]), *b.placed(*spans[2:])])
+        chosen.append(_Local([row[0], *placed, *row[5:]], runs, reverse))
     return chosen

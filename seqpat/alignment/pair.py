@@ -130,7 +130,8 @@ class AlignedPair(Result):
     def columns(self) -> PathColumns:
         kinds, i, j = paths.positions(self.runs)
         a_start, a_end, b_start, _ = self.spans
-        i, j = a_end - 1 - i if self.reverse else a_start + i, (b_start + j) % max(1, len(self.b))
+        i = (a_end - 1 - i if self.reverse else a_start + i) % max(1, len(self.a))
+        j = (b_start + j) % max(1, len(self.b))
         similar, different = kinds == SAME, kinds == DIFFERENT
         x = self.a.codes[i[different]]
         x = self.a.alphabet.complement_codes[x] if self.reverse else x

@@ -1,6 +1,7 @@
 """Paths as arrays of runs, each `length << 2 | kind`, and what follows from them."""
 
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -45,6 +46,26 @@ def positions(runs: Array) -> tuple[Array, Array, Array]:
     kinds = np.repeat(runs & 3, runs >> 2)
     in_a, in_b = kinds != ONLY_B, kinds != ONLY_A
     return kinds, np.cumsum(in_a) - in_a, np.cumsum(in_b) - in_b
+
+
+def begun_at(runs: Array, place: int) -> tuple[Array, int, int]:
+    """A closed path begun at this offset in a, or else where the gap that holds it opens.
+
+    Also the offsets in a and in b of that beginning.
+    """
+    kinds, i, j = positions(runs)
+    first = int(i.searchsorted(place, "right")) - 1
+    while first and kinds[first] == kinds[first - 1] == ONLY_A:
+        first -= 1
+    kinds = np.roll(kinds, -first)
+    edges = np.flatnonzero(np.diff(kinds, prepend=-1, append=-1))
+    return np.diff(edges) << 2 | kinds[edges[:-1]], int(i[first]), int(j[first])
+
+
+def mirrored(start: Any, end: Any, length: Any) -> tuple[Any, Any]:
+    """Spans as the other strand counts them. One across an origin still starts within."""
+    length = length * (1 + (end > length))
+    return length - end, length - start
 
 
 def corners(runs: Array) -> Array:

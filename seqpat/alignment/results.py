@@ -30,7 +30,7 @@ class Alignment(AlignedPair):
     """An optimal alignment of A, the query, with B, the reference.
 
     Spans are 0-based, half-open and on the forward strand. On the reverse strand it is A that
-    is turned round, as in SAM. A span of a circular B may end past its length.
+    is turned round, as in SAM. A span of a circle may end past its length.
     """
 
     formats = _FORMATS
@@ -49,7 +49,7 @@ class Alignment(AlignedPair):
     def contents(self, formats: Collection[str]) -> Iterator[tuple[str, Content]]:
         a_start, a_end, b_start, b_end = self.spans
         if self.reverse:
-            a_start, a_end = len(self.a) - a_end, len(self.a) - a_start
+            a_start, a_end = paths.mirrored(a_start, a_end, len(self.a))
         counts = *paths.counts(self.runs), len(self.runs)
         row = np.array([self.scoring.scaled(self.score), a_start, a_end, b_start, b_end, *counts])
         a, b, first = SequenceSet.of([self.a]), SequenceSet.of([self.b]), np.zeros(1, np.intp)
@@ -130,10 +130,9 @@ class Alignments(Result):
     @cached_property
     def _a_spans(self) -> tuple[Array, Array]:
         found, lengths = self.aligned, self.a.lengths[self.a_records]
-        return (
-            np.where(self.reverse, lengths - found.a_end, found.a_start),
-            np.where(self.reverse, lengths - found.a_start, found.a_end),
-        )
+        spans = found.a_start, found.a_end
+        starts, ends = np.where(self.reverse, paths.mirrored(*spans, lengths), spans)
+        return starts, ends
 
     @cached_property
     def matches(self) -> Matches:

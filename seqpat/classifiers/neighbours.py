@@ -182,8 +182,8 @@ class AlignmentScore(Cost):
     def effort(self, a_lengths: Array, b_length: int) -> Array:
         return super().effort(a_lengths, b_length) / 5  # a scan is quicker than pairs are
 
-    def pairs(self, i: Array, j: Array, circular: bool) -> Array:
-        return self._of_scores(self.perfect(self.a, i), self.scores(i, j, circular))
+    def pairs(self, i: Array, j: Array) -> Array:
+        return self._of_scores(self.perfect(self.a, i), self.scores(i, j))
 
     def fill(self, tile: Tile, cutoff: float) -> Array:
         """Local scores come from the database scan, which gives each record a lane."""
@@ -214,7 +214,7 @@ class MetricSearch(NeighbourSearch):
     def __init__(self, records: SequenceSet, settings: Settings) -> None:
         super().__init__(records, settings)
         k = settings.word
-        if settings.metric in ("jaccard", "cosine", "mash") and not k:
+        if settings.metric in ("jaccard", "cosine") and not k:
             k = distinctive_length(records.alphabet, records.lengths.mean())
         self.options = replace(settings.comparing, metric=settings.metric, word=k, strand="forward")
         one = records.select([int(records.lengths.argsort()[len(records) // 2])])

@@ -23,12 +23,12 @@ if TYPE_CHECKING:
 @click.option(
     "--strand",
     type=click.Choice(["forward", "reverse", "both"]),
-    help="The strands of A to try.  [default: forward]",
+    help="The strands of A to try.  [default: forward, unless shared words show it to be reverse]",
 )
 @click.option(
     "--circular/--linear",
     default=None,
-    help="Rotate B to suit A.  [default: if its file says that it is circular]",
+    help="Whether to rotate the records to suit each other.  [default: as their files say]",
 )
 @click.option(
     "--best",
@@ -43,7 +43,7 @@ if TYPE_CHECKING:
 def command(job: Job, a: str, b: str | None, **options: Any) -> None:
     """Align two sequences, or every pair of records.
 
-    The result is always optimal. Without B, the records of A are aligned with each other.
+    Without B, the records of A are aligned with each other.
 
     \b
     Examples:

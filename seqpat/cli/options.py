@@ -12,7 +12,7 @@ Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
 # The library's own lists would be too slow to import for `--help`. Tests hold them alike.
 METHODS = "knn bayes gaussian perceptron network tree svm sites markov hmm".split()  # noqa: SIM905
-_METRICS = "edit", "hamming", "identity", "cost", "jaccard", "cosine", "mash", "outline"
+_METRICS = "divergence edit hamming identity cost jaccard cosine mash outline".split()  # noqa: SIM905
 
 _COUNT = click.IntRange(1)
 _FIGURE: tuple[str, ...] = ("title", "size", "dpi")
@@ -160,7 +160,7 @@ def _weights(_: object, __: object, pairs: tuple[str, ...]) -> dict[str, float] 
         raise click.BadParameter("give a name and a number, as in texture=2") from None
 
 
-def metric_options(*more: str, strand: str = "both for words of DNA, or forward") -> Decorator:
+def metric_options(*more: str, strand: str = "both, unless --metric aligns them") -> Decorator:
     """The fields of `MetricOptions`, None unless given. `more` are further metrics."""
     return stack(
         click.option(

@@ -48,6 +48,15 @@ class Tile(NamedTuple):
     skipped: Array
     """How many of each row's first columns are not wanted, as their mirror images are."""
 
+    @property
+    def wanted(self) -> Array:
+        return np.asarray(np.arange(len(self.columns)) >= self.skipped[:, None])
+
+    def part(self, rows: Array, columns: Array) -> "Tile":
+        """The rows and the columns that are flagged."""
+        skipped = np.flatnonzero(columns).searchsorted(self.skipped[rows])
+        return Tile(self.rows[rows], self.columns[columns], skipped)
+
 
 class TopK(NamedTuple):
     """By query and rank, in order of distance and then of record."""
@@ -85,6 +94,10 @@ class Metric(ABC):
     @abstractmethod
     def effort(self, a_lengths: Array, b_length: int) -> Array:
         """Roughly the nanoseconds that pairs of these lengths take."""
+
+    def cyclic_pairs(self, tile: Tile) -> Array:
+        """Whether each pair holds a circle."""
+        return np.asarray(self.a.circular[tile.rows, None] | self.b.circular[tile.columns])
 
     def between(self, rows: Array, columns: Array) -> Array:
         """The distances of a few chosen records, such as those that passed a screen."""

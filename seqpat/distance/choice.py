@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from seqpat.compute import log
+from seqpat.alignment.circles import require_rotations
 from seqpat.core import BITS, CHAIN4, CHAIN8, DNA, PROTEIN, Alphabet, Features, SequenceSet
 from seqpat.core.options import one_of
 from seqpat.core.sets import tags_of
@@ -17,9 +17,8 @@ from seqpat.errors import DataError, OptionError
 from seqpat.io import as_records, as_sets
 from seqpat.io.inputs import RecordsLike
 
-_LONGEST_COLLINEAR = 50_000  # longer DNA rarely is, and is compared by its k-mers
-_LONGEST_CIRCLE = 5000  # the same for circles, whose best rotation costs many alignments
 _OF_EVERY_METRIC = {"metric", "circular", "strand"}
+_ROTATING = "edit", "hamming", "identity", "cost"
 _HEADER_OPTIONS = "shifts", "shift_step", "min_overlap"
 
 
@@ -31,15 +30,11 @@ def _has_gaps(sequences: SequenceSet) -> bool:
 def default_metric(*sets: SequenceSet) -> str:
     """The metric that suits these sequences."""
     alphabet, lengths = sets[0].alphabet, np.concatenate([s.lengths for s in sets])
-    circular = any(s.circular.any() for s in sets)
     if len(set(lengths.tolist())) == 1 and (alphabet == BITS or any(map(_has_gaps, sets))):
         return "hamming"
-    longest = _LONGEST_CIRCLE if circular else _LONGEST_COLLINEAR
-    if alphabet == DNA and lengths.max(initial=0) > longest:
-        return "mash"
     if alphabet in (CHAIN4, CHAIN8):
         return "outline" if all(s.circular.all() for s in sets) else "cost"
-    return "identity" if alphabet == PROTEIN or circular else "edit"
+    return {DNA: "divergence", PROTEIN: "identity"}.get(alphabet, "edit")
 
 
 def _metric_name(sets: list[SequenceSet], options: MetricOptions) -> str:
@@ -77,6 +72,15 @@ def _between_rows(a: object, b: object, options: MetricOptions, alphabet: object
     return Euclidean.standardised(a, b, options.weight)
 
 
+def _refuse_large_circles(a: SequenceSet, b: SequenceSet) -> None:
+    """Now, and not after all the shorter pairs."""
+    for ours, theirs in ((a, b), (b, a)):
+        if ours.circular.any():
+            k = (ours.lengths * ours.circular).argmax()
+            others = np.delete(theirs.lengths, k) if a is b else theirs.lengths
+            require_rotations(ours.lengths[k], others)
+
+
 def _between_sequences(sets: list[SequenceSet], options: MetricOptions) -> Metric:
     if options.circular is not None:
         sets = [replace(s, circular=np.full(len(s), options.circular)) for s in sets]
@@ -85,12 +89,11 @@ def _between_sequences(sets: list[SequenceSet], options: MetricOptions) -> Metri
         options = _with_header(sets, options)
     else:
         sets = [sequences.without_gaps() for sequences in sets]
-    if name == "edit" and any(s.circular.any() for s in sets):
-        log.warning(
-            "edit distance reads circles as written; `metric='identity'` or cost turns them"
-        )
     kind, a, b = METRICS[name], sets[0], sets[-1]
-    if "strand" not in kind.takes and a.alphabet.uses_both_strands(options.strand or "forward"):
+    if name in _ROTATING and options.chosen_mode == "global" and options.shifts is None:
+        _refuse_large_circles(a, b)
+    strand = options.strand or ("forward" if options.metric or options.preset else "both")
+    if "strand" not in kind.takes and a.alphabet.uses_both_strands(strand):
         return EitherStrand(kind, a, b, options)
     return kind(a, b, options)
 

@@ -51,7 +51,7 @@ def distances(
 ) -> DistanceMatrix:
     """A row for each record of `a` and a column for each of `b`, or of `a` again.
 
-    The metrics are edit, hamming, identity, cost, jaccard, cosine, mash and outline;
+    The metrics are divergence, edit, hamming, identity, cost, jaccard, cosine, mash and outline;
     docs/distance.md has their options. A pair with nothing to compare is NaN.
 
     >>> distances(["kitten", "mitten"], ["sitting"], metric="edit").tolist()

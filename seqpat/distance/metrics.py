@@ -3,22 +3,33 @@
 import math
 from abc import abstractmethod
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
 from seqpat.alignment import align_pairs, choose_scoring, score_pairs
-from seqpat.core import Array, SequenceSet
+from seqpat.core import DNA, Array, SequenceSet
 from seqpat.distance.base import Metric, MetricOptions, Tile
 from seqpat.distance.outlines import Outline
-from seqpat.errors import DataError, LimitError
-from seqpat.kmers import RecordIndex, count_kmers, distinctive_length
+from seqpat.distance.words import FAR, Cosine, Jaccard, Mash
+from seqpat.errors import DataError
 
 _LONGEST_TABLE = 10**10  # cells; more are left to the aligner, whose steps Ctrl-C can stop
 _UNIT_COSTS = MetricOptions(match=0, mismatch=-1, gap_open=1, gap_extend=1)
+_SHIFTED = 1 << 26  # positions of all the shifts that are packed at once: tens of megabytes
+_LONGEST_LINE, _LONGEST_CIRCLE = 5000, 300
+"""Up to these lengths, a pair's edits take about 0.3 ms. From there on its words are as good."""
+_UNSEEN = (
+    20  # edits that words may miss, as at an end; they also see only half of those that cluster
+)
+_CHANCE, _CHANCE_PER_SKEW = 0.4, 0.7
+"""Four fifths of the edits per base of unrelated DNA: 0.51, down to 0.29 if it has two letters."""
+_TURNED_OVERLAP = 50  # a row of an alignment, once turned, could match on fewer columns by chance
+_ROW_EFFORT = 3e6  # nanoseconds; with more, a task would have too few rows to share its columns
 
 
 class Edit(Metric):
-    """The fewest substitutions, insertions and deletions."""
+    """The fewest substitutions, insertions and deletions, at a circle's best rotation."""
 
     label, takes = "edit distance", ("normalize",)
 
@@ -28,28 +39,40 @@ class Edit(Metric):
         self.label = "edits per symbol" if self.normalize else self.label
 
     def effort(self, a_lengths: Array, b_length: int) -> Array:
+        if self.aligned.cyclic:
+            return self.aligned.effort(a_lengths, b_length)
         return (a_lengths + 16.0) * (b_length + 64) / 500
+
+    @cached_property
+    def aligned(self) -> "Cost":
+        return Cost(self.a, self.b, _UNIT_COSTS)
 
     def fill(self, tile: Tile, cutoff: float) -> Array:
         from seqpat.alignment._edit import edit_distances
 
         heights, widths = self.a.lengths[tile.rows], self.b.lengths[tile.columns]
         height, width = int(heights.max()), int(widths.max())
-        if height * width > _LONGEST_TABLE:
-            a, b = (replace(s, circular=np.zeros(len(s), bool)) for s in (self.a, self.b))
-            edits = Cost(a, b, _UNIT_COSTS).fill(tile, cutoff)
+        cyclic = self.cyclic_pairs(tile)
+        if height * width > _LONGEST_TABLE or cyclic.all():
+            edits = self.aligned.fill(tile, cutoff)
         else:
             longest = max(height, width, 1)
             most = min(cutoff * (longest if self.normalize else 1), longest)
             rows, columns, skipped = tile
             edits = edit_distances(self.a, rows, self.b, columns, skipped, math.ceil(most))
+            if cyclic.any() and (cyclic := cyclic & tile.wanted).any():
+                i, j = np.nonzero(cyclic)
+                edits[i, j] = self.aligned.pairs(rows[i], columns[j])
         if self.normalize:
             edits /= np.maximum(heights[:, None], np.maximum(widths, 1))
         return edits
 
 
 class Hamming(Metric):
-    """The share of positions that differ, among those known in both sequences."""
+    """The share of positions that differ, among those known in both sequences.
+
+    A pair with a circle takes the best of all shifts, unless `shifts` says how many to try.
+    """
 
     label, takes = "Hamming distance", ("normalize", "shifts", "shift_step", "min_overlap")
 
@@ -65,19 +88,30 @@ class Hamming(Metric):
         self.planes = 1 + max(1, (a.alphabet.known - 1).bit_length())
         self.label = self.label if normalize else "differing positions"
         self.label += f", best of {len(turns):,} shifts" if shifts else ""
+        self.cyclic = options.shifts is None and bool(a.circular.any() or b.circular.any())
+        self.label += ", at a circle's best shift" if self.cyclic else ""
         few = "no position" if min_overlap == 1 else f"fewer than {min_overlap:,} positions"
         self.undefined = f"{few} known in both"
 
     def effort(self, a_lengths: Array, b_length: int) -> Array:
-        return a_lengths * (self.planes * len(self.shifts) / 2000)
+        return a_lengths * (self.planes * (b_length if self.cyclic else len(self.shifts)) / 2000)
 
     def fill(self, tile: Tile, cutoff: float) -> Array:
+        out = self._best_of(tile, self.shifts)
+        if self.cyclic and (cyclic := self.cyclic_pairs(tile)).any():
+            length = int(self.a.lengths[0])
+            parts = 1 + len(tile.rows) * length**2 // _SHIFTED
+            for shifts in np.array_split(np.arange(length or 1), min(parts, length or 1)):
+                np.fmin(out, self._best_of(tile, shifts), out=out, where=cyclic)
+        return out
+
+    def _best_of(self, tile: Tile, shifts: Array) -> Array:
         from seqpat.distance._hamming import hamming_distances
 
         return hamming_distances(
             *(self.a, tile.rows, self.b, tile.columns),
             planes=self.planes,
-            shifts=self.shifts,
+            shifts=shifts,
             least=self.least,
             normalize=self.normalize,
         )
@@ -112,18 +146,13 @@ class _ByAlignment(Metric):
         return (a_lengths + 64.0) * (b_length + 64) * (2 if self.cyclic else 0.2)
 
     @abstractmethod
-    def pairs(self, i: Array, j: Array, circular: bool) -> Array:
+    def pairs(self, i: Array, j: Array) -> Array:
         """The distance of each record `i[k]` of a to record `j[k]` of b."""
 
     def fill(self, tile: Tile, cutoff: float) -> Array:
-        wanted = np.arange(len(tile.columns)) >= tile.skipped[:, None]
-        cyclic = self.a.circular[tile.rows, None] | self.b.circular[tile.columns]
-        out = np.zeros(wanted.shape)
-        for circular in (False, True):
-            rows, columns = np.nonzero(wanted & (cyclic == circular))
-            if len(rows):
-                i, j = tile.rows[rows], tile.columns[columns]
-                out[rows, columns] = self.pairs(i, j, circular)
+        out, (i, j) = np.zeros((len(tile.rows), len(tile.columns))), np.nonzero(tile.wanted)
+        if len(i):
+            out[i, j] = self.pairs(tile.rows[i], tile.columns[j])
         return out
 
 
@@ -132,10 +161,8 @@ class Identity(_ByAlignment):
 
     label = "1 - identity of {} alignment"
 
-    def pairs(self, i: Array, j: Array, circular: bool) -> Array:
-        found = align_pairs(
-            self.a, self.b, (i, j), self.scoring, mode=self.mode, circular=circular, threads=1
-        )
+    def pairs(self, i: Array, j: Array) -> Array:
+        found = align_pairs(self.a, self.b, (i, j), self.scoring, mode=self.mode, threads=1)
         # One division, so that 3 columns of 100 are exactly the 0.03 that a user types.
         unlike = (found.columns - found.identical) / np.maximum(found.columns, 1)
         return np.where(found.columns > 0, unlike, self.a.lengths[i] + self.b.lengths[j] > 0)
@@ -146,10 +173,8 @@ class Cost(_ByAlignment):
 
     label = "cost of {} alignment"
 
-    def scores(self, i: Array, j: Array, circular: bool) -> Array:
-        return score_pairs(
-            self.a, self.b, (i, j), self.scoring, mode=self.mode, circular=circular, threads=1
-        )
+    def scores(self, i: Array, j: Array) -> Array:
+        return score_pairs(self.a, self.b, (i, j), self.scoring, mode=self.mode, threads=1)
 
     def perfect(self, sequences: SequenceSet, records: Array) -> Array:
         """The scaled score of each of these records against itself, taking no symbol below 0."""
@@ -157,78 +182,66 @@ class Cost(_ByAlignment):
         rows = (sequences.codes[slice(*sequences.offsets[k : k + 2])] for k in distinct)
         return np.array([self.scoring.pairs(row, row).clip(0).sum() for row in rows])[which]
 
-    def pairs(self, i: Array, j: Array, circular: bool) -> Array:
+    def pairs(self, i: Array, j: Array) -> Array:
         scale = self.scoring.scale
-        scores = np.rint(self.scores(i, j, circular) * scale)
+        scores = np.rint(self.scores(i, j) * scale)
         perfect = self.perfect(self.a, i) + self.perfect(self.b, j)
         return np.asarray((perfect - 2 * scores) / (2 * scale))
 
 
-class _Kmers(Metric):
-    """A function of the dot products of k-mer counts, or of their presence."""
+class Divergence(Mash):
+    """The share of bases that differ, at any length, from 0 to about 0.4; or 1 for far.
 
-    counted, takes = False, ("word", "word_sample", "strand")
+    Shared words estimate it for every pair. A short pair's edits give it exactly, unless they
+    count what the words do not: a long gap, a part that has moved, or nothing but chance.
+    """
+
+    label, takes = "share of bases that differ (1: no nearer than chance)", ("strand",)
 
     def __init__(self, a: SequenceSet, b: SequenceSet, options: MetricOptions) -> None:
+        if a.alphabet != DNA:
+            raise DataError(f"`metric='divergence'` is for DNA, not {a.alphabet.name}")
         super().__init__(a, b, options)
-        mean_length = (len(a.codes) + len(b.codes)) / (len(a) + len(b) or 1)
-        k = options.word or distinctive_length(a.alphabet, mean_length)
-        canonical, sample = a.alphabet.uses_both_strands(options.strand), options.word_sample or 1
-        try:
-            columns = count_kmers(b, k, canonical=canonical, sample=sample)
-            rows = columns if a is b else count_kmers(a, k, canonical=canonical, sample=sample)
-        except LimitError as error:
-            error.cure = "`word_sample` keeps only a share of the words"
-            raise
-        if not self.counted:
-            rows, columns = (replace(c, counts=np.ones_like(c.counts)) for c in (rows, columns))
-        norms = (c.sums(c.counts**2) for c in (rows, columns))
-        self.a_norms, self.b_norms = (np.where(norm, norm, np.nan) for norm in norms)
-        self.rows = (rows if a is b else rows.like(columns)).rows
-        self.index = RecordIndex.of_rows(columns.rows, len(columns.keys))
-        self.k, self.widths = k, (len(b), len(b))
-        self.label = self.label.format(k) + (f", 1 in {sample:,} sampled" if sample > 1 else "")
-        self.undefined = f"a sequence with no word of {k} definite symbols (see `word`)"
+        self.edits = [
+            Edit(a, b.reverse_complement() if reverse else b, MetricOptions(normalize=True))
+            for reverse in a.alphabet.strands(options.strand)
+        ]
 
     def effort(self, a_lengths: Array, b_length: int) -> Array:
-        return a_lengths / 20
+        longest = _LONGEST_CIRCLE if self.b.circular.all() else _LONGEST_LINE
+        edits = 2 * self.edits[0].effort(a_lengths, min(b_length, longest))
+        edits = np.minimum(edits, _ROW_EFFORT / len(self.b)) * (a_lengths <= longest)
+        return np.asarray(super().effort(a_lengths, b_length) + edits)
 
-    @abstractmethod
-    def of_products(self, shared: Array, a_norms: Array, b_norms: Array) -> Array:
-        """Distances from the rows' products with the columns, and of each with itself."""
+    def of_words(self, kept: Array, fewer: Array, more: Array, k: int) -> Array:
+        return np.asarray(1 - (kept / fewer) ** (1 / k))
+
+    def _with_edits(self, tile: Tile, estimates: Array, cutoff: float) -> Array:
+        rows, columns, _ = tile
+        longer = np.maximum(self.a.lengths[rows, None], self.b.lengths[columns].clip(1))
+        skew = np.sqrt(self.a_collisions[rows, None] * self.b_collisions[columns]) - 1 / 4
+        most = np.minimum(2 * estimates + _UNSEEN / longer, _CHANCE - _CHANCE_PER_SKEW * skew)
+        needed = np.where(estimates <= cutoff, most, np.minimum(most, cutoff))
+        shares = np.full(most.shape, np.inf)
+        for strand in self.edits:
+            reach = np.minimum(needed, shares).max(where=tile.wanted, initial=0)
+            shares = np.minimum(shares, strand.fill(tile, reach))
+        return np.where(shares <= most, shares, estimates)
 
     def fill(self, tile: Tile, cutoff: float) -> Array:
-        shared = self.index.products(self.rows, tile.rows).take(tile.columns, axis=1)
-        return self.of_products(shared, self.a_norms[tile.rows, None], self.b_norms[tile.columns])
-
-
-class Jaccard(_Kmers):
-    """The share of the two sequences' distinct k-mers that only one of them has."""
-
-    label = "Jaccard distance of {}-mers"
-
-    def of_products(self, shared: Array, a_norms: Array, b_norms: Array) -> Array:
-        either = a_norms + b_norms - shared
-        return np.asarray((either - shared) / either)
-
-
-class Cosine(_Kmers):
-    """One minus the cosine of the angle between the k-mer counts."""
-
-    label, counted = "cosine distance of {}-mers", True
-
-    def of_products(self, shared: Array, a_norms: Array, b_norms: Array) -> Array:
-        return np.asarray(np.maximum(1 - shared / np.sqrt(a_norms * b_norms), 0))
-
-
-class Mash(_Kmers):
-    """The rate of substitutions that would leave this share of k-mers intact (Ondov 2016)."""
-
-    label = "Mash distance of {}-mers"
-
-    def of_products(self, shared: Array, a_norms: Array, b_norms: Array) -> Array:
-        with np.errstate(divide="ignore"):
-            return np.asarray(np.minimum(np.log((a_norms + b_norms) / (2 * shared)) / self.k, 1))
+        out = np.nan_to_num(super().fill(tile, cutoff), nan=FAR)
+        x, y = self.a.lengths[tile.rows], self.b.lengths[tile.columns]
+        p, q = self.a.circular[tile.rows], self.b.circular[tile.columns]
+        small_x, small_y = x <= _LONGEST_CIRCLE, y <= _LONGEST_CIRCLE
+        for rows, columns in (
+            (~p & (x <= _LONGEST_LINE), ~q & (y <= _LONGEST_LINE)),
+            (p & small_x, small_y),
+            (~p & small_x, q & small_y),
+        ):
+            if rows.any() and columns.any():
+                cells = np.ix_(rows, columns)
+                out[cells] = self._with_edits(tile.part(rows, columns), out[cells], cutoff)
+        return out
 
 
 class EitherStrand(Metric):
@@ -238,7 +251,11 @@ class EitherStrand(Metric):
         self, kind: type[Metric], a: SequenceSet, b: SequenceSet, options: MetricOptions
     ) -> None:
         super().__init__(a, b, options)
-        self.forward, self.reverse = kind(a, b, options), kind(a, b.reverse_complement(), options)
+        self.forward = kind(a, b, options)
+        if kind is Hamming:
+            known = min(s.definite_lengths.min(initial=_TURNED_OVERLAP) for s in (a, b))
+            options = replace(options, min_overlap=max(options.min_overlap or 1, int(known)))
+        self.reverse = kind(a, b.reverse_complement(), options)
         self.label, self.undefined = f"{self.forward.label}, either strand", self.forward.undefined
         self.symmetric, self.widths = self.forward.symmetric, self.forward.widths
 
@@ -246,10 +263,13 @@ class EitherStrand(Metric):
         return 2 * self.forward.effort(a_lengths, b_length)
 
     def fill(self, tile: Tile, cutoff: float) -> Array:
-        return np.asarray(np.fmin(self.forward.fill(tile, cutoff), self.reverse.fill(tile, cutoff)))
+        forward = self.forward.fill(tile, cutoff)
+        cutoff = min(cutoff, forward.max(where=tile.wanted & ~np.isnan(forward), initial=0))
+        reverse = self.reverse.fill(tile, cutoff)
+        return np.where(reverse < forward, reverse, forward)
 
 
 METRICS: dict[str, type[Metric]] = {
     kind.__name__.lower(): kind
-    for kind in (Edit, Hamming, Identity, Cost, Jaccard, Cosine, Mash, Outline)
+    for kind in (Divergence, Edit, Hamming, Identity, Cost, Jaccard, Cosine, Mash, Outline)
 }

@@ -118,7 +118,7 @@ def _wanted(tiling: Tiling, bounds: Bounds, cutoff: float, within: bool) -> tupl
     tile = tiling.tile(bounds)
     values = tiling.metric.fill(tile, cutoff)
     if tile.skipped[-1]:
-        values[np.arange(len(tile.columns)) < tile.skipped[:, None]] = np.inf
+        values[~tile.wanted] = np.inf
     if within and not tiling.mirrored:
         values[tile.rows[:, None] == tile.columns] = np.inf
     return values, tile, int(np.count_nonzero(np.isnan(values)))

@@ -16,7 +16,7 @@ below load it only when a kernel runs, and `Coder`, `kmer_track` and `PositionIn
 from seqpat.kmers.codes import Coder
 from seqpat.kmers.counts import KmerCounts, KmerRows, count_kmers, find_keys
 from seqpat.kmers.indexes import PositionIndex, RecordIndex
-from seqpat.kmers.lengths import distinctive_length, kmer_length, longest_kmer
+from seqpat.kmers.lengths import distinctive_length, kmer_length, longest_kmer, standard_lengths
 from seqpat.kmers.sampling import KmerList, list_kmers
 from seqpat.kmers.track import KmerTrack, kmer_track
 
@@ -35,4 +35,5 @@ __all__ = [
     "kmer_track",
     "list_kmers",
     "longest_kmer",
+    "standard_lengths",
 ]

@@ -10,7 +10,13 @@ Among `size` random k-mers, a given one is expected `size * collision ** k` time
 import math
 from collections.abc import Callable
 
-from seqpat.core import Alphabet
+import numpy as np
+
+from seqpat.core import Alphabet, Array
+
+_STANDARD_BITS = np.array([10, 14, 20, 42, 62])
+"""What a k-mer of each standard length holds: 5, 7, 10, Mash's 21 or 31 bases."""
+_ODDS = 1 / 99  # of a given k-mer in a random sequence, as Mash advises (Ondov 2016)
 
 
 def kmer_length(
@@ -34,11 +40,21 @@ def _uniform_collision(alphabet: Alphabet) -> float:
 
 
 def distinctive_length(alphabet: Alphabet, size: float) -> int:
-    """The shortest k-mer that a random sequence of this size holds once in a hundred.
+    """The shortest k-mer that a random sequence of this size holds once in a hundred."""
+    return kmer_length(max(size, 1), _uniform_collision(alphabet), _ODDS)
 
-    Those are odds of 1 to 99, as Mash advises (Ondov 2016).
+
+def standard_lengths(alphabet: Alphabet, sizes: Array, collisions: Array | None = None) -> Array:
+    """`distinctive_length` for each size and composition, rounded up to one of a few lengths.
+
+    >>> from seqpat import DNA
+    >>> standard_lengths(DNA, np.array([150, 1500, 5e6])).tolist()
+    [7, 10, 21]
     """
-    return kmer_length(max(size, 1), _uniform_collision(alphabet), 1 / 99)
+    uniform = _uniform_collision(alphabet)
+    ks = np.ceil(_STANDARD_BITS / -math.log2(uniform)).astype(int)
+    exact = np.log(sizes.clip(1) / _ODDS) / -np.log(uniform if collisions is None else collisions)
+    return np.asarray(ks[ks[:-1].searchsorted(exact)])
 
 
 def longest_kmer(alphabet: Alphabet, kinds: float, most: int = 8) -> int:

@@ -1,5 +1,6 @@
 """An alignment's path, drawn over the dot plot of its two sequences."""
 
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -28,8 +29,11 @@ _CORNERS = {
 def _lines(found: Alignment) -> list[Array]:
     """The path in the axes' coordinates. Past the origin of a circle it comes in again."""
     line = found.corners.T + 0.5
-    wraps = found.b_end > found.b.offset + len(found.b)
-    return [line, line - (0, len(found.b))] if wraps else [line]
+    across, down = (
+        {0, len(record) * (end > len(record))}
+        for record, end in ((found.a, found.spans[1]), (found.b, found.spans[3]))
+    )
+    return [line - shift for shift in product(across, down)]
 
 
 def _pair_count(found: Alignments) -> int:

@@ -172,7 +172,14 @@ def _traced(
     """The hits, scaled also for the composition of their aligned parts, and their paths."""
     queries, pairs = search.queries, (hits["query"], hits["target"])
     found = align_pairs(
-        queries, targets, pairs, search.scoring, mode="local", paths=True, threads=threads
+        queries,
+        targets,
+        pairs,
+        search.scoring,
+        mode="local",
+        circular=False,
+        paths=True,
+        threads=threads,
     )
     if search.scale:
         spans = np.stack([found.a_start, found.a_end, found.b_start, found.b_end], 1)

@@ -1,6 +1,7 @@
 """Slow, plain references, and random problems to try them on."""
 
 import re
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -119,3 +120,18 @@ def random_pair(rng, alphabet, longest):
         b = np.concatenate([b[:cut], noise(longest // 4), b[cut:]])
         a, b = b, a
     return a, b
+
+
+def on_circles(a, b, scoring, mode, circular, reference=biopython):
+    """The best score over every rotation of each circle."""
+    if mode == "overlap" and any(circular) and len(a) and len(b):
+        mode = "fit"
+        if len(a) > len(b) or (len(a) == len(b) and circular == (True, False)):
+            table = scoring.matrix
+            scoring = scoring if table is None else replace(scoring, matrix=table.T)
+            a, b, circular = b, a, circular[::-1]
+    rows, columns = (
+        [np.roll(codes, -r) for r in range(len(codes) * turns or 1)]
+        for codes, turns in zip((a, b), circular, strict=True)
+    )
+    return max(reference(x, y, scoring, mode) for x in rows for y in columns)

@@ -127,6 +127,18 @@ def test_the_better_strand_is_taken(rng, mode, length):
     assert found.rows == forward.rows == tuple(found.to_biopython())
 
 
+@pytest.mark.kernel
+@pytest.mark.parametrize("length", [20, 300, 8000])
+def test_opposite_strands_are_noticed_and_chance_turns_nothing(rng, length):
+    b = random_dna(rng, length)
+    a = Sequence(naive.mutate(rng, b.codes, 0.1 * (length > 20)), DNA)
+    turned, score = a.reverse_complement(), align_score(a, b)
+    assert align(turned, b).strand == align_all([turned], [b])[0].strand == "-"
+    assert align_score(turned, b) == score > align_score(turned, b, strand="forward")
+    assert align(turned, b, preset="needle").strand == "+"
+    assert not align_all([random_dna(rng, 100) for _ in range(20)], mode="local").reverse.any()
+
+
 def test_a_circle_is_rotated_if_it_says_so(rng):
     a = random_dna(rng, 3000)
     b = Sequence(np.roll(a.codes, 1000), DNA, circular=True)
@@ -197,7 +209,6 @@ def test_50_kb_against_100_kb_takes_megabytes(rng):
         ({"mode": "semi"}, OptionError, "`mode` is one of"),
         ({"preset": "blastp"}, DataError, "is for protein"),
         ({"matrix": "EDNAFULL", "match": 1}, OptionError, "not both"),
-        ({"mode": "overlap", "circular": True}, OptionError, "no ends"),
         ({"alphabet": "protein", "strand": "reverse"}, OptionError, "no reverse strand"),
     ],
 )

@@ -47,24 +47,6 @@ def test_large_scores_take_wider_cells(rng, mode):
         check(*naive.random_pair(rng, scoring.alphabet, 700), scoring, mode)
 
 
-@pytest.mark.kernel
-@pytest.mark.parametrize("mode", naive.MODES[:3])
-def test_the_best_rotation_is_found(rng, mode, monkeypatch):
-    for k in range(80):
-        monkeypatch.setattr(ranges, "SHORT", k % 2 << 25)
-        scoring = naive.random_scoring(rng)
-        x, y = naive.random_pair(rng, scoring.alphabet, rng.choice([4, 50, 150]))
-        y = np.roll(y, rng.integers(50))
-        both = SequenceSet.of(Sequence(codes, scoring.alphabet) for codes in (x, y))
-        best = max(naive.biopython(x, np.roll(y, r), scoring, mode) for r in range(len(y) or 1))
-        assert score_pairs(both, both, (0, 1), scoring, mode=mode, circular=True) == [best]
-        found = align_pairs(both, both, (0, 1), scoring, mode=mode, circular=True, paths=True)
-        assert 0 <= found.b_start[0] < max(len(y), 1)
-        x = x[found.a_start[0] : found.a_end[0]]
-        y = np.tile(y, 2)[found.b_start[0] : found.b_end[0]]
-        assert naive.rescore(x, y, found.cigar(0), scoring) == best
-
-
 def test_pairs_broadcast_and_keep_their_order_on_any_threads(rng):
     scoring = Scoring(DNA, match=2, mismatch=-3, gap_open=7, gap_extend=2)
     lengths = [0, 7000, 6000, *rng.integers(900, size=20)]

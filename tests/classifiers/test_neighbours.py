@@ -28,7 +28,7 @@ def test_scores_in_lanes_equal_those_pair_by_pair():
         rng.permutation(len(records)),
     )
     i, j = np.repeat(rows, len(columns)), np.tile(columns, len(rows))
-    assert np.array_equal(metric.between(rows, columns).ravel(), metric.pairs(i, j, circular=False))
+    assert np.array_equal(metric.between(rows, columns).ravel(), metric.pairs(i, j))
 
 
 @pytest.mark.parametrize("k", [1, 40])

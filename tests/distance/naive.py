@@ -45,8 +45,6 @@ def by_words(metric, a, b, k):
     jaccard = len(a.keys() & b.keys()) / len(a.keys() | b.keys())
     if metric == "jaccard":
         return 1 - jaccard
-    if metric == "mash":
-        return min(1, -math.log(2 * jaccard / (1 + jaccard)) / k) if jaccard else 1
     return 1 - sum(a[w] * b[w] for w in a) / math.hypot(*a.values()) / math.hypot(*b.values())
 
 

@@ -49,8 +49,11 @@ def test_a_table_in_a_file_is_compared_as_a_table(cli, file):
 
 def test_lists(cli, file):
     path = file(">x\nGATTACA\n>y\nGATACA\n>z\nCCCCCCC\n")
-    assert cli("distance", path, "--cutoff", 1).stdout == "a_name\tb_name\tdistance\nx\ty\t1\n"
-    lines = cli("distance", f"{path}:y", path, "--nearest", 2).stdout.splitlines()
+    edit = "--metric", "edit"
+    assert (
+        cli("distance", path, "--cutoff", 1, *edit).stdout == "a_name\tb_name\tdistance\nx\ty\t1\n"
+    )
+    lines = cli("distance", f"{path}:y", path, "--nearest", 2, *edit).stdout.splitlines()
     assert lines == ["a_name\tb_name\tdistance\trank", "y\ty\t0\t1", "y\tx\t1\t2"]
     assert "not a matrix" in cli("distance", path, "--nearest", 1, "-o", "x.png", code=2).stderr
     assert "leave out B" in cli("distance", path, path, "--format", "phylip", code=2).stderr

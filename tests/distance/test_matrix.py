@@ -74,7 +74,7 @@ def test_it_can_be_changed(matrix):
 
 
 def test_it_is_shown_and_written_with_its_names(tmp_path):
-    matrix = seqpat.distances({"x": "GATTACA", "y": "GATACA"})
+    matrix = seqpat.distances({"x": "GATTACA", "y": "GATACA"}, metric="edit")
     assert repr(matrix).split("\n") == [
         "DistanceMatrix of 2 x 2: edit distance",
         *("   x  y", "x  0  1", "y  1  0"),

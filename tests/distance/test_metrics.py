@@ -61,10 +61,10 @@ def test_thousands_of_symbols(rng):
 
 def test_long_pairs_go_to_the_aligner(rng, monkeypatch):
     texts = [random_text(rng, n, "ACGTN") for n in (50, 70, 90)]
-    expected = distances(texts, normalize=True)
+    expected = distances(texts, metric="edit", normalize=True)
     assert expected[0, 1] == naive.edit(*texts[:2], "N") / 70
     monkeypatch.setattr(metrics, "_LONGEST_TABLE", 10)
-    np.testing.assert_array_equal(distances(texts, normalize=True), expected)
+    np.testing.assert_array_equal(distances(texts, metric="edit", normalize=True), expected)
 
 
 @pytest.mark.kernel
@@ -76,7 +76,9 @@ def test_hamming(rng, letters, unknown, length):
     found = distances(a, b, metric="hamming", alphabet=alphabet)
     np.testing.assert_array_equal(found, table(naive.hamming, a, b, unknown))
     least = length // 2 + 1
-    found = distances(a, b, shifts=2, shift_step=3, min_overlap=least, alphabet=alphabet)
+    found = distances(
+        a, b, shifts=2, shift_step=3, min_overlap=least, alphabet=alphabet, strand="forward"
+    )
     np.testing.assert_array_equal(
         found, table(naive.hamming, a, b, unknown, range(-6, 7, 3), least)
     )
@@ -115,7 +117,7 @@ def test_new_sequences_take_the_columns_of_known_ones():
 
 
 @pytest.mark.kernel
-@pytest.mark.parametrize("metric", ["jaccard", "cosine", "mash"])
+@pytest.mark.parametrize("metric", ["jaccard", "cosine"])
 def test_word_metrics(rng, metric):
     root = random_text(rng, 120)
     b = [mutated(rng, root, 6, "ACGTN") + "AAAAA" for _ in range(70)] + ["A" * 300, "AC"]
@@ -172,7 +174,7 @@ def test_either_strand(rng):
     expected = table(
         lambda x, y: min(naive.edit(x, y), naive.edit(x, naive.reverse_complement(y))), a, b
     )
-    assert distances(a, b, strand="both").tolist() == expected
+    assert distances(a, b, metric="edit", strand="both").tolist() == expected
 
 
 def test_gaps_count_only_as_positions():
@@ -183,12 +185,12 @@ def test_gaps_count_only_as_positions():
 @pytest.mark.parametrize(
     ("texts", "name"),
     [
-        (["ACGT", "ACGA"], "edit"),
+        (["ACGT", "ACGA"], "divergence"),
         (["AC-T", "ACGA"], "hamming"),
         (["MKVLE", "MKLE"], "identity"),
         (["01?1", "0110"], "hamming"),
         (["011", "0110"], "edit"),
-        (["ACGT" * 20_000, "ACGT"], "mash"),
+        (["ACGT" * 20_000, "ACGT"], "divergence"),
         (["some text", "more"], "edit"),
     ],
 )

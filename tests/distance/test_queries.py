@@ -78,7 +78,7 @@ def test_refusals(monkeypatch):
     with pytest.raises(OptionError, match="`cutoff`"):
         close_pairs(["A", "C"], cutoff=float("nan"))
     monkeypatch.setattr("seqpat.compute.machine.memory_limit", lambda: 10**6)
-    with pytest.raises(LimitError, match="nearest records"):
+    with pytest.raises(LimitError, match="`nearest`"):
         distances(["A"] * 1000)
     with pytest.raises(LimitError, match=r"counting words[^`]*`word_sample`"):
         distances(["ACGT" * 10_000] * 2, metric="mash", word=21)

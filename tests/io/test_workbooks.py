@@ -129,9 +129,9 @@ def test_nothing_is_written_past_a_limit(columns, limit, tmp_path):
 
 def test_a_matrix_keeps_its_names_as_text(cli, file):
     cli("distance", file(">=a\nACGT\n>=a\nACGA\n"), "-o", "d.xlsx", "-o", "d.tsv")
-    assert Path("d.tsv").read_text() == "name\t'=a\t'=a\n'=a\t0\t1\n'=a\t1\t0\n"
+    assert Path("d.tsv").read_text() == "name\t'=a\t'=a\n'=a\t0\t0.25\n'=a\t0.25\t0\n"
     rows = list(openpyxl.load_workbook("d.xlsx").active.values)
-    assert rows == [("name", "=a", "=a"), ("=a", 0, 1), ("=a", 1, 0)]
+    assert rows == [("name", "=a", "=a"), ("=a", 0, 0.25), ("=a", 0.25, 0)]
 
 
 def test_what_is_guarded():
