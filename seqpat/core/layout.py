@@ -138,7 +138,7 @@ def _plain(name: str) -> str:
 
 def _forms(name: str) -> list[str]:
     """A name, as formats without spaces write it, and the accessions in one like `sp|P69905|`."""
-    parts = name.split("|") if _DATABASE.match(name) else []
+    parts = re.sub(r"^gi\|\d+\|", "", name).split("|") if _DATABASE.match(name) else []
     return [name, "_".join(name.split()), *(p for p in parts if p and not _DATABASE.match(f"{p}|"))]
 
 

@@ -143,7 +143,7 @@ def _one_a_site(hits: HitColumns, job: _EditSearch, sequences: SequenceSet) -> A
     shapes = job.shapes
     groups = (2 * shapes.patterns[hits.pattern] + hits.reverse) << 32 | hits.record
     reaches = hits._replace(start=hits.end - 1, end=hits.end + 2 * job.most)
-    ends = from_a_gap(reaches, groups, sequences) if sequences.circular.any() else hits.end
+    ends = from_a_gap(reaches, groups, sequences)
     rows = np.lexsort((ends, groups))
     hits, kept = hits.take(rows), np.zeros(len(rows), bool)
     stretch = abs(hits.end - hits.start - shapes.lengths[hits.pattern])

@@ -64,8 +64,10 @@ def from_a_gap(hits: HitColumns, groups: Array, sequences: SequenceSet) -> Array
     A choice among overlapping hits that goes from left to right then has no seam at the origin.
     """
     starts, lengths = hits.start.copy(), sequences.lengths[hits.record]
+    if not (across := (hits.end > lengths) & sequences.circular[hits.record]).any():
+        return starts
     order = np.argsort(groups, kind="stable")
-    ranked, across = groups[order], (hits.end > lengths) & sequences.circular[hits.record]
+    ranked = groups[order]
     for group in np.unique(groups[across]):
         rows = order[ranked.searchsorted(group) : ranked.searchsorted(group, "right")]
         length, firsts = lengths[rows[0]], merged(starts[rows], hits.end[rows])[0]
