@@ -157,9 +157,16 @@ def test_other_layouts(file, text, identity, gap):
         ("q 100 10 110 + t 2000 500 600 90 100 60", "within its record"),
         ("1 90 | 11 100 | 90 90 | r q", "without -b"),
         ("a b\nNUCMER\n>r q 100 100\n1 90 11 100 1 1 0\n5\n", "cut short"),
+        (">q\nACGT", "FASTA"),
         ("> q Reverse\n 10 5 90\n", "with -c"),
     ],
 )
 def test_what_cannot_be_read_is_named(file, text, message):
     with pytest.raises(seqpat.DataError, match=message):
         seqpat.read_matches(file(text + "\n"))
+
+
+@pytest.mark.parametrize("percent", ["97,125", "97.125"])
+def test_a_percentage_has_no_thousands(file, percent):
+    found = seqpat.read_matches(file(f"q;t;{percent};100;2;0;1;100;1;100;0;80\n"))
+    assert found["identity"].tolist() == [0.97125]

@@ -1,6 +1,7 @@
 """Matches from other programs' files, and from seqpat's own. The query is always A."""
 
 from seqpat.core import Matches
+from seqpat.errors import DataError
 from seqpat.io.files import PathLike, naming, read_text
 from seqpat.io.matches import bedpe, blast, mummer, paf, sam
 from seqpat.io.matches.columns import checked
@@ -32,6 +33,8 @@ def read_matches(path: PathLike) -> Matches:
         for by_header in (sam.read, mummer.read_delta, mummer.read_exact, blast.read_titled):
             if (found := by_header(text)) is not None:
                 return found
+        if text.lstrip().startswith(">"):
+            raise DataError("it is FASTA, which holds no matches", f"give {_FORMATS}")
         sheet = interval_rows(text, lambda row: any(fits(row) for fits in _BY_ROW), _FORMATS)
         parsers = (parse for row in sheet.rows[:1] for fits, parse in _BY_ROW.items() if fits(row))
         return next(parsers, paf.parse)(sheet)

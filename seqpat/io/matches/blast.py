@@ -9,7 +9,7 @@ import numpy as np
 from seqpat.core import Array, Matches
 from seqpat.core.tables import strand_column
 from seqpat.errors import DataError
-from seqpat.io.matches.columns import as_shares, checked, counted_from_one, has
+from seqpat.io.matches.columns import as_shares, checked, counted_from_one, has, identities
 from seqpat.io.numbers import is_number, is_whole
 from seqpat.io.regions import interval_rows
 from seqpat.io.sheets import DELIMITERS, SPACES, Sheet, cut_row, top_lines
@@ -34,7 +34,7 @@ _TITLES = {
 _NEEDED = Matches.leading[:6]
 _STANDARD = dict(zip(_NEEDED, (0, 6, 7, 1, 8, 9), strict=True))
 _STANDARD |= {"identity": 2, "columns": 3, "score": 11}
-_FIELDS = re.compile(r'^"?# Fields: (.*)', re.MULTILINE)
+_FIELDS = re.compile(r'^"?#\sFields:(.*)', re.MULTILINE)
 _NAME_THEM = "add a header with their names, such as qstart, or use -outfmt 7"
 
 
@@ -49,7 +49,7 @@ def _columns(titles: list[str]) -> dict[str, int]:
 
 def _header(text: str) -> dict[str, int] | None:
     """Where each column is, if a comment or a header says so."""
-    if stated := {line.rstrip('"\t;, ') for line in _FIELDS.findall(text)}:
+    if "Fields:" in text and (stated := {line.rstrip('"\t;, ') for line in _FIELDS.findall(text)}):
         if len(stated) > 1:
             raise DataError("its '# Fields:' lines differ", "give tables of one layout")
         found = _columns(re.split("[\t;,]", stated.pop()))
@@ -82,11 +82,11 @@ def _table(sheet: Sheet, at: dict[str, int]) -> Matches:
     columns = counted_from_one(sheet, a=a, b=b)
     counts = ("identical", "columns", "a_parent_length", "b_parent_length")
     aside = {key: sheet.positions(at[key]) for key in counts if key in at}
-    keys = [key for key in ("score", "identity") if key in at]
     columns["score"] = np.full(len(sheet.rows), np.nan)
-    columns |= zip(keys, sheet.numbers(*map(at.__getitem__, keys), missing=True), strict=True)
+    if "score" in at:
+        (columns["score"],) = sheet.numbers(at["score"], missing=True)
     if "identity" in at:
-        columns["identity"] = as_shares(columns["identity"])
+        columns["identity"] = as_shares(identities(sheet, at["identity"]))
     elif "identical" in at and "columns" in at:
         columns["identity"] = aside["identical"] / aside["columns"].clip(1)
     if "strand" in at:
@@ -108,7 +108,7 @@ def _windows(sheet: Sheet, at: dict[str, int]) -> Matches:
     starts, ends = (np.append(columns[f"a_{k}"], columns[f"b_{k}"]) for k in ("start", "end"))
     if starts.all() and not (np.isin(starts, ends).any() or (starts % 10 == 0).all()):
         columns |= {key: columns[key] - 1 for key in ("a_start", "b_start")}
-    (stated,) = sheet.numbers(at["identity"], missing=True)
+    stated = identities(sheet, at["identity"])
     columns |= {"strand": strand_column(_is_reverse(sheet, at)), "score": stated}
     window = np.ones(len(stated), bool)
     return checked(sheet, columns | {"identity": as_shares(stated)}, window=window)
@@ -120,7 +120,7 @@ def fits(cells: list[str]) -> bool:
 
 def parse(sheet: Sheet) -> Matches:
     """The standard twelve columns. Numbers in another order betray themselves by their sums."""
-    if not all(sheet.positions(k).all() for k in range(6, 10)):
+    if "0" in sheet.rows[0][6:10] or not re.match(r"(100|\d?\d)\b", sheet.rows[0][2]):
         refuse(sheet)
     found = _table(sheet, _STANDARD)
     length, slack = found["columns"], 1 + found["columns"] / 100  # MMseqs2 estimates identity

@@ -1,5 +1,7 @@
 """What the readers of matches share."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from seqpat.core import Array, Matches
@@ -13,9 +15,20 @@ def has(cells: list[str], count: int, whole: tuple[int, ...]) -> bool:
     return len(cells) >= count and all(is_whole(cells[k]) for k in whole)
 
 
-def as_shares(identities: Array) -> Array:
+def identities(sheet: Sheet, column: int) -> Array:
+    """None reaches 1,000, so a comma or a point in one is always the decimal mark."""
+    plain = sheet
+    if sheet.delimiter == ";" or "," in "".join(sheet.column(column)):
+        rows = [[cell.replace(",", ".") for cell in row] for row in sheet.rows]
+        plain = replace(sheet, rows=rows, delimiter="\t")
+    (values,) = plain.numbers(column, missing=True)
+    sheet.require(~(values > 100), "an identity is at most 100%")
+    return values
+
+
+def as_shares(values: Array) -> Array:
     """Programs give shares or percentages, and none reports matches of just 1%."""
-    return (identities / 100).round(8) if (identities > 1).any() else identities
+    return (values / 100).round(8) if (values > 1).any() else values
 
 
 def counted_from_one(sheet: Sheet, **sides: tuple[int, int, int]) -> dict[str, Array]:

@@ -13,7 +13,8 @@ from seqpat.core import Matches
 from seqpat.core.tables import strand_column
 from seqpat.errors import DataError
 from seqpat.io.files import line_at
-from seqpat.io.matches.columns import checked, counted_from_one, has
+from seqpat.io.matches.columns import checked, counted_from_one, has, identities
+from seqpat.io.numbers import is_whole, to_positions
 from seqpat.io.sheets import SPACES, Sheet
 
 _REMARK = re.compile(r"\[[A-Z]+\]")  # as [CONTAINS], from show-coords -o
@@ -33,9 +34,9 @@ def _words(cells: list[str]) -> list[str]:
 
 def fits_coords(cells: list[str]) -> bool:
     """Two spans, then their lengths."""
-    if len(words := _words(cells)) < 8 or not all(map(str.isdecimal, words[:6])):
+    if len(words := _words(cells)) < 8 or not all(map(is_whole, words[:6])):
         return False
-    first, last, other_first, other_last, *lengths = map(int, words[:6])
+    first, last, other_first, other_last, *lengths = to_positions(words[:6]).tolist()
     return [abs(last - first) + 1, abs(other_last - other_first) + 1] == lengths
 
 
@@ -47,7 +48,7 @@ def parse_coords(sheet: Sheet) -> Matches:
     if width % 2 == 0:
         raise DataError("show-coords -b leaves out the strands", "run it without -b")
     columns = counted_from_one(sheet, a=(width - 1, 2, 3), b=(width - 2, 0, 1))
-    (percent,) = sheet.numbers(6)
+    percent = identities(sheet, 6)
     columns |= {"score": (percent * sheet.positions(4) / 100).round(), "identity": percent / 100}
     for k in (k for k in (7, 9) if k + 4 <= width):
         if all(map(str.isdecimal, sheet.column(k) + sheet.column(k + 1))):

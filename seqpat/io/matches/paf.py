@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from seqpat.core import Array, Matches
-from seqpat.io.matches.columns import as_shares, checked, has
+from seqpat.io.matches.columns import as_shares, checked, has, identities
 from seqpat.io.numbers import is_number
 from seqpat.io.sheets import Sheet
 
@@ -34,8 +34,10 @@ def _places(sheet: Sheet, inclusive: Array | bool) -> tuple[dict[str, Array], di
 
 def _tagged(tags: list[str], *names: str) -> Array:
     """Whether each row has one of these tags."""
-    found = np.array([[f"\t{name}:" in row for row in tags] for name in names], bool)
-    return np.asarray(found.any(axis=0))
+    found, everything = np.zeros(len(tags), bool), "".join(tags)
+    for tag in (f"\t{name}:" for name in names if f"\t{name}:" in everything):
+        found |= [tag in row for row in tags]
+    return found
 
 
 def _values(tags: list[str], name: str) -> Array:
@@ -50,7 +52,9 @@ def _identity(tags: list[str], share: Array) -> tuple[Array, Array]:
     Without an alignment, minimap2 and MashMap count seeds there, and FastGA both sides' letters.
     """
     estimated = _tagged(tags, "df") | (_tagged(tags, "cm", "dv") & ~_tagged(tags, "NM", "cg"))
-    identity, counted = np.where(estimated, 1 - _values(tags, "dv"), share), ~estimated
+    identity, counted = share, ~estimated
+    if estimated.any():
+        identity = np.where(estimated, 1 - _values(tags, "dv"), share)
     for name in ("id", "gi", "bi"):  # MashMap's, and wfmash's by gaps and, better, by columns
         if _tagged(tags, name).any():
             stated = as_shares(_values(tags, name))
@@ -76,5 +80,5 @@ def parse(sheet: Sheet) -> Matches:
 def parse_mashmap(sheet: Sheet) -> Matches:
     """Before version 3: nine columns as in PAF, but with inclusive ends, and a percentage."""
     columns, lengths = _places(sheet, inclusive=True)
-    (percent,) = sheet.numbers(9)
+    percent = identities(sheet, 9)
     return checked(sheet, columns | {"score": percent, "identity": as_shares(percent)}, **lengths)

@@ -147,7 +147,9 @@ def place_matches(
         if len(r.matches) == most or (r.matches and "a_parent_length" in matches)
     ]
     if not (fitting := [reading for reading in rivals if not reading.misfit]):
-        raise DataError(readings[0].misfit, "are they of other sequences, or of an unmarked circle?")
+        raise DataError(
+            readings[0].misfit, "are they of other sequences, or of an unmarked circle?"
+        )
     fitting = [reading for reading in fitting if len(reading.matches) == len(fitting[0].matches)]
     best = fitting[0]
     if sets and sets[0].alphabet == sets[1].alphabet:
