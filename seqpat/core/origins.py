@@ -86,6 +86,8 @@ def _pieces(row: dict[str, Any]) -> list[dict[str, Any]]:
             | dict.fromkeys(_CIGARS, "")
             for low, high in pairwise(marks)
         ]
+        for cells in counts if len(totals) == 2 else ():
+            cells["columns"] = max(cells["columns"], cells["identical"])  # each was rounded
     pieces = [
         _span(row, "a_", a, next_a) | _span(row, "b_", b, next_b) | cells
         for ((a, b), (next_a, next_b)), cells in zip(pairwise(corners), counts, strict=True)

@@ -140,7 +140,7 @@ def _paf(table: Table) -> Iterator[str]:
         estimate = np.nan_to_num(table.get("identity", 0) * columns)
         table = table.with_aside(identical=estimate.round().astype(int))
     counts = table["identical"], columns
-    quality = table["quality"] if "quality" in table else "255"
+    quality = table.aside.get("quality", "255")
     row = _tabbed([*a, table["strand"], *b, *counts, quality])[:-1]
     if "paf_tags" in table:  # of rows that were read from PAF
         return format_rows([*row, table["paf_tags"]], _tags, joint="")

@@ -14,6 +14,7 @@ import numpy as np
 from seqpat.compute import log
 from seqpat.core import PROTEIN, Array, Matches
 from seqpat.core.intervals import in_buffer
+from seqpat.core.origins import cut_matches
 from seqpat.core.previews import counted
 from seqpat.dotmatrix import DotPlot
 from seqpat.dotmatrix.views import amino_acids
@@ -47,7 +48,7 @@ def _boxes(low: Array, high: Array, scores: Array, flags: Array) -> Array:
 
 
 def _own_runs(plot: DotPlot) -> Iterator[Array]:
-    for runs in plot.batches():
+    for runs, _ in map(cut_matches, plot.batches()):
         low, high = np.stack([in_buffer(plot.a, runs, "a_"), in_buffer(plot.b, runs, "b_")], -1)
         flags = (runs["strand"] == "-") + 2 * (runs.get("a_frame", 1) < 0)
         yield _boxes(low, high, runs["score"], flags)

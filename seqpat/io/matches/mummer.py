@@ -37,7 +37,7 @@ def fits_coords(cells: list[str]) -> bool:
     if len(words := _words(cells)) < 8 or not all(map(is_whole, words[:6])):
         return False
     first, last, other_first, other_last, *lengths = to_positions(words[:6]).tolist()
-    return [abs(last - first) + 1, abs(other_last - other_first) + 1] == lengths
+    return bool([abs(last - first) + 1, abs(other_last - other_first) + 1] == lengths)
 
 
 def parse_coords(sheet: Sheet) -> Matches:
