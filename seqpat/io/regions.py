@@ -9,8 +9,10 @@ import numpy as np
 
 from seqpat.compute import log
 from seqpat.core import Array, Regions
+from seqpat.core.previews import counted
 from seqpat.core.tables import strand_column
 from seqpat.errors import DataError
+from seqpat.io.columns import summary_rows
 from seqpat.io.files import PathLike, naming, read_text, stem
 from seqpat.io.genbank import ENTRY, parse_entries
 from seqpat.io.numbers import is_number, is_whole
@@ -29,7 +31,6 @@ _LABELS = (
 _EXTENT = re.compile(r"^##sequence-region\s+(\S+)\s+1\s+(\d+)", re.MULTILINE)
 _CIRCULAR = re.compile(r"Is_circular=true", re.IGNORECASE)
 _GUARD = re.compile(f"^_(?={LIKE_A_HEADER})")
-_TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
 _STRANDS = ("+", "-", ".", "?", "")
 
 
@@ -51,11 +52,12 @@ def interval_rows(text: str, fits: RowTest, formats: str) -> Sheet:
 
 
 def _without_total(sheet: Sheet) -> Sheet:
-    """A spreadsheet's last row may sum the others, unless other rows are on a record so named."""
-    name = sheet.rows[-1][0] if len(sheet.rows) > 1 else ""
-    if _TOTAL.fullmatch(name) and sheet.column(0).count(name) == 1:
-        log.warning("line %d is a total, and is left out", sheet.lines[-1])
-        return sheet.select(slice(-1))
+    """Without the rows in which a spreadsheet sums the others."""
+    if totals := set(summary_rows([row[0] if row else "" for row in sheet.rows])):
+        log.warning(
+            "left out %s, from line %d", counted(len(totals), "total"), sheet.lines[min(totals)]
+        )
+        return sheet.select([k for k in range(len(sheet.rows)) if k not in totals])
     return sheet
 
 
