@@ -44,11 +44,14 @@ def default_threads() -> int:
 @cache
 def memory_limit() -> int:
     """The bytes of memory that the machine, the cgroup and `ulimit -v` all allow."""
-    limits = [sys.maxsize]
-    if sys.platform != "win32":
+    if sys.platform == "win32":
+        import psutil
+
+        limits = [int(psutil.virtual_memory().total)]
+    else:
         import resource
 
-        limits.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
+        limits = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
         limits.append(resource.getrlimit(resource.RLIMIT_AS)[0])
     for name in ("memory.max", "memory/memory.limit_in_bytes"):
         limits += [numbers[0] for numbers in _cgroup_numbers(name)]

@@ -20,24 +20,19 @@ _PHYLIP_NAME = 10  # bytes: PHYLIP's programs take the next one for the first di
 _TREE_SIGNS = str.maketrans(dict.fromkeys("():;,[]'", "_"))
 
 
-def _cut(label: str, size: int) -> str:
-    return label.encode()[:size].decode(errors="ignore")
-
-
 def _phylip_labels(names: Sequence[str]) -> list[str]:
-    """Names cut to fit. Those that would then be alike end in `~` and their row's number."""
-    whole = ["_".join(name.translate(_TREE_SIGNS).split()) or "_" for name in names]
-    labels = [_cut(label, _PHYLIP_NAME) for label in whole]
-    while shared := {label for label, count in Counter(labels).items() if count > 1}:
-        for k in (k for k, label in enumerate(labels) if label in shared):
-            labels[k] = _cut(whole[k], _PHYLIP_NAME - len(number := f"~{k + 1}")) + number
-    if cut := [k for k, label in enumerate(labels) if label != whole[k]]:
+    """Names are never cut: that would lose them for the programs that take long ones."""
+    labels = ["_".join(name.translate(_TREE_SIGNS).split()) or "_" for name in names]
+    if repeated := [label for label, count in Counter(labels).items() if count > 1]:
+        raise DataError(f"PHYLIP needs distinct names, but {repeated[0]!r} repeats", "rename them")
+    spare = [_PHYLIP_NAME - len(label.encode()) for label in labels]
+    if long := [name for name, room in zip(names, spare, strict=True) if room < 0]:
         log.warning(
-            "PHYLIP takes distinct names of ten characters, so %s changed, as %r to %r; "
-            "the rows keep their order, and a TSV has the names whole",
-            *(counted(len(cut), "name"), names[cut[0]], labels[cut[0]]),
+            "PHYLIP's own programs cannot read this matrix, as they take names of ten characters "
+            "and it has %s, such as %r; shorten them, or use a program that reads relaxed PHYLIP",
+            *(counted(len(long), "longer name"), long[0]),
         )
-    return [label + " " * (_PHYLIP_NAME - len(label.encode())) for label in labels]
+    return [label + " " * room for label, room in zip(labels, spare, strict=True)]
 
 
 def format_phylip(matrix: Array, names: Sequence[str]) -> Iterator[str]:

@@ -7,6 +7,7 @@ from seqpat.core.encoding import from_letters
 from seqpat.core.foreign import NAME_COLUMNS
 from seqpat.errors import DataError
 from seqpat.io.bare import is_numbered
+from seqpat.io.columns import summary_rows
 from seqpat.io.fasta import header_fields
 from seqpat.io.files import notice
 from seqpat.io.letters import check_outside
@@ -30,7 +31,6 @@ _TITLES = {  # under the later titles there may as well be names, so only long c
     ): _PLAIN,
 }
 _ABOUT = re.compile(r"(name|id|type)$", re.IGNORECASE)  # as in "Sequence ID"
-_TOTAL = re.compile(r"(Grand )?(Totals?|TOTAL|totals?|Sum):?")
 _COMMENT = re.compile("#")
 
 
@@ -121,7 +121,7 @@ def parse_sequence_table(text: str, alphabet: Alphabet | str | None) -> Sequence
         sheet, places = _bare_sheet(text), _bare_places(top)
         number = sheet.lines[0] - 1
     check_outside("\n".join(top[:number]), 1, "above the table")
-    if len(sheet.rows) > 1 and _TOTAL.fullmatch(sheet.rows[-1][0]):
+    if len(sheet.rows) - 1 in summary_rows(sheet.column(0)):
         notice("line %d is a total, not a record, and is left out", sheet.lines[-1])
         sheet = sheet.select(slice(-1))
     shown = [f"column {sheet.header[k]!r}" if header else f"column {k + 1}" for k in places]

@@ -74,7 +74,7 @@ def test_odd_names_and_missing_distances(cli, file):
     assert "have none" in cli("distance", path, "-o", "d.phylip", code=1).stderr
     assert not Path("d.phylip").exists()
     twins = file(">a:\nAC\n>a;\nAG\n")
-    assert "\na_~2 " in cli("distance", twins, "--format", "phylip").stdout
+    assert "'a_' repeats" in cli("distance", twins, "--format", "phylip", code=1).stderr
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (3, 60), (100, 100), (4001, 2)])

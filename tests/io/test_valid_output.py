@@ -185,9 +185,11 @@ def test_a_pair_without_a_path_is_cut_in_proportion(tmp_path):
     ]
 
 
-def test_phylip_names_have_ten_bytes_and_stay_apart():
-    names = ["NC_000000.11", "NC_000000.12", "NC_00000~1", "é" * 6, "a b", "a_b", "short"]
-    lines = "".join(format_phylip(1 - np.eye(7), names)).encode().splitlines()[1:]
-    labels = ["NC_00000~1", "NC_00000~2", "NC_00000~3", "ééééé", "a_b~5", "a_b~6", "short"]
-    assert [line[:10].decode().strip() for line in lines] == labels
-    assert all(len(line[10:].split()) == 7 for line in lines)
+def test_phylip_names_are_padded_to_ten_bytes_and_longer_ones_get_a_notice(caplog):
+    names = ["NC_0000.11", "é" * 4, "a b", "short"]
+    lines = "".join(format_phylip(1 - np.eye(4), names)).encode().splitlines()[1:]
+    assert [line[:10].decode().strip() for line in lines] == [*names[:2], "a_b", "short"]
+    assert not caplog.text
+    assert "\nNC_000000.11 0.0" in "".join(format_phylip(1 - np.eye(2), ["NC_000000.11", "b"]))
+    assert "1 longer name, such as 'NC_000000.11'" in caplog.text
+    assert all(len(line[10:].split()) == 4 for line in lines)
