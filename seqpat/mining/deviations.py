@@ -1,28 +1,36 @@
 """Which stretches of a long sequence differ from its norm.
 
-Windows of several widths are scored by how far their k-mers are from the whole input's. Real
-sequences vary more than random ones, so each is judged against the others. One that stands out
-seeds a region, whose borders then move to where its own k-mers stop fitting better than the norm's.
+Windows of several widths are scored by how far their k-mers are from the whole input's. One that
+stands out from the others seeds a region, whose borders then move to where its own k-mers stop
+fitting better than the norm's.
 """
 
 import math
 from bisect import bisect_left
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from seqpat.compute import log, public_call, run_tasks, split_by_cost
+from seqpat.compute import log, public_call
 from seqpat.core import DNA, Alphabet, Array, Content, Regions, SequenceLike, SequenceSet, Strand
-from seqpat.core.arrays import ragged_indices
 from seqpat.core.intervals import line_columns, on_records, regions_on
 from seqpat.core.options import at_least, require_probability
+from seqpat.core.origins import cut_regions
 from seqpat.errors import DataError
 from seqpat.io import as_sets
 from seqpat.kmers import KmerTrack, kmer_length, kmer_track
+from seqpat.mining.circles import at_least_rotations, circles_of, turn, turned_back
 from seqpat.mining.composition import enriched_kmers, perplexity, require_definite
-from seqpat.stats.p_values import LEAST_P_VALUE, centre_and_spread
+from seqpat.mining.windows import (
+    BackgroundComponents,
+    WindowScores,
+    scan,
+    whitened,
+    window_p_values,
+)
 
 _SCALES = (1, 0.25, 0.5, 4, 2)  # of the usual window. The first is the track; the last is whitened
 _NARROWEST, _FEWEST_WINDOWS = 10, 8  # with less there is no composition, or no norm
@@ -30,13 +38,6 @@ _MOVES = 12  # of a region's borders, if they do not settle sooner
 _FREE = 0.75  # the share of a seed that must lie outside the regions so far
 _ALIKE = 0.65  # the share of their deviation that neighbours have in common, to be merged
 _HITS_A_WINDOW, _WIDEST_COUNTED = 10, 3000  # for a k-mer's share to be steady; DNA's k stops at 4
-_STEPS = 10  # to a window
-_SHUFFLED_WINDOWS = 200  # enough for a mean and a spread
-_TASK = 1 << 22  # positions
-_COMPONENTS, _MOST_KINDS, _FEWEST_APART = 8, 400, 60  # they need few k-mers and many windows
-_MOST_FITTED, _ORDINARY, _REFITS = 5000, 0.9, 3
-"""They are fitted to a sample of windows, and again without the tenth that then score highest."""
-_NOTABLE = 2  # spreads above the centre; a lower window needs no exact p-value
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -54,45 +55,13 @@ class Deviations(Regions):
         return ((form, self.track if form == "bedgraph" else self) for form in formats)
 
 
-class _BackgroundComponents(NamedTuple):
-    """The first principal components of ordinary windows, such as GC content."""
-
-    axes: Array
-    """A column for each, in the space of the square roots of k-mer counts."""
-    excess: Array
-    """The share of the variance along each that is beyond that of the other directions."""
-
-    def without(self, offsets: Array) -> Array:
-        """Offsets from the norm, discounted along these directions."""
-        return np.asarray(offsets - (offsets @ self.axes * self.excess) @ self.axes.T)
-
-
-class _WindowScores(NamedTuple):
-    starts: Array
-    width: int
-    ratios: Array
-    """The log-likelihood ratio of each one's own k-mer shares to the norm."""
-    held: Array
-    components: _BackgroundComponents | None = None
-    """What the ratios discount."""
-
-    @property
-    def step(self) -> int:
-        return max(1, self.width // _STEPS)
-
-    @property
-    def apart(self) -> float:
-        """How many would be left if none overlapped."""
-        return len(self.starts) * self.step / self.width
-
-
 class _Stretch(NamedTuple):
     """A significant window, or the region grown from one, in the buffer of all the records."""
 
     start: int
     end: int
     p_value: float
-    components: _BackgroundComponents | None = None
+    components: BackgroundComponents | None = None
 
 
 @public_call
@@ -117,21 +86,22 @@ def deviations(
     require_definite(records)
     usual = window or _usual_window(records)
     k = word or _usual_k(records, usual)
-    kmers = kmer_track(records, k, canonical=records.alphabet.uses_both_strands(strand))
     widths = [usual] if window else [round(usual * scale) for scale in _SCALES]
-    scans = [_scan(kmers, records.offsets, width, threads) for width in widths]
+    kmers, origins = _opened(records, k, records.alphabet.uses_both_strands(strand), max(widths))
+    scans = [scan(kmers, records.offsets, width, threads) for width in widths]
     scans = [windows for windows in scans if windows.apart >= _FEWEST_WINDOWS]
     if not scans:
         raise DataError(
             f"a norm needs more than {_FEWEST_WINDOWS} windows of {min(widths):,} known symbols",
             "lower `window`, or look for outliers among short records",
         )
-    scans += filter(None, [_whitened(kmers, scans[-1])])
+    scans += filter(None, [whitened(kmers, scans[-1])])
     seeds = _seeds(scans, kmers, significance, np.random.default_rng(seed))
-    found = _describe(records, kmers, _merged(records, kmers, _grow(records, kmers, seeds)))
+    regions = _merged(records, kmers, _grow(records, kmers, seeds))
+    found, track = _describe(records, kmers, regions, origins), _track(records, scans[0], origins)
     if short := np.count_nonzero(records.lengths < min(windows.width for windows in scans)):
         log.info("records shorter than a window were not scanned (%s)", f"{short:,}")
-    columns, track = {**found.columns, **line_columns(records, found)}, _track(records, scans[0])
+    columns = {**found.columns, **line_columns(records, found)}
     return Deviations(columns, found.aside, track=track, sequences=records, window=scans[0].width)
 
 
@@ -146,86 +116,26 @@ def _usual_k(records: SequenceSet, window: int) -> int:
     return kmer_length(size, 1 / perplexity(records), _HITS_A_WINDOW, rounding=math.floor)
 
 
-def _divergences(shared: tuple[Array, int, Array, Array], starts: Array) -> Array:
-    from seqpat.mining._deviations import divergences
-
-    numbers, width, costs, rises = shared
-    out = np.empty((len(starts), 2))
-    divergences(numbers, starts, width, costs, rises, np.zeros(len(costs), np.int64), out)
-    return out
-
-
-def _scan(kmers: KmerTrack, offsets: Array, width: int, threads: int | None) -> _WindowScores:
-    """The windows that lie within one record, without those that are mostly unknown."""
-    step, rooms = max(1, width // _STEPS), np.diff(offsets) - width
-    counts = np.where(rooms < 0, 0, -(-rooms // step) + 1)
-    owners, steps = ragged_indices(counts)
-    starts = offsets[owners] + np.minimum(steps * step, rooms[owners])
-    sizes = np.arange(min(width, len(kmers.numbers)) + 2)
-    tables = -np.log(kmers.shares), np.diff(sizes * np.log(sizes.clip(1)))
-    tasks = [starts[task] for task in split_by_cost(np.full(len(starts), step), _TASK)]
-    parts = run_tasks(_divergences, (kmers.numbers, width, *tables), tasks, threads=threads)
-    ratios, held = np.concatenate([np.empty((0, 2)), *parts]).T
-    full = held > held.max(initial=0) / 2
-    return _WindowScores(starts[full], width, ratios[full], held[full])
-
-
-def _offsets(kmers: KmerTrack, starts: Array, width: int) -> Array:
-    """For each window, how far each k-mer's count is from the norm, in standard errors."""
-    edges, where = np.unique([starts, starts + width], return_inverse=True)
-    sums = np.cumsum([0 * kmers.counts, *map(kmers.tally, edges[:-1], edges[1:])], axis=0)
-    counts = np.diff(sums[where.reshape(2, -1)], axis=0)[0]
-    expected = counts.sum(axis=1, keepdims=True) * kmers.shares
-    return np.asarray(2 * (np.sqrt(counts + 0.375) - np.sqrt(expected + 0.125)))
-
-
-def _whitened(kmers: KmerTrack, windows: _WindowScores) -> _WindowScores | None:
-    """The windows scored again, discounting what ordinary ones vary in; None if they are too few.
-
-    A piece of a related species may be no farther from the norm than the host's own genes are,
-    but it lies in a direction that they never take.
-    """
-    if not _COMPONENTS < len(kmers.counts) <= _MOST_KINDS or windows.apart < _FEWEST_APART:
-        return None
-    parts = np.array_split(windows.starts, 1 + len(windows.starts) // _MOST_FITTED)
-    offsets = np.concatenate([_offsets(kmers, part, windows.width) for part in parts])
-    ratios, every = windows.ratios, len(parts)
-    for _ in range(_REFITS):
-        ordinary = offsets[::every][ratios[::every] <= np.quantile(ratios[::every], _ORDINARY)]
-        variances, axes = np.linalg.eigh(ordinary.T @ ordinary / len(ordinary))
-        usual = max(variances[-_COMPONENTS - 1], 1)
-        components = _BackgroundComponents(
-            axes[:, -_COMPONENTS:], 1 - usual / variances[-_COMPONENTS:].clip(usual)
-        )
-        ratios = (offsets * components.without(offsets)).sum(axis=1) / 2
-    return windows._replace(ratios=ratios, components=components)
-
-
-def _window_p_values(windows: _WindowScores, kmers: KmerTrack, rng: np.random.Generator) -> Array:
-    """The cube root of a ratio is near normal. Its centre and spread are taken from the bulk of
-    the windows, but never below those of the same k-mers in random order."""
-    from scipy.special import stdtr
-
-    size = min(_SHUFFLED_WINDOWS * windows.width, _TASK + 10 * windows.width)
-    drawn = kmers.numbers[rng.integers(len(kmers.numbers), size=size)]
-    shuffled = replace(kmers, numbers=np.resize(drawn[drawn < len(kmers.counts)], size))
-    random = np.cbrt(_scan(shuffled, np.array([0, size]), windows.width, 1).ratios)
-    roots = np.cbrt(windows.ratios)
-    middle, spread = centre_and_spread(roots)
-    spreads = (roots - max(middle, random.mean())) / max(spread, random.std(), 1e-9)
-    found = np.ones(len(roots))
-    found[spreads > _NOTABLE] = stdtr(windows.apart, -spreads[spreads > _NOTABLE])
-    # The second term keeps a lone rare symbol from counting as a burst.
-    return np.asarray(np.maximum(found, np.exp(-windows.ratios)))
+def _opened(records: SequenceSet, k: int, canonical: bool, width: int) -> tuple[KmerTrack, Array]:
+    """The k-mers, with each circle opened in its most ordinary stretch, and where that is."""
+    turned, origins = at_least_rotations(records)
+    kmers, calmest = kmer_track(turned, k, canonical=canonical), np.zeros_like(origins)
+    for record in circles_of(records):
+        first, last = records.offsets[record : record + 2].tolist()
+        edges = np.linspace(first, last, max((last - first) // width, _FEWEST_WINDOWS) + 1)
+        spans = list(pairwise(edges.astype(int).tolist()))
+        calm = min(spans, key=lambda span: _ratio(kmers, kmers.tally(*span)))
+        calmest[record] = sum(calm) // 2 - first
+    turn(kmers.numbers, records, calmest)
+    return kmers, origins + calmest
 
 
 def _seeds(
-    scans: list[_WindowScores], kmers: KmerTrack, significance: float, rng: np.random.Generator
+    scans: list[WindowScores], kmers: KmerTrack, significance: float, rng: np.random.Generator
 ) -> list[_Stretch]:
     """The significant windows, the best first."""
-    tests, seeds = sum(len(windows.starts) for windows in scans), []
-    for windows in scans:
-        p_values = (_window_p_values(windows, kmers, rng) * tests).clip(LEAST_P_VALUE, 1)
+    seeds = []
+    for windows, p_values in zip(scans, window_p_values(scans, kmers, rng), strict=True):
         rows = np.flatnonzero(p_values <= significance)
         for k in rows[np.argsort(-windows.ratios[rows], kind="stable")].tolist():
             start = int(windows.starts[k])
@@ -234,7 +144,7 @@ def _seeds(
 
 
 def _weights(
-    kmers: KmerTrack, counts: Array, components: _BackgroundComponents | None
+    kmers: KmerTrack, counts: Array, components: BackgroundComponents | None
 ) -> tuple[Array, Array]:
     """How much each k-mer speaks for a region with these counts: outside it, and inside it.
 
@@ -333,7 +243,9 @@ def _merged(records: SequenceSet, kmers: KmerTrack, regions: list[_Stretch]) -> 
     return merged
 
 
-def _describe(records: SequenceSet, kmers: KmerTrack, regions: list[_Stretch]) -> Regions:
+def _describe(
+    records: SequenceSet, kmers: KmerTrack, regions: list[_Stretch], origins: Array
+) -> Regions:
     shares, scores, telling = kmers.shares, [], []
     for start, end, *_ in regions:
         counts = kmers.tally(start, max(end - kmers.k, start) + 1)
@@ -343,12 +255,12 @@ def _describe(records: SequenceSet, kmers: KmerTrack, regions: list[_Stretch]) -
         telling += enriched_kmers(0 * held, held, observed, expected, 1, kmers.spelled)
     starts, ends, p_values = np.reshape([region[:3] for region in regions], (-1, 3)).T
     where = on_records(records, starts.astype(np.int64), ends.astype(np.int64))
-    return regions_on(
-        records, where, score=np.round(scores, 6), p_value=p_values, words=np.array(telling, object)
-    )
+    where, words = turned_back(records, where, origins), np.array(telling, object)
+    found = regions_on(records, where, score=np.round(scores, 6), p_value=p_values, words=words)
+    return found[np.lexsort((where[1], where[0]))]
 
 
-def _track(records: SequenceSet, windows: _WindowScores) -> Regions:
+def _track(records: SequenceSet, windows: WindowScores, origins: Array) -> Regions:
     """Each window's score stands at its middle; the first and last of a record reach its ends."""
     owners, step = records.records_at(windows.starts), windows.step
     starts = windows.starts + (windows.width - step) // 2
@@ -357,4 +269,6 @@ def _track(records: SequenceSet, windows: _WindowScores) -> Regions:
     limits = records.offsets[owners + 1]
     ends = np.where(windows.starts + windows.width == limits, limits, ends)
     bits = windows.ratios / windows.held / math.log(2)
-    return regions_on(records, on_records(records, starts, ends), score=bits.round(6))
+    where = turned_back(records, on_records(records, starts, ends), origins)
+    track = regions_on(records, where, score=bits.round(6))
+    return cut_regions(track[np.lexsort((where[1], where[0]))]) if origins.any() else track

@@ -8,6 +8,7 @@ ones stand in. No record or piece is ever measured against the record that it co
 import math
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -23,7 +24,8 @@ from seqpat.io.inputs import Records, RecordsLike, as_records
 from seqpat.kmers import count_kmers, kmer_length
 from seqpat.mining.composition import KMER_JOINT, enriched_kmers, perplexity
 from seqpat.mining.duplicates import content_order
-from seqpat.stats.p_values import centre_and_spread, q_values, tail_chances
+from seqpat.stats.p_values import centre_and_spread, q_values
+from seqpat.stats.tails import tail_chances
 
 _FOLDS = 5  # each is scored by a chain of the others, so a norm needs as many records
 _LARGEST_REFERENCE = 5000  # every record is compared with each of these
@@ -33,12 +35,17 @@ _PEERS, _FEWEST_PEERS = 80, 6  # wanted and needed at each length, for a centre 
 _TABLE_CELLS = 10**7  # of a Markov chain, which then takes 80 MB
 _FINEST = {"distance": 1e-3, "surprise": 1e-4, "repertoire": 0.05}
 """The least spread of each measure's root: peers that happen to agree do not make it exact."""
+_LEAST_TAIL = 0.3  # the scale of a tail, as a share of a measure's step: ties hide a finer one
+_CROWDED = 0.8  # the least step, over the columns: in few, close neighbours mimic a heavy tail
+_RARE = 0.1  # the share of the rows that may be strangers
 
 
 class _Measure(NamedTuple):
     values: Array
     spreads: Array
     """How far each lies above the norm for its length."""
+    step: float = 0.3
+    """The difference that ties among those may hide."""
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -78,8 +85,9 @@ def outliers(
     reference = known.select(sample)
     if isinstance(records, Features) and isinstance(reference, Features):
         refuse("is for sequences, not for a table of features", word=word, order=order)
-        rows, usual = _scaled(records, reference)
-        measures = {"distance": _row_distances(rows[rest], usual, neighbours, threads)}
+        rows, usual, step = _scaled(records, reference)
+        distances = _row_distances(rows[rest], usual, neighbours, threads)
+        measures = {"distance": _Measure(distances, distances, step)}
         farthest = np.array(records.columns, object)[np.argsort(-abs(rows), kind="stable")[:, :3]]
         reasons = {"columns": list(map(KMER_JOINT.join, farthest.tolist()))}
     else:
@@ -89,12 +97,8 @@ def outliers(
         others = records.select(rest)
         measures = _sequence_measures(others, reference, length, order, neighbours, seed, threads)
         reasons = {"words": _excess_kmers(records, reference, length)}
-    norm, rows = (slice(size), rest) if clean else (slice(None), np.append(sample, rest))
-    # Each measure is put on one scale by its own tail, and the whole is then judged by its own.
-    spreads = [measure.spreads for measure in measures.values()]
-    chances = [tail_chances(each, each[norm], clean=clean, doubt=False) for each in spreads]
-    score = np.linalg.norm(np.log10(chances), axis=0)
-    p_values = tail_chances(score, score[norm], clean=clean)
+    rows = rest if clean else np.append(sample, rest)
+    score, p_values = _judged(list(measures.values()), size, clean)
 
     def column(values: Array) -> Array:
         placed = np.full(len(records), np.nan)
@@ -114,6 +118,21 @@ def outliers(
     if lacking := len(records) - len(usable):
         log.warning("records without a definite symbol have no score (%s)", f"{lacking:,}")
     return Outliers({"name": records.names, **columns, **reasons}, aside)
+
+
+def _judged(measures: list[_Measure], size: int, clean: bool) -> tuple[Array, Array]:
+    """Scores and p-values, by the first `size` records.
+
+    Each measure is put on one scale by its own tail. That leaves the whole an exponential one.
+    """
+    chances = [
+        tail_chances(spreads, spreads[:size], clean=clean, finest=_LEAST_TAIL * step)
+        for _, spreads, step in measures
+    ]
+    score = np.linalg.norm(np.log10(chances), axis=0)
+    if len(chances) == 1:
+        return score, chances[0]
+    return score, tail_chances(score, score[:size], clean=clean, finest=0, heavy=False)
 
 
 def _alike(
@@ -147,22 +166,48 @@ def _reference(known: Records, seed: int) -> Array:
     return np.random.default_rng(seed).permutation(order)[:_LARGEST_REFERENCE]
 
 
-def _scaled(table: Features, reference: Features) -> tuple[Array, Array]:
-    """Both tables about the reference's mean. A column that is constant there still counts."""
-    scales, centre = column_scales(reference), reference.values.mean(axis=0)
-    scales = np.where(scales > 0, scales, column_scales(table))
-    return (table.values - centre) * scales, (reference.values - centre) * scales
+def _scaled(table: Features, reference: Features) -> tuple[Array, Array, float]:
+    """Both tables about the reference's median, and the widest step between rare values.
+
+    A column that is constant in the reference still counts.
+    """
+    centre = np.median(reference.values, axis=0)
+    rows, usual = table.values - centre, reference.values - centre
+    weights = [column_scales(each) * each.values.std(axis=0) for each in (reference, table)]
+    scales, step = np.where(weights[0] > 0, *weights), 0.0
+    for k in np.flatnonzero(scales):
+        spread, own_step = _spread_and_step(usual[:, k], rows[:, k])
+        scales[k] /= spread
+        step = max(step, own_step * scales[k])
+    return (
+        rows * scales,
+        usual * scales,
+        max(step, _CROWDED / max(int(np.count_nonzero(scales)), 1)),
+    )
 
 
-def _row_distances(rows: Array, reference: Array, neighbours: int, threads: int | None) -> _Measure:
+def _spread_and_step(usual: Array, others: Array) -> tuple[float, float]:
+    """Of a column's offsets from its median. The spread is a normal sample's deviation, but no
+    stranger inflates it. The step is what a count, or a column that is mostly zero, moves by."""
+    moved = np.count_nonzero(usual)
+    column = usual if moved else np.append(0, others)
+    offsets = np.sort(abs(column[column != 0]))
+    beyond = max(_RARE * moved, 1) / (len(usual) + 1)
+    spread = offsets[int((1 - _RARE) * (len(offsets) - 1))] / -NormalDist().inv_cdf(beyond / 2)
+    values, counts = np.unique(np.append(usual, column), return_counts=True)
+    if counts.min() > _RARE * counts.sum():
+        return spread, 0  # every value has its like for neighbours
+    return spread, max(np.diff(values).min(), offsets[len(offsets) // 2] * (1 - moved / len(usual)))
+
+
+def _row_distances(rows: Array, reference: Array, neighbours: int, threads: int | None) -> Array:
     """On a reference of this size, scikit-learn is about four times as quick as `nearest_of`."""
     from sklearn.neighbors import NearestNeighbors
 
     index = NearestNeighbors(n_neighbors=neighbours, n_jobs=threads or default_threads())
     index.fit(reference)
     asked = [None, rows] if len(rows) else [None]  # None is the reference, each without itself
-    distances = np.concatenate([index.kneighbors(part)[0].mean(axis=1) for part in asked])
-    return _Measure(distances, distances)
+    return np.concatenate([index.kneighbors(part)[0].mean(axis=1) for part in asked])
 
 
 def _excess_kmers(records: SequenceSet, reference: SequenceSet, length: int) -> list[str]:

@@ -2,7 +2,8 @@
 
 Small blocks are merged from the bottom up for as long as chance could explain the difference
 between neighbours. Each cut that is left then moves to its best position, and is tried again.
-Unlike splitting from the top, this finds a short segment inside a long one.
+Unlike splitting from the top, this finds a short segment inside a long one. A circle is turned
+after each pass to begin at its strongest cut, so that the cut it began at is tried like any other.
 """
 
 import math
@@ -19,7 +20,9 @@ from seqpat.core.options import at_least, require_probability
 from seqpat.errors import DataError
 from seqpat.io import as_sets
 from seqpat.kmers import KmerTrack, kmer_track
+from seqpat.mining.circles import at_least_rotations, circles_of, turn, turned_back
 from seqpat.mining.composition import enriched_kmers, require_definite
+from seqpat.mining.excursions import MOST_STATES, improbability
 
 _KINDS = 256  # of k-mers; the rarer ones count as one
 _CELLS = 1 << 19  # of the first table, blocks by k-mers; blocks grow to keep it so small
@@ -27,6 +30,7 @@ _BYTES_PER_CELL = 60  # with the copies that a round of merging makes
 _SMALLEST_BLOCK, _USUAL_BLOCK, _USUAL_BLOCKS = 4, 32, 1000  # less input gets smaller blocks
 _LARGEST_PROBE, _MOST_PROBES = 250, 1000  # the neighbouring stretches that show if there are runs
 _CALM = 0.8  # their share that is used; the rest may lie across real changes
+_SHARP = 0.02  # nats a symbol; a fainter change is near normal, so the raised bar holds for it
 _PASSES = 3  # of merging and moving
 _STEP = 1 << 20  # positions counted in one task, and the farthest that a cut moves
 
@@ -63,7 +67,8 @@ def segment(
     at_least(1, segments=segments, min_length=min_length)
     (records,) = as_sets(sequences, alphabet=alphabet)
     require_definite(records)
-    kmers, size, fixed = kmer_track(records, word), len(records.codes), np.unique(records.offsets)
+    turned, origins = at_least_rotations(records)
+    kmers, size, fixed = kmer_track(turned, word), len(records.codes), np.unique(records.offsets)
     if segments is not None and not len(fixed) - 1 <= segments <= size // min_length:
         limits = f"from {len(fixed) - 1:,} (one a record) to {max(size // min_length, 1):,}"
         raise DataError(f"this input can be cut into {limits} segments, not {segments:,}")
@@ -73,12 +78,20 @@ def segment(
     edges = np.union1d(fixed, np.arange(0, size, block))
     require_memory(_BYTES_PER_CELL * len(edges) * kinds, "segmenting", "take fewer records")
     least = math.inf if segments else _least_gain(kmers, significance, seed)
-    for turn in range(_PASSES + 1):
-        if turn:
+    for again in range(_PASSES + 1):
+        if again:
+            edges, starts = _turned(records, kmers, edges, threads)
+            origins += starts
             edges = _moved(kmers, edges, _tallies(kmers, edges, threads), fixed, min_length)
+        # At first a circle may spend a segment on its origin, which is no cut.
+        wanted = segments + (0 if again else len(circles_of(records))) if segments else 0
+        edges = _merged(edges, _tallies(kmers, edges, threads), fixed, least, wanted, min_length)
+    counts = _tallies(kmers, edges, threads)
+    while not segments and len(idle := _excursions(kmers, edges, counts, fixed, significance)):
+        edges = np.delete(edges, idle)
+        edges = _merged(edges, _tallies(kmers, edges, threads), fixed, least, 0, min_length)
         counts = _tallies(kmers, edges, threads)
-        edges = _merged(edges, counts, fixed, least, segments or 0, min_length)
-    return _describe(records, kmers, edges, _tallies(kmers, edges, threads), fixed)
+    return _describe(records, kmers, edges, counts, origins)
 
 
 def _kinds(kmers: KmerTrack) -> Array:
@@ -120,23 +133,28 @@ def _gains(counts: Array) -> Array:
     return np.asarray(fits[:-1] + fits[1:] - _fit(counts[:-1] + counts[1:])).round(6)
 
 
+def _bar(kmers: KmerTrack, kinds: int, significance: float) -> float:
+    """The gain that independent k-mers, of at most so many kinds, reach anywhere so seldom."""
+    from scipy.special import chdtri
+
+    freedom = max(min(len(kmers.counts), kinds) - 1, 1)
+    # With a few of each k-mer in a stretch, the ratio runs up to a sixth above its chi-square.
+    return float(chdtri(freedom, significance / len(kmers.numbers)) + freedom / 6) / 2
+
+
 def _least_gain(kmers: KmerTrack, significance: float, seed: int) -> float:
     """What a cut must gain for chance to place none, anywhere, at this significance.
 
     Symbols that come in runs make neighbouring blocks differ more than shuffled ones do, though
     nothing changes. The bar is raised by that ratio.
     """
-    from scipy.special import chdtri
-
-    size, freedom = len(kmers.numbers), max(min(len(kmers.counts), _KINDS) - 1, 1)
+    size = len(kmers.numbers)
     probe = min(max(size // 40, 1), _LARGEST_PROBE)
     starts = np.linspace(0, size - 2 * probe, min(size // probe - 1, _MOST_PROBES)).astype(int)
     pairs = kmers.numbers[starts[:, None] + np.arange(2 * probe)]
     shuffled = np.random.default_rng(seed).permuted(pairs, axis=1)
     ratios = _variation(kmers, pairs) / _variation(kmers, shuffled) if len(starts) else np.ones(1)
-    # With a few of each k-mer in a stretch, the ratio runs up to a sixth above its chi-square.
-    bar = (chdtri(freedom, significance / size) + freedom / 6) / 2
-    return float(bar * max(1, ratios[0], ratios.mean()))
+    return float(_bar(kmers, _KINDS, significance) * max(1, ratios[0], ratios.mean()))
 
 
 def _variation(kmers: KmerTrack, pairs: Array) -> Array:
@@ -184,21 +202,57 @@ def _moved(kmers: KmerTrack, edges: Array, counts: Array, fixed: Array, shortest
     return edges
 
 
+def _excursions(
+    kmers: KmerTrack, edges: Array, counts: Array, fixed: Array, significance: float
+) -> Array:
+    """Which edges, no two of them neighbours, only bound an excursion of their longer side."""
+    bar, kinds, idle = _bar(kmers, MOST_STATES, significance), _kinds(kmers), [-1]
+    sizes = counts.sum(axis=1)
+    sharp = _gains(counts) > _SHARP * np.minimum(sizes[:-1], sizes[1:])
+    for k in (np.flatnonzero(sharp & ~np.isin(edges[1:-1], fixed)) + 1).tolist():
+        sides = (kinds[kmers.numbers[a:b]] for a, b in pairwise(edges[k - 1 : k + 2]))
+        known = sorted((side[side < kinds[-1]] for side in sides), key=len)
+        if idle[-1] < k - 1 and improbability(*known) < bar:
+            idle.append(k)
+    return np.array(idle[1:], np.int64)
+
+
+def _turned(
+    records: SequenceSet, kmers: KmerTrack, edges: Array, threads: int | None
+) -> tuple[Array, Array]:
+    """Turn each circle's k-mers to begin at its strongest cut. Gives the edges, and how far."""
+    starts, edges = np.zeros(len(records), np.int64), edges.copy()
+    if circles := circles_of(records):
+        gains = _gains(_tallies(kmers, edges, threads))
+    for record in circles:
+        low, high = edges.searchsorted(records.offsets[record : record + 2]).tolist()
+        if high > low + 1:
+            own = edges[low:high] - edges[low]
+            starts[record] = own[1 + gains[low : high - 1].argmax()]
+            edges[low:high] = edges[low] + np.sort((own - starts[record]) % records.lengths[record])
+    turn(kmers.numbers, records, starts)
+    return edges, starts
+
+
 def _describe(
-    records: SequenceSet, kmers: KmerTrack, edges: Array, counts: Array, fixed: Array
+    records: SequenceSet, kmers: KmerTrack, edges: Array, counts: Array, origins: Array
 ) -> Segments:
-    scores = np.where(np.isin(edges[:-1], fixed), 0, np.append(0, _gains(counts)) / math.log(2))
-    columns = {"score": scores.round(2)}
+    where = turned_back(records, on_records(records, edges[:-1], edges[1:]), origins)
+    owners, before = where[0], np.arange(len(counts)) - 1
+    firsts = np.diff(owners, prepend=-1) > 0
+    # Before a circle's first segment lies its last. Any other first one is compared with itself.
+    lasts = owners.searchsorted(owners, "right") - 1
+    before = np.where(firsts, np.where(records.circular[owners], lasts, before + 1), before)
+    gains = _fit(counts) + _fit(counts[before]) - _fit(counts + counts[before])
+    columns = {"score": (gains.clip(0) / math.log(2)).round(2)}
     if records.alphabet == DNA:
-        bases = np.array(
-            [count_codes(records.codes[a:b], len(DNA))[:4] for a, b in pairwise(edges)]
-        )
+        turn(codes := records.codes.copy(), records, origins)
+        bases = np.array([count_codes(codes[a:b], len(DNA))[:4] for a, b in pairwise(edges)])
         columns["gc"] = (bases[:, 1:3].sum(axis=1) / bases.sum(axis=1).clip(1)).round(4)
     rows, held = np.nonzero(counts[:, : _KINDS - 1])
     expected = counts.sum(axis=1)[rows] * kmers.counts[held] / kmers.counts.sum()
     telling = enriched_kmers(rows, held, counts[rows, held], expected, len(counts), kmers.spelled)
-    where = on_records(records, edges[:-1], edges[1:])
-    found = regions_on(records, where, **columns, words=telling)
+    found = regions_on(records, where, **columns, words=telling)[np.lexsort((where[1], owners))]
     return Segments(
         {**found.columns, **line_columns(records, found)}, found.aside, sequences=records
     )

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
+from seqpat.core.origins import cut_regions
 from seqpat.core.previews import counted
 from seqpat.mining import Deviations
 from seqpat.plot.canvas import Canvas, Size, draws
@@ -25,7 +26,8 @@ def _draw_scores(ax: Axes, found: Deviations) -> None:
 
 def _mark_regions(ax: Axes, found: Deviations) -> None:
     """A tint behind each, and a bar on top that shows however narrow it is."""
-    spans = [(start, end - start) for start, end in spans_of(found, found.sequences).T.tolist()]
+    parts = spans_of(cut_regions(found), found.sequences)
+    spans = [(start, end - start) for start, end in parts.T.tolist()]
     place: dict[str, Any] = {"transform": ax.get_xaxis_transform(), "color": RED}
     ax.broken_barh(spans, (0, 1), alpha=0.18, linewidth=0, zorder=0, **place)
     ax.broken_barh(spans, (0.96, 0.04), linewidth=0.4, **place)

@@ -8,6 +8,7 @@ from seqpat.core import DNA, Array, SequenceSet
 from seqpat.core.arrays import count_codes
 from seqpat.core.intervals import in_buffer
 from seqpat.core.layout import Layout
+from seqpat.core.origins import cut_regions
 from seqpat.core.previews import counted, shorten
 from seqpat.mining import Segments
 from seqpat.plot.canvas import Canvas, Size, draws, split
@@ -26,12 +27,16 @@ _MOST_BORDERS = 100  # more would hide the colours
 _MOST_WINDOWS, _SHORTEST_WINDOW = 600, 100  # finer windows of GC content show only noise
 
 
-def _shares(records: SequenceSet, starts: Array, ends: Array) -> Array:
-    """A row for each stretch of the buffer: the share of each definite symbol."""
+def _counts(records: SequenceSet, starts: Array, ends: Array) -> Array:
+    """A row for each stretch of the buffer: the count of each definite symbol."""
     alphabet, pieces = records.alphabet, map(slice, starts, ends)
     counts = np.array([count_codes(records.codes[piece], len(alphabet)) for piece in pieces])
-    totals = counts[:, : alphabet.definite].sum(axis=1, keepdims=True)
-    return np.asarray(counts[:, : alphabet.definite] / np.where(totals, totals, np.nan))
+    return counts[:, : alphabet.definite]
+
+
+def _shares(counts: Array) -> Array:
+    totals = counts.sum(axis=1, keepdims=True)
+    return np.asarray(counts / np.where(totals, totals, np.nan))
 
 
 def _steps(values: Array, spans: Array) -> tuple[Array, Array]:
@@ -50,8 +55,10 @@ def _telling_symbols(shares: Array, lengths: Array) -> Array:
 
 
 def _draw_composition(ax: Axes, found: Segments) -> None:
-    records, spans = found.sequences, spans_of(found, found.sequences)
-    shares = np.nan_to_num(_shares(records, *in_buffer(records, found)))
+    records, parts = found.sequences, cut_regions(found.with_aside(row=np.arange(len(found))))
+    spans, counts = spans_of(parts, records), np.zeros((len(found), records.alphabet.definite))
+    np.add.at(counts, parts["row"], _counts(records, *in_buffer(records, parts)))
+    shares = np.nan_to_num(_shares(counts[parts["row"]]))
     shown = _telling_symbols(shares, spans[1] - spans[0])
     symbols = [shorten(records.alphabet.symbols[code], 20) for code in shown]
     colours = [BASE_COLOURS[s] for s in symbols] if records.alphabet == DNA else GROUP_COLOURS
@@ -75,9 +82,10 @@ def _draw_gc(ax: Axes, found: Segments) -> None:
     records, length = found.sequences, len(found.sequences.codes)
     count = min(_MOST_WINDOWS, max(length // _SHORTEST_WINDOW, 1))
     edges = np.linspace(0, length, count + 1).astype(int)
-    gc = _shares(records, edges[:-1], edges[1:])[:, DNA.encode("GC")].sum(axis=1)
+    gc = _shares(_counts(records, edges[:-1], edges[1:]))[:, DNA.encode("GC")].sum(axis=1)
     ax.stairs(100 * gc, edges + Layout.of(records).origin, baseline=None, color="#b0b0b0", lw=0.6)
-    steps = _steps(100 * found["gc"], spans_of(found, records))
+    parts = cut_regions(found)
+    steps = _steps(100 * parts["gc"], spans_of(parts, records))
     ax.stairs(*steps, baseline=None, color=INK, lw=1.2 if len(found) <= _MOST_BORDERS else 0.5)
     ax.set_ylabel("GC (%)")
     ax.tick_params(labelbottom=False)

@@ -5,8 +5,8 @@ import seqpat
 from seqpat import DNA, DataError
 from seqpat.kmers import kmer_track
 from seqpat.mining import deviations, segment
-from seqpat.mining.deviations import _scan
-from tests.mining import naive
+from seqpat.mining.windows import scan
+from tests.mining import naive, nulls
 
 pytestmark = pytest.mark.kernel
 
@@ -26,7 +26,7 @@ def test_words_and_window_ratios_are_the_naive_ones(length, canonical, rng):
     words = kmer_track(records, length, canonical=canonical)
     texts = [*words.spelled(np.arange(len(words.counts))), None]
     assert [texts[k] for k in words.numbers] == expected
-    windows = _scan(words, records.offsets, 40, 1)
+    windows = scan(words, records.offsets, 40, 1)
     ratios = [naive.window_ratio(expected[k : k + 40], expected) for k in windows.starts]
     assert windows.ratios == pytest.approx(ratios)
 
@@ -63,6 +63,21 @@ def test_uniform_input_yields_nothing(rng):
     ]
     for records in inputs:
         assert (len(deviations(records)), len(segment(records))) == (0, 1)
+
+
+def test_drift_is_no_deviation_but_an_island_in_it_is(rng):
+    for amplitude, reach in ((0.02, 3000), (0.05, 8000), (0.03, 50_000)):
+        assert not len(deviations(nulls.drifting_dna(rng, 200_000, amplitude, reach)))
+    assert not len(deviations(nulls.drifting_stream(rng, 20_000, 6, 500)))
+    gc = 0.45 + 0.02 * nulls.drift(rng, 200_000, 3000)[0]
+    for end in (60_000, 80_000):
+        gc[50_000:end] = 0.7
+        found = deviations(naive.as_set([nulls.dna(rng, gc)]))
+        assert [*found["start"], *found["end"]] == pytest.approx([50_000, end], abs=200)
+
+
+def test_a_markov_chains_excursions_are_no_segments(rng):
+    assert [len(segment(nulls.markov_stream(rng, 10_000, 8, 0.1))) for _ in range(12)] == [1] * 12
 
 
 def test_segments_are_counted_and_placed(rng):

@@ -81,7 +81,7 @@ def test_threads_and_order_change_nothing(rng):
 
 def test_matrices_sites_and_files_follow_the_rows(tmp_path):
     records = seqpat.read(DATA / "globins.fa")
-    whole = discover(records, effort=0.05)
+    whole = discover(records, effort=0.1, significance=0.5)
     part = whole[[2, 0]]
     assert [motif.name for motif in part.motifs] == ["motif3", "motif1"]
     assert [counts.tolist() for counts in part.counts] == [whole.counts[k].tolist() for k in (2, 0)]

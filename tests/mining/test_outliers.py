@@ -3,8 +3,9 @@ import pytest
 
 from seqpat import DataError
 from seqpat.mining import outliers
-from seqpat.stats.p_values import q_values, tail_chances
-from tests.mining import naive
+from seqpat.stats.p_values import q_values
+from seqpat.stats.tails import tail_chances
+from tests.mining import naive, nulls
 
 pytestmark = pytest.mark.kernel
 
@@ -21,12 +22,34 @@ def test_q_values_are_scipys(rng):
     assert q_values(p_values) == pytest.approx(false_discovery_control(p_values))
 
 
-@pytest.mark.parametrize("clean", [False, True])
-def test_tail_chances_are_calibrated_past_the_reference(clean, rng):
-    tries = [(rng.exponential(size=2000), rng.exponential(size=60)) for _ in range(100)]
-    chances = np.concatenate([tail_chances(*pair, clean=clean) for pair in tries])
-    for level in (0.001, 0.01, 0.1, 0.5):
-        assert level / 2 < (chances <= level).mean() < 1.6 * level
+@pytest.mark.parametrize("shape", [0.1, 0.5])
+def test_tail_chances_are_calibrated_past_the_reference(shape, rng):
+    tries = rng.pareto(1 / shape, (100, 2100))
+    chances = np.array([tail_chances(t[100:], t[:100], clean=True, finest=0) for t in tries])
+    for level in (0.01, 0.1, 0.5):
+        assert level / 2 < (chances <= level).mean() < 1.3 * level
+    assert 0 < (chances <= 0.001).mean() < 0.0015
+
+
+@pytest.mark.parametrize("kind", nulls.TABLES)
+def test_skewed_tables_have_few_calls_and_no_tiny_p_values(kind, rng):
+    halves = [np.split(nulls.TABLES[kind](rng, (400, 4)), 2) for _ in range(8)]
+    runs = [outliers(rows, normal=known) for rows, normal in halves for known in (None, normal)]
+    assert sum(found["outlier"].any() for found in runs) <= 3
+    assert min(found["p_value"].min() for found in runs) > 1e-7
+
+
+@pytest.mark.parametrize("count", [1, 12])
+def test_gross_strangers_hide_neither_in_a_skewed_column_nor_behind_each_other(count, rng):
+    rows, normal = rng.lognormal(size=(2, 300, 30))
+    rows[:count, 0] = np.geomspace(3000, 1e6, count)
+    for known in (None, normal):
+        assert outliers(rows, normal=known)["outlier"][:count].all()
+
+
+def test_a_column_that_is_constant_in_the_examples_counts(rng):
+    rows = np.column_stack([rng.normal(size=(205, 2)), np.arange(205) == 0])
+    assert outliers(rows[:5], normal=rows[5:])["outlier"].tolist() == [True] + [False] * 4
 
 
 def test_contaminants_are_flagged_and_scores_do_not_follow_length(rng):

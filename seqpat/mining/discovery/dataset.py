@@ -7,6 +7,7 @@ import numpy as np
 
 from seqpat.core import Array, SequenceSet
 from seqpat.core.arrays import ragged_indices
+from seqpat.core.circles import unrolled
 from seqpat.hmm import markov_chain, surprises
 
 SCALE = 32
@@ -33,7 +34,7 @@ class Dataset(NamedTuple):
     pieces: Array
     """Rows of (start, end): each record, or equal parts of a long one."""
     starts: Array
-    """Where each record starts. A blank follows each."""
+    """Where each record starts. A circle goes on into its beginning, and a blank follows each."""
     symbols: Array
     """The alphabet's code for each of the codes."""
     shares: Array
@@ -43,15 +44,16 @@ class Dataset(NamedTuple):
     strands: int
 
 
-def _background(records: SequenceSet) -> Array:
-    """Surprises under the chain of order 0 to 2 that BIC picks."""
+def _background(records: SequenceSet, scored: SequenceSet) -> Array:
+    """Surprises of `scored`, under the records' chain of the order from 0 to 2 that BIC picks."""
     size, kinds = max(len(records.codes), 2), np.count_nonzero(records.counts)
     fits = []
     for order in range(3 if size >= _SHORT_RECORD * len(records) else 2):
         parameters = kinds**order * (kinds - 1)
         if not order or _SYMBOLS_A_PARAMETER * parameters < size:
-            values = surprises(markov_chain(records, order=order), records)
-            fits.append((values.sum() + parameters * math.log(size) / 2, order, values))
+            values = surprises(markov_chain(records, order=order), scored)
+            cost = values[: scored.offsets[len(records)]].sum()
+            fits.append((cost + parameters * math.log(size) / 2, order, values))
     return min(fits)[2]
 
 
@@ -73,8 +75,10 @@ def _local_bias(codes: Array, pieces: Array, shares: Array) -> Array:
     return np.asarray(np.pad(own, ((0, 0), (0, 1))).ravel()[cells])
 
 
-def lay_out(records: SequenceSet, both_strands: bool) -> Dataset:
-    alphabet, counts = records.alphabet, records.counts[: records.alphabet.definite]
+def lay_out(given: SequenceSet, both_strands: bool, counted: int | None = None) -> Dataset:
+    """The background is that of the first `counted` records."""
+    records, evidence = unrolled(given, WIDEST - 1), given if counted is None else given[:counted]
+    alphabet, counts = records.alphabet, evidence.counts[: records.alphabet.definite]
     symbols = np.sort(np.argsort(-counts, kind="stable")[:_MOST_SYMBOLS])
     shares = (counts[symbols] + 0.5) / (counts[symbols] + 0.5).sum()
     table = np.full(len(alphabet), len(symbols), np.uint8)
@@ -83,10 +87,10 @@ def lay_out(records: SequenceSet, both_strands: bool) -> Dataset:
     places = np.arange(len(records.codes)) + (starts - records.offsets)[:-1].repeat(records.lengths)
     codes = np.full(starts[-1] + MARGIN, len(symbols), np.uint8)
     costs = np.zeros(len(codes))
-    codes[places], costs[places] = table[records.codes], _background(records)
-    parts = -(-records.lengths // LONGEST_PIECE) * (records.definite_lengths > 0)
+    codes[places], costs[places] = table[records.codes], _background(evidence, records)
+    parts = -(-given.lengths // LONGEST_PIECE) * (given.definite_lengths > 0)
     owners, numbers = ragged_indices(parts)
-    pieces = (numbers[:, None] + [0, 1]) * records.lengths[owners, None] // parts[owners, None]
+    pieces = (numbers[:, None] + [0, 1]) * given.lengths[owners, None] // parts[owners, None]
     pieces += starts[owners, None]
     costs -= _local_bias(codes, pieces, shares)
     sums = np.rint(np.append(0, costs.cumsum()) * SCALE).astype(np.int64).astype(np.int16)
@@ -96,3 +100,12 @@ def lay_out(records: SequenceSet, both_strands: bool) -> Dataset:
     return Dataset(
         codes, sums, pieces, starts, symbols, shares, complement, stride, 1 + both_strands
     )
+
+
+def mask(data: Dataset, records: SequenceSet, places: Array) -> None:
+    """Blank these places, in both copies of a circle's beginning."""
+    data.codes[places] = len(data.symbols)
+    for k in np.flatnonzero(records.circular).tolist():
+        codes, length = data.codes[data.starts[k] : data.starts[k + 1] - 1], records.lengths[k]
+        head, again = codes[: len(codes) - length], codes[length:]
+        head[:] = again[:] = np.maximum(head, again)

@@ -27,10 +27,12 @@ from seqpat.errors import DataError, OptionError
 from seqpat.io import as_sets
 from seqpat.io.findings import format_meme
 from seqpat.kmers import kmer_length, kmer_track
+from seqpat.mining.circles import at_least_rotations
 from seqpat.mining.composition import perplexity, require_definite
-from seqpat.mining.discovery.dataset import SCALE, WIDEST, Dataset, lay_out
-from seqpat.mining.discovery.genetic import Effort, MotifSearch, best_motif
-from seqpat.mining.duplicates import ContentOrder, content_order
+from seqpat.mining.discovery.dataset import SCALE, WIDEST, Dataset, lay_out, mask
+from seqpat.mining.discovery.genetic import Effort, MotifSearch, Population, best_motif
+from seqpat.mining.duplicates import content_order
+from seqpat.mining.relatives import families, note_relatives
 from seqpat.stats.p_values import LEAST_P_VALUE
 
 _USUAL_WIDEST = 30  # each further width that may be tried raises the bar for significance
@@ -92,6 +94,15 @@ class _FittedMotif(NamedTuple):
     evidence: float
 
 
+class _Sources(NamedTuple):
+    """How the records that are laid out come from those that were given."""
+
+    given: SequenceSet
+    origins: Array
+    rows: Array
+    """For each given record, where it or its copy is laid out."""
+
+
 @public_call
 def discover(
     sequences: SequenceLike,
@@ -118,26 +129,44 @@ def discover(
         raise OptionError(f"`effort` is above 0 and at most 1,000, not {effort}")
     given = as_sets(sequences, alphabet=alphabet, many=True)[0].without_gaps()
     require_definite(given)
-    # Copies of a record are no evidence of a motif, so the search sees each once.
-    copies = content_order(given)
-    records = given.select(copies.distinct)
+    both_strands = given.alphabet.uses_both_strands(strand)
+    records, counted, sources = _leaders_first(given, both_strands, threads)
     widths = _widths(records, width, min_width, max_width)
-    data = lay_out(records, given.alphabet.uses_both_strands(strand))
-    search, rng = MotifSearch(data, widths), np.random.default_rng(seed)
+    data = lay_out(records, both_strands, counted)
+    leading = data.pieces[:, 0].searchsorted(data.starts[counted])
+    search = MotifSearch(data._replace(pieces=data.pieces[:leading]), widths)
+    relatives = MotifSearch(data._replace(pieces=data.pieces[leading:]), widths)
+    rng = np.random.default_rng(seed)
     usual = Effort()
     work = Effort(
         math.ceil(usual.seeds * effort), tuple(math.ceil(n * effort) for n in usual.generations)
     )
     tries, found = math.log(widths[1] - widths[0] + 1), list[_FittedMotif]()
-    while len(found) < motifs and len(centres := seed_places(records, data, rng)):
+    while len(found) < motifs and len(centres := seed_places(records, search.data, rng)):
         best, counts, posteriors = search.fit(best_motif(search, centres, work, rng, threads), 10)
         if (evidence := best.evidence[0] - tries) < -math.log(significance):
             break
-        sites = best.sites[0, posteriors >= min(_REPORTED, posteriors.max())]
-        found.append(_FittedMotif(counts, sites, evidence))
-        masked = best.sites[0, posteriors >= _MASKED, None] // 2 + np.arange(best.widths[0])
-        data.codes[masked] = len(data.symbols)
-    return _describe(given, copies, data, found)
+        least = min(_REPORTED, posteriors.max())
+        share = posteriors.mean(keepdims=True).clip(max=1 - _MASKED)
+        model = Population(best.sites[:, posteriors >= least], best.widths, share, best.evidence)
+        more, _, beliefs = relatives.fit(model, 1)
+        sites, posteriors = np.append(best.sites, more.sites), np.append(posteriors, beliefs)
+        found.append(_FittedMotif(counts, sites[posteriors >= least], evidence))
+        mask(data, records, sites[posteriors >= _MASKED, None] // 2 + np.arange(best.widths[0]))
+    return _describe(sources, data, found)
+
+
+def _leaders_first(
+    given: SequenceSet, both_strands: bool, threads: int | None
+) -> tuple[SequenceSet, int, _Sources]:
+    """The distinct records, of which so many lead a family. Only those are evidence of a motif."""
+    turned, origins = at_least_rotations(given)
+    copies = content_order(turned)
+    records = turned.select(copies.distinct)
+    follows = families(records, both_strands, threads) != np.arange(len(records))
+    order, counted = np.argsort(follows, kind="stable"), int(np.count_nonzero(~follows))
+    note_relatives(len(given), counted)
+    return records.select(order), counted, _Sources(given, origins, np.argsort(order)[copies.rows])
 
 
 def _widths(
@@ -158,17 +187,18 @@ def _widths(
 
 def seed_places(records: SequenceSet, data: Dataset, rng: np.random.Generator) -> Array:
     """Places to seed at: first the middles of k-mers that beat the background, then random ones."""
-    free = np.flatnonzero(data.codes < len(data.shares))
+    codes = data.codes[: data.pieces[-1, 1]]
+    free = np.flatnonzero(codes < len(data.shares))
     drawn = rng.choice(free, min(len(free), _CENTRES), replace=False)
     kinds = Alphabet(map(str, range(len(data.shares))), unknown="?")
     longest = _LONGEST_SEED - (len(kinds) > 200)  # the keys of a track have 62 bits
     k = min(kmer_length(len(free), 1 / perplexity(records), 1), longest)
     try:
-        kmers = kmer_track(SequenceSet(data.codes, np.array([0, len(data.codes)]), kinds, ("",)), k)
+        kmers = kmer_track(SequenceSet(codes, np.array([0, len(codes)]), kinds, ("",)), k)
     except DataError:
         return drawn
     places = np.zeros(len(kmers.counts) + 1, np.int64)
-    places[kmers.numbers] = np.arange(len(data.codes))
+    places[kmers.numbers] = np.arange(len(codes))
     places = places[:-1]
     expected = len(free) * np.exp(-(data.costs[places + kmers.k] - data.costs[places]) / SCALE)
     excess = kmers.counts * np.log((kmers.counts + 1) / (expected + 1))
@@ -176,9 +206,8 @@ def seed_places(records: SequenceSet, data: Dataset, rng: np.random.Generator) -
     return np.append(places[best] + kmers.k // 2, drawn)
 
 
-def _describe(
-    given: SequenceSet, copies: ContentOrder, data: Dataset, found: list[_FittedMotif]
-) -> Discovery:
+def _describe(sources: _Sources, data: Dataset, found: list[_FittedMotif]) -> Discovery:
+    given = sources.given
     alphabet, matrices, parts = given.alphabet, {}, []
     for number, (counted, sites, _) in enumerate(found, 1):
         counts = np.zeros((len(counted), alphabet.definite))
@@ -186,10 +215,10 @@ def _describe(
         if (sites & 1).mean() > 0.5:
             counts, sites = counts[::-1, alphabet.complement_codes[: alphabet.definite]], sites ^ 1
         matrices[name := f"motif{number}"] = counts
-        parts.append(_sites(given, copies, data, sites, name, len(counts)))
+        parts.append(_sites(sources, data, sites, name, len(counts)))
     consensus = [alphabet.decode(counts.argmax(axis=1)) for counts in matrices.values()]
     evidence = np.array([motif.evidence for motif in found])
-    nothing = _sites(given, copies, data, np.empty(0, np.int64), "", 0)
+    nothing = _sites(sources, data, np.empty(0, np.int64), "", 0)
     shares = given.counts[: alphabet.definite] + 0.5
     return Discovery(
         {
@@ -208,14 +237,17 @@ def _describe(
     )
 
 
-def _sites(
-    given: SequenceSet, copies: ContentOrder, data: Dataset, sites: Array, name: str, width: int
-) -> Regions:
+def _sites(sources: _Sources, data: Dataset, sites: Array, name: str, width: int) -> Regions:
     """The sites in every copy of their records, in input order."""
-    distinct, owners = copies.rows[copies.order], data.starts.searchsorted(sites // 2, "right") - 1
+    given, copies = sources.given, np.argsort(sources.rows)
+    distinct, owners = sources.rows[copies], data.starts.searchsorted(sites // 2, "right") - 1
     rows, copy = ragged_indices(np.bincount(distinct)[owners])
-    records = copies.order[distinct.searchsorted(owners)[rows] + copy]
-    starts = (sites // 2 - data.starts[owners])[rows]
+    records = copies[distinct.searchsorted(owners)[rows] + copy]
+    starts = (sites // 2 - data.starts[owners])[rows] + sources.origins[records]
+    starts %= given.lengths[records]
     columns = {"strand": strand_column(sites[rows] & 1), "motif": np.full(len(rows), name, object)}
     regions = regions_on(given, (records, starts, starts + width), **columns)
-    return regions[np.lexsort((starts, records))]
+    order: Array = np.lexsort((starts, records))
+    # A line may be the copy of a circle, but for the sites across the origin.
+    inside = given.circular[records] | (starts + width <= given.lengths[records])
+    return regions[order.compress(inside[order])]
