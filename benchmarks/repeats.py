@@ -2,8 +2,8 @@
 
 TRF tries periods up to 500, and seqpat up to 20,000. The tandem settings were chosen on H. pylori
 G27, V. cholerae O395, S. aureus COL, the other human records of EMBOSS's hum1.dat, and planted
-arrays with other seeds. The centromere, titin and paxillin were looked at while the method was
-written, so they are no independent test.
+arrays with other seeds; the rule for CRISPR arrays also on those of MG1655. The centromere, titin
+and paxillin were looked at while the method was written, so they are no independent test.
 """
 
 import subprocess
@@ -66,6 +66,13 @@ def planted(rng, identity, count):
         parts += [rng.integers(0, 4, 1000), array]
         rows.append((length + 1000, length := length + 1000 + len(array), period))
     return as_dna(np.concatenate([*parts, rng.integers(0, 4, 1000)])), np.array(rows)
+
+
+def crispr(rng, repeat, spacer, copies):
+    """Nearly exact repeats around spacers whose lengths vary by a base."""
+    unit, spacers = rng.integers(0, 4, repeat), spacer + rng.integers(-1, 2, copies)
+    parts = [(mutated(rng, unit, 0.99), rng.integers(0, 4, length)) for length in spacers]
+    return np.concatenate([*(part for both in parts for part in both), unit])
 
 
 def recall(called, rows):
@@ -137,6 +144,19 @@ def bench_tandem_recall():
         sequences, rows = planted(rng, identity, 300)
         own, theirs = (recall(call(sequences), rows) for call in (own_bases, trf_bases))
         print(f"planted at {identity:.0%} | seqpat recalls {own:.1%} | TRF {theirs:.1%}")
+
+
+def bench_tandem_crispr():
+    """Arrays of 3 to 50 spacers. One is right if it is one call, whose period is within 2."""
+    rng, right, count = np.random.default_rng(7), 0, 300
+    for _ in range(count):
+        repeat, spacer = rng.integers(24, 41), rng.integers(28, 41)
+        array = crispr(rng, repeat, spacer, int(np.exp(rng.uniform(np.log(3), np.log(51)))))
+        flanks = rng.integers(0, 4, (2, 500))
+        periods = seqpat.tandem_repeats(as_dna(np.hstack([flanks[0], array, flanks[1]])))["period"]
+        periods = periods[periods > 12]
+        right += len(periods) == 1 and abs(periods[0] - repeat - spacer) <= 2
+    print(f"planted CRISPR arrays | {right / count:.1%} are one call of the right period")
 
 
 def bench_pairs():

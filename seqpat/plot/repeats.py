@@ -1,11 +1,14 @@
 """A sequence's repeats as tracks along its dot plot against itself."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from matplotlib.axes import Axes
 
 from seqpat import dotmatrix
 from seqpat.compute import public_call
 from seqpat.core import Regions
+from seqpat.core.origins import cut_regions
 from seqpat.core.previews import shorten
 from seqpat.plot.canvas import Size, draws
 from seqpat.plot.dotplot import dotplot
@@ -17,12 +20,12 @@ _TIMES = "\N{MULTIPLICATION SIGN}"
 _LONGEST_MOTIF = 6  # a microsatellite's unit is spelled out
 
 
-def _plain(regions: Regions, label: str = "") -> Regions:
-    """Only the places, of which the first bears the label."""
-    labels = np.full(len(regions), "", object)
-    labels[:1] = label
+def _plain(regions: Regions, labels: Sequence[str] = ()) -> Regions:
+    """Only the places, cut at the origins of circles. The first ones bear the labels."""
+    shown = np.array([*labels, *[""] * (len(regions) - len(labels))], object)
+    regions = cut_regions(regions.with_columns(label=shown))
     columns = {key: regions[key] for key in Regions.leading}
-    return Regions(columns | {"label": labels})
+    return Regions(columns | {"label": regions["label"]})
 
 
 def _arrays(summary: RepeatSummary) -> Regions:
@@ -35,7 +38,7 @@ def _arrays(summary: RepeatSummary) -> Regions:
         + (unit if spelled and period <= _LONGEST_MOTIF else f"{period:,} {symbols}")
         for period, copies, unit in rows
     ]
-    return _plain(arrays).with_columns(label=np.array(labels, object))
+    return _plain(arrays, labels)
 
 
 def _tracks(summary: RepeatSummary) -> dict[str, Regions]:
@@ -47,7 +50,7 @@ def _tracks(summary: RepeatSummary) -> dict[str, Regions]:
     if (phrases := summary.phrases) is not None:
         for k in range(min(len(phrases), _OWN_ROWS + 1)):
             tracks[f"phrase {k + 1}"] = _plain(
-                phrases[k : k + 1].occurrences(), phrases["phrase"][k]
+                phrases[k : k + 1].occurrences(), [phrases["phrase"][k]]
             )
     return {title: regions for title, regions in tracks.items() if len(regions)}
 

@@ -5,7 +5,7 @@ Each has its folder. `families` groups the pairs, and `summary` tells a person o
 
 from seqpat.repeats.families import family_copies
 from seqpat.repeats.pairs.listing import PairBatches, pair_batches, repeat_pairs
-from seqpat.repeats.phrases.index import Phrases, repeated_phrases
+from seqpat.repeats.phrases.ranking import Phrases, repeated_phrases
 from seqpat.repeats.summary import RepeatSummary, summarize_repeats
 from seqpat.repeats.tandem.search import TandemRepeats, mask_repeats, tandem_repeats
 

@@ -5,33 +5,45 @@ import numpy as np
 from seqpat.core import Array, Matches, Regions, SequenceLike, SequenceSet
 from seqpat.core.intervals import in_buffer, merged, on_records, regions_on
 from seqpat.io import as_sets
+from seqpat.repeats.circles import on_laps, spread_offsets
 
 _TENTHS = np.array([[1], [5], [9]])  # where a copy is probed: its ends are too uncertain
 _NESTED = 0.75  # of a family's probes, which lets a few of its copies stand alone
 
 
-def _copies(families: Array, starts: Array, ends: Array) -> tuple[Array, Array, Array]:
+def _copies(
+    sequences: SequenceSet, families: Array, starts: Array, ends: Array
+) -> tuple[Array, Array, Array]:
     """The family, start and end of each stretch that a family's intervals cover."""
-    shift = int(ends.max(initial=0)) + 1
-    starts, ends = merged(families * shift + starts, families * shift + ends)
-    return starts // shift, starts % shift, ends % shift
+    rows, starts, ends = on_laps(sequences, starts.ravel(), ends.ravel())
+    shift, origins = 4 * len(sequences.codes) + 1, spread_offsets(sequences)
+    starts, ends = merged(families[rows] * shift + starts, families[rows] * shift + ends)
+    families, starts, lengths = starts // shift, starts % shift, ends - starts
+    records = np.searchsorted(4 * sequences.offsets, starts, side="right") - 1
+    starts, laps = starts - origins[records], sequences.lengths[records]
+    starts[lengths > 2 * laps] = 0  # all the way round
+    own = (starts >= 0) & (starts < laps)
+    starts = starts + sequences.offsets[records]
+    return families[own], starts[own], (starts + np.minimum(lengths, laps))[own]
 
 
-def _by_size(families: Array, starts: Array, ends: Array) -> Array:
+def _by_size(sequences: SequenceSet, families: Array, starts: Array, ends: Array) -> Array:
     """The rows' families numbered anew, from 0 for the one that covers most."""
-    owners, starts, ends = _copies(np.repeat(families, 2), starts.ravel(), ends.ravel())
+    owners, starts, ends = _copies(sequences, np.repeat(families, 2), starts, ends)
     sizes = np.bincount(owners, ends - starts)
     return np.asarray(np.argsort(np.argsort(-sizes, kind="stable"))[families])
 
 
-def _hosts(families: Array, starts: Array, ends: Array) -> Array:
+def _hosts(sequences: SequenceSet, families: Array, starts: Array, ends: Array) -> Array:
     """For each family, a larger one in whose copies nearly all of its own lie, or else itself."""
-    owners, starts, ends = _copies(np.repeat(families, 2), starts.ravel(), ends.ravel())
-    inner = starts + (ends - starts) * _TENTHS // 10
+    owners, starts, ends = _copies(sequences, np.repeat(families, 2), starts, ends)
+    rows, starts, ends = on_laps(sequences, starts, ends)
+    middle = np.cumsum(laps := np.bincount(rows)) - (laps + 1) // 2
+    inner = (starts + (ends - starts) * _TENTHS // 10)[:, middle]
     points = np.unique(inner)
     largest = np.empty(len(points), np.int64)
     for owner, first, last in zip(
-        owners[::-1], *np.searchsorted(points, (starts, ends))[:, ::-1], strict=True
+        owners[rows][::-1], *np.searchsorted(points, (starts, ends))[:, ::-1], strict=True
     ):
         largest[first:last] = owner
     hosts = np.arange(owners.max(initial=-1) + 1)
@@ -45,14 +57,17 @@ def _hosts(families: Array, starts: Array, ends: Array) -> Array:
     return hosts
 
 
-def number_families(starts: Array, ends: Array) -> Array:
+def number_families(sequences: SequenceSet, starts: Array, ends: Array) -> Array:
     """A family for each row of two intervals, from 1 for the one that covers most."""
     from seqpat.repeats._families import unite
 
-    order, roots = np.argsort(starts.ravel(), kind="stable"), np.arange(len(starts))
-    unite(starts.ravel()[order], ends.ravel()[order], order // 2, np.empty_like(order), roots)
-    families = _by_size(roots, starts, ends)
-    return _by_size(_hosts(families, starts, ends)[families], starts, ends) + 1
+    rows, firsts, lasts = on_laps(sequences, starts.ravel(), ends.ravel())
+    order, roots = np.argsort(firsts, kind="stable"), np.arange(len(starts))
+    unite(firsts[order], lasts[order], rows[order] // 2, np.empty_like(order), roots)
+    families = _by_size(sequences, roots, starts, ends)
+    return (
+        _by_size(sequences, _hosts(sequences, families, starts, ends)[families], starts, ends) + 1
+    )
 
 
 def both_copies(sequences: SequenceSet, pairs: Matches) -> Array:
@@ -64,5 +79,5 @@ def family_copies(sequences: SequenceLike, pairs: Matches) -> Regions:
     """The copies of each family that `repeat_pairs` found in these sequences, overlaps merged."""
     (found,) = as_sets(sequences)
     families = np.tile(pairs.get("family", 1), 2)
-    families, starts, ends = _copies(families, *both_copies(found, pairs))
+    families, starts, ends = _copies(found, families, *both_copies(found, pairs))
     return regions_on(found, on_records(found, starts, ends), family=families)

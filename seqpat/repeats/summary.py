@@ -27,9 +27,11 @@ from seqpat.core.previews import counted
 from seqpat.core.sets import describe
 from seqpat.io import as_sets
 from seqpat.kmers import kmer_length
+from seqpat.repeats.circles import cut_at_origins
 from seqpat.repeats.families import both_copies, family_copies
 from seqpat.repeats.pairs.listing import PairBatches, pair_search
-from seqpat.repeats.phrases.index import PhraseIndex, Phrases
+from seqpat.repeats.phrases.index import PhraseIndex
+from seqpat.repeats.phrases.ranking import Phrases, best_phrases
 from seqpat.repeats.tandem.search import TandemRepeats, tandem_repeats
 
 _SHOWN, _PLACES, _WIDTH = 5, 3, 60  # rows, places and characters: the report fits one screen
@@ -79,7 +81,9 @@ class RepeatSummary(Result):
         return {"text/html": f"<pre>{escape(str(self))}</pre>{image}"}
 
     def _share(self, starts: Array, ends: Array) -> float:
-        return covered(starts, ends) / max(len(self.sequences.codes), 1)
+        return covered(*cut_at_origins(self.sequences, starts, ends)) / max(
+            len(self.sequences.codes), 1
+        )
 
     def _places(self, regions: Regions) -> str:
         shown = regions[:_PLACES]
@@ -181,7 +185,7 @@ def summarize_repeats(
         return RepeatSummary(found, tandem, pairs, None, both_copies(found, pairs), str(search))
     index, cells = PhraseIndex.of(found), (len(found.codes) + 1) ** 2
     length = max(2, kmer_length(cells, identity_chance(found), expected_hits=1))
-    phrases, _ = index.phrases(2, 2, 2 * _SHOWN)
+    phrases, _ = best_phrases(index, 2, 2, 2 * _SHOWN)
     rule = f"counting those of {length} {found.alphabet.unit} or more"
     phrases = phrases[phrases["score"] > 0]
     return RepeatSummary(found, tandem, None, phrases, np.array(index.repeated(length)), rule)

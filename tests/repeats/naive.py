@@ -28,24 +28,46 @@ def exact_pairs(records, least):
     return found
 
 
-def maximal_repeats(records, least):
+def _at(text, circular, i):
+    return text[i % len(text)] if circular or 0 <= i < len(text) else "N"
+
+
+def pairs_on_circles(records, circular, least, strands="+-"):
+    """As `exact_pairs`, or None if one goes all the way round a circle."""
+    found = set()
+    for (r, a), (s, forward), strand in product(enumerate(records), enumerate(records), strands):
+        b = forward if strand == "+" else reverse_complement(forward)
+        lap = min([len(records[k]) for k in (r, s) if circular[k]], default=None)
+        for i, j in product(range(len(a)), range(len(b))):
+            if (r, i, "+") == (s, j, strand):
+                continue
+            n = 0
+            while _at(a, circular[r], i + n) == _at(b, circular[s], j + n) != "N":
+                if (n := n + 1) == lap:
+                    return None
+            if n >= least and not _at(a, circular[r], i - 1) == _at(b, circular[s], j - 1) != "N":
+                start = j if strand == "+" else (len(b) - j - n) % len(b)
+                found.add((*sorted([(r, i, i + n), (s, start, start + n)]), strand))
+    return found
+
+
+def maximal_repeats(records, least, circular=(False,) * 9):
     """Each repeat whose occurrences differ on both sides, with its (record, start) places."""
     places = defaultdict(list)
     for r, text in enumerate(records):
-        for i in range(len(text)):
-            for j in range(i + least, len(text) + 1):
-                if "N" not in text[i:j]:
-                    places[text[i:j]].append((r, i))
+        for i, n in product(range(len(text)), range(least, len(text) + 1)):
+            if "N" not in (phrase := (text * 2 if circular[r] else text + "N")[i : i + n]):
+                places[phrase].append((r, i))
 
     def varied(neighbours):
-        return len(neighbours) > 1 or neighbours <= {"", "N"}
+        return len(neighbours) > 1 or neighbours == {"N"}
 
     return {
         phrase: own
         for phrase, own in places.items()
         if len(own) > 1
-        and varied({records[r][max(i - 1, 0) : i] for r, i in own})
-        and varied({records[r][i + len(phrase) :][:1] for r, i in own})
+        and varied({_at(records[r], circular[r], i - 1) for r, i in own})
+        and varied({_at(records[r], circular[r], i + len(phrase)) for r, i in own})
     }
 
 

@@ -10,6 +10,7 @@ from benchmarks.datasets import DATA, packaged, program
 from benchmarks.repeats import as_dna, mutated
 from seqpat import repeat_pairs
 from seqpat.repeats import family_copies, pair_batches
+from seqpat.repeats.pairs.rows import told_once
 from tests.repeats import naive
 
 pytestmark = pytest.mark.kernel
@@ -90,6 +91,42 @@ def test_a_chain_crosses_an_indel_and_counts_it(rng):
     unit = rng.integers(0, 4, 1000)
     found = repeat_pairs(spaced(rng, unit, np.delete(unit, range(480, 520)))[0])
     assert found["identity"] == pytest.approx([0.96], abs=0.005)
+
+
+def test_no_pair_lies_within_another_on_its_diagonal(rng):
+    unit = np.concatenate([np.append(rng.integers(0, 4, 90), [0, 1] * 7) for _ in range(20)])
+    copies = [mutated(rng, unit, 0.87) for _ in range(8)]
+    found = repeat_pairs(spaced(rng, *copies[:4], *map(turned, copies[4:]))[0], min_length=72)
+    a, b = (np.array([found[f"{side}_start"], found[f"{side}_end"]]) for side in "ab")
+    inside = [(s[0] <= s[0, :, None]) & (s[1] >= s[1, :, None]) for s in (a, b)]
+    assert np.count_nonzero(inside[0] & inside[1]) == len(found) >= 28
+
+
+def test_of_two_alignments_of_one_pair_the_better_stays(rng):
+    rows = [[10, 500, 2000, 2490, same, 520, 1] for same in (474, 478)]
+    rows += [[100, 300, 2195, 2395, 200, 200, 1], [100, 300, 2000, 2200, 200, 200, 1]]
+    kept = told_once(as_dna(rng.integers(0, 4, 3000)), np.array(rows))
+    assert kept.tolist() == [rows[1], rows[3]]
+
+
+@pytest.mark.parametrize("period", [2, 150])
+def test_a_pair_goes_on_through_an_array(rng, period):
+    left, right = rng.integers(0, 4, (2, 800))
+    unit = np.concatenate([left, np.resize(rng.permutation(period) % 4, 3000), right])
+    for copy in (unit, turned(unit)):
+        found = repeat_pairs(
+            spaced(rng, unit, rng.integers(0, 4, 5000), mutated(rng, copy, 0.97))[0]
+        )
+        assert max(found["a_end"] - found["a_start"]) == pytest.approx(len(unit), abs=20)
+        assert len(found) <= 3
+
+
+def test_a_lone_copy_of_an_arrays_unit_pairs_with_it(rng):
+    unit = rng.integers(0, 4, 300)
+    sequences, starts = spaced(rng, np.tile(unit, 20), unit)
+    found = repeat_pairs(sequences)
+    assert 1 <= len(found) <= 2
+    assert found["b_start"] == pytest.approx([starts[1]] * len(found), abs=20)
 
 
 def test_a_pure_core_is_kept_when_its_flanks_fall_short(rng):

@@ -73,6 +73,17 @@ def test_output_stays_linear_on_the_most_repetitive_input():
         repeated_phrases("A" * 1_000_000, top=None)
 
 
+def test_a_phrase_that_ranking_did_not_reach_has_no_score(rng, monkeypatch):
+    words = prose(rng, 300) * 2 + prose(rng, 3000)
+    full = repeated_phrases(words, top=None)
+    assert not np.isnan(full["score"]).any()
+    monkeypatch.setattr("seqpat.repeats.phrases.ranking._EFFORT", 1e-6)
+    monkeypatch.setattr("seqpat.repeats.phrases.ranking._TRIALS", 0)
+    cut = repeated_phrases(words, top=None)
+    assert sorted(cut["phrase"]) == sorted(full["phrase"])
+    assert not set(cut["phrase"][cut["score"] == 0]) & set(full["phrase"][full["score"] > 0])
+
+
 def test_bytes_past_254_are_symbols_too(file):
     found = repeated_phrases(seqpat.read(file(b"\xfe\xff1\xfe\xff2\0\1"), symbols="bytes"))
     assert found["positions"].tolist() == ["1,4"]

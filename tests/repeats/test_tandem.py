@@ -5,10 +5,10 @@ import pytest
 
 import seqpat
 from benchmarks.datasets import DATA, dataset, packaged
-from benchmarks.repeats import as_dna, mutated, own_bases, planted, recall, trf_bases
+from benchmarks.repeats import as_dna, crispr, mutated, own_bases, planted, recall, trf_bases
 from seqpat import tandem_repeats
 from seqpat.repeats import mask_repeats
-from seqpat.repeats.tandem.log_odds import log_odds
+from seqpat.repeats.tandem.log_odds import backgrounds, log_odds
 from seqpat.repeats.tandem.workspace import SCORE, Arm, Workspace
 from tests.repeats import naive
 
@@ -34,7 +34,7 @@ def test_wraparound_score_is_optimal(rng, step):
     for _ in range(25):
         unit = rng.integers(0, 4, rng.integers(1, 40)).astype(np.uint8)
         sequences = as_dna(mutated(rng, np.resize(unit, 90), 0.93)[::step])
-        model, _ = log_odds(sequences, None)
+        model, _ = log_odds(seqpat.DNA, next(backgrounds(sequences))[1], None)
         text, work = sequences.codes, Workspace.empty(len(unit), 4, np.uint8)
         work.sums[:] = 0
         arm, anchor = Arm(len(unit), 1, step, False, -1), len(text) * (step < 0)
@@ -101,6 +101,58 @@ def test_arrays_stay_in_their_records_and_keep_parent_coordinates():
     found = tandem_repeats({"x": "CAG" * 20, "empty": "", "y": "CAG" * 15})
     assert rows(found, "name", "start", "end") == [("x", 0, 60), ("y", 0, 45)]
     assert rows(tandem_repeats(seqpat.sequence("CAG" * 30)[9:]), "start", "end") == [(9, 90)]
+
+
+@pytest.mark.parametrize("alphabet", [seqpat.DNA, seqpat.PROTEIN])
+def test_a_record_has_the_same_calls_alone_and_among_others(rng, alphabet):
+    def record(length):
+        shares = rng.dirichlet([5] * alphabet.definite)
+        codes = rng.choice(alphabet.definite, length, p=shares)
+        ends = np.resize(codes[: rng.integers(1, 4)], 9)
+        return seqpat.Sequence(np.concatenate([ends, codes, codes[-300:], ends]), alphabet)
+
+    records = [record(length) for length in rng.integers(3, 400, 25)]
+    keys = "start", "end", "score", "consensus"
+    together = tandem_repeats(records, min_score=8)
+    for k, own in enumerate(records):
+        alone = tandem_repeats(own, min_score=8)
+        assert rows(together[together["record"] == k], *keys) == rows(alone, *keys) != []
+
+
+def test_runs_at_the_same_place_in_two_records():
+    found = tandem_repeats({"a": "CAAAAAAG", "b": "TCAAAAAAG"}, min_score=1)
+    assert rows(found, "name", "start", "end") == [("a", 1, 7), ("b", 2, 8)]
+
+
+def test_the_calls_of_a_long_record_do_not_depend_on_its_place(rng):
+    long = as_dna(rng.integers(0, 4, 600_000))[0]
+    alone, behind = (tandem_repeats(s, min_score=14) for s in (long, [long[:77_777], long]))
+    keys = "start", "end", "score"
+    assert rows(behind[behind["record"] == 1], *keys) == rows(alone, *keys) != []
+
+
+@pytest.mark.parametrize("copies", [4, 7, 15, 40])
+def test_a_crispr_array_has_the_period_of_one_repeat_and_spacer(rng, copies):
+    for repeat, spacer in ((29, 32), (36, 30), (32, 35)):
+        found = tandem_repeats(between_flanks(rng, crispr(rng, repeat, spacer, copies)))
+        assert found["period"] == pytest.approx([repeat + spacer], abs=2)
+
+
+def test_a_unit_with_an_inner_duplicate_keeps_its_period(rng):
+    twice, rest = rng.integers(0, 4, (2, 40))
+    unit = np.concatenate([twice, twice, rest])
+    found = tandem_repeats(between_flanks(rng, mutated(rng, np.tile(unit, 12), 0.88)))
+    assert found["period"].tolist() == [120]
+
+
+@pytest.mark.parametrize(("period", "indel"), [(30, 50), (171, 40), (171, -60), (600, -250)])
+def test_a_long_indel_does_not_split_an_array(rng, period, indel):
+    array = mutated(rng, np.tile(rng.integers(0, 4, period), 16), 0.95)
+    at = len(array) // 2
+    parts = array[:at], rng.integers(0, 4, max(indel, 0)), array[at + max(-indel, 0) :]
+    found = tandem_repeats(between_flanks(rng, np.concatenate(parts)))
+    assert found["end"] - found["start"] == pytest.approx([len(array) + indel], abs=20)
+    assert found["period"].tolist() == [period]
 
 
 def test_higher_order_is_noted_on_the_monomer(rng):
@@ -205,6 +257,12 @@ def test_recall_beside_trf(rng, identity):
 def test_covers_what_trf_calls(source):
     sequences = seqpat.read(f"{packaged(source[0])}{source[1]}")
     assert own_bases(sequences)[trf_bases(sequences)].mean() >= 0.95
+
+
+def test_the_crispr_arrays_of_e_coli():
+    found = tandem_repeats(seqpat.read(packaged("mg1655")))
+    for place in (2_876_000, 2_902_200):
+        assert found["period"][(found["start"] < place) & (found["end"] > place)].tolist() == [61]
 
 
 @pytest.mark.dataset

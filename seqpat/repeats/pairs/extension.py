@@ -13,9 +13,10 @@ import numpy as np
 from seqpat.alignment import align_ranges
 from seqpat.alignment.chaining import Chains, chain_anchors
 from seqpat.core import Array, Scoring, SequenceSet
+from seqpat.repeats.pairs.rows import MAX_INDEL, ROW
 
-_MAX_INDEL = 64  # between two anchors; a longer one makes two pairs
 _MAX_GAP = 5  # windows between two anchors, which a worn stretch of a copy may take
+_LONGEST_ARRAY = 20_000  # between two anchors: aligning it takes a tenth of a second
 _STRIDE, _STRIDES = 64, 12
 """An end grows by short alignments, as most stop at once; further on it would have had anchors."""
 _ROUNDING = 1e-9  # so that exactly the least identity passes
@@ -26,6 +27,8 @@ class SelfAlignment:
     """One triangle of a set against itself, or against its reverse complement."""
 
     a: SequenceSet
+    arrays: Array
+    """The starts and the ends of the stretches in which no run was sought."""
     reverse: bool
     scoring: Scoring
     window: int
@@ -37,7 +40,8 @@ class SelfAlignment:
         if not self.reverse:
             return self.a
         codes, alphabet = self.a.alphabet.reverse_complement(self.a.codes), self.a.alphabet
-        return SequenceSet(codes, len(codes) - self.a.offsets[::-1], alphabet, self.a.names[::-1])
+        offsets, laps = len(codes) - self.a.offsets[::-1], self.a.parent_lengths[::-1]
+        return SequenceSet(codes, offsets, alphabet, self.a.names[::-1], parent_lengths=laps)
 
     def _apart(self, a: Array, b: Array) -> Array:
         """How far these cells lie from the line on which a stretch meets itself."""
@@ -58,15 +62,25 @@ class SelfAlignment:
         anchors = anchors[np.lexsort((anchors[:, 1], anchors[:, 0]))]
         return np.asarray(anchors[np.diff(anchors, axis=0, prepend=-1).any(axis=1)])
 
+    def _max_gaps(self, positions: Array) -> Array:
+        """How far back anchors may join a chain. An array in between does not count."""
+        usual, (starts, ends) = _MAX_GAP * self.window, self.arrays
+        if not len(starts):
+            return np.full(len(positions), usual)
+        last = np.searchsorted(ends, positions, side="right") - 1
+        across = positions - starts[last] + usual
+        beside = (last >= 0) & (positions - ends[last] <= usual) & (across <= _LONGEST_ARRAY)
+        return np.where(beside, across, usual)
+
     def chains(self, runs: Array) -> Chains:
         """The chains of runs `(a, b, length)`, each within one pair of records."""
         anchors = self._anchors(runs)
         a, b, _ = anchors.T
-        max_gap = np.full(len(anchors), _MAX_GAP * self.window)
+        max_gap = self._max_gaps(a)
         if not self.reverse:  # or a chain would step from one copy of an array to the next
             max_gap = np.minimum(max_gap, self._apart(a, b) // 2)
         records = self.a.records_at(a) * len(self.b) + self.b.records_at(b)
-        return chain_anchors(anchors, max_gap=max_gap, max_indel=_MAX_INDEL, groups=records)
+        return chain_anchors(anchors, max_gap=max_gap, max_indel=MAX_INDEL, groups=records)
 
     def _limits(self, points: Array, step: int) -> tuple[Array, Array]:
         """How far back and on each point may move: within its records, and off its own copy."""
@@ -100,14 +114,27 @@ class SelfAlignment:
                 break
         return points
 
+    def _bounds(self, starts: Array) -> Array:
+        """On an unrolled circle a copy is at most one lap, and two arms do not meet behind."""
+        in_a, in_b = self.a.records_at(starts[:, 0]), self.b.records_at(starts[:, 1])
+        laps = self.a.parent_lengths[in_a], self.b.parent_lengths[in_b]
+        arms = self.reverse & (in_a + in_b == len(self.a) - 1)
+        return np.column_stack([(len(self.a.codes) - starts.sum(axis=1) - laps[0]) * arms, *laps])
+
     def pairs(self, chains: Chains) -> Array:
         """Rows of start and end in a and in b, identical columns, and all columns."""
-        from seqpat.repeats.pairs._extension import ROW, read_chains
+        from seqpat.repeats.pairs._extension import read_chains
 
         chains = chains.extended(self._extended(chains.starts, -1), self._extended(chains.ends, 1))
         codes, sizes = (self.a.codes, self.b.codes), (chains.ends - chains.starts).sum(axis=1)
         gaps = align_ranges(*codes, chains.gaps(), self.scoring, threads=1)
-        paths = chains.anchors, chains.offsets, gaps.runs, gaps.run_offsets
+        paths = (
+            chains.anchors,
+            chains.offsets,
+            gaps.runs,
+            gaps.run_offsets,
+            self._bounds(chains.starts),
+        )
         known, identity = self.a.alphabet.known, self.min_identity - _ROUNDING
         kinds = np.empty(sizes.max(), np.uint8)
         out = np.empty((sizes.sum() // self.min_length + 1, len(ROW)), np.int64)

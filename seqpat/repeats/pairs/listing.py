@@ -25,13 +25,15 @@ from seqpat.core.tables import strand_column
 from seqpat.errors import OptionError
 from seqpat.io import as_sets
 from seqpat.io.matrices import MatrixLike, default_matrix
-from seqpat.repeats.families import number_families
+from seqpat.repeats.circles import cut_at_origins
+from seqpat.repeats.pairs.rows import NO_PAIRS, distinct, require_room
 from seqpat.repeats.tandem.search import tandem_repeats
 
 if TYPE_CHECKING:
     from seqpat.repeats.pairs.seeding import PairSearch
 
-_MANY_COPIES = 8  # such a tandem array starts no approximate pair: each copy would pair with each
+_MANY_COPIES = 8  # in such an array only the middle one starts pairs, or each would pair with each
+_SHORTEST_UNIT = 20  # that could hold a window; a shorter one would only part its array
 _ALIKE, _ALIKE_WITH_MATRIX = 0.6, 0.2
 """The default identity: so far from chance to certainty (70% in DNA), and the twilight zone."""
 
@@ -48,21 +50,31 @@ class PairBatches(Result):
         return f"PairBatches({self.search})"
 
     def __iter__(self) -> Iterator[Matches]:
-        from seqpat.repeats.pairs.seeding import NO_PAIRS
+        from seqpat.repeats.pairs.origins import exact_batches
 
         search = self.search
         if search.min_identity < 1 or search.max_gap is not None:  # families and order need all
             yield self.whole()
         else:
             yield _table(search, NO_PAIRS)
-            yield from (_table(search, rows) for rows in search.batches() if len(rows))
+            yield from (_table(search, rows) for rows in exact_batches(search) if len(rows))
 
     def contents(self, formats: Collection[str]) -> Iterator[tuple[str, Content]]:
         return ((form, batch) for batch in self for form in formats)
 
     def whole(self) -> Matches:
         """All the pairs in one table."""
-        return _table(self.search, self.search.rows())
+        from seqpat.repeats.pairs.origins import approximate_rows, exact_batches
+
+        search = self.search
+        if search.min_identity < 1:
+            return _table(search, approximate_rows(search))
+        held, count = [NO_PAIRS], 0
+        for rows in exact_batches(search):
+            require_room(count := count + len(rows))
+            held.append(rows)
+        rows = np.concatenate(held)
+        return _table(search, rows if search.max_gap is None else distinct(rows))
 
 
 @public_call
@@ -149,13 +161,24 @@ def pair_search(
         scoring = _scoring(alphabet, chance, matrix)
         if tandem is None:
             tandem = tandem_repeats(sequences, threads=threads)
-        arrays = in_buffer(sequences, tandem[tandem["copies"] >= _MANY_COPIES])
-        masked = flags(len(sequences.codes), *arrays)
+        masked = _masked(sequences, tandem[tandem["copies"] >= _MANY_COPIES])
     if min_identity is None:
         usual = round(_ALIKE + (1 - _ALIKE) * chance, 1)
         min_identity = usual if scoring.matrix is None else _ALIKE_WITH_MATRIX
     limits = min_length, min_identity, max_gap
-    return PairSearch(sequences, masked, reverses, scoring, *limits, exact, seed, threads)
+    search = PairSearch(sequences, sequences, masked, reverses, scoring, *limits, seed, threads)
+    return search if exact or min_identity == 1 else search.affordable()
+
+
+def _masked(sequences: SequenceSet, arrays: Regions) -> Array:
+    """Whether each symbol lies in one of these arrays, but for a unit in its middle."""
+    (starts, ends), size = in_buffer(sequences, arrays), len(sequences.codes)
+    periods = arrays["period"] * (arrays["period"] >= _SHORTEST_UNIT)
+    records = sequences.records_at(starts)
+    middles = (starts + ends - periods) // 2
+    middles -= sequences.lengths[records] * (middles >= sequences.offsets[records + 1])
+    units = flags(size, *cut_at_origins(sequences, middles, middles + periods))
+    return np.asarray(flags(size, *cut_at_origins(sequences, starts, ends)) & ~units)
 
 
 def _scoring(alphabet: Alphabet, chance: float, matrix: MatrixLike | None) -> Scoring:
@@ -170,10 +193,10 @@ def _scoring(alphabet: Alphabet, chance: float, matrix: MatrixLike | None) -> Sc
 
 def _table(search: "PairSearch", rows: Array) -> Matches:
     sequences = search.sequences
-    a_start, a_end, b_start, b_end, same, columns, reverse = rows.T
+    a_start, a_end, b_start, b_end, same, columns, reverse, *families = rows.T
     extra = {"identity": (same / columns).round(4)}
     if search.min_identity < 1:
-        extra["family"] = number_families(rows[:, 0:4:2], rows[:, 1:4:2])
+        extra["family"] = families[0]
     if search.sampled:
         extra["sampled"] = np.ones(len(rows), np.int8)
     table = matches_on(

@@ -1,7 +1,4 @@
-"""Find pairs through the dot matrix of a set against itself.
-
-A pair is a `ROW` in positions of the set's buffer, and then whether B is on the reverse strand.
-"""
+"""Find pairs through the dot matrix of linear records against themselves."""
 
 import math
 from collections.abc import Iterator
@@ -11,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from seqpat.compute import require_memory, run_tasks, split_by_cost
+from seqpat.compute import run_tasks, split_by_cost
 from seqpat.core import Array, Scoring, SequenceSet
 from seqpat.dotmatrix.chance import chance_threshold, coincidence, pair_scores
 from seqpat.dotmatrix.comparison import Comparison
@@ -19,27 +16,29 @@ from seqpat.dotmatrix.filters import Filter
 from seqpat.dotmatrix.plan import StripPlan, make_plan
 from seqpat.dotmatrix.views import strand_views
 from seqpat.kmers import kmer_length
-from seqpat.repeats.pairs._extension import A_END, A_START, B_END, B_START, ROW
 from seqpat.repeats.pairs.extension import SelfAlignment
+from seqpat.repeats.pairs.rows import (
+    A_END,
+    A_START,
+    B_END,
+    B_START,
+    NO_PAIRS,
+    are_close,
+    in_order,
+    lengths_of,
+    require_room,
+)
 
-REVERSE = len(ROW)
-NO_PAIRS = np.empty((0, len(ROW) + 1), np.int64)
-
-_AFFORDABLE = 5.0  # seconds of one core: about as long as anyone waits unasked
+_AFFORDABLE = 0.75  # seconds of one core: near what a sample takes, so cost rises with size
 _CHANCE_PAIRS = 0.05  # exact ones of the default length, by chance: the usual one in twenty
 _LONG = 400  # close pairs up to this long are found tile by tile, longer ones in the whole matrix
 _TILE, _RUNS_A_TILE = 32_000, 20_000  # the most symbols, and chance runs: a short, small task
 _ANCHORS_A_TASK = 8192  # enough to spread the cost of each call of the aligner
-_ROW_BYTES = 250  # a pair's columns, with the copies that sorting makes
 _CHANCE_WINDOWS = 0.2  # in the whole matrix; more than pairs, as one seldom grows long enough
 _CHANCES = 1e-6, 0.6  # of identity, kept off 0 and 1, where no length would be significant
 _FEW_SYMBOLS = 0.1  # above this chance of identity, as in DNA, chance alignments run far
 _SHORT_PAIR = 20  # symbols, which widen the band of close pairs beyond `max_gap`
 _END_WINDOWS = 4  # by which extension may still bring two copies closer
-
-
-def _require_room(rows: int) -> None:
-    require_memory(rows * _ROW_BYTES, "this many pairs", "raise `min_length` or `min_identity`")
 
 
 def identity_chance(sequences: SequenceSet) -> float:
@@ -53,26 +52,29 @@ class PairSearch:
     """What to look for, and where."""
 
     sequences: SequenceSet
+    given: SequenceSet
+    """The input, whose size and composition say what chance does. The other may be unrolled."""
     masked: Array | None
     reverses: tuple[bool, ...]
     scoring: Scoring
     stated_length: int | None
     min_identity: float
     max_gap: int | None
-    exact: bool
     seed: int
     threads: int | None
+    sampled: bool = False
+    """Whether only a part of the dot matrix is looked at. Never so for exact pairs."""
 
     @property
     def _cells(self) -> float:
-        size = len(self.sequences.codes)
+        size = len(self.given.codes)
         band = size / 2 if self.max_gap is None else min(size / 2, self.max_gap + _SHORT_PAIR)
         return max(size * band * len(self.reverses), 1)
 
     @cached_property
     def _significant_length(self) -> int:
         """The length of a pair that chance would hardly make."""
-        chance = identity_chance(self.sequences)
+        chance = identity_chance(self.given)
         length = kmer_length(self._cells, chance, _CHANCE_PAIRS)
         if self.min_identity == 1:
             return length
@@ -92,7 +94,7 @@ class PairSearch:
         halved = by_identity and self.max_gap is None
         window = min(self.min_length, max(self._significant_length // (1 + halved), 2))
         scoring = Scoring(alphabet) if by_identity else self.scoring
-        counts = self.sequences.counts[: alphabet.known]
+        counts = self.given.counts[: alphabet.known]
         windows = [(pair_scores(scoring, counts, counts) * window, self._cells)]
         cut = max(chance_threshold(windows, _CHANCE_WINDOWS), 1)
         if by_identity and window == self.stated_length:
@@ -105,47 +107,43 @@ class PairSearch:
         size = len(self.sequences.codes)
         if self.max_gap is None or self.min_length >= _LONG:
             return []
-        counts = self.sequences.counts[: self.sequences.alphabet.known]
+        counts = self.given.counts[: self.given.alphabet.known]
         dots = pair_scores(self.filter.scoring, counts, counts) * self.filter.window
         chance = max(float(dots.at_least(self.filter.cut)), 1e-30)
         side = min(_TILE, math.sqrt(_RUNS_A_TILE / chance))
-        side = max(int(side), 2 * self._margin)
+        side = max(int(side), 2 * self.reach)
         return list(pairwise([*range(0, size, side), size])) if size > 2 * side else []
 
     @property
-    def _margin(self) -> int:
-        return (self.max_gap or 0) + 2 * _LONG
+    def reach(self) -> int:
+        """How far a short, close pair may lie to either side of a place."""
+        return 0 if self.max_gap is None else self.max_gap + 2 * _LONG
 
     @cached_property
-    def _whole(self) -> tuple["PairSearch", StripPlan, bool]:
+    def _whole(self) -> tuple["PairSearch", StripPlan]:
         search = replace(self, stated_length=_LONG) if self._tiles else self
         rule = replace(search, max_gap=None).filter if self._tiles else self.filter
-        plan = _plan(search, rule, sampled=False)
-        sampled = plan.cost > _AFFORDABLE and self.min_identity < 1 and not self.exact
-        return search, _plan(search, rule, sampled=True) if sampled else plan, sampled
+        return search, _plan(search, rule, sampled=self.sampled)
 
-    @property
-    def sampled(self) -> bool:
-        """Whether only a part of the dot matrix is looked at. Never so for exact pairs."""
-        return self._whole[2]
+    def affordable(self) -> "PairSearch":
+        """This search, or one that samples if the whole matrix would take long."""
+        return replace(self, sampled=True) if self._whole[1].cost > _AFFORDABLE else self
 
     def __str__(self) -> str:
         limits = f"at least {self.min_length:,} long and {100 * self.min_identity:g}% identical"
         return limits + "; sampled, so some may be missing" * self.sampled
 
     def rows(self) -> Array:
-        """All pairs, each once and in order."""
+        """All pairs, in no order."""
         held, count = [NO_PAIRS], 0
         for rows in self.batches():
-            _require_room(count := count + len(rows))
+            require_room(count := count + len(rows))
             held.append(rows)
-        rows = _in_order(np.concatenate(held))
-        return np.asarray(rows[np.diff(rows, axis=0, prepend=-1).any(axis=1)])
+        return np.concatenate(held)
 
     def batches(self) -> Iterator[Array]:
         """All pairs. Only exact ones without a `max_gap` come in order."""
-        search, plan, _ = self._whole
-        yield from _pairs(search, plan, "finding pairs")
+        yield from _pairs(*self._whole, "finding pairs")
         yield from run_tasks(
             _in_tile, self, self._tiles, threads=self.threads, label="tiles", portable=True
         )
@@ -160,12 +158,11 @@ def _plan(search: PairSearch, rule: Filter, *, sampled: bool) -> StripPlan:
 def _in_tile(search: PairSearch, tile: tuple[int, int]) -> Array:
     """The short pairs whose first stretch ends in a tile."""
     whole = search.sequences
-    low, high = max(tile[0] - search._margin, 0), min(tile[1] + search._margin, len(whole.codes))
+    low, high = max(tile[0] - search.reach, 0), min(tile[1] + search.reach, len(whole.codes))
     inner = whole.offsets[slice(*np.searchsorted(whole.offsets, (low + 1, high)))]
     offsets = np.concatenate([[low], inner, [high]]) - low
-    sequences = SequenceSet(
-        whole.codes[low:high], offsets, whole.alphabet, ("",) * (len(inner) + 1)
-    )
+    names = ("",) * (len(inner) + 1)
+    sequences = SequenceSet(whole.codes[low:high], offsets, whole.alphabet, names)
     masked = None if search.masked is None else search.masked[low:high]
     part = replace(
         search, sequences=sequences, masked=masked, stated_length=search.min_length, threads=1
@@ -173,11 +170,7 @@ def _in_tile(search: PairSearch, tile: tuple[int, int]) -> Array:
     rows = np.concatenate([NO_PAIRS, *_pairs(part, _plan(part, search.filter, sampled=False), "")])
     rows[:, : B_END + 1] += low
     own = (rows[:, A_END] > tile[0]) & (rows[:, A_END] <= tile[1])
-    return np.asarray(rows[own & (_lengths(rows) < _LONG)])
-
-
-def _lengths(rows: Array) -> Array:
-    return np.asarray((rows[:, [A_END, B_END]] - rows[:, [A_START, B_START]]).min(axis=1))
+    return np.asarray(rows[own & (lengths_of(rows) < _LONG)])
 
 
 def _on_forward_strand(search: PairSearch, rows: Array, reverse: bool) -> Array:
@@ -189,11 +182,13 @@ def _on_forward_strand(search: PairSearch, rows: Array, reverse: bool) -> Array:
 
 
 def _are_close(search: PairSearch, rows: Array, slack: int = 0) -> Array:
-    if search.max_gap is None:
-        return np.ones(len(rows), bool)
-    records = search.sequences.records_at(rows[:, [A_START, B_START]])
-    gaps = rows[:, B_START] - rows[:, A_END]
-    return np.asarray((gaps <= search.max_gap + slack) & (records[:, 0] == records[:, 1]))
+    """On an unrolled circle the gap is known only once the rows are folded, so all may be."""
+    lines, gap = search.sequences, search.max_gap
+    close = are_close(lines, rows, None if gap is None else gap + slack)
+    if gap is not None:
+        a, b = lines.records_at(rows[:, [A_START, B_START]]).T
+        close |= (a == b) & (lines.lengths > lines.parent_lengths)[a]
+    return close
 
 
 def _pairs(search: PairSearch, plan: StripPlan, label: str) -> Iterator[Array]:
@@ -207,12 +202,12 @@ def _pairs(search: PairSearch, plan: StripPlan, label: str) -> Iterator[Array]:
             a, b, lengths = *found.runs[:, :2].T, found.runs[:, 2] + pair.filter.window - 1
             if search.min_identity < 1:
                 runs[found.comparison].append(np.column_stack([a, b, lengths]))
-                _require_room(held := held + len(a))
+                require_room(held := held + len(a))
                 continue
             rows = np.column_stack([a, a + lengths, b, b + lengths, lengths, lengths])
             rows = _on_forward_strand(search, rows[lengths >= search.min_length], pair.b.reverse)
             exact.append(rows[rows[:, A_START] < rows[:, B_START] + pair.b.reverse])
-        yield _in_order((rows := np.concatenate(exact))[_are_close(search, rows)])
+        yield in_order((rows := np.concatenate(exact))[_are_close(search, rows)])
     for pair, parts in zip(plan.comparisons, runs, strict=True):
         if parts:
             yield from _aligned(search, pair, np.concatenate(parts), label and "aligning pairs")
@@ -220,8 +215,15 @@ def _pairs(search: PairSearch, plan: StripPlan, label: str) -> Iterator[Array]:
 
 def _aligned(search: PairSearch, pair: Comparison, runs: Array, label: str) -> Iterator[Array]:
     reverse, window = pair.b.reverse, pair.filter.window
+    edges = np.flatnonzero(np.diff(np.asarray(search.masked), prepend=False, append=False))
     aligner = SelfAlignment(
-        search.sequences, reverse, search.scoring, window, search.min_length, search.min_identity
+        search.sequences,
+        edges.reshape(-1, 2).T,
+        reverse,
+        search.scoring,
+        window,
+        search.min_length,
+        search.min_identity,
     )
     chains = aligner.chains(runs)
     spans = np.stack([chains.starts, chains.ends + 1], -1).reshape(-1, 4)
@@ -234,7 +236,3 @@ def _aligned(search: PairSearch, pair: Comparison, runs: Array, label: str) -> I
     ):
         rows = _on_forward_strand(search, found, reverse)
         yield rows[_are_close(search, rows)]
-
-
-def _in_order(rows: Array) -> Array:
-    return np.asarray(rows[np.lexsort(rows[:, [REVERSE, B_START, A_START]].T)])

@@ -1,1 +1,4 @@
-"""Exact phrases: `index` ranks the maximal repeats (`_maximal`) of a suffix array (`_suffixes`)."""
+"""Exact phrases: the maximal repeats (`_maximal`) of a suffix array (`_suffixes`, `index`).
+
+`ranking` orders them, and has the public call.
+"""

@@ -12,12 +12,11 @@ from seqpat.compute.jit import bare_kernel, piece
 from seqpat.compute.simd import at, put
 from seqpat.core import Array
 from seqpat.repeats.tandem import workspace as ws
-from seqpat.repeats.tandem._periods import SIMPLE
-from seqpat.repeats.tandem._wraparound import extend, next_consensus
+from seqpat.repeats.tandem._wraparound import extend, next_consensus, zero
 from seqpat.repeats.tandem.log_odds import BIT, LENIENT, MIDDLING, STRICT, LogOdds
 from seqpat.repeats.tandem.workspace import FOUND, POOL, Arm, Call, Calls, Site, Span, Workspace
 
-_FEWEST_COPIES, _FEWEST_AT_FIRST = 1.8, 1.6  # two, less worn ends; a raw seed aligns less far
+_FEWEST_AT_FIRST = 1.6  # copies, as a raw seed aligns less far than a consensus
 _FEW_COPIES = 3  # up to which the consensus follows the copies' own errors
 _DRIFT_COPIES = 4  # past which their mean length says something about the period
 _ROUNDS, _NEAR_ROUNDS = 7, 3  # the early ones stay near, as their consensus will not last
@@ -137,7 +136,7 @@ def _align(
 @piece
 def _is_array(model: LogOdds, sums: Array, span: Span, period: int) -> bool:
     """Enough copies, and alike. One of them made the consensus, so only the others are judged."""
-    enough = min(span.steps, span.end - span.start) >= _FEWEST_COPIES * period
+    enough = min(span.steps, span.end - span.start) >= ws.FEWEST_COPIES * period
     return enough and _identity(sums, period) >= model.least_identity
 
 
@@ -148,9 +147,9 @@ def _set_place(call: Call, span: Span, anchor: int, period: int) -> None:
 
 
 @piece
-def _was_confined(span: Span, bounds: Site, site: Site) -> bool:
-    """Whether an alignment came within a band of a bound that a later round may widen."""
-    low, high = span.start - ws.BAND, span.end + ws.BAND
+def _was_confined(span: Span, bounds: Site, site: Site, period: int) -> bool:
+    """Whether an alignment came within a band and a unit of a bound that may yet widen."""
+    low, high = span.start - ws.BAND - period, span.end + ws.BAND + period
     return site.low < bounds.low > low or site.high > bounds.high < high
 
 
@@ -205,8 +204,11 @@ def _refine(
         anchor, middle = (middle if sums[ws.LANDMARK] else anchor), (span.start + span.end) // 2
 
         converging = improved and changed and (level > LENIENT or table is not None)
-        growing = converging or _was_confined(span, bounds, site)
-        if not growing or identity >= _NEXT_LEVEL_AT[level] > 0:
+        growing = converging or _was_confined(span, bounds, site, period)
+        if model.period_given:  # stricter scores would stop at what varies
+            if not growing and not (improved and changed):
+                return
+        elif not growing or identity >= _NEXT_LEVEL_AT[level] > 0:
             level += 1
         settled = span.end - span.start > _VAST and not changed
         if settled or not period or level > STRICT or best < _PROGRESS * attempt:
@@ -250,6 +252,11 @@ def fit(
     call.start, call.end, call.period = span.start, span.end, period
     call.score, call.identity, call.unit = 0, 0, calls.used[POOL]
     evidence, likeness = _path_bits(work.sums), _identity(work.sums, 0)
+    if model.period_given:  # its evidence was words, and its seed may stop at what varies
+        _refine(
+            text, model, table, work, calls, site, seed, zero() + LENIENT, site.anchor, evidence
+        )
+        return
     if evidence < min(_EVIDENCE, min_score / 2) or not _is_promising(span, period, parent_length):
         return
 
@@ -257,7 +264,7 @@ def fit(
     worn = MIDDLING if span.end - span.start < _FEW_COPIES * period else LENIENT
     centre = (span.start + span.end) // 2
     for level, middle, least in ((STRICT, -1, -np.inf), (worn, centre, evidence)):
-        if level == STRICT and period > 4 * SIMPLE and likeness < _PURE:
+        if level == STRICT and period > 4 * ws.SIMPLE and likeness < _PURE:
             continue  # only a short unit may have a pure core among worn copies
         if level == MIDDLING and likeness < model.least_identity - _SEED_SLACK:
             return

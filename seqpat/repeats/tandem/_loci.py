@@ -7,10 +7,10 @@ from seqpat.compute.simd import at, put
 from seqpat.core import Array
 from seqpat.repeats.tandem import workspace as ws
 from seqpat.repeats.tandem._consensus import around, copy, fit, near
-from seqpat.repeats.tandem._periods import SIMPLE, pair_score
+from seqpat.repeats.tandem._periods import pair_score
 from seqpat.repeats.tandem._wraparound import zero
 from seqpat.repeats.tandem.log_odds import MIDDLING, LogOdds
-from seqpat.repeats.tandem.workspace import FOUND, OPEN, POOL, Call, Calls, Site, Workspace
+from seqpat.repeats.tandem.workspace import FOUND, OPEN, POOL, SIMPLE, Call, Calls, Site, Workspace
 
 _MULTIPLE = 1.4  # periods closer than this factor are variants of one unit
 _INNER_BITS = 12  # that an array within one unit must save: about what chance gives in so little
@@ -142,6 +142,8 @@ def fit_proposals(
         site = Site(borders[record], anchor, borders[record + 1])
         if anchor < site.low or anchor + whole > site.high:
             continue
+        if calls.used[OPEN] and calls.open[calls.used[OPEN] - 1].end <= site.low:
+            calls.used[OPEN] = 0  # those of the record before
 
         parts, parent, parent_length = 0, zero(), zero()
         while parts < min(whole, ws.MOST_PARTS if parent_length else 1):
@@ -170,7 +172,9 @@ def fit_proposals(
                 calls.used[FOUND] += 1
                 calls.used[POOL] += call.period
                 _remember(calls, call, anchor)
-                if not parent_length or _MULTIPLE * call.period < whole:
+                if not model.period_given and (
+                    not parent_length or _MULTIPLE * call.period < whole
+                ):
                     parts, parent, parent_length = 1, call.unit, call.end - call.start
                     whole, site = call.period, Site(site.low, call.anchor, site.high)
             elif not parent_length:

@@ -16,13 +16,11 @@ from seqpat.compute import simd
 from seqpat.compute.jit import bare_kernel, piece
 from seqpat.compute.simd import at, load, put
 from seqpat.core import Array
+from seqpat.dotmatrix.views import PADDING
 from seqpat.kmers import Coder
 from seqpat.kmers.rolling import hashed, hashed_bucket, is_whole, roll, window_at
 from seqpat.repeats.tandem import workspace as ws
 from seqpat.repeats.tandem.log_odds import BIT, LENIENT, SIDE, LogOdds
-
-SIMPLE = 12
-"""A unit up to this long is a motif in its own right, and never a higher order of a shorter one."""
 
 BYTES_32 = {64: -2, 32: 1, 16: 2}[simd.REGISTER_BYTES]
 """The registers that hold 32 bytes, as `simd.wide` counts them."""
@@ -55,11 +53,19 @@ def pair_score(model: LogOdds, table: Array | None, level: int, x: Any, y: Any) 
 
 @bare_kernel
 def scan(
-    text: Array, borders: Array, model: LogOdds, table: Array | None, triggers: Array, out: Array
+    text: Array,
+    borders: Array,
+    first: int,
+    last: int,
+    model: LogOdds,
+    table: Array | None,
+    triggers: Array,
+    out: Array,
 ) -> int:
-    """Propose each short period whose score passes its trigger, between each two borders.
+    """Propose each short period whose score passes its trigger, from about `first` to `last`.
 
-    `out` has a place for each position, and `SCANNED` more at its end for scratch.
+    No diagonal runs past a border. `out` has a place for each position, and `SCANNED` more
+    at its end for scratch.
     """
     zero = simd.wide(np.uint8, _SCANNED_REGISTERS)
     like, limits = simd.convert(zero, text), load(triggers, 0, zero)
@@ -67,23 +73,25 @@ def scan(
     gap = simd.splat(zero, model.gap_opens[LENIENT])
     count, paused = 0, len(out) - ws.SCANNED - 1
     for k in range(len(borders) - 1):
-        scores, basic, basic_until = zero, 1, 0
-        for i in range(borders[k], borders[k + 1] - 1):
+        scores, basic, basic_until, end = zero, 1, 0, borders[k + 1]
+        for i in range(max(borders[k], first - PADDING), min(end - 1, last + PADDING)):
             symbol, following = np.int64(at(text, i)), load(text, i + 1, like)
             gains = gains_against(model, table, LENIENT, symbol, following)
             beside = simd.maximum(simd.shift_in(scores, 0, 1), simd.shift_out(scores, 0, 1))
             scores = simd.maximum(scores, simd.sub_saturating(beside, gap))
             scores = simd.sub_saturating(simd.add_saturating(scores, gains), penalty)
+            if end - i <= ws.SCANNED:
+                scores = simd.select(simd.iota(zero) < simd.splat(zero, end - i - 1), scores, zero)
             passed = scores > limits
             if simd.anywhere(passed):
                 period: Any = 1 + np.int64(simd.smallest(simd.select(passed, simd.iota(zero), 255)))
                 scores = simd.select(passed, zero, scores)
                 if i >= basic_until or period % basic or period == basic:
                     basic, basic_until = period, i + _PAUSE
-                elif period > SIMPLE:  # a long multiple of the period just proposed
+                elif period > ws.SIMPLE:  # a long multiple of the period just proposed
                     continue
-                if i >= at(out, paused + period) and i + period < borders[k + 1]:
-                    put(out, paused + period, i + _PAUSE)
+                if i >= at(out, paused + period):
+                    put(out, paused + period, min(i + _PAUSE, end))
                     put(out, count, (i + 1) << ws.PERIOD_BITS | period)
                     count += 1
     return count
@@ -91,10 +99,10 @@ def scan(
 
 @piece
 def _flank_score(
-    text: Array, model: LogOdds, table: Array | None, i: int, j: int, step: int
+    text: Array, model: LogOdds, table: Array | None, i: int, j: int, step: int, room: int
 ) -> int:
     score = best = 0
-    for k in range(0, step * _FLANK, step):
+    for k in range(0, step * min(room, _FLANK), step):
         x, y = np.int64(at(text, i + k)), np.int64(at(text, j + k))
         score += pair_score(model, table, LENIENT, x, y)
         best = max(best, score)
@@ -104,6 +112,7 @@ def _flank_score(
 @bare_kernel
 def look_back(
     text: Array,
+    borders: Array,
     first: int,
     last: int,
     model: LogOdds,
@@ -117,24 +126,27 @@ def look_back(
 
     `latest` is a zeroed hash table.
     """
-    length, count, resume = coder.k, 0, first
-    window = window_at(max(first - longest - length, _FLANK + length))
-    for i in range(window.end, last):
-        window = roll(coder, window, text)
-        if not is_whole(coder, window):
-            continue
-        slot = hashed_bucket(window.forward, len(latest))
-        check = np.int64(hashed(window.forward) >> np.uint64(64 - _CHECK_BITS))
-        before = at(latest, slot)
-        put(latest, slot, i << _CHECK_BITS | check)
-        j = before >> _CHECK_BITS
-        # Another k-mer counts as too far, which leaves one branch, and one that is seldom taken.
-        another = (before ^ check) & (1 << _CHECK_BITS) - 1
-        beyond_scan = np.uint64(i - j - ws.SCANNED - 1 | another << ws.PERIOD_BITS)
-        if beyond_scan < np.uint64(longest - ws.SCANNED) and i >= resume and j > 0:
-            score = _flank_score(text, model, table, i + 1, j + 1, 1)
-            score += _flank_score(text, model, table, i - length, j - length, -1)
-            if score >= _FLANK_SCORE:
-                put(out, count, (j + 1 - length // 2) << ws.PERIOD_BITS | i - j)
-                count, resume = count + 1, i + _PAUSE
+    length, count = coder.k, 0
+    for k in range(len(borders) - 1):
+        start, end, resume = borders[k], borders[k + 1], first
+        window = window_at(max(first - longest - length, start))
+        for i in range(window.end, min(end, last) if end - start > ws.SCANNED else 0):
+            window = roll(coder, window, text)
+            if not is_whole(coder, window):
+                continue
+            slot = hashed_bucket(window.forward, len(latest))
+            check = np.int64(hashed(window.forward) >> np.uint64(64 - _CHECK_BITS))
+            before = at(latest, slot)
+            put(latest, slot, i << _CHECK_BITS | check)
+            j = before >> _CHECK_BITS
+            # Another k-mer counts as too far, which leaves one branch, and that is seldom taken.
+            another = (before ^ check) & (1 << _CHECK_BITS) - 1
+            beyond_scan = np.uint64(i - j - ws.SCANNED - 1 | another << ws.PERIOD_BITS)
+            if beyond_scan < np.uint64(longest - ws.SCANNED) and i >= resume and j >= start:
+                ahead, behind = end - i - 1, j + 1 - length - start
+                score = _flank_score(text, model, table, i + 1, j + 1, 1, ahead)
+                score += _flank_score(text, model, table, i - length, j - length, -1, behind)
+                if score >= _FLANK_SCORE:
+                    put(out, count, (j + 1 - length // 2) << ws.PERIOD_BITS | i - j)
+                    count, resume = count + 1, i + _PAUSE
     return count

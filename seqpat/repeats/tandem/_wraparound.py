@@ -25,6 +25,9 @@ _LEAST_DROP, _DROP_PART = 11 * BIT, 6
 _DROP_BITS, _EARNED_BITS, _MOST_DROP_BITS = 16, 40, 120
 _EARNING = 64 * BIT
 """The drop's limit grows with the period, and by a bit for each 64 earned, up to those bounds."""
+_LEAP_EARNED, _LEAP = 40 * BIT, 64
+"""An alignment worth so much may leap an indel as long as the unit, or else so long."""
+_LANDING = 20  # identical symbols of a band's worth: one in 100,000 by chance in DNA
 _DRIFTING = 0.6  # symbols a copy: nearer to a whole indel than to none
 _SOME_INSERT, _SOME_DELETE, _NEARLY_MOST = 0.2, 0.3, 0.8
 """Where copies drift, these shares of a column's votes do, if it has the most or nearly so."""
@@ -66,6 +69,7 @@ def _fill(
     earned = int(work.sums[ws.SCORE]) * arm.voting
     bits = _DROP_BITS + period // 2 + min(earned // _EARNING, _EARNED_BITS)
     most = BIT * min(bits, _MOST_DROP_BITS)
+    least = most if model.period_given else _LEAST_DROP
     blank = simd.convert(simd.wide(np.uint8, BYTES_32), np.int16)
     like, ramp = simd.convert(blank, text), simd.iota(blank) * model.gap_extend
     penalty, opening = model.penalties[arm.level], gap_open - model.gap_extend
@@ -90,7 +94,7 @@ def _fill(
         store(work.rows, row * BAND, scores)
         put(work.bases, row, base)
         best, best_row = max(best, top), (row if top > best else best_row)
-        fell = top < best - min(most, _LEAST_DROP + (earned + best) // _DROP_PART)
+        fell = top < best - min(most, least + (earned + best) // _DROP_PART)
         if fell:
             break
         if row % _RECENTRE == 0:
@@ -188,6 +192,29 @@ def _trace(
     sums[ws.INFORMATION] += information
 
 
+@piece
+def _long_indel(
+    text: Array, model: LogOdds, work: Workspace, arm: Arm, origin: int, used: int, room: int
+) -> int:
+    """The insertion after which the copies go on, or the deletion as a negative length, or 0."""
+    affordable = int(work.sums[ws.SCORE]) // model.gap_extend
+    longest = min(max(arm.period, _LEAP), ws.LONGEST_INDEL, affordable)
+    for k in range(min(longest + BAND, room)):
+        put(work.ahead, k, at(text, origin + arm.step * k))
+    like, turn = simd.convert(simd.wide(np.uint8, BYTES_32), text), used % arm.period
+    following, expected = load(work.ahead, 0, like), load(work.ring, turn, like)
+    found, most = 0, _LANDING - 1
+    for length in range(1, longest + 1):
+        turn = turn + 1 if turn + 1 < arm.period else 0
+        same = simd.popcount(simd.bits(following == load(work.ring, turn, like)))
+        if same > most and length < arm.period:
+            found, most = -length, same
+        same = simd.popcount(simd.bits(load(work.ahead, length, like) == expected))
+        if same > most and length + BAND <= room:
+            found, most = length, same
+    return found
+
+
 @bare_kernel
 def extend(
     text: Array,
@@ -212,14 +239,26 @@ def extend(
             put(work.ring, k, at(unit, period - 1 - k))
     for k in range(BAND):
         put(work.ring, period + k, at(work.ring, k))
-    taken = used = zero()
+    taken = used = indel = zero()
     while taken < room:
-        origin, height = anchor + arm.step * taken - (arm.step < 0), min(TILE, room - taken)
-        rows, used, fell = _fill(text, model, table, work, arm, origin, used, height)
-        _trace(text, model, table, work, arm, origin, rows, used)
-        taken += rows
+        start, turn = taken + max(indel, 0), used + max(-indel, 0)
+        origin, height = anchor + arm.step * start - (arm.step < 0), min(TILE, room - start)
+        rows, turn, fell = _fill(text, model, table, work, arm, origin, turn, height)
+        if indel:
+            cost = model.gap_opens[arm.level] + (abs(indel) - 1) * model.gap_extend
+            if _cell(work, rows, turn) <= cost:
+                break
+            work.sums[ws.SCORE] -= cost
+            work.sums[ws.GAPS] += 1
+            work.sums[ws.GAPPED] += abs(indel)
+        _trace(text, model, table, work, arm, origin, rows, turn)
+        taken, used, indel = start + rows, turn, zero()
         if fell or not rows or height < TILE:
-            break
+            if period > ws.SIMPLE and work.sums[ws.SCORE] >= _LEAP_EARNED and room - taken >= BAND:
+                origin += arm.step * rows
+                indel = _long_indel(text, model, work, arm, origin, used, room - taken)
+            if not indel:
+                break
     return taken, used
 
 
@@ -273,6 +312,7 @@ def next_consensus(
             adds, inserted = True, -1
         likeliest = deletions > max(_NEARLY_MOST * deleted, _SOME_DELETE * visits)
         drops = 2 * deletions > visits or (drift < -_DRIFTING and likeliest)
+        adds, drops = adds and not model.period_given, drops and not model.period_given
         added = indels[column, ws.EXAMPLE_LENGTH] * adds
         if length + added >= len(out):
             return 0, True

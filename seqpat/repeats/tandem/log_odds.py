@@ -1,18 +1,19 @@
-"""What a symbol says for a tandem repeat and against chance, given the input's composition.
+"""What a symbol says for a tandem repeat and against chance, given a composition.
 
 A copy keeps each symbol of its unit with some fidelity. Otherwise it draws one by chance, or by
 the substitution matrix. A score is the log of the odds, so a common symbol counts for little.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from seqpat.core import DNA, PROTEIN, Array, SequenceSet
+from seqpat.core import DNA, PROTEIN, Alphabet, Array, SequenceSet
 from seqpat.core.arrays import frozen
 from seqpat.errors import OptionError
 from seqpat.io.matrices import MatrixLike, default_matrix, matrix_scoring
-from seqpat.stats.karlin import ungapped_lambda
+from seqpat.stats.karlin import ungapped_lambda, usual_composition
 
 BIT = 4
 """Kernels score in quarters of a bit, so that a pair's score fits in a byte."""
@@ -26,7 +27,10 @@ _FIDELITY_WITH_MATRIX = np.array([0.0, 0.25, 0.8])  # lower, as a matrix favours
 _GAP_OPEN = np.array([6.0, 6.5, 8.0])  # bits: purer arrays have fewer indels too
 _GAP_EXTEND, _GAP_EXTEND_WITH_MATRIX = BIT, BIT * 3 // 4  # the loops of proteins vary in length
 _BEST_MATCH, _BEST_PAIR = 4, 7  # bits, so that one rare symbol cannot pay for many mismatches
-_PRIOR_COUNTS = 200  # so that a molecule of a few dozen letters has a nearly even background
+_PRIOR_COUNTS = 10  # for each letter, so that a very short molecule has the usual composition
+_NOISE, _FINEST = 6, 1 / 8
+"""A base's share is rounded to about so many bits over the root of the length, which is more than
+chance moves it, and to no less than so many. Most records then have one of a few backgrounds."""
 _RAREST_POWER, _COMMONEST = 1.2, 0.5
 """No letter of a molecule surprises by more than 1.2 times the even share's bits, or under one."""
 _UNKNOWN_ODDS = 0.5  # an unknown symbol costs a bit, so that no array runs on through them
@@ -50,28 +54,47 @@ class LogOdds(NamedTuple):
     entropy: float
     least_identity: float
     """What copies must reach. A matrix sees relatives at any identity."""
+    period_given: bool
+    """Whether a consensus keeps the length of its seed."""
 
 
-def _background(sequences: SequenceSet) -> Array:
-    """The chance of each symbol.
+def _biases(sequences: SequenceSet, usual: Array) -> Array:
+    """`[record, letter]`: by how many bits a letter is commoner than usual, rounded."""
+    counts = sequences.counts[None, : len(usual)]
+    if len(sequences) > 1:
+        counts = np.column_stack([sequences.sums(sequences.codes == k) for k in range(len(usual))])
+    counts = counts + _PRIOR_COUNTS * len(usual) * usual
+    totals = counts.sum(axis=1, keepdims=True)
+    biases = np.log2(counts / totals / usual)
+    if sequences.alphabet == PROTEIN:  # twenty letters vary in too many ways: only doubling counts
+        return np.asarray(np.floor(biases.clip(0)))
+    steps = np.exp2(np.rint(np.log2(_NOISE / np.sqrt(totals)))).clip(_FINEST)
+    return np.asarray(np.rint(biases / steps) * steps)
 
-    A short or very plain molecule is not its own background: poly-A alone is still a repeat, and
-    does not make the other bases remarkable.
+
+def backgrounds(sequences: SequenceSet) -> Iterator[tuple[Array, Array]]:
+    """Groups of records, each with the chance of each symbol in them.
+
+    A molecule has its own composition, within bounds: poly-A alone is still a repeat, and does not
+    make the other bases remarkable. The records of a stream share one, as they do their alphabet.
     """
-    alphabet, counts = sequences.alphabet, sequences.counts.astype(float)
-    counts[alphabet.known :] = 0
-    molecule = alphabet in (DNA, PROTEIN)
-    if molecule:
-        counts[: alphabet.definite] += _PRIOR_COUNTS / alphabet.definite
-    shares = np.maximum(counts, 0.5) / max(counts.sum(), 1)  # half a count for an absent symbol
-    if molecule:
-        return np.asarray(np.clip(shares, alphabet.definite**-_RAREST_POWER, _COMMONEST))
-    return np.asarray(shares if np.count_nonzero(counts) > 1 else np.minimum(shares, _COMMONEST))
-
-
-def _matrix_odds(sequences: SequenceSet, matrix: MatrixLike, shares: Array) -> Array:
-    """The matrix as odds that average one in each row under this composition."""
     alphabet = sequences.alphabet
+    if alphabet not in (DNA, PROTEIN):
+        counts = sequences.counts * (np.arange(len(alphabet)) < alphabet.known)
+        shares = np.maximum(counts, 0.5) / max(counts.sum(), 1)  # half a count for an absent symbol
+        plain = np.count_nonzero(counts) <= 1
+        yield np.arange(len(sequences)), np.minimum(shares, _COMMONEST) if plain else shares
+        return
+    usual = usual_composition(sequences)
+    biases = _biases(sequences, usual)
+    order = np.lexsort(biases.T)
+    for records in np.split(order, np.flatnonzero(np.diff(biases[order], axis=0).any(axis=1)) + 1):
+        shares = np.pad(usual * np.exp2(biases[records[0]]), (0, len(alphabet) - len(usual)))
+        yield records, np.clip(shares / shares.sum(), len(usual) ** -_RAREST_POWER, _COMMONEST)
+
+
+def _matrix_odds(alphabet: Alphabet, matrix: MatrixLike, shares: Array) -> Array:
+    """The matrix as odds that average one in each row under this composition."""
     if len(alphabet) > SIDE:
         raise OptionError(f"`matrix` serves at most {SIDE} symbols here; leave it out")
     scores = matrix_scoring(matrix, alphabet).table.astype(float)
@@ -85,9 +108,10 @@ def _matrix_odds(sequences: SequenceSet, matrix: MatrixLike, shares: Array) -> A
     return np.asarray(odds)
 
 
-def log_odds(sequences: SequenceSet, matrix: MatrixLike | None) -> tuple[LogOdds, Array | None]:
+def log_odds(
+    alphabet: Alphabet, shares: Array, matrix: MatrixLike | None
+) -> tuple[LogOdds, Array | None]:
     """The scores, and their `gains` again if they are by pair: None compiles that code away."""
-    alphabet, shares = sequences.alphabet, _background(sequences)
     matrix = default_matrix(alphabet) if matrix is None else matrix
     kept = (np.arange(len(alphabet)) < alphabet.known) / shares
     if matrix is None:
@@ -97,7 +121,7 @@ def log_odds(sequences: SequenceSet, matrix: MatrixLike | None) -> tuple[LogOdds
         gains = np.rint(BIT * scores) + penalties[:, None]
     else:
         fidelity = _FIDELITY_WITH_MATRIX[:, None, None]
-        odds = fidelity * np.diag(kept) + (1 - fidelity) * _matrix_odds(sequences, matrix, shares)
+        odds = fidelity * np.diag(kept) + (1 - fidelity) * _matrix_odds(alphabet, matrix, shares)
         scores = np.rint(BIT * np.clip(np.log2(odds), -_BEST_PAIR, _BEST_PAIR))
         penalties, spare = -scores.min(axis=(1, 2)), (0, SIDE - len(alphabet))
         gains = np.pad(scores + penalties[:, None, None], ((0, 0), spare, spare))
@@ -114,5 +138,6 @@ def log_odds(sequences: SequenceSet, matrix: MatrixLike | None) -> tuple[LogOdds
         alphabet.known,
         float(np.clip(definite @ surprise[: len(definite)], _LEAST_ENTROPY, _BEST_MATCH)),
         _ALIKE + (1 - _ALIKE) * chance if matrix is None else -np.inf,
+        period_given=False,
     )
     return model, None if matrix is None else gains

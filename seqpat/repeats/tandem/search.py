@@ -1,4 +1,4 @@
-"""`tandem_repeats`: its options, its tasks, its cut-off and its table; and masking."""
+"""`tandem_repeats`: its options, its cut-off and its table; and masking."""
 
 import math
 from collections.abc import Collection, Iterator
@@ -7,36 +7,25 @@ from itertools import pairwise
 
 import numpy as np
 
-from seqpat.compute import Client, public_call, run_tasks, split_by_cost
+from seqpat.compute import Client, public_call
 from seqpat.core import DNA, PROTEIN, Alphabet, Array, Content, Regions, SequenceLike, SequenceSet
 from seqpat.core.arrays import frozen, offsets_of, ragged_indices
-from seqpat.core.intervals import flags, in_buffer, line_columns, on_records, regions_on, within
+from seqpat.core.circles import rotated
+from seqpat.core.intervals import flags, in_buffer, line_columns, on_records, regions_on
 from seqpat.core.options import as_share, at_least
-from seqpat.dotmatrix.views import PADDING
 from seqpat.errors import DataError, LimitError, OptionError
 from seqpat.io import as_sets
 from seqpat.io.matrices import MatrixLike
-from seqpat.kmers import Coder, kmer_length
-from seqpat.repeats.tandem.log_odds import BIT, LogOdds, log_odds
-from seqpat.repeats.tandem.workspace import BAND, CALL, PERIOD_BITS, SCANNED, Calls, Workspace
+from seqpat.repeats.circles import cut_at_origins, moved_round
+from seqpat.repeats.tandem.calling import Limits, find_calls
+from seqpat.repeats.tandem.cuts import cuts_between_arrays
 from seqpat.stats.p_values import q_values
 
 _LONGEST_PERIOD = 1_000_000  # a task's votes take up to 300 bytes for each symbol of it
-_CHUNK, _FIT_CHUNK = 1 << 19, 1 << 17  # symbols in a task: hundredths of a second, as a rule
-_PROPOSALS_AT_ONCE = 1 << 16  # in one call of a kernel, which Ctrl-C cannot interrupt
-_QUIET = 600  # symbols without a proposal, where the work can be cut outside any array
 _FALSE_SHARE = 0.05  # of the calls: the usual one in twenty
 _CHANCES = 50  # shuffled input has this many calls a symbol, times two to minus the score
-_WEAKEST = 24.0  # bits, however many calls there are
-_SLACK = 2  # bits below a lone call's cut-off, which falls by so much once there are four calls
-_TRIGGER_SHARES, _TRIGGER_BITS = (0.46, 0.75), 20
-"""One diagonal holds only a part of an array's score, so a period is proposed at these shares of
-the least score, from the shortest period to the longest, and always at so many bits."""
-_NEVER = 255  # a trigger that no byte passes
-_SHORTER_FIRST = 0.02  # the power of the period that divides a score, to settle near ties
-_CHANCE_RECURRENCES = 2**-4.5
-"""How often a k-mer recurs by chance within the longest period, and so hides its true copy."""
-_KMER_LENGTHS = 2, 32  # the least and the most, however rich or plain the composition
+_FALSE_CALLS, _FALSE_A_SYMBOL = 0.2, 3e-6
+"""The chance calls to allow however many true ones there are; weaker calls take long to fit."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -50,23 +39,6 @@ class TandemRepeats(Regions):
     def contents(self, formats: Collection[str]) -> Iterator[tuple[str, Content]]:
         for form in formats:
             yield form, mask_repeats(self.sequences, self) if form == "fasta" else self
-
-
-@dataclass(frozen=True, eq=False)
-class _TandemSearch:
-    text: Array
-    """The codes with padding on both sides. All positions count from its start."""
-    borders: Array
-    model: LogOdds
-    table: Array | None
-    alphabet: Alphabet
-    longest: int
-    min_score: float
-
-    def borders_around(self, first: int, last: int) -> Array:
-        """Those of the records that hold these positions."""
-        low, high = np.searchsorted(self.borders, (first, last), side="right")
-        return self.borders[max(low - 1, 0) : high + 1]
 
 
 @public_call
@@ -104,119 +76,41 @@ def tandem_repeats(
         raise OptionError("`min_score` is a number of bits above zero")
     (found,) = as_sets(sequences, alphabet=alphabet)
     trials = max(len(found.codes) * min(len(found.codes) / 4, _CHANCES), 1)  # fewer if it is short
-    search = _TandemSearch(
-        frozen(np.pad(found.codes, PADDING)),
-        frozen(found.offsets + PADDING),
-        *log_odds(found, matrix),
-        found.alphabet,
-        max(1, min(int(max_period), int(found.lengths.max(initial=0)))),
-        float(min_score or min(_WEAKEST, math.log2(trials / _FALSE_SHARE) - _SLACK)),
-    )
-    calls, pool = _calls(search, threads)
+    weakest = math.log2(trials / (_FALSE_CALLS + _FALSE_A_SYMBOL * len(found.codes)))
+    limits = Limits(int(max_period), float(min_score or weakest), matrix, threads)
+    lines, cuts = found, np.zeros(len(found), np.int64)
+    if found.circular.any():
+        lines = rotated(found, cuts := cuts_between_arrays(found, limits))
+    calls, pool = find_calls(lines, limits, lines.lengths)
     if min_score is None:  # each bit halves the chance of a call
         calls = calls[q_values(np.exp2(-calls["score"]), trials) <= _FALSE_SHARE]
     wanted = (calls["period"] >= min_period) & (calls["identity"] >= min_identity)
     wanted &= (calls["steps"] / calls["period"]).round(1) >= min_copies
-    return _table(found, search, calls[wanted], pool)
+    calls = calls[wanted]
+    orders = _higher_orders(lines, calls, limits.longest)
+    calls = _on_circles(found, calls, cuts)
+    order = np.lexsort((calls["end"], calls["start"]))
+    return _table(found, calls[order], orders[order], pool)
 
 
-def _coder(search: _TandemSearch) -> Coder:
-    """For the k-mers whose recurrences propose long periods."""
-    k = kmer_length(search.longest, 2**-search.model.entropy, _CHANCE_RECURRENCES, rounding=round)
-    return Coder.of(search.alphabet, int(np.clip(k, *_KMER_LENGTHS)), ambiguous=True)
+def _higher_orders(sequences: SequenceSet, calls: Array, longest: int) -> Array:
+    from seqpat.repeats.tandem._units import higher_orders
+
+    orders = np.empty(len(calls), np.int64)
+    higher_orders(sequences.codes, calls, np.empty(longest + 1, np.int64), orders)
+    return orders
 
 
-def _triggers(search: _TandemSearch) -> Array:
-    """The score at which each short period is proposed. A longer one has more chances."""
-    periods, (least, most) = np.arange(1, SCANNED + 1), search.min_score * np.array(_TRIGGER_SHARES)
-    bits = np.minimum(least + np.log2(periods), min(most, _TRIGGER_BITS))
-    return np.where(periods <= search.longest, BIT * bits, _NEVER).astype(np.uint8)
-
-
-def _propose(search: _TandemSearch, first: int) -> Array:
-    from seqpat.repeats.tandem._periods import look_back, scan
-
-    last = min(first + _CHUNK, int(search.borders[-1]))
-    ends = np.clip(search.borders_around(first, last), first - PADDING, last + PADDING)
-    out = np.zeros(_CHUNK + 2 * PADDING + SCANNED + 1, np.int64)
-    text, model, table, longest = search.text, search.model, search.table, search.longest
-    parts = [out[: scan(text, ends, model, table, _triggers(search), out)].copy()]
-    if longest > SCANNED:
-        latest = np.zeros(4 << longest.bit_length(), np.int64)  # at most a quarter is in reach
-        count = look_back(text, first, last, model, table, _coder(search), longest, latest, out)
-        parts.append(out[:count])
-    return np.concatenate(parts)
-
-
-def _fit(search: _TandemSearch, proposals: Array) -> list[tuple[Array, Array]]:
-    from seqpat.repeats.tandem._loci import fit_proposals
-
-    room, dtype = search.longest + BAND, search.text.dtype
-    work = Workspace.empty(room, search.alphabet.definite, dtype)
-    calls, batches = Calls.empty(room, len(search.alphabet), dtype), []
-    while len(proposals):
-        borders = search.borders_around(*(proposals[[0, -1]] >> PERIOD_BITS))
-        given = search.text, borders, search.model, search.table, work, calls
-        some = proposals[:_PROPOSALS_AT_ONCE]
-        proposals = proposals[fit_proposals(*given, some, search.longest, search.min_score) :]
-        batches.append(calls.take())
-    return batches
-
-
-def _fitted(
-    search: _TandemSearch, proposals: Array, threads: int | None
-) -> Iterator[tuple[Array, Array]]:
-    """Batches of every array that scores enough, each with the pool that holds its units."""
-    positions = proposals >> PERIOD_BITS
-    firsts = np.flatnonzero(np.diff(positions, prepend=-_QUIET - 1) > _QUIET)
-    stretches = np.diff(positions[firsts], append=positions[-1:])
-    cuts = [firsts[task.start] for task in split_by_cost(stretches, _FIT_CHUNK)]
-    tasks = np.split(proposals, cuts[1:])
-    for batches in run_tasks(
-        _fit, search, tasks, threads=threads, label="fitting arrays", portable=True
-    ):
-        yield from batches
-
-
-def _joined(batches: list[tuple[Array, Array]]) -> tuple[Array, Array]:
-    calls, pools = zip(*batches, strict=True)
-    joined = np.concatenate(calls)
-    joined["unit"] += offsets_of(list(map(len, pools)))[:-1].repeat(list(map(len, calls)))
-    return joined, np.concatenate(pools)
-
-
-def _calls(search: _TandemSearch, threads: int | None) -> tuple[Array, Array]:
-    """A call for each locus, by position, and the pool that holds their units.
-
-    What a losing call covered beside the winners is fitted again, up to their edges.
-    """
-    firsts = range(PADDING, int(search.borders[-1]) + 1, _CHUNK)
-    parts = run_tasks(
-        _propose, search, firsts, threads=threads, label="finding periods", portable=True
-    )
-    proposals = np.sort(np.concatenate(list(parts)))
-    nothing = np.zeros(0, CALL), search.text[:0]
-    rivals, pool = _joined([nothing, *_fitted(search, proposals, threads)])
-    calls = _one_a_locus(search, rivals)
-
-    positions, edges = proposals >> PERIOD_BITS, (calls["start"], calls["end"])
-    left = within(positions, rivals["start"], rivals["end"]) & ~within(positions, *edges)
-    fenced = replace(search, borders=frozen(np.sort(np.concatenate([search.borders, *edges]))))
-    calls, pool = _joined([(calls, pool), *_fitted(fenced, proposals[left], threads)])
-    return _one_a_locus(search, calls), pool
-
-
-def _one_a_locus(search: _TandemSearch, calls: Array) -> Array:
-    from seqpat.repeats.tandem._loci import mark_multiples, mark_overlapped
-
-    calls, marked = calls[np.argsort(calls["period"], kind="stable")], np.zeros(len(calls), bool)
-    mark_multiples(calls, search.model.entropy, np.zeros(len(search.text), np.int32), marked)
-    calls = calls[~marked]
-    merit = calls["score"] / calls["period"] ** _SHORTER_FIRST
-    calls = calls[np.argsort(-merit.round(3), kind="stable")]
-    mark_overlapped(calls, np.zeros(len(search.text), bool), marked := marked[: len(calls)])
-    calls = calls[~marked]
-    return calls[np.lexsort((calls["end"], calls["start"]))]
+def _on_circles(sequences: SequenceSet, calls: Array, cuts: Array) -> Array:
+    """The calls of records begun at these cuts. A flawless whole circle starts at its origin."""
+    calls, records = calls.copy(), sequences.records_at(calls["start"])
+    lengths = sequences.lengths[records]
+    endless = (calls["end"] - calls["start"] == lengths) & (calls["identity"] == 1)
+    endless &= lengths % calls["period"] == 0
+    calls["phase"] -= cuts[records] * endless
+    moved = moved_round(sequences, calls["start"], calls["end"], cuts)
+    calls["start"], calls["end"] = np.where(endless, (calls["start"], calls["end"]), moved)
+    return calls
 
 
 def _rotated(alphabet: Alphabet, pool: Array, starts: Array, periods: Array, by: Array) -> Array:
@@ -244,17 +138,11 @@ def _motifs(alphabet: Alphabet, pool: Array, starts: Array, periods: Array) -> A
     return np.asarray(np.min(motifs, axis=0))
 
 
-def _table(
-    sequences: SequenceSet, search: _TandemSearch, calls: Array, pool: Array
-) -> TandemRepeats:
-    from seqpat.repeats.tandem._units import higher_orders
-
+def _table(sequences: SequenceSet, calls: Array, orders: Array, pool: Array) -> TandemRepeats:
     units, periods = calls["unit"].copy(), calls["period"].copy()
-    orders = np.empty(len(calls), np.int64)
-    higher_orders(search.text, calls, np.empty(search.longest + 1, np.int64), orders)
     table = regions_on(
         sequences,
-        on_records(sequences, calls["start"] - PADDING, calls["end"] - PADDING),
+        on_records(sequences, calls["start"], calls["end"]),
         period=periods,
         copies=(calls["steps"] / periods).round(1),
         identity=calls["identity"].round(3),
@@ -292,7 +180,7 @@ def mask_repeats(
         raise DataError(f"only DNA and protein can be masked, not {alphabet.name}; write a table")
     if not _were_found_in(found, repeats):
         raise DataError("these repeats were not found in these sequences; mask each with its own")
-    hidden = flags(len(codes), *in_buffer(found, repeats))
+    hidden = flags(len(codes), *cut_at_origins(found, *in_buffer(found, repeats)))
     masked = np.frombuffer(found.spelling or alphabet.decode(codes).encode(), np.uint8).copy()
     if hard:
         masked[hidden] = ord(str(alphabet.unknown))

@@ -11,8 +11,14 @@ PERIOD_BITS = 24
 """A proposal is `position << PERIOD_BITS | period`, so that proposals sort by position."""
 SCANNED = 256
 """Every period up to this is tried: as many vector lanes as a byte can number."""
+SIMPLE = 12
+"""A unit up to this long is a motif in its own right, and never a higher order of a shorter one."""
+FEWEST_COPIES = 1.8
+"""Two, less worn ends."""
 BAND, TILE = 32, 512
 """The diagonals of an alignment, and its rows held at once: 32 kB, for the first-level cache."""
+LONGEST_INDEL = 512
+"""That an alignment leaps, where the band cannot hold it."""
 LOST = -16_000
 """The score of a cell out of reach: half the least of 16 bits, so that penalties cannot wrap it."""
 
@@ -40,6 +46,8 @@ class Workspace(NamedTuple):
 
     ring: Array
     """The unit, and then its start again."""
+    ahead: Array
+    """The text beyond the end of an alignment, in the order in which it would be read."""
     rows: Array
     bases: Array
     """How many symbols of the ring the first cell of each row has used."""
@@ -53,6 +61,7 @@ class Workspace(NamedTuple):
         slots = 4 if symbols <= 4 else 32  # one for each base or amino acid, as a power of two
         return cls(
             np.empty(longest + BAND, dtype),
+            np.empty(LONGEST_INDEL + BAND, dtype),
             np.full((TILE + 4) * BAND, LOST, np.int16),  # a first row, and three for shifting
             np.empty(TILE + 1, np.int64),
             np.empty(len(SUMS)),
