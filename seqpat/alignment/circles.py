@@ -132,6 +132,8 @@ class Circles(NamedTuple):
         if self.mode == "global":
             found = self._whole()
         elif self.a.circular:
+            shorter = np.minimum(self.a.lengths, self.b.lengths)
+            require_rotations(shorter, shorter)
             found = self._by_laps()
         else:
             found = self._on_two_laps()

@@ -19,9 +19,9 @@ _UNIT_COSTS = MetricOptions(match=0, mismatch=-1, gap_open=1, gap_extend=1)
 _SHIFTED = 1 << 26  # positions of all the shifts that are packed at once: tens of megabytes
 _LONGEST_LINE, _LONGEST_CIRCLE = 5000, 300
 """Up to these lengths, a pair's edits take about 0.3 ms. From there on its words are as good."""
-_UNSEEN = (
-    20  # edits that words may miss, as at an end; they also see only half of those that cluster
-)
+_CLUSTERED, _UNSEEN = 3, 20
+"""Whole 16S genes, whose changes cluster, have up to 2.5 times the edits that words show. And words
+may miss so many, as at an end."""
 _CHANCE, _CHANCE_PER_SKEW = 0.4, 0.7
 """Four fifths of the edits per base of unrelated DNA: 0.51, down to 0.29 if it has two letters."""
 _TURNED_OVERLAP = 50  # a row of an alignment, once turned, could match on fewer columns by chance
@@ -220,7 +220,8 @@ class Divergence(Mash):
         rows, columns, _ = tile
         longer = np.maximum(self.a.lengths[rows, None], self.b.lengths[columns].clip(1))
         skew = np.sqrt(self.a_collisions[rows, None] * self.b_collisions[columns]) - 1 / 4
-        most = np.minimum(2 * estimates + _UNSEEN / longer, _CHANCE - _CHANCE_PER_SKEW * skew)
+        most = _CLUSTERED * estimates + _UNSEEN / longer
+        most = np.minimum(most, _CHANCE - _CHANCE_PER_SKEW * skew)
         needed = np.where(estimates <= cutoff, most, np.minimum(most, cutoff))
         shares = np.full(most.shape, np.inf)
         for strand in self.edits:

@@ -162,7 +162,7 @@ def _collisions(records: SequenceSet) -> Array:
     """For each record, the chance that two of its symbols are the same, taken as 1/2 at most."""
     found, even = count_kmers(records, 1), 1 / max(records.alphabet.definite, 2)
     sizes = found.sums(found.counts).astype(float)
-    own = (found.sums(found.counts.astype(float) ** 2) / sizes.clip(1) ** 2).clip(even, 1 / 2)
+    own = (found.sums(found.counts**2) / sizes.clip(1) ** 2).clip(even, 1 / 2)
     return np.asarray(even + (own - even) * sizes / (sizes + _PRIOR))
 
 

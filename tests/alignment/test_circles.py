@@ -127,7 +127,10 @@ def test_a_picture_has_each_part_of_the_path(rng):
     assert starts == {(300, 0), (-100, 0)}
 
 
-@pytest.mark.parametrize("kind", KINDS)
-def test_too_many_rotations_are_refused(rng, kind):
+@pytest.mark.parametrize(
+    ("mode", "kind"),
+    [*(("global", kind) for kind in KINDS), ("local", KINDS[2]), ("fit", KINDS[1])],
+)
+def test_too_many_rotations_are_refused(rng, mode, kind):
     with pytest.raises(LimitError, match="`circular=False`"):
-        align(*(dna(rng.integers(4, size=250_000), circular) for circular in kind))
+        align(*(dna(rng.integers(4, size=250_000), circular) for circular in kind), mode=mode)
