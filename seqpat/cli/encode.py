@@ -15,6 +15,8 @@ from seqpat.cli.options import as_job, stack
 from seqpat.errors import OptionError
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from seqpat.cli.job import Job
     from seqpat.encoders import Picture, Skin, SkinModel
     from seqpat.encoders.chain import Code
@@ -290,17 +292,18 @@ def skin(
       seqpat encode skin data/hand.png --format png | seqpat encode chain -
     """
     from seqpat.cli.pictures import encode, protect
+    from seqpat.encoders.pictures import is_animation
 
     files = encoders.list_pictures(images)
     examples = [*encoders.list_pictures(itertools.chain(*train_pictures)).values()]
     examples += [train] if train else []
     protect(job, [*files.values(), *examples], show)
-    if job.wants("png") and len(files) > 1:
+    if job.wants("png") and (len(files) > 1 or any(map(is_animation, files.values()))):
         raise OptionError("a .png holds the mask of one picture", "for several, use --masks FOLDER")
-    targets = {name: Path(masks, f"{name}.png") for name in files} if masks else {}
     inputs = {Path(path).resolve() for path in [*files.values(), *examples]}
-    if taken := [path for path in targets.values() if path.resolve() in inputs]:
-        raise OptionError(f"{taken[0]} is an input", "choose another folder for --masks")
+    target = partial(_mask_file, Path(masks), inputs) if masks else None
+    if target:
+        list(map(target, files))  # so that a refusal comes before any mask is written
     if train or train_pictures:
         pairs = [pair for sources in train_pictures for pair in encoders.pair_masks(*sources)]
         tables = [encoders.table_samples(train)] if train else []
@@ -308,15 +311,21 @@ def skin(
         model = encoders.SkinModel.fit(samples, space=space, method=method)
     else:
         model = encoders.SkinModel.built_in(space=space, method=method)
-    encode(job, images, partial(_measure_skin, model, targets), show)
+    encode(job, images, partial(_measure_skin, model, target), show)
 
 
-def _measure_skin(model: SkinModel, targets: dict[str, Path], picture: Picture) -> Skin:
+def _mask_file(folder: Path, inputs: set[Path], name: str) -> Path:
+    if (path := folder / f"{name}.png").resolve() in inputs:
+        raise OptionError(f"{path} is an input", "choose another folder for --masks")
+    return path
+
+
+def _measure_skin(model: SkinModel, target: Callable[[str], Path] | None, picture: Picture) -> Skin:
     """The mask goes to its own file on the thread that found it, since packing it takes time."""
     skin = encoders.measure_skin(picture, model)
-    if target := targets.get(skin.name):
-        target.parent.mkdir(parents=True, exist_ok=True)
-        seqpat.write(skin, target)
+    if target:
+        (path := target(skin.name)).parent.mkdir(parents=True, exist_ok=True)
+        seqpat.write(skin, path)
     return skin
 
 

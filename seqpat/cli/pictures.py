@@ -37,8 +37,8 @@ def write_sheet(show: str, panels: list[tuple[Picture, Finding]], total: int) ->
     plot.save(plot.sheet(panels), show, format=format_of(show, PICTURES))
 
 
-def write_each(job: Job, attempts: Iterable[Attempt[Encoded]], show: str | None) -> int:
-    """Write the results as they come, and count them. Any failure makes the exit status 1."""
+def write_each(job: Job, attempts: Iterable[Attempt[Encoded]], show: str | None) -> None:
+    """Write the results as they come. Any failure makes the exit status 1."""
     tried = written = 0
     panels: list[tuple[Picture, Finding]] = []
     for attempt in attempts:
@@ -57,7 +57,8 @@ def write_each(job: Job, attempts: Iterable[Attempt[Encoded]], show: str | None)
             click.get_current_context().meta[FAILED] = True
     if show and panels:
         write_sheet(show, panels, tried)
-    return written
+    if 0 < written < tried:
+        log.warning("encoded %s of %s", f"{written:,}", f"{tried:,}")
 
 
 def encode(
@@ -68,5 +69,4 @@ def encode(
     protect(job, files.values(), show)
     keep = MOST_SHOWN if show else 0
     attempts = encoders.encode_each(images, encoder, keep=keep, threads=job.threads)
-    if 0 < (written := write_each(job, attempts, show)) < len(files):
-        log.warning("encoded %s of %s pictures", f"{written:,}", f"{len(files):,}")
+    write_each(job, attempts, show)

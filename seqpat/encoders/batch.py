@@ -4,14 +4,14 @@ import os
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Generic, Self, TypeAlias, TypeVar
 
 from seqpat.compute import log, public_call, run_tasks
 from seqpat.core import Content, Table
 from seqpat.core.previews import counted
-from seqpat.encoders.pictures import Picture, is_animation, read_picture
+from seqpat.encoders.pictures import Picture, is_animation, read_frames
 from seqpat.encoders.results import Encoded, Finding, Tabulated
 from seqpat.errors import DataError, LimitError, OptionError
 from seqpat.io.files import PathLike, naming, stem
@@ -95,7 +95,7 @@ def list_series(sources: Sources) -> dict[str, list[PathLike]]:
                 folder = f"{path.parent.resolve()}.frames"  # an ending, for the name to lose
                 found.setdefault(path if is_animation(path) else folder, []).append(path)
             series |= found
-        elif source != "-" and is_animation(source):
+        elif is_animation(source):
             series[source] = [source]
         else:
             loose.append(source)
@@ -136,16 +136,24 @@ def empty_folders(files: dict[str, list[PathLike]]) -> Iterator[Attempt[Any]]:
         yield Attempt.failed(DataError("the folder holds no pictures", file=folder))
 
 
-def _attempt(encoder: Callable[[Picture], Made], task: tuple[str, PathLike, bool]) -> Attempt[Made]:
+def _attempts(
+    encoder: Callable[[Picture], Made], task: tuple[str, PathLike, int]
+) -> list[Attempt[Made]]:
+    """One for each frame of a file. So many of them keep their pictures."""
     name, path, keep = task
-    kept = None
+    made: list[Attempt[Made]] = []
     try:
-        picture = read_picture(path, name=name)
-        kept = Picture(name, picture.pixels) if keep else None  # without its cached arrays
-        with naming(path):
-            return Attempt(encoder(picture), picture=kept)
+        for k, frame in enumerate(read_frames(path)):
+            picture = replace(frame, name=f"{name}@{k + 1}" if k else name)
+            kept = Picture(picture.name, picture.pixels) if k < keep else None  # with no caches
+            try:
+                with naming(f"{path}, frame {k + 1}" if k else path):
+                    made.append(Attempt(encoder(picture), picture=kept))
+            except FAILURES as error:
+                made.append(Attempt.failed(error, kept))
     except FAILURES as error:
-        return Attempt.failed(error, kept)
+        made.append(Attempt.failed(error))
+    return made
 
 
 @public_call
@@ -158,13 +166,15 @@ def encode_each(
 ) -> Iterator[Attempt[Made]]:
     """An attempt for each picture in these files and folders, in order, as they are done.
 
-    Those for the first `keep` files hold their pictures too, for `seqpat.plot.sheet`.
+    Each frame or page of a file is a picture. The attempts for the first `keep` hold their
+    pictures too, for `seqpat.plot.sheet`.
     """
     found = files_of(images)
     yield from empty_folders(found)
     files = name_files(path for paths in found.values() for path in paths)
-    tasks = [(name, path, k < keep) for k, (name, path) in enumerate(files.items())]
-    yield from run_tasks(_attempt, encoder, tasks, threads=threads, label="encoding")
+    tasks = [(name, path, keep - k) for k, (name, path) in enumerate(files.items())]
+    for attempts in run_tasks(_attempts, encoder, tasks, threads=threads, label="encoding"):
+        yield from attempts
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -13,6 +13,7 @@ from PIL import Image
 from seqpat.compute import public_call
 from seqpat.core import BITS, Array, Content, Sequence, SequenceSet, Table
 from seqpat.core.options import at_least, one_of
+from seqpat.encoders.light import evenly_lit
 from seqpat.encoders.pictures import Picture, PictureLike, read_picture
 from seqpat.encoders.results import Encoded, Finding, settings_tag
 from seqpat.encoders.silhouettes import Foreground, silhouette
@@ -245,14 +246,28 @@ def _as_a_digit(lit: Array) -> Array:
     return ~lit if 1 - agreement.min() > agreement.max() else lit
 
 
-def _lit_dots(rgb: Array, centres: Array, foreground: Foreground) -> Array | None:
-    """The dots that differ most from the panel between them, if they fall into two kinds."""
+def _glow(rgb: Array, centres: Array, diagonal: Array) -> tuple[Array, Array, Array]:
+    """The colour of the panel between the dots, their own, and how far each is from the panel's."""
+    between = centres.reshape(ROWS, COLUMNS, 2)[1:, 1:].reshape(-1, 2) - diagonal / 2
+    panel = np.median(_colours(rgb, between, 0), axis=0)
+    dots = _colours(rgb, centres, float(np.linalg.norm(diagonal)) / _CORE)
+    return panel, dots, np.abs(dots - panel).max(axis=1).astype(int)
+
+
+def _parting(glow: Array) -> float:
+    """The share of the variance that is between two kinds of dot, at the best cut."""
+    ranked, below = np.sort(glow) - glow.mean(), np.arange(1, len(glow))
+    between = ranked.cumsum()[:-1] ** 2 / (below * below[::-1])
+    return float(between.max() / (glow.var() or 1))
+
+
+def _lit_dots(views: list[Array], centres: Array, foreground: Foreground) -> Array | None:
+    """The dots that differ most from the panel, in the view that best parts them into two kinds."""
     from skimage.filters import threshold_otsu
 
-    grid, diagonal = centres.reshape(ROWS, COLUMNS, 2), centres[COLUMNS + 1] - centres[0]
-    panel = np.median(_colours(rgb, grid[1:, 1:].reshape(-1, 2) - diagonal / 2, 0), axis=0)
-    dots = _colours(rgb, centres, float(np.linalg.norm(diagonal)) / _CORE)
-    glow = np.abs(dots - panel).max(axis=1).astype(int)
+    diagonal = centres[COLUMNS + 1] - centres[0]
+    seen = ((rgb, *_glow(rgb, centres, diagonal)) for rgb in views)
+    rgb, panel, dots, glow = max(seen, key=lambda view: _parting(view[-1]))
     if glow.min() >= _ALL_ALIKE * glow.max():
         return None
     lit: Array = glow > threshold_otsu(glow)
@@ -282,8 +297,9 @@ def read_led(picture: PictureLike, *, foreground: Foreground = "auto") -> Displa
     image = Image.fromarray(picture.rgb)
     image.thumbnail((_SIDE, _SIDE), Image.Resampling.BOX)
     small = Picture(picture.name, np.asarray(image))
-    centres = _dot_centres(small.rgb)
-    if centres is None or (lit := _lit_dots(small.rgb, centres, foreground)) is None:
+    views = [small.rgb] if (even := evenly_lit(small)) is small else [small.rgb, 255 * even.pixels]
+    centres = next((found for found in map(_dot_centres, views) if found is not None), None)
+    if centres is None or (lit := _lit_dots(views, centres, foreground)) is None:
         if (blocks := _lit_blocks(small, foreground)) is None:
             raise DataError(
                 "no digit of 7 x 5 dots was found", "crop the picture to one upright digit"

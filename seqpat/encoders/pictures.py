@@ -26,6 +26,7 @@ _FORMATS = ("PNG", "JPEG", "GIF", "BMP", "PPM", "TIFF", "WEBP")
 _TOO_LARGE = "it has more than 50 megapixels", "scale it down or crop it"
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 """The weights of red, green and blue in ITU-R BT.601, as in Pillow's own conversion to grey."""
+_SUBFILE_TYPE, _PREVIEW = 254, 1  # TIFF's tag, and its bit for a smaller copy of another page
 _TOO_LIGHT_FOR_WHITE = 0.75  # a clear picture that is brighter on average gets a black backdrop
 
 # Pillow warns of sizes that are refused here anyway.
@@ -151,19 +152,23 @@ def read_picture(source: PictureLike, *, name: str | None = None) -> Picture:
         return _from_array(np.asarray(source), name or "picture")
     with _opened(source) as image:
         if _is_series(image):
-            log.warning("%s has several frames; only the first is read", os.fspath(source))
+            log.warning("%s: this is its first frame; encode_each() takes all", os.fspath(source))
         return _from_pillow(image, name or stem(source))
 
 
 def read_frames(path: PathLike) -> Iterator[Picture]:
     """Each frame of an animation or page of a TIFF, or the one picture of any other file."""
     with _opened(path) as image:
-        for frame in ImageSequence.Iterator(image) if _is_series(image) else [image]:
-            yield _from_pillow(frame, stem(path))
+        frames = ImageSequence.Iterator(image) if _is_series(image) else [image]
+        for k, frame in enumerate(frames):
+            if not (k and getattr(frame, "tag_v2", {}).get(_SUBFILE_TYPE, 0) & _PREVIEW):
+                yield _from_pillow(frame, stem(path))
 
 
 def is_animation(path: PathLike) -> bool:
-    """Whether a file can be opened and has several frames."""
+    """Whether a file can be opened and has several frames. Standard input is left unread."""
+    if path == "-":
+        return False
     with suppress(DataError, LimitError, OSError), _opened(path) as image:
         return _is_series(image)
     return False
