@@ -4,9 +4,7 @@ One short pair takes only microseconds to align, so the first two go round all b
 Whatever is not plainly such a pair takes the general way to the same result.
 """
 
-import math
 import os
-from collections.abc import Callable
 from functools import lru_cache
 from types import ModuleType
 from typing import Any, NamedTuple
@@ -27,7 +25,6 @@ from seqpat.io.matrices import MatrixLike
 
 _BYTES_PER_PAIR = 500  # the columns of a result, and a short path
 _LONGEST = int(SHORT**0.5) - 256  # two sequences of this length make no more than `SHORT` cells
-_SETTLED = 1  # half of a match, under the default scores, which no wrong strand comes near
 
 
 class _Prepared(NamedTuple):
@@ -36,15 +33,11 @@ class _Prepared(NamedTuple):
     scheme: tuple[Any, ...]
     """As a plain tuple, which Numba recognises in a third of the time."""
     kernels: ModuleType
-    opposed: Callable[[bytes, bytes], bool] | None
-    """Tells whether a pair needs a look at the reverse strand, if that is left to be found."""
-    settled: float
-    """A scaled score for each symbol of A, above which it never does."""
 
 
 @lru_cache(maxsize=64)
 def _prepared(kind: Alphabet | str, keywords: tuple[Any, ...]) -> _Prepared | None:
-    from seqpat.alignment import _pairs, _strands
+    from seqpat.alignment import _pairs
 
     alphabet, options = named_alphabet(kind), ScoringOptions(*keywords)
     if isinstance(matrix := options.matrix, Scoring):
@@ -54,9 +47,7 @@ def _prepared(kind: Alphabet | str, keywords: tuple[Any, ...]) -> _Prepared | No
     if not settled or any(options.strands(alphabet)):
         return None
     scoring, mode = choose_scoring(alphabet, options), options.chosen_mode
-    opposed = _strands.opposed_bytes if options.finds_strand(alphabet) else None
-    enough = math.inf if set(options.given) - {"mode"} else _SETTLED
-    return _Prepared(scoring, mode, tuple(scheme_of(scoring, mode)), _pairs, opposed, enough)
+    return _Prepared(scoring, mode, tuple(scheme_of(scoring, mode)), _pairs)
 
 
 def _short_pair(
@@ -98,8 +89,9 @@ def _one_pair(
     if len(first) != 1 or len(second) != 1:
         raise DataError("this takes one sequence a side", "pick a record, or use align_all")
     scoring, strands = choose_scoring(first.alphabet, options), options.strands(first.alphabet)
-    mode, finds = options.chosen_mode, options.finds_strand(first.alphabet)
-    return AlignmentBatches(first, second, scoring, mode, strands, finds, circular, threads=1)
+    return AlignmentBatches(
+        first, second, scoring, options.chosen_mode, strands, circular, threads=1
+    )
 
 
 def align(
@@ -121,7 +113,7 @@ def align(
 
     `mode` is `global` unless a preset says otherwise, `local`, `fit` (all of A inside B) or
     `overlap` (free end gaps). A gap of length L costs `gap_open + (L - 1) * gap_extend`.
-    Circles are rotated to suit, and DNA that was plainly given on opposite strands is turned.
+    Circles are rotated to suit each other.
 
     >>> found = align("GATTACA", "CCGATCACACC", mode="fit")
     >>> found.score, found.b_start, found.cigar
@@ -129,12 +121,11 @@ def align(
     """
     keywords = mode, strand, matrix, match, mismatch, gap_open, gap_extend, preset
     if alphabet is None and not circular and (quick := _short_pair(a, b, keywords)):
-        x, y, (scoring, mode, scheme, kernels, opposed, settled) = quick
+        x, y, (scoring, mode, scheme, kernels) = quick
         runs = np.empty(len(x) + len(y), np.int64)
         score, a_start, a_end, b_start, b_end, count = kernels.path_of_bytes(scheme, x, y, runs)
-        if not opposed or score > settled * len(x) or not opposed(x, y):
-            spans, path = (a_start, a_end, b_start, b_end), runs[:count].tobytes()
-            return Alignment((a, b), scoring, mode, scoring.unscaled(score), spans, path)  # type: ignore[arg-type]
+        spans, path = (a_start, a_end, b_start, b_end), runs[:count].tobytes()
+        return Alignment((a, b), scoring, mode, scoring.unscaled(score), spans, path)  # type: ignore[arg-type]
     return _one_pair(a, b, ScoringOptions(*keywords), circular, alphabet).of_records(range(1))[0]
 
 
@@ -160,10 +151,8 @@ def align_score(
     """
     keywords = mode, strand, matrix, match, mismatch, gap_open, gap_extend, preset
     if alphabet is None and not circular and (quick := _short_pair(a, b, keywords)):
-        x, y, (scoring, _, scheme, kernels, opposed, settled) = quick
-        score = kernels.score_of_bytes(scheme, x, y)
-        if not opposed or score > settled * len(x) or not opposed(x, y):
-            return scoring.unscaled(score)  # type: ignore[return-value]
+        x, y, (scoring, _, scheme, kernels) = quick
+        return scoring.unscaled(kernels.score_of_bytes(scheme, x, y))  # type: ignore[return-value]
     return _one_pair(a, b, ScoringOptions(*keywords), circular, alphabet).best_score()
 
 
@@ -249,7 +238,6 @@ def align_batches(
         choose_scoring(sets[0].alphabet, options),
         options.chosen_mode,
         options.strands(sets[0].alphabet),
-        options.finds_strand(sets[0].alphabet),
         circular,
         paired,
         best,

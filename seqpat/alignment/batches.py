@@ -9,7 +9,7 @@ import numpy as np
 
 from seqpat.alignment.circles import Side
 from seqpat.alignment.options import Mode
-from seqpat.alignment.ranges import SHORT, Aligned, cells, record_ranges
+from seqpat.alignment.ranges import SHORT, Aligned, cells
 from seqpat.alignment.records import align_pairs, circles_among, score_pairs
 from seqpat.alignment.results import Alignments, contents_of
 from seqpat.compute import run_tasks, tracked
@@ -33,8 +33,6 @@ class AlignmentBatches(Result):
     scoring: Scoring
     mode: Mode
     strands: tuple[bool, ...] = (False,)
-    finds_strand: bool = False
-    """Whether the reverse strand is also tried for a pair whose shared words point to it."""
     circular: bool | None = None
     paired: bool = False
     best: int = 1
@@ -106,48 +104,36 @@ class AlignmentBatches(Result):
     def best_score(self) -> float:
         """The score of the first pair."""
         i = j = np.zeros(1, np.intp)
-        strands = (False, True) if self._undecided(i, j)[0] else self.strands[:1]
-        score: float = self._scores(i, j, strands).max().item()
+        score: float = self._scores(i, j).max().item()
         return score
 
     def _circles(self, i: Array, j: Array) -> Array:
         return circles_among(self.a, self.targets, i, j, self.mode, self.circular)
 
-    def _scores(self, i: Array, j: Array, strands: tuple[bool, ...]) -> Array:
+    def _scores(self, i: Array, j: Array) -> Array:
         """The score of each pair on each strand, with a row for each strand."""
         return score_pairs(
-            self._both_strands if any(strands) else self.a,
+            self._both_strands if any(self.strands) else self.a,
             self.targets,
-            (np.array([-1 - i if reverse else i for reverse in strands]), j),
+            (np.array([-1 - i if reverse else i for reverse in self.strands]), j),
             self.scoring,
             mode=self.mode,
-            circular=np.tile(self._circles(i, j), (len(strands), 1)),
+            circular=np.tile(self._circles(i, j), (len(self.strands), 1)),
             threads=self.threads,
-        ).reshape(len(strands), -1)
-
-    def _undecided(self, i: Array, j: Array) -> Array:
-        """Whether each pair is to be tried on both strands."""
-        from seqpat.alignment._strands import opposed
-
-        out = np.full(len(i), len(self.strands) > 1)
-        if self.finds_strand:
-            ranges = record_ranges(self.a, self.targets, (i, j))
-            opposed(self.a.codes, self.targets.codes, ranges, self._circles(i, j), out)
-        return out
+        ).reshape(len(self.strands), -1)
 
     def _better_strands(self, i: Array, j: Array) -> Array:
-        reverse, both = np.full(len(i), self.strands[0]), self._undecided(i, j)
-        if both.any():
-            long = both & (cells(self.a.lengths[i], self.targets.lengths[j]) > SHORT)
+        reverse = np.full(len(i), self.strands[0])
+        if len(self.strands) > 1:
+            long = cells(self.a.lengths[i], self.targets.lengths[j]) > SHORT
             long &= ~self._circles(i, j).any(axis=1)
-            both &= ~long
-            reverse[both] = self._scores(i[both], j[both], (False, True)).argmax(axis=0)
+            reverse[~long] = self._scores(i[~long], j[~long]).argmax(axis=0)
             pairs = list(zip(i[long].tolist(), j[long].tolist(), strict=True))
             reverse[long] = list(run_tasks(_better_strand, self, pairs, threads=self.threads))
         return reverse
 
     def _several(self, i: Array, j: Array) -> Alignments:
-        pairs = np.column_stack([i, j, self._undecided(i, j), self._circles(i, j)]).tolist()
+        pairs = np.column_stack([i, j, self._circles(i, j)]).tolist()
         lists = list(run_tasks(_local_alignments, self, pairs, threads=self.threads))
         sizes, flat = list(map(len, lists)), [one for found in lists for one in found]
         rows = np.array([one.row for one in flat], np.int64)
@@ -176,9 +162,9 @@ def _local_alignments(batches: AlignmentBatches, pair: list[int]) -> list[_Local
     """Each is the best that aligns no two positions again (Waterman and Eggert 1987)."""
     from seqpat.alignment._laps import Found, Laps
 
-    i, j, both, a_circular, b_circular = pair
+    i, j, a_circular, b_circular = pair
     b, sides, searches = Side.of(batches.targets, np.array([j]), bool(b_circular)), {}, {}
-    for reverse in (False, True) if both else batches.strands[:1]:
+    for reverse in batches.strands:
         records, k = (batches._both_strands, -1 - i) if reverse else (batches.a, i)
         sides[reverse] = a = Side.of(records, np.array([k]), bool(a_circular))
         codes = a.laps(0), b.laps(0)

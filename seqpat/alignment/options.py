@@ -71,10 +71,6 @@ class ScoringOptions:
         """For each strand to try, whether it is the reverse one."""
         return alphabet.strands(self.strand or PRESETS[self.preset].strand)
 
-    def finds_strand(self, alphabet: Alphabet) -> bool:
-        """Whether `align` is left to notice a pair that was given on opposite strands."""
-        return self.strand is None and self.preset is None and alphabet == DNA
-
     def alphabet_or(self, stated: Alphabet | str | None) -> Alphabet | str | None:
         """The alphabet to read the inputs in: the stated one, or else that of a given `Scoring`."""
         if stated is None and isinstance(self.matrix, Scoring):

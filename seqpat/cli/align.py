@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 @click.option(
     "--strand",
     type=click.Choice(["forward", "reverse", "both"]),
-    help="The strands of A to try.  [default: forward, unless shared words show it to be reverse]",
+    help="The strands of A to try.  [default: forward]",
 )
 @click.option(
     "--circular/--linear",

@@ -127,18 +127,6 @@ def test_the_better_strand_is_taken(rng, mode, length):
     assert found.rows == forward.rows == tuple(found.to_biopython())
 
 
-@pytest.mark.kernel
-@pytest.mark.parametrize("length", [20, 300, 8000])
-def test_opposite_strands_are_noticed_and_chance_turns_nothing(rng, length):
-    b = random_dna(rng, length)
-    a = Sequence(naive.mutate(rng, b.codes, 0.1 * (length > 20)), DNA)
-    turned, score = a.reverse_complement(), align_score(a, b)
-    assert align(turned, b).strand == align_all([turned], [b])[0].strand == "-"
-    assert align_score(turned, b) == score > align_score(turned, b, strand="forward")
-    assert align(turned, b, preset="needle").strand == "+"
-    assert not align_all([random_dna(rng, 100) for _ in range(20)], mode="local").reverse.any()
-
-
 def test_a_circle_is_rotated_if_it_says_so(rng):
     a = random_dna(rng, 3000)
     b = Sequence(np.roll(a.codes, 1000), DNA, circular=True)

@@ -57,8 +57,8 @@ def test_a_rotated_copy_is_identical(rng, mode, kind, strand):
     codes = rng.integers(4, size=700).astype(np.uint8)
     a, b = dna(codes, kind[0], 123), dna(codes, kind[1], 456)
     a = a.reverse_complement() if strand == "-" else a
-    found = align(a, b, mode=mode)
-    assert (found.cigar, found.strand, align_score(a, b, mode=mode)) == ("700=", strand, 1400)
+    found, score = (call(a, b, mode=mode, strand="both") for call in (align, align_score))
+    assert (found.cigar, found.strand, score) == ("700=", strand, 1400)
     assert found.rows[0] == found.rows[1] == found.to_biopython()[0]
     assert found.a_start == 0 or kind == (True, False)
 
