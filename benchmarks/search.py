@@ -87,14 +87,14 @@ def bench_command():
 
 
 def bench_evalues():
-    """The composition correction was tuned on other queries and records.
+    """The allowance for composition and repeats was tuned on other queries and records.
 
     Reversed records keep their low-complexity stretches and repeats, which shuffled ones lose.
     """
     queries, database = (seqpat.read(packaged(key)) for key in ("protein_queries", "proteins"))
     queries, database = queries.select(range(250)), database.select(range(3, len(database), 4))
     shuffled = rearranged(database, np.random.default_rng(0).permutation)
-    backwards, cuts = rearranged(database, np.flip), (10, 1, 0.1)
+    backwards, cuts = rearranged(database, np.flip), (10, 1, 0.1, 0.01)
     for job, targets, options in (
         ("shuffled", shuffled, {}),
         ("shuffled, fitted constants", shuffled, {"gap_open": 14, "gap_extend": 0.5}),

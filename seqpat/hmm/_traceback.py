@@ -5,19 +5,9 @@ import numpy as np
 from seqpat.compute.jit import kernel, piece
 from seqpat.compute.simd import REGISTER_BYTES, at, lane, load, put, reinterpret, wide
 from seqpat.core import Array
-from seqpat.core.rotations import least_rotation
 from seqpat.hmm.contexts import LAST, ROW
 
 _TO_EIGHT_BYTES = -(REGISTER_BYTES // 8)
-_least_rotation = piece(least_rotation)
-
-
-@kernel
-def least_rotations(codes: Array, starts: Array, lengths: Array) -> Array:
-    turns = np.empty(len(starts), np.int64)
-    for k in range(len(starts)):
-        turns[k] = _least_rotation(codes, starts[k], lengths[k])
-    return turns
 
 
 @kernel

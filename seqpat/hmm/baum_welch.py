@@ -47,8 +47,8 @@ _LONGEST_DWELL, _LEAST_DWELL_POWER = 4000, 0.3
 """A lasting start's states last from this power of the longest up to that, to try every scale."""
 _PRIOR_SYMBOLS = 8  # the overall composition's weight beside a stretch, which may be very short
 _SYMBOLS_A_ROW = 4  # with fewer for each transition and context of a state, a model only recites
-_QUICK_STEP, _CELL_COST = 1 << 30, 200
-"""The multiply-adds of an iteration that ends within a second, and those to estimate a cell."""
+_QUICK_STEP, _CELL_COST = 1 << 29, 200
+"""The multiply-adds of an iteration of half a second, and those to estimate a cell."""
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ import numpy as np
 from seqpat.core import Array, SequenceSet
 from seqpat.core.arrays import offsets_of
 from seqpat.hmm.parameters import Parameters
+from seqpat.kmers.circles import least_starts
 
 _LEAST_MARGIN, _MOST_MARGIN = 64, 1 << 14
 """Between these, a margin is half a lap. States that take longer to tell apart hardly differ."""
@@ -46,11 +47,9 @@ class Laps:
 
     @classmethod
     def of(cls, sequences: SequenceSet, order: int, states: int) -> Self:
-        from seqpat.hmm._traceback import least_rotations
-
         records = np.flatnonzero(sequences.circular & (sequences.lengths > 0))
         lengths = sequences.lengths[records]
-        turns = least_rotations(sequences.codes, sequences.offsets[records], lengths)
+        turns = least_starts(sequences)[records]
         if states == 1:  # a chain has only its context to forget
             return cls(sequences.offsets, records, turns, np.full(len(records), order + 1), 0)
         margins = (lengths // 2).clip(_LEAST_MARGIN, _MOST_MARGIN)

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
 
 from seqpat.alignment import score_ranges
-from seqpat.alignment.scheme import SMALL_TABLE
+from seqpat.alignment.scheme import SMALL_TABLE, scheme_of
 from seqpat.compute import split_by_cost
 from seqpat.core import Array, Scoring, SequenceSet
 from seqpat.core.arrays import frozen
+from seqpat.core.circles import unrolled
 
 _GROUP = 64  # the most targets that share a register, on any CPU
 _BLOCK_CELLS = 1 << 31  # a fraction of a second of scoring in bytes
@@ -63,6 +65,13 @@ def blocks(
             part = records[groups.start * group : groups.stop * group]
             for some in split_by_cost(heights, 2 * _BLOCK_CELLS / widths[groups].sum()):
                 yield Block(chosen[some], part, in_lanes)
+
+
+def as_lines(sequences: SequenceSet, others: SequenceSet, scoring: Scoring) -> SequenceSet:
+    """With circles unrolled as far as a local path with one of the others could reach."""
+    scheme = scheme_of(scoring, "local")  # what its matches gain, a path can spend on gaps
+    stretch = 1 + scheme.match / scheme.extension if scheme.extension else len(sequences.codes)
+    return unrolled(sequences, ceil(stretch * others.lengths.max(initial=0)))
 
 
 def _ranges(records: SequenceSet, chosen: Array) -> Array:

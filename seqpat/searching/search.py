@@ -11,7 +11,6 @@ import numpy as np
 
 from seqpat.alignment import Aligned, Alignments, ScoringOptions, align_pairs, choose_scoring
 from seqpat.alignment.formats import format_m8
-from seqpat.alignment.ranges import record_ranges
 from seqpat.alignment.scheme import scheme_of
 from seqpat.alignment.views import describe_scoring
 from seqpat.compute import Client, log, public_call, require_memory, run_tasks
@@ -32,11 +31,12 @@ from seqpat.core import (
 from seqpat.core.encoding import recode
 from seqpat.core.options import at_least
 from seqpat.core.previews import counted
-from seqpat.errors import DataError, OptionError
+from seqpat.errors import DataError, LimitError, OptionError
 from seqpat.io import as_sets, read_batches
 from seqpat.io.matrices import MatrixLike
-from seqpat.searching.scan import Block, block_scores, blocks
-from seqpat.searching.significance import CompositionScale, simulated
+from seqpat.searching.credit import Credit
+from seqpat.searching.scan import Block, as_lines, block_scores, blocks
+from seqpat.searching.significance import simulated
 from seqpat.stats.blast_constants import USUAL_GAPS
 from seqpat.stats.karlin import KarlinAltschul, published, usual_composition
 
@@ -44,8 +44,8 @@ _HIT_BYTES = 1000  # a hit's row, its path and its CIGAR
 _MISMATCH_WEIGHT, _MOST_ALIKE = 4, 0.95
 """By default, unrelated streams lose this many times as much by mismatches as they gain by matches.
 A stream of nearly one symbol is taken to match itself no more often than the second figure."""
-_NO_HITS = Table(dict.fromkeys(("query", "target", "length", "score", "scale"), np.empty(0, int)))
-"""`length` is the target's, and `scale` the share of its score that composition leaves a hit."""
+_GAP_IN_MATCHES = 3  # under a matrix for other symbols, an opening costs so many of its best pairs
+_NO_HITS = Table(dict.fromkeys(("query", "target", "length", "score"), np.empty(0, int)))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -92,7 +92,7 @@ class _Search:
     strands: tuple[bool, ...]
     scoring: Scoring
     statistics: KarlinAltschul
-    scale: CompositionScale | None
+    credit: Credit | None
     evalue: float
 
     @property
@@ -102,44 +102,52 @@ class _Search:
         given = np.flatnonzero(self.queries.lengths[: count // (1 + any(self.strands))])
         return np.concatenate([count - 1 - given if reverse else given for reverse in self.strands])
 
-    def evalues(self, hits: Table, records: int) -> Array:
-        """In a database of so many records."""
+    def size(self, targets: SequenceSet) -> int:
+        """A database's size. DNA is cut into records anywhere, so there it is the bases."""
+        return len(targets.codes) if self.scoring.alphabet == DNA else len(targets)
+
+    def trials(self, size: int, lengths: Array) -> Array:
+        """How many pairs with a record of each length the whole search is worth."""
+        records = size / lengths if self.scoring.alphabet == DNA else size
+        return np.asarray(records * len(self.strands))
+
+    def evalues(self, hits: Table, size: int) -> Array:
+        """In a database of this size."""
         lengths = self.queries.lengths[hits["query"]], hits["length"]
-        scores, trials = hits["score"] * hits["scale"], records * len(self.strands)
-        return np.asarray(self.statistics.evalue(scores, *lengths, trials))
+        trials = self.trials(size, hits["length"])
+        return np.asarray(self.statistics.evalue(hits["score"], *lengths, trials))
 
-    def passing(self, hits: Table, records: int) -> Table:
-        return hits[self.evalues(hits, records) <= self.evalue]
+    def passing(self, hits: Table, size: int) -> Table:
+        return hits[self.evalues(hits, size) <= self.evalue]
 
 
-class _Targets(NamedTuple):
+class _Batch(NamedTuple):
     search: _Search
-    targets: SequenceSet
-    seen: int
-    """The number of records so far, these included."""
+    lines: tuple[SequenceSet, SequenceSet]
+    """The queries and the targets, as they are scanned."""
+    lengths: Array
+    """The targets' own."""
+    size: int
+    """That of the database so far, these included."""
 
 
-def _candidates(batch: _Targets, block: Block) -> Table:
-    """The pairs that pass if the database ends here. More of it can only raise an E-value."""
-    search, targets, seen = batch
-    scores = block_scores(search.queries, targets, search.scoring, block)
-    lengths = search.queries.lengths[block.queries], targets.lengths[block.targets[-1]]
-    least = search.statistics.least_score(search.evalue, *lengths, seen * len(search.strands))
+def _candidates(batch: _Batch, block: Block) -> Table:
+    """The pairs that pass at face value if the database ends here. E-values can only rise."""
+    search, lines, lengths, size = batch
+    scores = block_scores(*lines, search.scoring, block)
+    sides = search.queries.lengths[block.queries], lengths[block.targets].min()
+    least = search.statistics.least_score(search.evalue, *sides, search.trials(size, sides[1]))
     rows, columns = np.nonzero(scores > np.maximum(least, 0)[:, None])
     i, j = block.queries[rows], block.targets[columns]
-    hits = Table(
-        {"query": i, "target": j, "length": targets.lengths[j], "score": scores[rows, columns]}
-    )
-    hits = search.passing(hits.with_columns(scale=np.ones(len(i))), seen)
-    if search.scale and len(hits):
-        ranges = record_ranges(search.queries, targets, (hits["query"], hits["target"]))
-        hits = hits.with_columns(scale=search.scale.of_records(search.queries, targets, ranges))
-    return search.passing(hits, seen)
+    hits = {"query": i, "target": j, "length": lengths[j], "score": scores[rows, columns]}
+    return search.passing(Table(hits), size)
 
 
-def _scan_batch(batch: _Targets, threads: int | None) -> Table:
-    search = batch.search
-    tasks = list(blocks(search.queries, search.chosen, batch.targets, search.scoring))
+def _scan_batch(search: _Search, targets: SequenceSet, size: int, threads: int | None) -> Table:
+    queries, scoring = search.queries, search.scoring
+    lines = as_lines(queries, targets, scoring), as_lines(targets, queries, scoring)
+    tasks = list(blocks(lines[0], search.chosen, lines[1], scoring))
+    batch = _Batch(search, lines, targets.lengths, size)
     found = run_tasks(_candidates, batch, tasks, threads=threads, label="searching", portable=True)
     tables, count = [_NO_HITS], 0
     for hits in found:
@@ -152,41 +160,41 @@ def _scan_batch(batch: _Targets, threads: int | None) -> Table:
 def _scan(
     search: _Search, batches: Iterable[SequenceSet], threads: int | None
 ) -> tuple[Table, SequenceSet, int]:
-    """The candidates, the only records that are kept for them, and how many there were in all."""
-    tables, seen = [], 0
+    """The candidates, the only records that are kept for them, and the database's size."""
+    tables, seen, size = [], 0, 0
     kept: list[Sequence] = []
     for batch in batches:
         targets = recode(batch, search.scoring.alphabet)
-        hits = _scan_batch(_Targets(search, targets, seen + len(targets)), threads)
+        size += search.size(targets)
+        hits = _scan_batch(search, targets, size, threads)
         records, places = np.unique(hits["target"], return_inverse=True)
         tables.append(hits.with_columns(target=len(kept) + places, record=seen + hits["target"]))
         kept += targets.select(records)
         seen += len(targets)
-    passing = search.passing(Table.concatenate(tables), seen)
-    return passing, SequenceSet.of(kept, search.scoring.alphabet), seen
+    passing = search.passing(Table.concatenate(tables), size)
+    return passing, SequenceSet.of(kept, search.scoring.alphabet), size
 
 
 def _traced(
-    search: _Search, hits: Table, targets: SequenceSet, threads: int | None
-) -> tuple[Table, Aligned]:
-    """The hits, scaled also for the composition of their aligned parts, and their paths."""
-    queries, pairs = search.queries, (hits["query"], hits["target"])
-    found = align_pairs(
-        queries,
-        targets,
-        pairs,
-        search.scoring,
-        mode="local",
-        circular=False,
-        paths=True,
-        threads=threads,
-    )
-    if search.scale:
-        spans = np.stack([found.a_start, found.a_end, found.b_start, found.b_end], 1)
-        spans += record_ranges(queries, targets, pairs)[:, [0, 0, 2, 2]]
-        scale = np.minimum(hits["scale"], search.scale.of_spans(queries, targets, spans))
-        hits = hits.with_columns(scale=scale)
-    return hits, found
+    search: _Search, hits: Table, targets: SequenceSet, size: int, threads: int | None
+) -> tuple[Aligned, Array]:
+    """The path and the E-value of each."""
+
+    def passes(rows: Array, scores: Array) -> Array:
+        return search.evalues(hits[rows].with_columns(score=scores), size) <= search.evalue
+
+    queries, pairs = search.queries, np.array([hits["query"], hits["target"]])
+    try:
+        found = align_pairs(
+            queries, targets, (*pairs,), search.scoring, mode="local", paths=True, threads=threads
+        )
+    except LimitError as error:  # that of two huge circles, whose cure is an option of `align`
+        error.cure = "search with parts of the query"
+        raise
+    scores = found.score
+    if search.credit and len(hits):
+        found, scores = search.credit.of(queries, targets, pairs, found, passes, threads)
+    return found, search.evalues(hits.with_columns(score=scores), size)
 
 
 def _alignments(
@@ -194,14 +202,13 @@ def _alignments(
 ) -> Alignments:
     """All that pass, by query and then by E-value."""
     hits, targets, size = _scan(search, batches, threads)
-    hits, found = _traced(search, hits, targets, threads)
+    found, evalues = _traced(search, hits, targets, size, threads)
     reverse = hits["query"] >= len(queries)
     records = np.where(reverse, len(search.queries) - 1 - hits["query"], hits["query"])
-    evalues = search.evalues(hits, size)
-    order = np.lexsort((reverse, hits["record"], -hits["score"], evalues, records))
+    order = np.lexsort((reverse, hits["record"], -found.score, evalues, records))
     extra = {
         "evalue": np.char.mod("%.3g", evalues).astype(float),
-        "bits": search.statistics.bits(hits["score"]).round(1),
+        "bits": search.statistics.bits(found.score).round(1),
     }
     return Alignments(
         *(queries, targets, search.scoring, "local", records, hits["target"], reverse, found),
@@ -212,7 +219,8 @@ def _alignments(
 
 def _scoring(database: SequenceSet, options: ScoringOptions) -> Scoring:
     """As for `align`, but by default mismatches and gaps cost enough to keep chance hits short."""
-    if not options.given and database.alphabet not in (DNA, PROTEIN):
+    other_symbols = database.alphabet not in (DNA, PROTEIN)
+    if other_symbols and not options.given:
         shares = usual_composition(database)
         same = min(float(shares @ shares), _MOST_ALIKE)
         cost = ceil(_MISMATCH_WEIGHT * same / (1 - same))
@@ -222,6 +230,9 @@ def _scoring(database: SequenceSet, options: ScoringOptions) -> Scoring:
     if only_a_matrix and scoring.name in USUAL_GAPS:
         opening, extension = USUAL_GAPS[scoring.name]
         scoring = replace(scoring, gap_open=opening, gap_extend=extension)
+    elif only_a_matrix and other_symbols:
+        best = float(scoring.unscaled(scoring.table.max()))
+        scoring = replace(scoring, gap_open=_GAP_IN_MATCHES * best, gap_extend=best)
     scheme_of(scoring, "local")  # refuses what the kernels cannot do
     return scoring
 
@@ -265,7 +276,7 @@ def search(
 
     A `pathlib.Path` is read in batches, however large; an iterator of sets, such as
     `seqpat.io.read_batches` gives, is taken a set at a time. DNA is searched on both strands.
-    Unless `composition` is off, E-values allow for biased and low-complexity sequence.
+    Unless `composition` is off, E-values allow for biased composition and tandem repeats.
 
     >>> database = {"x": "MVHLTPEEKSAVTALWGKVNVDEVGGEALGRLLVVYPWTQRFF", "y": "PEPTIDE"}
     >>> search("VHLTPEEKSAVTALWGKVNVDEVGG", database)["b_name"].tolist()
@@ -281,9 +292,11 @@ def search(
     statistics = published(scoring) or simulated(scoring, shares, seed, threads)
     log.info("%s; %s", describe_scoring(scoring), statistics)
 
-    stranded = asked.with_other_strands() if any(strands) else asked
-    scale = CompositionScale.of(scoring, shares) if composition else None
-    prepared = _Search(stranded, strands, scoring, statistics, scale, evalue)
+    stranded, circular = asked, asked.circular
+    if any(strands):
+        stranded = replace(asked.with_other_strands(), circular=np.append(circular, circular[::-1]))
+    credit = Credit(scoring, shares) if composition else None
+    prepared = _Search(stranded, strands, scoring, statistics, credit, evalue)
     found = _alignments(prepared, asked, chain([first], rest), threads)
     if max_hits:
         ranks = np.arange(len(found)) - found.a_records.searchsorted(found.a_records)

@@ -1,12 +1,11 @@
 """The scores that chance gives local alignments (Karlin and Altschul 1990)."""
 
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, Self
+from typing import Any
 
 import numpy as np
 
 from seqpat.core import DNA, PROTEIN, Array, Scoring, SequenceSet
-from seqpat.core.arrays import frozen
 from seqpat.stats.blast_constants import DNA_CONSTANTS, PROTEIN_CONSTANTS, ROBINSON
 
 _SOFTNESS = 4
@@ -38,41 +37,13 @@ def ungapped_lambda(scores: Array, chances: Array) -> float:
     return solve_lambda(np.array(scores, float).ravel(), np.array(chances, float).ravel())
 
 
-class PairScores(NamedTuple):
-    """What a random pair of definite symbols scores."""
-
-    levels: Array
-    """The distinct scores."""
-    chances: Array
-    level_of: Array
-    """Which level each pair of symbols has; empty to score by identity."""
-    symbols: int
-
-    @classmethod
-    def of(cls, scoring: Scoring, composition: Array) -> Self:
-        count = len(composition)
-        if scoring.matrix is None:
-            same = composition @ composition
-            levels = np.array([scoring.mismatch, scoring.match], float)
-            return cls(levels, np.array([1 - same, same]), np.empty(0, np.intp), count)
-        levels, which = np.unique(scoring.matrix[:count, :count].ravel(), return_inverse=True)
-        chances = np.bincount(which, np.outer(composition, composition).ravel())
-        return cls(levels, chances, which, count)
-
-    @property
-    def lambda_(self) -> float:
-        return ungapped_lambda(self.levels, self.chances)
-
-    def lambdas(self, a: Array, b: Array, ranges: Array, prior: float) -> Array:
-        """The ungapped lambda for the compositions of each pair of ranges of two buffers.
-
-        `prior` more pairs of symbols are counted at the usual chances.
-        """
-        from seqpat.stats._karlin import pair_lambdas
-
-        out = np.empty(len(ranges))
-        pair_lambdas(a, b, frozen(ranges), *self, prior, out)
-        return out
+def pair_scores(scoring: Scoring, composition: Array) -> tuple[Array, Array]:
+    """What a random pair of definite symbols can score, and the chance of each."""
+    if scoring.matrix is None:
+        same = composition @ composition
+        return np.array([scoring.match, scoring.mismatch]), np.array([same, 1 - same])
+    count = len(composition)
+    return scoring.matrix[:count, :count].ravel(), np.outer(composition, composition).ravel()
 
 
 @dataclass(frozen=True)
@@ -95,14 +66,14 @@ class KarlinAltschul:
         a, b = (np.expm1(np.log1p((side / span) ** _SOFTNESS) / _SOFTNESS) for side in (m, n))
         return a * b * span**2
 
-    def evalue(self, score: Any, m: Any, n: Any, trials: int) -> Any:
+    def evalue(self, score: Any, m: Any, n: Any, trials: Any) -> Any:
         """How often this many pairs of such lengths would reach the score."""
         return trials * self.k * self.area(score, m, n) * np.exp(-self.lambda_ * score)
 
     def bits(self, score: Any) -> Any:
         return (self.lambda_ * score - np.log(self.k)) / np.log(2)
 
-    def least_score(self, evalue: float, m: Any, n: Any, trials: int) -> Any:
+    def least_score(self, evalue: float, m: Any, n: Any, trials: Any) -> Any:
         """A score below which no target of length n or more can have this E-value."""
         ample = np.log(trials * self.k * m * n / evalue) / self.lambda_
         return np.log(trials * self.k * self.area(ample, m, n) / evalue) / self.lambda_

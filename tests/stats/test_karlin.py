@@ -4,7 +4,7 @@ from scipy.optimize import brentq
 
 from seqpat import PROTEIN, SequenceSet
 from seqpat.alignment import choose_scoring
-from seqpat.stats.karlin import PairScores, ungapped_lambda, usual_composition
+from seqpat.stats.karlin import pair_scores, ungapped_lambda, usual_composition
 
 pytestmark = pytest.mark.kernel
 
@@ -20,4 +20,6 @@ def test_lambda_is_the_root(rng):
 
 def test_blosum62_has_blasts_ungapped_lambda():
     shares = usual_composition(SequenceSet.of([], PROTEIN))
-    assert PairScores.of(choose_scoring(PROTEIN), shares).lambda_ == pytest.approx(0.3176, abs=1e-4)
+    assert ungapped_lambda(*pair_scores(choose_scoring(PROTEIN), shares)) == pytest.approx(
+        0.3176, abs=1e-4
+    )
