@@ -53,6 +53,6 @@ def run() -> None:
     end_on_signals()
     gc.set_threshold(200_000, 20, 20)
     try:
-        main(prog_name="seqpat")
+        main(prog_name="seqpat", windows_expand_args=False)
     finally:
         gc.freeze()

@@ -78,6 +78,8 @@ def _failure(error: BaseException, parameters: list[click.Parameter]) -> tuple[i
         otherwise = "take a part of the input" if isinstance(error, LimitError) else ""
         error.cure = error.cure and (offered_cure(error.cure, parameters) or otherwise)
         return (2 if isinstance(error, OptionError) else 1), str(error)
+    if isinstance(error, PermissionError) and error.filename2:  # Windows replaces no open file
+        return 1, f"{error.filename2} cannot be replaced; close it in other programs"
     if isinstance(error, OSError) and error.strerror:
         is_full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
         cure = "; make room, or write elsewhere" if is_full else "; check the path"
@@ -86,6 +88,13 @@ def _failure(error: BaseException, parameters: list[click.Parameter]) -> tuple[i
     if isinstance(error, MemoryError):
         return 1, "out of memory; try a part of the input, or fewer threads"
     return 1, f"internal error ({error!r}); please report it with the output of --debug"
+
+
+def _is_closed_pipe(error: BaseException) -> bool:
+    """Windows calls it an invalid argument."""
+    if sys.platform == "win32" and isinstance(error, OSError) and not error.filename:
+        return error.errno in (errno.EPIPE, errno.EINVAL)
+    return isinstance(error, BrokenPipeError)
 
 
 @contextmanager
@@ -98,10 +107,10 @@ def reporting(*, quiet: bool, debug: bool) -> Iterator[None]:
     token = progress_bar.set(_bar if sys.stderr.isatty() and not quiet else None)
     try:
         yield
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or exit flushes again
-        raise SystemExit(141) from None
     except (Exception, KeyboardInterrupt) as error:
+        if _is_closed_pipe(error):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or exit flushes again
+            raise SystemExit(141) from None
         if debug or isinstance(error, click.ClickException | click.exceptions.Exit):
             raise
         code, message = _failure(error, handler.parameters)

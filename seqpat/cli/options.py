@@ -1,6 +1,8 @@
 """The options that commands share: those of every job, then groups that several take."""
 
 import functools
+import glob
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -16,6 +18,7 @@ _METRICS = "divergence edit hamming identity cost jaccard cosine mash outline".s
 
 _COUNT = click.IntRange(1)
 _FIGURE: tuple[str, ...] = ("title", "size", "dpi")
+_LISTS_OF_FILES = ("files", "images")
 _READING = {
     "--alphabet": {
         "metavar": "NAME",
@@ -46,6 +49,12 @@ class DefaultGroup(click.Group):
 def stack(*decorators: Decorator) -> Decorator:
     """Several options as one decorator, listed in this order."""
     return lambda function: functools.reduce(lambda f, d: d(f), reversed(decorators), function)
+
+
+def _expanded(paths: tuple[str, ...]) -> tuple[str, ...]:
+    """Windows's shells leave wildcards to the program. Click would expand patterns too."""
+    found = (sorted(glob.glob(path.replace("[", "[[]"))) or [path] for path in paths)  # noqa: PTH207
+    return tuple(path for each in found for path in each)
 
 
 def as_job(
@@ -86,6 +95,8 @@ def as_job(
             from seqpat.cli.job import Job
             from seqpat.cli.messages import reporting
 
+            if sys.platform == "win32":
+                options |= {k: _expanded(v) for k, v in options.items() if k in _LISTS_OF_FILES}
             keys = [flag[2:].replace("-", "_") for flag in _READING if reads]
             reading = {key: options.pop(key) for key in keys}
             figure = {key: options.pop(key) for key in _FIGURE if key in options}

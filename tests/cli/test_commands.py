@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pandas
 import pytest
@@ -181,3 +182,20 @@ def test_every_public_name_exists():
 @pytest.mark.parametrize("group", ["", "repeats", "hmm", "evaluate", "encode"])
 def test_no_summary_is_cut_off(cli, group):
     assert not re.search(r"[a-z]\.\.\.$", cli(*group.split(), "--help").stdout, re.MULTILINE)
+
+
+def test_on_windows_wildcards_name_files_and_patterns_stay(cli, file, monkeypatch):
+    for name in ("ga.fa", "gb[1].fa"):
+        file(f">{name[:2]}\nCCGAAATCC\n", name)
+    monkeypatch.setattr("seqpat.cli.options.sys", SimpleNamespace(platform="win32"))
+    rows = cli("find", "GA*", "g*.fa", "gb[1].fa", "--strand", "forward").stdout.splitlines()
+    assert [row.split("\t")[::6] for row in rows[1:]] == [[n, "GAAA"] for n in ("ga", "gb", "gb")]
+
+
+def test_an_output_that_is_open_elsewhere_is_named(cli, file, monkeypatch):
+    def refuse(draft, target):
+        raise PermissionError(13, "Access denied", str(draft), None, str(target))
+
+    monkeypatch.setattr(Path, "replace", refuse)
+    message = cli("info", file(">a\nACGT\n"), "-o", "x.xlsx", code=1).stderr
+    assert "x.xlsx cannot be replaced; close it" in message
