@@ -15,18 +15,8 @@ from seqpat.alignment.scheme import NEVER, Scheme
 from seqpat.compute.jit import kernel, piece
 from seqpat.compute.simd import at, put
 from seqpat.core import Array
-from seqpat.core.rotations import least_rotation
 
 _UNEVEN = 24  # with a smaller block or difference in length, a second, tilted sweep is not tried
-_least_rotation = piece(least_rotation)
-
-
-@kernel
-def least_rotations(codes: Array, starts: Array, lengths: Array) -> Array:
-    out = np.empty_like(starts)
-    for k in range(len(starts)):
-        out[k] = _least_rotation(codes, starts[k], lengths[k])
-    return out
 
 
 @piece

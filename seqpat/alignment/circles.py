@@ -18,6 +18,7 @@ from seqpat.compute import run_tasks, tracked
 from seqpat.core import Array, Scoring, SequenceSet
 from seqpat.core.arrays import frozen, offsets_of
 from seqpat.errors import LimitError
+from seqpat.kmers.circles import least_rotations
 
 _LARGEST = 200_000**2  # a product of lengths: each bound on rotations fills a matrix
 _TIED = 1 << 33  # cells, a second or two: each symbol past a lap is one more rotation that may tie
@@ -36,8 +37,6 @@ class Side(NamedTuple):
 
     @classmethod
     def of(cls, records: SequenceSet, chosen: Array, circular: bool) -> "Side":
-        from seqpat.alignment._rotations import least_rotations
-
         starts, lengths = records.offsets[:-1][chosen], records.lengths[chosen]
         if not circular:
             return cls(records.codes, starts, lengths, np.zeros_like(starts), False)

@@ -5,7 +5,20 @@ from dataclasses import replace
 import numpy as np
 
 from seqpat.core.arrays import Array, frozen, offsets_of, ragged_indices
+from seqpat.core.rotations import least_rotation
 from seqpat.core.sets import SequenceSet
+
+_QUICK_ROUNDS = 64  # of ruling out starts in NumPy; only repeats leave several after so many
+
+
+def least_start(codes: Array) -> int:
+    """`least_rotation` of one long circle, for methods that would not otherwise load a kernel."""
+    starts = np.flatnonzero(codes == codes.min())
+    for step in range(1, _QUICK_ROUNDS):
+        following = codes.take(starts + step, mode="wrap")
+        if len(starts := starts[following == following.min()]) == 1:
+            return int(starts[0])
+    return least_rotation(codes.tolist(), 0, len(codes))
 
 
 def wrapped(values: Array, offsets: Array, before: Array, after: Array) -> Array:

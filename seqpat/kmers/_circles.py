@@ -8,7 +8,6 @@ _least_rotation = piece(least_rotation)
 
 
 @kernel
-def least_rotations(codes: Array, offsets: Array, circular: Array, out: Array) -> None:
+def least_rotations(codes: Array, starts: Array, lengths: Array, out: Array) -> None:
     for k in range(len(out)):
-        if circular[k]:
-            out[k] = _least_rotation(codes, offsets[k], offsets[k + 1] - offsets[k])
+        out[k] = _least_rotation(codes, starts[k], lengths[k])

@@ -6,13 +6,22 @@ from seqpat.core import Array, SequenceSet
 from seqpat.core.circles import rotated
 
 
-def least_starts(records: SequenceSet) -> Array:
-    """Where each circle reads least; 0 for a line."""
-    from seqpat.kmers._circles import least_rotations
+def least_rotations(codes: Array, starts: Array, lengths: Array) -> Array:
+    """How far into each of these spans the rotation that sorts first begins."""
+    turns = np.zeros(len(starts), np.int64)
+    if lengths.any():
+        from seqpat.kmers import _circles
 
-    starts = np.zeros(len(records), np.int64)
-    least_rotations(records.codes, records.offsets, records.circular, starts)
-    return starts
+        _circles.least_rotations(codes, starts.astype(np.int64), lengths.astype(np.int64), turns)
+    return turns
+
+
+def least_starts(records: SequenceSet) -> Array:
+    """Where each circle reads least; 0 for a line.
+
+    A method that begins there gives the same answer wherever the circle was cut.
+    """
+    return least_rotations(records.codes, records.offsets[:-1], records.lengths * records.circular)
 
 
 def seamless(records: SequenceSet) -> SequenceSet:

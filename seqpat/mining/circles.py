@@ -3,20 +3,8 @@
 import numpy as np
 
 from seqpat.core import Array, SequenceSet
-from seqpat.core.circles import rotated
+from seqpat.core.circles import least_start, rotated
 from seqpat.core.intervals import Intervals
-from seqpat.core.rotations import least_rotation
-
-_QUICK_ROUNDS = 64  # of ruling out starts in NumPy; only repeats leave several after so many
-
-
-def _least_start(codes: Array) -> int:
-    starts = np.flatnonzero(codes == codes.min())
-    for step in range(1, _QUICK_ROUNDS):
-        following = codes[(starts + step) % len(codes)]
-        if len(starts := starts[following == following.min()]) == 1:
-            return int(starts[0])
-    return least_rotation(codes.tolist(), 0, len(codes))
 
 
 def circles_of(records: SequenceSet) -> list[int]:
@@ -27,7 +15,7 @@ def at_least_rotations(records: SequenceSet) -> tuple[SequenceSet, Array]:
     """Each circle in the rotation that sorts first, and where in each record that begins."""
     origins = np.zeros(len(records), np.int64)
     for k in circles_of(records):
-        origins[k] = _least_start(records.codes[records.offsets[k] : records.offsets[k + 1]])
+        origins[k] = least_start(records.codes[records.offsets[k] : records.offsets[k + 1]])
     return rotated(records, origins) if origins.any() else records, origins
 
 

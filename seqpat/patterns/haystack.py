@@ -9,11 +9,10 @@ import numpy as np
 from seqpat.compute import require_memory
 from seqpat.core import Array, SequenceSet
 from seqpat.core.arrays import frozen, offsets_of
+from seqpat.core.circles import least_start
 from seqpat.core.intervals import merged
-from seqpat.core.rotations import least_rotation
 
 _BYTES_PER_HIT = 300  # its columns, their sorted copies and its text
-_RIVAL_LETTERS = 64  # nearly always leave one start, far sooner than the general method
 _SHORTEST_SPAN, _LONGEST_SPAN, _TASK_STARTS = 1 << 14, 1 << 21, 1 << 27
 """A task tries about so many starts in all, which is milliseconds, on at least a cached chunk."""
 
@@ -50,12 +49,7 @@ def collected(parts: Iterable[HitColumns]) -> HitColumns:
 
 def own_origin(sequences: SequenceSet, record: int) -> int:
     """A place on a circle that its symbols alone decide: where its least rotation begins."""
-    codes = sequences[record].codes
-    starts = np.flatnonzero(codes == codes.min())
-    for step in range(1, _RIVAL_LETTERS):
-        following = codes.take(starts + step, mode="wrap")
-        starts = starts[following == following.min()]
-    return int(starts[0]) if len(starts) == 1 else least_rotation(codes.tolist(), 0, len(codes))
+    return least_start(sequences[record].codes)
 
 
 def from_a_gap(hits: HitColumns, groups: Array, sequences: SequenceSet) -> Array:

@@ -1,4 +1,4 @@
-"""Repeats on circular records: one way to cut a circle, and intervals that cross its origin.
+"""Intervals that cross the origin of a circular record.
 
 An interval of the set's buffer belongs to the record in which it starts. Across an origin it ends
 past that record's end.
@@ -8,18 +8,6 @@ import numpy as np
 
 from seqpat.core import Array, SequenceSet
 from seqpat.core.arrays import ragged_indices
-
-
-def canonical_starts(sequences: SequenceSet) -> Array:
-    """Where each circle's first rotation begins, and 0 for a line.
-
-    A heuristic that begins there gives the same answer wherever the circle was cut.
-    """
-    from seqpat.repeats.tandem._units import least_rotations
-
-    starts, lengths = np.empty(len(sequences), np.int64), sequences.lengths * sequences.circular
-    least_rotations(sequences.codes, sequences.offsets[:-1].copy(), lengths, starts)
-    return starts
 
 
 def moved_round(

@@ -12,7 +12,8 @@ import numpy as np
 from seqpat.core import BITS, Array, SequenceSet
 from seqpat.core.arrays import ragged_indices
 from seqpat.core.circles import rotated, unrolled
-from seqpat.repeats.circles import canonical_starts, moved_round
+from seqpat.kmers.circles import least_starts
+from seqpat.repeats.circles import moved_round
 from seqpat.repeats.families import number_families
 from seqpat.repeats.pairs import rows as pair
 from seqpat.repeats.pairs.rows import A_START, B_END, B_START, ENDS, REVERSE, STARTS
@@ -134,7 +135,7 @@ def approximate_rows(search: PairSearch) -> Array:
     """The aligned pairs in order, each with its family in a last column."""
     sequences, starts = search.sequences, None
     if sequences.circular.any():
-        sequences, rows = _around_circles(search, starts := canonical_starts(sequences))
+        sequences, rows = _around_circles(search, starts := least_starts(sequences))
     else:
         rows = search.rows()
     rows = pair.told_once(sequences, rows)

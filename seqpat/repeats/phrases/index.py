@@ -9,7 +9,7 @@ from seqpat.compute import require_memory
 from seqpat.core import Array, SequenceSet
 from seqpat.core.circles import rotated, unrolled
 from seqpat.errors import LimitError
-from seqpat.repeats.circles import canonical_starts
+from seqpat.kmers.circles import least_starts
 
 LARGEST = 1_000_000_000  # symbols: twice a position or a symbol must fit in 32 bits
 _MARGIN = 1 << 12  # symbols of a circle to unroll at first; few phrases need more
@@ -55,7 +55,7 @@ class PhraseIndex:
         turns, lengths = np.zeros(len(sequences), np.int64), sequences.lengths
         if not sequences.circular.any():
             return cls(sequences, *_sorted_suffixes(sequences, turns))
-        turns = (canonical_starts(sequences) - sequences.circular) % lengths.clip(1)
+        turns = (least_starts(sequences) - sequences.circular) % lengths.clip(1)
         circles, margins = rotated(sequences, turns), np.full(len(sequences), _MARGIN)
         while True:
             borders, turns, text, order, common = _sorted_suffixes(

@@ -1,26 +1,16 @@
-"""Describe a tandem array's unit: its canonical form, and the higher order that it may have."""
+"""Find the higher order that a tandem array's unit may have."""
 
 import numpy as np
 
 from seqpat.compute.jit import bare_kernel, piece
 from seqpat.compute.simd import at
 from seqpat.core import Array
-from seqpat.core.rotations import least_rotation
 
 _PROBES, _PROBE = 96, 64  # their most, and their length: the cost does not grow with the array
 _CLOSER = 3  # times fewer differences than from the consensus, which chance does not give
 _FEWEST_DIFFERENCES = 2  # expected in a probe; in a purer array, any distance would do
 _FEWEST_VOTES, _VOTING_PART = 3, 6  # a sixth of the probes, as only a part may have the order
 _NEARLY_MOST = 0.75  # of the best distance's votes, which may go to a multiple of the order
-
-_least_rotation = piece(least_rotation)
-
-
-@bare_kernel
-def least_rotations(pool: Array, starts: Array, periods: Array, out: Array) -> None:
-    """Where each unit's first rotation in code order begins."""
-    for row in range(len(out)):
-        out[row] = _least_rotation(pool, starts[row], periods[row])
 
 
 @piece

@@ -5,7 +5,7 @@ import numpy as np
 from seqpat.core import Array, SequenceSet
 from seqpat.core.circles import rotated, unrolled
 from seqpat.core.intervals import merged
-from seqpat.repeats.circles import canonical_starts
+from seqpat.kmers.circles import least_starts
 from seqpat.repeats.tandem.calling import Limits, find_calls
 from seqpat.repeats.tandem.workspace import FEWEST_COPIES
 
@@ -29,7 +29,7 @@ def cuts_between_arrays(sequences: SequenceSet, limits: Limits) -> Array:
 
     A stretch from that start is searched, and a longer one if need be, up to two laps.
     """
-    cuts, reach = canonical_starts(sequences), _REACH * max(limits.longest, 1000)
+    cuts, reach = least_starts(sequences), _REACH * max(limits.longest, 1000)
     left = np.flatnonzero(sequences.circular & (sequences.lengths > 0))
     while len(left):
         circles = sequences.select(left)

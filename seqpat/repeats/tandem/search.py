@@ -16,6 +16,7 @@ from seqpat.core.options import as_share, at_least
 from seqpat.errors import DataError, LimitError, OptionError
 from seqpat.io import as_sets
 from seqpat.io.matrices import MatrixLike
+from seqpat.kmers.circles import least_rotations
 from seqpat.repeats.circles import cut_at_origins, moved_round
 from seqpat.repeats.tandem.calling import Limits, find_calls
 from seqpat.repeats.tandem.cuts import cuts_between_arrays
@@ -126,14 +127,12 @@ def _rotated(alphabet: Alphabet, pool: Array, starts: Array, periods: Array, by:
 
 def _motifs(alphabet: Alphabet, pool: Array, starts: Array, periods: Array) -> Array:
     """Each unit's first rotation in the alphabet's order, on either strand."""
-    from seqpat.repeats.tandem._units import least_rotations
-
     strands = [(frozen(pool), starts)]
     if alphabet.complement:
         strands.append((alphabet.reverse_complement(pool), len(pool) - starts - periods))
-    motifs, turns = [], np.empty(len(starts), np.int64)
+    motifs = []
     for codes, firsts in strands:
-        least_rotations(codes, firsts, periods, turns)
+        turns = least_rotations(codes, firsts, periods)
         motifs.append(_rotated(alphabet, codes, firsts, periods, turns))
     return np.asarray(np.min(motifs, axis=0))
 
