@@ -55,7 +55,7 @@ def bench_false_outlier_sequences():
 
 def bench_false_deviations():
     """One run in 100 is allowed."""
-    rng, size = np.random.default_rng(1004), 500_000
+    rng, size = np.random.default_rng(1024), 500_000
 
     def genome(gc, skew=0):
         return naive.as_set([nulls.dna(rng, gc, skew)])
@@ -74,7 +74,7 @@ def bench_false_deviations():
         "6 events": lambda: nulls.drifting_stream(rng, 40_000, 6, 1000),
         "30 events": lambda: nulls.drifting_stream(rng, 40_000, 30, 1000),
     }.items():
-        _report(title, (len(deviations(draw())) for _ in range(30)))
+        _report(title, (len(deviations(draw())) for _ in range(50)))
 
 
 def bench_false_segments():

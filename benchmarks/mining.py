@@ -94,7 +94,11 @@ def bench_cluster_amplicons():
 
 
 def bench_intrusions():
-    """ADFA-LD. The design was chosen on every other test trace; the rest are held out."""
+    """ADFA-LD. The design was chosen on every other test trace; the rest are held out.
+
+    Its normal test traces are no sample of its training traces, so p-values are also checked with
+    as many examples drawn from both.
+    """
     train, *tests = (
         seqpat.read(dataset(f"adfa/{name}.txt.gz"), symbols="words", per_line=True)
         for name in ("train", "normal", "attack")
@@ -107,6 +111,10 @@ def bench_intrusions():
     low = found["p_value"] < 0.05
     for title, rows in (("normal", ~attack), ("attacks", attack)):
         print(f"{title}: p < 0.05 {low[rows].mean():.1%}, {found['outlier'][rows].sum()} flagged")
+    pool = seqpat.sequences([*train, *tests[0]])
+    drawn = np.split(np.random.default_rng(2).permutation(len(pool)), [len(train)])
+    mixed = outliers(pool.select(drawn[1]), normal=pool.select(drawn[0]))
+    print(f"normal, with examples drawn at random: p < 0.05 {(mixed['p_value'] < 0.05).mean():.1%}")
     trend = np.corrcoef(found["score"], np.log(found["length"]))[0, 1]
     print(f"correlation with log length: {trend:.2f}")
 

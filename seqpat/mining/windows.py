@@ -22,12 +22,14 @@ _TASK = 1 << 22  # positions
 _COMPONENTS, _MOST_KINDS, _FEWEST_APART = 8, 400, 60  # they need few k-mers and many windows
 _MOST_FITTED, _ORDINARY, _REFITS = 5000, 0.9, 3
 """They are fitted to a sample of windows, and again without the tenth that then score highest."""
+_CURVATURE = 3 / 8  # r nats of drift in n long k-mers stray from a line by this times r² / n
+_MOST_FREEDOM = 100  # of Student's t: however many the windows, the root is only near normal
 _NOTABLE = 2  # spreads above the centre; a lower window needs no exact p-value
 _DRIFTS, _DRIFT_SAMPLE = 3, 1000  # directions tried, as an island may take the first; windows
 _UPPER_QUARTILE = 1.15  # of a standard normal's absolute value
 _EFFICIENCY = 0.6  # the degrees of freedom that each value lends to a spread from that quartile
 _FEWEST_DRAWS = 8  # a drift slower than this is a trend, which has no tail
-_PEAKS = 4  # a drift's tries at an extreme, for each independent value: set on simulations
+_PEAKS = 10  # a drift's tries at an extreme for each independent value, over all the widths
 
 
 class BackgroundComponents(NamedTuple):
@@ -51,6 +53,8 @@ class WindowScores(NamedTuple):
     held: Array
     components: BackgroundComponents | None = None
     """What the ratios discount."""
+    bends: Array | float = 0
+    """What each may still owe to that: a wide drift follows a curve, and components are lines."""
 
     @property
     def step(self) -> int:
@@ -118,7 +122,8 @@ def whitened(kmers: KmerTrack, windows: WindowScores) -> WindowScores | None:
             axes[:, -_COMPONENTS:], 1 - usual / variances[-_COMPONENTS:].clip(usual)
         )
         ratios = (offsets * components.without(offsets)).sum(axis=1) / 2
-    return windows._replace(ratios=ratios, components=components)
+    bends = _CURVATURE * ((offsets**2).sum(axis=1) / 2 - ratios) ** 2 / windows.held
+    return windows._replace(ratios=ratios, components=components, bends=bends)
 
 
 def _scatter_chances(windows: WindowScores, kmers: KmerTrack, rng: np.random.Generator) -> Array:
@@ -130,11 +135,11 @@ def _scatter_chances(windows: WindowScores, kmers: KmerTrack, rng: np.random.Gen
     drawn = kmers.numbers[rng.integers(len(kmers.numbers), size=size)]
     shuffled = replace(kmers, numbers=np.resize(drawn[drawn < len(kmers.counts)], size))
     random = np.cbrt(scan(shuffled, np.array([0, size]), windows.width, 1).ratios)
-    roots = np.cbrt(windows.ratios)
-    middle, spread = centre_and_spread(roots)
+    middle, spread = centre_and_spread(np.cbrt(windows.ratios))
+    roots = np.cbrt(windows.ratios - windows.bends)
     spreads = (roots - max(middle, random.mean())) / max(spread, random.std(), 1e-9)
-    found = np.ones(len(roots))
-    found[spreads > _NOTABLE] = stdtr(windows.apart, -spreads[spreads > _NOTABLE])
+    found, freedom = np.ones(len(roots)), 1 / (1 / windows.apart + 1 / _MOST_FREEDOM)
+    found[spreads > _NOTABLE] = stdtr(freedom, -spreads[spreads > _NOTABLE])
     # The second term keeps a lone rare symbol from counting as a burst.
     return np.asarray(np.maximum(found, np.exp(-windows.ratios)))
 
