@@ -94,6 +94,9 @@ class Features(Result):
         """The values as a pandas DataFrame, indexed by name."""
         return self.table().to_pandas().set_index("name")
 
-    def contents(self, formats: Collection[str]) -> Iterator[tuple[str, Content]]:
+    def _with_notes(self) -> Table:
         notes = {key: np.array(cells, object) for key, cells in self.notes.items()}
-        return self.table().with_columns(**notes).contents(formats)
+        return self.table().with_columns(**notes)
+
+    def contents(self, formats: Collection[str]) -> Iterator[tuple[str, Content]]:
+        return self._with_notes().contents(formats)

@@ -100,3 +100,15 @@ class NamedMatrix:
     def __iter__(self) -> Iterator[str]:
         yield "\t".join(["name", *map(guarded, self.columns)]) + "\n"
         yield from matrix_lines(list(map(guarded, self.rows)), self.values, "\t", "%.10g")
+
+
+@dataclass(frozen=True)
+class SparseTable:
+    """One that yields its own TSV, and is filled in only for a workbook."""
+
+    lines: Iterator[str]
+    width: int
+    filled: Callable[[], Table]
+
+    def __iter__(self) -> Iterator[str]:
+        return self.lines

@@ -16,7 +16,7 @@ from openpyxl.cell import WriteOnlyCell
 from seqpat.compute import log, require_memory
 from seqpat.core import Array, Table
 from seqpat.errors import DataError, LimitError, SeqpatError
-from seqpat.io.tsv import NamedMatrix, guarded, is_formula, quoted, shown_columns
+from seqpat.io.tsv import NamedMatrix, SparseTable, guarded, is_formula, quoted, shown_columns
 
 _MOST_ROWS, _MOST_COLUMNS, _LONGEST_CELL = 1 << 20, 1 << 14, 32_767  # Excel's limits
 _EXACT = 10**15  # Excel keeps 15 digits of a whole number
@@ -125,7 +125,7 @@ def _as_cell(sheet: Any, value: Any) -> Any:
     """Types are stated, since openpyxl takes text for formulas and rounds to 16 digits."""
     if value is None or value == "" or value != value:
         return None
-    if isinstance(value, int) and abs(value) < _EXACT:
+    if value == 0 or (isinstance(value, int) and abs(value) < _EXACT):
         return value
     if isinstance(value, float) and math.isfinite(value):
         cell = WriteOnlyCell(sheet, repr(float(value)))
@@ -150,12 +150,14 @@ class Workbook:
         self._rows = 1
 
     def add(self, content: object) -> None:
+        if isinstance(content, SparseTable) and content.width <= _MOST_COLUMNS:
+            content = content.filled()
         if isinstance(content, NamedMatrix):
             header = ["name", *content.columns]
             columns = [np.array(content.rows, object), *content.values.T]
         elif isinstance(content, Table):
             header, columns = list(content.columns), shown_columns(content)
-        else:  # a table comes as text only if it is too large to hold
+        else:  # it is too wide, or comes as text since it is too large to hold
             raise LimitError("the table is too large for a workbook", "write .tsv")
         self._header = self._header or header
         self._batches.append(columns)

@@ -12,7 +12,7 @@ from seqpat.compute import require_memory
 from seqpat.core import Array, Content, Features, Result
 from seqpat.core.arrays import frozen
 from seqpat.errors import LimitError
-from seqpat.io.tsv import guarded
+from seqpat.io.tsv import SparseTable, guarded
 
 _MOST_WRITTEN = 1 << 32  # cells: over 8 GB of zeros and tabs, which no program would read back
 _BYTES_PER_CELL = 16  # the array, and the copy that nearly any use of it makes
@@ -81,4 +81,5 @@ class SparseFeatures(Features):
             yield guarded(self.names[k]) + numbers + "\t0" * last + notes + "\n"
 
     def contents(self, formats: Collection[str]) -> Iterator[tuple[str, Content]]:
-        return ((form, self._lines()) for form in formats)
+        width = 1 + len(self.columns) + len(self.notes)
+        return ((form, SparseTable(self._lines(), width, self._with_notes)) for form in formats)

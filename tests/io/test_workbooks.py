@@ -1,5 +1,6 @@
 """Workbooks, and text that stays text in them and in TSV."""
 
+import inspect
 import re
 from datetime import datetime
 from pathlib import Path
@@ -146,3 +147,11 @@ def test_what_is_guarded():
 def test_any_text_comes_back_from_tsv(text):
     sheet = parse_sheet("".join(format_tsv(Table({text: [text], "name": ["x"]}))), ["name"])
     assert (sheet.header[0], sheet.rows) == (text, [[text, "x"]])
+
+
+def test_a_sparse_table_that_fits_a_sheet(tmp_path, monkeypatch):
+    monkeypatch.setitem(inspect.unwrap(seqpat.features).__globals__, "_FEW_CELLS", 0)
+    words = seqpat.features([[f"w{k}", f"x{k}"] for k in range(20)], word=1)
+    assert hasattr(words, "matrix")
+    seqpat.write(words, path := tmp_path / "words.xlsx")
+    assert seqpat.read_features(path).values.tolist() == words.values.tolist()
