@@ -11,7 +11,7 @@ from seqpat.errors import DataError
 _ONLY_PROTEIN = b"EFIJLOPQZ*efijlopqz"
 _IS_ONLY_PROTEIN = np.isin(np.arange(256), list(_ONLY_PROTEIN))
 _SHORTEST_DNA = 18  # a primer; one peptide in 10^12 of this length is all A, C, G and T
-_LEAST_DNA = 30  # in all records together, so that one designed peptide is let be
+_LEAST_DNA, _MANY = 30, 100  # bases in all, so that a designed peptide among many is let be
 _MOST_BASES = 0.7  # as a share of a protein; it is a quarter in most, and half in collagen
 _PROBES = 16  # each rules out over a third of the proteins that are left
 
@@ -48,7 +48,8 @@ def dna_among_proteins(letters: bytes, offsets: Array) -> int | None:
         if len(rows) > _PROBES:  # fewer are quicker to look at whole
             rows = rows[~_IS_ONLY_PROTEIN[data[offsets[rows] + lengths[rows] * probe // _PROBES]]]
     found = [k for k in rows.tolist() if is_plainly_dna(letters[offsets[k] : offsets[k + 1]])]
-    return found[0] if found and lengths[found].sum() >= _LEAST_DNA else None
+    is_telling = len(lengths) < _MANY or lengths[found].sum() >= _LEAST_DNA
+    return found[0] if found and is_telling else None
 
 
 def _first_protein(letters: bytes, offsets: Array, rows: Iterable[int]) -> int | None:

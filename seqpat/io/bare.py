@@ -40,7 +40,8 @@ def _is_wrapped(rows: list[list[str]]) -> bool:
 def parse_bare(text: str, name: str, alphabet: Alphabet | str | None) -> SequenceSet:
     """One sequence. Prose also consists of letters, and is told apart by its shape."""
     lines = _HEADING.sub(r"\1", text).split("\n")
-    rows = [words for words in map(words_of, lines) if words]
+    filled = {k: words for k, words in enumerate(map(words_of, lines)) if words}
+    rows = list(filled.values())
     if alphabet is None:
         words = [word for row in rows for word in row]
         found = infer_alphabet("".join(words).encode())
@@ -54,7 +55,9 @@ def parse_bare(text: str, name: str, alphabet: Alphabet | str | None) -> Sequenc
     letters = letters_of(lines, 1)
     if len(letters) < sum(len(word) for row in rows for word in row):
         rows.pop()  # a closing END
-    if len(rows) > 1 and alphabet != TEXT and not (_is_wrapped(rows) or is_numbered(lines)):
+    spacings = {b - a for a, b in pairwise(list(filled)[: len(rows)])}  # a blank line parts two
+    is_one = len(rows) < 2 or (len(spacings) == 1 and _is_wrapped(rows)) or is_numbered(lines)
+    if not is_one and alphabet != TEXT:
         raise DataError(
             f"its {len(rows):,} lines may be one sequence or as many",
             "pass `per_line` for a sequence a line, or put a line '>name' above each sequence",

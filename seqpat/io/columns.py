@@ -16,6 +16,11 @@ _IDENTIFIER = re.compile(
 )
 _INDEX = re.compile(rf"|unnamed \d+|level 0|idx|row ?names?|row|(sr?|sl) no|{_NUMBER}")
 """The titles that pandas, R and people give to a column of row numbers."""
+_ALSO_MEASURED = re.compile(rf"{_NUMBER}|key|case|obs|observation|(pct|perc|percent) id")
+"""Titles of identifiers that quantities have too: NO is nitric oxide, and `obs` may be observed."""
+_OF_SEQUENCE = re.compile(
+    r"(.* )?(length|len|size|bp|gc|tm|mw|counts?|abundance|reads|start|end|stop|pos|position)( .*)?"
+)
 _DATE_TITLE = re.compile(r"date( .*)?|(.* )?(date|datetime|timestamp)")
 _DATE = re.compile(r"\d{1,4}([-/.])\w{1,3}\1\d{1,4}\b|\d\d?:\d\d")
 _RESULTS = {
@@ -35,6 +40,8 @@ _FEWEST_COUNTED, _FEWEST_COUNTED_FIRST, _FEWEST_SHUFFLED = 8, 5, 12
 """Rows, from which a count of k-mers or the like will hardly look like a counter by chance."""
 _IN_STEP, _IN_STEP_RISING = 0.9, 0.6
 """Of a counter's rows: it may begin again in each group, or skip where rows were deleted."""
+_TIES_DUE = 3  # a sorted quantity in which so many are due has none once in twenty tables
+_LEAST_SERIAL = 1000  # serial numbers are long, and differ only in their last digits
 _DISTINCT = 0.75  # of the cells that name rows: a few replicates do not make them a category
 
 
@@ -52,6 +59,15 @@ def is_identifier(title: str) -> bool:
     return is_index(title) or _IDENTIFIER.fullmatch(_words(title)) is not None
 
 
+def may_be_measured(title: str) -> bool:
+    return "%" in title or _ALSO_MEASURED.fullmatch(_words(title)) is not None
+
+
+def describes_sequence(title: str) -> bool:
+    """Whether a title is that of a length, an abundance, a place or the like."""
+    return _OF_SEQUENCE.fullmatch(_words(title)) is not None
+
+
 def is_date(title: str, first_cell: str) -> bool:
     return bool(_DATE_TITLE.fullmatch(_words(title)) or _DATE.match(first_cell))
 
@@ -63,13 +79,16 @@ def result_columns(keys: list[str]) -> set[str]:
 
 
 def counts_rows(values: Array, *, leads: bool) -> bool:
-    """Whether whole numbers only tell rows apart. If the column `leads`, rising will do."""
+    """Whether whole numbers only tell rows apart. Rising is no proof: tables are often sorted."""
     steps, count = np.diff(values), len(values)
     if count < _FEWEST_COUNTED:
         return leads and count >= _FEWEST_COUNTED_FIRST and bool((steps == 1).all())
     in_step = max((steps == 1).mean(), (steps == -1).mean())
-    if in_step >= _IN_STEP or (steps.min() > 0 and (leads or in_step >= _IN_STEP_RISING)):
+    if in_step >= _IN_STEP or (steps.min() > 0 and in_step >= _IN_STEP_RISING):
         return True
+    if leads and steps.min() > 0:
+        is_serial = values[0] >= max(_LEAST_SERIAL, 2 * steps.sum()) or not np.ptp(steps)
+        return bool(is_serial or count / (2 * steps.mean()) >= _TIES_DUE)
     return count >= _FEWEST_SHUFFLED and np.ptp(values) + 1 == count == len(np.unique(values))
 
 

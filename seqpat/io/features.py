@@ -18,7 +18,7 @@ from seqpat.io.genbank import ENTRY
 from seqpat.io.labels import some
 from seqpat.io.numbers import MISSING, fault_of, is_amount, is_number, is_numeric, to_columns
 from seqpat.io.reader import parse_sequences, read, split_selector
-from seqpat.io.sequence_tables import is_sequence_table
+from seqpat.io.sequence_tables import is_sequence_table, may_head_sequences
 from seqpat.io.sheets import (
     DELIMITERS,
     FENCE,
@@ -58,20 +58,27 @@ def table_header(text: str) -> list[str] | None:
     return next((row for row in rows if sum(map(bool, row)) >= least), None)
 
 
+def _may_identify(title: str, cells: _Cells, *, leads: bool) -> bool:
+    """Fractions do not, nor do numbers that repeat under a title that quantities have too."""
+    distinct = set(cells if isinstance(cells, list) else cells.tolist())
+    if roles.may_be_measured(title) and not leads and len(distinct) < len(cells):
+        return False
+    if isinstance(cells, list):
+        return not any(is_number(cell) for cell in distinct if not cell.isdecimal())
+    return not (cells % 1 > 0).any()
+
+
 def _why_no_feature(title: str, cells: _Cells, *, leads: bool) -> str | None:
     """By its title, or by cells that are no numbers."""
-    if not isinstance(cells, list):
-        first, has_fractions = "", cells.dtype.kind == "f" and bool((cells % 1 > 0).any())
-    elif not (first := next((c for c in cells if c.casefold() not in MISSING), "")):
+    if isinstance(cells, list) and all(cell.casefold() in MISSING for cell in cells):
         return "empty"
-    else:
-        has_fractions = is_number(first) and not first.isdecimal()
     if title.casefold() in foreign.NAME_COLUMNS or not title:
         return "identifier" if title or leads else "no title"
-    if roles.is_identifier(title) and not has_fractions:  # NO may be nitric oxide
+    if roles.is_identifier(title) and _may_identify(title, cells, leads=leads):
         return "identifier"
     if not isinstance(cells, list):
         return "date" if roles.is_date(title, "") else None
+    first = next(cell for cell in cells if cell.casefold() not in MISSING)
     if roles.is_date(title, "") or not is_numeric(cells):
         return "date" if roles.is_date(title, first) else _TEXT
     if leads and not is_amount(first) and 2 * sum(map(is_amount, cells)) < len(cells):
@@ -105,6 +112,34 @@ def _report(table: Features, left_out: list[str], naming: str | None) -> None:
     log.info("%s", "; ".join(parts + [f"rows are named by {naming!r}"] * (naming is not None)))
 
 
+def _reasons(
+    header: list[str], cells: list[_Cells], aside: Iterable[str | None]
+) -> list[str | None]:
+    """Why each column is no feature, short of reading its numbers."""
+    keys = [title.strip().casefold() for title in header]
+    reserved = dict.fromkeys(roles.result_columns(keys), _ANSWER)
+    reserved |= dict.fromkeys((*_LABELS, *(key.casefold() for key in aside if key)), _LABEL)
+    return [
+        reserved.get(keys[k]) or _why_no_feature(title, cells[k], leads=k == 0)
+        for k, title in enumerate(header)
+    ]
+
+
+def _outweigh_sequences(
+    header: list[str], cells: list[_Cells], aside: Iterable[str | None] = ()
+) -> bool:
+    """Whether sequences only name the rows, as peptides do in a table of their intensities."""
+    columns = zip(header, _reasons(header, cells, aside), strict=True)
+    measured = [title for title, why in columns if not why and not roles.describes_sequence(title)]
+    if len(measured) < 2:
+        return False
+    if not may_head_sequences(header[0]):
+        cure = "pass `alphabet` to use the sequences, or remove them to use the numbers"
+        raise DataError(f"it has both sequences and features ({some(measured)})", cure)
+    log.info("sequences name the rows of features; pass `alphabet` to use them instead")
+    return True
+
+
 def _features(
     header: list[str],
     cells: list[_Cells],
@@ -118,13 +153,7 @@ def _features(
     titles = [title or f"column {k + 1}" for k, title in enumerate(header)]
     if twice := [title for title, count in Counter(titles).items() if count > 1]:
         raise DataError(f"two columns are named {twice[0]!r}", "rename one")
-    keys = [title.strip().casefold() for title in header]
-    reserved = dict.fromkeys(roles.result_columns(keys), _ANSWER)
-    reserved |= dict.fromkeys((*_LABELS, *(key.casefold() for key in aside if key)), _LABEL)
-    reasons = [
-        reserved.get(keys[k]) or _why_no_feature(title, cells[k], leads=k == 0)
-        for k, title in enumerate(header)
-    ]
+    reasons = _reasons(header, cells, aside)
     if not (places := [k for k, reason in enumerate(reasons) if reason is None]):
         return None
     written = [k for k in places if isinstance(cells[k], list)]
@@ -137,7 +166,11 @@ def _features(
     others = {k: _as_text(cells[k]) for k, reason in enumerate(reasons) if reason}
     may_name = {k: others[k] for k in others if reasons[k] not in (_LABEL, _ANSWER, "no title")}
     naming = roles.naming_column(header, may_name)
-    if is_named and naming is not None and keys[naming] not in foreign.NAME_COLUMNS:
+    if (
+        is_named
+        and naming is not None
+        and header[naming].strip().casefold() not in foreign.NAME_COLUMNS
+    ):
         naming = None
     if naming is not None:
         # Another table may hold a counter's column as a feature, and `like` then needs it.
@@ -181,8 +214,12 @@ def parse_features(text: str, aside: Iterable[str | None] = ()) -> Features:
 
 
 def features_of_frame(frame: Any) -> Features | None:
-    """A DataFrame's columns, taken as those of a file are; None if none is of numbers."""
-    if not frame.size:
+    """A DataFrame's columns, taken as those of a file are; None if it is no table of features."""
+    header = list(map(str, frame.columns))
+    if not frame.size or (
+        foreign.sequence_columns(frame)
+        and not _outweigh_sequences(header, [_cells_of(column) for _, column in frame.items()])
+    ):
         return None
     names = foreign.row_names(frame)
     is_captioned = frame.index.dtype.kind != "O" and frame.dtypes.iloc[0].kind == "O"
@@ -201,7 +238,7 @@ def features_of_frame(frame: Any) -> Features | None:
         return found
 
     is_named = frame.index.dtype.kind not in "iu" or names != list(map(str, frame.index))
-    return _features(list(map(str, frame.columns)), cells, numbers, names, is_named=is_named)
+    return _features(header, cells, numbers, names, is_named=is_named)
 
 
 def _cells_of(column: Any) -> _Cells:
@@ -217,6 +254,16 @@ def read_features(path: PathLike, *, aside: Iterable[str | None] = ()) -> Featur
     """
     with files.naming(path):
         return parse_features(files.read_text(path), aside)
+
+
+def _holds_features(text: str, aside: list[str | None]) -> bool:
+    if (header := table_header(text)) is None or not is_sequence_table(text):
+        return header is not None
+    if any(map(is_number, header)):
+        return False
+    whole = (row for row in top_rows(text).values() if row.count('"') % 2 == 0)
+    top = parse_sheet("\n".join(whole), header)
+    return _outweigh_sequences(top.header, list(map(top.column, range(len(top.header)))), aside)
 
 
 def read_records(
@@ -241,6 +288,6 @@ def read_records(
         )
     with files.naming(path):
         text, name = files.read_text(path), files.stem(path)
-        if table_header(text) is not None and not is_sequence_table(text):
+        if _holds_features(text, aside := list(aside)):
             return parse_features(text, aside)
         return replace(parse_sequences(text, name, None), source=name)

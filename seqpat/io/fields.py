@@ -19,6 +19,8 @@ def whole_header(name: str, description: str) -> str:
 
     It does not within a lineage, between bars, or in the middle of a species' name.
     """
+    if description.startswith("|"):  # as NCBI Virus writes it
+        return name + description
     last = _BORDER.split(name)[-1]
     in_lineage = ";" in name and not re.fullmatch(r"\w+=[\d.]+", last)
     before_bar = re.match(r"[^;|\t]*\|", description) and ("|" in name or last.isalpha())

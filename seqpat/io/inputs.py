@@ -136,7 +136,7 @@ def as_records(
 
         found = read_records(value, alphabet=alphabet)
     elif is_a(value, "pandas", "DataFrame"):
-        if alphabet is None and not foreign.sequence_columns(value):
+        if alphabet is None:
             from seqpat.io.features import features_of_frame
 
             found = features_of_frame(value)

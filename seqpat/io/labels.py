@@ -20,6 +20,7 @@ from seqpat.io.files import PathLike
 from seqpat.io.sheets import Sheet, cut_row, find_header, parse_bare_sheet, parse_sheet, top_rows
 
 _TITLES = (*LABEL_COLUMNS, "taxon", "taxonomy")
+_SPECIES = re.compile(r"[A-Z][a-z.]+ [a-z]{2}|Candidatus")
 
 
 def _as_seen(text: str) -> str:
@@ -130,11 +131,23 @@ def _report_lookalikes(labels: Array) -> None:
             return
 
 
+def _without_free_text(labels: list[str]) -> list[str]:
+    """After `label=pos` may come a description, which would make each record a class."""
+    words = [label.partition(" ")[0] for label in labels]
+    are_apart = len(set(labels)) > max(2 * len(set(words)), len(labels) / 2)
+    if not are_apart or 2 * sum(bool(_SPECIES.match(label)) for label in labels) > len(labels):
+        return labels
+    log.info("labels end at their first space, as what follows differs from record to record")
+    return words
+
+
 def _from_headers(records: SequenceSet | Features, field: str | None, pattern: str) -> list[str]:
     descriptions = records.descriptions if isinstance(records, SequenceSet) else [""] * len(records)
     headers = zip(records.names, descriptions, strict=True)
     if field:
-        return [field_of(whole_header(*header), field) for header in headers]
+        labels = [field_of(whole_header(*header), field) for header in headers]
+        is_open = any(f" {field}={labels[0]}" in f" {text}" for text in descriptions[:1])
+        return _without_free_text(labels) if is_open else labels
     try:
         search = re.compile(pattern).search
     except re.error as error:

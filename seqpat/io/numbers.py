@@ -43,8 +43,11 @@ _OTHER_SCRIPTS = str.maketrans(
     "-----+..,''%%",
     "\u200b\u200e\u200f\u061c",  # marks of direction, which have no width
 )
-_MEASURED = re.compile(r"[<>~\u2264\u2265]=? ?-?[\d.,]+|-?[\d.,]+ ?[a-z\xb5\xb0]\S{0,5}|#\S+[!?]")
-"""No number, but found among them: a bound, a number with its unit, or a formula's error."""
+_MEASURED = re.compile(
+    r"[<>~\u2264\u2265]=? ?-?[\d.,]+|#\S+[!?]"
+    r"|-?[\d.,]+ ?(?:[a-z\xb5\xb0]\S{0,5}|(?:[\xb1\xd7]|\+/-|D[-+]).+)"
+)
+"""No number, but found among them: a bound, a number with its unit or error, a failed formula."""
 _SAMPLE, _LEAST_NUMBERS = 50, 0.2  # cells; fewer numbers are those that any free text may hold
 
 
@@ -149,6 +152,7 @@ def to_columns(columns: Sequence[Sequence[str]], *, doubt_points: bool = False) 
     """
     texts = list(map(_as_lines, columns))
     plain = list(map(_plain_numbers, columns, texts))
+    doubt_points = doubt_points or any(map(_looks_grouped, texts))
     if not (doubt_points and columns) and all(values is not None for values in plain):
         return [values for values in plain if values is not None]
     percentages = [False] * len(columns)
@@ -167,6 +171,13 @@ def to_columns(columns: Sequence[Sequence[str]], *, doubt_points: bool = False) 
         for text, values, own in zip(texts, plain, shown, strict=True)
     ]
     return [values / 100 if its else values for values, its in zip(found, percentages, strict=True)]
+
+
+def _looks_grouped(column: str) -> bool:
+    """1.200 beside 950: a program that wrote the zeros of decimals would write those of 950.000."""
+    if "." not in column or _has_decimals(column):
+        return False
+    return all(_cells(cell).search(column) for cell in (r".*\.\d\d0", r"[1-9]\d\d?"))
 
 
 def _has_decimals(plain_column: str) -> bool:

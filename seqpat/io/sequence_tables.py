@@ -34,18 +34,29 @@ _ABOUT = re.compile(r"(name|id|type)$", re.IGNORECASE)  # as in "Sequence ID"
 _COMMENT = re.compile("#")
 
 
+def may_head_sequences(title: str) -> bool:
+    return any(kind.search(title) for kind in _TITLES) and not _ABOUT.search(title)
+
+
 def _mostly(kind: re.Pattern[str], rows: list[list[str]], k: int) -> bool:
     """One damaged cell should be named as such, and not hide the table."""
     cells = [row[k] for row in rows if len(row) > k and row[k]]
     return 2 * sum(bool(kind.fullmatch(cell)) for cell in cells) > len(cells)
 
 
+def _is_category(rows: list[list[str]], k: int) -> bool:
+    """Such as the `sequence` of a trial's treatments, AB or BA."""
+    cells = [row[k] for row in rows if len(row) > k and row[k]]
+    return 3 * len(set(cells)) <= len(cells) and not _mostly(_PLAIN, rows, k)
+
+
 def _titled(header: list[str], rows: list[list[str]]) -> list[str]:
     """The titles of the columns of sequences."""
     for title, kind in _TITLES.items():
         places = [k for k, cell in enumerate(header) if title.search(cell)]
-        if found := [header[k] for k in places if _mostly(kind, rows, k)]:
-            return [cell for cell in found if not _ABOUT.search(cell)]
+        places = [k for k in places if _mostly(kind, rows, k) and not _is_category(rows, k)]
+        if places:
+            return [header[k] for k in places if not _ABOUT.search(header[k])]
     return []
 
 

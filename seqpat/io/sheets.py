@@ -170,9 +170,11 @@ def find_header(text: str, names: Iterable[str]) -> tuple[int, str] | None:
 def _quoted_rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
     """Under a header a quoted cell may hold line breaks, so an open quote must be an error."""
     reader, may_be_guarded = _csv_reader(StringIO(text), delimiter, strict=True), "'" in text
+    is_clean = text.isascii() and not any(sign in text for sign in " \t'\"" if sign != delimiter)
     try:
-        for row in reader:
-            cells = _cleaned(row) if may_be_guarded else list(map(str.strip, row))
+        for cells in reader:
+            if not is_clean:
+                cells = _cleaned(cells) if may_be_guarded else list(map(str.strip, cells))
             if any(cells) and not (len(cells) == 1 and cells[0].startswith(FENCE)):
                 yield reader.line_num, cells
     except csv.Error as error:
@@ -203,7 +205,7 @@ def parse_sheet(text: str, names: Iterable[str]) -> Sheet:
         header = ["", *header]
     rows, lines, width = [], [], len(header)
     for line, cells in chain(top, numbered):
-        if any(cells[width:]):
+        if len(cells) > width and any(cells[width:]):
             problem = f"{len(cells)} cells under a header of {width}"
             raise DataError(problem, f"quote any cell that holds {delimiter!r}", line=line)
         if cells != header or width == 1:  # tables joined with cat repeat it

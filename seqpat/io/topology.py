@@ -18,7 +18,7 @@ _TAG = re.compile(
 _NAME = re.compile(
     r"""
     (?:^|\.|^h\d) [puc]?tg\d{6}c $                              # hifiasm, miniasm
-    | _Circ (?:_|$) | _circular-yes | _type_circular            # SKESA, myloasm, SPAdes
+    | \d_Circ (?:_|$) | _circular-yes | _type_circular            # SKESA, myloasm, SPAdes
     """,
     re.VERBOSE,
 )

@@ -87,3 +87,49 @@ def test_summaries_are_no_records(read, caplog, foot):
 
 def test_a_record_may_be_named_like_a_statistic(read):
     assert read("name,x\nMyc,1.5\nMax,2\n").names == ("Myc", "Max")
+
+
+@pytest.mark.parametrize(
+    ("cells", "is_feature"),
+    [
+        ([1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000], True),
+        ([19, 23, 24, 31, 38, 40, 47, 55, 56, 63, 71, 80], True),
+        ([2, 3, 5, 8, 9, 11, 12, 14, 17, 18, 20, 22], False),
+        (83000 + np.arange(12) ** 2, False),
+    ],
+)
+def test_a_table_may_be_sorted_by_its_first_feature(read, cells, is_feature):
+    assert ("v" in read(table(v=cells, x=X)).columns) == is_feature
+
+
+def test_quantities_with_the_titles_of_identifiers(read):
+    columns = {"key": [0, 7, 5] * 4, "obs": [3, 3, 8] * 4, "% id": [100, *np.add(X[1:], 90)]}
+    assert read(table(name=NAMES, **columns)).columns == tuple(columns)
+
+
+@pytest.mark.parametrize("cell", ["1.0D+02", "2\xd710^3", "1.5 \xb1 0.2"])
+def test_numbers_in_other_dress_are_not_left_out(read, cell):
+    with pytest.raises(seqpat.DataError, match="under 'y' is not a plain number"):
+        read(table(name=NAMES, x=X, y=cell))
+
+
+def test_zeros_that_no_decimals_would_have(file):
+    with pytest.raises(seqpat.DataError, match=r"1200 or 1\.200"):
+        seqpat.read_features(file("name\tx\na\t1.200\nb\t950\n"))
+    assert seqpat.read_features(file("name\tx\na\t1.200\nb\t950.000\n")).values[0, 0] == 1.2
+
+
+@pytest.mark.parametrize("is_frame", [False, True])
+def test_sequences_beside_features(file, is_frame):
+    def records(**columns):
+        return as_records(pandas.DataFrame(columns) if is_frame else file(table(**columns)))
+
+    letters = ["ACGTTGCA" + "A" * k for k in range(12)]
+    assert records(sequence=letters, x=X, y=X).names == tuple(letters)
+    assert str(records(name=NAMES, sequence=letters, length=8, gc=X, y=X)[1]) == letters[1]
+    with pytest.raises(seqpat.DataError, match="both sequences and features"):
+        records(name=NAMES, sequence=letters, x=X, y=X)
+
+
+def test_a_category_is_no_sequence(file):
+    assert as_records(file(table(name=NAMES, sequence=["AB", "BA"] * 6, x=X))).columns == ("x",)

@@ -358,3 +358,24 @@ def test_what_is_not_read_is_named(file, content, message):
     for read in (seqpat.read, as_records, lambda path: list(read_batches(path))):
         with pytest.raises(DataError, match=message):
             read(file(content))
+
+
+def test_paragraphs_are_not_joined(file):
+    with pytest.raises(DataError, match="`per_line`"):
+        seqpat.read(file(wrapped(PEPTIDE[:120], 60) + "\n" + wrapped(PEPTIDE, 60)))
+    assert held(file(wrapped(PEPTIDE, 60).replace("\n", "\n\n"))) == {"input": PEPTIDE}
+
+
+def test_one_primer_beside_a_protein(file):
+    with pytest.raises(DataError, match="'g' is DNA"):
+        seqpat.read(file(f">p\n{PEPTIDE}\n>g\n{GENE[:20]}\n"))
+
+
+def test_a_label_before_free_text(file):
+    def labels(text, field=None):
+        headers = (f">r{k} {text.format(letter)}\nACGT\n" for k, letter in enumerate("abcdef"))
+        return labels_of(seqpat.read(file("".join(headers))), field=field)[0]
+
+    assert labels("label=pos clone {}") == "pos"
+    assert labels("label=Bacillus sp{}") == "Bacillus spa"
+    assert labels("|A virus|New Zealand|{}", "2") == "A virus"
