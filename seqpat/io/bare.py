@@ -37,6 +37,13 @@ def _is_wrapped(rows: list[list[str]]) -> bool:
     return last < full[0] and full[0] in _WIDTHS and len(full) >= least
 
 
+def _are_unbroken(lines: list[str], places: list[int]) -> bool:
+    """A comment or a blank line may part two sequences, unless the text is double-spaced."""
+    steps = {b - a for a, b in pairwise(places)}
+    between = "".join(lines[places[0] + 1 : places[-1] : 2])
+    return steps == {1} or (steps == {2} and len(places) > 2 and not between.strip())
+
+
 def parse_bare(text: str, name: str, alphabet: Alphabet | str | None) -> SequenceSet:
     """One sequence. Prose also consists of letters, and is told apart by its shape."""
     lines = _HEADING.sub(r"\1", text).split("\n")
@@ -55,8 +62,8 @@ def parse_bare(text: str, name: str, alphabet: Alphabet | str | None) -> Sequenc
     letters = letters_of(lines, 1)
     if len(letters) < sum(len(word) for row in rows for word in row):
         rows.pop()  # a closing END
-    spacings = {b - a for a, b in pairwise(list(filled)[: len(rows)])}  # a blank line parts two
-    is_one = len(rows) < 2 or (len(spacings) == 1 and _is_wrapped(rows)) or is_numbered(lines)
+    is_one = len(rows) < 2 or is_numbered(lines)
+    is_one = is_one or (_is_wrapped(rows) and _are_unbroken(lines, list(filled)[: len(rows)]))
     if not is_one and alphabet != TEXT:
         raise DataError(
             f"its {len(rows):,} lines may be one sequence or as many",

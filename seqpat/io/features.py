@@ -34,6 +34,7 @@ _Cells: TypeAlias = list[str] | Array
 """A column of text, or one that holds numbers already."""
 
 _LABELS = (*foreign.LABEL_COLUMNS, "cluster")
+_NO_TABLES = ("@", "##gff", "##fileformat=VCF")
 _COLUMNS_NAMED = 50  # in a notice; a table of k-mers has thousands
 _LABEL, _ANSWER, _TEXT, _COUNTER = "label", "seqpat's answer", "text", "counts the rows"
 
@@ -45,7 +46,7 @@ def _holds_numbers(row: list[str]) -> bool:
 def table_header(text: str) -> list[str] | None:
     """Names that pick out the header, if the text is a table with numbers in it."""
     head = "\n".join(top := list(top_rows(text).values()))
-    if HEADER.search(head) or ENTRY.search(head) or head.lstrip().startswith(("@", "##gff")):
+    if HEADER.search(head) or ENTRY.search(head) or head.lstrip().startswith(_NO_TABLES):
         return None
     if find_header(head, ["name"]) is not None:
         return ["name"]

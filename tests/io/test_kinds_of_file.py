@@ -360,9 +360,11 @@ def test_what_is_not_read_is_named(file, content, message):
             read(file(content))
 
 
-def test_paragraphs_are_not_joined(file):
+@pytest.mark.parametrize("border", ["\n", "# the next\n"])
+@pytest.mark.parametrize("first", [60, 120])
+def test_paragraphs_are_not_joined(file, border, first):
     with pytest.raises(DataError, match="`per_line`"):
-        seqpat.read(file(wrapped(PEPTIDE[:120], 60) + "\n" + wrapped(PEPTIDE, 60)))
+        seqpat.read(file(wrapped(PEPTIDE[:first], 60) + border + PEPTIDE[:50]))
     assert held(file(wrapped(PEPTIDE, 60).replace("\n", "\n\n"))) == {"input": PEPTIDE}
 
 
@@ -379,3 +381,8 @@ def test_a_label_before_free_text(file):
     assert labels("label=pos clone {}") == "pos"
     assert labels("label=Bacillus sp{}") == "Bacillus spa"
     assert labels("|A virus|New Zealand|{}", "2") == "A virus"
+
+
+def test_variants_are_no_features(file):
+    with pytest.raises(DataError, match="it is VCF"):
+        as_records(file("##fileformat=VCFv4.2\n#CHROM\tPOS\tQUAL\nc\t1\t3\nc\t5\t9\n"))
