@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 
 from seqpat.compute import log
-from seqpat.core import PROTEIN, Array, Matches
+from seqpat.core import PROTEIN, Array, Matches, SequenceSet
 from seqpat.core.intervals import in_buffer
-from seqpat.core.origins import cut_matches
+from seqpat.core.origins import crosses
 from seqpat.core.previews import counted
 from seqpat.dotmatrix import DotPlot
 from seqpat.dotmatrix.views import amino_acids
@@ -47,10 +47,19 @@ def _boxes(low: Array, high: Array, scores: Array, flags: Array) -> Array:
     return runs[np.flatnonzero((high > low).all(1))]
 
 
+def _in_laps(sequences: SequenceSet, runs: Matches, side: str) -> Array:
+    """Whether each run ends where it began, on a circle."""
+    records, sizes = runs[f"{side}record"], runs[f"{side}end"] - runs[f"{side}start"]
+    return np.asarray(sequences.circular[records] & (sizes % sequences.lengths[records] == 0))
+
+
 def _own_runs(plot: DotPlot) -> Iterator[Array]:
-    for runs, _ in map(cut_matches, plot.batches()):
+    for runs in plot.batches():
         low, high = np.stack([in_buffer(plot.a, runs, "a_"), in_buffer(plot.b, runs, "b_")], -1)
         flags = (runs["strand"] == "-") + 2 * (runs.get("a_frame", 1) < 0)
+        flags += 4 * (crosses(runs, "a_") | crosses(runs, "b_"))
+        if plot.cells.has_circles:
+            flags += 8 * (_in_laps(plot.a, runs, "a_") & _in_laps(plot.b, runs, "b_"))
         yield _boxes(low, high, runs["score"], flags)
 
 

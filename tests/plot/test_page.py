@@ -193,3 +193,37 @@ def test_given_pairs_alone_and_words(cli, visit, file):
     tab.mouse.click(*point(tab, 150, 450))
     expect(tab.locator("#pair-letters")).to_contain_text("w0 w1 w2")
     assert text.name in tab.locator("#command").text_content()
+
+
+def test_runs_across_origins_are_whole_and_lose_no_dot(cli, visit, rng, tmp_path):
+    ring, other = random_dna(rng, 90), random_dna(rng, 50)
+    laps = (ring * 3)[85:250]
+    (tmp_path / "a.fa").write_text(f">x\n{other[::-1]}\n>=ring circular=true\n{ring}\n")
+    (tmp_path / "b.fa").write_text(
+        f">laps\n{laps}\n>back circular=true\n{reverse_complement(ring[30:] + ring[:30])}\n"
+        f">part circular=true\n{ring[2:40]}{other}{ring[70:]}{ring[:2]}\n"
+    )
+    sources = tmp_path / "a.fa", tmp_path / "b.fa"
+    cli("dotplot", *sources, "-w", 20, "-s", 20, "-o", "plot.html", "-o", "all.tsv")
+    tab, runs = visit(), table("all.tsv")
+    kept = table(saved(tab, "#save-tsv"))
+    assert sorted(kept.values.tolist()) == sorted(runs.values.tolist()) and len(runs) == 3
+    boxes = tab.evaluate("""() => {
+        const boxes = [], { x, y } = plot;
+        eachVisible(plot, plot.runs, currentFilter(), (k, left, low, right, high) => boxes.push([
+            x.toPosition(left), x.toPosition(right), y.toPosition(low), y.toPosition(high),
+        ].map(Math.round).concat(plot.runs.flags[k] & REVERSE)));
+        return boxes;
+    }""")
+    dots = [
+        (x, y)
+        for left, right, low, high, reverse in boxes
+        for x, y in zip(range(left, right), range(low, high)[:: 1 - 2 * reverse], strict=True)
+    ]
+    along_laps = [(50 + (85 + y) % 90, y) for y in range(9, 165 - 10)]
+    closed = [(50 + (29 - y) % 90, 165 + y) for y in range(90)]
+    assert len(dots) == len(set(dots)) >= len(along_laps) + len(closed) + 41
+    assert sorted(dot for dot in dots if dot[1] < 255) == sorted(along_laps + closed)
+    tab.mouse.click(*point(tab, 50 + (85 + 120) % 90 + 1, 121))
+    expect(tab.locator("#pair-title")).to_contain_text("=ring:86-250 with laps:1-165")
+    expect(tab.locator("#pair-letters")).to_contain_text(f"86  {laps[:40]}")

@@ -38,15 +38,21 @@ class Axis {
     return clamp(countUpTo(this.offsets, position) - 1, 0, this.names.length - 1);
   }
 
+  // A position past the end of a circular record, as one on it.
+  around(position, record) {
+    const first = this.offsets[record];
+    return first + (position - first) % (this.offsets[record + 1] - first);
+  }
+
   // The 1-based coordinate of the symbol at a position, as tables give it.
   coordinate(position, record = this.record(position)) {
     return Math.floor(position) - this.offsets[record] + this.starts[record] + 1;
   }
 
-  describe(from, to) {
-    const first = this.record(from), last = this.record(to - 1);
+  describe(from, to, last = this.record(to - 1)) {
+    const first = this.record(from);
     const name = (k) => this.names[k] + (this.flipped[k] ? " (flipped)" : "");
-    const start = `${name(first)}:${number(this.coordinate(from))}`, end = number(this.coordinate(to - 1));
+    const start = `${name(first)}:${number(this.coordinate(from))}`, end = number(this.coordinate(to - 1, last));
     if (to - from <= 1) return start;
     return first === last ? `${start}-${end}` : `${start} to ${name(last)}:${end}`;
   }
@@ -87,7 +93,8 @@ class Axis {
   // What a run's cells hold, in the order in which they are paired.
   cells(from, length, reversed, codons, most) {
     const count = Math.min(length / this.step, most);
-    const code = (k) => reversed ? this.complement[this.codes[from + length - 1 - k]] : this.codes[from + k];
+    const record = this.record(from), at = (k) => this.codes[this.around(from + k, record)];
+    const code = (k) => reversed ? this.complement[at(length - 1 - k)] : at(k);
     const size = this.symbols.length;
     return Array.from({ length: count }, (_, k) => this.step === 1
       ? this.symbols[code(k)]

@@ -1,6 +1,6 @@
 // The stored plot. Every part is deflated and in base64, so no name ever meets the HTML parser.
 
-const REVERSE = 1, A_REVERSED = 2;
+const REVERSE = 1, A_REVERSED = 2, CROSSES_ORIGIN = 4, CLOSED = 8;
 
 async function inflate(text) {
   const binary = atob(text), bytes = new Uint8Array(binary.length);
@@ -10,6 +10,7 @@ async function inflate(text) {
 }
 
 // Runs, by rising score: the box that each one spans, in positions along the two axes.
+// One across the origin of a circle ends past its record.
 function readRuns(buffer) {
   const count = buffer.byteLength / 21;
   const column = (k, Type = Uint32Array) => new Type(buffer, 4 * k * count, count);

@@ -1,25 +1,43 @@
 // Runs to pixels. Writing into an image is many times faster than asking the canvas for lines.
 
-// Calls `visit(k, left, bottom, right, top)` with the dots' box, in pixels, of each run in view.
+// Calls `visit(k, left, bottom, right, top)` with the box, in pixels, of each line of dots in view.
 function eachVisible(plot, runs, filter, visit) {
   const { x, y } = plot, own = runs === plot.runs;
   const xScale = x.scale, yScale = y.scale, xFrom = x.from, yFrom = y.from;
   const xPixels = x.pixels, yPixels = y.pixels, xStep = x.step, yStep = y.step;
-  const lead = own ? (plot.window - 1) >> 1 : 0, trail = own ? plot.window >> 1 : 0;
   const first = runs === plot.shaded ? countUpTo(runs.score, filter.cut - 1e-4) : 0;
   const { x: xs, y: ys, width, height, flags } = runs, wanted = [filter.forward, filter.reverse];
-  for (let k = first; k < runs.count; k++) {
-    const reverse = flags[k] & REVERSE, aBack = (flags[k] & A_REVERSED) >> 1, bBack = aBack ^ reverse;
-    const left = (xs[k] + (aBack ? trail : lead) * xStep - xFrom) * xScale;
-    const right = left + (width[k] - (lead + trail) * xStep) * xScale;
-    if (!wanted[reverse] || right <= 0 || left >= xPixels) continue;
-    const bottom = (ys[k] + (bBack ? trail : lead) * yStep - yFrom) * yScale;
-    const top = bottom + (height[k] - (lead + trail) * yStep) * yScale;
-    if (top <= 0 || bottom >= yPixels) continue;
-    const from = reverse ? top : bottom, rise = reverse ? bottom - top : top - bottom;
+
+  function offer(k, atX, atY, across, up) {
+    const left = (atX - xFrom) * xScale, right = left + across * xScale;
+    const bottom = (atY - yFrom) * yScale, top = bottom + up * yScale;
+    if (right <= 0 || left >= xPixels || top <= 0 || bottom >= yPixels) return;
+    const reverse = flags[k] & REVERSE, from = reverse ? top : bottom, rise = reverse ? bottom - top : top - bottom;
     const enter = from + rise * Math.max(0, -left / (right - left));
     const leave = from + rise * Math.min(1, (xPixels - left) / (right - left));
     if (Math.max(enter, leave) > 0 && Math.min(enter, leave) < yPixels) visit(k, left, bottom, right, top);
+  }
+
+  // A line for each stretch between origins.
+  function offerLaps(k, atX, atY, across, up) {
+    const reverse = flags[k] & REVERSE, inX = x.record(xs[k]), inY = y.record(ys[k]), cells = across / xStep;
+    for (let done = 0; done < cells;) {
+      const left = x.around(atX + done * xStep, inX);
+      const edge = y.around(reverse ? atY + up - done * yStep - 1 : atY + done * yStep, inY) + reverse;
+      const room = reverse ? edge - y.offsets[inY] : y.offsets[inY + 1] - edge;
+      const count = Math.ceil(Math.min(cells - done, (x.offsets[inX + 1] - left) / xStep, room / yStep));
+      offer(k, left, edge - reverse * count * yStep, count * xStep, count * yStep);
+      done += count;
+    }
+  }
+
+  for (let k = first; k < runs.count; k++) {
+    const reverse = flags[k] & REVERSE, aBack = (flags[k] & A_REVERSED) >> 1, bBack = aBack ^ reverse;
+    if (!wanted[reverse]) continue;
+    const blank = own && !(flags[k] & CLOSED) ? plot.window - 1 : 0; // cells at no window's centre
+    const atX = xs[k] + ((blank + aBack) >> 1) * xStep, atY = ys[k] + ((blank + bBack) >> 1) * yStep;
+    const across = width[k] - blank * xStep, up = height[k] - blank * yStep;
+    if (flags[k] & CROSSES_ORIGIN) offerLaps(k, atX, atY, across, up); else offer(k, atX, atY, across, up);
   }
 }
 
@@ -30,9 +48,10 @@ function paintRuns(plot, runs, filter, image, ratio) {
   const cellWidth = plot.x.step * plot.x.scale, cellHeight = plot.y.step * plot.y.scale;
   const side = (cell) => own ? Math.max(thin, Math.round(cell * ratio) - (cell > 8)) : thin;
   const stampWidth = side(cellWidth), stampHeight = side(cellHeight);
-  let count = 0;
+  let count = 0, counted = -1;
   eachVisible(plot, runs, filter, (k, left, bottom, right, top) => {
-    count++;
+    count += k !== counted;
+    counted = k;
     const reverse = runs.flags[k] & REVERSE;
     const colour = shaded ? plot.colours[reverse][plot.levels[k]] : 0xff222222;
     let stamps = Math.ceil(Math.max(right - left, top - bottom) * ratio);

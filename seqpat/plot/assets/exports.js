@@ -1,11 +1,12 @@
 // What leaves the page as text: a run's letters, the visible runs, and the command for the view.
 
 const MOST_CELLS = 20000;
+const FORMULA = /^['\s\0-\x1f]*(?![-+]((\d+\.?\d*|\.\d+)(e[-+]?\d+)?)?\s*$)[-+=@\uff0d\uff0b\uff1d\uff20]/i;
 
 function describeRun(plot, runs, k) {
   const strand = runs.flags[k] & REVERSE ? "reverse" : "forward";
-  const across = plot.x.describe(runs.x[k], runs.x[k] + runs.width[k]);
-  const up = plot.y.describe(runs.y[k], runs.y[k] + runs.height[k]);
+  const span = (axis, from, length) => axis.describe(from, from + length, axis.record(from));
+  const across = span(plot.x, runs.x[k], runs.width[k]), up = span(plot.y, runs.y[k], runs.height[k]);
   const score = runs === plot.runs ? "best window" : plot.givenScore;
   return `${across} with ${up}, ${strand}, ${score} ${number(+runs.score[k].toPrecision(7))}`;
 }
@@ -17,7 +18,8 @@ function pairedLetters(plot, runs, k, columns) {
   const sides = [[plot.x, runs.x[k], runs.width[k], aBack], [plot.y, runs.y[k], runs.height[k], bBack]];
   const [a, b] = sides.map(([axis, ...span]) => axis.cells(...span, plot.codons, MOST_CELLS));
   const starts = (cell) => sides.map(([axis, from, length, back]) =>
-    number(axis.coordinate(back ? from + length - 1 - cell * axis.step : from + cell * axis.step)));
+    number(axis.coordinate(axis.around(
+      back ? from + length - 1 - cell * axis.step : from + cell * axis.step, axis.record(from)))));
   const lines = [];
   for (let cell = 0; cell < a.length;) {
     const rows = [starts(cell)[0], "", starts(cell)[1]].map((start) => `${start.padStart(13)}  `);
@@ -36,9 +38,10 @@ function pairedLetters(plot, runs, k, columns) {
 
 function visibleTable(plot, filter) {
   const runs = plot.shaded, found = [];
-  eachVisible(plot, runs, filter, (k) => found.push(k));
+  eachVisible(plot, runs, filter, (k) => k === found.at(-1) || found.push(k));
   found.sort((j, k) => runs.x[j] - runs.x[k] || runs.y[j] - runs.y[k]);
-  const cell = (text) => /^"|[\t\n\r]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+  const quoted = (text) => /^ *"|[\t\n\r]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+  const cell = (text) => quoted(FORMULA.test(text) ? `'${text}` : text);
   const place = (axis, from, length) =>
     [cell(axis.names[axis.record(from)]), axis.coordinate(from), axis.coordinate(from) + length - 1];
   const rows = found.map((k) => [

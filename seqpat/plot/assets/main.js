@@ -66,10 +66,14 @@ function draw() {
 function outlineSelected() {
   if (!selected) return;
   const { runs, k } = selected, { x, y } = plot;
-  const [left, right] = [runs.x[k], runs.x[k] + runs.width[k]].map((p) => clamp(x.toPixel(p), 0, x.pixels));
-  const [low, high] = [runs.y[k], runs.y[k] + runs.height[k]].map((p) => clamp(y.toPixel(p), 0, y.pixels));
   context.setLineDash([4, 3]);
-  if (right > left && high > low) context.strokeRect(left - 2, -high - 2, right - left + 4, high - low + 4);
+  const outline = (left, low, right, high) => {
+    [left, right] = [left, right].map((pixel) => clamp(pixel, 0, x.pixels));
+    [low, high] = [low, high].map((pixel) => clamp(pixel, 0, y.pixels));
+    if (right > left && high > low) context.strokeRect(left - 2, -high - 2, right - left + 4, high - low + 4);
+  };
+  if (runs.flags[k] & CROSSES_ORIGIN) eachVisible(plot, runs, currentFilter(), (j, ...box) => j === k && outline(...box));
+  else outline(x.toPixel(runs.x[k]), y.toPixel(runs.y[k]), x.toPixel(runs.x[k] + runs.width[k]), y.toPixel(runs.y[k] + runs.height[k]));
 }
 
 function redraw() {
