@@ -59,6 +59,19 @@ def rotated(sequences: SequenceSet, starts: Array) -> SequenceSet:
     return _laps(sequences, starts, sequences.lengths, circular=sequences.circular)
 
 
+def arc(circle: SequenceSet, start: int, size: int, name: str) -> SequenceSet:
+    """A stretch across the origin of a lone circle, as a record of its own with its features."""
+    part = rotated(circle, np.array([start]))[0][:size]
+    part = replace(part, name=name, circular=False, parent_length=0)
+    if features := circle.features_on(circle.names):
+        rows, laps = ragged_indices(np.full(len(features), 3))
+        features, shifts = features[rows], (laps - 1) * len(circle.codes) - start
+        starts, ends = ((features[key] + shifts).clip(0, size) for key in ("start", "end"))
+        names = np.full(len(rows), name, object)
+        features = features.with_columns(name=names, start=starts, end=ends)[starts < ends]
+    return replace(SequenceSet.of([part]), features=features, source=circle.source)
+
+
 def _laps(
     sequences: SequenceSet, starts: Array, lengths: Array, circular: Array | None
 ) -> SequenceSet:

@@ -12,6 +12,7 @@ import numpy as np
 
 from seqpat.compute import log
 from seqpat.core import DNA, PROTEIN, Alphabet, SequenceSet
+from seqpat.core.circles import arc
 from seqpat.core.encoding import infer_alphabet, recode
 from seqpat.core.mixtures import MixtureError, is_plainly_dna
 from seqpat.core.options import one_of
@@ -104,10 +105,16 @@ def _select(sequences: SequenceSet, selector: str) -> SequenceSet:
         raise DataError("it has several records", "name one, as in FILE:NAME:START-END")
     record = sequences[0 if span[1] is None else span[1]]
     start, end = (int(number.replace(",", "")) for number in span.groups()[1:])
-    if not 1 <= start <= end <= len(record):
+    if 1 <= start <= end <= len(record):
+        return sequences.with_records([record[start - 1 : end]])
+    size = end - start + 1 + len(record) * (end < start)
+    if not (record.circular and 1 <= start <= len(record) and end and size <= len(record)):
         limits = f"give START-END within 1-{len(record)}"
+        limits += ", or up to once round" if record.circular else "; it is not marked as a circle"
         raise DataError(f"there is no region {start}-{end}", limits, record=record.name)
-    return sequences.with_records([record[start - 1 : end]])
+    name = f"{record.name}:{start}-{end}"
+    files.notice("%s crosses the origin, so positions count from its own start", name)
+    return arc(sequences.with_records([record]), start - 1, size, name)
 
 
 def _parse_one(text: str, name: str, selector: str) -> SequenceSet:
@@ -118,7 +125,8 @@ def _parse_one(text: str, name: str, selector: str) -> SequenceSet:
         found, is_mixed = _parse_any(text, name, PROTEIN), True  # which has all of DNA's letters
     picked = _select(found, selector)
     if picked.alphabet == PROTEIN and "alphabet=protein" not in text[:FORMAT_WINDOW]:
-        letters = found[picked.names[0]].spelling or b""
+        whole = found[picked.names[0]] if picked.names[0] in found.names else picked[0]
+        letters = whole.spelling or b""
         if (is_mixed or is_plainly_dna(letters)) and infer_alphabet(letters) == DNA:
             return recode(picked, DNA)
     return picked

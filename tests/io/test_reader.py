@@ -270,3 +270,32 @@ def test_bgzip_through_a_pipe(monkeypatch, missing):
 
 def test_a_stated_alphabet_keeps_the_signs_of_comments(file):
     assert records(file('>x alphabet=#,"\n#,"\n"#,\n')) == [("x", '#,""#,')]
+
+
+@pytest.mark.parametrize("span", ["8-3", "8-13", "ring:8..3"])
+def test_a_region_across_the_origin_is_a_record_of_its_own(file, span):
+    path = file(">ring circular=true\nACGTTGCAtc\n")
+    (part,) = seqpat.read(f"{path}:{span}")
+    assert (str(part), part.offset, part.circular) == ("AtcACG", 0, False)
+    assert part.name.startswith("ring:8-")
+
+
+@pytest.mark.parametrize(
+    ("tag", "span"), [("", "8-3"), ("(circular)", "8-18"), ("(circular)", "11-2")]
+)
+def test_a_region_goes_round_only_a_circle_and_once(file, tag, span):
+    path = file(f">ring {tag}\nACGTTGCATC\n")
+    with pytest.raises(seqpat.DataError, match="no region"):
+        seqpat.read(f"{path}:{span}")
+
+
+def test_features_move_with_a_region_across_the_origin(file):
+    table = "FEATURES             Location/Qualifiers\n" + "".join(
+        f"     gene            {place}\n" for place in ("3..20", "30..40", "60..72")
+    )
+    entry = re.sub(r"(?s)(FEATURES.*)?(?=ORIGIN)", table, GENBANK, count=1)
+    features = seqpat.read(f"{file(entry)}:71-10").features
+    assert [(row["name"], row["start"], row["end"]) for row in features] == [
+        ("s1:71-10", 7, 15),
+        ("s1:71-10", 0, 2),
+    ]
