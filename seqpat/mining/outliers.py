@@ -22,6 +22,7 @@ from seqpat.errors import DataError
 from seqpat.hmm import markov_chain, surprises
 from seqpat.io.inputs import Records, RecordsLike, as_records
 from seqpat.kmers import count_kmers, kmer_length
+from seqpat.kmers.circles import seamless
 from seqpat.mining.composition import KMER_JOINT, enriched_kmers, perplexity
 from seqpat.mining.duplicates import content_order
 from seqpat.stats.p_values import centre_and_spread, q_values
@@ -144,7 +145,7 @@ def _alike(
         return records.like(known), known
     if isinstance(records, SequenceSet) and isinstance(known, SequenceSet):
         first, second = share_alphabet([records, known])
-        return first.without_gaps(), second.without_gaps()
+        return seamless(first.without_gaps()), seamless(second.without_gaps())
     raise DataError("one input is a table and the other sequences", "give two of one kind")
 
 

@@ -87,3 +87,8 @@ def test_sites_cross_the_origin(rng):
     assert "GTCGTAAAACTGCC" in plain["consensus"][0]
     assert unshifted(across.sites, -5) == unshifted(plain.sites, 0)
     assert (across.sites["end"] > 70).sum() == 12
+
+
+def test_outliers_do_not_depend_on_the_cut(rng):
+    rows = [rng.integers(4, size=size) for size in range(200, 440, 20)]
+    assert list(seqpat.outliers(circles(rows, 77))) == list(seqpat.outliers(circles(rows)))
