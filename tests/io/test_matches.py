@@ -170,3 +170,17 @@ def test_what_cannot_be_read_is_named(file, text, message):
 def test_a_percentage_has_no_thousands(file, percent):
     found = seqpat.read_matches(file(f"q;t;{percent};100;2;0;1;100;1;100;0;80\n"))
     assert found["identity"].tolist() == [0.97125]
+
+
+@pytest.mark.parametrize("command", ["-m 8", "-m 8C", "-m 8CB", "-m 8Cl"])
+def test_fasta_lists_lengths_among_its_fields_that_its_rows_may_lack(folder, command):
+    found = seqpat.read_matches(run(folder, f"fasta36 -q -T 1 -E 1e-30 {command} qry.fa ref.fa"))
+    assert sorted(found["strand"]) == ["+", "-"]
+    for key, wanted in (("a_start", [100, 1050]), ("b_end", [1400, 2300])):
+        assert sorted(found[key]) == pytest.approx(wanted, abs=5)
+
+
+@pytest.mark.parametrize("top", ["", "@HD\tVN:1.5\nr\t4\t*\t0\t255\t*\t*\t0\t0\t*\t*\n"])
+def test_sam_without_references_is_refused_by_name(file, top):
+    with pytest.raises(seqpat.DataError, match="SAM without its @SQ"):
+        seqpat.read_matches(file(top + "r\t0\tchr1\t7\t60\t4M\t*\t0\t0\tACGT\t*\tNM:i:0\n"))

@@ -9,6 +9,7 @@ from seqpat.io.regions import interval_rows, own_table
 
 _FORMATS = "PAF, SAM, BEDPE, or a table of BLAST, MUMmer or seqpat"
 _BY_ROW = {
+    sam.fits: sam.refuse,
     paf.fits: paf.parse,
     paf.fits_mashmap: paf.parse_mashmap,
     mummer.fits_coords: mummer.parse_coords,

@@ -52,7 +52,11 @@ def _header(text: str) -> dict[str, int] | None:
     if "Fields:" in text and (stated := {line.rstrip('"\t;, ') for line in _FIELDS.findall(text)}):
         if len(stated) > 1:
             raise DataError("its '# Fields:' lines differ", "give tables of one layout")
-        found = _columns(re.split("[\t;,]", stated.pop()))
+        titles = re.split("[\t;,]", stated.pop())
+        row = re.search(r"^[^#\n].*\t.*", text, re.MULTILINE)
+        if row and row[0].count("\t") + 1 == len(titles) - 2:  # FASTA's -m 8C lists two too many
+            titles = [t for t in titles if t.strip() not in ("query length", "subject length")]
+        found = _columns(titles)
         if lacking := [_TITLES[key].split()[0] for key in _NEEDED if key not in found]:
             raise DataError(f"its fields lack {', '.join(lacking)}", "ask BLAST for them")
         return found

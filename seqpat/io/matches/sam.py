@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from typing import Any
+from typing import Any, NoReturn
 from urllib.parse import unquote
 
 import numpy as np
@@ -16,6 +16,14 @@ _OPERATION = re.compile(r"(\d+)([MIDNSHP=X])")
 _CLIPPED = re.compile(r"(?:(\d+)H)?(?:(\d+)S)?")
 _UNMAPPED, _REVERSE = 4, 16  # SAM's flags
 _ASIDE = ("a_parent_length", "b_parent_length", "identical", "columns")
+
+
+def fits(cells: list[str]) -> bool:
+    return has(cells, 11, (1, 3, 4)) and bool(re.fullmatch(rf"({_OPERATION.pattern})+", cells[5]))
+
+
+def refuse(_: object = None) -> NoReturn:
+    raise DataError("it is SAM without its @SQ lines", "keep them, as samtools view -h does")
 
 
 def _row(cells: list[str], reference_length: int) -> tuple[Any, ...]:
@@ -43,7 +51,7 @@ def _row(cells: list[str], reference_length: int) -> tuple[Any, ...]:
 def read(text: str) -> Matches | None:
     """An alignment may end past its reference: SAM allows that on a circle."""
     if not text.lstrip().startswith("@") or not (lengths := dict(_REFERENCE.findall(text))):
-        return None
+        return refuse() if text.startswith(("@HD\t", "@PG\t")) else None
     rows = []
     for number, line in enumerate(text.split("\n"), 1):
         if line.strip() and not (cells := line.strip().split("\t"))[0].startswith("@"):
