@@ -31,6 +31,7 @@ from seqpat.mining.windows import (
     whitened,
     window_p_values,
 )
+from seqpat.stats.p_values import q_values
 
 _SCALES = (1, 0.25, 0.5, 4, 2)  # of the usual window. The first is the track; the last is whitened
 _NARROWEST, _FEWEST_WINDOWS = 10, 8  # with less there is no composition, or no norm
@@ -78,7 +79,7 @@ def deviations(
 ) -> Deviations:
     """Regions with a `score` (bits a word), a `p_value` and the `words` that are in excess.
 
-    The p-value is corrected for all the windows tried. The records share one norm.
+    The p-value is a false discovery rate, over all the windows tried. The records share one norm.
     """
     require_probability(significance=significance)
     at_least(2, window=window)
@@ -97,7 +98,7 @@ def deviations(
         )
     scans += filter(None, [whitened(kmers, scans[-1])])
     seeds = _seeds(scans, kmers, significance, np.random.default_rng(seed))
-    regions = _merged(records, kmers, _grow(records, kmers, seeds))
+    regions = _significant(_merged(records, kmers, _grow(records, kmers, seeds)), significance)
     found, track = _describe(records, kmers, regions, origins), _track(records, scans[0], origins)
     if short := np.count_nonzero(records.lengths < min(windows.width for windows in scans)):
         log.info("records shorter than a window were not scanned (%s)", f"{short:,}")
@@ -133,10 +134,10 @@ def _opened(records: SequenceSet, k: int, canonical: bool, width: int) -> tuple[
 def _seeds(
     scans: list[WindowScores], kmers: KmerTrack, significance: float, rng: np.random.Generator
 ) -> list[_Stretch]:
-    """The significant windows, the best first."""
-    seeds = []
-    for windows, p_values in zip(scans, window_p_values(scans, kmers, rng), strict=True):
-        rows = np.flatnonzero(p_values <= significance)
+    """The windows that may be significant, the best first."""
+    seeds, chances = [], window_p_values(scans, kmers, significance, rng)
+    for windows, p_values in zip(scans, chances, strict=True):
+        rows = np.flatnonzero(np.isfinite(p_values))
         for k in rows[np.argsort(-windows.ratios[rows], kind="stable")].tolist():
             start = int(windows.starts[k])
             seeds.append(_Stretch(start, start + windows.width, p_values[k], windows.components))
@@ -241,6 +242,13 @@ def _merged(records: SequenceSet, kmers: KmerTrack, regions: list[_Stretch]) -> 
             start, p_value = merged.pop().start, min(least, p_value)
         merged.append(_Stretch(start, end, p_value))
     return merged
+
+
+def _significant(regions: list[_Stretch], significance: float) -> list[_Stretch]:
+    """Each needs less the more there are, so that this share of them may be a drift's extremes."""
+    rates = q_values(np.array([region.p_value for region in regions]), tests=1).tolist()
+    rated = (region._replace(p_value=rate) for region, rate in zip(regions, rates, strict=True))
+    return [region for region in rated if region.p_value <= significance]
 
 
 def _describe(

@@ -7,6 +7,7 @@ ones stand in. No record or piece is ever measured against the record that it co
 
 import math
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 from statistics import NormalDist
 from typing import NamedTuple
@@ -38,6 +39,10 @@ _FINEST = {"distance": 1e-3, "surprise": 1e-4, "repertoire": 0.05}
 """The least spread of each measure's root: peers that happen to agree do not make it exact."""
 _LEAST_TAIL = 0.3  # the scale of a tail, as a share of a measure's step: ties hide a finer one
 _CROWDED = 0.8  # the least step, over the columns: in few, close neighbours mimic a heavy tail
+_TOO_MANY = 0.01  # the chance of so many rows past all the examples, under which they are strangers
+_REACH, _REACH_ERROR, _FEWEST_TO_TELL = (0.5, 0.95), 3.5, 40
+"""Two quantiles whose ratio shows a tail, and three of its standard errors, times the root of the
+rows. In fewer rows, the higher one is the largest value or nearly."""
 _RARE = 0.1  # the share of the rows that may be strangers
 
 
@@ -47,6 +52,8 @@ class _Measure(NamedTuple):
     """How far each lies above the norm for its length."""
     step: float = 0.3
     """The difference that ties among those may hide."""
+    heavy: bool = False
+    """Whether the tail may be heavier than exponential. The measures of sequences are bounded."""
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -88,7 +95,7 @@ def outliers(
         refuse("is for sequences, not for a table of features", word=word, order=order)
         rows, usual, step = _scaled(records, reference)
         distances = _row_distances(rows[rest], usual, neighbours, threads)
-        measures = {"distance": _Measure(distances, distances, step)}
+        measures = {"distance": _Measure(distances, distances, step, _has_long_tails(usual))}
         farthest = np.array(records.columns, object)[np.argsort(-abs(rows), kind="stable")[:, :3]]
         reasons = {"columns": list(map(KMER_JOINT.join, farthest.tolist()))}
     else:
@@ -126,14 +133,33 @@ def _judged(measures: list[_Measure], size: int, clean: bool) -> tuple[Array, Ar
 
     Each measure is put on one scale by its own tail. That leaves the whole an exponential one.
     """
-    chances = [
-        tail_chances(spreads, spreads[:size], clean=clean, finest=_LEAST_TAIL * step)
-        for _, spreads, step in measures
-    ]
+    chances = [_chances(measure, size, clean) for measure in measures]
     score = np.linalg.norm(np.log10(chances), axis=0)
     if len(chances) == 1:
         return score, chances[0]
     return score, tail_chances(score, score[:size], clean=clean, finest=0, heavy=False)
+
+
+def _chances(measure: _Measure, size: int, clean: bool) -> Array:
+    """Normal examples may by luck show too little of a heavy tail.
+
+    So the records help to shape it, unless more of them pass all the examples than chance explains.
+    """
+    _, values, step, heavy = measure
+    judge = partial(tail_chances, values, finest=_LEAST_TAIL * step, heavy=heavy)
+    chances, beyond = judge(values[:size], clean=clean), values > values[:size].max()
+    by_chance = (1 - size / len(values)) ** beyond.sum()
+    if clean and heavy and beyond.sum() > 1 and by_chance > _TOO_MANY:
+        chances[beyond] = judge(values, clean=False).clip(chances, 1 / (size + 1))[beyond]
+    return chances
+
+
+def _has_long_tails(offsets: Array) -> bool:
+    """Whether any column strays farther from its median than a normal sample would."""
+    usual, far = np.quantile(abs(offsets[:, offsets.any(axis=0)]), _REACH, axis=0)
+    normal = [NormalDist().inv_cdf((1 + share) / 2) for share in _REACH]
+    allowed = normal[1] / normal[0] * (1 + _REACH_ERROR / math.sqrt(len(offsets)))
+    return len(offsets) < _FEWEST_TO_TELL or bool((far >= allowed * usual).any())
 
 
 def _alike(

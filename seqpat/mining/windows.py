@@ -185,15 +185,19 @@ def _drift_chances(windows: WindowScores, kmers: KmerTrack, axes: Array, ratios:
 
 
 def window_p_values(
-    scans: list[WindowScores], kmers: KmerTrack, rng: np.random.Generator
+    scans: list[WindowScores], kmers: KmerTrack, level: float, rng: np.random.Generator
 ) -> list[Array]:
-    """For the windows of each scan, corrected for all the windows of all."""
+    """For the windows of each scan, how many so extreme chance would give among those of all.
+
+    It is infinite for a window that is not beyond the scatter at this level.
+    """
     tests, found = sum(len(windows.starts) for windows in scans), []
     axes = _drift_axes(kmers, min(scans, key=lambda windows: windows.width))
     for windows in scans:
         p_values = _scatter_chances(windows, kmers, rng) * tests
-        if windows.components is None and len(low := np.flatnonzero(p_values < 1)):
+        p_values[p_values > level] = np.inf
+        if windows.components is None and len(low := np.flatnonzero(p_values <= level)):
             drift = _drift_chances(windows, kmers, axes, windows.ratios[low])
             p_values[low] = np.maximum(p_values[low], drift)
-        found.append(p_values.clip(LEAST_P_VALUE, 1))
+        found.append(p_values.clip(LEAST_P_VALUE))
     return found

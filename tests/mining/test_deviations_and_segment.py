@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import seqpat
+from benchmarks.datasets import dataset, packaged
 from seqpat import DNA, DataError
 from seqpat.kmers import kmer_track
 from seqpat.mining import deviations, segment
@@ -105,3 +106,12 @@ def test_too_little_input_is_refused():
     with pytest.raises(DataError, match="not 9"):
         segment("ACGT", segments=9)
     assert len(segment("A")) == 1
+
+
+@pytest.mark.dataset
+def test_the_prophages_of_e_coli_are_among_its_regions():
+    found = deviations(seqpat.read(packaged("mg1655")))
+    known = seqpat.read_regions(dataset("mg1655_prophages.bed"))
+    touched = (found["start"] < known["end"][:, None]) & (found["end"] > known["start"][:, None])
+    assert touched.any(axis=1).sum() >= 8
+    assert (found["end"] - found["start"]).sum() < 300_000

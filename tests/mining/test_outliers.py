@@ -91,3 +91,17 @@ def test_rows_of_a_table(rng):
     assert found["columns"][7].startswith("x3")
     with pytest.raises(DataError, match="two of one kind"):
         outliers(rows, normal=["ACGT"] * 9)
+
+
+def test_examples_that_show_too_little_of_a_heavy_tail_make_no_calls(rng):
+    rows, normal = rng.lognormal(size=(2, 500, 5))
+    rows[[0, 1, 2], [4, 1, 0]] = 55, 37, 28  # as one sample in some tens has
+    found = outliers(rows, normal=normal.clip(max=24) - rng.random(normal.shape) / 100)
+    assert not found["outlier"].any()
+
+
+def test_a_normal_table_needs_no_gross_stranger(rng):
+    rows, normal = rng.normal(size=(2, 300, 5))
+    rows[:3] += 4 * rng.choice([-1, 1], (3, 5))
+    for examples in (None, normal):
+        assert np.flatnonzero(outliers(rows, normal=examples)["outlier"]).tolist() == [0, 1, 2]
