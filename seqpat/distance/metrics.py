@@ -3,7 +3,7 @@
 import math
 from abc import abstractmethod
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -19,11 +19,14 @@ _UNIT_COSTS = MetricOptions(match=0, mismatch=-1, gap_open=1, gap_extend=1)
 _SHIFTED = 1 << 26  # positions of all the shifts that are packed at once: tens of megabytes
 _LONGEST_LINE, _LONGEST_CIRCLE = 5000, 300
 """Up to these lengths, a pair's edits take about 0.3 ms. From there on its words are as good."""
-_CLUSTERED, _UNSEEN = 3, 20
+_CLUSTERED, _UNSEEN = 3, 5
 """Whole 16S genes, whose changes cluster, have up to 2.5 times the edits that words show. And words
 may miss so many, as at an end."""
 _CHANCE, _CHANCE_PER_SKEW = 0.4, 0.7
 """Four fifths of the edits per base of unrelated DNA: 0.51, down to 0.29 if it has two letters."""
+_LONGEST_OLIGO = 64  # three of a genome's words, all of which a few changes can break
+_WAYS_TO_EDIT, _RARE = 7.0, 0.001
+"""A base has three substitutions, a deletion and some insertions. A fit must be this rare."""
 _TURNED_OVERLAP = 50  # a row of an alignment, once turned, could match on fewer columns by chance
 _ROW_EFFORT = 3e6  # nanoseconds; with more, a task would have too few rows to share its columns
 
@@ -192,8 +195,9 @@ class Cost(_ByAlignment):
 class Divergence(Mash):
     """The share of bases that differ, at any length, from 0 to about 0.4; or 1 for far.
 
-    Shared words estimate it for every pair. A short pair's edits give it exactly, unless they
-    count what the words do not: a long gap, a part that has moved, or nothing but chance.
+    Shared words estimate it for every pair. A short pair's edits bound it: from above, and from
+    below if the difference in length is one change. The bounds are dropped if they count what the
+    words do not: a long gap, a part that has moved, or nothing but chance.
     """
 
     label, takes = "share of bases that differ (1: no nearer than chance)", ("strand",)
@@ -211,27 +215,47 @@ class Divergence(Mash):
         longest = _LONGEST_CIRCLE if self.b.circular.all() else _LONGEST_LINE
         edits = 2 * self.edits[0].effort(a_lengths, min(b_length, longest))
         edits = np.minimum(edits, _ROW_EFFORT / len(self.b)) * (a_lengths <= longest)
-        return np.asarray(super().effort(a_lengths, b_length) + edits)
+        fits = _is_oligo_of(a_lengths, b_length) | _is_oligo_of(b_length, a_lengths)
+        return np.asarray(super().effort(a_lengths, b_length) + edits + fits * a_lengths * b_length)
 
     def of_words(self, kept: Array, fewer: Array, more: Array, k: int) -> Array:
-        return np.asarray(1 - (kept / fewer) ** (1 / k))
+        return np.asarray(np.maximum(1 - (kept / fewer) ** (1 / k), (kept < more) / more))
 
     def _with_edits(self, tile: Tile, estimates: Array, cutoff: float) -> Array:
         rows, columns, _ = tile
-        longer = np.maximum(self.a.lengths[rows, None], self.b.lengths[columns].clip(1))
+        x, y = self.a.lengths[rows, None], self.b.lengths[columns]
+        longer = np.maximum(x, y.clip(1))
+        overhang = (abs(x - y) - 1).clip(0) / longer
         skew = np.sqrt(self.a_collisions[rows, None] * self.b_collisions[columns]) - 1 / 4
-        most = _CLUSTERED * estimates + _UNSEEN / longer
+        most = _CLUSTERED * estimates + _UNSEEN / longer + overhang
         most = np.minimum(most, _CHANCE - _CHANCE_PER_SKEW * skew)
         needed = np.where(estimates <= cutoff, most, np.minimum(most, cutoff))
         shares = np.full(most.shape, np.inf)
         for strand in self.edits:
             reach = np.minimum(needed, shares).max(where=tile.wanted, initial=0)
             shares = np.minimum(shares, strand.fill(tile, reach))
-        return np.where(shares <= most, shares, estimates)
+        return np.where(shares <= most, estimates.clip(shares - overhang, shares), estimates)
+
+    def _fitted(self, i: Array, j: Array, swap: bool) -> Array:
+        """The edits per base of each oligo where it fits best, if chance would not do as well."""
+        from scipy.special import comb
+
+        size, room = np.sort([self.a.lengths[i], self.b.lengths[j]], axis=0)
+        fit = partial(score_pairs, scoring=self.edits[0].aligned.scoring, mode="fit", threads=1)
+        scores = [fit(s.b, s.a, (j, i)) if swap else fit(s.a, s.b, (i, j)) for s in self.edits]
+        edits = -np.max(scores, axis=0)
+        same = np.sqrt(self.a_collisions[i] * self.b_collisions[j])
+        ways = comb(size, edits) * _WAYS_TO_EDIT**edits * room * len(self.edits)
+        return np.where(ways * same**size < _RARE, edits.clip(size / room) / size, FAR)
 
     def fill(self, tile: Tile, cutoff: float) -> Array:
         out = np.nan_to_num(super().fill(tile, cutoff), nan=FAR)
         x, y = self.a.lengths[tile.rows], self.b.lengths[tile.columns]
+        out = np.maximum(out, (x[:, None] != y) / np.maximum(x[:, None], y.clip(1)))
+        for swap, (short, long) in enumerate([(x[:, None], y), (y, x[:, None])]):
+            i, j = np.nonzero(_is_oligo_of(short, long) & (out == FAR) & tile.wanted)
+            if len(i):
+                out[i, j] = self._fitted(tile.rows[i], tile.columns[j], swap > 0)
         p, q = self.a.circular[tile.rows], self.b.circular[tile.columns]
         small_x, small_y = x <= _LONGEST_CIRCLE, y <= _LONGEST_CIRCLE
         for rows, columns in (
@@ -242,7 +266,11 @@ class Divergence(Mash):
             if rows.any() and columns.any():
                 cells = np.ix_(rows, columns)
                 out[cells] = self._with_edits(tile.part(rows, columns), out[cells], cutoff)
-        return out
+        return np.asarray(out)
+
+
+def _is_oligo_of(short: Array | int, long: Array | int) -> Array:
+    return np.asarray((short > 0) & (short <= _LONGEST_OLIGO) & (3 * short <= 2 * long))
 
 
 class EitherStrand(Metric):

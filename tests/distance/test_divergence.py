@@ -43,9 +43,10 @@ def test_one_meaning_at_every_length(rng, length, circular):
 
 def test_short_relatives_get_their_edits(rng):
     root = naive.random_text(rng, 200)
-    family = [naive.mutated(rng, root, 8) for _ in range(5)]
-    shares = [naive.edit(root, text) / max(200, len(text)) for text in family]
-    assert distances([root], family)[0].tolist() == shares
+    for text in (naive.mutated(rng, root, 8) for _ in range(8)):
+        edits, overhang = naive.edit(root, text), max(abs(len(text) - 200) - 1, 0)
+        found = distances([root], [text])[0, 0] * max(200, len(text))
+        assert edits - overhang <= round(found, 9) <= edits
     assert distances(["GATTACA"], ["GATACA", "TGTAATC", "CCCCCCC", ""])[0].tolist() == [
         1 / 7,
         0,
@@ -53,6 +54,34 @@ def test_short_relatives_get_their_edits(rng):
         1,
     ]
     assert distances(["A" * 30, "A" * 29 + "C"])[0, 1] == 1 / 30
+
+
+@pytest.mark.parametrize("cut", [1, 5, 20, 21, 100])
+def test_a_missing_end_is_about_one_change(rng, cut):
+    root = random_dna(rng, 250)
+    assert between(root, root[:-cut])[0, 1] == pytest.approx(1 / 250, rel=0.1)
+    assert 0 < between(root[cut:], root[:-cut])[0, 1] < 0.002 * (cut + 4)
+
+
+def test_only_a_copy_is_at_zero(rng):
+    root = random_dna(rng, 6000)
+    twice = np.tile(root, 2)
+    rows = root, twice, changed(rng, twice, 1 / len(twice)), root[:5500], root[:40]
+    assert np.count_nonzero(between(*rows) == 0) == len(rows)
+    assert distances(["CAG" * 20], ["CAG" * 60])[0, 0] > 0
+
+
+@pytest.mark.parametrize("circular", [False, True])
+def test_an_oligo_is_found_in_a_genome(rng, circular):
+    root = random_dna(rng, 30_000)
+    genome = Sequence(np.roll(root, -110 * circular), DNA, circular=circular)
+    probe = DNA.reverse_complement(changed(rng, root[100:140], 0.1))
+    oligos = [
+        Sequence(codes, DNA) for codes in (root[100:120], probe, random_dna(rng, 20), root[:8])
+    ]
+    found = distances(oligos, [genome])[:, 0].tolist()
+    assert found == pytest.approx([1 / 30_000, 0.1, 1, 1], rel=0.3)
+    assert distances([genome], oligos)[0].tolist() == found
 
 
 @pytest.mark.parametrize("metric", [None, "mash"])
