@@ -73,13 +73,14 @@ def with_sizes(records: SequenceSet, sizes: Array) -> SequenceSet:
 
 
 def abundance_order(
-    records: SequenceSet, sizes: Array, both_strands: bool
+    records: SequenceSet, sizes: Array, both_strands: bool, *, reads: bool
 ) -> tuple[Array, Array, Array]:
     """The distinct records in the order in which they may lead; and for each record, where its
     first copy is among them, and whether that is its other strand.
 
     The records are `seamless`. Abundant ones come first, by abundance, and the rest by length,
-    which copies add to. The first of some copies is on their commoner strand.
+    which copies add to. Among `reads`, two copies are abundant. The first of some copies is on
+    their commoner strand.
     """
     keys, lines = records.content_keys(), ~records.circular
     places = np.argsort(_by_content(records.lengths, keys, records.names))
@@ -88,8 +89,8 @@ def abundance_order(
         others = seamless(records.reverse_complement()).content_keys()
         copies = 2 * first_copies(list(map(min, keys, others))) + lines
     abundance, on_strand = (np.bincount(group, sizes)[group] for group in (copies, strands))
-    worth = np.where(abundance < _ABUNDANT, abundance, 1) ** _WORTH_OF_COPIES * records.lengths
-    first = abundance * (abundance >= _ABUNDANT)
+    first = abundance * (abundance >= (2 if reads else _ABUNDANT))
+    worth = np.where(first, 1, abundance) ** _WORTH_OF_COPIES * records.lengths
     order = np.lexsort((places, -sizes, -on_strand, lines, -worth, -first))
     _, firsts, which = np.unique(copies[order], return_index=True, return_inverse=True)
     distinct = order[np.sort(firsts)]

@@ -231,6 +231,12 @@ def test_a_repeated_fragment_does_not_lead_its_whole(fragments, rng):
     assert set(cluster(records, identity=0.9, fragments=fragments)["leader"]) == {6}
 
 
+def test_two_copies_of_a_read_lead_much_longer_errors(rng):
+    true, errors = amplicons(rng)
+    records = naive.as_set([*(np.append(e, rng.integers(4, size=30)) for e in errors), true, true])
+    assert set(cluster(records, identity=0.97)["leader"]) == {6}
+
+
 def test_no_join_is_missed_when_abundance_mixes_the_lengths(rng, monkeypatch):
     monkeypatch.setattr(greedy, "_BATCH", 16)
     records = naive.families(PROTEIN, rng, lengths=[*rng.integers(40, 600, 12), 128, 256], rate=0.1)
@@ -263,12 +269,12 @@ def test_circles_have_no_seam_and_leave_lines_alone(rng):
     for turn in (0, 1, 250, 499):
         longer, shorter = np.roll(ring, 77)[np.arange(530) % 500], np.roll(near, 200)[:450]
         circles = np.roll(ring, turn), 3 - np.roll(near, -turn)[::-1], np.roll(ring, 2 * turn)
-        records = naive.as_set([*circles, shorter, gene, gene[40:], longer])
-        records = replace(records, circular=np.arange(7) < 3)
+        records = naive.as_set([*circles, shorter, gene, gene[40:], *[longer] * 3])
+        records = replace(records, circular=np.arange(9) < 3)
         answers.append([list(cluster(part, identity=0.97)) for part in (records, records[:6])])
     assert answers == answers[:1] * 4
     leaders = ["".join(row["representative"] for row in rows) for rows in answers[0]]
-    assert leaders == ["r6r6r6r3r4r4r6", "r0r0r0r0r4r4"]  # r3 and r6 are lines, cut apart
+    assert leaders == ["r6r6r6r3r4r4r6r6r6", "r0r0r0r0r4r4"]  # r3 and r6 are lines, cut apart
 
 
 @pytest.mark.parametrize("kind", ["random", "standard_normal", "lognormal", "scale"])

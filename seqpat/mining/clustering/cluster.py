@@ -9,7 +9,7 @@ import numpy as np
 
 from seqpat.alignment import Mode
 from seqpat.compute import Client, log, public_call, require_memory
-from seqpat.core import Alphabet, Array, Content, Features, SequenceSet, Strand, Table
+from seqpat.core import DNA, Alphabet, Array, Content, Features, SequenceSet, Strand, Table
 from seqpat.core.arrays import frozen
 from seqpat.core.options import as_share, one_of, refuse
 from seqpat.core.tables import strand_column
@@ -205,7 +205,8 @@ def _around_centroids(
     if circular is not None:
         plain = replace(plain, circular=np.full(len(plain), circular))
     plain, weights = seamless(plain), np.ones(len(plain)) if sizes is None else sizes
-    distinct, rows, flipped = abundance_order(plain, weights, rule.both_strands)
+    reads = plain.alphabet == DNA and not rule.fragments
+    distinct, rows, flipped = abundance_order(plain, weights, rule.both_strands, reads=reads)
     joins = greedy_joins(plain.select(distinct), rule, threads)  # copies share the first's fate
     numbers = np.cumsum(joins.leader == np.arange(len(distinct))) - 1
     groups, leaders = numbers[joins.leader[rows]], distinct[joins.leader[rows]]
