@@ -15,10 +15,12 @@ ROOT = Path(__file__).resolve().parent.parent
 # The first four groups reach every module of kernels, with as little to compile as will do it.
 GROUPS = {
     "alignment": """
-        search data/globins.fa:HBB_HUMAN data/globins.fa
+        search data/paxillin.fa:1-100 data/swissprot.fa -e 10
+        align data/lambda.fa:1-6000 data/lambda.fa:11-6010
         cluster data/globins.fa --identity 0.8
         align data/globins.fa:HBB_HUMAN data/globins.fa:HBA_HUMAN --circular
-        repeats pairs data/paxillin.fa
+        repeats pairs ring.fa
+        repeats pairs ring.fa --min-identity 1
     """,
     "repeats": """
         dotplot data/lambda.fa -w 14 -s 14 --fast
@@ -28,7 +30,7 @@ GROUPS = {
         find GGCCGGGCGCGGTGGCTCACGCC data/beta_globin.embl --edits 4
     """,
     "learning": """
-        hmm train data/lambda.fa:1-5000 --iterations 2 --restarts 1 --topology left-to-right
+        hmm train data/lambda.fa --iterations 2 --restarts 1 --topology left-to-right
         hmm decode data/beta_globin.embl --model cpg --method posterior
         hmm decode data/beta_globin.embl --model cpg
         classify data/classify/unknown.fa --train data/classify/known.fa --method knn
@@ -72,6 +74,9 @@ GROUPS = {
         encode iris eyes --generate 1 -o eyes.fa
     """,
 }
+BASES = "".join(np.random.default_rng(0).choice(list("ACGT"), 900))
+RING = f">ring circular=true\n{BASES[100:]}{BASES[:200]}{BASES[:300:-1]}{BASES[:100]}\n"
+"""A repeat lies across its origin."""
 TEXT = (".tsv", ".fa", ".txt", ".paf", ".json")
 NUMBER = re.compile(r"(-?\d+\.?\d*(?:e[-+]?\d+)?)")
 
@@ -98,26 +103,26 @@ def kernel_modules_run() -> set[str]:
 
 
 def write(folder: Path, groups: list[str]) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    os.chdir(folder)
     for group in groups:
+        (folder / group).mkdir(parents=True)
+        os.chdir(folder / group)
+        Path("ring.fa").write_bytes(RING.encode())
         for line in GROUPS[group].strip().splitlines():
             run(line.strip())
-        Path(f"{group}.modules").write_text("\n".join(kernel_modules_run()))
+        Path("kernel.modules").write_text("\n".join(kernel_modules_run()))
 
 
 def compare(expected: Path, found: Path) -> None:
     """Text is the same, but for the rounding of numbers. Other files only have to be there."""
-    for path in expected.glob("*.*"):
+    for path in expected.glob("*/*.*"):
+        other = found / path.relative_to(expected)
         if path.suffix in TEXT:
-            ours, theirs = (
-                NUMBER.split(p.read_bytes().decode()) for p in (path, found / path.name)
-            )
+            ours, theirs = (NUMBER.split(each.read_bytes().decode()) for each in (path, other))
             assert ours[::2] == theirs[::2], f"{path.name} differs"
             numbers = (np.array(parts[1::2], float) for parts in (theirs, ours))
             np.testing.assert_allclose(*numbers, rtol=1e-4, atol=1e-6, err_msg=path.name)
         elif path.suffix != ".modules":
-            assert (found / path.name).stat().st_size, f"{path.name} is empty"
+            assert other.stat().st_size, f"{path.name} is empty"
 
 
 def require_every_kernel_module(folder: Path) -> None:
@@ -126,7 +131,7 @@ def require_every_kernel_module(folder: Path) -> None:
         for path in (ROOT / "seqpat").rglob("*.py")
         if re.search(r"^ *@(bare_)?kernel$", path.read_text("utf-8"), re.MULTILINE)
     }
-    missed = wanted.difference(*(path.read_text().split() for path in folder.glob("*.modules")))
+    missed = wanted.difference(*(path.read_text().split() for path in folder.rglob("*.modules")))
     assert not missed, f"no command in {Path(__file__).name} runs {', '.join(sorted(missed))}"
     print(f"All {len(wanted)} modules of kernels ran.")
 
@@ -139,7 +144,7 @@ if __name__ == "__main__":
     parser.add_argument("--every-kernel", action="store_true", help="must have been run")
     options = parser.parse_args()
     if options.write:
-        write(options.folder, options.write)
+        write(options.folder.resolve(), options.write)
     if options.compare:
         compare(options.compare, options.folder)
     if options.every_kernel:
