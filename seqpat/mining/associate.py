@@ -1,6 +1,6 @@
 """Link analysis: k-mers that occur together, follow one another, or go with a label."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,17 +9,19 @@ from seqpat.core import DNA, PROTEIN, Alphabet, Array, SequenceLike, SequenceSet
 from seqpat.core.options import at_least, one_of, refuse, require_probability
 from seqpat.errors import DataError, OptionError
 from seqpat.io.inputs import LabelsLike, as_sets, as_text_labels
-from seqpat.kmers import kmer_length, kmer_track, longest_kmer
+from seqpat.kmers import KmerTrack, kmer_length, kmer_track, longest_kmer
 from seqpat.mining.circles import at_least_rotations
 from seqpat.mining.composition import perplexity, require_definite
 from seqpat.mining.cooccurrences import Baskets, Cooccurrences, followers
 from seqpat.mining.duplicates import content_order
 from seqpat.mining.relatives import families, note_relatives
+from seqpat.mining.vocabulary import linked_first, neighbour_table, pair_table
 from seqpat.stats.p_values import LEAST_P_VALUE, q_values
 
 _MOST_KMERS = {"together": 4096, "follows": 4096, "label": 1 << 16}  # pairs must fit a table
 _CELLS, _FEWEST_KMERS = 1 << 26, 64  # and so must records by k-mers, if that leaves so many
 _TESTED_A_LISTED, _FEWEST_TESTED = 20, 50_000  # exact tails are slow, so not every pair gets one
+_NEAREST = 8  # gaps that choose among too many k-mers; each is a pass over the input
 _USUAL_KINDS = 8000  # so k is at most 6 for DNA and 3 for proteins
 _LABEL_IDENTITY = 0.6  # a label may be a protein family, whose farther members are its evidence
 _HITS_A_RECORD = 1 / 4  # a k-mer that most records hold by chance can be linked with nothing
@@ -79,21 +81,47 @@ def associate(
     frequent = int(np.count_nonzero(kmers.counts >= min_count))
     fitting = frequent if by == "follows" else max(_CELLS // len(records), _FEWEST_KMERS)
     size = min(frequent, _MOST_KMERS[by], fitting)
+    classes, numbers = (None, None) if known is None else np.unique(known, return_inverse=True)
     if size < frequent:
-        log.warning("only the commonest %s of %s words were tested", f"{size:,}", f"{frequent:,}")
-    classes, size = None, max(size, 1)
+        tested = f"{size:,} of {frequent:,} words"
+        log.info("testing %s: those with a plain link, and then the commonest", tested)
+        kmers = _renumbered(records, kmers, frequent, by, within or 1, numbers)
+    size = max(size, 1)
     if by == "follows":
         pairs = followers(records, kmers, size, within or 1, threads)
-    elif known is None:
+    elif numbers is None:
         pairs = Baskets.of(records, kmers, size, threads).together()
     else:
-        classes, numbers = np.unique(known, return_inverse=True)
         pairs = Baskets.of(records, kmers, size, threads).with_labels(numbers)
     a, b, columns = _significant(pairs, min_count, fdr, top)
     seconds = kmers.spelled(b) if classes is None else classes[b]
     return Associations(
         {"a": np.array(kmers.spelled(a), object), "b": np.array(seconds, object), **columns}, by=by
     )
+
+
+def _renumbered(
+    records: SequenceSet, kmers: KmerTrack, kinds: int, by: str, within: int, labels: Array | None
+) -> KmerTrack:
+    """With those of the commonest `kinds` first that most plainly have a link."""
+    if by == "follows":
+        distances = range(kmers.k, kmers.k + min(within, _NEAREST))
+        table = neighbour_table(kmers.numbers, kinds, distances)
+    else:
+        owners = np.arange(len(records)).repeat(records.lengths)
+        held = pair_table(owners, kmers.numbers, (len(records), kinds)).sign()
+        if labels is not None:
+            rows = np.arange(len(records))
+            table = held.T @ pair_table(rows, labels, (len(records), int(labels.max()) + 1))
+        else:
+            held = held[np.cumsum(held.sum(axis=1) ** 2) <= _CELLS]
+            table = held.T @ held
+            table.setdiag(0)
+            table.eliminate_zeros()
+    order = np.append(linked_first(table, kmers.counts[:kinds]), range(kinds, len(kmers.counts)))
+    order = order.astype(np.intp)
+    numbers = np.append(np.argsort(order), len(order)).astype(np.int32)[kmers.numbers]
+    return replace(kmers, numbers=numbers, counts=kmers.counts[order], keys=kmers.keys[order])
 
 
 def _independent(records: SequenceSet, labels: Array | None, threads: int | None) -> Array:

@@ -1,3 +1,5 @@
+import sys
+
 import numpy as np
 import pytest
 
@@ -67,3 +69,15 @@ def test_refusals():
         associate("ACGTACGT", by="together")
     with pytest.raises(OptionError, match="go together"):
         associate(["ACGT", "ACGA"], by="label")
+
+
+@pytest.mark.parametrize("by", ["follows", "together", "label"])
+def test_rare_linked_words_are_not_crowded_out(rng, monkeypatch, by):
+    monkeypatch.setitem(sys.modules["seqpat.mining.associate"]._MOST_KMERS, by, 50)
+    rows, labels = rng.integers(2, 200, (1500, 8)), np.arange(1500) < 30
+    rows[:15, 3:5] = 0, 1
+    records = naive.as_set(rows, naive.events(200))
+    found = associate(records, by=by, labels=labels if by == "label" else None)
+    pairs = {frozenset(pair) for pair in zip(found["a"], found["b"], strict=True)}
+    wanted = [("e0", "True"), ("e1", "True")] if by == "label" else [("e0", "e1")]
+    assert pairs == set(map(frozenset, wanted))

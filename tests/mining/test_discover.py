@@ -93,3 +93,12 @@ def test_matrices_sites_and_files_follow_the_rows(tmp_path):
     hits = seqpat.find(part, records)
     places = set(zip(hits["name"], hits["start"], strict=True))
     assert places >= set(zip(part.sites["name"], part.sites["start"], strict=True))
+
+
+def test_a_motif_of_rare_words_is_found_in_a_large_vocabulary(rng):
+    rows = rng.integers(5, 400, (40, 300))
+    assert not len(discover(naive.as_set(rows, naive.events(400)), effort=0.05))
+    rows[:12, 100:105] = range(5)
+    found = discover(naive.as_set(rows, naive.events(400)), motifs=1, effort=0.05)
+    assert "e0 e1 e2 e3 e4" in found["consensus"][0]
+    assert found["sites"][0] == 12

@@ -9,6 +9,7 @@ from seqpat.core import Array, SequenceSet
 from seqpat.core.arrays import ragged_indices
 from seqpat.core.circles import unrolled
 from seqpat.hmm import markov_chain, surprises
+from seqpat.mining.vocabulary import linked_first, neighbour_table
 
 SCALE = 32
 """Steps of a score to a nat: fine enough for EM, while a site's sum fits 16 bits."""
@@ -28,7 +29,7 @@ class Dataset(NamedTuple):
     """The records as the search takes them, in one buffer."""
 
     codes: Array
-    """They number the commonest symbols, and `len(shares)` is a blank."""
+    """They number the symbols that are kept, and `len(shares)` is a blank."""
     costs: Array
     """The running sum of scaled surprises. It wraps, which differences over a site do not see."""
     pieces: Array
@@ -79,7 +80,10 @@ def lay_out(given: SequenceSet, both_strands: bool, counted: int | None = None) 
     """The background is that of the first `counted` records."""
     records, evidence = unrolled(given, WIDEST - 1), given if counted is None else given[:counted]
     alphabet, counts = records.alphabet, evidence.counts[: records.alphabet.definite]
-    symbols = np.sort(np.argsort(-counts, kind="stable")[:_MOST_SYMBOLS])
+    symbols = np.argsort(-counts, kind="stable")
+    if np.count_nonzero(counts) > _MOST_SYMBOLS:
+        symbols = linked_first(neighbour_table(evidence.codes, len(counts), range(1, 2)), counts)
+    symbols = np.sort(symbols[:_MOST_SYMBOLS])
     shares = (counts[symbols] + 0.5) / (counts[symbols] + 0.5).sum()
     table = np.full(len(alphabet), len(symbols), np.uint8)
     table[symbols] = np.arange(len(symbols))
