@@ -84,7 +84,7 @@ def test_no_home_folder_and_nowhere_to_cache(tmp_path):
 def test_a_signal_ends_a_call_that_never_returns_to_python(tmp_path):
     program = """
 import hashlib, seqpat.cli, seqpat.io.writer
-def stuck(prog_name):
+def stuck(**options):
     with seqpat.io.writer.open_output("x.tsv"):
         print(flush=True)
         hashlib.pbkdf2_hmac("sha512", b"", b"", 2**31 - 1)

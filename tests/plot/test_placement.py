@@ -100,11 +100,8 @@ def test_a_match_across_two_origins_and_one_in_a_region(rng, file):
     np.testing.assert_array_equal(lines.ends, [[[0, 30], [40, 70]]])
 
 
-def test_the_page_holds_a_run_across_origins_in_its_pieces(rng, file):
+def test_the_page_holds_a_run_across_an_origin_whole(rng, file):
     text = random_text(rng, 300)
     a, b = file(f">a circular=true\n{text}\n"), {"b": text[-40:] + text[:60]}
     runs = np.concatenate(list(_own_runs(seqpat.dotplot(a, b, window=30, stringency=30))))
-    assert sorted(runs[["x", "y", "width", "height"]].tolist()) == [
-        (0, 40, 60, 60),
-        (260, 0, 40, 40),
-    ]
+    assert runs[["x", "y", "width", "height"]].tolist() == [(260, 0, 100, 100)]
