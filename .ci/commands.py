@@ -85,7 +85,7 @@ def run(line: str) -> None:
     """As a program on Windows. Elsewhere in this process, as QEMU cannot start another."""
     from seqpat.cli import main
 
-    print("seqpat", ascii(line), flush=True)
+    print(f"seqpat {line!a}\n", end="", flush=True)  # in one piece, beside other processes
     words = [str(ROOT / word) if word.startswith("data/") else word for word in line.split()]
     if "-o" not in words:
         words += ["-o", re.sub(r"\W+", "_", line, flags=re.ASCII) + ".tsv"]
