@@ -156,7 +156,7 @@ class AlignedPair(Result):
             if record.spelling is None:
                 row[filled] = record.alphabet.tokens(record.codes[places[filled]])
             else:
-                letters = np.frombuffer(record.spelling, np.uint8)[places[filled]]
+                letters = np.frombuffer(str(record).encode(), np.uint8)[places[filled]]
                 row[filled] = list(letters.tobytes().decode())
         return rows[0].tolist(), rows[1].tolist()
 

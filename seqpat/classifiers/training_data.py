@@ -17,7 +17,7 @@ from seqpat.io.features import read_records
 from seqpat.io.files import PathLike, stem
 from seqpat.io.inputs import LabelsLike, RecordsLike, labelled
 from seqpat.io.labels import labels_of, some
-from seqpat.io.reader import split_selector
+from seqpat.io.selectors import split_selector
 from seqpat.io.streams import Symbols
 from seqpat.kmers.circles import seamless
 

@@ -152,7 +152,7 @@ def _read_tracks(paths: tuple[str, ...]) -> dict[str, Regions]:
 
 def _default_name(inputs: tuple[str, ...], text: bool, matches: str) -> str:
     from seqpat.io.files import stem
-    from seqpat.io.reader import split_selector
+    from seqpat.io.selectors import split_selector
 
     if not inputs:
         return f"{stem(matches)}.png"
@@ -166,7 +166,7 @@ def _default_name(inputs: tuple[str, ...], text: bool, matches: str) -> str:
 
 def _shareable(source: str) -> str:
     """The file of an input, without the folders above this one: a page may be sent to anyone."""
-    from seqpat.io.reader import split_selector
+    from seqpat.io.selectors import split_selector
 
     path = Path(os.path.abspath(split_selector(source)[0]))  # noqa: PTH100 (keeps links as typed)
     name = str(path.relative_to(Path.cwd())) if path.is_relative_to(Path.cwd()) else path.name

@@ -13,7 +13,7 @@ from seqpat.errors import OptionError
 from seqpat.formats import PICTURES
 from seqpat.io import Records, read
 from seqpat.io.files import split_sheet
-from seqpat.io.reader import split_selector
+from seqpat.io.selectors import split_selector
 from seqpat.io.writer import Outputs, format_of
 
 

@@ -80,11 +80,14 @@ def _laps(
     ends = firsts + starts + lengths
     cuts = firsts + starts, np.minimum(ends, lasts), firsts, firsts + np.maximum(ends - lasts, 0)
     spans = np.column_stack(cuts).reshape(-1, 2).tolist()
-    spelling = sequences.spelling
+
+    def lapped(values: Array) -> Array:
+        return frozen(np.concatenate([values[a:b] for a, b in spans]))
+
     return replace(
         sequences,
-        codes=frozen(np.concatenate([sequences.codes[a:b] for a, b in spans])),
+        codes=lapped(sequences.codes),
         offsets=offsets_of(lengths),
         circular=np.zeros(len(sequences), bool) if circular is None else circular,
-        spelling=spelling and b"".join(spelling[a:b] for a, b in spans),
+        spelling=sequences.spelling and sequences.spelling.rearranged(lapped),
     )

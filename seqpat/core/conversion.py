@@ -36,7 +36,7 @@ def _text(value: object) -> str:
     return value.decode("latin-1") if isinstance(value, bytes | bytearray) else str(value)
 
 
-def _is_biological(alphabet: Alphabet | str | None) -> bool:
+def is_biological(alphabet: Alphabet | str | None) -> bool:
     return alphabet in (None, "dna", "protein", DNA, PROTEIN)
 
 
@@ -46,7 +46,7 @@ def _may_be_path(text: str) -> bool:
 
 def _refuse_file_name(text: str, alphabet: Alphabet | str | None) -> None:
     """With its dot for a gap, `a.fa` would pass for a peptide."""
-    if not (_may_be_path(text) and _is_biological(alphabet)):
+    if not (_may_be_path(text) and is_biological(alphabet)):
         return
     is_prose = " " in text and alphabet is None
     if os.path.isfile(text) or (not is_prose and _SEQUENCE_FILE.fullmatch(text)):  # noqa: PTH113 (never raises)
@@ -59,10 +59,10 @@ def _refuse_file_name(text: str, alphabet: Alphabet | str | None) -> None:
 def _from_string(text: str, name: str, alphabet: Alphabet | str | None) -> SequenceSet:
     """A pasted DNA or protein loses its spaces and line ends."""
     _refuse_file_name(text, alphabet)
-    if _PASTED_FASTA.match(text) and _is_biological(alphabet):
+    if _PASTED_FASTA.match(text) and is_biological(alphabet):
         cure = "pass the letters alone, or the Path of a file, or state `alphabet='text'`"
         raise DataError("the text is FASTA, with a header", cure)
-    if (" " in text or "\n" in text) and _is_biological(alphabet):
+    if (" " in text or "\n" in text) and is_biological(alphabet):
         words = text.split()
         if (
             alphabet
@@ -149,7 +149,7 @@ def _from_pandas(table: Any, name: str, alphabet: Alphabet | str | None, many: b
     foreign.require_values(column)
     cells = list(column)
     if _are_strings(cells):
-        are_no_symbols = bool(alphabet) and _is_biological(alphabet) and any(c[1:] for c in cells)
+        are_no_symbols = bool(alphabet) and is_biological(alphabet) and any(c[1:] for c in cells)
         is_stream = not (many or table.shape[1:] > (1,) or are_no_symbols)
     else:
         is_stream = True

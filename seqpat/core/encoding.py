@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence as Rows
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from seqpat.core.alphabet import BITS, DNA, NAMED, PROTEIN, Alphabet, SymbolErro
 from seqpat.core.arrays import Array, count_codes, frozen, offsets_of
 from seqpat.core.mixtures import refuse_dna, refuse_protein
 from seqpat.core.sets import SequenceSet, tags_of
+from seqpat.core.spelling import Spelling
 from seqpat.errors import DataError, OptionError
 
 TEXT = "text"
@@ -76,8 +77,11 @@ def _are_letters(piece: bytes) -> bool:
     return bool(upper.min() >= ord("A") and upper.max() <= ord("Z"))
 
 
-def _count_classes(letters: bytes) -> list[int]:
-    """Once the whole can no longer be DNA, further pieces of plain letters are not counted."""
+def count_classes(letters: bytes) -> list[int]:
+    """How many letters are of each class, as far as that matters to `likely_alphabet`.
+
+    Once the whole can no longer be DNA, further pieces of plain letters are not counted.
+    """
     counts, is_long = [0] * (_FOREIGN + 1), len(letters) > _PIECE
     for start in range(0, len(letters), _PIECE):
         piece = letters[start : start + _PIECE]
@@ -93,24 +97,32 @@ def _count_classes(letters: bytes) -> list[int]:
     return counts
 
 
-def infer_alphabet(
-    letters: bytes, *, or_text: bool = False, exact: bool = False
+def likely_alphabet(
+    classes: Rows[int], *, or_text: bool = False, exact: bool = False
 ) -> Alphabet | None:
-    """DNA, protein or bits, judged by all of the letters; None for any other text.
+    """DNA, protein or bits, for letters of these classes; None for any other text.
 
     Long, nearly pure DNA with a few foreign letters is still called DNA, so that encoding it
     points at them instead of quietly reading a genome as a protein. With `or_text`,
     anything but a letter makes it text; with `exact`, any foreign letter does.
     """
-    bases, _, masked, ambiguous, amino_acids, digits, foreign = _count_classes(letters)
+    bases, _, masked, ambiguous, amino_acids, digits, foreign = classes
     never_dna = amino_acids + digits + foreign
     if bases >= _SURELY_DNA and bases >= _BASES_PER_STRAY * (masked + ambiguous + never_dna):
         return None if (exact and never_dna) or (or_text and digits + foreign) else DNA
     if not never_dna and bases >= _BASES_PER_AMBIGUOUS * ambiguous and (bases or not masked):
         return DNA
     if digits:
-        return BITS if fits(letters, BITS) else None
+        return None if bases + masked + ambiguous + amino_acids + foreign else BITS
     return None if foreign else PROTEIN
+
+
+def infer_alphabet(
+    letters: bytes, *, or_text: bool = False, exact: bool = False
+) -> Alphabet | None:
+    """The `likely_alphabet`, judged by all of the letters."""
+    found = likely_alphabet(count_classes(letters), or_text=or_text, exact=exact)
+    return None if found is BITS and not fits(letters, BITS) else found
 
 
 def encode_plain_pair(a: str, b: str) -> tuple[bytes, bytes, Alphabet] | None:
@@ -210,7 +222,8 @@ def from_spelling(
 ) -> SequenceSet:
     """A set from ASCII letters end to end."""
     codes = _encode(letters, offsets, alphabet, names)
-    return SequenceSet(codes, offsets, alphabet, tuple(names), spelling=letters, **fields)
+    spelling = Spelling.of(letters, alphabet)
+    return SequenceSet(codes, offsets, alphabet, tuple(names), spelling=spelling, **fields)
 
 
 def from_letters(
@@ -221,21 +234,32 @@ def from_letters(
     or_text: bool = True,
     **fields: Any,
 ) -> SequenceSet:
-    """A set from strings, in the stated alphabet or the one that they suggest.
+    """`from_text`, for a string for each record."""
+    letters = "".join(rows).encode(errors="surrogatepass")
+    return from_text(letters, _offsets(rows), names, alphabet, or_text=or_text, **fields)
+
+
+def from_text(
+    letters: bytes,
+    offsets: Array,
+    names: Rows[str],
+    alphabet: Alphabet | str | None,
+    *,
+    or_text: bool,
+    **fields: Any,
+) -> SequenceSet:
+    """A set from UTF-8 end to end, in the stated alphabet or the one that it suggests.
 
     What is neither DNA, protein nor bits is text. Without `or_text`, only digits and signs
     are: letters among them are taken for a damaged sequence, and the error points at the damage.
     """
-    text = "".join(rows)
-    if text.isascii():
-        letters = text.encode()
+    if letters.isascii():
         found = (
             infer_alphabet(letters, or_text=or_text)
             if alphabet is None
             else _stated_letters(alphabet)
         )
         if found is not None:
-            offsets = _offsets(rows)
             if alphabet is None and found == PROTEIN:
                 refuse_dna(letters, offsets, names)
             try:
@@ -244,17 +268,13 @@ def from_letters(
                 if alphabet is None:
                     refuse_protein(letters, offsets, names)
                 raise
+    text = letters.decode(errors="surrogatepass")
     if alphabet is None and not or_text and any(map(str.isalpha, text)):
         undamaged = re.sub("[^A-Za-z]", "", text[:_PIECE])
         alphabet = infer_alphabet(undamaged.encode())
     unit = alphabet.unit if isinstance(alphabet, Alphabet) else "chars"
-    return from_tokens([cut(row, unit) for row in rows], names, "chars", alphabet, **fields)
-
-
-def _letters(sequences: SequenceSet) -> bytes:
-    if sequences.spelling is not None:
-        return sequences.spelling
-    return sequences.alphabet.decode(sequences.codes).encode()
+    rows = [cut(text[a:b], unit) for a, b in pairwise(offsets.tolist())]
+    return from_tokens(rows, names, "chars", alphabet, **fields)
 
 
 def recode(sequences: SequenceSet, alphabet: Alphabet) -> SequenceSet:
@@ -264,9 +284,9 @@ def recode(sequences: SequenceSet, alphabet: Alphabet) -> SequenceSet:
         return sequences
     spelling = None
     if old.unit == "letters":
-        letters = _letters(sequences)
+        letters = sequences.letters()
         codes = _encode(letters, sequences.offsets, alphabet, sequences.names)
-        spelling = letters if alphabet.unit == "letters" else None
+        spelling = Spelling.of(letters, alphabet) if alphabet.unit == "letters" else None
     elif all(symbol in alphabet.index for symbol in old.symbols):
         codes = frozen(alphabet.encode(old.symbols)[sequences.codes])
     else:
@@ -277,7 +297,7 @@ def recode(sequences: SequenceSet, alphabet: Alphabet) -> SequenceSet:
 def _symbols_of(sequences: SequenceSet) -> set[str]:
     if sequences.alphabet.unit != "letters":
         return set(sequences.alphabet.symbols)
-    return set(_letters(sequences).decode())
+    return set(sequences.letters().decode())
 
 
 def _text_alphabet(sets: Rows[SequenceSet]) -> Alphabet:
@@ -296,7 +316,7 @@ def _common_alphabet(sets: Rows[SequenceSet]) -> Alphabet:
     if sum(len(s.codes) for s in sets if s.alphabet == DNA) >= _SURELY_DNA:
         alphabets = [DNA]
     for alphabet in sorted(alphabets, key=len, reverse=True):
-        if all(s.alphabet == alphabet or fits(_letters(s), alphabet) for s in sets):
+        if all(s.alphabet == alphabet or fits(s.letters(), alphabet) for s in sets):
             return alphabet
     kinds = ", ".join(dict.fromkeys(f"{s.source or s.names[0]} is {s.alphabet.name}" for s in sets))
     raise DataError(

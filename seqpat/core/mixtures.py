@@ -52,7 +52,7 @@ def dna_among_proteins(letters: bytes, offsets: Array) -> int | None:
     return found[0] if found and is_telling else None
 
 
-def _first_protein(letters: bytes, offsets: Array, rows: Iterable[int]) -> int | None:
+def first_protein(letters: bytes, offsets: Array, rows: Iterable[int]) -> int | None:
     shares = ((k, _share_of_bases(letters[offsets[k] : offsets[k + 1]])) for k in rows)
     return next((k for k, share in shares if share < _MOST_BASES), None)
 
@@ -60,7 +60,7 @@ def _first_protein(letters: bytes, offsets: Array, rows: Iterable[int]) -> int |
 def refuse_dna(letters: bytes, offsets: Array, names: Rows[str]) -> None:
     """For records that are protein when taken together."""
     if len(names) > 1 and (dna := dna_among_proteins(letters, offsets)) is not None:
-        protein = _first_protein(letters, offsets, range(len(names)))
+        protein = first_protein(letters, offsets, range(len(names)))
         if protein is not None:
             raise MixtureError(names[dna], names[protein])
 
@@ -69,7 +69,7 @@ def refuse_protein(letters: bytes, offsets: Array, names: Rows[str]) -> None:
     """For records that are DNA when taken together, but for some letters. Those may be slips."""
     odd = np.flatnonzero(_IS_ONLY_PROTEIN[np.frombuffer(letters, np.uint8)])
     rows = np.unique(offsets.searchsorted(odd, side="right") - 1).tolist()
-    if (protein := _first_protein(letters, offsets, rows)) is not None:
+    if (protein := first_protein(letters, offsets, rows)) is not None:
         lengths = np.diff(offsets)
         lengths[protein] = 0
         raise MixtureError(names[int(lengths.argmax())], names[protein]) from None

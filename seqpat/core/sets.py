@@ -1,7 +1,8 @@
 """Sequences, one by one and as a set in one buffer."""
 
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from collections.abc import Sequence as Rows
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -13,13 +14,35 @@ from seqpat.core.alphabet import Alphabet
 from seqpat.core.arrays import Array, count_codes, frozen, offsets_of
 from seqpat.core.previews import as_html, as_text, counted
 from seqpat.core.results import Result
+from seqpat.core.spelling import PIECE, Speller, Spelling
 from seqpat.core.tables import Regions
 from seqpat.errors import DataError
+
+SUGGESTED = 2000
+"""Among so many first names, one like a missing name is looked for."""
 
 
 def tags_of(description: str) -> dict[str, str]:
     """The words of a header that read `key=value`. Of two with one key, the first counts."""
     return dict(word.split("=", 1) for word in reversed(description.split()) if "=" in word)
+
+
+def position_of(name: str, names: Rows[str]) -> int:
+    """That of the only record of this name."""
+    count = names.count(name)
+    if count > 1:
+        raise DataError(f"{count} records are named {name!r}; rename them to pick one")
+    if not count:
+        from difflib import get_close_matches  # slow to load
+
+        near = get_close_matches(name, names[:SUGGESTED]) or names[:3]
+        raise DataError(f"no record is named {name!r}; there is {', '.join(map(repr, near))}")
+    return names.index(name)
+
+
+def _letters(found: "Sequence | SequenceSet", span: slice) -> bytes:
+    symbols = found.alphabet.decode(found.codes[span]).encode()
+    return symbols if found.spelling is None else found.spelling[span].applied(symbols)
 
 
 def _checked(codes: Array, alphabet: Alphabet) -> Array:
@@ -48,8 +71,8 @@ class Sequence(Result):
     """Where a sub-region starts in its parent."""
     parent_length: int = 0
     """The length of the record that a sub-region was cut from; otherwise its own."""
-    spelling: bytes | None = None
-    """The letters as they were written, with their case and their U, where they were letters."""
+    spelling: Spelling | None = None
+    """Where the letters were not written as the alphabet's symbols: their case, and their U."""
 
     formats = ("fasta",)
 
@@ -63,7 +86,10 @@ class Sequence(Result):
         return len(self.codes)
 
     def __str__(self) -> str:
-        return self.alphabet.decode(self.codes) if self.spelling is None else self.spelling.decode()
+        if self.spelling is None:
+            return self.alphabet.decode(self.codes)
+        spans = (slice(start, start + PIECE) for start in range(0, len(self), PIECE))
+        return "".join(_letters(self, span).decode() for span in spans)
 
     def __repr__(self) -> str:
         return f"Sequence({self.name!r}, {self.alphabet.name}, length {len(self):,})"
@@ -86,12 +112,12 @@ class Sequence(Result):
         codes = self.alphabet.reverse_complement(self.codes)
         spelling = None
         if self.spelling is not None:
-            pairs = dict(self.alphabet.complement)
-            if b"U" in (upper := self.spelling.upper()):
+            pairs, letters = dict(self.alphabet.complement), str(self).encode()
+            if b"U" in (upper := letters.upper()):
                 pairs |= {"U": "A", "A": "T" if b"T" in upper else "U"}
             old, new = "".join(pairs).encode(), "".join(pairs.values()).encode()
             table = bytes.maketrans(old + old.lower(), new + new.lower())
-            spelling = self.spelling[::-1].translate(table)
+            spelling = Spelling.of(letters[::-1].translate(table), self.alphabet)
         return replace(self, codes=codes, spelling=spelling, offset=0, parent_length=0)
 
 
@@ -116,7 +142,7 @@ class SequenceSet(Result):
     starts: Array = _UNSET
     """Where each record starts in its parent: zero unless it is a sub-region."""
     parent_lengths: Array = _UNSET
-    spelling: bytes | None = None
+    spelling: Spelling | None = None
     features: Regions | None = None
     """The annotations that came with a GenBank, EMBL or Swiss-Prot file."""
     lines: Mapping[str, Array] | None = None
@@ -157,9 +183,16 @@ class SequenceSet(Result):
         alphabet = rows[0].alphabet if alphabet is None else alphabet
         if any(row.alphabet is not alphabet and row.alphabet != alphabet for row in rows):
             raise DataError("the sequences of a set share one alphabet")
-        spellings = [row.spelling for row in rows if row.spelling is not None]
+        if len(rows) == 1:  # it may be a chromosome, and needs no copy
+            codes, spelling = rows[0].codes, rows[0].spelling
+        else:
+            speller = Speller()
+            for row in rows:
+                speller.join(row.spelling, len(row))
+            codes = np.concatenate([np.empty(0, alphabet.dtype), *(row.codes for row in rows)])
+            spelling = speller.spelling()
         return cls(
-            frozen(np.concatenate([np.empty(0, alphabet.dtype), *(row.codes for row in rows)])),
+            frozen(codes),
             offsets_of(list(map(len, rows))),
             alphabet,
             tuple(row.name for row in rows),
@@ -167,7 +200,7 @@ class SequenceSet(Result):
             circular=np.array([row.circular for row in rows]),
             starts=np.array([row.offset for row in rows]),
             parent_lengths=np.array([row.parent_length for row in rows]),
-            spelling=b"".join(spellings) if len(spellings) == len(rows) else None,
+            spelling=spelling,
         )
 
     @classmethod
@@ -250,12 +283,33 @@ class SequenceSet(Result):
     @cached_property
     def definite_lengths(self) -> Array:
         """How many definite symbols each record has."""
-        others = np.flatnonzero(self.codes >= self.alphabet.definite)
-        return frozen(self.lengths - np.diff(others.searchsorted(self.offsets)))
+        return frozen(self.lengths - self.count(lambda codes: codes >= self.alphabet.definite))
+
+    def count(self, test: Callable[[Array], Array]) -> Array:
+        """For each record, how many of its codes pass a test, which sees a piece at a time."""
+        before = np.zeros(len(self.offsets), np.int64)  # how many pass before each offset
+        total, starts = 0, range(0, len(self.codes), PIECE)
+        cuts = self.offsets.searchsorted([*starts, len(self.codes)], side="right").tolist()
+        for start, (low, high) in zip(starts, pairwise(cuts), strict=True):
+            passed = test(self.codes[start : start + PIECE])
+            if low < high:
+                ends = self.offsets[low:high] - start
+                before[low:high] = total + np.flatnonzero(passed).searchsorted(ends)
+            total += int(np.count_nonzero(passed))
+        return np.diff(before)
+
+    def letters(self, start: int = 0, end: int | None = None) -> bytes:
+        """The buffer, or a span of it, as it was written."""
+        return _letters(self, slice(start, end))
+
+    def letter_pieces(self) -> Iterator[bytes]:
+        """`letters`, without holding them all."""
+        return (self.letters(start, start + PIECE) for start in range(0, len(self.codes), PIECE))
 
     def sums(self, values: Array) -> Array:
         """For each record, the sum of values that lie as its codes do. Flags are counted."""
-        kind = np.uint32 if values.dtype == bool else np.float64
+        whole = np.int64 if len(values) >> 32 else np.uint32
+        kind = whole if values.dtype == bool else np.float64
         sums, filled = np.zeros(len(self), kind), self.lengths > 0
         sums[filled] = np.add.reduceat(values, self.offsets[:-1][filled], dtype=kind)
         return sums.astype(np.int64) if values.dtype == bool else sums
@@ -275,45 +329,42 @@ class SequenceSet(Result):
 
     def index(self, name: str) -> int:
         """The position of the only record of this name."""
-        count = self.names.count(name)
-        if count > 1:
-            raise DataError(f"{count} records are named {name!r}; rename them to pick one")
-        if not count:
-            from difflib import get_close_matches  # slow to load
-
-            near = get_close_matches(name, self.names[:2000]) or self.names[:3]
-            raise DataError(f"no record is named {name!r}; there is {', '.join(map(repr, near))}")
-        return self.names.index(name)
+        return position_of(name, self.names)
 
     def select(self, records: Iterable[int]) -> "SequenceSet":
         """The records at these positions, in this order."""
         rows = np.arange(len(self))[np.fromiter(records, np.int64)]
         spans = list(map(slice, self.offsets[rows].tolist(), self.offsets[rows + 1].tolist()))
-        codes = b"".join(map(self.codes.data.__getitem__, spans))
+
+        def picked(values: Array) -> Array:
+            return np.frombuffer(b"".join(map(values.data.__getitem__, spans)), values.dtype)
+
+        spelling = self.spelling and self.spelling.rearranged(picked)
         return replace(
             self,
-            codes=np.frombuffer(codes, self.codes.dtype),
+            codes=picked(self.codes),
             offsets=offsets_of(self.lengths[rows]),
             names=tuple(self.name_array[rows]),
             descriptions=tuple(map(self.descriptions.__getitem__, rows.tolist())),
             circular=self.circular[rows],
             starts=self.starts[rows],
             parent_lengths=self.parent_lengths[rows],
-            spelling=self.spelling and b"".join(map(self.spelling.__getitem__, spans)),
+            spelling=spelling,
         )
 
     def without_gaps(self) -> "SequenceSet":
         """The records of an alignment as plain sequences. Positions then count letters only."""
         gap = self.alphabet.gap
-        if gap is None or not (gaps := self.codes == self.alphabet.index[gap]).any():
+        if gap is None or self.codes.max(initial=0) < self.alphabet.index[gap]:  # the last code
             return self
+        gaps = self.codes == self.alphabet.index[gap]
         offsets = self.offsets - np.searchsorted(np.flatnonzero(gaps), self.offsets)
         return replace(
             self,
-            codes=self.codes[~gaps],
+            codes=frozen(self.codes[~gaps]),
             offsets=offsets,
             parent_lengths=self.parent_lengths - self.lengths + np.diff(offsets),
-            spelling=self.spelling and np.frombuffer(self.spelling, np.uint8)[~gaps].tobytes(),
+            spelling=self.spelling and self.spelling.rearranged(lambda flags: flags[~gaps]),
         )
 
     def with_records(self, records: Iterable[Sequence]) -> "SequenceSet":

@@ -10,6 +10,7 @@ import numpy as np
 from seqpat.core import DNA, Array, Regions, Result, SequenceSet, Strand
 from seqpat.core.intervals import flags
 from seqpat.core.layout import WHOLE_RECORDS, Layout
+from seqpat.core.spelling import CASE
 from seqpat.dotmatrix.views import View, frame_views, strand_views
 from seqpat.errors import DataError
 from seqpat.io.placement import share_out
@@ -81,8 +82,8 @@ def _covered(sequences: SequenceSet, layout: Layout, masks: tuple[Mask, ...]) ->
         if isinstance(mask, Regions):
             placed = layout.place(mask[~np.isin(mask.get("type", ""), WHOLE_RECORDS)])
             masked |= flags(len(masked), placed["start"], placed["end"])
-        elif sequences.spelling is not None:
-            masked |= np.frombuffer(sequences.spelling, np.uint8) >= ord("a")
+        elif sequences.spelling is not None and CASE in sequences.spelling.marks:
+            masked |= sequences.spelling.flags(CASE).view(bool)
     if masked.all():
         raise DataError(f"the mask covers all of {sequences.source or 'an input'}; leave it out")
     return masked

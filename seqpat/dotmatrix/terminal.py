@@ -14,7 +14,7 @@ def _labels(sequences: SequenceSet, cells: int) -> list[str]:
     """The symbols if each has a cell, and otherwise the position of every tenth cell."""
     if cells == len(sequences.codes):
         symbols = sequences.alphabet.tokens(sequences.codes)
-        written = sequences.spelling.decode().upper() if sequences.spelling else symbols
+        written = sequences.letters().decode().upper() if sequences.spelling else symbols
         return [
             "".join(c if c.isprintable() else " " for c in s[:_LONGEST_SYMBOL]) for s in written
         ]

@@ -6,10 +6,9 @@ and a lone `%` is a missing value.
 """
 
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import replace
-from io import BytesIO, StringIO
-from itertools import pairwise, repeat
+from collections.abc import Collection, Iterable, Iterator
+from io import StringIO
+from itertools import chain, pairwise, repeat
 from typing import Any, NamedTuple, get_args
 from urllib.parse import quote, unquote
 
@@ -17,16 +16,19 @@ import numpy as np
 
 from seqpat.core import DNA, PROTEIN, Alphabet, Array, SequenceSet
 from seqpat.core.alphabet import NAMED, Unit
+from seqpat.core.conversion import is_biological
 from seqpat.core.encoding import (
+    count_classes,
     fitting_alphabet,
     from_letters,
-    from_spelling,
     from_tokens,
     infer_alphabet,
+    likely_alphabet,
 )
-from seqpat.core.mixtures import dna_among_proteins, refuse_dna
+from seqpat.core.mixtures import dna_among_proteins
 from seqpat.errors import DataError
 from seqpat.io.letters import check_outside, letters_of, may_hold_closings, may_hold_words
+from seqpat.io.spool import Spool, base_codes
 from seqpat.io.table_writers import one_word
 from seqpat.io.topology import circles_among, circular_landmarks, with_topology
 
@@ -34,133 +36,201 @@ HEADER = re.compile(r'^[^\S\n]*"?>', re.MULTILINE)
 _ALPHABET_TAG = re.compile(r"(?:^|\s+)alphabet=(\S+)")
 _LETTERS_IN_HEADER = re.compile(r"[\s,;]([ACGTUNacgtun]{8,}|[A-Z]{20,}\*?)[\s,;]*$")
 _UNITS: dict[str, Unit] = {unit: unit for unit in get_args(Unit) if unit != "letters"}
+TOKENS = re.compile(f"alphabet=(?:{'|'.join(_UNITS)})")
+"""Only a FASTA without this can be read in pieces."""
+_IN_LETTERS = re.compile(r"[A-Za-z*.-]{2}")
 _NAMED = re.compile(r"\n>[^\S\n]*+(\S*+)[^\S\n]*+(.*+)")  # possessive, which is quicker
 _GFF = re.compile(r"^##(?:gff-version|FASTA)", re.MULTILINE)
 _CLOSINGS = [  # their last three letters, as a number that ignores case
     int.from_bytes(tail, "little") & 0x5F5F5F for tail in (b"END", b"EOF", b"TOP", b"ND*", b"ND.")
 ]
-_PIECE = 1 << 16  # characters that stay in the cache between passes
+_PIECE = 1 << 18  # characters that stay in the cache between passes
 _LETTERS_A_LINE, _TOKENS_A_LINE = 60, 12  # as EMBL and UniProt wrap; about as wide in words
-_LINES_A_WRITE = 10_000  # so that a genome's text is never whole in memory twice
+_LINES_A_WRITE = 10_000  # so that a genome's text is never whole in memory
 
 
-class _Entries(NamedTuple):
+class Piece(NamedTuple):
+    """A stretch of a FASTA. It ends between records, unless a record is longer than a piece."""
+
     names: list[str]
-    descriptions: list[str]
-    letters: bytes  # those of all records, end to end, in UTF-8
-    offsets: Array  # in characters
+    descriptions: tuple[str, ...]
+    circular: Array
+    letters: str
+    """The rest of the record before, and then those of each name, end to end."""
+    ends: Array
+    """Where each of those ends."""
+    bases: Array | None
+    """The letters' `base_codes`."""
+    alphabet: str | None
+    """The one that the headers have stated so far."""
+
+    def span(self, k: int) -> slice:
+        return slice(int(self.ends[k - 1]) if k else 0, int(self.ends[k]))
 
 
-def _tidied(text: str) -> str:
+def _border(text: str) -> int:
+    """Where to cut: before the last header, or else so early that a record's last lines, which are
+    judged together, stay together. A line is cut only if it is long and has nothing but letters.
+    """
+    line = text.rfind("\n", 0, text.rfind(">") + 1)
+    if line > 0 and HEADER.match(text, line + 1):
+        return line
+    margin = _PIECE // 64 + 1
+    line = text.rfind("\n", 0, cut := max(len(text) - margin, 0))
+    is_long = cut - line > margin and text.find(" ", line + 1) < 0
+    if is_long and _IN_LETTERS.match(text, line + 1) and _IN_LETTERS.match(text, cut - 1):
+        return cut
+    return max(line, 0)
+
+
+def _stretches(texts: Iterable[str]) -> Iterator[str]:
+    """The text, cut anew. A stretch that begins a line begins with the line end before it."""
+    held, size, least = ["\n"], 0, _PIECE // 2
+    for part in (text[k : k + _PIECE] for text in texts for k in range(0, len(text), _PIECE)):
+        if size > least:
+            cut = _border(text := "".join(held))
+            yield text[:cut]
+            held, size = [text[cut:]], len(text) - cut
+            least = max(_PIECE // 2, 0 if cut else 2 * size)
+        held.append(part)
+        size += len(part)
+    yield "".join(held)
+
+
+def _tidied(text: str, first: int) -> str:
     """The same records without quotes, comments, spaces and positions. It looks at every line."""
-    lines, tidy = text.split("\n"), []
-    marks = [k for k, line in enumerate(lines) if HEADER.match(line)]
-    for k, end in pairwise([*marks, len(lines)]):
+    lines = text.split("\n")
+    marks = [*(k for k, line in enumerate(lines) if HEADER.match(line)), len(lines)]
+    tidy = [letters_of(lines[: marks[0]], first)]
+    for k, end in pairwise(marks):
         before, _, header = lines[k].partition(">")
         header = header.rstrip(",;\t ")
         if '"' in before:
             header = header.removesuffix('"').replace('""', '"')
-        tidy += [f">{header}", letters_of(lines[k + 1 : end], k + 2)]
+        tidy += [f">{header}", letters_of(lines[k + 1 : end], first + k + 1)]
     return "\n".join(tidy)
 
 
-def _split(text: str, start: int = 0) -> _Entries:
-    """The records, taking every line at its face value."""
-    names: list[str] = []
-    descriptions: list[str] = []
-    letters, lengths = BytesIO(), [0]
-    while start < len(text):
-        end = text.find("\n", start + _PIECE)
-        end = len(text) if end < 0 else end
-        piece = "\n" + text[start:end]
-        parts = _NAMED.split(piece) if ">" in piece else [piece]
-        names += parts[1::3]
-        descriptions += parts[2::3]
-        continued, *bodies = map(str.replace, parts[::3], repeat("\n"), repeat(""))
-        lengths[-1] += len(continued)
-        lengths += map(len, bodies)
-        letters.write("".join([continued, *bodies]).encode())
-        start = end + 1
-    offsets = np.fromiter(lengths, np.int64, len(lengths)).cumsum()
-    return _Entries(names, descriptions, letters.getvalue(), offsets)
+def _split(text: str, count: int, tag: str | None) -> Piece:
+    """The records that follow so many others, taking every line at its face value."""
+    parts = _NAMED.split(text) if ">" in text else [text]
+    bodies = list(map(str.replace, parts[::3], repeat("\n"), repeat("")))
+    ends, letters = np.fromiter(map(len, bodies), np.int64, len(bodies)).cumsum(), "".join(bodies)
+    fields = header_fields(parts[1::3], parts[2::3], count)
+    names, tag = fields["names"], _one_alphabet({tag, fields.get("alphabet")} - {None})
+    circular = fields.get("circular", np.zeros(len(names), bool))
+    return Piece(names, fields["descriptions"], circular, letters, ends, base_codes(letters), tag)
 
 
-def header_fields(names: list[str], descriptions: list[str]) -> dict[str, Any]:
-    """What the headers say about a set, with the `alphabet` if they state one."""
+def _one_alphabet(tags: Collection[Any]) -> str | None:
+    if len(tags) > 1:
+        listed = ", ".join(sorted(tags))
+        raise DataError(f"its headers state different alphabets ({listed})", "split it")
+    return next(iter(tags), None)
+
+
+def header_fields(names: list[str], descriptions: list[str], count: int = 0) -> dict[str, Any]:
+    """What the headers after so many others say, with the `alphabet` if they state one."""
     if "" in names:
-        names = [name or f"unnamed{k + 1}" for k, name in enumerate(names)]
+        names = [name or f"unnamed{count + k + 1}" for k, name in enumerate(names)]
     joined, fields = "\n".join(descriptions), dict[str, Any](names=names)
     if circles := circles_among(names, descriptions):
         fields["circular"] = np.isin(np.arange(len(names)), circles)
-    if "alphabet=" in joined and (tags := sorted(set(_ALPHABET_TAG.findall(joined)))):
-        if len(tags) > 1:
-            raise DataError(
-                f"its headers state different alphabets ({', '.join(tags)})", "split it"
-            )
-        fields["alphabet"] = tags[0]
+    if "alphabet=" in joined and (tag := _one_alphabet(set(_ALPHABET_TAG.findall(joined)))):
+        fields["alphabet"] = tag
         descriptions = [_ALPHABET_TAG.sub("", text) for text in descriptions]
     return fields | {"descriptions": tuple(map(str.strip, descriptions))}
 
 
-def _ends_like_closings(found: SequenceSet) -> bool:
+def _ends_like_closings(letters: Array, ends: Array) -> bool:
     """Whether the last record does, or more records than would by chance, which is 1 in 3,000."""
-    ends = found.offsets[1:][found.lengths > 3]
-    letters = np.frombuffer(found.spelling or b"", np.uint8)
+    ends = ends[np.diff(ends, prepend=0) > 3]
     tails = sum((letters[ends - 3 + k] & 0x5F).astype(np.int32) << 8 * k for k in range(3))
     alike = np.isin(tails, _CLOSINGS)
     return bool(alike[-1:].any() or 1000 * alike.sum() > len(ends))
 
 
-def _hides_no_words(found: SequenceSet, text: str) -> bool:
-    """Whether no word can pass for letters here. The cheaper tests come first."""
-    if found.alphabet == DNA and found.codes.max(initial=0) < DNA.definite:
+def _is_tidy(piece: Piece, text: str, stated: Alphabet | str | None) -> bool:
+    """Nearly every piece is: it has nothing but letters, and no word can pass for letters in it."""
+    stated = piece.alphabet if stated is None else stated
+    if piece.bases is not None and is_biological(stated):
         return True
-    if found.alphabet == PROTEIN and _ends_like_closings(found) and may_hold_closings(text):
+    if (alphabet := fitting_alphabet(data := piece.letters.encode(), stated)) is None:
         return False
-    is_upper = np.frombuffer(found.spelling or b"", np.uint8).max(initial=0) < ord("a")
-    return bool(is_upper) or not may_hold_words(text)
+    letters = np.frombuffer(data, np.uint8)
+    if alphabet == PROTEIN and _ends_like_closings(letters, piece.ends) and may_hold_closings(text):
+        return False
+    return bool(letters.max(initial=0) < ord("a")) or not may_hold_words(text)
 
 
-def _parse_records(text: str, stated: Alphabet | str | None) -> SequenceSet:
-    start = next(HEADER.finditer(text)).start()
-    if not _GFF.search(text, 0, start):
-        check_outside(text[:start], 1, "above the first header")
-    if text[start] != ">":
-        text, start = _tidied(text), 0
-    records = _split(text, start)
-    fields = header_fields(records.names, records.descriptions)
-    tag = fields.pop("alphabet", None)
-    if tag in _UNITS:
-        bodies = _NAMED.split("\n" + text[start:])[3::3]
-        rows = [["" if t == "%" else unquote(t) for t in body.split()] for body in bodies]
-        return from_tokens(rows, unit=_UNITS[tag], alphabet=stated, **fields)
-    # Nearly every file is tidy, which shows in that it has nothing but letters.
-    alphabet = fitting_alphabet(records.letters, tag if stated is None else stated)
-    if alphabet is not None:
-        found = from_spelling(records.letters, records.offsets, alphabet=alphabet, **fields)
-        if _hides_no_words(found, text):
-            if alphabet == PROTEIN and stated is None and tag is None:
-                refuse_dna(records.letters, records.offsets, found.names)
-            return found
-    records = _split(_tidied(text))
-    fields = header_fields(records.names, records.descriptions)
-    if stated is not None:
-        fields["alphabet"] = stated
-    letters = records.letters.decode()
-    spans = pairwise(records.offsets.tolist())
-    return from_letters([letters[a:b] for a, b in spans], or_text=False, **fields)
+def _check_empty(headers: list[tuple[str, str]]) -> None:
+    for name, description in headers:
+        if _LETTERS_IN_HEADER.search(f"{name} {description}"):
+            cure = "put them on a line of their own"
+            raise DataError("its letters are in its header", cure, record=name[:20])
+
+
+def _above_records(text: str) -> str:
+    above = text[: next(HEADER.finditer(text)).start()]
+    if not _GFF.search(above):
+        check_outside(above, 1, "above the first header")
+    return above
+
+
+def read_pieces(texts: Iterable[str], stated: Alphabet | str | None) -> Iterator[Piece]:
+    """The pieces of a FASTA whose first text has a header line."""
+    above = _above_records(head := next(rest := iter(texts)))
+    line, circles = above.count("\n"), list(circular_landmarks(above))
+    count, tag = 0, None
+    empty: list[tuple[str, str]] = []  # the last header, while it has no letters
+    for text in _stretches(chain([head[len(above) :]], rest)):
+        piece = _split(text, count, tag)
+        breaks = text.count("\n") if piece.names else len(text) - len(piece.letters)
+        if piece.alphabet in _UNITS:
+            raise DataError("only some of its headers state an alphabet", "split it")
+        if not _is_tidy(piece, text, stated):
+            piece = _split(_tidied(text, line), count, tag)
+        if circles:
+            piece.circular[np.isin(np.array(piece.names, object), circles)] = True
+        empty = [] if piece.ends[0] else empty
+        rows = np.flatnonzero(np.diff(piece.ends) == 0).tolist()
+        empty += [(piece.names[k], piece.descriptions[k]) for k in rows]
+        if piece.names:
+            closed = len(empty) - (len(piece.names) - 1 in rows)
+            _check_empty(empty[:closed])
+            del empty[:closed]
+        line, count, tag = line + breaks, count + len(piece.names), piece.alphabet
+        yield piece
+    _check_empty(empty)
+
+
+def collect(pieces: Iterable[Piece], stated: Alphabet | str | None, size: int) -> SequenceSet:
+    """All the records. `size` is about how many letters they have, or 0."""
+    names: list[str] = []
+    descriptions: list[str] = []
+    spool, starts, circular, total, tag = Spool(size), [], [], 0, None
+    for piece in pieces:
+        spool.add(piece.letters, piece.bases)
+        names += piece.names
+        descriptions += piece.descriptions
+        starts.append(total + piece.ends[:-1])
+        circular.append(piece.circular)
+        total, tag = total + len(piece.letters), piece.alphabet
+    fields = {"descriptions": descriptions, "circular": np.concatenate(circular)}
+    offsets = np.concatenate([*starts, [total]])
+    return spool.finish(offsets, names, tag if stated is None else stated, **fields)
 
 
 def parse_fasta(text: str, alphabet: Alphabet | str | None) -> SequenceSet:
-    """The records of a text that has a header line."""
-    found = _parse_records(text, alphabet)
-    for k in np.flatnonzero(found.lengths == 0).tolist():
-        if _LETTERS_IN_HEADER.search(f"{found.names[k]} {found.descriptions[k]}"):
-            cure = "put them on a line of their own"
-            raise DataError("its letters are in its header", cure, record=found.names[k][:20])
-    if circles := circular_landmarks(text[: next(HEADER.finditer(text)).start()]):
-        return replace(found, circular=found.circular | np.isin(found.name_array, list(circles)))
-    return found
+    """The records of a whole text that has a header line. Their symbols may be tokens."""
+    if TOKENS.search(text):
+        body = "\n" + text[len(_above_records(text)) :]
+        parts = _NAMED.split(body if body[1] == ">" else _tidied(body, 0))
+        fields = header_fields(parts[1::3], parts[2::3])
+        if (tag := fields.pop("alphabet", None)) in _UNITS:
+            rows = [["" if t == "%" else unquote(t) for t in row.split()] for row in parts[3::3]]
+            return from_tokens(rows, unit=_UNITS[tag], alphabet=alphabet, **fields)
+    return collect(read_pieces([text], alphabet), alphabet, len(text))
 
 
 def parse_fastq(text: str, alphabet: Alphabet | str | None) -> SequenceSet:
@@ -193,12 +263,13 @@ def _alphabet_tag(sequences: SequenceSet) -> str:
     alphabet = sequences.alphabet
     if alphabet.unit != "letters":
         return f"alphabet={alphabet.unit}"
-    if alphabet in (DNA, PROTEIN):
-        letters = sequences.spelling or alphabet.decode(sequences.codes).encode()
-        is_mixed = (
-            alphabet == PROTEIN and dna_among_proteins(letters, sequences.offsets) is not None
-        )
-        if infer_alphabet(letters) == alphabet and not is_mixed:
+    if alphabet == DNA:
+        counts = map(count_classes, chain([b""], sequences.letter_pieces()))
+        if likely_alphabet(list(map(sum, zip(*counts, strict=True)))) == DNA:
+            return ""
+    elif alphabet == PROTEIN:
+        is_mixed = dna_among_proteins(letters := sequences.letters(), sequences.offsets) is not None
+        if infer_alphabet(letters) == PROTEIN and not is_mixed:
             return ""
     known = NAMED.get(alphabet.name) == alphabet
     return f"alphabet={alphabet.name if known else ''.join(alphabet.symbols)}"
@@ -219,21 +290,23 @@ def _headers(sequences: SequenceSet) -> Iterator[str]:
 def format_fasta(sequences: SequenceSet) -> Iterator[str]:
     """FASTA that reads back as the same set."""
     alphabet, lines = sequences.alphabet, []
-    if alphabet.unit == "letters":
-        symbols: str | list[str] = (
-            sequences.spelling.decode() if sequences.spelling else alphabet.decode(sequences.codes)
-        )
-        width = _LETTERS_A_LINE
-    else:
-        tokens = np.array([quote(symbol, safe="") or "%" for symbol in alphabet.symbols], object)
-        symbols, width = tokens[sequences.codes].tolist(), _TOKENS_A_LINE
-    join: Callable[[Any], str] = str if isinstance(symbols, str) else " ".join
-    for header, (start, end) in zip(
-        _headers(sequences), pairwise(sequences.offsets.tolist()), strict=True
-    ):
-        row = symbols[start:end]
-        lines += [header, *(join(row[k : k + width]) for k in range(0, len(row), width))]
-        if len(lines) > _LINES_A_WRITE:
-            yield "\n".join([*lines, ""])
-            lines = []
+    are_letters = alphabet.unit == "letters"
+    width = _LETTERS_A_LINE if are_letters else _TOKENS_A_LINE
+    tokens = np.array([quote(symbol, safe="") or "%" for symbol in alphabet.symbols], object)
+    step, first, last = width * _LINES_A_WRITE, 0, 0
+    held: Any = ""  # the symbols from `first` to `last`
+    spans = pairwise(sequences.offsets.tolist())
+    for header, (start, end) in zip(_headers(sequences), spans, strict=True):
+        lines.append(header)
+        for low in range(start, end, step):
+            if (high := min(low + step, end)) > last:
+                yield "\n".join([*lines, ""])
+                lines, first, last = [], low, low + step
+                if are_letters:
+                    held = sequences.letters(first, last).decode()
+                else:
+                    held = tokens[sequences.codes[first:last]].tolist()
+            row = held[low - first : high - first]
+            cuts = [row[k : k + width] for k in range(0, len(row), width)]
+            lines += cuts if are_letters else map(" ".join, cuts)
     yield "\n".join([*lines, ""])

@@ -4,13 +4,12 @@ import io
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
+from itertools import chain
 from pathlib import Path
-from typing import IO, Any, Literal, TypeAlias
-
-import charset_normalizer
+from typing import IO, Any, AnyStr, Literal, TypeAlias
 
 from seqpat.compute import log, require_memory
 from seqpat.errors import DataError, LimitError
@@ -18,9 +17,10 @@ from seqpat.errors import DataError, LimitError
 PathLike: TypeAlias = str | os.PathLike[str]
 
 COMPRESSED = (".gz", ".bgz", ".bz2", ".xz", ".zst")
-LARGEST_INPUT = 4 << 30  # so that positions fit in 32 bits
-_COPIES = 5  # of a file's content, at the peak of reading it
-_BLOCK = 32 << 20  # bytes in a batch of `read_batches`
+_COPIES = 5  # of a file's content, at the peak of reading it whole
+_BLOCK = 1 << 18  # bytes that stay in the cache between passes
+_UNFINISHED = bytes([ord("\r"), *range(128, 256)])  # these may be half a line end or a character
+_UTF_16 = (b"\xff\xfe", b"\xfe\xff")
 _COMPRESSIONS: dict[bytes, Literal["gz", "bz2", "xz", "zst"]] = {
     b"\x1f\x8b": "gz",
     b"BZh": "bz2",
@@ -29,7 +29,7 @@ _COMPRESSIONS: dict[bytes, Literal["gz", "bz2", "xz", "zst"]] = {
     # Zstandard's skippable frames, with which pzstd begins.
     **dict.fromkeys((bytes([0x50 + k]) + b"\x2a\x4d\x18" for k in range(16)), "zst"),
 }
-_BGZIP_END = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000000")
+BGZIP_END = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000000")
 _BGZIP_TAG = slice(12, 16)  # where each of bgzip's blocks names its maker
 _FETCH_AGAIN = "download or copy it again"
 _ZIP = b"PK\x03\x04"
@@ -114,8 +114,8 @@ def _whole_bgzip(file: IO[bytes], stack: ExitStack) -> IO[bytes]:
         shutil.copyfileobj(pipe, file)
         file.seek(0)
     start, end = file.tell(), file.seek(0, os.SEEK_END)
-    file.seek(max(start, end - len(_BGZIP_END)))
-    if file.read() != _BGZIP_END:
+    file.seek(max(start, end - len(BGZIP_END)))
+    if file.read() != BGZIP_END:
         raise DataError("the bgzip data is cut short (it has no end marker)", _FETCH_AGAIN)
     file.seek(start)
     return file
@@ -134,8 +134,8 @@ def _decompressed(file: IO[bytes], form: Literal["gz", "bz2", "xz", "zst"]) -> I
         raise DataError(problem, _FETCH_AGAIN) from None
 
 
-def blocks(path: PathLike, first: int = _BLOCK) -> Iterator[bytes]:
-    """The content, piece by piece, of which the first has this size. `-` is standard input."""
+def blocks(path: PathLike) -> Iterator[bytes]:
+    """The content, piece by piece. `-` is standard input."""
     with ExitStack() as stack:
         source: Any = (
             sys.stdin.buffer if path == "-" else stack.enter_context(Path(path).open("rb"))
@@ -144,17 +144,29 @@ def blocks(path: PathLike, first: int = _BLOCK) -> Iterator[bytes]:
         stack.callback(file.detach)
         head = file.peek()
         if form := next((f for magic, f in _COMPRESSIONS.items() if head.startswith(magic)), None):
-            is_bgzip = head[_BGZIP_TAG] == _BGZIP_END[_BGZIP_TAG]
+            is_bgzip = head[_BGZIP_TAG] == BGZIP_END[_BGZIP_TAG]
             yield from _decompressed(_whole_bgzip(file, stack) if is_bgzip else file, form)
         elif head:
-            yield file.read(first)
             yield from iter(lambda: file.read(_BLOCK), b"")
 
 
-def check_size(size: int) -> None:
-    if size > LARGEST_INPUT:
-        raise LimitError(f"it holds more than {LARGEST_INPUT >> 30} GiB", "split it")
+def stored_size(path: PathLike) -> int:
+    """The size on disk, which is 0 for a pipe."""
+    return 0 if path == "-" else Path(split_sheet(path)[0]).stat().st_size
+
+
+def _check_size(size: int) -> None:
     require_memory(_COPIES * size, "reading it", "split it")
+
+
+def whole(parts: Iterable[AnyStr], stored: int = 0) -> list[AnyStr]:
+    """All the parts, unless there would be no room to parse them."""
+    _check_size(stored)
+    kept, size = [], 0
+    for part in parts:
+        _check_size(size := size + len(part))
+        kept.append(part)
+    return kept
 
 
 def _refuse_by_name(head: bytes) -> None:
@@ -164,17 +176,8 @@ def _refuse_by_name(head: bytes) -> None:
                 raise DataError(f"it is {kind}", cure)
 
 
-def read_bytes(path: PathLike, *, as_text: bool = False) -> bytes:
-    """`as_text` refuses a BAM file, an archive and the like by its start, however large it is."""
-    stored = 0 if path == "-" else Path(path).stat().st_size
-    if as_text and stored > _BLOCK:
-        _refuse_by_name(next(blocks(path, 1024), b""))
-    check_size(stored)
-    parts, size = [], 0
-    for block in blocks(path, stored + 1):  # a plain file in one piece, which joining won't copy
-        check_size(size := size + len(block))
-        parts.append(block)
-    return b"".join(parts)
+def read_bytes(path: PathLike) -> bytes:
+    return b"".join(whole(blocks(path), stored_size(path)))
 
 
 def decode(data: bytes, sheet: str | None = None) -> str:
@@ -187,11 +190,19 @@ def decode(data: bytes, sheet: str | None = None) -> str:
         raise DataError("it is not a workbook, so it has no sheets", "give the file's name alone")
     for magic, (kind, form) in _BINARY.items():
         if data.startswith(magic):
-            from seqpat.io.binary_formats import as_text
+            from seqpat.io import binary_formats
 
-            check_size(4 * len(data))  # 2bit's letters in a byte
-            return as_text(data, kind, form)
+            _check_size(4 * len(data))  # 2bit's letters in a byte
+            return binary_formats.as_text(data, kind, form)
     _refuse_by_name(data)
+    return as_text(data)
+
+
+def _characters(data: bytes) -> str | None:
+    if data.isascii():  # the library takes longer to load than a bacterium takes to read
+        return data.decode()
+    import charset_normalizer
+
     # Sequences look like garble, so the look of the text is not sampled: being valid decides.
     match = charset_normalizer.from_bytes(
         data,
@@ -201,13 +212,39 @@ def decode(data: bytes, sheet: str | None = None) -> str:
         cp_isolation=["utf_8", "utf_16", "cp1252"],
         preemptive_behaviour=False,
     ).best()
-    if match is None or "\0" in (text := str(match)):
+    return None if match is None else str(match)
+
+
+def as_text(data: bytes) -> str:
+    """`decode`, for bytes that are no workbook or the like."""
+    if (text := _characters(data)) is None or "\0" in text:
         raise DataError("it is not text in UTF-8, UTF-16 or Windows-1252", "see `symbols='bytes'`")
     if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
+        text = io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
     return text.replace("\ufeff", "").replace("\u2028", "\n").replace("\u2029", "\n")
 
 
-def read_text(path: PathLike) -> str:
+def texts(path: PathLike) -> Iterator[str]:
+    """`decode` of a file, in pieces that may end anywhere. What is not plain text is one piece."""
     file, sheet = split_sheet(path)
-    return decode(read_bytes(file, as_text=True), sheet)
+    rest = blocks(file)
+    held = next(rest, b"")
+    _refuse_by_name(held)
+    if sheet or held.startswith((_ZIP, *_UTF_16, *_BINARY)):
+        yield decode(b"".join(whole(chain([held], rest), stored_size(file))), sheet)
+        return
+    for block in rest:
+        finished = held.rstrip(_UNFINISHED)
+        yield as_text(finished)
+        held = held[len(finished) :] + block
+    yield as_text(held)
+
+
+def read_text(path: PathLike) -> str:
+    rest = texts(path)
+    return joined(next(rest), rest, path)
+
+
+def joined(head: str, rest: Iterator[str], path: PathLike) -> str:
+    """The whole of a file's `texts`, of which the first has been looked at."""
+    return "".join(whole(chain([head], rest), stored_size(path)))

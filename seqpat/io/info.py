@@ -19,8 +19,8 @@ def info(
     (records,) = as_sets(sequences, alphabet=alphabet, many=True)
     definite, gc = records.definite_lengths, np.full(len(records), np.nan)
     if records.alphabet == DNA:
-        strong = (records.codes == DNA.index["C"]) | (records.codes == DNA.index["G"])
-        np.divide(records.sums(strong), definite, out=gc, where=definite > 0)
+        strong = records.count(lambda codes: (codes == DNA.index["C"]) | (codes == DNA.index["G"]))
+        np.divide(strong, definite, out=gc, where=definite > 0)
     return Table(
         {
             "name": records.name_array,

@@ -1,45 +1,67 @@
 """Read sequences from any supported file, telling the format by its content."""
 
 import logging
-import os
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from functools import partial
+from itertools import chain
 from typing import get_args
 
 import numpy as np
 
 from seqpat.compute import log
 from seqpat.core import DNA, PROTEIN, Alphabet, SequenceSet
-from seqpat.core.circles import arc
-from seqpat.core.encoding import infer_alphabet, recode
-from seqpat.core.mixtures import MixtureError, is_plainly_dna
+from seqpat.core.encoding import recode
 from seqpat.core.options import one_of
 from seqpat.errors import DataError, OptionError
 from seqpat.io import files
-from seqpat.io.fasta import HEADER, parse_fasta, parse_fastq
+from seqpat.io.fasta import HEADER, TOKENS, collect, parse_fasta, parse_fastq, read_pieces
 from seqpat.io.files import PathLike
 from seqpat.io.genbank import ENTRY, parse_entries
+from seqpat.io.parts import is_dna_by_itself, parse_mixed, pick
+from seqpat.io.selectors import Selector, split_selector
 from seqpat.io.streams import Symbols, parse_bytes, parse_column, parse_stream
 
 FORMAT_WINDOW = 1 << 16  # characters in which a format shows: more than any title takes
 
 _FASTQ = re.compile(r"^[^\S\n]*@.*\n[\w.*?-]*[^\S\n]*$", re.MULTILINE)
-_SPAN = re.compile(r"(?:(.*):)?(\d[\d,]*)(?:-|\.\.)(\d[\d,]*)")
+_BATCH = 32 << 20  # characters in a batch of `read_batches`
+
+
+def _first_mark(head: str) -> re.Match[str] | None:
+    """The first line that begins a record of FASTA, GenBank and its kin, or FASTQ."""
+    if mark := HEADER.match(head):
+        return mark
+    marks = [mark for form in (HEADER, ENTRY, _FASTQ) if (mark := form.search(head))]
+    return min(marks, key=lambda mark: mark.start(), default=None)
+
+
+def _other_format(head: str) -> str | None:
+    if head[0] != ">" or head[3:4] == ";":  # FASTA does not wait for the rarer readers to load
+        from seqpat.io.other_formats import other_format
+
+        return other_format(head)
+    return None
+
+
+def streams(head: str) -> bool:
+    """Whether a file that begins so is a FASTA of letters, which is read in pieces."""
+    head = head[:FORMAT_WINDOW]
+    first = _first_mark(head) if head and not _other_format(head) else None
+    return first is not None and first.re is HEADER and not TOKENS.search(head)
 
 
 def _parse_any(text: str, name: str, alphabet: Alphabet | str | None) -> SequenceSet:
     head = text[:FORMAT_WINDOW]
     if not head or text.isspace():
         raise DataError("it is empty", "check the step that made it")
-    if head[0] != ">" or head[3:4] == ";":  # FASTA does not wait for the rarer readers to load
-        from seqpat.io.other_formats import other_format, parse_other
+    if form := _other_format(head):
+        from seqpat.io.other_formats import parse_other
 
-        if form := other_format(head):
-            return parse_other(text, form, alphabet)
-    marks = [mark for form in (HEADER, ENTRY, _FASTQ) if (mark := form.search(head))]
-    first = min(marks, key=lambda mark: mark.start(), default=None) or HEADER.search(text)
+        return parse_other(text, form, alphabet)
+    first = _first_mark(head) or HEADER.search(text)
     if first is None:
         from seqpat.io.bare import parse_bare
         from seqpat.io.other_formats import below_title, parse_other
@@ -86,50 +108,42 @@ def parse_sequences(text: str, name: str, alphabet: Alphabet | str | None) -> Se
     return _reported(_parse_any(text, name, alphabet))
 
 
-def split_selector(source: PathLike) -> tuple[PathLike, str | None]:
-    """`FILE:NAME` as the file and the rest. An existing path wins over that reading."""
-    text = os.fspath(source)
-    cuts = [len(text), *(k for k in reversed(range(len(text))) if text[k] == ":")]
-    for cut in cuts:
-        file = files.split_sheet(text[:cut])[0]
-        if file == "-" or (cut and os.path.exists(file)):  # noqa: PTH110 (never raises)
-            return (source, None) if cut == len(text) else (text[:cut], text[cut + 1 :])
-    return source, None
+def _select(sequences: SequenceSet, selector: Selector) -> SequenceSet:
+    return selector.cut(sequences.with_records([sequences[selector.locate(sequences.names)]]))
 
 
-def _select(sequences: SequenceSet, selector: str) -> SequenceSet:
-    span = None if selector in sequences.names else _SPAN.fullmatch(selector)
-    if span is None:
-        return sequences.with_records([sequences[selector]])
-    if span[1] is None and len(sequences) > 1:
-        raise DataError("it has several records", "name one, as in FILE:NAME:START-END")
-    record = sequences[0 if span[1] is None else span[1]]
-    start, end = (int(number.replace(",", "")) for number in span.groups()[1:])
-    if 1 <= start <= end <= len(record):
-        return sequences.with_records([record[start - 1 : end]])
-    size = end - start + 1 + len(record) * (end < start)
-    if not (record.circular and 1 <= start <= len(record) and end and size <= len(record)):
-        limits = f"give START-END within 1-{len(record)}"
-        limits += ", or up to once round" if record.circular else "; it is not marked as a circle"
-        raise DataError(f"there is no region {start}-{end}", limits, record=record.name)
-    name = f"{record.name}:{start}-{end}"
-    files.notice("%s crosses the origin, so positions count from its own start", name)
-    return arc(sequences.with_records([record]), start - 1, size, name)
-
-
-def _parse_one(text: str, name: str, selector: str) -> SequenceSet:
+def _parse_one(text: str, name: str, selector: Selector) -> SequenceSet:
     """A record among others of another kind is judged by itself, and whole."""
-    try:
-        found, is_mixed = _parse_any(text, name, None), False
-    except MixtureError:
-        found, is_mixed = _parse_any(text, name, PROTEIN), True  # which has all of DNA's letters
+    found, is_mixed = parse_mixed(partial(_parse_any, text, name))
     picked = _select(found, selector)
     if picked.alphabet == PROTEIN and "alphabet=protein" not in text[:FORMAT_WINDOW]:
-        whole = found[picked.names[0]] if picked.names[0] in found.names else picked[0]
-        letters = whole.spelling or b""
-        if (is_mixed or is_plainly_dna(letters)) and infer_alphabet(letters) == DNA:
+        whole = found[selector.locate(found.names)]
+        if is_dna_by_itself(str(whole).encode(), is_mixed):
             return recode(picked, DNA)
     return picked
+
+
+def parse_texts(
+    head: str, rest: Iterator[str], path: PathLike, alphabet: Alphabet | str | None
+) -> SequenceSet:
+    """The records of a file, from its first text and the others."""
+    if not streams(head):
+        return parse_sequences(files.joined(head, rest, path), files.stem(path), alphabet)
+    pieces = read_pieces(chain([head], rest), alphabet)
+    return _reported(collect(pieces, alphabet, files.stored_size(path)))
+
+
+def _read_part(path: PathLike, selector: Selector, alphabet: Alphabet | str | None) -> SequenceSet:
+    from seqpat.io.faidx import fetch
+
+    if (found := fetch(path, selector, alphabet)) is not None:
+        return found
+    if streams(head := next(rest := files.texts(path))):
+        return pick(read_pieces(chain([head], rest), alphabet), selector, alphabet)
+    text, name = files.joined(head, rest, path), files.stem(path)
+    if alphabet is None:
+        return _parse_one(text, name, selector)
+    return _select(parse_sequences(text, name, alphabet), selector)
 
 
 def read(
@@ -153,8 +167,8 @@ def read(
         raise OptionError("`group_by` needs `column`")
     if per_line and symbols == "bytes":
         raise OptionError("bytes have no lines", "use `per_line` with `symbols='chars'`")
-    path, selector = split_selector(path)
-    name = files.stem(path)
+    path, wanted = split_selector(path)
+    name, selector = files.stem(path), None if wanted is None else Selector(wanted)
     with files.naming(path):
         if symbols == "bytes":
             found = parse_bytes(files.read_bytes(path), name, alphabet)
@@ -166,10 +180,11 @@ def read(
             from seqpat.io.bare import parse_lines
 
             found = parse_lines(files.read_text(path), alphabet)
-        elif selector is not None and alphabet is None:
-            return replace(_parse_one(files.read_text(path), name, selector), source=name)
+        elif selector is not None:
+            found, selector = _read_part(path, selector, alphabet), None
         else:
-            found = parse_sequences(files.read_text(path), name, alphabet)
+            rest = files.texts(path)
+            found = parse_texts(next(rest), rest, path, alphabet)
         if not len(found) or (symbols and not len(found.codes)):
             raise DataError("it is empty", "check the step that made it")
         # The set is not yet shared, and building it again would check every code again.
@@ -189,13 +204,13 @@ def read_batches(
         return
     name = files.stem(path)
     with files.naming(path):
-        held = b""
-        for block in files.blocks(path):
-            cut = held.rfind(b"\n>") + 1 if held.startswith(b">") else 0
-            if cut:
-                yield replace(
-                    parse_sequences(files.decode(held[:cut]), name, alphabet), source=name
-                )
-            held = held[cut:] + block
-            files.check_size(len(held))
-        yield replace(parse_sequences(files.decode(held), name, alphabet), source=name)
+        rest = files.texts(path)
+        held, size = [head := next(rest)], len(head)
+        for text in rest if head.startswith(">") else files.whole(rest):
+            if size > _BATCH and head.startswith(">") and (cut := text.find("\n>") + 1):
+                batch, held, size = "".join([*held, text[:cut]]), [], 0
+                yield replace(parse_sequences(batch, name, alphabet), source=name)
+                text = text[cut:]
+            held.append(text)
+            size += len(text)
+        yield replace(parse_sequences("".join(held), name, alphabet), source=name)

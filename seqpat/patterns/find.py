@@ -194,7 +194,7 @@ def _matched(hits: HitColumns, text: SequenceSet) -> Array:
         if text.circular.any():
             places %= np.repeat(text.lengths[records], lengths)
         places += np.repeat(text.offsets[records], lengths)
-        spelling = text.spelling and np.frombuffer(text.spelling, np.uint8)[places].tobytes()
+        spelling = text.spelling and text.spelling.at(places)
         joined = Sequence(text.codes[places], alphabet, spelling=spelling)
         if reverse:
             joined, rows, lengths = joined.reverse_complement(), rows[::-1], lengths[::-1]

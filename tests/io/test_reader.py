@@ -123,9 +123,10 @@ def test_bgzip_of_many_blocks(tmp_path):
 
 
 def test_a_decompression_bomb_is_refused(file, monkeypatch):
-    monkeypatch.setattr(files, "LARGEST_INPUT", 10_000)
-    with pytest.raises(seqpat.LimitError):
-        seqpat.read(file(gzip.compress(b"A" * 10**6)))
+    monkeypatch.setattr("seqpat.compute.machine.memory_limit", lambda: 100_000)
+    for text in (b"A" * 10**6, b">x\n" + b"A" * 10**6, b">x\n" + b"MKVLE" * 10**6):
+        with pytest.raises(seqpat.LimitError):
+            seqpat.read(file(gzip.compress(text)))
 
 
 @pytest.mark.parametrize(
@@ -229,9 +230,8 @@ def test_layout_changes_nothing(rows, width, line_end, piece):
 
 def test_batches_hold_whole_records(monkeypatch):
     whole = records(DATA / "globins.fa")
-    blocks = files.blocks
     monkeypatch.setattr(files, "_BLOCK", 200)
-    monkeypatch.setattr(files, "blocks", lambda path: blocks(path, 200))
+    monkeypatch.setattr("seqpat.io.reader._BATCH", 100)
     batches = list(read_batches(DATA / "globins.fa", alphabet="protein"))
     assert len(batches) > 3
     assert [(r.name, str(r)) for batch in batches for r in batch] == whole

@@ -32,9 +32,11 @@ class Side:
 
     def symbols(self) -> list[str]:
         assert self.sequences is not None
-        spelling = self.sequences.spelling
+        found = self.sequences
         tokens = (
-            spelling.decode().upper() if spelling else self.alphabet.tokens(self.sequences.codes)
+            found.letters().decode().upper()
+            if found.spelling
+            else self.alphabet.tokens(found.codes)
         )
         return [shorten(token, 14) for token in tokens]
 

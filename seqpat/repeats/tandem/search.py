@@ -13,6 +13,7 @@ from seqpat.core.arrays import frozen, offsets_of, ragged_indices
 from seqpat.core.circles import rotated
 from seqpat.core.intervals import flags, in_buffer, line_columns, on_records, regions_on
 from seqpat.core.options import as_share, at_least
+from seqpat.core.spelling import Spelling
 from seqpat.errors import DataError, LimitError, OptionError
 from seqpat.io import as_sets
 from seqpat.io.matrices import MatrixLike
@@ -180,10 +181,10 @@ def mask_repeats(
     if not _were_found_in(found, repeats):
         raise DataError("these repeats were not found in these sequences; mask each with its own")
     hidden = flags(len(codes), *cut_at_origins(found, *in_buffer(found, repeats)))
-    masked = np.frombuffer(found.spelling or alphabet.decode(codes).encode(), np.uint8).copy()
+    masked = np.frombuffer(found.letters(), np.uint8).copy()
     if hard:
         masked[hidden] = ord(str(alphabet.unknown))
         codes = np.where(hidden, alphabet.known, codes)
     else:
         masked[hidden] = np.frombuffer(masked[hidden].tobytes().lower(), np.uint8)
-    return replace(found, codes=codes, spelling=masked.tobytes())
+    return replace(found, codes=codes, spelling=Spelling.of(masked.tobytes(), alphabet))
