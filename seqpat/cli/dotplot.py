@@ -67,6 +67,8 @@ _LONGEST_TYPED, _LONGEST_STEM = 20, 50  # of an input, in the default name of it
 )
 @click.option("--dots/--no-dots", default=True, help="Draw the dots under --matches.")
 @click.option("--triangle", is_flag=True, help="Draw half of a self plot, coloured by identity.")
+@click.option("--x-label", metavar="TEXT", help="What to call A, along x.")
+@click.option("--y-label", metavar="TEXT", help="What to call B, along y.")
 @figure_options
 @as_job(*_TABLES, "text", *PICTURES, "html", "fasta", to_terminal=False, spreads=True)
 def command(job: Job, inputs: tuple[str, ...], text: bool, **options: Any) -> None:
@@ -92,7 +94,7 @@ def command(job: Job, inputs: tuple[str, ...], text: bool, **options: Any) -> No
         log.info("drawing %s", job.targets[0][1])
 
     given = read_matches(options["matches"]) if options["matches"] else None
-    look = {key: options[key] for key in ("features", "dots")}
+    look = {key: options[key] for key in ("features", "dots", "x_label", "y_label")}
     look |= {"tracks": _read_tracks(options["tracks"]), "matches": given}
     if inputs:
         settings = {key: options[key] for key in _SETTINGS}
@@ -100,6 +102,8 @@ def command(job: Job, inputs: tuple[str, ...], text: bool, **options: Any) -> No
         masks = [_as_mask(word) for word in options["mask"]]
         sides = inputs if text else job.read_each(*inputs)
         result: Any = dotplot(*sides, **settings, mask=masks, seed=job.seed, threads=job.threads)
+        if not text and len({(axis.source, axis.title) for axis in result.layouts}) == 1:
+            look |= {key: path for key, path in _paths(job, inputs) if look[key] is None}
     else:
         result = given
     job.write(result)
@@ -131,6 +135,20 @@ def _check_usage(job: Job, inputs: tuple[str, ...], text: bool, options: dict[st
         raise OptionError("--no-dots leaves nothing to draw; add --matches")
     if options["triangle"] and len(set(inputs)) > 1:
         raise OptionError("--triangle is for a sequence against itself; give one input")
+
+
+def _paths(job: Job, inputs: tuple[str, ...]) -> list[tuple[str, str]]:
+    """Labels for two files that only their paths tell apart, as `v1/genome.fa` and its `v2`."""
+    from seqpat.io.reader import split_selector
+
+    paths = [Path(split_selector(source)[0]).resolve() for source in inputs]
+    if paths[0] == paths[-1]:
+        return []
+    shared = len(set(paths[0].parents) & set(paths[1].parents))
+    names = ["/".join(path.parts[shared:]) for path in paths]
+    if job.wants("html"):
+        names = list(map(_shareable, inputs))
+    return list(zip(("x_label", "y_label"), names, strict=True))
 
 
 def _as_mask(word: str) -> Any:

@@ -20,8 +20,10 @@ from seqpat.dotmatrix.comparison import (
     B_START,
     BEST,
     IDENTICAL,
+    LONGEST_STRETCH,
     NO_SCORE,
     RUN_FIELDS,
+    SHADE_BITS,
     WINDOWS,
     Plane,
     Sink,
@@ -29,6 +31,8 @@ from seqpat.dotmatrix.comparison import (
 
 _IDENTITY_REACH, _MATRIX_REACH = 100, 1 << 28
 """Past any sum of a register of changes, yet within their type."""
+_SHORTEST_STRETCH = 64
+"""Of those that end inside a pixel. The widest register could hide a shorter one."""
 
 
 @piece
@@ -47,13 +51,18 @@ def _identical(plane: Plane, i: int, j: int, length: int) -> int:
 
 
 @piece
-def window_score(plane: Plane, table: Array | None, i: int, j: int) -> int:
+def _score(plane: Plane, table: Array | None, i: int, j: int, length: int) -> int:
     if table is None:
-        return _identical(plane, i, j, plane.window)
+        return _identical(plane, i, j, length)
     score = 0
-    for k in range(plane.window):
+    for k in range(length):
         score += at(table, at(plane.a, i + k) * plane.symbols + at(plane.b, j + k))
     return score
+
+
+@piece
+def window_score(plane: Plane, table: Array | None, i: int, j: int) -> int:
+    return _score(plane, table, i, j, plane.window)
 
 
 @piece
@@ -112,6 +121,33 @@ def _record_run(plane: Plane, sink: Sink, start: int, end: int, diagonal: int, b
 
 
 @piece
+def _record_stretch(
+    plane: Plane, table: Array | None, sink: Sink, pixel: int, end: int, diagonal: int, count: int
+) -> None:
+    """Score the `count` windows before row `end` by the cells in their middle, if they are longest.
+
+    The first and last windows of a run hang over the ends of the match, and would lower its score.
+    """
+    window, weight = plane.window, min(count, LONGEST_STRETCH)
+    if weight > at(sink.stretches, pixel) >> SHADE_BITS:
+        cells = max(window, count - window // 2)
+        i = end - count + (count + window - 1 - cells) // 2
+        score = _score(plane, table, i, i + diagonal, cells) * window / cells
+        share = max(score - plane.threshold, 0) / max(plane.perfect - plane.threshold, 1)
+        put(sink.stretches, pixel, weight << SHADE_BITS | int(share * ((1 << SHADE_BITS) - 1)))
+
+
+@piece
+def _is_settled(plane: Plane, sink: Sink, pixel: int, rows: int) -> bool:
+    """Whether so many more rows could neither darken a pixel nor be a much longer match in it."""
+    if at(sink.pixels, pixel) < plane.perfect:
+        return False
+    if not sink.stretches.size:
+        return True
+    return bool(2 * (at(sink.stretches, pixel) >> SHADE_BITS) >= min(rows, LONGEST_STRETCH))
+
+
+@piece
 def _back_up(
     plane: Plane, table: Array | None, diagonal: int, i: int, floor: int
 ) -> tuple[int, int]:
@@ -144,7 +180,7 @@ def _walk(
     i, score = _back_up(plane, table, diagonal, i, max(floor, sink.first - 1))
     wants_runs, in_run, start, best = sink.runs.size > 0, False, 0, NO_SCORE
     reach = _IDENTITY_REACH if table is None else _MATRIX_REACH
-    x = y = pixel = x_ends = y_ends = 0
+    x = y = pixel = x_ends = y_ends = leaves = stretch = 0
     while i < limit and (i < stop or (in_run and (i < sink.last or start >= sink.first))):
         if i >= sink.last and not (wants_runs and start < sink.last):
             break
@@ -160,8 +196,8 @@ def _walk(
                 y, y_ends = _pixel_of(i + to_y, plane.b_length, sink.height)
                 y_ends += i
             pixel, leaves = (x - sink.left) * sink.height + y, min(x_ends, y_ends, sink.last, limit)
-            if not wants_runs and at(sink.pixels, pixel) >= plane.perfect:
-                i, score, in_run = leaves, NO_SCORE, True  # nothing could darken this pixel
+            if not wants_runs and not stretch and _is_settled(plane, sink, pixel, leaves - i):
+                i, score, in_run = leaves, NO_SCORE, True
                 continue
             n = min(n, leaves - i)
         elif i < sink.first:
@@ -179,6 +215,17 @@ def _walk(
         # Paint the best, and open or close a run wherever passing changes.
         if paints and passing:
             put(sink.pixels, pixel, max(at(sink.pixels, pixel), score + _largest_in(gains, 0, n)))
+        if paints and sink.stretches.size and (passing or stretch):
+            failing = passing ^ _low_bits(n)
+            if failing:
+                more = simd.trailing_zeros(failing)
+                if stretch + more >= _SHORTEST_STRETCH:
+                    _record_stretch(plane, table, sink, pixel, i + more, diagonal, stretch + more)
+                stretch = simd.leading_zeros(failing) - 64
+            stretch += n
+            if i + n == leaves:
+                _record_stretch(plane, table, sink, pixel, leaves, diagonal, stretch)
+                stretch = 0
         edges = (passing ^ (passing << np.uint64(1) | np.uint64(in_run))) & _low_bits(n)
         k = 0
         while wants_runs and k < n:

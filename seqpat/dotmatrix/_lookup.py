@@ -15,11 +15,15 @@ from seqpat.kmers.rolling import hashed
 from seqpat.kmers.seeding import AHEAD, Seeding, entries_of, fill_buckets, flanks_at, screen
 
 HITS_A_ROW = 8
-"""When sampling, a k-mer with more hits than this is used so seldom that it averages this many."""
+"""When sampling, a row tries so many of its k-mer's hits, from a place drawn at random.
+
+Trying all the hits of a few rows would cost the same, but would draw those rows as stripes.
+"""
 _DIAGONALS_A_TILE = 4
 """A tile is about a pixel, so a sample stops following hits there once so many runs cross it."""
-_GROUP = 4
-"""Entries that are sampled together, whatever a register holds, so that machines agree."""
+_SPARSE = 4
+"""A small input's rows are too few to blur neighbouring hits, which would draw dashes. So if under
+one in so many is tried, they are taken from all along B."""
 _SURVEYED_HITS = 64
 """So many of a k-mer's hits stand for all, so that a repeat does not slow the survey."""
 
@@ -82,17 +86,17 @@ def _try_hit(
     `done` remembers how far some diagonals were followed. Forgetting one only repeats runs.
     """
     diagonal, stop, tile = j - i, min(i + 1, sink.last), sampling.tile
+    high = len(plane.b) // max(tile, 1) + 1
+    if tile:
+        square = (stop - 1 - sink.first) // tile * high + j // tile
+        if at(sampling.spent, square) >= _DIAGONALS_A_TILE * (tile + 2 * plane.window):
+            return
     slot = 2 * (diagonal & (len(done) // 2 - 1))
     row = max(sink.first, i + length - plane.window)
     if at(done, slot) == diagonal:
         row = max(row, at(done, slot + 1))
     if row >= stop:
         return
-    high = len(plane.b) // max(tile, 1) + 1
-    if tile:
-        square = (stop - 1 - sink.first) // tile * high + j // tile
-        if at(sampling.spent, square) >= _DIAGONALS_A_TILE * (tile + 2 * plane.window):
-            return
     end = follow(plane, table, sink, diagonal, row, stop)
     put(done, slot, diagonal)
     put(done, slot + 1, end)
@@ -101,6 +105,15 @@ def _try_hit(
         for row in range(stop, end, tile // 2):
             square = (row - sink.first) // tile * high + (row + diagonal) // tile
             put(sampling.spent, square, at(sampling.spent, square) + min(tile // 2, end - row))
+
+
+@piece
+def _first_tried(sampling: Sampling, i: int, start: int, end: int) -> Any:
+    """The entry at which row i begins. Tries wrap round, so all entries have the same chance."""
+    if not sampling.tile or end - start <= HITS_A_ROW:
+        return start
+    draw = hashed(np.uint64(i + (sampling.seed << 32))) >> np.uint64(32)
+    return start + np.int64(draw * np.uint64(end - start) >> np.uint64(32))
 
 
 @bare_kernel
@@ -120,34 +133,35 @@ def look_up(
     most, credit = HITS_A_ROW * sampling.tile // 2, 0
     allowance = HITS_A_ROW if seeding.flank else sampling.hits  # of hits that pass, for each row
     for first in range(sink.first, last, block):
-        count = min(block, last - first)
-        fill_buckets(seeding.coder, index, plane.a, first, 1, count + AHEAD, buckets)
-        for k in range(count):
+        rows = min(block, last - first)
+        fill_buckets(seeding.coder, index, plane.a, first, 1, rows + AHEAD, buckets)
+        for k in range(rows):
             simd.prefetch(index.starts, at(buckets, k + AHEAD))
             if seeding.flank:
-                soon = 2 * entries_of(index, at(buckets, k + AHEAD // 2))[0]
+                start, end = entries_of(index, at(buckets, k + AHEAD // 2))
+                soon = 2 * _first_tried(sampling, first + k + AHEAD // 2, start, end)
                 simd.prefetch(index.flanks, soon)
                 simd.prefetch(index.flanks, soon + 8)
                 simd.prefetch(index.flanks, soon + 15)
+                if end - start > 2 * HITS_A_ROW:  # a repeat, whose hits will pass
+                    simd.prefetch(index.positions, soon // 2)
             start, end = entries_of(index, at(buckets, k))
-            i, skip = first + k, 1
+            i, count = first + k, end - start
             credit = min(credit + allowance, most)
-            usual = sampling.hits if credit > 0 else HITS_A_ROW
-            if sampling.tile and end - start > usual:
-                draw = hashed(np.uint64(i + (sampling.seed << 32)))
-                chance: Any = np.int64(draw >> np.uint64(32))
-                if chance * min(end - start, most) >> 32 >= usual:
-                    continue
-                skip = (end - start + most - 1) // most
-                start += _GROUP * (chance % skip)
+            entry, left, group, gap = _first_tried(sampling, i, start, end), count, count, 0
+            if sampling.tile:
+                left = min(count, sampling.hits if credit > 0 else HITS_A_ROW)
+                if sampling.hits > HITS_A_ROW and count > _SPARSE * left:
+                    group, gap = 1, count // left - 1
             flanks = flanks_at(seeding, index, plane.a, i)
-            for group in range(start, end, _GROUP * skip):
-                for entry in range(group, group + _GROUP, lanes(flanks) // 2):
-                    hits = screen(seeding, index, flanks, mismatches, entry, max(end, entry))
-                    while hits:
-                        passed = entry + simd.trailing_zeros(hits) // 2
-                        j: Any = np.int64(at(index.positions, passed))
-                        hits, credit = simd.without_lowest(hits), credit - 1
-                        _try_hit(plane, table, sink, sampling, done, i, j, length)
+            while left:
+                n = min(left, group, end - entry, lanes(flanks) // 2)
+                hits = screen(seeding, index, flanks, mismatches, entry, entry + n)
+                while hits:
+                    j: Any = np.int64(at(index.positions, entry + simd.trailing_zeros(hits) // 2))
+                    hits, credit = simd.without_lowest(hits), credit - 1
+                    _try_hit(plane, table, sink, sampling, done, i, j, length)
+                entry, left = entry + n + gap, left - n
+                entry -= count * (entry >= end)
         if is_full(sink):
             return

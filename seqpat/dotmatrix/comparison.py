@@ -16,6 +16,8 @@ NO_SCORE = -(1 << 31)
 RUN_FIELDS = 5
 A_START, B_START, WINDOWS, BEST, IDENTICAL = range(RUN_FIELDS)
 """A run's row: its start in each view, its windows, their best score and its identical pairs."""
+SHADE_BITS, LONGEST_STRETCH = 16, (1 << 15) - 1
+"""A stretch is packed as its windows, above its score as a share from the cut to a perfect one."""
 
 _PROBED_CELLS, _CELLS_A_PROBED_CELL, _FEWEST_PROBES = 100_000, 20_000, 100
 """Probing takes a millisecond at most, and under a twentieth of the time of a scan."""
@@ -38,7 +40,6 @@ class Plane(NamedTuple):
     window: int
     threshold: int
     perfect: int
-    """The highest score that a window can have."""
     symbols: int
     """The side of the table."""
     changes: Array
@@ -56,6 +57,8 @@ class Sink(NamedTuple):
     """Holds the number of runs, which may pass the room for them."""
     pixels: Array
     """The best score of each pixel, column by column from `left`. Empty if not wanted."""
+    stretches: Array
+    """Likewise, the longest stretch of passing windows in each pixel, or zero."""
     left: int
     width: int
     height: int
@@ -76,6 +79,11 @@ class Comparison:
         """The scores of pairs, or None for identity."""
         return None if self.filter.by_identity else self.filter.scoring.table
 
+    @property
+    def perfect(self) -> int:
+        """The highest score that a window can have."""
+        return self.filter.window * (1 if self.table is None else int(self.table.max()))
+
     @cached_property
     def plane(self) -> Plane:
         a, b, window, table = self.a, self.b, self.filter.window, self.table
@@ -93,7 +101,7 @@ class Comparison:
             b_length=b.length,
             window=window,
             threshold=self.filter.cut,
-            perfect=window * (1 if table is None else int(table.max())),
+            perfect=self.perfect,
             symbols=len(a.alphabet),
             changes=np.empty(0, np.int8 if table is None else np.int32),
         )

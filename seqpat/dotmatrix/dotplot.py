@@ -59,6 +59,8 @@ def dotplot(
     genetic_code: int = 1,
     symbols: Symbols | None = None,
     alphabet: Alphabet | str | None = None,
+    x_label: str | None = None,
+    y_label: str | None = None,
     seed: int = 0,
     threads: int | None = None,
     client: Client | None = None,
@@ -69,6 +71,7 @@ def dotplot(
     reach `threshold`. What is left open is chosen so that chance prints about `expect` windows.
     A stated filter is exact. Otherwise large inputs are sampled; `exact` and `fast` override.
     `symbols` cuts a text or a file into words, lines and so on, as in `seqpat.read`.
+    `x_label` and `y_label` name A and B in the figure and the page.
 
     >>> dotplot("GATTACA", "TTAC", window=4, stringency=4).matches["a_start"].tolist()
     [2]
@@ -87,7 +90,8 @@ def dotplot(
     stated = threshold if stringency is None else stringency
     size = choose_window(cells.views, scoring, expect) if window is None else window
     least = choose_threshold(cells.views, scoring, size, expect) if stated is None else stated
-    plot = DotPlot(cells, Filter(int(size), least, scoring), fast, seed, threads, client)
+    rule = Filter(int(size), least, scoring)
+    plot = DotPlot(cells, rule, fast, seed, threads, client, x_label, y_label)
 
     affordable = _AFFORDABLE if plot.filter.by_identity else _AFFORDABLE_BY_MATRIX
     if stated is None and not (exact or fast) and plot.plan.cost > affordable:

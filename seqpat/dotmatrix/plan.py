@@ -54,6 +54,7 @@ class Found(NamedTuple):
     """Rows of `RUN_FIELDS`, in order."""
     pixels: Array
     """The strip's columns of the picture, from column `left`."""
+    stretches: Array
     left: int
 
 
@@ -63,6 +64,7 @@ class _Request(NamedTuple):
     runs: bool = False
     width: int = 0
     height: int = 0
+    stretches: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,19 +83,24 @@ class StripPlan:
         """The runs that start in each strip."""
         return self._work(_Request(runs=True), threads, label, client)
 
-    def paint(self, width: int, height: int, threads: int | None, client: Client | None) -> Array:
-        """The best score in each pixel, or NaN: `[strand, x, y]`."""
-        canvas = np.full((2, width, height), NO_SCORE, np.int32)
-        for strip in self._work(_Request(False, width, height), threads, "drawing", client):
+    def paint(
+        self, width: int, height: int, stretches: bool, threads: int | None, client: Client | None
+    ) -> tuple[Array, Array]:
+        """Each pixel's best score or NaN, and its longest stretch if wanted: `[strand, x, y]`."""
+        best = np.full((2, width, height), NO_SCORE, np.int32)
+        longest = np.zeros((2, width, height * stretches), np.int32)
+        request = _Request(False, width, height, stretches)
+        for strip in self._work(request, threads, "drawing", client):
             for found in strip:
                 comparison = self.comparisons[found.comparison]
                 across, down = (-1 if view.reverse else 1 for view in (comparison.a, comparison.b))
-                layer = canvas[int(comparison.reverse), ::across, ::down]
-                columns = layer[found.left : found.left + len(found.pixels)]
-                np.maximum(columns, found.pixels, out=columns)
-        scores = canvas.astype(np.float32)
-        scores[canvas == NO_SCORE] = np.nan
-        return scores
+                for canvas, part in ((best, found.pixels), (longest, found.stretches)):
+                    layer = canvas[int(comparison.reverse), ::across, ::down]
+                    columns = layer[found.left : found.left + len(part)]
+                    np.maximum(columns, part, out=columns)
+        scores = best.astype(np.float32)
+        scores[best == NO_SCORE] = np.nan
+        return scores, longest
 
     def filled_share(self, threads: int | None) -> float:
         """The share of a picture that has dots, estimated from some of its columns."""
@@ -143,6 +150,7 @@ def _empty_sink(engine: Engine, strip: Strip, request: _Request) -> Sink:
         runs=np.empty((room, RUN_FIELDS), np.int64),
         tally=np.zeros(1, np.int64),
         pixels=np.full((right + 1 - left, request.height), NO_SCORE, np.int32),
+        stretches=np.zeros((right + 1 - left, request.height * request.stretches), np.int32),
         left=left,
         width=request.width,
         height=request.height,
@@ -158,7 +166,8 @@ def _fill(shared: tuple[StripPlan, _Request], strip: Strip) -> list[Found] | Non
         if (count := sink.tally[0]) > len(sink.runs):
             return None
         number = plan.comparisons.index(engine.comparison)
-        found.append(Found(number, _tidy(sink.runs[:count]), sink.pixels, sink.left))
+        runs = _tidy(sink.runs[:count])
+        found.append(Found(number, runs, sink.pixels, sink.stretches, sink.left))
     return found
 
 

@@ -21,6 +21,7 @@ from seqpat.dotmatrix.comparison import (
 )
 from seqpat.dotmatrix.filters import Filter
 from seqpat.dotmatrix.runs import Runs, Seams, placed
+from seqpat.dotmatrix.shades import Shades
 from seqpat.dotmatrix.terminal import format_text
 from seqpat.errors import OptionError
 
@@ -32,6 +33,8 @@ _WAITING = 1 << 20
 """So many runs wait for those across an origin, which are known last, to be sorted in."""
 _PRINTED_CELLS, _PRINTED_DOTS = 1e10, 1e5
 """Printing a plot finds its runs only if that takes a fraction of a second."""
+_FINEST_PIXEL = 4
+"""In a pixel of fewer cells, the best window is as good as any."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -51,6 +54,9 @@ class DotPlot(Result):
     threads: int | None = None
     client: Client | None = None
     """A connection cannot be pickled, so a copy works on its own machine."""
+    x_label: str | None = None
+    y_label: str | None = None
+    """What a figure or a page calls A and B, unless it is told otherwise."""
 
     formats = (*Matches.formats, "text", "fasta")
     figure = "dotplot"
@@ -146,10 +152,27 @@ class DotPlot(Result):
 
         An axis that has fewer cells than pixels gets a pixel for each cell.
         """
-        width = max(1, min(width, len(self.a.codes) // self.steps[0]))
-        height = max(1, min(height, len(self.b.codes) // self.steps[1]))
-        scores = self.plan.paint(width, height, self.threads, self.client)
-        return self.filter.scoring.unscaled(scores).transpose(0, 2, 1)
+        return self._paint(width, height, stretches=False)[0]
+
+    def shades(self, width: int, height: int) -> Shades:
+        """What a figure shows: the same pixels, scored by the longest match that crosses each."""
+        width, height = self._fitting(width, height)
+        coarse = len(self.a.codes) // self.steps[0] >= _FINEST_PIXEL * width
+        coarse &= len(self.b.codes) // self.steps[1] >= _FINEST_PIXEL * height
+        cut, perfect = self.filter.cut, self._comparisons[0].perfect
+        # Where chance alone fills the picture, there is no line to measure.
+        wanted = coarse and cut < perfect and self.chance_dots() < width * height
+        best, stretches = self._paint(width, height, stretches=wanted)
+        return Shades.of(best, stretches, *self.filter.scoring.unscaled(np.array([cut, perfect])))
+
+    def _fitting(self, width: int, height: int) -> tuple[int, int]:
+        across, down = len(self.a.codes) // self.steps[0], len(self.b.codes) // self.steps[1]
+        return max(1, min(width, across)), max(1, min(height, down))
+
+    def _paint(self, width: int, height: int, *, stretches: bool) -> tuple[Array, Array]:
+        size = self._fitting(width, height)
+        scores, longest = self.plan.paint(*size, stretches, self.threads, self.client)
+        return self.filter.scoring.unscaled(scores).transpose(0, 2, 1), longest.transpose(0, 2, 1)
 
     def batches(self) -> Iterator[Matches]:
         """The runs in bounded memory, by start in A and then in B. There is at least one batch."""

@@ -4,6 +4,7 @@ Dots are an image: grown until a line can be seen, but not until they bury each 
 """
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,11 +12,12 @@ from matplotlib.collections import LineCollection
 
 from seqpat.core import Array, Matches
 from seqpat.dotmatrix import DotPlot
+from seqpat.dotmatrix.shades import Shades
 from seqpat.errors import OptionError
 from seqpat.plot.canvas import Canvas, Size, draws
 from seqpat.plot.dots.frame import MOST_LETTERS, Frame, make_frame
 from seqpat.plot.dots.pairs import Lines
-from seqpat.plot.dots.scene import GivenMatches, make_scene
+from seqpat.plot.dots.scene import GivenMatches, Side, make_scene
 from seqpat.plot.dots.shading import HEAT, LEVELS, RAMPS, STRANDS, WIDE_RAMPS, Key, Scale, ramp
 from seqpat.plot.dots.tracks import Tracks
 from seqpat.plot.style import INK, PURPLE
@@ -39,6 +41,8 @@ def dotplot(
     dots: bool = True,
     triangle: bool = False,
     title: str | None = None,
+    x_label: str | None = None,
+    y_label: str | None = None,
     size: Size = None,
     dpi: int | None = None,
 ) -> Axes:
@@ -46,63 +50,102 @@ def dotplot(
 
     `tracks` and the inputs' own `features` go along both axes. `matches` are drawn over the
     dots, or in their place without `dots`. `triangle` turns half of a self plot on its side.
+    `x_label` and `y_label` name A and B, on the axes and in the usual title.
     """
     canvas = Canvas(ax, title, size, dpi)
     if isinstance(result, Matches) and not len(result):
         return canvas.blank("no matches")
-    scene = make_scene(result, tracks, features, matches, dots, title)
+    scene = make_scene(result, tracks, features, matches, dots, title, (x_label, y_label))
     if triangle and not scene.is_self:
         raise OptionError("`triangle` is for a sequence against itself; give one input")
     shown, longest = scene.dots, max(scene.x.layout.length, scene.y.layout.length)
     lettered = bool(shown and not (triangle or shown.translated)) and longest <= MOST_LETTERS
     frame = make_frame(canvas, scene, lettered=lettered, triangle=triangle)
 
-    key = Key(Scale(np.zeros(2)), {}, {})
+    key, shades = Key(Scale(np.zeros(2)), {}, {}), None
     if shown:
+        half = frame.pixels[0] // 2
+        sides = (half, half) if triangle else (MOST_LETTERS,) * 2 if lettered else frame.pixels
+        shades = shown.shades(*sides)
         draw = _draw_triangle if triangle else _draw_circles if lettered else _draw_dots
-        key = draw(frame, shown)
+        key = draw(frame, shown, shades)
     if scene.lines:
         key = _draw_matches(frame, scene.lines, key if shown else None, triangle)
+    frame.draw_margins(
+        [_matched(s, k, shades, scene.lines) for k, s in enumerate((frame.x, frame.y))]
+    )
     if scene.y.layout.flipped.any():
         key = replace(key, plain={**key.plain, "flipped": PURPLE})
     key.draw(frame.ax, frame.legend_below, frame.width)
     return frame.ax
 
 
+def _matched(side: Side, axis: int, shades: Shades | None, lines: Lines | None) -> Array:
+    """About how many symbols of each record have a dot or a line. `axis` is 0 for x."""
+    offsets = side.layout.offsets
+    matched = np.zeros(len(offsets) - 1)
+    if shades:
+        count = shades.shape[2 - axis]
+        dotted = np.bincount(shades.places[2 - axis], minlength=count) > 0
+        borders = np.linspace(0, offsets[-1], count + 1)
+        matched += np.diff(np.interp(offsets, borders, np.append(0, dotted.cumsum()) * borders[1]))
+    if lines:
+        ends = lines.ends[..., axis]
+        records = offsets[1:-1].searchsorted(ends.mean(1), side="right")
+        matched += np.bincount(records, np.ptp(ends, axis=1), len(matched))
+    return np.asarray(np.minimum(matched, side.layout.lengths))
+
+
 def _scale(plot: DotPlot, scores: Array, *, even: bool = False) -> Scale:
     full = plot.window if plot.filter.by_identity else None
-    return Scale.fitted(scores, plot.filter.cut / plot.filter.scoring.scale, full, even=even)
+    scale = Scale.fitted(scores, plot.filter.cut / plot.filter.scoring.scale, full, even=even)
+    return scale if plot.is_self else scale.finer_near_full()
+
+
+def _ranks(shades: Shades, colours: Array) -> Array:
+    """An image of the pixels' `colours`, each under a byte that favours long matches.
+
+    Among matches of like length the column decides, or a thick line would be darker than it is.
+    """
+    lengths = shades.lengths
+    weights = (4 * np.log2(lengths + 1, dtype=np.float32)).astype(np.uint16)
+    weights = np.where(lengths > 0, 4 * weights + shades.places[2] % 4, 0)
+    _, height, width = shades.shape
+    ranks = np.zeros(height * width, np.uint16)
+    places = shades.places[1] * width + shades.places[2]
+    np.maximum.at(ranks, places, (weights << 8 | colours).astype(np.uint16))
+    return ranks.reshape(height, width)
+
+
+def _as_area(shades: Shades) -> Shades:
+    return shades._replace(scores=shades.best, lengths=np.zeros_like(shades.lengths))
 
 
 def _named(ramps: dict[str, tuple[str, ...]], strands: list[str]) -> dict[str, tuple[str, ...]]:
     return {STRANDS[s] if strands != ["+"] else "": ramps[s] for s in strands}
 
 
-def _draw_dots(frame: Frame, plot: DotPlot) -> Key:
-    pixels = plot.pixels(*frame.pixels)
-    filled = ~np.isnan(pixels)
-    scores = pixels[filled]
-    crowded = len(scores) > _CROWDED * pixels[0].size and min(pixels.shape[1:]) > _AREA_CELLS
-    scale, ramps = _scale(plot, scores, even=crowded), WIDE_RAMPS if crowded else RAMPS
-    ranks = np.zeros(pixels.shape, np.uint8)
+def _draw_dots(frame: Frame, plot: DotPlot, shades: Shades) -> Key:
+    _, height, width = shades.shape
+    crowded = len(shades.scores) > _CROWDED * width * height and min(width, height) > _AREA_CELLS
+    shades = _as_area(shades) if crowded and plot.is_self else shades
+    scale, ramps = _scale(plot, shades.scores, even=crowded), WIDE_RAMPS if crowded else RAMPS
     # The strands' shades alternate, so that the higher score wins a pixel, and forward a tie.
-    ranks[filled] = 2 * scale.levels(scores) + 2
-    ranks = np.maximum(ranks[0], ranks[1] - filled[1])
+    ranks = _ranks(shades, 2 * scale.levels(shades.scores) + 2 - shades.places[0])
     colours = np.stack([ramp(ramps["-"]), ramp(ramps["+"])], 1).reshape(2 * LEVELS, 4)
     _show_ranks(frame, ranks, colours, crowded=crowded)
     return Key(scale, _named(ramps, plot.strands), {})
 
 
-def _draw_circles(frame: Frame, plot: DotPlot) -> Key:
+def _draw_circles(frame: Frame, plot: DotPlot, shades: Shades) -> Key:
     """A disc for a forward dot and a ring for a reverse one, so that a cell can show both."""
-    pixels = plot.pixels(MOST_LETTERS, MOST_LETTERS)
-    scale = _scale(plot, pixels[~np.isnan(pixels)])
-    cell = 72 * frame.width / pixels.shape[2]
-    for strand, layer in zip(STRANDS, pixels, strict=True):
-        y, x = np.nonzero(~np.isnan(layer))
-        colours = ramp(RAMPS[strand])[scale.levels(layer[y, x])] / 255
-        disc = {"s": (0.5 * cell) ** 2, "facecolors": colours, "linewidths": 0}
-        ring = {
+    scale, cell = _scale(plot, shades.scores), 72 * frame.width / shades.shape[2]
+    for number, strand in enumerate(STRANDS):
+        own = shades.places[0] == number
+        _, y, x = (each[own] for each in shades.places)
+        colours = ramp(RAMPS[strand])[scale.levels(shades.scores[own])] / 255
+        disc: dict[str, Any] = {"s": (0.5 * cell) ** 2, "facecolors": colours, "linewidths": 0}
+        ring: dict[str, Any] = {
             "s": (0.72 * cell) ** 2,
             "facecolors": "none",
             "edgecolors": colours,
@@ -113,15 +156,16 @@ def _draw_circles(frame: Frame, plot: DotPlot) -> Key:
     return Key(scale, _named(RAMPS, plot.strands), {})
 
 
-def _draw_triangle(frame: Frame, plot: DotPlot) -> Key:
+def _draw_triangle(frame: Frame, plot: DotPlot, shades: Shades) -> Key:
     """A dot lies above the midpoint of its two positions, at half their distance."""
     width, height = frame.pixels
-    best = np.fmax(*plot.pixels(width // 2, width // 2))
-    filled, side = ~np.isnan(best), len(best)
-    crowded = filled.mean() > _CROWDED
-    scale = _scale(plot, best[filled], even=crowded)
-    ranks = np.zeros((side + 1, side + 1), np.uint8)
-    ranks[:-1, :-1][filled] = scale.levels(best[filled]) + 1
+    side, best = shades.shape[1], np.full(shades.shape, np.nan, np.float32)
+    best[shades.places] = shades.best
+    tops = (best := np.fmax(*best))[~np.isnan(best)]
+    crowded = len(tops) > _CROWDED * side**2
+    shades = _as_area(shades) if crowded else shades
+    scale = _scale(plot, tops, even=crowded)
+    ranks = np.pad(_ranks(shades, scale.levels(shades.scores) + 1), (0, 1))
     ranks = np.maximum(ranks, ranks.T)
     middle = (np.arange(width, dtype=np.float32) + 0.5) * (side / width)
     half = (np.arange(height, dtype=np.float32)[:, None] + 0.5) * (side / 2 / height)
@@ -142,6 +186,7 @@ def _draw_matches(frame: Frame, given: Lines, over: Key | None, triangle: bool) 
         return replace(over, plain={"given pairs": INK})
     lowest = scores.min() if len(scores) else 0
     scale = Scale.fitted(scores, lowest, 100 if given.by_identity else None, even=False)
+    scale = scale if triangle else scale.finer_near_full()
     ramps = {"+": HEAT, "-": HEAT} if triangle else RAMPS
     colours = np.stack([ramp(ramps[s]) for s in STRANDS])[reverse.astype(int), scale.levels(scores)]
     order = np.argsort(scores, kind="stable")
@@ -184,7 +229,7 @@ def _visible(ranks: Array, thickness: int, crowded: bool) -> Array:
 
 
 def _show_ranks(frame: Frame, ranks: Array, colours: Array, *, crowded: bool) -> None:
-    """Draw an image of indices into `colours`, from 1; where dots meet, the higher one shows."""
+    """Draw an image whose low bytes count into `colours` from 1. Of two dots, the higher shows."""
     width, height = frame.pixels
     cell = min(width / ranks.shape[1], height / ranks.shape[0])
     for axis, count in enumerate((height, width)):
@@ -193,7 +238,7 @@ def _show_ranks(frame: Frame, ranks: Array, colours: Array, *, crowded: bool) ->
     line = max(2, round(_LINE_WIDTH * width / frame.width))
     ranks = _visible(ranks, line + 1 - int(cell), crowded)
     palette = np.vstack([np.zeros((1, 4), np.uint8), colours]).view(np.uint32).ravel()
-    image = palette.take(ranks).view(np.uint8).reshape(*ranks.shape, 4)
+    image = palette.take(ranks.astype(np.uint8)).view(np.uint8).reshape(*ranks.shape, 4)
     extent = (*frame.x.limits, *frame.y.limits)
     frame.ax.imshow(
         image, extent=extent, origin="lower", aspect="auto", interpolation="none", zorder=1

@@ -21,18 +21,17 @@ from seqpat.dotmatrix.views import amino_acids
 from seqpat.errors import LimitError
 from seqpat.plot.canvas import wrong_kind
 from seqpat.plot.dots.scene import GivenMatches, Scene, Side, make_scene
-from seqpat.plot.dots.shading import LEVELS, RAMPS, Scale, ramp
+from seqpat.plot.dots.shading import RAMPS, Scale, ramp
 from seqpat.plot.dots.tracks import Row, Tracks, features_on, pack
 from seqpat.plot.style import length_unit
 
 LARGEST_PAGE = 20_000_000  # in bytes: small enough to mail
-MOST_RUNS = 500_000  # at 21 bytes each before packing, they leave room for the letters
+MOST_RUNS = 500_000  # at 22 bytes each before packing, they leave room for the letters
 _MOST_FEATURES = 50_000  # in a row
 _MOST_CHANCE_DOTS = 3e8  # all the runs are listed before the longest are picked
 _SCRIPTS = ("data", "axis", "dots", "margins", "exports", "main")
-_RUN = np.dtype(
-    [*((key, "<u4") for key in ("x", "y", "width", "height")), ("score", "<f4"), ("flags", "u1")]
-)
+_BOX = [(key, "<u4") for key in ("x", "y", "width", "height")]
+_RUN = np.dtype([*_BOX, ("score", "<f4"), ("flags", "u1"), ("shade", "<f4")])
 
 
 def _packed(data: bytes, strategy: int = zlib.Z_DEFAULT_STRATEGY) -> str:
@@ -40,10 +39,10 @@ def _packed(data: bytes, strategy: int = zlib.Z_DEFAULT_STRATEGY) -> str:
     return base64.b64encode(packer.compress(data) + packer.flush()).decode()
 
 
-def _boxes(low: Array, high: Array, scores: Array, flags: Array) -> Array:
+def _boxes(low: Array, high: Array, scores: Array, flags: Array, shades: Array) -> Array:
     runs = np.empty(len(scores), _RUN)
     (runs["x"], runs["y"]), (runs["width"], runs["height"]) = low.T, (high - low).T
-    runs["score"], runs["flags"] = scores, flags
+    runs["score"], runs["flags"], runs["shade"] = scores, flags, shades
     return runs[np.flatnonzero((high > low).all(1))]
 
 
@@ -53,6 +52,18 @@ def _in_laps(sequences: SequenceSet, runs: Matches, side: str) -> Array:
     return np.asarray(sequences.circular[records] & (sizes % sequences.lengths[records] == 0))
 
 
+def _run_shades(plot: DotPlot, runs: Matches) -> Array:
+    """A long run's identity without its first and last windows, which hang over the match's ends.
+
+    Those two score the stringency. Any other run keeps its best window.
+    """
+    if not plot.filter.by_identity or plot.is_self:
+        return runs["score"]
+    inner = (runs["a_end"] - runs["a_start"]) / plot.steps[0] / plot.window - 2
+    scores = (runs["identical"] / max(plot.steps) - 2 * plot.threshold) / np.maximum(inner, 1)
+    return np.where(inner >= 1, np.minimum(scores, runs["score"]), runs["score"])
+
+
 def _own_runs(plot: DotPlot) -> Iterator[Array]:
     for runs in plot.batches():
         low, high = np.stack([in_buffer(plot.a, runs, "a_"), in_buffer(plot.b, runs, "b_")], -1)
@@ -60,12 +71,14 @@ def _own_runs(plot: DotPlot) -> Iterator[Array]:
         flags += 4 * (crosses(runs, "a_") | crosses(runs, "b_"))
         if plot.cells.has_circles:
             flags += 8 * (_in_laps(plot.a, runs, "a_") & _in_laps(plot.b, runs, "b_"))
-        yield _boxes(low, high, runs["score"], flags)
+        yield _boxes(low, high, runs["score"], flags, _run_shades(plot, runs))
 
 
 def _given_runs(scene: Scene) -> Iterator[Array]:
     if lines := scene.lines:
-        yield _boxes(lines.ends.min(1), lines.ends.max(1), lines.shades, lines.reverse)
+        yield _boxes(
+            lines.ends.min(1), lines.ends.max(1), lines.shades, lines.reverse, lines.shades
+        )
 
 
 def _longest(batches: Iterable[Array], notes: list[str], noun: str, most: int) -> Array:
@@ -87,8 +100,9 @@ def _longest(batches: Iterable[Array], notes: list[str], noun: str, most: int) -
     return runs[np.argsort(runs["score"], kind="stable")]
 
 
-def _columns(runs: Array) -> str:
-    return _packed(b"".join(runs[key].tobytes() for key in _RUN.names or ()))
+def _columns(runs: Array, scale: Scale) -> str:
+    columns = [*(runs[key] for key in (_RUN.names or ())[:-1]), scale.levels(runs["shade"])]
+    return _packed(b"".join(column.tobytes() for column in columns))
 
 
 def _row(side: Side, row: Row, notes: list[str]) -> dict[str, Any] | None:
@@ -123,10 +137,8 @@ def _row(side: Side, row: Row, notes: list[str]) -> dict[str, Any] | None:
 def _axis(scene: Scene, side: Side, step: int, source: str, notes: list[str]) -> dict[str, Any]:
     layout, alphabet = side.layout, side.alphabet
     return {
-        **{
-            key: getattr(layout, key)
-            for key in ("names", "offsets", "starts", "parent_lengths", "title")
-        },
+        **{key: getattr(layout, key) for key in ("names", "offsets", "starts", "parent_lengths")},
+        "label": side.label,
         "flipped": layout.flipped.astype(int),
         "units": list(dict.fromkeys(length_unit(alphabet, size) for size in (1, 5000, 10**6))),
         "step": step,
@@ -158,22 +170,27 @@ def _json(value: object) -> str:
     return _packed(json.dumps(value, separators=(",", ":"), default=lambda v: v.tolist()).encode())
 
 
-def _controls(scene: Scene, scores: Array) -> dict[str, Any]:
-    """The slider, the shades and the legend, for the runs that are shaded."""
+def _scale(scene: Scene, scores: Array) -> Scale:
     plot, named = scene.dots, scene.lines and scene.lines.by_identity
-    lowest, grain = (float(np.floor(scores.min())) if len(scores) else 0), 1.0
-    full, name = (100 if named else None), "Least " + ("% identity" if named else "score")
+    lowest, full = (float(np.floor(scores.min())) if len(scores) else 0), 100 if named else None
     if plot:
-        grain = 1 / plot.filter.scoring.scale
-        lowest, full = plot.filter.cut * grain, plot.window if plot.filter.by_identity else None
-        name = "Stringency" if full else "Threshold"
+        lowest = plot.filter.cut / plot.filter.scoring.scale
+        full = plot.window if plot.filter.by_identity else None
     scale = Scale.fitted(scores, lowest, full, even=len(scores) > 100_000)
+    return scale if plot and plot.is_self else scale.finer_near_full()
+
+
+def _controls(scene: Scene, scale: Scale) -> dict[str, Any]:
+    """The slider and the legend, for the runs that are shaded."""
+    plot, named, full = scene.dots, scene.lines and scene.lines.by_identity, scale.full
+    lowest, grain, name = scale.stops[0], 1.0, "Least " + ("% identity" if named else "score")
+    if plot:
+        grain, name = 1 / plot.filter.scoring.scale, "Stringency" if full else "Threshold"
     return {
         "slider": {"min": lowest, "max": float(np.ceil(scale.stops[-1])), "step": grain},
         "cutName": name,
         "givenScore": "% identity" if named else "score",
         "ramps": [ramp(colours) for colours in RAMPS.values()],
-        "levelStarts": np.searchsorted(scale.levels(scores), np.arange(LEVELS)),
         "legend": [
             (at, text + "%" * bool(full and at == 1 and len(scale.stops) == 2))
             for at, text in scale.ticks()
@@ -204,6 +221,8 @@ def page(
     matches: GivenMatches = None,
     dots: bool = True,
     title: str | None = None,
+    x_label: str | None = None,
+    y_label: str | None = None,
     sources: Sequence[str] | None = None,
     flags: Sequence[str] = (),
 ) -> str:
@@ -213,14 +232,16 @@ def page(
     """
     if not isinstance(result, DotPlot | Matches):
         raise wrong_kind("page", "DotPlot or Matches", result)
-    scene = make_scene(result, tracks, features, matches, dots, title)
+    scene = make_scene(result, tracks, features, matches, dots, title, (x_label, y_label))
     plot, notes = scene.dots, list[str]()
     if plot and plot.chance_dots() > _MOST_CHANCE_DOTS:
         raise LimitError("this filter passes too many dots for a page; raise it, or draw a PNG")
     most = MOST_RUNS // (2 if plot and scene.lines else 1)
     runs = _longest(_own_runs(plot) if plot else (), notes, "run", most)
     given = _longest(_given_runs(scene), notes, "given pair", most)
-    stored: dict[str, Any] = {"runs": _columns(runs), "given": _columns(given), "letters": []}
+    scale = _scale(scene, (runs if plot else given)["shade"])
+    stored: dict[str, Any] = {"runs": _columns(runs, scale), "given": _columns(given, scale)}
+    stored["letters"] = []
 
     if sources is None:
         sources = [
@@ -249,8 +270,7 @@ def page(
         "flags": [*flags, *["--fast"] * bool(plot and plot.sampled)],
         "typed": "--text" in flags,
     }
-    controls = _controls(scene, (runs if plot else given)["score"])
-    stored["about"] = _json(about | _filter(plot) | controls)
+    stored["about"] = _json(about | _filter(plot) | _controls(scene, scale))
     return _filled(scene.title, stored)
 
 

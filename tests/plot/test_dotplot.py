@@ -11,7 +11,8 @@ from matplotlib.figure import Figure
 
 import seqpat
 from benchmarks.datasets import DATA
-from tests.dotmatrix.naive import random_dna, reverse_complement
+from seqpat.plot.dots.shading import LEVELS, RAMPS, ramp
+from tests.dotmatrix.naive import mutated, random_dna, reverse_complement
 
 
 def rendered(ax):
@@ -155,3 +156,64 @@ def test_drawing_on_given_axes(rng):
     _, right = Figure(figsize=(9, 5)).subplots(1, 2)
     assert seqpat.plot.dotplot(seqpat.dotplot(random_dna(rng, 2000)), right) is right
     assert colour_at(right, rendered(right), 1000, 1000) == "blue"
+
+
+def ticks_of(axis):
+    labels = (label.get_text() for label in axis.get_ticklabels())
+    return list(zip(labels, axis.get_majorticklocs().tolist(), strict=True))
+
+
+@pytest.mark.parametrize("length", [30_000, 400_000])
+def test_a_line_reads_as_its_identity_on_the_legend(rng, length):
+    a = random_dna(rng, length)
+    b = mutated(rng, a, 0.93)
+    ax = seqpat.plot.dotplot(seqpat.dotplot(a, b, window=80, stringency=50, fast=True))
+    image = np.asarray(ax.images[0].get_array()).astype(int)
+    levels = abs(image[image[..., 3] > 0][:, None] - ramp(RAMPS["+"])).sum(-1).argmin(-1)
+    legend = [float(text.get_text()) for text in ax.texts if text.get_text()[0].isdigit()][:5]
+    read = np.interp(levels, np.linspace(0, LEVELS - 1, 5), legend)
+    assert read.mean() == pytest.approx(100 * np.mean(np.array([*a]) == np.array([*b])), abs=0.7)
+
+
+def test_axes_name_the_files_if_records_share_names(rng, tmp_path):
+    for stem in ("old", "new"):
+        (tmp_path / f"{stem}.fa").write_text(f">genome\n{random_dna(rng, 300)}\n")
+    files = tmp_path / "old.fa", tmp_path / "new.fa"
+    ax = seqpat.plot.dotplot(seqpat.dotplot(*files))
+    assert (ax.get_xlabel(), ax.get_ylabel()) == ("old: genome (bp)", "new: genome (bp)")
+    ax = seqpat.plot.dotplot(seqpat.dotplot(*files, x_label="$x^$", y_label="y"), y_label="mine")
+    assert {"$x^$ (bp)", "mine (bp)", "$x^$ against mine"} <= check_text(ax)
+
+
+def test_ticks_count_within_regions_and_flipped_records(rng):
+    a = random_dna(rng, 4000)
+    draft = seqpat.sequences({"one": a[:2000], "two": reverse_complement(a[2000:3750]) + "A" * 900})
+    ax = seqpat.plot.dotplot(seqpat.dotplot(a, [draft[0][250:], draft[1][:1750]], order=True))
+    assert ax.get_ylabel().endswith("(2 records, bp within each)")
+    assert ticks_of(ax.yaxis) == [
+        *[("500", 250), ("1,000", 750), ("1,500", 1250), ("2,000", 1750)],
+        *[("1,500", 2001), ("1,000", 2501), ("500", 3001), ("0", 3500.5)],
+    ]
+    check_text(ax)
+
+
+@pytest.mark.parametrize("as_table", [False, True])
+def test_small_records_with_matches_keep_their_names(rng, as_table):
+    shared = {"chromosome": 60_000, "plasmid_1": 300, "plasmid_2": 200, "plasmid_3": 150}
+    a = {name: random_dna(rng, length) for name, length in shared.items()}
+    junk = [(f"junk_{k}", random_dna(rng, 400)) for k in range(80)]
+    b = dict([*junk[:40], *a.items(), *junk[40:]])
+    plot = seqpat.dotplot(a, b, window=40, stringency=40)
+    ax = seqpat.plot.dotplot(plot.matches if as_table else plot)
+    check_text(ax)
+    names = [text.get_text() for text in ax.texts]
+    assert [names.count(name) for name in shared] == [2] * 4
+
+
+def test_files_of_one_name_are_told_apart_by_their_folders(rng, cli, tmp_path):
+    for folder in ("v1", "v2"):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "genome.fa").write_text(f">chr1\n{random_dna(rng, 300)}\n")
+    cli("dotplot", "v1/genome.fa", "v2/genome.fa", "--y-label", "mine", "-o", "plot.svg")
+    drawn = (tmp_path / "plot.svg").read_text()
+    assert "v1/genome.fa (bp)" in drawn and "mine (bp)" in drawn

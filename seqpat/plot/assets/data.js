@@ -12,11 +12,12 @@ async function inflate(text) {
 // Runs, by rising score: the box that each one spans, in positions along the two axes.
 // One across the origin of a circle ends past its record.
 function readRuns(buffer) {
-  const count = buffer.byteLength / 21;
+  const count = buffer.byteLength / 22;
   const column = (k, Type = Uint32Array) => new Type(buffer, 4 * k * count, count);
   return {
     count, x: column(0), y: column(1), width: column(2), height: column(3),
     score: column(4, Float32Array), flags: column(5, Uint8Array),
+    level: new Uint8Array(buffer, 21 * count, count),
   };
 }
 

@@ -53,7 +53,7 @@ function paintRuns(plot, runs, filter, image, ratio) {
     count += k !== counted;
     counted = k;
     const reverse = runs.flags[k] & REVERSE;
-    const colour = shaded ? plot.colours[reverse][plot.levels[k]] : 0xff222222;
+    const colour = shaded ? plot.colours[reverse][runs.level[k]] : 0xff222222;
     let stamps = Math.ceil(Math.max(right - left, top - bottom) * ratio);
     if (own) stamps = Math.min(stamps, Math.round((right - left) / cellWidth));
     const dx = (right - left) * ratio / stamps, dy = (reverse ? 1 : -1) * (top - bottom) * ratio / stamps;
@@ -85,10 +85,8 @@ function nearestRun(plot, runs, filter, px, py) {
   return nearest;
 }
 
-// Gives each run its shade, and packs the two ramps as pixels.
+// Packs the two ramps as pixels.
 function prepareColours(plot) {
   plot.shaded = plot.window ? plot.runs : plot.given;
   plot.colours = plot.ramps.map((ramp) => new Uint32Array(Uint8Array.from(ramp.flat()).buffer));
-  plot.levels = new Uint8Array(plot.shaded.count);
-  plot.levelStarts.forEach((start, level) => plot.levels.fill(level, start));
 }

@@ -34,21 +34,28 @@ function drawTicks(context, axis, side) {
     context.fillText(symbol, 0, 0, axis.scale - 1);
     context.restore();
   }
-  // Inside one record the ticks are its coordinates, and across several they count end to end.
+  // Ticks count within each record that is wide enough for any.
   const record = axis.record(first), within = record === axis.record(last - 1);
-  const shift = within ? axis.starts[record] - axis.offsets[record] : 0;
-  const least = Math.max(1, 90 / axis.scale), power = 10 ** Math.floor(Math.log10(least));
+  const least = Math.max(1, (within ? 90 : 60) / axis.scale), power = 10 ** Math.floor(Math.log10(least));
   const step = [1, 2, 5, 10].map((k) => k * power).find((size) => size >= least);
   const [factor, unit] = axis.units.findLast(([size]) => size <= step * 2);
   const start = lettered ? 18 : 0;
-  for (let tick = Math.ceil((first + shift + 1) / step) * step; tick <= last + shift; tick += step) {
-    const pixel = axis.toPixel(tick - shift - 0.5);
-    if (pixel < 0 || pixel > axis.pixels) continue;
-    context.fillRect(Math.round(pixel), start * side, 1, 4 * side);
-    context.fillText(number(tick / factor), pixel, (start + 13) * side);
-  }
-  const name = within ? axis.names[record] : `${axis.title} end to end`.trim();
-  context.fillText(`${name.slice(0, 80)} (${unit})`, axis.pixels / 2, 47 * side);
+  let taken = -Infinity;
+  eachRecord(axis, (k, from, to) => {
+    if (!within && to - from < step * axis.scale) return;
+    const shift = axis.starts[k] - axis.offsets[k], end = Math.min(last, axis.offsets[k + 1]) + shift;
+    for (let tick = Math.ceil((Math.max(first, axis.offsets[k]) + shift + 1) / step) * step; tick <= end; tick += step) {
+      const pixel = axis.toPixel(tick - shift - 0.5), text = number(tick / factor);
+      const half = context.measureText(text).width / 2 + 2;
+      if (pixel < 0 || pixel > axis.pixels || pixel - half < taken) continue;
+      taken = pixel + half;
+      context.fillRect(Math.round(pixel), start * side, 1, 4 * side);
+      context.fillText(text, pixel, (start + 13) * side);
+    }
+  });
+  const named = within && axis.names.length > 1 ? axis.names[record] : "";
+  const name = [axis.label, named].filter(Boolean).join(": ").slice(0, 80);
+  context.fillText(`${name} (${unit}${within ? "" : " within each record"})`, axis.pixels / 2, 47 * side);
 }
 
 function drawFeatures(context, axis, row, base, side) {

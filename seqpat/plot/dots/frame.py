@@ -15,6 +15,7 @@ from seqpat.core.previews import counted, shorten
 from seqpat.errors import OptionError
 from seqpat.plot.canvas import DPI, Canvas, Pair, inches_of
 from seqpat.plot.dots.margins import Edge, Margin, inches_from, text_inches
+from seqpat.plot.dots.records import Names, tick_records
 from seqpat.plot.dots.scene import Scene, Side
 from seqpat.plot.dots.tracks import Row, add_rows
 from seqpat.plot.style import FAINT, GREY, MUTED, position_ticks
@@ -39,34 +40,44 @@ class Frame:
     legend_below: float
     """How far under the axes the legend goes. All sizes are in inches."""
     dpi: float
+    names: list[Names]
+    """Along x and, unless this is a triangle, along y."""
 
     @property
     def pixels(self) -> tuple[int, int]:
         return max(1, round(self.width * self.dpi)), max(1, round(self.height * self.dpi))
 
+    def draw_margins(self, matched: list[Array]) -> None:
+        """`matched` has, for x and for y, how many symbols of each record are in a match."""
+        for names, symbols in zip(self.names, matched, strict=False):
+            names.place(symbols)
+            names.margin.draw(self.ax)
 
-def _margin(side: Side, where: Edge, inches: float, rows: list[Row], title_inches: float) -> Margin:
+
+def _margin(side: Side, where: Edge, inches: float, rows: list[Row], title_inches: float) -> Names:
     margin = Margin(side.layout, inches, where)
     add_rows(margin, rows, title_inches)
-    margin.name_records()
-    return margin
+    margin.mark_flipped()
+    return Names.reserved(margin)
 
 
 def _label_axis(axis: Axis, side: Side, inches: float, lettered: bool) -> None:
-    layout, notes = side.layout, []
-    if len(layout.names) > 1:
-        notes.append(f"{counted(len(layout.names), 'record')}{' end to end' * bool(inches > 3)}")
+    layout = side.layout
+    notes = [counted(len(layout.names), "record")] * (len(layout.names) > 1)
     if lettered:
         symbols = side.symbols()
         size = min(10, 0.8 * 72 * inches / len(symbols))
         turned = axis.axis_name == "x" and max(map(len, symbols)) > 1  # type: ignore[attr-defined]
         axis.set_ticks(layout.origin + 1 + np.arange(len(symbols)), symbols, parse_math=False)
         axis.set_tick_params(length=0, labelsize=size, labelrotation=90 * turned)
+    elif notes or layout.flipped.any():
+        unit = tick_records(axis, side, inches)
+        notes.append(unit if inches > 3 else unit.removesuffix(" within each"))
     else:
         end = layout.origin + layout.length
         most = max(4, int(inches * (1.1 if layout.origin else 1.6)))  # a region's labels are longer
         notes.append(position_ticks(axis, side.alphabet, end, most))
-    name = shorten(layout.title, max(12, int(inches * 12) - 16))
+    name = shorten(side.label, max(12, int(inches * 12) - 16))
     axis.set_label_text(f"{name} ({', '.join(notes)})".strip() if notes else name, parse_math=False)
 
 
@@ -161,19 +172,19 @@ class _Planner:
                 return width, height
         return min(width, height / self.shape), min(height, width * self.shape)
 
-    def margins(self) -> tuple[Margin, Margin]:
+    def margins(self) -> tuple[Names, Names]:
         """Along x and along y. Labels need room, and the room decides which labels fit."""
         x, y, rows = self.scene.x, self.scene.y, self.scene.rows
         top = right = 0.0
         while True:
             width, height = self._sides(top, right)
             along_x = _margin(x, "bottom" if self.triangle else "top", width, rows, self.left - 0.1)
-            along_y = Margin(y.layout, height, "right")
+            along_y = Names(Margin(y.layout, height, "right"), {}, False, 0)
             if not self.triangle:
                 along_y = _margin(y, "right", height, rows, self.below + 0.15)
-            if along_x.depth <= top and along_y.depth <= right:
+            if along_x.margin.depth <= top and along_y.margin.depth <= right:
                 return along_x, along_y
-            top, right = max(along_x.depth, top), max(along_y.depth, right)
+            top, right = max(along_x.margin.depth, top), max(along_y.margin.depth, right)
 
     def axes(self, along_x: Margin, along_y: Margin) -> Axes:
         """In the middle of the room that the margins leave."""
@@ -187,9 +198,10 @@ class _Planner:
 
 
 def make_frame(canvas: Canvas, scene: Scene, *, lettered: bool, triangle: bool) -> Frame:
-    """Axes with all that goes around the dots, but for the legend."""
+    """Axes with all that goes around the dots, but for the margins and the legend."""
     planner, x, y = _Planner(canvas, scene, lettered, triangle), scene.x, scene.y
-    along_x, along_y = planner.margins()
+    names = list(planner.margins())
+    along_x, along_y = (each.margin for each in names)
     ax = planner.axes(along_x, along_y)
     if canvas.ax is None:
         (width, height), dpi = inches_of(ax), ax.figure.dpi
@@ -198,7 +210,8 @@ def make_frame(canvas: Canvas, scene: Scene, *, lettered: bool, triangle: bool) 
         ax.set_box_aspect(planner.shape)
     ax.set(xlim=x.limits, ylim=y.limits)
     under = along_x.depth * triangle
-    frame = Frame(ax, x, y, width, height, lettered, planner.below + under + 0.12, dpi)
+    legend = planner.below + under + 0.12
+    frame = Frame(ax, x, y, width, height, lettered, legend, dpi, names[: 2 - triangle])
     _label_axis(ax.xaxis, x, width, lettered)
     if triangle:
         _add_triangles(frame)
@@ -208,8 +221,6 @@ def make_frame(canvas: Canvas, scene: Scene, *, lettered: bool, triangle: bool) 
     else:
         _label_axis(ax.yaxis, y, height, lettered)
         _add_grid(frame)
-        along_y.draw(ax)
-    along_x.draw(ax)
     _add_titles(ax, scene, along_x.depth - under, width)
     return frame
 

@@ -12,13 +12,13 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import numpy as np
 from matplotlib import font_manager
 from matplotlib.axes import Axes
-from matplotlib.collections import PolyCollection
+from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.transforms import Affine2D, ScaledTranslation, Transform, blended_transform_factory
 
 from seqpat.core import Array
 from seqpat.core.layout import Layout
 from seqpat.core.previews import shorten
-from seqpat.plot.style import INK, MOST_SHAPES, PURPLE
+from seqpat.plot.style import INK, MOST_SHAPES, MUTED, PURPLE
 
 SMALL = 6.5  # points
 LINE = 0.115  # inches for a line of small type
@@ -85,44 +85,35 @@ class Margin:
     shapes: list[tuple[Array, str]] = field(default_factory=list)
     """Polygons and their colour."""
     texts: list[Label] = field(default_factory=list)
+    leaders: list[list[tuple[float, float]]] = field(default_factory=list)
+    """Lines from records to their names."""
 
     @property
     def per_inch(self) -> float:
         return max(self.layout.length, 1) / self.inches
 
-    def label(self, labels: Array, middles: Array, ranking: Array, *, across: bool = False) -> None:
+    def label(self, labels: Array, middles: Array, ranking: Array) -> None:
         """Add a row of the labels that fit without touching, tried in the order of `ranking`."""
         ranking = ranking[labels[ranking] != ""][:_MOST_TRIED]
         texts = {k: shorten(str(labels[k]), 24) for k in ranking.tolist()}
         places = {}
         for k, text in texts.items():
-            half = (LINE if across else text_inches(text) + 0.07) / 2 * self.per_inch
-            centre = middles[k] if across else min(max(middles[k], half), self.layout.length - half)
+            half = (text_inches(text) + 0.07) / 2 * self.per_inch
+            centre = min(max(middles[k], half), self.layout.length - half)
             places[k] = centre - half, centre + half
         if kept := without_overlap((k, *place) for k, place in places.items()):
-            for k in kept:
-                label = Label(sum(places[k]) / 2, self.depth + 0.02 * across, texts[k])
-                self.texts.append(label._replace(lie="across") if across else label)
-            self.depth += max(text_inches(texts[k]) for k in kept) + 0.06 if across else LINE - 0.02
+            self.texts += [Label(sum(places[k]) / 2, self.depth, texts[k]) for k in kept]
+            self.depth += LINE - 0.02
 
-    def name_records(self) -> None:
-        """The names of the longest records, and a mark beside those that were flipped."""
-        layout = self.layout
-        starts, ends, flipped = layout.offsets[:-1], layout.offsets[1:], layout.flipped
+    def mark_flipped(self) -> None:
+        offsets, flipped = self.layout.offsets, self.layout.flipped
         if flipped.any():
             self.depth += 0.03
-            marks = boxes(starts[flipped], ends[flipped], self.depth, self.depth + 0.05)
+            marks = boxes(
+                offsets[:-1][flipped], offsets[1:][flipped], self.depth, self.depth + 0.05
+            )
             self.shapes.append((marks, PURPLE))
             self.depth += 0.06
-        if len(layout.names) > 1:
-            longest = np.argsort(-layout.lengths, kind="stable")[:_MOST_TRIED]
-            longest = longest[layout.lengths[longest] > 0.004 * self.per_inch]  # about a pixel
-            names = np.array(layout.names, object)
-            room = layout.lengths[longest[:8]] / self.per_inch
-            needed = [text_inches(shorten(name, 24)) + 0.07 for name in names[longest[:8]]]
-            self.depth += 0.03
-            self.label(names, (starts + ends) / 2, longest, across=bool((room < needed).any()))
-            self.depth += 0.03
 
     def draw(self, ax: Axes) -> None:
         """Draw beside axes whose data are 1-based positions."""
@@ -135,6 +126,10 @@ class Margin:
             shapes = PolyCollection(polygons[..., order], facecolors=colour, linewidths=0)  # type: ignore[arg-type]
             shapes.set(transform=transform, clip_on=False, rasterized=len(polygons) > MOST_SHAPES)
             ax.add_collection(shapes, autolim=False)
+        if self.leaders:
+            lines = LineCollection(np.array(self.leaders)[..., order], colors=MUTED, linewidths=0.4)  # type: ignore[arg-type]
+            lines.set(transform=transform, clip_on=False)
+            ax.add_collection(lines, autolim=False)
         for position, offset, text, colour, lie in self.texts:
             options: dict[str, Any] = {"size": SMALL, "color": colour, "rotation_mode": "anchor"}
             if lie == "across":

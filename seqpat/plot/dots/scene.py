@@ -1,7 +1,7 @@
 """What there is to show, whether as a figure or as a page: axes, tracks, dots and matches."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 import numpy as np
@@ -25,6 +25,7 @@ class Side:
     layout: Layout
     alphabet: Alphabet
     sequences: SequenceSet | None = None
+    label: str = ""
 
     @property
     def limits(self) -> tuple[float, float]:
@@ -62,6 +63,7 @@ def make_scene(
     matches: GivenMatches,
     dots: bool,
     title: str | None,
+    labels: tuple[str | None, str | None] = (None, None),
 ) -> Scene:
     if not isinstance(matches, Matches | None):
         matches = read_matches(matches)
@@ -75,17 +77,30 @@ def make_scene(
         x, y = (Side(layout, s.alphabet, s) for layout, s in zip(layouts, sets, strict=True))
         plot, is_self = result if dots else None, result.is_self
         is_one = is_self
+        labels = (
+            result.x_label if labels[0] is None else labels[0],
+            result.y_label if labels[1] is None else labels[1],
+        )
+    x, y = (
+        replace(side, label=usual if given is None else str(given))
+        for side, usual, given in zip((x, y), _usual_labels(*layouts, is_one), labels, strict=True)
+    )
     if title is None:
-        a, b = (shorten(side.layout.title, 45) or name for side, name in ((x, "A"), (y, "B")))
-        if sets and a == b and not is_one and sets[0].source != sets[1].source:
-            a, b = (shorten(f"{a} of {s.source}" if s.source else a, 45) for s in sets)
-        title = f"{a} against {'itself' if is_one else b}"
+        a, b = shorten(x.label, 45) or "A", shorten(y.label, 45) or "B"
+        title = f"{a} against {'itself' if is_one and None in labels else b}"
     settings = [plot.describe()] if plot else []
     settings += [] if matches is None else [counted(len(matches), "given pair")]
     own = [s.features for s in sets] if sets and features else []
     lines = None if matches is None else place_matches(matches, layouts, sets)
     rows = track_rows(tracks, own, layouts)
     return Scene(x, y, rows, plot, lines, is_self, title, "; ".join(settings))
+
+
+def _usual_labels(a: Layout, b: Layout, is_one: bool) -> list[str]:
+    """A lone record's name, or else its file's. Both, if the other input has that name too."""
+    if is_one or a.source == b.source or set(a.names).isdisjoint(b.names):
+        return [a.title, b.title]
+    return [": ".join(filter(None, dict.fromkeys([each.source, each.title]))) for each in (a, b)]
 
 
 def _layouts_of(matches: Matches) -> tuple[Layout, Layout]:

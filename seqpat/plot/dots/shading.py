@@ -26,6 +26,7 @@ WIDE_RAMPS: dict[str, tuple[str, ...]] = {
 HEAT = ("#313695", "#4575b4", "#74add1", "#abd9e9", "#fee090", "#fdae61", "#f46d43", "#a50026")
 LEVELS = 64  # shades of a ramp: smooth to the eye, and those of both strands fit in a byte
 _ONLY_LEVEL = LEVELS * 3 // 4  # when all the scores are one
+_PERCENTS = np.array([50, 80, 90, 95, 98, 99, 99.5, 99.8, 99.9])  # each about halves what differs
 
 
 def ramp(colours: tuple[str, ...]) -> Array:
@@ -54,6 +55,14 @@ class Scale:
             )
             stops = np.unique([*stops, *inner])
         return cls(stops, full)
+
+    def finer_near_full(self) -> "Scale":
+        """With more of the shades for high identities, where strains differ by a few points."""
+        if not self.full or len(self.stops) > 2:
+            return self
+        stops = _PERCENTS * self.full / 100
+        stops = stops[self.full - stops < 0.7 * (self.full - self.stops[0])]
+        return Scale(np.insert(self.stops, 1, stops[:3]), self.full)
 
     def levels(self, scores: Array) -> Array:
         if self.stops[0] >= self.stops[-1]:
