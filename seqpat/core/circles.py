@@ -1,12 +1,14 @@
 """Circular records as lines, for methods that know only lines."""
 
 from dataclasses import replace
+from itertools import starmap
 
 import numpy as np
 
-from seqpat.core.arrays import Array, frozen, offsets_of, ragged_indices
+from seqpat.core.arrays import Array, offsets_of, ragged_indices
 from seqpat.core.rotations import least_rotation
 from seqpat.core.sets import SequenceSet
+from seqpat.core.spelling import joined_spans
 
 _QUICK_ROUNDS = 64  # of ruling out starts in NumPy; only repeats leave several after so many
 
@@ -79,15 +81,11 @@ def _laps(
     firsts, lasts = sequences.offsets[:-1], sequences.offsets[1:]
     ends = firsts + starts + lengths
     cuts = firsts + starts, np.minimum(ends, lasts), firsts, firsts + np.maximum(ends - lasts, 0)
-    spans = np.column_stack(cuts).reshape(-1, 2).tolist()
-
-    def lapped(values: Array) -> Array:
-        return frozen(np.concatenate([values[a:b] for a, b in spans]))
-
+    spans = list(starmap(slice, np.column_stack(cuts).reshape(-1, 2).tolist()))
     return replace(
         sequences,
-        codes=lapped(sequences.codes),
+        codes=joined_spans(sequences.codes, spans),
         offsets=offsets_of(lengths),
         circular=np.zeros(len(sequences), bool) if circular is None else circular,
-        spelling=sequences.spelling and sequences.spelling.rearranged(lapped),
+        spelling=sequences.spelling and sequences.spelling.picked(spans),
     )

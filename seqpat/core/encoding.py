@@ -316,7 +316,9 @@ def _common_alphabet(sets: Rows[SequenceSet]) -> Alphabet:
     if sum(len(s.codes) for s in sets if s.alphabet == DNA) >= _SURELY_DNA:
         alphabets = [DNA]
     for alphabet in sorted(alphabets, key=len, reverse=True):
-        if all(s.alphabet == alphabet or fits(s.letters(), alphabet) for s in sets):
+        if all(
+            fits(p, alphabet) for s in sets if s.alphabet != alphabet for p in s.letter_pieces()
+        ):
             return alphabet
     kinds = ", ".join(dict.fromkeys(f"{s.source or s.names[0]} is {s.alphabet.name}" for s in sets))
     raise DataError(

@@ -14,7 +14,7 @@ from seqpat.core.alphabet import Alphabet
 from seqpat.core.arrays import Array, count_codes, frozen, offsets_of
 from seqpat.core.previews import as_html, as_text, counted
 from seqpat.core.results import Result
-from seqpat.core.spelling import PIECE, Speller, Spelling
+from seqpat.core.spelling import PIECE, Speller, Spelling, joined_spans
 from seqpat.core.tables import Regions
 from seqpat.errors import DataError
 
@@ -335,21 +335,16 @@ class SequenceSet(Result):
         """The records at these positions, in this order."""
         rows = np.arange(len(self))[np.fromiter(records, np.int64)]
         spans = list(map(slice, self.offsets[rows].tolist(), self.offsets[rows + 1].tolist()))
-
-        def picked(values: Array) -> Array:
-            return np.frombuffer(b"".join(map(values.data.__getitem__, spans)), values.dtype)
-
-        spelling = self.spelling and self.spelling.rearranged(picked)
         return replace(
             self,
-            codes=picked(self.codes),
+            codes=joined_spans(self.codes, spans),
             offsets=offsets_of(self.lengths[rows]),
             names=tuple(self.name_array[rows]),
             descriptions=tuple(map(self.descriptions.__getitem__, rows.tolist())),
             circular=self.circular[rows],
             starts=self.starts[rows],
             parent_lengths=self.parent_lengths[rows],
-            spelling=spelling,
+            spelling=self.spelling and self.spelling.picked(spans),
         )
 
     def without_gaps(self) -> "SequenceSet":

@@ -10,7 +10,7 @@ b'Cgu'
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -20,6 +20,12 @@ from seqpat.core.arrays import Array
 CASE = ord("a") ^ ord("A")
 PIECE = 1 << 18
 """So many letters stay in the cache between passes, and a copy of them weighs nothing."""
+_SHORT = 1 << 14  # letters that take as long to unpack as a span takes to handle
+
+
+def joined_spans(values: Array, spans: list[slice]) -> Array:
+    """Read-only, and quicker than `concatenate` for many."""
+    return np.frombuffer(b"".join(map(values.data.__getitem__, spans)), values.dtype)
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +73,15 @@ class Spelling:
             marks[flip], size = np.packbits(flags), len(flags)
         return Spelling(marks, 0, size)
 
+    def picked(self, spans: list[slice]) -> "Spelling | None":
+        """That of these spans, end to end. Many short ones are quicker to cut from the flags."""
+        if len(spans) * _SHORT > len(self):
+            return self.rearranged(partial(joined_spans, spans=spans))
+        speller = Speller()
+        for part in map(self.__getitem__, spans):
+            speller.join(part, len(part))
+        return speller.spelling()
+
     def applied(self, symbols: bytes) -> bytes:
         """The letters as they were written, from the symbols of their codes."""
         letters = np.frombuffer(symbols, np.uint8)
@@ -76,12 +91,13 @@ class Spelling:
 
 
 @lru_cache(maxsize=16)
-def _flips(alphabet: Alphabet) -> tuple[bytes, list[tuple[int, bytes]]]:
-    """Each letter's flips, and the letters that have each pattern. Case is one by itself."""
+def _flips(alphabet: Alphabet) -> tuple[bytes, int, list[tuple[int, bytes]]]:
+    """Each letter's flips; the least letter in another case; and those with each other pattern."""
     aliases = {a: s for a, s in alphabet.aliases.items() if len(a) == 1 and a.isascii()}
     flips = bytes(byte ^ ord(aliases.get(chr(byte), chr(byte))) for byte in range(256))
     others = sorted({flip & ~CASE for flip in flips} - {0})
-    return flips, [(f, bytes(b for b in range(128) if flips[b] & ~CASE == f)) for f in others]
+    members = [(f, bytes(b for b in range(128) if flips[b] & ~CASE == f)) for f in others]
+    return flips, next((b for b in range(128) if flips[b] == CASE), 128), members
 
 
 class Speller:
@@ -104,22 +120,23 @@ class Speller:
         self._size += size
 
     def add(self, letters: bytes, alphabet: Alphabet) -> None:
-        table, others = _flips(alphabet)
+        table, least, others = _flips(alphabet)
         found = [flip for flip, members in others if any(map(letters.__contains__, members))]
         flags = {}
-        if found or not letters.isupper():
+        if found or np.frombuffer(letters, np.uint8).max(initial=0) >= least:
             flips = np.frombuffer(letters.translate(table), np.uint8)
             flags = {flip: (flips | CASE) == flip | CASE for flip in found}
             flags |= {CASE: lower} if (lower := flips & CASE).any() else {}
         self.extend(len(letters), flags)
 
     def join(self, spelling: Spelling | None, size: int) -> None:
+        """So many more letters, with their spelling if they have one."""
         if spelling is None:
-            return self.extend(size, {})
+            self._size += size
+            return
         for start in range(0, size, PIECE):
             piece = spelling[start : start + PIECE]
             self.extend(len(piece), {flip: piece.flags(flip) for flip in piece.marks})
-        return None
 
     def spelling(self) -> Spelling | None:
         """The whole, after which nothing can be added."""

@@ -45,6 +45,8 @@ _CLOSINGS = [  # their last three letters, as a number that ignores case
     int.from_bytes(tail, "little") & 0x5F5F5F for tail in (b"END", b"EOF", b"TOP", b"ND*", b"ND.")
 ]
 _PIECE = 1 << 18  # characters that stay in the cache between passes
+GLANCE = 1 << 12
+"""So many letters show what kind a piece is of."""
 _LETTERS_A_LINE, _TOKENS_A_LINE = 60, 12  # as EMBL and UniProt wrap; about as wide in words
 _LINES_A_WRITE = 10_000  # so that a genome's text is never whole in memory
 
@@ -63,6 +65,7 @@ class Piece(NamedTuple):
     """The letters' `base_codes`."""
     alphabet: str | None
     """The one that the headers have stated so far."""
+    line_ends: int
 
     def span(self, k: int) -> slice:
         return slice(int(self.ends[k - 1]) if k else 0, int(self.ends[k]))
@@ -85,6 +88,7 @@ def _border(text: str) -> int:
 
 def _stretches(texts: Iterable[str]) -> Iterator[str]:
     """The text, cut anew. A stretch that begins a line begins with the line end before it."""
+    np.empty(16 * _PIECE, np.uint8)  # once it has freed so much, glibc keeps each piece's pages
     held, size, least = ["\n"], 0, _PIECE // 2
     for part in (text[k : k + _PIECE] for text in texts for k in range(0, len(text), _PIECE)):
         if size > least:
@@ -119,7 +123,9 @@ def _split(text: str, count: int, tag: str | None) -> Piece:
     fields = header_fields(parts[1::3], parts[2::3], count)
     names, tag = fields["names"], _one_alphabet({tag, fields.get("alphabet")} - {None})
     circular = fields.get("circular", np.zeros(len(names), bool))
-    return Piece(names, fields["descriptions"], circular, letters, ends, base_codes(letters), tag)
+    line_ends = sum(map(len, parts[::3])) - len(letters) + len(names)  # quicker than counting
+    about, bases = fields["descriptions"], base_codes(letters)
+    return Piece(names, about, circular, letters, ends, bases, tag, line_ends)
 
 
 def _one_alphabet(tags: Collection[Any]) -> str | None:
@@ -155,12 +161,15 @@ def _is_tidy(piece: Piece, text: str, stated: Alphabet | str | None) -> bool:
     stated = piece.alphabet if stated is None else stated
     if piece.bases is not None and is_biological(stated):
         return True
-    if (alphabet := fitting_alphabet(data := piece.letters.encode(), stated)) is None:
+    letters = np.frombuffer(data := piece.letters.encode(), np.uint8)
+    top = letters.max(initial=0)
+    are_capitals = ord("A") <= letters.min(initial=top) and top <= ord("Z")
+    is_protein = stated is None and are_capitals and infer_alphabet(data[:GLANCE]) == PROTEIN
+    if (alphabet := PROTEIN if is_protein else fitting_alphabet(data, stated)) is None:
         return False
-    letters = np.frombuffer(data, np.uint8)
     if alphabet == PROTEIN and _ends_like_closings(letters, piece.ends) and may_hold_closings(text):
         return False
-    return bool(letters.max(initial=0) < ord("a")) or not may_hold_words(text)
+    return bool(top < ord("a")) or not may_hold_words(text)
 
 
 def _check_empty(headers: list[tuple[str, str]]) -> None:
@@ -185,11 +194,11 @@ def read_pieces(texts: Iterable[str], stated: Alphabet | str | None) -> Iterator
     empty: list[tuple[str, str]] = []  # the last header, while it has no letters
     for text in _stretches(chain([head[len(above) :]], rest)):
         piece = _split(text, count, tag)
-        breaks = text.count("\n") if piece.names else len(text) - len(piece.letters)
+        first, line = line, line + piece.line_ends
         if piece.alphabet in _UNITS:
             raise DataError("only some of its headers state an alphabet", "split it")
         if not _is_tidy(piece, text, stated):
-            piece = _split(_tidied(text, line), count, tag)
+            piece = _split(_tidied(text, first), count, tag)
         if circles:
             piece.circular[np.isin(np.array(piece.names, object), circles)] = True
         empty = [] if piece.ends[0] else empty
@@ -199,7 +208,7 @@ def read_pieces(texts: Iterable[str], stated: Alphabet | str | None) -> Iterator
             closed = len(empty) - (len(piece.names) - 1 in rows)
             _check_empty(empty[:closed])
             del empty[:closed]
-        line, count, tag = line + breaks, count + len(piece.names), piece.alphabet
+        count, tag = count + len(piece.names), piece.alphabet
         yield piece
     _check_empty(empty)
 
@@ -264,8 +273,13 @@ def _alphabet_tag(sequences: SequenceSet) -> str:
     if alphabet.unit != "letters":
         return f"alphabet={alphabet.unit}"
     if alphabet == DNA:
-        counts = map(count_classes, chain([b""], sequences.letter_pieces()))
-        if likely_alphabet(list(map(sum, zip(*counts, strict=True)))) == DNA:
+        classes = np.array(count_classes(b""))
+        for start in range(0, len(sequences.codes), _PIECE):
+            if (codes := sequences.codes[start : start + _PIECE]).max() < DNA.definite:
+                classes[0] += len(codes)
+            else:
+                classes += count_classes(sequences.letters(start, start + _PIECE))
+        if likely_alphabet(classes.tolist()) == DNA:
             return ""
     elif alphabet == PROTEIN:
         is_mixed = dna_among_proteins(letters := sequences.letters(), sequences.offsets) is not None

@@ -16,7 +16,7 @@ def info(
     >>> info({"x": "GGCA", "y": "NNAT"})["gc"].tolist()
     [0.75, 0.0]
     """
-    (records,) = as_sets(sequences, alphabet=alphabet, many=True)
+    (records,) = as_sets(sequences, alphabet=alphabet, many=True, any_size=True)
     definite, gc = records.definite_lengths, np.full(len(records), np.nan)
     if records.alphabet == DNA:
         strong = records.count(lambda codes: (codes == DNA.index["C"]) | (codes == DNA.index["G"]))

@@ -24,7 +24,7 @@ from seqpat.core import (
 from seqpat.core.conversion import as_set
 from seqpat.core.encoding import share_alphabet
 from seqpat.core.foreign import LABEL_COLUMNS, is_a
-from seqpat.errors import DataError
+from seqpat.errors import DataError, LimitError
 from seqpat.io.reader import read
 
 Records: TypeAlias = SequenceSet | Features
@@ -34,6 +34,7 @@ LabelsLike: TypeAlias = Mapping[Any, Any] | Iterable[Any] | os.PathLike[str]
 """By name, one for each record, or a file of labels."""
 
 _NUMBER = int | float | np.number | np.bool_
+_MOST_SYMBOLS = (1 << 32) - 1  # most methods keep positions and counts in 32 bits
 
 
 def _loaded(value: Any, alphabet: Alphabet | str | None) -> Any:
@@ -55,11 +56,23 @@ def _holds_paths(items: Iterable[Any]) -> bool:
     return any(issubclass(kind, os.PathLike) for kind in set(map(type, items)))
 
 
+def _within_reach(found: SequenceSet) -> SequenceSet:
+    if len(found.codes) > _MOST_SYMBOLS:
+        size = f"{found.source or 'an input'} has {len(found.codes):,} symbols"
+        cure = "take a part of it, as FILE:NAME or with 'seqpat convert --name'"
+        raise LimitError(f"{size}, and this method takes up to {_MOST_SYMBOLS:,}", cure)
+    return found
+
+
 def as_sets(
-    *inputs: SequenceLike, alphabet: Alphabet | str | None = None, many: bool = False
+    *inputs: SequenceLike,
+    alphabet: Alphabet | str | None = None,
+    many: bool = False,
+    any_size: bool = False,
 ) -> list[SequenceSet]:
-    """As `gather`, and reading any paths."""
-    return gather(*(_loaded(value, alphabet) for value in inputs), alphabet=alphabet, many=many)
+    """As `gather`, and reading any paths. `any_size` is for methods with 64-bit positions."""
+    sets = gather(*(_loaded(value, alphabet) for value in inputs), alphabet=alphabet, many=many)
+    return sets if any_size else list(map(_within_reach, sets))
 
 
 def sequences(values: SequenceLike, *, alphabet: Alphabet | str | None = None) -> SequenceSet:
@@ -146,7 +159,7 @@ def as_records(
         (found,) = as_sets(value, alphabet=alphabet, many=True)
     if not len(found):
         raise DataError("there are no records", "check the step that made them")
-    return found
+    return _within_reach(found) if isinstance(found, SequenceSet) else found
 
 
 def _labels_of_pandas(table: Any, records: Records) -> Mapping[str, Any] | Array:

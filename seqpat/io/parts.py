@@ -15,11 +15,9 @@ from seqpat.core.conversion import is_biological
 from seqpat.core.encoding import fits, from_letters, infer_alphabet
 from seqpat.core.mixtures import MixtureError, dna_among_proteins, first_protein, is_plainly_dna
 from seqpat.core.sets import SUGGESTED
-from seqpat.io.fasta import Piece
+from seqpat.io.fasta import GLANCE, Piece
 from seqpat.io.selectors import Selector
 from seqpat.io.spool import Spool
-
-_GLANCE = 1 << 12  # letters that show whether a piece of a genome has all four bases
 
 
 class Part:
@@ -73,7 +71,7 @@ def _kind(piece: Piece) -> Hashable:
         return bool(piece.bases.min(initial=DNA.known) < DNA.definite)
     letters, offsets = piece.letters.encode(), np.append(0, piece.ends)
     if (found := infer_alphabet(letters)) == DNA and fits(letters, DNA):
-        return is_plainly_dna(letters[:_GLANCE]), DNA
+        return is_plainly_dna(letters[:GLANCE]), DNA
     has_protein = first_protein(letters, offsets, range(len(piece.ends))) is not None
     return found, has_protein, dna_among_proteins(letters, offsets) is not None
 

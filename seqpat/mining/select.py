@@ -49,7 +49,7 @@ def select(
     at_least(0, min_length=min_length, sample=sample)
     at_least(min_length or 0, max_length=max_length)
     most_unknown = None if max_unknown is None else as_share(max_unknown=max_unknown)
-    (records,) = as_sets(sequences, alphabet=alphabet, many=True)
+    (records,) = as_sets(sequences, alphabet=alphabet, many=True, any_size=True)
     plain, reasons = records.without_gaps(), np.full(len(records), "", object)
     kept, originals = np.ones(len(records), bool), np.full(len(records), "", object)
 

@@ -69,7 +69,9 @@ def find(
     >>> hits["start"].tolist(), hits["match"].tolist()
     ([2, 8], ['GAATC', 'GACTG'])
     """
-    (text,) = as_sets(sequences, alphabet=alphabet, many=not _is_stream(sequences, pattern))
+    (text,) = as_sets(
+        sequences, alphabet=alphabet, many=not _is_stream(sequences, pattern), any_size=True
+    )
     if circular is not None:
         text = replace(text, circular=np.full(len(text), circular))
     strands = text.alphabet.strands(strand)
@@ -116,7 +118,7 @@ def _is_stream(sequences: Any, pattern: Any) -> bool:
         return True
     words = pattern.split() if isinstance(pattern, str) else pattern
     shared = isinstance(words, list | tuple) and not set(map(str, words)).isdisjoint(sequences)
-    return shared and as_sets(sequences, many=True)[0].alphabet != DNA
+    return shared and as_sets(sequences, many=True, any_size=True)[0].alphabet != DNA
 
 
 def _matrices(
