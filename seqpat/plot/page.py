@@ -191,10 +191,7 @@ def _controls(scene: Scene, scale: Scale) -> dict[str, Any]:
         "cutName": name,
         "givenScore": "% identity" if named else "score",
         "ramps": [ramp(colours) for colours in RAMPS.values()],
-        "legend": [
-            (at, text + "%" * bool(full and at == 1 and len(scale.stops) == 2))
-            for at, text in scale.ticks()
-        ],
+        "legend": [(at, text + "%" * bool(full and at == 1)) for at, text in scale.ticks()],
         "strands": ["+-".index(strand) for strand in (plot.strands if plot else "+-")],
     }
 

@@ -16,7 +16,8 @@ from seqpat.plot.style import length_unit
 _PIXEL = 0.004  # inches
 _ALWAYS_TRIED, _MOST_TRIED = 30, 1000  # of the longest records: however small; if a pixel wide
 _ROOMY = 8  # names lie along the axis if so many of the longest records have room for theirs
-_LEADER, _REACH = 0.08, 0.3  # inches from the axis to a name, and along it from the name's record
+_LEADER = 0.08  # inches from the axis to a name
+_REACH, _SHORT_REACH = 0.3, 0.08  # inches that it may lie from its record: among few, and many
 _TICK_SIZE, _TICK_GAP = 7, 0.3  # points; and the least inches from one tick to the next
 
 
@@ -57,8 +58,8 @@ class Names:
         for k, text in self.texts.items():
             widths[k] = LINE if self.across else text_inches(text) + 0.07
         is_wide = 2 * halves >= widths
-        reach = np.where(is_wide, halves, halves + _REACH + widths / 2)
         few = len(middles) <= _ALWAYS_TRIED
+        reach = halves + ~is_wide * (widths / 2 + (_REACH if few else _SHORT_REACH))
         kept, places = np.empty(0, int), np.empty(0)
         for k in sorted(self.texts, key=lambda k: (not is_wide[k], -matched[k])):
             if not (few or matched[k] or halves[k] > _PIXEL):
