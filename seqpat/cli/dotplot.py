@@ -139,7 +139,7 @@ def _check_usage(job: Job, inputs: tuple[str, ...], text: bool, options: dict[st
 
 def _paths(job: Job, inputs: tuple[str, ...]) -> list[tuple[str, str]]:
     """Labels for two files that only their paths tell apart, as `v1/genome.fa` and its `v2`."""
-    from seqpat.io.reader import split_selector
+    from seqpat.io.selectors import split_selector
 
     paths = [Path(split_selector(source)[0]).resolve() for source in inputs]
     if paths[0] == paths[-1]:
