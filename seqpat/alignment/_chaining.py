@@ -1,40 +1,113 @@
-"""The sweep that joins anchors into chains."""
+"""The recurrence that joins anchors into chains."""
 
-from seqpat.compute.jit import bare_kernel
+from typing import NamedTuple
+
+import numpy as np
+
+from seqpat.compute.jit import bare_kernel, piece
+from seqpat.compute.simd import at, leading_zeros, put
 from seqpat.core import Array
 
-_INDEL_WEIGHT = 4  # against a symbol between two anchors, since indels are the rarer change
+_BAND_BITS = 6  # diagonals are listed in bands of 64
+_IN_BAND, _IN_ORDER = 3, 12  # how many anchors are tried in each of three bands, and just before
+_LONG_INDEL = 256  # symbols that cost one more, beyond the logarithm
+_FREE_BITS = 8  # of a distance along a diagonal, which cost nothing
+
+
+class Boxes(NamedTuple):
+    """Anchors in order of their starts in a."""
+
+    corners: Array
+    """Rows of the starts in a and b, and then of the ends."""
+    weights: Array
+    groups: Array
+    max_gaps: Array
+    max_indel: int
+    opening: int
+
+
+@piece
+def _bits(value: int) -> int:
+    return 64 - np.int64(leading_zeros(value))  # type: ignore[return-value]
+
+
+@piece
+def _gain(boxes: Boxes, last: int, k: int) -> int:
+    """What an anchor adds to a chain that ends in another; far below zero if it cannot."""
+    corners, weight = boxes.corners, at(boxes.weights, k)
+    in_a = at(corners, 4 * k) - at(corners, 4 * last + 2)
+    in_b = at(corners, 4 * k + 1) - at(corners, 4 * last + 3)
+    indel, gap, length = (
+        abs(in_a - in_b),
+        min(in_a, in_b),
+        at(corners, 4 * k + 2) - at(corners, 4 * k),
+    )
+    if (
+        indel > boxes.max_indel
+        or max(indel, gap) > at(boxes.max_gaps, k)
+        or -gap > min(length, at(corners, 4 * last + 2) - at(corners, 4 * last))
+        or at(boxes.groups, last) != at(boxes.groups, k)
+    ):
+        return -1 << 60
+    if gap < 0:
+        weight = np.int64(weight * (1 + gap / length))
+    cost = boxes.opening + _bits(indel * indel) * 3 // 4 + indel // _LONG_INDEL if indel else 0
+    return int(weight - cost - _bits(max(gap, 0) >> _FREE_BITS))
+
+
+@piece
+def _better(
+    boxes: Boxes, scores: Array, last: int, k: int, best: tuple[int, int]
+) -> tuple[int, int]:
+    if at(scores, last) + at(boxes.weights, k) <= best[0]:
+        return best
+    score = at(scores, last) + _gain(boxes, last, k)
+    return (score, last) if score > best[0] else best
 
 
 @bare_kernel
-def link(
-    anchors: Array,
-    bands: Array,
-    groups: Array,
-    max_gaps: Array,
-    max_indel: int,
-    latest: Array,
-    firsts: Array,
-) -> None:
-    """Give each anchor, in order of a, the first anchor of its chain, or -1 if it is dropped.
+def link(boxes: Boxes, latest: Array, work: Array, chains: Array, totals: Array) -> int:
+    """Give each anchor the number of its chain, and each chain its total. Returns their number.
 
-    `latest`, all -1, keeps the last anchor in each band of diagonals until another follows it.
+    `latest`, all -1 and a power of two long, keeps the last anchor in each band of diagonals.
+    `work` is four rows of scratch.
     """
-    for k in range(len(anchors)):
-        a, b, length = anchors[k, 0], anchors[k, 1], anchors[k, 2]
-        best, least, overlap = -1, 1 << 62, 0
-        for band in range(bands[k] - 1, bands[k] + 2):
-            last = latest[band]
-            if last >= 0 and groups[last] == groups[k]:
-                in_a = a - anchors[last, 0] - anchors[last, 2]
-                in_b = b - anchors[last, 1] - anchors[last, 2]
-                indel, gap = abs(in_a - in_b), min(in_a, in_b)
-                cost = _INDEL_WEIGHT * indel + max(gap, 0)
-                if indel <= max_indel and max(indel, gap) <= max_gaps[k] and cost < least:
-                    best, least, overlap = last, cost, max(-gap, 0)
-        firsts[k] = k if best < 0 else -1 if overlap > length else firsts[best]
-        if firsts[k] >= 0:
-            anchors[k, 0], anchors[k, 1], anchors[k, 2] = a + overlap, b + overlap, length - overlap
-            if best >= 0:
-                latest[bands[best]] = -1
-            latest[bands[k]] = k
+    scores, before, in_band, peaks = work[0], work[1], work[2], work[3]
+    corners, mask, leader = boxes.corners, len(latest) - 1, np.int64(0)
+    for k in range(len(chains)):
+        best = at(boxes.weights, k), np.int64(-1)
+        band = at(corners, 4 * k + 1) - at(corners, 4 * k) >> _BAND_BITS
+        for last in range(k - 1, max(k - 1 - _IN_ORDER, -1), -1):
+            best = _better(boxes, scores, last, k, best)
+        for near in range(band - 1, band + 2):
+            last = at(latest, near & mask)
+            for _ in range(_IN_BAND):
+                if last < 0:
+                    break
+                best, last = _better(boxes, scores, last, k, best), at(in_band, last)
+        if k:  # the best end within reach, for a long jump past many others
+            best = _better(boxes, scores, leader, k, best)
+        put(scores, k, best[0])
+        put(before, k, best[1])
+        band = at(corners, 4 * k + 3) - at(corners, 4 * k + 2) >> _BAND_BITS
+        put(in_band, k, at(latest, band & mask))
+        put(latest, band & mask, k)
+        behind = at(corners, 4 * k) - at(corners, 4 * leader + 2) > at(boxes.max_gaps, k)
+        if behind or at(scores, k) > at(scores, leader):
+            leader = k
+
+    # Of the anchors that follow one, its heir is that which leads to the highest score.
+    heirs = in_band
+    for k in range(len(chains)):
+        peaks[k], heirs[k] = scores[k], -1
+    for k in range(len(chains) - 1, -1, -1):
+        if before[k] >= 0 and peaks[k] >= peaks[before[k]]:
+            peaks[before[k]], heirs[before[k]] = peaks[k], k
+    count = 0
+    for k in range(len(chains)):
+        if before[k] >= 0 and heirs[before[k]] == k:
+            chains[k] = chains[before[k]]
+        else:
+            chains[k], totals[count] = count, peaks[k] - scores[k] + boxes.weights[k]
+            count += 1
+    return count

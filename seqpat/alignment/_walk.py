@@ -31,7 +31,7 @@ class Step(NamedTuple):
 
 
 @piece
-def _add(path: Array, runs: int, kind: int, length: int) -> int:
+def add_run(path: Array, runs: int, kind: int, length: int) -> int:
     if runs and at(path, runs - 1) & 3 == kind:
         put(path, runs - 1, at(path, runs - 1) + (length << 2))
     elif length:
@@ -85,7 +85,7 @@ def _cross(
             for k in range(taken.shape[1]):
                 allowed &= at(taken, (j - 1) * taken.shape[1] + k) != i - 1
             if allowed and score_at(i - 1, j - 1) == before:
-                runs = _add(path, runs, SAME if x == y and x < scheme.known else DIFFERENT, 1)
+                runs = add_run(path, runs, SAME if x == y and x < scheme.known else DIFFERENT, 1)
                 score, i, j = before, i - 1, j - 1
                 continue
         for length in range(0 if in_gap else 1, max(i - first, j - left) + 1):
@@ -94,11 +94,11 @@ def _cross(
                 opens = score_at(i - length, j) == before
                 enters = at(top, 2 * j + 1) + scheme.opening == before
                 if opens or (enters and length == i - first):
-                    runs = _add(path, runs, ONLY_A, length)
+                    runs = add_run(path, runs, ONLY_A, length)
                     score, i, in_gap = before - (0 if opens else opening), i - length, not opens
                     break
             if not in_gap and length <= j - left and score_at(i, j - length) == before:
-                runs = _add(path, runs, ONLY_B, length)
+                runs = add_run(path, runs, ONLY_B, length)
                 score, j = before, j - length
                 break
         else:
@@ -130,7 +130,7 @@ def walk(
 @piece
 def finish(scheme: Scheme, step: Step, path: Array) -> int:
     """Go along the top row unless the start of b is free, put the runs in order, and count them."""
-    runs = _add(path, step.runs, ONLY_B, 0 if scheme.free_b else step.column)
+    runs = add_run(path, step.runs, ONLY_B, 0 if scheme.free_b else step.column)
     for k in range(runs // 2):
         path[k], path[runs - 1 - k] = path[runs - 1 - k], path[k]
     return runs

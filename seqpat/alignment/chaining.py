@@ -1,17 +1,20 @@
-"""Collinear chains of anchors: ungapped matches that follow one another in both sequences.
+"""Collinear chains of anchors: matches that follow one another in both sequences.
 
-One greedy sweep joins each anchor to the nearest end of a chain, so after sorting the time is
-linear. Every anchor is tried, and chains are not scored against each other.
+A chain scores the weights of its anchors, less a cost for each step between them that grows with
+the logarithm of its indel, so long gaps are cheap (as in minimap2; Li 2018). Each anchor tries a
+fixed number of others, which makes the time linear after sorting.
 """
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from seqpat.core import Array
-from seqpat.core.arrays import offsets_of, ragged_indices
+from seqpat.core.arrays import frozen, offsets_of, ragged_indices
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +23,26 @@ class Chains:
 
     anchors: Array
     offsets: Array
+    scores: Array
+
+    @classmethod
+    def of(cls, anchors: Array) -> Self:
+        """Each anchor as a chain of its own."""
+        return cls(anchors, np.arange(len(anchors) + 1), np.zeros(len(anchors)))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Chains"]) -> Self:
+        """The chains of each part in turn."""
+        anchors, sizes, scores = zip(*((p.anchors, p.sizes, p.scores) for p in parts), strict=True)
+        offsets = offsets_of(np.concatenate(sizes))
+        return cls(np.concatenate(anchors), offsets, np.concatenate(scores))
+
+    def __len__(self) -> int:
+        return len(self.scores)
+
+    @property
+    def sizes(self) -> Array:
+        return np.diff(self.offsets)
 
     @property
     def starts(self) -> Array:
@@ -31,17 +54,51 @@ class Chains:
         lasts = self.anchors[self.offsets[1:] - 1]
         return np.asarray(lasts[:, :2] + lasts[:, 2:])
 
+    @cached_property
+    def pairs_before(self) -> Array:
+        """For each anchor, how many pairs of symbols all earlier ones hold; and then all do."""
+        return offsets_of(self.anchors[:, 2])
+
+    @property
+    def pairs(self) -> Array:
+        """How many pairs of symbols each chain holds."""
+        return np.diff(self.pairs_before[self.offsets])
+
+    def sums(self, values: Array) -> Array:
+        """For each chain, the sum of values that lie as the anchors do."""
+        return np.diff(offsets_of(values)[self.offsets])
+
     def select(self, chains: Array) -> Self:
         """The chains with these numbers."""
-        sizes = self.offsets[chains + 1] - self.offsets[chains]
+        sizes = self.sizes[chains]
         rows, places = ragged_indices(sizes)
-        return type(self)(self.anchors[self.offsets[chains][rows] + places], offsets_of(sizes))
+        anchors = self.anchors[self.offsets[chains][rows] + places]
+        return type(self)(anchors, offsets_of(sizes), self.scores[chains])
+
+    def cut(self, starts: Array, ends: Array) -> Self:
+        """Parts of chains, counted as `pairs_before` does, each with its share of the score."""
+        before = self.pairs_before
+        firsts, stops = before.searchsorted(starts, "right") - 1, before.searchsorted(ends)
+        rows, places = ragged_indices(stops - firsts)
+        taken = firsts[rows] + places
+        head = np.maximum(starts[rows] - before[taken], 0)
+        anchors = self.anchors[taken]
+        anchors[:, :2] += head[:, None]
+        anchors[:, 2] = np.minimum(ends[rows], before[taken + 1]) - before[taken] - head
+        chains = self.offsets.searchsorted(firsts, "right") - 1
+        scores = self.scores[chains] * (ends - starts) / self.pairs[chains]
+        return type(self)(anchors, offsets_of(stops - firsts), scores)
+
+    def shifted(self, shifts: Array) -> Self:
+        """Each chain moved by its row `(a, b)`."""
+        moves = np.pad(shifts, ((0, 0), (0, 1))).repeat(self.sizes, axis=0)
+        return replace(self, anchors=self.anchors + moves)
 
     def extended(self, starts: Array, ends: Array) -> Self:
         """With an empty anchor at each of these points, before and after each chain."""
         tips = np.pad(np.stack([starts, ends], 1).reshape(-1, 2), ((0, 0), (0, 1)))
         anchors = np.insert(self.anchors, self.offsets.repeat(2)[1:-1], tips, axis=0)
-        return type(self)(anchors, self.offsets + 2 * np.arange(len(self.offsets)))
+        return type(self)(anchors, self.offsets + 2 * np.arange(len(self.offsets)), self.scores)
 
     def gaps(self) -> Array:
         """What lies between each two anchors of a chain, as `align_ranges` takes it."""
@@ -49,32 +106,66 @@ class Chains:
         ranges = np.stack([before[:, :2] + before[:, 2:], after[:, :2]], -1).reshape(-1, 4)
         return np.delete(ranges, self.offsets[1:-1] - 1, axis=0)
 
+    def skipped(self) -> Array:
+        """For each anchor, the symbols `(a, b)` since the one before it in its chain."""
+        gaps = np.zeros((len(self.anchors), 2), np.int64)
+        gaps[1:] = np.diff(self.anchors[:, :2], axis=0) - self.anchors[:-1, 2:]
+        gaps[self.offsets[:-1]] = 0
+        return gaps
+
+
+def link_boxes(
+    corners: Array,
+    weights: ArrayLike,
+    *,
+    max_gap: ArrayLike,
+    max_indel: int,
+    opening: int,
+    groups: ArrayLike = 0,
+) -> tuple[Array, Array, Array]:
+    """Chain rows `(a_start, b_start, a_end, b_end)`, as `chain_anchors` does its anchors.
+
+    Returns the rows' numbers chain by chain, where each chain begins among them, and its score.
+    """
+    from seqpat.alignment._chaining import Boxes, link
+
+    count, order = len(corners), np.argsort(corners[:, 0], kind="stable")
+    columns = (
+        frozen(np.broadcast_to(values, count).take(order).astype(np.int64, copy=False))
+        for values in (weights, groups, max_gap)
+    )
+    boxes = Boxes(frozen(corners.take(order, axis=0)), *columns, max_indel, opening)  # type: ignore[call-arg]
+    latest, work = np.full(2 << count.bit_length(), -1), np.empty((4, count), np.int64)
+    chains, totals = np.empty(count, np.int64), np.empty(count, np.int64)
+    totals = totals[: link(boxes, latest, work, chains, totals)]
+    return order[np.argsort(chains, kind="stable")], offsets_of(np.bincount(chains)), totals
+
 
 def chain_anchors(
-    anchors: Array, *, max_gap: ArrayLike, max_indel: int, groups: ArrayLike = 0
+    anchors: Array,
+    *,
+    max_gap: ArrayLike,
+    max_indel: int,
+    opening: int,
+    weights: ArrayLike | None = None,
+    groups: ArrayLike = 0,
 ) -> Chains:
     """Chain rows `(a, b, length)`, in positions of two buffers that both rise along a match.
 
-    An anchor joins a chain that ended at most `max_gap` before it, on a diagonal at most
-    `max_indel` and `max_gap` away. It is clipped to lie after that chain, and dropped if it lies
-    within it. Only anchors of one group, such as a pair of records, are joined. `max_gap` and
-    `groups` are one value or one for each anchor. Chains come in the order of their starts.
+    An anchor weighs its length unless `weights` are given. It may follow one of its own group,
+    such as a pair of records, that ended at most `max_gap` before it, on a diagonal at most
+    `max_indel` and `max_gap` away. Changing diagonal costs `opening` and more. Anchors are clipped
+    so as not to overlap, and chains come in the order of their starts in a.
 
     >>> anchors = np.array([[0, 0, 10], [5, 90, 10], [12, 15, 10]])
-    >>> chain_anchors(anchors, max_gap=20, max_indel=8).ends.tolist()
+    >>> chain_anchors(anchors, max_gap=20, max_indel=8, opening=4).ends.tolist()
     [[22, 25], [15, 100]]
     """
-    from seqpat.alignment._chaining import link
-
-    order = np.lexsort((anchors[:, 1], anchors[:, 0]))
-    anchors = anchors[order].astype(np.int64, copy=False)
-    gaps, groups = (
-        np.broadcast_to(np.asarray(values, np.int64), len(order))[order]
-        for values in (max_gap, groups)
+    corners = np.hstack([anchors[:, :2], anchors[:, :2] + anchors[:, 2:]], dtype=np.int64)
+    weights = anchors[:, 2] if weights is None else weights
+    rows, offsets, scores = link_boxes(
+        corners, weights, max_gap=max_gap, max_indel=max_indel, opening=opening, groups=groups
     )
-    bands = (anchors[:, 1] - anchors[:, 0]) // max(max_indel, 1)
-    bands += 1 - bands.min(initial=0)  # each has a neighbour on both sides
-    latest, firsts = np.full(bands.max(initial=0) + 2, -1), np.empty_like(order)
-    link(anchors, bands, groups, gaps, max_indel, latest, firsts)
-    kept = np.argsort(firsts, kind="stable")[np.count_nonzero(firsts < 0) :]
-    return Chains(anchors[kept], np.flatnonzero(np.diff(firsts[kept], prepend=-1, append=-1)))
+    chains = Chains(anchors.take(rows, axis=0).astype(np.int64, copy=False), offsets, scores)
+    overlaps = np.maximum(-np.minimum(*chains.skipped().T), 0)
+    return replace(chains, anchors=chains.anchors + overlaps[:, None] * np.array([1, 1, -1]))

@@ -6,18 +6,21 @@ from typing import Any
 import numpy as np
 
 from seqpat.alignment.scheme import ONLY_A, ONLY_B, SAME
+from seqpat.compute import split_by_cost
 from seqpat.core import Array
+from seqpat.core.arrays import offsets_of
 
+_BATCH = 1 << 16  # runs that are spelled at once
 _LETTERS = "=XID"
-_OPERATIONS = [f"{run >> 2}{_LETTERS[run & 3]}" for run in range(1024)]
+_OPERATIONS = np.array([f"{run >> 2}{_LETTERS[run & 3]}" for run in range(1024)], object)
 """Nearly all runs are shorter than 256, and those are spelled once."""
 
 
 def _operations(runs: Array) -> list[str]:
-    return [
-        _OPERATIONS[run] if run < len(_OPERATIONS) else f"{run >> 2}{_LETTERS[run & 3]}"
-        for run in runs.tolist()
-    ]
+    operations: list[str] = _OPERATIONS.take(runs, mode="clip").tolist()
+    for k in (runs >= len(_OPERATIONS)).nonzero()[0].tolist():
+        operations[k] = f"{(run := runs.item(k)) >> 2}{_LETTERS[run & 3]}"
+    return operations
 
 
 def cigar(runs: Array) -> str:
@@ -27,8 +30,12 @@ def cigar(runs: Array) -> str:
 
 def cigars(runs: Array, offsets: Array) -> list[str]:
     """The CIGAR of each of many paths that lie end to end."""
-    operations = _operations(runs)
-    return ["".join(operations[start:end]) for start, end in pairwise(offsets.tolist())]
+    found: list[str] = []
+    for batch in split_by_cost(np.diff(offsets), _BATCH):
+        borders = offsets[batch.start : batch.stop + 1]
+        operations = _operations(runs[borders[0] : borders[-1]])
+        found += ["".join(operations[a:b]) for a, b in pairwise((borders - borders[0]).tolist())]
+    return found
 
 
 def flip(runs: Array) -> Array:
@@ -46,6 +53,14 @@ def positions(runs: Array) -> tuple[Array, Array, Array]:
     kinds = np.repeat(runs & 3, runs >> 2)
     in_a, in_b = kinds != ONLY_B, kinds != ONLY_A
     return kinds, np.cumsum(in_a) - in_a, np.cumsum(in_b) - in_b
+
+
+def segments(runs: Array, offsets: Array) -> tuple[Array, Array]:
+    """Rows `(a, b, length)` of each run of pairs in many paths, and where each path's begin."""
+    kinds, lengths, paired = runs & 3, runs >> 2, runs & 3 < ONLY_A
+    starts = [offsets_of(lengths * (kinds != alone)) for alone in (ONLY_B, ONLY_A)]
+    places = [side[:-1] - side[offsets[:-1]].repeat(np.diff(offsets)) for side in starts]
+    return np.column_stack([*places, lengths])[paired], offsets_of(paired)[offsets]
 
 
 def begun_at(runs: Array, place: int) -> tuple[Array, int, int]:

@@ -68,6 +68,7 @@ def run_tasks(
     *,
     threads: int | None = None,
     label: str = "",
+    total: int | None = None,
     portable: bool = False,
 ) -> Iterator[Value]:
     """Yield `function(shared, task)` for each task, in the order of the tasks.
@@ -75,9 +76,10 @@ def run_tasks(
     Only two tasks a thread run ahead of the caller, so results stream in bounded memory.
     Closing the iterator, or an exception on either side, drops the tasks not yet started.
     `portable` tasks go to the cluster if there is one: they can be pickled, and they return
-    their results rather than write them into `shared`.
+    their results rather than write them into `shared`. `total` counts tasks that are made as
+    they are needed.
     """
-    total = len(tasks) if isinstance(tasks, Sized) else None
+    total = len(tasks) if isinstance(tasks, Sized) else total
     count = min(threads or default_threads(), _MOST_THREADS if total is None else total)
     results: Iterator[Value]
     if portable and (client := current_client.get()) is not None:

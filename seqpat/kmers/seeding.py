@@ -81,9 +81,15 @@ def entries_of(index: PositionIndex, bucket: int) -> tuple[int, int]:
 
 
 @piece
+def flank_at(codes: Array, start: int) -> Any:
+    """`FLANK` symbols, as bytes."""
+    return load(codes, start, simd.wide(np.uint8, _FLANK_REGISTERS))
+
+
+@piece
 def _packed(codes: Array, start: int) -> Any:
     """The lowest bit of `FLANK` symbols, and above those their second bit."""
-    symbols = load(codes, start, simd.wide(np.uint8, _FLANK_REGISTERS))
+    symbols = flank_at(codes, start)
     return simd.bits(symbols & 1 != 0) | simd.bits(symbols & 2 != 0) << np.uint64(FLANK)
 
 

@@ -80,7 +80,8 @@ class SelfAlignment:
         if not self.reverse:  # or a chain would step from one copy of an array to the next
             max_gap = np.minimum(max_gap, self._apart(a, b) // 2)
         records = self.a.records_at(a) * len(self.b) + self.b.records_at(b)
-        return chain_anchors(anchors, max_gap=max_gap, max_indel=MAX_INDEL, groups=records)
+        costs = {"max_indel": MAX_INDEL, "opening": 0, "weights": anchors[:, 2] + self.window}
+        return chain_anchors(anchors, max_gap=max_gap, groups=records, **costs)  # type: ignore[arg-type]
 
     def _limits(self, points: Array, step: int) -> tuple[Array, Array]:
         """How far back and on each point may move: within its records, and off its own copy."""

@@ -1,0 +1,65 @@
+"""Read the columns of segments `(a, b, length)`, where b goes on into its reverse complement."""
+
+import numpy as np
+
+from seqpat.alignment._walk import add_run
+from seqpat.alignment.scheme import DIFFERENT, ONLY_A, ONLY_B, SAME
+from seqpat.compute import simd
+from seqpat.compute.jit import bare_kernel, piece
+from seqpat.compute.simd import at, lanes, load, put
+from seqpat.core import DNA, Array
+
+_KNOWN = DNA.known
+
+
+@piece
+def _differences(a: Array, b: Array, complement: Array, i: int, j: int, left: int) -> np.uint64:
+    """A bit for each pair that differs, among the next `left` or as many as a register holds."""
+    count, mirrored, found = lanes(a), 2 * len(b) - 1 - j, np.uint64(0)
+    if i + count <= len(a) and (j + count <= len(b) or count - 1 <= mirrored < len(b)):
+        x = load(a, i, a)
+        if j < len(b):
+            y = load(b, j, x)
+        else:
+            y = simd.lookup(load(complement, 0, x), simd.reverse(load(b, mirrored + 1 - count, x)))
+        return simd.bits(((x != y) | (x >= _KNOWN)) & (simd.iota(x) < min(left, count)))  # type: ignore[no-any-return]
+    for k in range(min(left, count)):
+        symbol = at(b, j + k) if j < len(b) else at(complement, at(b, mirrored - k))
+        found |= np.uint64(at(a, i + k) != symbol or symbol >= _KNOWN) << np.uint64(k)
+    return found
+
+
+@bare_kernel
+def count_differences(a: Array, b: Array, complement: Array, segments: Array, out: Array) -> None:
+    for row in range(len(segments)):
+        i, j, length, count = segments[row, 0], segments[row, 1], segments[row, 2], 0
+        for k in range(0, length, lanes(a)):
+            count += np.int64(
+                simd.popcount(_differences(a, b, complement, i + k, j + k, length - k))
+            )
+        out[row] = count
+
+
+@bare_kernel
+def spell(
+    a: Array, b: Array, complement: Array, segments: Array, offsets: Array, runs: Array, ends: Array
+) -> None:
+    """Write each chain's path into `runs`, and where it ends there into `ends`."""
+    start = 0
+    for chain in range(len(offsets) - 1):
+        path, used = runs[start:], np.int64(0)
+        for row in range(offsets[chain], offsets[chain + 1]):
+            i, j, length, done = segments[row, 0], segments[row, 1], segments[row, 2], 0
+            if row > offsets[chain]:
+                before = segments[row - 1]
+                used = add_run(path, used, ONLY_A, i - before[0] - before[2])
+                used = add_run(path, used, ONLY_B, j - before[1] - before[2])
+            for k in range(0, length, lanes(a)):
+                different = _differences(a, b, complement, i + k, j + k, length - k)
+                while different:
+                    column = k + np.int64(simd.trailing_zeros(different))
+                    used = add_run(path, add_run(path, used, SAME, column - done), DIFFERENT, 1)
+                    done, different = column + 1, simd.without_lowest(different)
+            used = add_run(path, used, SAME, length - done)
+        start += used
+        put(ends, chain, start)

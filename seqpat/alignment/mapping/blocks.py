@@ -1,0 +1,140 @@
+"""Alignments of two genomes as ungapped segments, and what can be read off them.
+
+They lie on two axes. That of A is its buffer. That of B is its buffer and then the reverse
+complement of it, as `SequenceSet.with_other_strands` would make it, so both coordinates rise along
+every block. The second half is never built.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from seqpat.alignment.chaining import Chains
+from seqpat.core import DNA, Array, Matches, SequenceSet
+from seqpat.core.arrays import frozen, offsets_of, ragged_indices
+from seqpat.core.intervals import matches_on, on_records
+from seqpat.core.tables import strand_column
+
+LONG_GAP = 50
+"""From this length on a gap is a structural difference, and does not count against identity."""
+
+_COMPLEMENT = frozen(np.resize(DNA.complement_codes, 64))  # fills the widest register
+
+
+@dataclass(frozen=True, eq=False)
+class Blocks:
+    """Gapped alignments of A, the reference, with B."""
+
+    a: SequenceSet
+    b: SequenceSet
+    chains: Chains
+    """Each block's segments."""
+    primary: Array
+    """Whether each block is one of those that share no base of A or of B."""
+
+    def __len__(self) -> int:
+        return len(self.chains)
+
+    @cached_property
+    def reverse(self) -> Array:
+        return np.asarray(self.chains.starts[:, 1] >= len(self.b.codes))
+
+    @cached_property
+    def in_a(self) -> tuple[Array, Array]:
+        """The starts and ends in A's buffer."""
+        return self.chains.starts[:, 0], self.chains.ends[:, 0]
+
+    @cached_property
+    def in_b(self) -> tuple[Array, Array]:
+        """The starts and ends in B's buffer, on its forward strand."""
+        spans = self.chains.starts[:, 1], self.chains.ends[:, 1]
+        starts, ends = np.where(self.reverse, 2 * len(self.b.codes) - np.array(spans[::-1]), spans)
+        return starts, ends
+
+    @cached_property
+    def a_records(self) -> Array:
+        return self.a.records_at(self.in_a[0])
+
+    @cached_property
+    def b_records(self) -> Array:
+        return self.b.records_at(self.in_b[0])
+
+    @property
+    def groups(self) -> Array:
+        """A number for each block's pair of records and its strand."""
+        return np.asarray(2 * (self.a_records * len(self.b) + self.b_records) + self.reverse)
+
+    @property
+    def _sources(self) -> tuple[Array, ...]:
+        return self.a.codes, self.b.codes, _COMPLEMENT, frozen(self.chains.anchors)
+
+    @cached_property
+    def identical(self) -> Array:
+        from seqpat.alignment.mapping._columns import count_differences
+
+        different = np.empty(len(self.chains.anchors), np.int64)
+        count_differences(*self._sources, different)
+        return np.asarray(self.chains.pairs - self.chains.sums(different))
+
+    @cached_property
+    def columns(self) -> Array:
+        """Without those of long gaps."""
+        gaps = self.chains.skipped()
+        short = np.maximum(*gaps.T) < LONG_GAP
+        return np.asarray(self.chains.pairs + self.chains.sums(np.add(*gaps.T) * short))
+
+    @property
+    def identity(self) -> Array:
+        return np.asarray(self.identical / self.columns)
+
+    def paths(self) -> tuple[Array, Array]:
+        """The runs of all blocks, and their offsets. They go along A's forward strand."""
+        from seqpat.alignment.mapping._columns import spell
+
+        chains = self.chains
+        most = 2 * (chains.pairs - self.identical).sum() + 3 * len(chains.anchors)
+        runs, offsets = np.empty(most, np.int64), np.zeros(len(self) + 1, np.int64)
+        spell(*self._sources, frozen(chains.offsets), runs, offsets[1:])
+        return runs[: offsets[-1]], offsets
+
+    def letters(self, start: int, end: int) -> Array:
+        """The codes of a stretch of B's axis."""
+        if start < (size := len(self.b.codes)):
+            return self.b.codes[start:end]
+        return DNA.reverse_complement(self.b.codes[2 * size - end : 2 * size - start])
+
+    def select(self, rows: Array) -> Self:
+        """The blocks that numbers or a mask pick."""
+        rows = np.arange(len(self))[rows]
+        return replace(self, chains=self.chains.select(rows), primary=self.primary[rows])
+
+    def split(self, gap: int = LONG_GAP) -> Self:
+        """Cut at each gap of at least this length."""
+        opens = np.maximum(*self.chains.skipped().T) >= gap
+        opens[self.chains.offsets[:-1]] = True
+        return self._cut(self.chains.pairs_before[:-1][opens])
+
+    def in_parts(self, pairs: int) -> Self:
+        """Each cut into equal parts of at most about so many pairs, as to show local identity."""
+        sizes, firsts = self.chains.pairs, self.chains.pairs_before[self.chains.offsets]
+        counts = -(-sizes // pairs)
+        rows, places = ragged_indices(counts)
+        return self._cut(firsts[rows] + sizes[rows] * places // counts[rows])
+
+    def _cut(self, starts: Array) -> Self:
+        borders = offsets_of(self.chains.pairs)
+        parts = self.chains.cut(starts, np.append(starts, borders[-1])[1:])
+        primary = self.primary[borders.searchsorted(starts, "right") - 1]
+        return replace(self, chains=parts, primary=primary)
+
+    @cached_property
+    def matches(self) -> Matches:
+        """A row for each block, without its path."""
+        return matches_on(
+            *(self.a, on_records(self.a, *self.in_a), self.b, on_records(self.b, *self.in_b)),
+            strand=strand_column(self.reverse),
+            score=self.chains.scores.round().astype(np.int64),
+            identity=self.identity.round(6),
+        ).with_aside(identical=self.identical, columns=self.columns)

@@ -1,0 +1,131 @@
+"""One pass of seeding, chaining and extending, over some stretches of B.
+
+A task copies its stretches and their other strands into a set of its own, so nothing that it
+calls knows about strands, and memory does not grow with the genome.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from seqpat.alignment.chaining import Chains, chain_anchors
+from seqpat.alignment.extension import Extension, follow_chains
+from seqpat.alignment.mapping.scorings import least_score
+from seqpat.compute import run_tasks, split_by_cost
+from seqpat.core import DNA, Array, SequenceSet
+from seqpat.core.arrays import frozen, offsets_of, ragged_indices
+from seqpat.kmers import SampledIndex, kmer_length
+
+MAX_GAP = 20_000
+"""Between two anchors of a chain, and within a block."""
+NO_CHAINS = Chains.of(np.empty((0, 3), np.int64))
+
+_TASK = 1 << 19  # bases of B: their anchors and alignments stay in the second-level cache
+_HITS_A_BASE = 1 / 40  # by chance, in a gap: extending one costs as much as seeding 40 bases
+_MOST_IN_GAP = 16  # copies of a k-mer; a tandem array has more, and the band crosses those
+_GAP_CHANCES = 1e-4  # of an alignment by chance in one gap; a genome has thousands
+
+
+class Seeds(NamedTuple):
+    """Which hits start alignments, and which of those are kept."""
+
+    reference: SampledIndex
+    extension: Extension
+    most: int
+    """Copies of a k-mer in the reference."""
+    copies: int
+    """Alignments for each place in B."""
+    least: float
+    """The score to keep one."""
+    alike: int = 0
+    """Identical pairs in the flanks of a hit."""
+
+
+def gathered(codes: Array, spans: Array) -> SequenceSet:
+    """A record for each row `(start, end)`."""
+    parts = np.concatenate([codes[:0], *(codes[start:end] for start, end in spans.tolist())])
+    offsets = offsets_of(spans[:, 1] - spans[:, 0])
+    return SequenceSet(frozen(parts), offsets, DNA, ("",) * len(spans))
+
+
+def _align(seeds: Seeds, b: SequenceSet, labels: Array | None = None) -> Chains:
+    """Alignments with both strands of b."""
+    a, k, b = seeds.reference.sequences, seeds.reference.coder.k, b.with_other_strands()
+    hits = seeds.reference.hits(b, most=seeds.most, alike=seeds.alike, labels=labels)
+    groups = a.records_at(hits[:, 0]) * len(b) + b.records_at(hits[:, 1])
+    # Two changes of diagonal cost more than an anchor brings, so no chain goes round by one.
+    costs = {"max_gap": MAX_GAP, "max_indel": MAX_GAP, "opening": k // 2 + 1}
+    chains = chain_anchors(hits, groups=groups, **costs)  # type: ignore[arg-type]
+    i, j = a.records_at(chains.starts[:, 0]), b.records_at(chains.starts[:, 1])
+    bounds = np.column_stack([a.offsets[i], a.offsets[i + 1], b.offsets[j], b.offsets[j + 1]])
+    limits = {"least": seeds.least, "copies": seeds.copies, "two_strands": True}
+    return follow_chains(a.codes, b.codes, chains, bounds, seeds.extension, **limits)[0]  # type: ignore[arg-type]
+
+
+def _shifts(places: Array, spans: Array, size: int) -> Array:
+    """From places in gathered spans, or in their other strands, to the axis of the whole."""
+    starts = np.concatenate([spans[:, 0], 2 * size - spans[::-1, 1]])
+    lengths = spans[:, 1] - spans[:, 0]
+    offsets = offsets_of(np.concatenate([lengths, lengths[::-1]]))
+    records = offsets.searchsorted(places, "right") - 1
+    return np.asarray(starts[records] - offsets[records])
+
+
+def _against_all(seeds: Seeds, task: tuple[SequenceSet, Array, int]) -> Chains:
+    b, spans, size = task
+    found = _align(seeds, b)
+    shifts = _shifts(found.starts[:, 1], spans, size)
+    return found.shifted(np.column_stack([0 * shifts, shifts]))
+
+
+def against_all(seeds: Seeds, b: Array, spans: Array, threads: int | None) -> Chains:
+    """Align these stretches of B with all the reference."""
+    sizes = spans[:, 1] - spans[:, 0]
+    counts = -(-sizes // _TASK)
+    rows, places = ragged_indices(counts)
+    cuts = (places[:, None] + [0, 1]) * sizes[rows, None] // counts[rows, None]
+    spans = spans[rows, :1] + cuts
+    batches = [spans[cut] for cut in split_by_cost(spans[:, 1] - spans[:, 0], _TASK // 2)]
+    tasks = ((gathered(b, batch), batch, len(b)) for batch in batches)
+    found = run_tasks(
+        _against_all,
+        seeds,
+        tasks,
+        total=len(batches),
+        threads=threads,
+        label="aligning",
+        portable=True,
+    )
+    return Chains.joined([NO_CHAINS, *found])
+
+
+def _within(job: tuple[Array, Array, Extension, float], gaps: Array) -> Chains:
+    (a, b, extension, collision), in_a, in_b = job, gaps[:, :2], gaps[:, 2:]
+    sides, labels = (gathered(a, in_a), gathered(b, in_b)), np.arange(len(gaps))
+    cells = 2.0 * (sides[0].lengths * sides[1].lengths).max()
+    index = SampledIndex.of(
+        sides[0], kmer_length(cells**0.5, collision, _HITS_A_BASE), labels=labels, threads=1
+    )
+    seeds = Seeds(
+        index, extension, _MOST_IN_GAP, 1, least_score(extension, cells, collision, _GAP_CHANCES)
+    )
+    found = _align(seeds, sides[1], np.append(labels, labels[::-1]))
+    starts = found.starts.T
+    return found.shifted(
+        np.column_stack([_shifts(starts[0], in_a, len(a)), _shifts(starts[1], in_b, len(b))])
+    )
+
+
+def within(
+    a: Array, b: Array, gaps: Array, extension: Extension, collision: float, threads: int | None
+) -> Chains:
+    """Align the two stretches of each row `(a_start, a_end, b_start, b_end)`, on both strands."""
+    sizes = np.diff(gaps.reshape(-1, 2, 2))[..., 0]
+    # Gaps of one task share a k, so they are within a factor of 256 in cells.
+    classes, tasks = np.log2(sizes.prod(axis=1)) // 8, []
+    for rows in (classes == kind for kind in sorted(set(classes.tolist()))):
+        tasks += [gaps[rows][cut] for cut in split_by_cost(sizes[rows].sum(axis=1), _TASK // 2)]
+    found = run_tasks(
+        _within, (a, b, extension, collision), tasks, threads=threads, label="filling gaps"
+    )
+    return Chains.joined([NO_CHAINS, *found])

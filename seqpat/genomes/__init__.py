@@ -1,0 +1,1 @@
+"""Compare genomes: their blocks, variants and structural differences."""
