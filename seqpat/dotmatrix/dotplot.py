@@ -14,7 +14,14 @@ from seqpat.core.encoding import cut, from_tokens
 from seqpat.core.options import one_of, refuse
 from seqpat.core.previews import counted
 from seqpat.dotmatrix.cells import Cells, Mask
-from seqpat.dotmatrix.filters import Filter, choose_threshold, choose_window, shortest_that_matters
+from seqpat.dotmatrix.filters import (
+    STRICT_CUT,
+    STRICT_WINDOW,
+    Filter,
+    choose_threshold,
+    choose_window,
+    shortest_that_matters,
+)
 from seqpat.dotmatrix.order import order_contigs
 from seqpat.dotmatrix.result import DotPlot
 from seqpat.errors import DataError, LimitError, OptionError
@@ -32,8 +39,6 @@ _SLOW, _HOPELESS = 60, 12 * 3600
 """Seconds of one core past which a notice is due, and work is refused."""
 _FLOODED = 0.1
 """The share of a picture that dots may fill before they hide its lines."""
-_STRICT_WINDOW, _STRICT_CUT = 1000, 600
-"""A window longer than a satellite's unit or an Alu shows which copies are close kin."""
 _WINDOWS_AN_AXIS, _WINDOWS_A_RECORD = 100, 3
 """With room for fewer strict windows, a picture would be too coarse or lose whole records."""
 _FLOODABLE_CELLS = 500_000**2
@@ -199,8 +204,8 @@ def _scoring(
 def _is_flooded(plot: DotPlot) -> bool:
     """Whether repeats would fill the picture, and there is room for a stricter filter."""
     roomy = all(
-        len(view.codes) >= _WINDOWS_AN_AXIS * _STRICT_WINDOW
-        and shortest_that_matters(view) >= _WINDOWS_A_RECORD * _STRICT_WINDOW
+        len(view.codes) >= _WINDOWS_AN_AXIS * STRICT_WINDOW
+        and shortest_that_matters(view) >= _WINDOWS_A_RECORD * STRICT_WINDOW
         for view in plot.cells.views[0]
     )
     large = len(plot.a.codes) * len(plot.b.codes) >= _FLOODABLE_CELLS
@@ -210,8 +215,8 @@ def _is_flooded(plot: DotPlot) -> bool:
 def _stricter(plot: DotPlot, expect: float) -> DotPlot:
     log.info("repeats would fill the picture at %s, so the filter is stricter", plot.filter)
     scoring = plot.filter.scoring
-    least = max(_STRICT_CUT, choose_threshold(plot.cells.views, scoring, _STRICT_WINDOW, expect))
-    return replace(plot, filter=Filter(_STRICT_WINDOW, least, scoring))
+    least = max(STRICT_CUT, choose_threshold(plot.cells.views, scoring, STRICT_WINDOW, expect))
+    return replace(plot, filter=Filter(STRICT_WINDOW, least, scoring))
 
 
 def _report(plot: DotPlot, *, chosen: bool) -> None:

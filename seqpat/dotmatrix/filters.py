@@ -18,6 +18,8 @@ from seqpat.errors import OptionError
 from seqpat.stats.distribution import Distribution
 
 LONGEST_WINDOW = 10_000
+STRICT_WINDOW, STRICT_CUT = 1000, 600
+"""A window longer than a satellite's unit or an Alu shows which copies are close kin."""
 _ROUND_WINDOWS = (*range(1, 11), 12, 15, 20, 25, 30, 40, 50, 60, 80, 100, 120, 150, 200, 300, 500)
 _LARGEST_SCORE = 1 << 30
 """Of a window, so that the difference of two fits the kernels' 32 bits."""

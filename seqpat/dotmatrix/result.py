@@ -19,7 +19,7 @@ from seqpat.dotmatrix.comparison import (
     Comparison,
     sort_keys,
 )
-from seqpat.dotmatrix.filters import Filter
+from seqpat.dotmatrix.filters import STRICT_WINDOW, Filter
 from seqpat.dotmatrix.runs import Runs, Seams, placed
 from seqpat.dotmatrix.shades import Shades
 from seqpat.dotmatrix.terminal import format_text
@@ -162,6 +162,7 @@ class DotPlot(Result):
         cut, perfect = self.filter.cut, self._comparisons[0].perfect
         # Where chance alone fills the picture, there is no line to measure.
         wanted = coarse and cut < perfect and self.chance_dots() < width * height
+        wanted &= not (self.window >= STRICT_WINDOW and self.is_self)  # a map of satellites
         best, stretches = self._paint(width, height, stretches=wanted)
         return Shades.of(best, stretches, *self.filter.scoring.unscaled(np.array([cut, perfect])))
 
