@@ -46,6 +46,8 @@ from .errors import LimitError as LimitError
 from .errors import OptionError as OptionError
 from .errors import SeqpatError as SeqpatError
 from .evaluation import evaluate_predictions as evaluate_predictions
+from .genomes import Comparison as Comparison
+from .genomes import compare as compare
 from .hmm import HMM as HMM
 from .io import read as read
 from .io import sequence as sequence

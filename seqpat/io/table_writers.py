@@ -17,6 +17,13 @@ LIKE_A_HEADER = "(?i:#|track|browser|visibility|chrom$)"
 HIDDEN_IN_BEDPE = {"track": "%74rack", "browser": "%62rowser"}
 """There it skips a row with one of these words anywhere in its first name."""
 
+_PAF_TAGS = {
+    "edits": "NM:i:",
+    "paf_type": "tp:A:",
+    "paf_cigar": "cg:Z:",
+    "evalue": "ev:f:",
+    "sampled": "sa:i:",
+}
 _RESERVED_IN_GFF = re.compile(r"[\x00-\x1f\x7f%;=&,]")
 _NOT_IN_GFF_ID = re.compile(r"[^a-zA-Z0-9.:^*$@!+_?|-]")
 
@@ -146,7 +153,7 @@ def _paf(table: Table) -> Iterator[str]:
         return format_rows([*row, table["paf_tags"]], _tags, joint="")
     if np.isfinite(table["score"]).all():
         row += ["\tAS:f:" if table["score"].dtype.kind == "f" else "\tAS:i:", table["score"]]
-    for key, tag in (("paf_cigar", "cg:Z:"), ("evalue", "ev:f:"), ("sampled", "sa:i:")):
+    for key, tag in _PAF_TAGS.items():
         if key in table:
             row += [f"\t{tag}", table[key]]
     return format_rows(row, _field, joint="")

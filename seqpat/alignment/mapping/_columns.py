@@ -1,7 +1,10 @@
 """Read the columns of segments `(a, b, length)`, where b goes on into its reverse complement."""
 
+from typing import Any
+
 import numpy as np
 
+from seqpat.alignment._band import write_segment
 from seqpat.alignment._walk import add_run
 from seqpat.alignment.scheme import DIFFERENT, ONLY_A, ONLY_B, SAME
 from seqpat.compute import simd
@@ -10,6 +13,11 @@ from seqpat.compute.simd import at, lanes, load, put
 from seqpat.core import DNA, Array
 
 _KNOWN = DNA.known
+
+
+@piece
+def _symbol(b: Array, complement: Array, j: int) -> Any:
+    return at(b, j) if j < len(b) else at(complement, at(b, 2 * len(b) - 1 - j))
 
 
 @piece
@@ -24,7 +32,7 @@ def _differences(a: Array, b: Array, complement: Array, i: int, j: int, left: in
             y = simd.lookup(load(complement, 0, x), simd.reverse(load(b, mirrored + 1 - count, x)))
         return simd.bits(((x != y) | (x >= _KNOWN)) & (simd.iota(x) < min(left, count)))  # type: ignore[no-any-return]
     for k in range(min(left, count)):
-        symbol = at(b, j + k) if j < len(b) else at(complement, at(b, mirrored - k))
+        symbol = _symbol(b, complement, j + k)
         found |= np.uint64(at(a, i + k) != symbol or symbol >= _KNOWN) << np.uint64(k)
     return found
 
@@ -63,3 +71,35 @@ def spell(
             used = add_run(path, used, SAME, length - done)
         start += used
         put(ends, chain, start)
+
+
+@bare_kernel
+def left_align(a: Array, b: Array, complement: Array, segments: Array, offsets: Array) -> None:
+    """Move each gap as far back along A as it goes, as VCF asks. Those that meet become one.
+
+    It works in place, and `offsets` then says which segments are left.
+    """
+    used = end = np.int64(0)
+    for chain in range(len(offsets) - 1):
+        first, start, end = used, end, offsets[chain + 1]
+        for row in range(start, end):
+            i, j, length = segments[row, 0], segments[row, 1], segments[row, 2]
+            while used > first:
+                before = segments[used - 1, 2]
+                x, y = segments[used - 1, 0] + before, segments[used - 1, 1] + before
+                last = at(a, x - 1) if j == y else _symbol(b, complement, j - 1)
+                if i - x == j - y <= 1:
+                    length += before + i - x
+                    i, j, used = x - before, y - before, used - 1
+                elif i > x and j > y and at(a, x) == _symbol(b, complement, y):
+                    segments[used - 1, 2] += 1
+                elif last != at(a, i - 1) or (before == 1 and used == first + 1):
+                    break
+                else:
+                    if i == x or j == y:
+                        segments[used - 1, 2] -= 1
+                        used -= before == 1
+                    i, j, length = i - 1, j - 1, length + 1
+            write_segment(segments, used, i, j, length)
+            used += 1
+        offsets[chain + 1] = used

@@ -99,11 +99,20 @@ class Blocks:
         spell(*self._sources, frozen(chains.offsets), runs, offsets[1:])
         return runs[: offsets[-1]], offsets
 
-    def letters(self, start: int, end: int) -> Array:
-        """The codes of a stretch of B's axis."""
-        if start < (size := len(self.b.codes)):
-            return self.b.codes[start:end]
-        return DNA.reverse_complement(self.b.codes[2 * size - end : 2 * size - start])
+    def left_aligned(self) -> Self:
+        """With each gap as early in A as it can be."""
+        from seqpat.alignment.mapping._columns import left_align
+
+        segments, offsets = self.chains.anchors.copy(), self.chains.offsets.copy()
+        left_align(*self._sources[:3], segments, offsets)
+        return replace(self, chains=Chains(segments[: offsets[-1]], offsets, self.chains.scores))
+
+    def b_codes(self, starts: Array, ends: Array) -> Array:
+        """The codes of these stretches of B's axis, end to end."""
+        rows, places = ragged_indices(ends - starts)
+        places += starts[rows]
+        codes = self.b.codes[np.minimum(places, 2 * len(self.b.codes) - 1 - places)]
+        return np.where(places < len(self.b.codes), codes, _COMPLEMENT[codes])
 
     def select(self, rows: Array) -> Self:
         """The blocks that numbers or a mask pick."""

@@ -93,7 +93,7 @@ class Mapper:
         chains = Chains.joined(parts)
         return Blocks(self.reference, genome, chains, np.zeros(len(chains), bool))
 
-    def _trial(self, genome: SequenceSet) -> Extension:
+    def trial(self, genome: SequenceSet) -> Extension:
         """The scoring that suits some stretches from all over B."""
         size = len(genome.codes)
         starts = np.arange(0, size, max(size // _TRIALS, _TRIAL_BASES))
@@ -102,13 +102,19 @@ class Mapper:
         found = against_all(seeds, genome.codes, np.column_stack([starts, ends]), 1)
         return suited_to(self._blocks(genome, found))
 
+    def sources(self, genome: SequenceSet, spans: Array) -> Blocks:
+        """The two best places in the reference for each part of these rows `(start, end)` of B."""
+        seeds = self._seeds(self.sparse, self.trial(genome), len(genome.codes), 2)
+        found = against_all(seeds._replace(most=_COMMON), genome.codes, spans, self.threads)
+        return self._blocks(genome, found)
+
     def map(self, genome: SequenceSet, *, copies: int = 1) -> Blocks:
         """The one-to-one blocks in the order of A, and then the other alignments.
 
         Each place in B is given its best `copies` alignments, or a few more.
         """
         a, b, threads = self.reference.codes, genome.codes, self.threads
-        extension, small = self._trial(genome), len(a) * len(b) < _SMALL
+        extension, small = self.trial(genome), len(a) * len(b) < _SMALL
         # The best copy tells nothing of the others, so a small input has them all sought well.
         found = self._blocks(genome, NO_CHAINS)
         for most in () if small and copies > 1 else (_RARE, _COMMON):

@@ -126,7 +126,7 @@ def one_to_one(blocks: Blocks) -> Blocks:
 def _filled(blocks: Blocks, gaps: Array, scoring: Scoring) -> Chains:
     """The best path through each row of starts and ends in A and on B's axis, as its segments."""
     a = gathered(blocks.a.codes, gaps[:, :2])
-    b = np.concatenate([blocks.letters(start, end) for start, end in gaps[:, 2:].tolist()])
+    b = blocks.b_codes(gaps[:, 2], gaps[:, 3])
     offsets = offsets_of(gaps[:, 3] - gaps[:, 2])
     ranges = np.column_stack([a.offsets[:-1], a.offsets[1:], offsets[:-1], offsets[1:]])
     found = align_ranges(a.codes, b, ranges, scoring, threads=1)
@@ -156,7 +156,7 @@ def _neighbours(blocks: Blocks) -> tuple[Blocks, Array]:
     rows, offsets, _ = _collinear(others)
     left = np.append(left, len(primary) + np.delete(np.arange(len(others)), offsets[1:] - 1))
     chains = Chains.joined([primary.chains, others.chains.select(rows)])
-    return replace(blocks, chains=chains, primary=np.arange(len(blocks)) < len(primary)), left
+    return replace(blocks, chains=chains, primary=np.arange(len(chains)) < len(primary)), left
 
 
 def joined(blocks: Blocks, extension: Extension) -> Blocks:
@@ -184,4 +184,4 @@ def joined(blocks: Blocks, extension: Extension) -> Blocks:
     firsts = owners.searchsorted(np.flatnonzero(opens))
     scores = np.add.reduceat(chains.scores, firsts) if len(firsts) else chains.scores
     whole = Chains(chains.anchors, chains.offsets[np.append(firsts, len(chains))], scores)
-    return replace(blocks, chains=whole, primary=blocks.primary[opens])
+    return replace(blocks, chains=whole, primary=blocks.primary[opens]).left_aligned()

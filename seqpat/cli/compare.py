@@ -1,0 +1,46 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from seqpat.cli.options import as_job, figure_options
+from seqpat.formats import PICTURES
+
+if TYPE_CHECKING:
+    from seqpat.cli.job import Job
+
+
+@click.command("compare")
+@click.argument("reference")
+@click.argument("genomes", nargs=-1, required=True, metavar="GENOME...")
+@click.option(
+    "--report",
+    type=click.Choice(["summary", "blocks", "variants", "structure"]),
+    help="Which table a TSV holds.  [default: summary]",
+)
+@click.option("--all", is_flag=True, help="Add the other copies of repeats to the blocks.")
+@click.option("--all-pairs", is_flag=True, help="Give the identity of each two genomes.")
+@figure_options
+@as_job("tsv", "paf", "vcf", "bed", "gff3", *PICTURES, spreads=True)
+def command(
+    job: Job, reference: str, genomes: tuple[str, ...], report: str | None, **options: Any
+) -> None:
+    """Align genomes with a reference, and say what differs.
+
+    Each file is one genome. PAF holds the blocks, VCF the variants, and BED or GFF3 the
+    structural differences. The figure is a dot plot, or for three genomes or more, ribbons.
+
+    \b
+    Examples:
+      seqpat compare data/mt_human.fa data/mt_orangutan.fa
+      seqpat compare reference.fa draft.fa -o x.paf -o x.vcf -o x.bed -o x.png
+    """
+    from seqpat.genomes import compare
+
+    found = compare(*job.read_each(reference, *genomes), threads=job.threads, **options)
+    for form in filter(job.wants, found.formats):
+        result = getattr(found, report) if report and form == "tsv" else found
+        for _, content in result.contents([form]):
+            job.put(form, content)
+    job.draw(found)

@@ -1,0 +1,171 @@
+"""Structural differences: what one-to-one blocks leave out, and what they put out of order."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from seqpat.alignment.chaining import Chains
+from seqpat.alignment.extension import follow_chains
+from seqpat.alignment.mapping import LONG_GAP, Blocks, Mapper
+from seqpat.core import DNA, Array, Regions, SequenceSet
+from seqpat.core.arrays import offsets_of
+from seqpat.core.intervals import covered, on_records, regions_on
+from seqpat.genomes.synteny import NOTHING, links_of, rearrangements
+
+KINDS = DELETION, INSERTION, DUPLICATION, INVERSION, TRANSLOCATION = range(5)
+_NAMES = ["deletion", "insertion", "duplication", "inversion", "translocation"]
+_ROW = KIND, START, END, LENGTH, B_START, B_END = range(6)
+"""Rows count in the buffers. One across an origin ends past its record."""
+
+_SHORTEST_MOVED = 1000  # shorter matches out of place are nearly all copies of repeats
+_REPLACED = 500  # in both genomes at one place. Less may only have diverged: its net change counts
+_UNKNOWN_RUN = 10  # so many N are a scaffold's gap, whose length is a guess
+_COPIED = 0.8  # of an insertion, that must match its source
+_AS_CLOSE = 0.9  # the differences of a genome over those of a copy that was made since they parted
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Structure(Regions):
+    """Each difference on the reference, and where it is in the genome.
+
+    An insertion is an empty interval, and a duplication is the stretch that was copied. For both,
+    `length` is the number of bases gained.
+    """
+
+    intervals = (("start", "end"), ("b_start", "b_end"))
+
+
+def _end_places(blocks: Blocks) -> tuple[Array, Array]:
+    """Where each end lies in A and in B."""
+    in_b = np.where(blocks.reverse, blocks.in_b[::-1], blocks.in_b)
+    return np.column_stack(blocks.in_a).ravel(), in_b.T.ravel()
+
+
+def _span(genome: SequenceSet, record: Array, start: Array, end: Array) -> tuple[Array, Array]:
+    """From one place on to another, round the origin if need be."""
+    lap = genome.lengths[record]
+    size = (end - start) % lap
+    start = np.where((start == genome.offsets[record + 1]) & (size > 0), start - lap, start)
+    return start, start + size
+
+
+def _has_gap(genome: SequenceSet, starts: Array, ends: Array) -> Array:
+    codes, spans = genome.codes, zip(starts.tolist(), ends.tolist(), strict=True)
+    return np.array([(codes[a:b] >= DNA.known).sum() >= _UNKNOWN_RUN for a, b in spans], bool)
+
+
+def _indels(blocks: Blocks) -> tuple[Array, Array]:
+    """A row for each stretch that lies unaligned between two blocks, and the end before it in A."""
+    links, (in_a, in_b) = links_of(blocks), _end_places(blocks)
+    ends = np.arange(2 * len(blocks))
+    rows, upper, partners = ends // 2, ends % 2 == 1, links.in_b
+    leads = upper != blocks.reverse[rows]  # whether B goes on from it, and does not come to it
+    a_gap = _span(blocks.a, blocks.a_records[rows], in_a, in_a[links.in_a])
+    b_edges = np.where(leads, (in_b, in_b[partners]), (in_b[partners], in_b))
+    b_gap = _span(blocks.b, blocks.b_records[rows], *b_edges)
+    lost, gained = a_gap[1] - a_gap[0], b_gap[1] - b_gap[0]
+
+    collinear = links.in_a == partners
+    circles = blocks.a.circular[blocks.a_records[rows]] | blocks.b.circular[blocks.b_records[rows]]
+    # Past the last block of a line there may be anything, or only the end of the assembly.
+    inner = np.where(collinear, ~(links.a_wraps & links.b_wraps) | circles, ~links.b_wraps)
+    inner &= partners != NOTHING
+    deleted = upper & inner & inner[links.in_a] & (collinear | ~links.a_wraps)
+    inserted = np.where(collinear, upper, leads) & inner
+    net = collinear & (np.minimum(lost, gained) < _REPLACED)
+    lost, gained = lost - gained * net, gained - lost * net
+    found = []
+    for kind, wanted, size in ((DELETION, deleted, lost), (INSERTION, inserted, gained)):
+        k = np.flatnonzero(wanted & (size >= LONG_GAP))
+        a = np.where(collinear[k] | (kind == DELETION), [side[k] for side in a_gap], in_a[k])
+        b = np.where(collinear[k] | (kind == INSERTION), [side[k] for side in b_gap], in_b[k])
+        known = ~(_has_gap(blocks.a, *a) | _has_gap(blocks.b, *b))
+        a = a if kind == DELETION else (in_a[k], in_a[k])
+        found.append(np.column_stack([np.full(len(k), kind), *a, size[k], *b, k])[known])
+    table = np.vstack(found)
+    return table[:, :-1], table[:, -1]
+
+
+def _tandem(blocks: Blocks, mapper: Mapper, rows: Array, ends: Array) -> Array:
+    """The rows, as duplications where what was inserted matches the reference on either side."""
+    size, records = len(blocks.b.codes), blocks.a_records[ends // 2]
+    starts, stops = rows[:, B_START], np.minimum(rows[:, B_END], size)
+    on_axis = np.where(
+        blocks.reverse[ends // 2], (2 * size - stops, 2 * size - starts), (starts, stops)
+    )
+    codes, offsets, places = blocks.b_codes(*on_axis), offsets_of(stops - starts), rows[:, START]
+    low, high = blocks.a.offsets[records], blocks.a.offsets[records + 1]
+    reach, extension = [], mapper.trial(blocks.b)
+    for a, b, limits in (
+        (places, offsets[:-1], (places, high)),
+        (places - 1, offsets[1:] - 1, (low, places)),
+    ):
+        fits = np.flatnonzero((low <= a) & (a < high))
+        seeds = Chains.of(np.column_stack([a, b, np.ones_like(a)])[fits])
+        bounds = np.column_stack([*limits, offsets[:-1], offsets[1:]])[fits]
+        found, owners = follow_chains(blocks.a.codes, codes, seeds, bounds, extension)
+        reach.append(np.zeros(len(rows), np.int64))
+        reach[-1][fits[owners]] = (found.ends - found.starts)[:, 0]
+    ahead, length = np.minimum(reach[0], rows[:, LENGTH]), rows[:, LENGTH]
+    back = np.minimum(reach[1], length - ahead)
+    copies = rows.copy()
+    copies[:, KIND], copies[:, START], copies[:, END] = DUPLICATION, places - back, places + ahead
+    return np.where((ahead + back >= _COPIED * length)[:, None], copies, rows)
+
+
+def _dispersed(blocks: Blocks, mapper: Mapper, rows: Array) -> Array:
+    """The rows, as duplications where they are recent copies of a stretch that occurs once."""
+    rows = rows[np.argsort(rows[:, B_START])]
+    long = np.flatnonzero((rows[:, KIND] == INSERTION) & (rows[:, LENGTH] >= _SHORTEST_MOVED))
+    long = long[rows[long, B_END] <= len(blocks.b.codes)]
+    if not len(long):
+        return rows
+    found = mapper.sources(blocks.b, rows[long][:, [B_START, B_END]])
+    owners = rows[long, B_START].searchsorted(found.in_b[0], "right") - 1
+    usual = 1 - blocks.identical.sum() / blocks.columns.sum()
+    order = np.argsort(owners, kind="stable")
+    borders = owners[order].searchsorted(np.arange(1, len(long)))
+    for row, parts in zip(long, np.split(order, borders), strict=True):
+        (a_starts, a_ends), length = (side[parts] for side in found.in_a), rows[row, LENGTH]
+        if covered(*(side[parts] for side in found.in_b)) < _COPIED * length:
+            continue
+        start, end = a_starts.min(), a_ends.max()
+        differs = 1 - found.identical[parts].sum() / found.columns[parts].sum()
+        one_place = end - start <= length / _COPIED and np.ptp(found.a_records[parts]) == 0
+        if one_place and differs * _AS_CLOSE <= usual + 3 * (usual / length) ** 0.5 + 0.002:
+            rows[row, [KIND, START, END]] = DUPLICATION, start, end
+    return rows
+
+
+def _rearranged(blocks: Blocks) -> tuple[Array, Blocks]:
+    """The rows of inversions and translocations, and the blocks that are worth their place."""
+    events, strays = rearrangements(blocks, _SHORTEST_MOVED)
+    (in_a, _), rows = _end_places(blocks), {}
+    for kind, low, high, members in events:
+        start, end = _span(blocks.a, blocks.a_records[low // 2], in_a[low], in_a[high])
+        own = np.array(members)[blocks.b_records[members] == blocks.b_records[members[0]]]
+        in_b = blocks.in_b[0][own].min(), blocks.in_b[1][own].max()
+        # Two contigs may each show one side of an inversion: ends that are neighbours in A.
+        key = kind, (low + 1) // 2, (high + 1) // 2
+        rows[key] = _NAMES.index(kind), start, end, end - start, *in_b
+    kept = np.delete(np.arange(len(blocks)), strays)
+    return np.array(list(rows.values()), np.int64).reshape(-1, len(_ROW)), blocks.select(kept)
+
+
+def structure_of(blocks: Blocks, mapper: Mapper) -> Structure:
+    """Of one-to-one blocks in the order of A, which `mapper` has as its reference."""
+    moved, blocks = _rearranged(blocks.split())
+    rows, ends = _indels(blocks)
+    gained = rows[:, KIND] == INSERTION
+    copies = _dispersed(blocks, mapper, _tandem(blocks, mapper, rows[gained], ends[gained]))
+    rows = np.vstack([moved, rows[~gained], copies])
+    rows = rows[np.lexsort(rows.T[[KIND, END, START]])]
+    kinds, b = np.array(_NAMES, object)[rows[:, KIND]], _placed(blocks.b, rows[:, B_START:])
+    table = _placed(blocks.a, rows[:, [START, END]]).with_columns(
+        kind=kinds, length=rows[:, LENGTH], b_name=b["name"], b_start=b["start"], b_end=b["end"]
+    )
+    return Structure(table.columns, {**table.aside, "label": kinds, "type": kinds})
+
+
+def _placed(genome: SequenceSet, spans: Array) -> Regions:
+    return regions_on(genome, on_records(genome, *spans.T))
