@@ -10,6 +10,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
+from seqpat.alignment.mapping import Blocks
 from seqpat.core import Array, Matches
 from seqpat.dotmatrix import DotPlot
 from seqpat.dotmatrix.shades import Shades
@@ -18,7 +19,17 @@ from seqpat.plot.canvas import Canvas, Size, draws
 from seqpat.plot.dots.frame import MOST_LETTERS, Frame, make_frame
 from seqpat.plot.dots.pairs import Lines
 from seqpat.plot.dots.scene import GivenMatches, Side, make_scene
-from seqpat.plot.dots.shading import HEAT, LEVELS, RAMPS, STRANDS, WIDE_RAMPS, Key, Scale, ramp
+from seqpat.plot.dots.shading import (
+    FIRM_RAMPS,
+    HEAT,
+    LEVELS,
+    RAMPS,
+    STRANDS,
+    WIDE_RAMPS,
+    Key,
+    Scale,
+    ramp,
+)
 from seqpat.plot.dots.tracks import Tracks
 from seqpat.plot.style import INK, PURPLE
 
@@ -26,13 +37,14 @@ _AREA_CELLS = 300  # along a side; with fewer, even crowded dots are seen one by
 _MOST_LINES = 20_000  # more go into an SVG or a PDF as one image
 
 _LINE_WIDTH = 0.014  # in inches: one point
+_FIRM_POINTS = 1.4
 _CROWDED = 0.08  # the share of pixels from which dots are an area
 _SPECKLED = 0.03  # the most that lone dots, such as a genome's short repeats, may cover
 
 
-@draws(DotPlot, Matches)
+@draws(DotPlot, Blocks, Matches)
 def dotplot(
-    result: DotPlot | Matches,
+    result: DotPlot | Blocks | Matches,
     ax: Axes | None = None,
     *,
     tracks: Tracks = (),
@@ -46,7 +58,7 @@ def dotplot(
     size: Size = None,
     dpi: int | None = None,
 ) -> Axes:
-    """Draw a dot plot, or a table of matches, with A along x.
+    """Draw a dot plot, alignments, or a table of matches, with A along x.
 
     `tracks` and the inputs' own `features` go along both axes. `matches` are drawn over the
     dots, or in their place without `dots`. `triangle` turns half of a self plot on its side.
@@ -69,10 +81,18 @@ def dotplot(
         shades = shown.shades(*sides)
         draw = _draw_triangle if triangle else _draw_circles if lettered else _draw_dots
         key = draw(frame, shown, shades)
-    if scene.lines:
-        key = _draw_matches(frame, scene.lines, key if shown else None, triangle)
+    if scene.aligned:
+        key = _draw_lines(frame, scene.aligned, triangle)
+    if scene.lines and (shown or scene.aligned):
+        _add_lines(frame, scene.lines.ends, triangle, colors=INK, lw=0.35)
+        key = replace(key, plain={**key.plain, "given pairs": INK})
+    elif scene.lines:
+        key = _draw_lines(frame, scene.lines.by_shade(), triangle)
     frame.draw_margins(
-        [_matched(s, k, shades, scene.lines) for k, s in enumerate((frame.x, frame.y))]
+        [
+            _matched(s, k, shades, scene.lines or scene.aligned)
+            for k, s in enumerate((frame.x, frame.y))
+        ]
     )
     if scene.y.layout.flipped.any():
         key = replace(key, plain={**key.plain, "flipped": PURPLE})
@@ -175,24 +195,21 @@ def _draw_triangle(frame: Frame, plot: DotPlot, shades: Shades) -> Key:
     return Key(scale, {"": HEAT}, {})
 
 
-def _draw_matches(frame: Frame, given: Lines, over: Key | None, triangle: bool) -> Key:
-    lines, reverse, scores = given.ends, given.reverse, given.shades
+def _add_lines(frame: Frame, ends: Array, triangle: bool, **style: Any) -> None:
     if triangle:
-        lines = np.stack([lines.mean(-1), np.abs(np.diff(lines)[..., 0])], -1)
-    lines = lines + np.array([frame.x.limits[0], frame.y.limits[0]])
-    style = {"capstyle": "round", "rasterized": len(lines) > _MOST_LINES, "zorder": 2}
-    if over:
-        frame.ax.add_collection(LineCollection(lines, colors=INK, lw=0.35, **style), autolim=False)  # type: ignore[arg-type]
-        return replace(over, plain={"given pairs": INK})
-    lowest = scores.min() if len(scores) else 0
-    scale = Scale.fitted(scores, lowest, 100 if given.by_identity else None, even=False)
-    scale = scale if triangle else scale.finer_near_full()
-    ramps = {"+": HEAT, "-": HEAT} if triangle else RAMPS
-    colours = np.stack([ramp(ramps[s]) for s in STRANDS])[reverse.astype(int), scale.levels(scores)]
-    order = np.argsort(scores, kind="stable")
-    drawn = LineCollection(lines[order], colors=colours[order] / 255, lw=72 * _LINE_WIDTH, **style)  # type: ignore[arg-type]
-    frame.ax.add_collection(drawn, autolim=False)
-    return Key(scale, {"": HEAT} if triangle else _named(RAMPS, list(STRANDS)), {})
+        ends = np.stack([ends.mean(-1), np.abs(np.diff(ends)[..., 0])], -1)
+    ends = ends + np.array([frame.x.limits[0], frame.y.limits[0]])
+    style |= {"capstyle": "round", "rasterized": len(ends) > _MOST_LINES, "zorder": 2}
+    frame.ax.add_collection(LineCollection(ends, **style), autolim=False)  # type: ignore[arg-type]
+
+
+def _draw_lines(frame: Frame, lines: Lines, triangle: bool) -> Key:
+    scale = lines.scale if triangle else lines.scale.finer_near_full()
+    ramps = {"+": HEAT, "-": HEAT} if triangle else FIRM_RAMPS
+    colours = np.stack([ramp(ramps[s]) for s in STRANDS]) / 255
+    colours = colours[lines.reverse.astype(int), scale.levels(lines.shades)]
+    _add_lines(frame, lines.ends, triangle, colors=colours, lw=_FIRM_POINTS)
+    return Key(scale, {"": HEAT} if triangle else _named(ramps, list(STRANDS)), {})
 
 
 def _thickened(ranks: Array, thickness: int) -> Array:

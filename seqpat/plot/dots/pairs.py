@@ -15,6 +15,7 @@ from seqpat.core.layout import Layout
 from seqpat.core.origins import crosses, cut_matches
 from seqpat.core.previews import counted
 from seqpat.errors import DataError
+from seqpat.plot.dots.shading import Scale
 
 _COMPARED, _LETTERS = 200, 24  # matches, and letters at the start of each: seldom past a gap
 _CLEARLY = 0.15  # the gain in identity that the usual reading must yield to; chance gives less
@@ -28,6 +29,19 @@ class Lines:
     shades: Array
     """Identities in percent, or else scores. An unknown one counts as the lowest."""
     by_identity: bool
+
+    @property
+    def scale(self) -> Scale:
+        if self.by_identity:
+            return Scale.of_identities(self.shades)
+        lowest = self.shades.min() if len(self.shades) else 0
+        return Scale.fitted(self.shades, lowest, None, even=False)
+
+    def take(self, rows: Array) -> "Lines":
+        return Lines(self.ends[rows], self.reverse[rows], self.shades[rows], self.by_identity)
+
+    def by_shade(self) -> "Lines":
+        return self.take(np.argsort(self.shades, kind="stable"))
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,12 +6,14 @@ from typing import TypeAlias
 
 import numpy as np
 
+from seqpat.alignment.mapping import Blocks
 from seqpat.core import DNA, Alphabet, Matches, SequenceSet
 from seqpat.core.layout import Layout
 from seqpat.core.previews import counted, shorten
 from seqpat.dotmatrix import DotPlot
 from seqpat.errors import DataError
 from seqpat.io.matches import read_matches
+from seqpat.plot.dots.alignments import PIXELS, as_lines, telling
 from seqpat.plot.dots.pairs import Lines, place_matches
 from seqpat.plot.dots.tracks import Row, Tracks, track_rows
 
@@ -50,6 +52,7 @@ class Scene:
     dots: DotPlot | None
     lines: Lines | None
     """Those of the given matches."""
+    aligned: Lines | None
     is_self: bool
     """For matches without sequences, whether they may be of one input."""
     title: str
@@ -57,7 +60,7 @@ class Scene:
 
 
 def make_scene(
-    result: DotPlot | Matches,
+    result: DotPlot | Blocks | Matches,
     tracks: Tracks,
     features: bool,
     matches: GivenMatches,
@@ -72,6 +75,11 @@ def make_scene(
         x, y = (Side(layout, DNA) for layout in layouts)
         plot, matches, sets, is_self = None, result, None, layouts[0] is layouts[1]
         is_one = is_self and _is_of_one_input(result)
+    elif isinstance(result, Blocks):
+        sets, layouts = (result.a, result.b), (Layout.of(result.a), Layout.of(result.b))
+        x, y = (Side(layout, s.alphabet, s) for layout, s in zip(layouts, sets, strict=True))
+        plot, is_self = None, result.a is result.b
+        is_one = is_self
     else:
         sets, layouts = (result.a, result.b), result.layouts
         x, y = (Side(layout, s.alphabet, s) for layout, s in zip(layouts, sets, strict=True))
@@ -89,11 +97,13 @@ def make_scene(
         a, b = shorten(x.label, 45) or "A", shorten(y.label, 45) or "B"
         title = f"{a} against {'itself' if is_one and None in labels else b}"
     settings = [plot.describe()] if plot else []
+    aligned = as_lines(telling(result), PIXELS) if isinstance(result, Blocks) else None
+    settings += ["alignments"] * bool(aligned)
     settings += [] if matches is None else [counted(len(matches), "given pair")]
     own = [s.features for s in sets] if sets and features else []
     lines = None if matches is None else place_matches(matches, layouts, sets)
     rows = track_rows(tracks, own, layouts)
-    return Scene(x, y, rows, plot, lines, is_self, title, "; ".join(settings))
+    return Scene(x, y, rows, plot, lines, aligned, is_self, title, "; ".join(settings))
 
 
 def _usual_labels(a: Layout, b: Layout, is_one: bool) -> list[str]:

@@ -18,6 +18,13 @@ RAMPS: dict[str, tuple[str, ...]] = {
     "+": ("#74b3de", "#1f77b4", "#08306b"),
     "-": ("#f5a75d", "#e0640d", "#992d00"),
 }
+FIRM_RAMPS: dict[str, tuple[str, ...]] = {
+    "+": ("#4ba3dd", "#1a62a8", "#071f4d"),
+    "-": ("#f7a238", "#ee6a0c", "#c81e00"),
+}
+"""For alignments. A short inversion must stand out from a dark diagonal."""
+FAINT_RAMPS: dict[str, tuple[str, ...]] = {"+": ("#e3e9ef", "#b4c2d1"), "-": ("#f4e8dc", "#dfc3a8")}
+"""For the dots under them."""
 WIDE_RAMPS: dict[str, tuple[str, ...]] = {
     "+": ("#edf8b1", "#a1dab4", "#41b6c4", "#2c7fb8", "#253494", "#081d58"),
     "-": ("#fee6ce", "#fdae6b", "#f16913", "#d94801", "#a63603", "#661f02"),
@@ -55,6 +62,12 @@ class Scale:
             )
             stops = np.unique([*stops, *inner])
         return cls(stops, full)
+
+    @classmethod
+    def of_identities(cls, percents: Array) -> "Scale":
+        """Over one wide range for all close kin, or 99.8% would look far from 99.9%."""
+        low = np.quantile(percents, 0.05) if len(percents) else 100
+        return cls(np.array([min(70, low // 10 * 10), 100]), 100)
 
     def finer_near_full(self) -> "Scale":
         """With more of the shades for high identities, where strains differ by a few points."""
