@@ -209,12 +209,14 @@ def _bridge(
 
 
 @piece
-def _best_part(band: Band, a: Array, b: Array, out: Array, first: int, end: int) -> tuple[int, ...]:
-    """The consecutive segments that score most, and their score."""
-    best, start, score = (first, first, np.int64(0)), first, np.int64(0)
+def _next_part(band: Band, a: Array, b: Array, out: Array, first: int, end: int) -> tuple[int, ...]:
+    """The first segments whose score peaks before it is all lost again, and that score."""
+    best, start, score = (end, end, np.int64(0)), first, np.int64(0)
     for k in range(first, end):
         score -= _gap_cost(band, out, k) if k > first else 0
         if score <= 0:
+            if best[2]:
+                break
             start, score = k, 0
         i, j, gain = out[k, 0], out[k, 1], np.int32(0)
         for column in range(out[k, 2]):
@@ -276,11 +278,12 @@ def follow(
             half = out[end - 1, 2] // 2
             known = _is_aligned(claims, out[end - 1, 0] + half, out[end - 1, 1] + half)
             if end == last or out[end, 3] or known:  # it may have run into another alignment
-                low, high, score = _best_part(band, a, b, out, start, end - known)
-                if score >= max(least, 1):
-                    _claim(claims, out, low, high)
-                    used = _adopt(out, used, used, low, high, False)
-                    write_segment(found.pieces, pieces, used, score, chain)
-                    pieces += 1
+                while start < end - known:
+                    low, start, score = _next_part(band, a, b, out, start, end - known)
+                    if score >= max(least, 1):
+                        _claim(claims, out, low, start)
+                        used = _adopt(out, used, used, low, start, False)
+                        write_segment(found.pieces, pieces, used, score, chain)
+                        pieces += 1
                 start = end
     return len(order), pieces

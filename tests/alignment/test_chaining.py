@@ -3,60 +3,91 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from seqpat.alignment.chaining import chain_anchors
+from seqpat.alignment.chaining import Chains, chain_anchors
 
 pytestmark = pytest.mark.kernel
 
-ANCHORS = st.lists(
-    st.tuples(st.integers(0, 60), st.integers(0, 60), st.integers(0, 12), st.integers(0, 1)),
-    max_size=40,
-    unique_by=lambda row: row[:2],
-)
+_LOOK_BACK = 12  # anchors, all of which are tried
 
 
-def naive_chains(rows, max_gap, max_indel):
-    """Each anchor tries the end of every chain, unless a later anchor has come into its band."""
+def anchor_lists(step):
+    """Rows `(a, b, length, weight, group, max_gap)`, with places that are `step` apart."""
+    places = st.integers(0, 40).map(lambda place: place * step)
+    row = st.tuples(
+        places, places, st.integers(1, 12), st.integers(1, 60), st.integers(0, 1), places
+    )
+    return st.lists(row, max_size=_LOOK_BACK + 1)
 
-    def band(a, b, _):
-        return (b - a) // max(max_indel, 1)
 
-    chains, placed = [], []
-    for a, b, length, group in sorted(rows):
-        offers = []
-        for own, chain in chains:
-            last = x, y, size = chain[-1]
-            indel, gap = abs((b - a) - (y - x)), min(a - x, b - y) - size
-            is_latest = [one for one in placed if band(*one) == band(*last)][-1] is last
-            if own == group and is_latest and indel <= min(max_indel, max_gap) and gap <= max_gap:
-                offers.append((4 * indel + max(gap, 0), band(*last), max(-gap, 0), chain))
-        *_, overlap, chain = min(offers, default=(0, []))
-        if overlap <= length:
-            placed.append([a + overlap, b + overlap, length - overlap])
-            chain.append(placed[-1])
-            if not offers:
-                chains.append((group, chain))
-    return [chain for _, chain in chains]
+def gain(last, anchor, max_indel, opening):
+    """What an anchor adds to a chain that ends in `last`, or None if it cannot follow."""
+    (x, y, size, _, own, _), (a, b, length, weight, group, max_gap) = last, anchor
+    indel, gap = abs((b - a) - (y - x)), min(a - x, b - y) - size
+    if own != group or indel > max_indel or max(indel, gap) > max_gap or -gap > min(length, size):
+        return None
+    weight = int(weight * (1 + min(gap, 0) / length))
+    cost = indel and opening + (indel**2).bit_length() * 3 // 4 + indel // 256
+    return weight - cost - (max(gap, 0) // 256).bit_length()
+
+
+def naive_chains(rows, *costs):
+    """Each anchor tries every earlier one. Then the best chain is taken out, again and again."""
+    rows, scores, before = sorted(rows, key=lambda row: row[0]), [], []
+    for k, row in enumerate(rows):
+        gains = [(gain(rows[last], row, *costs), last) for last in reversed(range(k))]
+        offers = [(scores[last] + more, last) for more, last in gains if more is not None]
+        score, last = max([(row[3], None), *offers], key=lambda offer: offer[0])
+        scores.append(score)
+        before.append(last)
+
+    def best_from(k):
+        """The highest score among the anchors that follow one, and the way there."""
+        ways = [best_from(heir) for heir in range(k + 1, len(rows)) if before[heir] == k]
+        peak, way = max([*ways, (scores[k], [])], key=lambda way: way[0])
+        return peak, [k, *way]
+
+    chains, taken = [], set()
+    for k in range(len(rows)):
+        if k not in taken:
+            peak, way = best_from(k)
+            taken.update(way)
+            ends = [[a + length, b + length] for a, b, length, *_ in (rows[n] for n in way)]
+            chains.append((peak - scores[k] + rows[k][3], list(rows[k][:2]), ends))
+    return chains
 
 
 def listed(chains):
     return [part.tolist() for part in np.split(chains.anchors, chains.offsets)[1:-1]]
 
 
-@given(ANCHORS, st.integers(0, 20), st.integers(0, 10))
-def test_equals_the_naive_chains_and_never_steps_back(rows, max_gap, max_indel):
-    table = np.array(rows, np.int64).reshape(-1, 4)
-    chains = chain_anchors(table[:, :3], max_gap=max_gap, max_indel=max_indel, groups=table[:, 3])
-    assert listed(chains) == naive_chains(rows, max_gap, max_indel)
-    gaps = chains.gaps()
-    assert (gaps[:, ::2] <= gaps[:, 1::2]).all()
+@given(anchor_lists(1) | anchor_lists(30), st.integers(0, 600), st.integers(0, 8))
+def test_equals_the_plain_recurrence_and_never_steps_back(rows, max_indel, opening):
+    table = np.array(rows, np.int64).reshape(-1, 6)
+    columns = dict(zip(("weights", "groups", "max_gap"), table.T[3:], strict=True))
+    chains = chain_anchors(table[:, :3], max_indel=max_indel, opening=opening, **columns)
+    ends = [[[a + length, b + length] for a, b, length in chain] for chain in listed(chains)]
+    found = zip(chains.scores.tolist(), chains.starts.tolist(), ends, strict=True)
+    assert list(found) == naive_chains(rows, max_indel, opening)
+    assert (chains.skipped() >= 0).all()
+    assert (chains.anchors[:, 2] >= 0).all()
 
 
-def test_ends_gaps_and_selection():
-    anchors = np.array([[22, 25, 10], [15, 90, 10], [10, 10, 10]])
-    chains = chain_anchors(anchors, max_gap=[5, 0, 0], max_indel=8)
-    assert listed(chains.select(np.array([1, 0]))) == [[[15, 90, 10]], [[10, 10, 10], [22, 25, 10]]]
-    longer = chains.extended(chains.starts - 1, chains.ends + 2)
-    assert longer.gaps().tolist() == [
-        *([9, 10, 9, 10], [20, 22, 20, 25], [32, 34, 35, 37]),
-        *([14, 15, 89, 90], [25, 27, 100, 102]),
-    ]
+@pytest.mark.parametrize("indel", [0, 40, 5000])
+def test_a_chain_goes_on_past_more_stray_anchors_than_are_tried(rng, indel):
+    places = np.arange(0, 20_000, 1000)
+    true = np.column_stack([places, places + indel * (places >= 10_000), np.full(20, 30)])
+    strays = rng.integers([0, 10**6, 12], [20_000, 10**9, 13], (2000, 3))
+    anchors = rng.permutation(np.vstack([true, strays]))
+    chains = chain_anchors(anchors, max_gap=10_000, max_indel=10_000, opening=8)
+    assert listed(chains)[chains.scores.argmax()] == true.tolist()
+
+
+def test_selecting_cutting_and_shifting():
+    anchors = np.array([[10, 10, 10], [22, 25, 10], [15, 90, 10]])
+    chains = Chains(anchors, np.array([0, 2, 3]), np.array([16.0, 10.0]))
+    assert listed(chains.select(np.array([1, 0]))) == listed(chains)[::-1]
+    assert chains.skipped().tolist() == [[0, 0], [2, 5], [0, 0]]
+    parts = chains.cut(np.array([7, 20]), np.array([12, 24]))
+    assert listed(parts) == [[[17, 17, 3], [22, 25, 2]], [[15, 90, 4]]]
+    assert parts.scores.tolist() == [4, 4]
+    assert chains.shifted(np.array([[1, 2], [0, -9]])).ends.tolist() == [[33, 37], [25, 91]]
