@@ -94,18 +94,6 @@ class Chains:
         moves = np.pad(shifts, ((0, 0), (0, 1))).repeat(self.sizes, axis=0)
         return replace(self, anchors=self.anchors + moves)
 
-    def extended(self, starts: Array, ends: Array) -> Self:
-        """With an empty anchor at each of these points, before and after each chain."""
-        tips = np.pad(np.stack([starts, ends], 1).reshape(-1, 2), ((0, 0), (0, 1)))
-        anchors = np.insert(self.anchors, self.offsets.repeat(2)[1:-1], tips, axis=0)
-        return type(self)(anchors, self.offsets + 2 * np.arange(len(self.offsets)), self.scores)
-
-    def gaps(self) -> Array:
-        """What lies between each two anchors of a chain, as `align_ranges` takes it."""
-        before, after = self.anchors[:-1], self.anchors[1:]
-        ranges = np.stack([before[:, :2] + before[:, 2:], after[:, :2]], -1).reshape(-1, 4)
-        return np.delete(ranges, self.offsets[1:-1] - 1, axis=0)
-
     def skipped(self) -> Array:
         """For each anchor, the symbols `(a, b)` since the one before it in its chain."""
         gaps = np.zeros((len(self.anchors), 2), np.int64)

@@ -1,7 +1,8 @@
-"""Read a chain's alignment as pairs that are long and similar enough."""
+"""Read alignments as pairs that are long and similar enough."""
 
 from seqpat.alignment.scheme import DIFFERENT, ONLY_A, ONLY_B, SAME
 from seqpat.compute.jit import bare_kernel, piece
+from seqpat.compute.simd import at, put
 from seqpat.core import Array
 from seqpat.repeats.pairs.rows import A_END, A_START, B_END, B_START, COLUMNS, IDENTICAL
 
@@ -22,18 +23,23 @@ def _report(kinds: Array, first: int, end: int, a_start: int, b_start: int, row:
 
 
 @piece
-def _best_part(kinds: Array, first: int, end: int, identity: float, drop: float) -> tuple[int, int]:
-    """The next stretch whose surplus of identical columns peaks before it falls by `drop`."""
+def _next_part(kinds: Array, first: int, end: int, identity: float, least: int) -> tuple[int, int]:
+    """The next stretch up to a peak in its surplus of identical columns.
+
+    One that would be shorter than `least` goes on for as long as it has a surplus.
+    """
     while first < end and kinds[first] != SAME:
         first += 1
-    surplus, best, last = 0.0, 0.0, first
+    surplus, best, peak, last = 0.0, 0.0, first, first
     for k in range(first, end):
         surplus += (kinds[k] == SAME) - identity
-        if surplus > best:
-            best, last = surplus, k + 1
-        elif surplus < max(0.0, best - drop):
+        if surplus < max(0.0, best - _DROP * least):
             break
-    return first, last
+        if surplus > best:
+            best, peak = surplus, k + 1
+        if kinds[k] == SAME:
+            last = k + 1
+    return first, peak if peak - first >= least else last
 
 
 @piece
@@ -48,53 +54,44 @@ def _after(kinds: Array, first: int, end: int, most_a: int, most_b: int, most: i
 
 
 @piece
-def _spell_anchor(a: Array, b: Array, anchor: Array, known: int, kinds: Array, size: int) -> int:
-    """Add the kind of each column to the first `size` of `kinds`. Returns the new size."""
-    i, j, length = anchor[0], anchor[1], int(anchor[2])
-    for k in range(length):
-        kinds[size + k] = SAME if a[i + k] == b[j + k] < known else DIFFERENT
-    return size + length
-
-
-@piece
-def _spell_path(runs: Array, kinds: Array, size: int) -> int:
-    for run in runs:
-        for k in range(run >> 2):
-            kinds[size + k] = run & 3
-        size += run >> 2
+def _spell(a: Array, b: Array, segments: Array, known: int, kinds: Array) -> int:
+    """Write the kind of each column of an alignment, and return their number."""
+    size, i, j = 0, segments[0, 0], segments[0, 1]
+    for row in range(len(segments)):
+        in_a, in_b = segments[row, 0] - i, segments[row, 1] - j
+        both, indel = min(in_a, in_b), abs(in_a - in_b)  # what did not align is paired as it lies
+        for k in range(indel):
+            kinds[size + k] = ONLY_A if in_a > in_b else ONLY_B
+        size, i, j, length = size + indel, i + in_a - both, j + in_b - both, both + segments[row, 2]
+        for k in range(length):
+            put(kinds, size + k, SAME if at(a, i + k) == at(b, j + k) < known else DIFFERENT)
+        size, i, j = size + length, i + length, j + length
     return size
 
 
 @bare_kernel
-def read_chains(
+def read_pairs(
     a: Array,
     b: Array,
-    anchors: Array,
+    segments: Array,
     offsets: Array,
-    runs: Array,
-    run_offsets: Array,
-    bounds: Array,
+    laps: Array,
     known: int,
     min_length: int,
     min_identity: float,
     kinds: Array,
     out: Array,
 ) -> int:
-    """Report each chain that is similar enough, or else the parts of it that are.
+    """Report each alignment that is similar enough, or else the parts of it that are.
 
-    `runs` holds a path between each two anchors of a chain. A chain's `bounds` are the symbols of
-    both copies to pass over first, and the most of each in one pair. `kinds` is scratch.
+    Its row of `laps` has the symbols of both copies to pass over first, and the most of each in
+    one pair. `kinds` is scratch.
     """
     count = 0
     for chain in range(len(offsets) - 1):
-        size = 0
-        for k in range(offsets[chain], offsets[chain + 1]):
-            size = _spell_anchor(a, b, anchors[k], known, kinds, size)
-            if k + 1 < offsets[chain + 1]:
-                path = runs[run_offsets[k - chain] : run_offsets[k - chain + 1]]
-                size = _spell_path(path, kinds, size)
-        i, j = anchors[offsets[chain], 0], anchors[offsets[chain], 1]
-        passed, most_a, most_b = bounds[chain, 0], bounds[chain, 1], bounds[chain, 2]
+        own = segments[offsets[chain] : offsets[chain + 1]]
+        size, i, j = _spell(a, b, own, known, kinds), own[0, 0], own[0, 1]
+        passed, most_a, most_b = laps[chain, 0], laps[chain, 1], laps[chain, 2]
         done, row = _after(kinds, 0, size, size, size, passed), out[count]
         _report(kinds, 0, done, i, j, row)
         i, j = row[A_END], row[B_END]
@@ -105,10 +102,9 @@ def read_chains(
             _report(kinds, done, last, i, j, out[count])
             whole = out[count, IDENTICAL] >= min_identity * (last - done)
             while done < last:
-                row, drop = out[count], _DROP * min_length
-                first, end = (
-                    (done, last) if whole else _best_part(kinds, done, last, min_identity, drop)
-                )
+                row, first, end = out[count], done, last
+                if not whole:
+                    first, end = _next_part(kinds, done, last, min_identity, min_length)
                 _report(kinds, done, first, i, j, row)
                 _report(kinds, first, end, row[A_END], row[B_END], row)
                 i, j, done = row[A_END], row[B_END], end

@@ -1,8 +1,7 @@
 """From the runs of a self dot plot to aligned pairs.
 
-Runs are chained across indels. The alignment engine then finds how far each chain goes on at
-its ends, and aligns what lies between its anchors. On the reverse strand B is the whole buffer's
-reverse complement, so there too both coordinates rise along a chain.
+Runs are the anchors that the alignment engine chains and follows. On the reverse strand B is the
+whole buffer's reverse complement, so there too both coordinates rise along a chain.
 """
 
 from dataclasses import dataclass
@@ -10,15 +9,14 @@ from functools import cached_property
 
 import numpy as np
 
-from seqpat.alignment import align_ranges
 from seqpat.alignment.chaining import Chains, chain_anchors
+from seqpat.alignment.extension import Extension, follow_chains
 from seqpat.core import Array, Scoring, SequenceSet
 from seqpat.repeats.pairs.rows import MAX_INDEL, ROW
 
-_MAX_GAP = 5  # windows between two anchors, which a worn stretch of a copy may take
-_LONGEST_ARRAY = 20_000  # between two anchors: aligning it takes a tenth of a second
-_STRIDE, _STRIDES = 64, 12
-"""An end grows by short alignments, as most stop at once; further on it would have had anchors."""
+_LONGEST_ARRAY = 20_000  # between two anchors of a chain
+_WORN = 5  # windows in a row that may fail to match within one pair
+_REACH = 1000  # beyond a chain's ends. Further on it would have had anchors
 _ROUNDING = 1e-9  # so that exactly the least identity passes
 
 
@@ -55,7 +53,7 @@ class SelfAlignment:
             a, b = np.where(flip, size - lengths - b, a), np.where(flip, size - lengths - a, b)
         else:
             a, b = np.minimum(a, b), np.maximum(a, b)
-        a, b, lengths = a + self.window // 2, b + self.window // 2, lengths - self.window
+        a, b, lengths = a + self.window // 2, b + self.window // 2, lengths - self.window + 1
         apart = self._apart(a, b)
         anchors = np.column_stack([a, b, np.minimum(lengths, apart) if self.reverse else lengths])
         anchors = anchors[apart >= (1 if self.reverse else self.min_length)]
@@ -64,12 +62,10 @@ class SelfAlignment:
 
     def _max_gaps(self, positions: Array) -> Array:
         """How far back anchors may join a chain. An array in between does not count."""
-        usual, (starts, ends) = _MAX_GAP * self.window, self.arrays
-        if not len(starts):
-            return np.full(len(positions), usual)
+        usual, (starts, ends) = _WORN * self.window, np.pad(self.arrays, ((0, 0), (1, 0)))
         last = np.searchsorted(ends, positions, side="right") - 1
         across = positions - starts[last] + usual
-        beside = (last >= 0) & (positions - ends[last] <= usual) & (across <= _LONGEST_ARRAY)
+        beside = (positions - ends[last] <= usual) & (across <= _LONGEST_ARRAY)
         return np.where(beside, across, usual)
 
     def chains(self, runs: Array) -> Chains:
@@ -83,39 +79,28 @@ class SelfAlignment:
         costs = {"max_indel": MAX_INDEL, "opening": 0, "weights": anchors[:, 2] + self.window}
         return chain_anchors(anchors, max_gap=max_gap, groups=records, **costs)  # type: ignore[arg-type]
 
-    def _limits(self, points: Array, step: int) -> tuple[Array, Array]:
-        """How far back and on each point may move: within its records, and off its own copy."""
-        in_a, in_b = self.a.records_at(points[:, 0]), self.b.records_at(points[:, 1])
+    def _bounds(self, chains: Chains) -> Array:
+        """How far each chain may grow: within its records, and not as far as its other copy."""
+        starts, ends = chains.starts, chains.ends
+        back, on = (np.minimum(self._apart(*tips.T), _REACH)[:, None] for tips in (starts, ends))
+        in_a, in_b = self.a.records_at(starts[:, 0]), self.b.records_at(starts[:, 1])
         lows = np.column_stack([self.a.offsets[in_a], self.b.offsets[in_b]])
         highs = np.column_stack([self.a.offsets[in_a + 1], self.b.offsets[in_b + 1]])
-        room = self._apart(*points.T)[:, None] - self.window // 2 * (not self.reverse)
-        if step > 0:
-            return lows, np.minimum(highs, points + room)
-        return lows if self.reverse else np.maximum(lows, points - room), highs
+        lows = np.maximum(lows, starts - (_REACH if self.reverse else back))
+        return np.stack([lows, np.minimum(highs, ends + on)], -1).reshape(-1, 4)
 
-    def _extended(self, points: Array, step: int) -> Array:
-        """Chain ends `(a, b)` moved outward, a stride at a time, while local alignments go on."""
-        lows, highs = self._limits(points, step)
-        points, rows = points.copy(), np.arange(len(points))
-        context, stride = self.window // 2, min(_STRIDE, 2 * self.window + 8)
-        before, after = (context, stride)[::step]
-        codes = self.a.codes, self.b.codes
-        for _ in range(_STRIDES):
-            here = points[rows]
-            starts = np.maximum(here - before, lows[rows])
-            ends = np.minimum(here + after, highs[rows])
-            ranges = np.stack([starts, ends], -1).reshape(-1, 4)
-            found = align_ranges(*codes, ranges, self.scoring, mode="local", paths=False, threads=1)
-            spans = (found.a_start, found.b_start), (found.a_end, found.b_end)
-            inner, outer = (step * (starts + np.column_stack(s) - here) for s in spans[::step])
-            goes_on = (inner.max(axis=1) <= context // 2) & (outer.min(axis=1) > 0)
-            gained = outer * goes_on[:, None]
-            points[rows] += step * gained
-            if not len(rows := rows[gained.max(axis=1) > stride - context]):
-                break
-        return points
+    def _aligned(self, chains: Chains) -> Chains:
+        """The alignments along chains, each whole across long indels and short worn stretches."""
+        drop = self.scoring.gap_open + self.scoring.gap_extend * MAX_INDEL
+        found, owners = follow_chains(
+            self.a.codes, self.b.codes, chains, self._bounds(chains), Extension(self.scoring, drop)
+        )
+        in_a, in_b = (found.starts[1:] - found.ends[:-1]).T
+        goes_on = (np.diff(owners) == 0) & (np.minimum(in_a, in_b) <= _WORN * self.window)
+        offsets = np.delete(found.offsets, np.flatnonzero(goes_on) + 1)
+        return Chains(found.anchors, offsets, np.zeros(len(offsets) - 1))
 
-    def _bounds(self, starts: Array) -> Array:
+    def _laps(self, starts: Array) -> Array:
         """On an unrolled circle a copy is at most one lap, and two arms do not meet behind."""
         in_a, in_b = self.a.records_at(starts[:, 0]), self.b.records_at(starts[:, 1])
         laps = self.a.parent_lengths[in_a], self.b.parent_lengths[in_b]
@@ -124,20 +109,12 @@ class SelfAlignment:
 
     def pairs(self, chains: Chains) -> Array:
         """Rows of start and end in a and in b, identical columns, and all columns."""
-        from seqpat.repeats.pairs._extension import read_chains
+        from seqpat.repeats.pairs._extension import read_pairs
 
-        chains = chains.extended(self._extended(chains.starts, -1), self._extended(chains.ends, 1))
-        codes, sizes = (self.a.codes, self.b.codes), (chains.ends - chains.starts).sum(axis=1)
-        gaps = align_ranges(*codes, chains.gaps(), self.scoring, threads=1)
-        paths = (
-            chains.anchors,
-            chains.offsets,
-            gaps.runs,
-            gaps.run_offsets,
-            self._bounds(chains.starts),
-        )
-        known, identity = self.a.alphabet.known, self.min_identity - _ROUNDING
-        kinds = np.empty(sizes.max(), np.uint8)
+        found = self._aligned(chains)
+        sizes, laps = (found.ends - found.starts).sum(axis=1), self._laps(found.starts)
+        job = self.a.codes, self.b.codes, found.anchors, found.offsets, laps, self.a.alphabet.known
+        kinds = np.empty(sizes.max(initial=0), np.uint8)
         out = np.empty((sizes.sum() // self.min_length + 1, len(ROW)), np.int64)
-        count = read_chains(*codes, *paths, known, self.min_length, identity, kinds, out)
+        count = read_pairs(*job, self.min_length, self.min_identity - _ROUNDING, kinds, out)
         return out[:count].copy()

@@ -216,14 +216,9 @@ def _pairs(search: PairSearch, plan: StripPlan, label: str) -> Iterator[Array]:
 def _aligned(search: PairSearch, pair: Comparison, runs: Array, label: str) -> Iterator[Array]:
     reverse, window = pair.b.reverse, pair.filter.window
     edges = np.flatnonzero(np.diff(np.asarray(search.masked), prepend=False, append=False))
+    limits = window, search.min_length, search.min_identity
     aligner = SelfAlignment(
-        search.sequences,
-        edges.reshape(-1, 2).T,
-        reverse,
-        search.scoring,
-        window,
-        search.min_length,
-        search.min_identity,
+        search.sequences, edges.reshape(-1, 2).T, reverse, search.scoring, *limits
     )
     chains = aligner.chains(runs)
     spans = np.stack([chains.starts, chains.ends + 1], -1).reshape(-1, 4)
