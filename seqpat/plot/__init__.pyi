@@ -2,6 +2,7 @@ from .align import alignment as alignment
 from .associate import associations as associations
 from .canvas import draw as draw
 from .canvas import save as save
+from .compare import comparison as comparison
 from .components import features as features
 from .deviations import deviations as deviations
 from .distance import heatmap as heatmap

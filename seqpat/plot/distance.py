@@ -57,11 +57,17 @@ def _name_axis(axis: Axis, labels: list[str], count: int, inches: float) -> bool
     return False
 
 
-def _write_values(ax: Axes, matrix: Array, decimals: int, dark: float, inches: float) -> None:
+def percent_decimals(percents: Array) -> int:
+    """Two, or up to four if the closest pair that differs would read as 100."""
+    least = np.min(100 - percents, initial=1, where=percents < 100)
+    return int(np.clip(-math.floor(math.log10(least) + 1e-9), 2, 4))
+
+
+def _write_values(ax: Axes, matrix: Array, decimals: int, dark: Array, inches: float) -> None:
     texts = ["none" if np.isnan(value) else f"{value:,.{decimals}f}" for value in matrix.flat]
     points = min(8, 72 * inches / (0.7 * max(map(len, texts)) + 0.5))
-    for ((row, column), value), text in zip(np.ndenumerate(matrix), texts, strict=True):
-        colour = "white" if value < dark else INK
+    for (row, column), text in zip(np.ndindex(matrix.shape), texts, strict=True):
+        colour = "white" if dark[row, column] else INK
         ax.text(column + 1, row + 1, text, color=colour, size=points, ha="center", va="center")
 
 
@@ -75,19 +81,24 @@ def _usual_size(canvas: Canvas, shape: tuple[int, ...], margins: Array) -> Pair:
 
 def _draw_cells(ax: Axes, matrix: Array, label: str, inches: float) -> None:
     """The shades with their bar, and the values too if they are few."""
+    if is_identity := label == "identity":
+        matrix, label = 100 * matrix, "% identity"
     (height, width), cells = matrix.shape, _shrunk(matrix)
     known = cells[np.isfinite(cells)]
     low, high = (known.min(), known.max()) if len(known) else (0, 0)
     low, high = (low, high) if low < high else (min(low, 0), max(high, 1))
-    colours = matplotlib.colormaps["YlGnBu_r"].with_extremes(bad=FAINT)
+    colours = matplotlib.colormaps["YlGnBu" if is_identity else "YlGnBu_r"].with_extremes(bad=FAINT)
     extent = 0.5, width + 0.5, height + 0.5, 0.5
     image = ax.imshow(cells, colours, aspect="auto", vmin=low, vmax=high, extent=extent)
     bar = ax.figure.colorbar(image, ax=ax, label=label, aspect=30, pad=0.03, shrink=0.9)
+    bar.ax.ticklabel_format(axis="y", useOffset=False)
     if whole := (known == known.round()).all():
         bar.locator = MaxNLocator(integer=True, steps=[1, 2, 5, 10])
     if max(matrix.shape) <= _MOST_WRITTEN:
         decimals = 0 if whole else max(0, 1 - math.floor(math.log10(0.999 * (high - low))))
-        _write_values(ax, matrix, decimals, low + 0.45 * (high - low), inches / width)
+        decimals = percent_decimals(matrix) if is_identity else decimals
+        dark = abs(matrix - (high if is_identity else low)) < 0.45 * (high - low)
+        _write_values(ax, matrix, decimals, dark, inches / width)
 
 
 @styled()
@@ -105,7 +116,8 @@ def heatmap(
     """Draw a matrix, dark where it is small and grey where it has no value.
 
     `rows` and `columns` are names, and `label` says what the values are. The result of `distances`
-    brings its own. Otherwise a square matrix's columns are named like its rows.
+    brings its own. Otherwise a square matrix's columns are named like its rows. Shares that are
+    labelled "identity" show as percentages, and are dark where they are high.
     """
     if not (isinstance(result, list | tuple) or hasattr(result, "__array__")):
         raise wrong_kind("heatmap", "a matrix", result)

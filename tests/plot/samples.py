@@ -30,6 +30,7 @@ REPEATED = dna(300) + "CAG" * 40 + dna(300)
 MAKERS = {
     "dotplot": lambda: seqpat.dotplot(REPEATED),
     "matches": lambda: sample("dotplot").matches,
+    "comparison": lambda: seqpat.compare(ISLAND, ISLAND[3000:] + ISLAND[:3000], ISLAND[500:]),
     "alignment": lambda: seqpat.align(GLOBINS[0], GLOBINS[3]),
     "distances": lambda: seqpat.distances(GLOBINS),
     "tree": lambda: seqpat.cluster(GLOBINS, clusters=3, method="average"),
