@@ -87,7 +87,7 @@ class Comparison(Result):
         names, found = np.array(self.names, object)[np.array(self.pairs)], self._one_to_one
         same, columns = (np.array([getattr(f, k).sum() for f in found]) for k in _COUNTS)
         identity = same / np.where(columns, columns, np.nan)
-        shares = np.array([_aligned_shares(blocks) for blocks in found]).round(6)
+        shares = np.array([aligned_shares(blocks) for blocks in found]).round(6)
         snps, indels = np.array([count_variants(blocks) for blocks in found]).T
         return Table(
             {"a_name": names[:, 0], "b_name": names[:, 1], "identity": identity.round(6)}
@@ -143,7 +143,7 @@ class Comparison(Result):
 _COUNTS = "identical", "columns"
 
 
-def _aligned_shares(blocks: Blocks) -> list[float]:
+def aligned_shares(blocks: Blocks) -> list[float]:
     """Of the bases that are not N, which could align with nothing."""
     parts = blocks.split().chains
     aligned = (parts.ends - parts.starts).sum(axis=0)

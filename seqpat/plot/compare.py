@@ -8,10 +8,11 @@ from matplotlib.collections import PathCollection, PolyCollection
 from matplotlib.colors import to_rgba
 from matplotlib.path import Path
 
+from seqpat.alignment.mapping import Blocks
 from seqpat.core import DNA, Array
 from seqpat.core.intervals import merged
 from seqpat.core.previews import shorten
-from seqpat.genomes import Comparison
+from seqpat.genomes.comparison import Comparison, aligned_shares
 from seqpat.plot.canvas import Canvas, Size, draws, inches_of
 from seqpat.plot.distance import heatmap, percent_decimals
 from seqpat.plot.dotplot import dotplot
@@ -29,7 +30,7 @@ _MOVED = "#17508f"
 _BAR, _FLIPPED, _CRUMBS = "#ededed", "#d9c8e6", "#999999"
 
 _WIDTH, _PITCH, _LEAST_PITCH, _PAGE = 7.2, 0.85, 0.32, 8.5  # inches: a journal's two columns
-_BELOW, _RIGHT, _BAR_HEIGHT = 0.8, 0.9, 0.115  # inches
+_BELOW, _RIGHT, _BAR_HEIGHT = 0.8, 0.95, 0.115  # inches
 _PIXELS, _WINDOWS = 1200, 80  # across the figure
 _UNCROWDED = 40  # moved ribbons between two rows; the edges of more grow thinner
 _LEAST_WINDOW = 1000  # bases; the identity of fewer is noise
@@ -57,16 +58,35 @@ def comparison(
         return heatmap(result.identities, ax=ax, title=title, size=size, dpi=dpi)
     if len(result.names) > 2:
         return _stack(result, Canvas(ax, title, size, dpi))
-    a, b = result.names
-    return dotplot(result.alignments[0], ax, x_label=a, y_label=b, title=title, size=size, dpi=dpi)
+    (a, b), blocks = result.names, result.alignments[0]
+    if title is None:
+        title = f"{shorten(a, _NAME_LENGTH)} against {shorten(b, _NAME_LENGTH)}: "
+        title += _likeness(blocks.select(blocks.primary), ", ")
+    return dotplot(blocks, ax, x_label=a, y_label=b, title=title, size=size, dpi=dpi)
+
+
+def _likeness(blocks: Blocks, separator: str) -> str:
+    """The identity, and the aligned share of the shorter genome."""
+    if not len(blocks):
+        return "nothing aligns"
+    identity, share = (
+        100 * blocks.identical.sum() / blocks.columns.sum(),
+        max(aligned_shares(blocks)),
+    )
+    return f"{identity:.{percent_decimals(identity)}f}% identity{separator}{share:.1%} aligned"
 
 
 def _stack(result: Comparison, canvas: Canvas) -> Axes:
     longest, count = max(len(genome.codes) for genome in result.genomes), len(result.genomes)
     pixel, window = -(-longest // _PIXELS), max(longest // _WINDOWS, _LEAST_WINDOW)
-    links = [Pieces.of(result.between(*pair), pixel) for pair in pairwise(range(count))]
+    links, notes = [], []
+    for pair in pairwise(range(count)):
+        blocks = result.between(*pair)
+        blocks = blocks.select(blocks.primary)
+        links.append(Pieces.of(blocks, pixel))
+        notes.append(_likeness(blocks, "\n"))
     rows = arrange(result.genomes, links)
-    bands = [ribbons_of(link, *rows[k : k + 2], pixel, window) for k, link in enumerate(links)]
+    bands = [ribbons_of(link, rows[k], rows[k + 1], pixel, window) for k, link in enumerate(links)]
 
     ax = _axes(canvas, result.names, max(row.rights.max() for row in rows))
     width, height = inches_of(ax)
@@ -77,7 +97,9 @@ def _stack(result: Comparison, canvas: Canvas) -> Axes:
         _draw_ribbons(ax, band, k + half, 1 - 2 * half, scale)
     for k, row in enumerate(rows):
         _draw_row(ax, row, k, half)
-    _write_identities(ax, links, [len(genome.codes) for genome in result.genomes])
+    place, points = ax.get_yaxis_transform(), min(6, 25 * height / len(notes))
+    for k, note in enumerate(notes):
+        ax.text(1.015, k + 0.5, note, size=points, color=MUTED, va="center", transform=place)
     marks = {
         "moved": (_MOVED, any(band.moved.any() for band in bands)),
         "flipped": (_FLIPPED, any(row.flipped.any() for row in rows)),
@@ -131,7 +153,7 @@ def _draw_ribbons(ax: Axes, band: Ribbons, top: float, depth: float, scale: Scal
     shades = np.stack([ramp(colours) for colours in _RAMPS.values()]) / 255
     faces = shades[pieces.reverse.astype(int), scale.levels(100 * pieces.identity)]
     edges = np.where(moved[:, None], to_rgba(_MOVED), faces)
-    thinning = np.clip(_UNCROWDED / max(np.count_nonzero(moved), 1), 0.4, 1)
+    thinning = np.clip(_UNCROWDED / max(moved.sum(), 1), 0.4, 1)
     widths = np.where(pieces.reverse, 0.6, 0.3) * thinning
     drawn = PathCollection([Path(each, _OUTLINE) for each in points])
     drawn.set(facecolor=faces, edgecolor=edges, linewidth=widths)
@@ -165,15 +187,3 @@ def _fitted(name: str, inches: float) -> str:
     lengths = range(_NAME_LENGTH, _SHORTEST_NAME - 1, -4)
     texts = (shorten(name, length) for length in lengths)
     return next((text for text in texts if text_inches(text, 1) <= inches), "")
-
-
-def _write_identities(ax: Axes, links: list[Pieces], lengths: list[int]) -> None:
-    """Beside each band of ribbons, with the aligned share of the shorter genome."""
-    place, points = ax.get_yaxis_transform(), min(6, 25 * inches_of(ax)[1] / len(links))
-    for k, link in enumerate(links):
-        text = "nothing aligns"
-        if len(link):
-            identity = 100 * np.average(link.identity, weights=link.sizes)
-            share = (np.diff(link.spans).sum(axis=0).ravel() / lengths[k : k + 2]).max()
-            text = f"{identity:.{percent_decimals(identity)}f}% identity\n{share:.1%} aligned"
-        ax.text(1.015, k + 0.5, text, size=points, color=MUTED, va="center", transform=place)

@@ -35,8 +35,8 @@ class Pieces:
 
     @classmethod
     def of(cls, blocks: Blocks, pixel: int) -> Self:
-        """At most about a pixel long, so that each can be moved whole."""
-        parts = blocks.select(blocks.primary).split(max(pixel, LONG_GAP)).in_parts(pixel)
+        """Of one-to-one blocks. At most about a pixel long, so that each can be moved whole."""
+        parts = blocks.split(max(pixel, LONG_GAP)).in_parts(pixel)
         spans = np.array([parts.in_a, parts.in_b]).transpose(2, 0, 1)
         return cls(spans, parts.reverse, np.column_stack([parts.identical, parts.columns]))
 

@@ -145,6 +145,11 @@ def test_genomes_with_nothing_in_common_are_still_named(count, all_pairs):
     assert all(f"g{k}" in " ".join(texts(ax)) for k in range(count))
 
 
+def test_two_genomes_are_a_dot_plot_that_says_how_alike_they_are():
+    ax = plot.draw(seqpat.compare({"x": A}, {"y": mutated(A, 72) + B}))
+    assert "x against y: 99.88% identity, 100.0% aligned" in texts(ax)
+
+
 def test_close_identities_read_differently_and_high_is_dark():
     ax = plot.draw(seqpat.compare(A, mutated(A, 72), mutated(A, 2), B, all_pairs=True))
     first_row = ax.texts[:4]
