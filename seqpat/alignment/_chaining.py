@@ -73,20 +73,23 @@ def link(boxes: Boxes, latest: Array, work: Array, chains: Array, totals: Array)
     `work` is four rows of scratch.
     """
     scores, before, in_band, peaks = work[0], work[1], work[2], work[3]
-    corners, mask, leader = boxes.corners, len(latest) - 1, np.int64(0)
+    corners, mask = boxes.corners, len(latest) - 1
+    leader = highest = np.int64(0)
     for k in range(len(chains)):
         best = at(boxes.weights, k), np.int64(-1)
         band = at(corners, 4 * k + 1) - at(corners, 4 * k) >> _BAND_BITS
-        for last in range(k - 1, max(k - 1 - _IN_ORDER, -1), -1):
-            best = _better(boxes, scores, last, k, best)
-        for near in range(band - 1, band + 2):
-            last = at(latest, near & mask)
-            for _ in range(_IN_BAND):
-                if last < 0:
-                    break
-                best, last = _better(boxes, scores, last, k, best), at(in_band, last)
-        if k:  # the best end within reach, for a long jump past many others
+        if k:  # the best end within reach: mostly the answer, also for a long jump past many
             best = _better(boxes, scores, leader, k, best)
+        if best[0] < highest + at(boxes.weights, k):
+            for last in range(k - 1, max(k - 1 - _IN_ORDER, -1), -1):
+                best = _better(boxes, scores, last, k, best)
+            for near in range(band - 1, band + 2):
+                last = at(latest, near & mask)
+                for _ in range(_IN_BAND):
+                    if last < 0:
+                        break
+                    best, last = _better(boxes, scores, last, k, best), at(in_band, last)
+        highest = max(highest, best[0])
         put(scores, k, best[0])
         put(before, k, best[1])
         band = at(corners, 4 * k + 3) - at(corners, 4 * k + 2) >> _BAND_BITS

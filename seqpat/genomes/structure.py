@@ -6,10 +6,10 @@ import numpy as np
 
 from seqpat.alignment.chaining import Chains
 from seqpat.alignment.extension import follow_chains
-from seqpat.alignment.mapping import LONG_GAP, Blocks, Mapper
+from seqpat.alignment.mapping import LONG_GAP, LONGEST_COPY, Blocks, Mapper
 from seqpat.core import DNA, Array, Regions, SequenceSet
 from seqpat.core.arrays import offsets_of
-from seqpat.core.intervals import covered, on_records, regions_on
+from seqpat.core.intervals import on_records, regions_on
 from seqpat.genomes.synteny import NOTHING, links_of, rearrangements
 
 KINDS = DELETION, INSERTION, DUPLICATION, INVERSION, TRANSLOCATION = range(5)
@@ -21,7 +21,8 @@ _SHORTEST_MOVED = 1000  # shorter matches out of place are nearly all copies of 
 _REPLACED = 500  # in both genomes at one place. Less may only have diverged: its net change counts
 _UNKNOWN_RUN = 10  # so many N are a scaffold's gap, whose length is a guess
 _COPIED = 0.8  # of an insertion, that must match its source
-_AS_CLOSE = 0.9  # the differences of a genome over those of a copy that was made since they parted
+_REPEATED = 1.5  # times its length, that it aligns in all if its source has another copy
+_AS_CLOSE = 1.2  # times the differences of the genomes, that it may have from its source
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -95,7 +96,7 @@ def _tandem(blocks: Blocks, mapper: Mapper, rows: Array, ends: Array) -> Array:
     )
     codes, offsets, places = blocks.b_codes(*on_axis), offsets_of(stops - starts), rows[:, START]
     low, high = blocks.a.offsets[records], blocks.a.offsets[records + 1]
-    reach, extension = [], mapper.trial(blocks.b)
+    reach, extension = [], mapper.extension(blocks.b)
     for a, b, limits in (
         (places, offsets[:-1], (places, high)),
         (places - 1, offsets[1:] - 1, (low, places)),
@@ -113,48 +114,64 @@ def _tandem(blocks: Blocks, mapper: Mapper, rows: Array, ends: Array) -> Array:
     return np.where((ahead + back >= _COPIED * length)[:, None], copies, rows)
 
 
-def _dispersed(blocks: Blocks, mapper: Mapper, rows: Array) -> Array:
-    """The rows, as duplications where they are recent copies of a stretch that occurs once."""
-    rows = rows[np.argsort(rows[:, B_START])]
-    long = np.flatnonzero((rows[:, KIND] == INSERTION) & (rows[:, LENGTH] >= _SHORTEST_MOVED))
-    long = long[rows[long, B_END] <= len(blocks.b.codes)]
-    if not len(long):
-        return rows
-    found = mapper.sources(blocks.b, rows[long][:, [B_START, B_END]])
-    owners = rows[long, B_START].searchsorted(found.in_b[0], "right") - 1
+def _sole_sources(blocks: Blocks, mapper: Mapper, spans: Array) -> Array:
+    """For each stretch of B, the one of A that it is a copy of; or -1 twice.
+
+    There is none if A has several, or one that differs more than the genomes do, as a transposon.
+    """
+    sources, order = np.full((len(spans), 2), -1), np.argsort(spans[:, 0])
+    order = order[spans[order, 1] <= len(blocks.b.codes)]
+    if not len(order):
+        return sources
+    found = mapper.sources(blocks.b, spans[order])
+    found = found.select(np.argsort(found.in_b[0]))
     usual = 1 - blocks.identical.sum() / blocks.columns.sum()
-    order = np.argsort(owners, kind="stable")
-    borders = owners[order].searchsorted(np.arange(1, len(long)))
-    for row, parts in zip(long, np.split(order, borders), strict=True):
-        (a_starts, a_ends), length = (side[parts] for side in found.in_a), rows[row, LENGTH]
-        if covered(*(side[parts] for side in found.in_b)) < _COPIED * length:
+    borders = found.in_b[0].searchsorted(spans[order[1:], 0])
+    for row, parts in zip(order, np.split(np.arange(len(found)), borders), strict=True):
+        length, sizes = spans[row, 1] - spans[row, 0], found.chains.pairs[parts]
+        if not _COPIED * length <= sizes.sum() <= _REPEATED * length:
             continue
-        start, end = a_starts.min(), a_ends.max()
-        differs = 1 - found.identical[parts].sum() / found.columns[parts].sum()
-        one_place = end - start <= length / _COPIED and np.ptp(found.a_records[parts]) == 0
-        if one_place and differs * _AS_CLOSE <= usual + 3 * (usual / length) ** 0.5 + 0.002:
-            rows[row, [KIND, START, END]] = DUPLICATION, start, end
+        starts, ends = (side[parts] for side in found.in_a)
+        best = sizes.argmax()
+        near = (starts >= ends[best] - length / _COPIED) & (ends <= starts[best] + length / _COPIED)
+        near &= found.a_records[parts] == found.a_records[parts[best]]
+        differs = 1 - found.identity[parts[best]]
+        close = differs <= _AS_CLOSE * usual + 3 * (max(usual, 1e-3) / length) ** 0.5
+        if close and sizes[near].sum() >= _COPIED * length:
+            sources[row] = starts[near].min(), ends[near].max()
+    return sources
+
+
+def _dispersed(blocks: Blocks, mapper: Mapper, rows: Array) -> Array:
+    """The rows, as duplications where they are copies of a stretch that occurs once."""
+    long = np.flatnonzero((rows[:, KIND] == INSERTION) & (rows[:, LENGTH] >= _SHORTEST_MOVED))
+    sources = _sole_sources(blocks, mapper, rows[long, B_START:])
+    long, rows = long[sources[:, 0] >= 0], rows.copy()
+    rows[long, KIND], rows[long, START : END + 1] = DUPLICATION, sources[sources[:, 0] >= 0]
     return rows
 
 
-def _rearranged(blocks: Blocks) -> tuple[Array, Blocks]:
+def _rearranged(blocks: Blocks, mapper: Mapper) -> tuple[Array, Blocks]:
     """The rows of inversions and translocations, and the blocks that are worth their place."""
     events, strays = rearrangements(blocks, _SHORTEST_MOVED)
-    (in_a, _), rows = _end_places(blocks), {}
-    for kind, low, high, members in events:
+    # Two contigs may each show one side of an inversion: ends that are neighbours in A.
+    events = list({(e.kind, (e.low + 1) // 2, (e.high + 1) // 2): e for e in events}.values())
+    (in_a, _), rows = _end_places(blocks), np.empty((len(events), len(_ROW)), np.int64)
+    for row, (kind, low, high, members) in zip(rows, events, strict=True):
         start, end = _span(blocks.a, blocks.a_records[low // 2], in_a[low], in_a[high])
         own = np.array(members)[blocks.b_records[members] == blocks.b_records[members[0]]]
         in_b = blocks.in_b[0][own].min(), blocks.in_b[1][own].max()
-        # Two contigs may each show one side of an inversion: ends that are neighbours in A.
-        key = kind, (low + 1) // 2, (high + 1) // 2
-        rows[key] = _NAMES.index(kind), start, end, end - start, *in_b
-    kept = np.delete(np.arange(len(blocks)), strays)
-    return np.array(list(rows.values()), np.int64).reshape(-1, len(_ROW)), blocks.select(kept)
+        row[:] = _NAMES.index(kind), start, end, end - start, *in_b
+    # One copy of a repeat lost and another gained look like a move.
+    short = (rows[:, KIND] == TRANSLOCATION) & (rows[:, B_END] - rows[:, B_START] < LONGEST_COPY)
+    copies = np.flatnonzero(short)[_sole_sources(blocks, mapper, rows[short, B_START:])[:, 0] < 0]
+    strays += [block for k in copies for block in events[k].blocks]
+    return np.delete(rows, copies, axis=0), blocks.select(np.delete(np.arange(len(blocks)), strays))
 
 
 def structure_of(blocks: Blocks, mapper: Mapper) -> Structure:
     """Of one-to-one blocks in the order of A, which `mapper` has as its reference."""
-    moved, blocks = _rearranged(blocks.split())
+    moved, blocks = _rearranged(blocks.split(), mapper)
     rows, ends = _indels(blocks)
     gained = rows[:, KIND] == INSERTION
     copies = _dispersed(blocks, mapper, _tandem(blocks, mapper, rows[gained], ends[gained]))

@@ -18,7 +18,7 @@ from seqpat.kmers.codes import Coder
 from seqpat.kmers.counts import KmerCounts, KmerRows, count_kmers, find_keys
 from seqpat.kmers.indexes import PositionIndex, RecordIndex
 from seqpat.kmers.lengths import distinctive_length, kmer_length, longest_kmer, standard_lengths
-from seqpat.kmers.sampled import SampledIndex
+from seqpat.kmers.sampled import SampledIndex, Seed
 from seqpat.kmers.sampling import KmerList, list_kmers
 from seqpat.kmers.track import KmerTrack, kmer_track
 
@@ -31,6 +31,7 @@ __all__ = [
     "PositionIndex",
     "RecordIndex",
     "SampledIndex",
+    "Seed",
     "count_kmers",
     "distinctive_length",
     "find_keys",

@@ -1,37 +1,97 @@
-"""The positions of a sample of a genome's k-mers: eight bytes each, at any size.
+"""The positions of a sample of a genome's seeds: eight bytes each, at any size.
 
-An entry is a hash of a k-mer above its position, so one sort makes the index. Two k-mers may
-share what is kept of their hash, so a hit is a seed to be checked.
+A seed is a k-mer of DNA of up to 32 bases, of which some need not match. Its first bases decide
+whether it is in the sample, for many places at once, so only those that are cost any more.
+
+An entry is a hash of a seed above its position, so one sort makes the index. Two seeds may share
+what is kept of their hash, so a hit is to be checked.
 
 >>> from seqpat import sequences
->>> index = SampledIndex.of(sequences(["GATTACA"]), 3)
->>> index.hits(sequences(["CTTAC"]), most=1).tolist()
-[[2, 1, 3], [3, 2, 3]]
+>>> index = SampledIndex.of(sequences(["GATTACA"]), Seed.of("##-#"))
+>>> index.hits(sequences(["CTTGCC"]), most=1).tolist()
+[[2, 1, 4]]
 """
 
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from seqpat.compute import run_tasks
 from seqpat.core import Array, SequenceSet
 from seqpat.core.arrays import frozen, offsets_of
-from seqpat.kmers.codes import GOLDEN, Coder
-from seqpat.kmers.sampling import kmers_in, stretches
+from seqpat.kmers.codes import GOLDEN
+from seqpat.kmers.sampling import stretches
 
+PICKERS = 8  # bases that decide the sample
+NEARBY = 8  # entries that fill a cache line, and are searched at once
+_PADDING = 96  # codes that a kernel may read past the last start
 _STRETCH = 1 << 20  # positions to a task
-_BUCKET_BITS = 2  # a bucket holds about four entries, which share a cache line
+_BUCKET_BITS = 2  # a bucket holds two to four entries
+_CARE = {"#": 3, "@": 1, "-": 0}  # the bits of a code that must be equal
+
+
+class Seed(NamedTuple):
+    """What must match, and which seeds are kept."""
+
+    span: int
+    compared: np.uint64
+    """A mask of the low bit of each of 32 codes, and above those of their second bit."""
+    pickers: Array
+    """For each of the first bases, 16 bytes with the hash of each code."""
+    highest: np.uint8
+    """The greatest exclusive-or of those hashes that is in the sample."""
+
+    @classmethod
+    def of(cls, pattern: str, sample: int = 1) -> "Seed":
+        """In a pattern `#` must match, `@` may be a transition, and `-` may be anything.
+
+        About one seed in `sample` is kept, up to 256, and the same ones in every sequence.
+        """
+        cares = [_CARE[letter] for letter in pattern]
+        compared = sum((care & 1) << k | care >> 1 << k + 32 for k, care in enumerate(cares))
+        pickers = [
+            pow(4 * k + (code & care) + 2, GOLDEN, (1 << 61) - 1) & 0xFF
+            for k, care in enumerate([*cares, *[0] * PICKERS][:PICKERS])
+            for code in range(16)
+        ]
+        highest = np.uint8(round(256 / sample) - 1)
+        return cls(len(pattern), np.uint64(compared), np.array(pickers, np.uint8), highest)
+
+
+def _listed(job: tuple[SequenceSet, Seed, Array | None], stretch: range) -> tuple[Array, Array]:
+    """The hashes and places of the seeds that start in a stretch."""
+    from seqpat.kmers._sampled import list_seeds
+
+    (sequences, seed, labels), size = job, len(stretch)
+    part = sequences.codes[stretch.start : stretch.stop + seed.span]
+    first, last = sequences.records_at(np.array([stretch.start, stretch.stop]))
+    ends = sequences.offsets[first + 1 : last + 2] - stretch.start
+    labels = np.zeros(len(ends), np.int64) if labels is None else labels[first : last + 1]
+    hashes, places = np.empty(size, np.uint64), np.empty(size, np.int64)
+    codes = np.concatenate([part, np.zeros(_PADDING, np.uint8)])
+    count = list_seeds(seed, codes, ends, labels, hashes, places)
+    return hashes[:count], places[:count] + stretch.start
+
+
+def _position_mask(sequences: SequenceSet) -> np.uint64:
+    """The bits of a position. None has them all set."""
+    return np.uint64((1 << len(sequences.codes).bit_length()) - 1)
+
+
+def _entries(job: tuple[SequenceSet, Seed, Array | None], stretch: range) -> Array:
+    hashes, places = _listed(job, stretch)
+    return np.asarray(hashes & ~_position_mask(job[0]) | places.view(np.uint64))
 
 
 @dataclass(frozen=True, eq=False)
 class SampledIndex:
-    """Of the forward strand of linear records."""
+    """Of the forward strand, with every record read as a line."""
 
     sequences: SequenceSet
-    coder: Coder
-    sample: int
+    seed: Seed
     entries: Array
+    """In order, and then `NEARBY` that are above all."""
     starts: Array
     """Where the entries begin that have each value in their highest bits."""
 
@@ -39,58 +99,35 @@ class SampledIndex:
     def of(
         cls,
         sequences: SequenceSet,
-        k: int,
-        sample: int = 1,
+        seed: Seed,
         *,
         labels: Array | None = None,
         threads: int | None = None,
     ) -> Self:
-        """With `labels`, one a record, a k-mer is found only by records with the same label."""
-        nothing = np.empty(0, np.uint64)
-        index = cls(sequences, Coder.of(sequences.alphabet, k), sample, nothing, nothing)
-        parts = run_tasks(
-            _entries, (index, labels), stretches(sequences, _STRETCH), threads=threads
-        )
-        entries = np.concatenate(list(parts))
+        """With `labels`, one a record, a seed is found only by records with the same label."""
+        job, tasks = (sequences, seed, labels), stretches(sequences, _STRETCH)
+        padding = np.full(NEARBY, ~np.uint64(0))
+        entries = np.concatenate([*run_tasks(_entries, job, tasks, threads=threads), padding])
         entries.sort()
-        bits = max(len(entries).bit_length() - _BUCKET_BITS, 1)
-        bits = min(bits, 64 - len(sequences.codes).bit_length())
-        sizes = np.bincount((entries >> np.uint64(64 - bits)).view(np.int64), minlength=1 << bits)
-        return replace(index, entries=frozen(entries), starts=frozen(offsets_of(sizes)))
-
-    @property
-    def _mask(self) -> np.uint64:
-        """The bits of a position. None has them all set."""
-        return np.uint64((1 << len(self.sequences.codes).bit_length()) - 1)
-
-    def _hashes(self, sequences: SequenceSet, labels: Array | None, stretch: range) -> list[Array]:
-        keys, positions, _ = kmers_in(sequences, self.coder, self.sample, stretch)
-        if labels is not None:
-            keys += (labels[sequences.records_at(positions)] * self.coder.kinds).astype(np.uint64)
-        return [keys * np.uint64(GOLDEN) & ~self._mask, positions]
+        bits = min(len(entries).bit_length() - _BUCKET_BITS, 64 - len(sequences.codes).bit_length())
+        buckets = (entries[:-NEARBY] >> np.uint64(64 - bits)).view(np.int64)
+        return cls(sequences, seed, entries, offsets_of(np.bincount(buckets, minlength=1 << bits)))
 
     def hits(
         self, queries: SequenceSet, *, most: int, alike: int = 0, labels: Array | None = None
     ) -> Array:
-        """Rows `(position, position in the queries, k)` of k-mers that it has at most `most` of.
+        """Rows `(position, position in the queries, length)` of seeds that it has at most `most` of.
 
-        The 32 pairs on either side of a hit must hold `alike` identical ones between them.
+        The 32 pairs on either side of a hit must reach `alike` between them, where an identical
+        pair counts 2 and a transition 1.
         """
         from seqpat.kmers._sampled import find_spans, list_hits
 
-        hashes, places = self._hashes(queries, labels, range(len(queries.codes)))
-        spans, entries = np.empty((len(hashes), 2), np.int64), frozen(self.entries)
-        shift = 65 - (len(self.starts) - 1).bit_length()
-        find_spans(entries, frozen(self.starts), shift, self._mask, hashes, spans)
+        hashes, places = _listed((queries, self.seed, labels), range(len(queries.codes)))
+        spans, mask = np.empty((len(hashes), 2), np.int64), _position_mask(self.sequences)
+        entries, shift = frozen(self.entries), 65 - (len(self.starts) - 1).bit_length()
+        find_spans(entries, frozen(self.starts), shift, mask, hashes, spans)
         spans[:, 1] *= spans[:, 1] <= most
         out = np.empty((spans[:, 1].sum(), 3), np.int64)
         codes = self.sequences.codes, queries.codes
-        return out[
-            : list_hits(entries, self._mask, spans, places, *codes, self.coder.k, alike, out)
-        ]
-
-
-def _entries(job: tuple[SampledIndex, Array | None], stretch: range) -> Array:
-    index, labels = job
-    hashes, positions = index._hashes(index.sequences, labels, stretch)
-    return np.asarray(hashes | positions.view(np.uint64))
+        return out[: list_hits(entries, mask, spans, places, *codes, self.seed.span, alike, out)]

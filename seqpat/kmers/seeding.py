@@ -87,7 +87,7 @@ def flank_at(codes: Array, start: int) -> Any:
 
 
 @piece
-def _packed(codes: Array, start: int) -> Any:
+def packed(codes: Array, start: int) -> Any:
     """The lowest bit of `FLANK` symbols, and above those their second bit."""
     symbols = flank_at(codes, start)
     return simd.bits(symbols & 1 != 0) | simd.bits(symbols & 2 != 0) << np.uint64(FLANK)
@@ -123,15 +123,15 @@ def _build(
             put(starts, at(buckets, row), entry)
             put(index.positions, entry, position)
             if flank:
-                put(index.flanks, 2 * entry, _packed(codes, position - flank))
-                put(index.flanks, 2 * entry + 1, _packed(codes, position + coder.k))
+                put(index.flanks, 2 * entry, packed(codes, position - flank))
+                put(index.flanks, 2 * entry + 1, packed(codes, position + coder.k))
 
 
 @piece
 def flanks_at(seeding: Seeding, index: PositionIndex, codes: Array, position: int) -> Any:
     """A vector of a query k-mer's left and right flanks by turns, for `screen`."""
-    left = simd.splat(index.flanks, _packed(codes, position - seeding.flank))
-    return simd.select(simd.iota(left) & 1 == 0, left, _packed(codes, position + seeding.coder.k))
+    left = simd.splat(index.flanks, packed(codes, position - seeding.flank))
+    return simd.select(simd.iota(left) & 1 == 0, left, packed(codes, position + seeding.coder.k))
 
 
 @piece

@@ -121,19 +121,22 @@ class Blocks:
 
     def split(self, gap: int = LONG_GAP) -> Self:
         """Cut at each gap of at least this length."""
-        opens = np.maximum(*self.chains.skipped().T) >= gap
-        opens[self.chains.offsets[:-1]] = True
-        return self._cut(self.chains.pairs_before[:-1][opens])
+        return self.cut_at(
+            self.chains.pairs_before[:-1][np.maximum(*self.chains.skipped().T) >= gap]
+        )
 
     def in_parts(self, pairs: int) -> Self:
         """Each cut into equal parts of at most about so many pairs, as to show local identity."""
         sizes, firsts = self.chains.pairs, self.chains.pairs_before[self.chains.offsets]
         counts = -(-sizes // pairs)
         rows, places = ragged_indices(counts)
-        return self._cut(firsts[rows] + sizes[rows] * places // counts[rows])
+        return self.cut_at(firsts[rows] + sizes[rows] * places // counts[rows])
 
-    def _cut(self, starts: Array) -> Self:
+    def cut_at(self, pairs: Array) -> Self:
+        """Cut before each of these pairs of bases, which count on through all the blocks."""
         borders = offsets_of(self.chains.pairs)
+        edges = np.sort(np.append(borders, pairs))
+        starts = edges[:-1][np.diff(edges) > 0]
         parts = self.chains.cut(starts, np.append(starts, borders[-1])[1:])
         primary = self.primary[borders.searchsorted(starts, "right") - 1]
         return replace(self, chains=parts, primary=primary)

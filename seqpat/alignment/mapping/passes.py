@@ -10,11 +10,11 @@ import numpy as np
 
 from seqpat.alignment.chaining import Chains, chain_anchors
 from seqpat.alignment.extension import Extension, follow_chains
-from seqpat.alignment.mapping.scorings import least_score
+from seqpat.alignment.mapping.scorings import Costs
 from seqpat.compute import run_tasks, split_by_cost
 from seqpat.core import DNA, Array, SequenceSet
 from seqpat.core.arrays import frozen, offsets_of, ragged_indices
-from seqpat.kmers import SampledIndex, kmer_length
+from seqpat.kmers import SampledIndex, Seed, kmer_length
 
 MAX_GAP = 20_000
 """Between two anchors of a chain, and within a block."""
@@ -26,19 +26,19 @@ _MOST_IN_GAP = 16  # copies of a k-mer; a tandem array has more, and the band cr
 _GAP_CHANCES = 1e-4  # of an alignment by chance in one gap; a genome has thousands
 
 
-class Seeds(NamedTuple):
+class Pass(NamedTuple):
     """Which hits start alignments, and which of those are kept."""
 
-    reference: SampledIndex
+    index: SampledIndex
     extension: Extension
-    most: int
-    """Copies of a k-mer in the reference."""
-    copies: int
-    """Alignments for each place in B."""
     least: float
     """The score to keep one."""
+    copies: int
+    """Alignments for each place in B."""
+    most: int
+    """Copies of a seed in the reference."""
     alike: int = 0
-    """Identical pairs in the flanks of a hit."""
+    """What the flanks of a hit must reach."""
 
 
 def gathered(codes: Array, spans: Array) -> SequenceSet:
@@ -48,18 +48,18 @@ def gathered(codes: Array, spans: Array) -> SequenceSet:
     return SequenceSet(frozen(parts), offsets, DNA, ("",) * len(spans))
 
 
-def _align(seeds: Seeds, b: SequenceSet, labels: Array | None = None) -> Chains:
+def _align(job: Pass, b: SequenceSet, labels: Array | None = None) -> Chains:
     """Alignments with both strands of b."""
-    a, k, b = seeds.reference.sequences, seeds.reference.coder.k, b.with_other_strands()
-    hits = seeds.reference.hits(b, most=seeds.most, alike=seeds.alike, labels=labels)
+    a, k, b = job.index.sequences, job.index.seed.span, b.with_other_strands()
+    hits = job.index.hits(b, most=job.most, alike=job.alike, labels=labels)
     groups = a.records_at(hits[:, 0]) * len(b) + b.records_at(hits[:, 1])
     # Two changes of diagonal cost more than an anchor brings, so no chain goes round by one.
     costs = {"max_gap": MAX_GAP, "max_indel": MAX_GAP, "opening": k // 2 + 1}
     chains = chain_anchors(hits, groups=groups, **costs)  # type: ignore[arg-type]
     i, j = a.records_at(chains.starts[:, 0]), b.records_at(chains.starts[:, 1])
     bounds = np.column_stack([a.offsets[i], a.offsets[i + 1], b.offsets[j], b.offsets[j + 1]])
-    limits = {"least": seeds.least, "copies": seeds.copies, "two_strands": True}
-    return follow_chains(a.codes, b.codes, chains, bounds, seeds.extension, **limits)[0]  # type: ignore[arg-type]
+    limits = {"least": job.least, "copies": job.copies, "two_strands": True}
+    return follow_chains(a.codes, b.codes, chains, bounds, job.extension, **limits)[0]  # type: ignore[arg-type]
 
 
 def _shifts(places: Array, spans: Array, size: int) -> Array:
@@ -71,14 +71,14 @@ def _shifts(places: Array, spans: Array, size: int) -> Array:
     return np.asarray(starts[records] - offsets[records])
 
 
-def _against_all(seeds: Seeds, task: tuple[SequenceSet, Array, int]) -> Chains:
+def _against_all(job: Pass, task: tuple[SequenceSet, Array, int]) -> Chains:
     b, spans, size = task
-    found = _align(seeds, b)
+    found = _align(job, b)
     shifts = _shifts(found.starts[:, 1], spans, size)
     return found.shifted(np.column_stack([0 * shifts, shifts]))
 
 
-def against_all(seeds: Seeds, b: Array, spans: Array, threads: int | None) -> Chains:
+def against_all(job: Pass, b: Array, spans: Array, threads: int | None) -> Chains:
     """Align these stretches of B with all the reference."""
     sizes = spans[:, 1] - spans[:, 0]
     counts = -(-sizes // _TASK)
@@ -89,7 +89,7 @@ def against_all(seeds: Seeds, b: Array, spans: Array, threads: int | None) -> Ch
     tasks = ((gathered(b, batch), batch, len(b)) for batch in batches)
     found = run_tasks(
         _against_all,
-        seeds,
+        job,
         tasks,
         total=len(batches),
         threads=threads,
@@ -99,17 +99,15 @@ def against_all(seeds: Seeds, b: Array, spans: Array, threads: int | None) -> Ch
     return Chains.joined([NO_CHAINS, *found])
 
 
-def _within(job: tuple[Array, Array, Extension, float], gaps: Array) -> Chains:
-    (a, b, extension, collision), in_a, in_b = job, gaps[:, :2], gaps[:, 2:]
+def _within(shared: tuple[Array, Array, Costs, float], gaps: Array) -> Chains:
+    (a, b, costs, collision), in_a, in_b = shared, gaps[:, :2], gaps[:, 2:]
     sides, labels = (gathered(a, in_a), gathered(b, in_b)), np.arange(len(gaps))
     cells = 2.0 * (sides[0].lengths * sides[1].lengths).max()
-    index = SampledIndex.of(
-        sides[0], kmer_length(cells**0.5, collision, _HITS_A_BASE), labels=labels, threads=1
-    )
-    seeds = Seeds(
-        index, extension, _MOST_IN_GAP, 1, least_score(extension, cells, collision, _GAP_CHANCES)
-    )
-    found = _align(seeds, sides[1], np.append(labels, labels[::-1]))
+    seed = Seed.of("#" * kmer_length(cells**0.5, collision, _HITS_A_BASE))
+    index = SampledIndex.of(sides[0], seed, labels=labels, threads=1)
+    least = costs.least_score(cells, _GAP_CHANCES)
+    job = Pass(index, costs.extension(collision), least, copies=1, most=_MOST_IN_GAP)
+    found = _align(job, sides[1], np.append(labels, labels[::-1]))
     starts = found.starts.T
     return found.shifted(
         np.column_stack([_shifts(starts[0], in_a, len(a)), _shifts(starts[1], in_b, len(b))])
@@ -117,7 +115,7 @@ def _within(job: tuple[Array, Array, Extension, float], gaps: Array) -> Chains:
 
 
 def within(
-    a: Array, b: Array, gaps: Array, extension: Extension, collision: float, threads: int | None
+    a: Array, b: Array, gaps: Array, costs: Costs, collision: float, threads: int | None
 ) -> Chains:
     """Align the two stretches of each row `(a_start, a_end, b_start, b_end)`, on both strands."""
     sizes = np.diff(gaps.reshape(-1, 2, 2))[..., 0]
@@ -126,6 +124,6 @@ def within(
     for rows in (classes == kind for kind in sorted(set(classes.tolist()))):
         tasks += [gaps[rows][cut] for cut in split_by_cost(sizes[rows].sum(axis=1), _TASK // 2)]
     found = run_tasks(
-        _within, (a, b, extension, collision), tasks, threads=threads, label="filling gaps"
+        _within, (a, b, costs, collision), tasks, threads=threads, label="filling gaps"
     )
     return Chains.joined([NO_CHAINS, *found])

@@ -20,11 +20,13 @@ from seqpat.alignment.ranges import align_ranges
 from seqpat.core import Array, Scoring
 from seqpat.core.arrays import offsets_of
 
+LONGEST_COPY = 10_000
+"""Of a repeat: transposons are shorter."""
+
 _REACH = 10 * MAX_GAP  # between two alignments of one chain
 _OPENING = 20  # for a change of diagonal there: less than any alignment scores
 _SHORTEST_GAP = 25  # in both genomes, that could hold an alignment of its own
 _SHORTEST_PART = 30  # of an alignment that has lost the rest
-_LONGEST_COPY = 10_000  # transposons are shorter
 _LONGEST_REPLACED = 1000  # bases that a block may pass over in both genomes at once
 _LONGEST_EXACT = 500  # gap that is aligned in full
 
@@ -60,7 +62,9 @@ class _Taken:
         self.edges[place:place] = start, end
 
 
-def _free_parts(segments: Array, taken: list[list[int]], turn: int) -> list[list[int]]:
+def _free_parts(
+    segments: Array, taken: list[list[int]], turn: int, shortest: int
+) -> list[list[int]]:
     """What intervals of A and of B leave of a block: rows of the first and last pair's numbers,
     and then of those pairs' places in A and on B's axis."""
     before = offsets_of(segments[:, 2])
@@ -75,7 +79,7 @@ def _free_parts(segments: Array, taken: list[list[int]], turn: int) -> list[list
         lost += zip(pairs[::2].tolist(), pairs[1::2].tolist(), strict=True)
     parts, done = [], 0
     for start, end in sorted(lost):
-        if start - done >= _SHORTEST_PART:
+        if start - done >= shortest:
             ends = np.array([done, start - 1])
             rows = before.searchsorted(ends, "right") - 1
             places = segments[rows, :2] + (ends - before[rows])[:, None]
@@ -84,13 +88,16 @@ def _free_parts(segments: Array, taken: list[list[int]], turn: int) -> list[list
     return parts
 
 
-def one_to_one(blocks: Blocks) -> Blocks:
-    """The blocks cut into the parts that are primary, and those of some length that are not."""
+def one_to_one(blocks: Blocks, wrapped: Array) -> Blocks:
+    """The blocks cut into the parts that are primary, and those of some length that are not.
+
+    Of those that have `wrapped` round an origin, even one base is worth keeping.
+    """
     chains, turn = blocks.chains, len(blocks.b.codes)
     rows, offsets, totals = _collinear(blocks)
     ranks = np.empty(len(blocks))
     ranks[rows] = totals.repeat(np.diff(offsets))
-    firsts, alone = offsets_of(chains.pairs), ranks < 2 * chains.scores
+    firsts, alone = offsets_of(chains.pairs), (ranks < 2 * chains.scores) & ~wrapped
     table = np.column_stack(
         [blocks.a_records, blocks.b_records, *blocks.in_a, *blocks.in_b, firsts[:-1], chains.pairs]
     )
@@ -106,9 +113,10 @@ def one_to_one(blocks: Blocks) -> Blocks:
                 for e, s in zip(taken, (0, 2), strict=True)
             ):
                 continue
-            parts = _free_parts(chains.anchors[slice(*chains.offsets[k : k + 2])], taken, turn)
+            segments = chains.anchors[slice(*chains.offsets[k : k + 2])]
+            parts = _free_parts(segments, taken, turn, 1 if wrapped[k] else _SHORTEST_PART)
             # What is left of a lone copy of a repeat is a repeat too, and only happens to be free.
-            if alone[k] and sum(p[1] - p[0] for p in parts) < min(size / 2, _LONGEST_COPY):
+            if alone[k] and sum(p[1] - p[0] for p in parts) < min(size / 2, LONGEST_COPY):
                 continue
         for low, high, a_low, a_high, b_low, b_high in parts:
             if b_low >= turn:
@@ -184,4 +192,4 @@ def joined(blocks: Blocks, extension: Extension) -> Blocks:
     firsts = owners.searchsorted(np.flatnonzero(opens))
     scores = np.add.reduceat(chains.scores, firsts) if len(firsts) else chains.scores
     whole = Chains(chains.anchors, chains.offsets[np.append(firsts, len(chains))], scores)
-    return replace(blocks, chains=whole, primary=blocks.primary[opens]).left_aligned()
+    return replace(blocks, chains=whole, primary=blocks.primary[opens])
