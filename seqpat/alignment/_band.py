@@ -18,7 +18,8 @@ LANES = 32
 BLOCK = 8  # rows between two looks at the best cell, after which the band may move by a lane
 MARGIN = 4 * LANES  # of the copied symbols, before the first and after the last
 LOW = -20_000  # below any score, and far enough from the end of 16 bits to take costs off it
-DROPPED, GOES_ON, AT_CORNER = range(3)
+DROPPED, GOES_ON, AT_CORNER, DOUBTFUL = range(4)
+"""The last is no end: it is how an extension from a lone anchor starts."""
 
 _REGISTERS = 2 * LANES // simd.REGISTER_BYTES
 _TRANSITION = 2  # A and G, like C and T, differ in this bit alone
@@ -40,6 +41,7 @@ class Band(NamedTuple):
     drop: int
     rows: int
     """The most that one call fills: so many matches fit in 16 bits, and their cells in a cache."""
+    first_drop: int
     down: Array
     """The symbols of a, last first."""
     across: Array
@@ -110,7 +112,7 @@ def _best_cell(band: Band, block: int, best: int) -> tuple[int, int]:
 
 @piece
 def _fill(
-    band: Band, a: Array, b: Array, origin: tuple[int, int], step: int, height: int, width: int
+    band: Band, a: Array, b: Array, start: Reach, step: int, height: int, width: int
 ) -> tuple[int, int, int, bool]:
     """Returns the rows filled, the best score, its block, and whether the score is still near."""
     top, opening, extension = len(band.down) - MARGIN, band.opening, band.extension
@@ -118,10 +120,11 @@ def _fill(
     even = select(simd.iota(odd) == LANES // 2, simd.splat(odd, 0), LOW)
     right = below = even - opening  # what a gap would bring to the next anti-diagonal
     half, row, copied, best, best_block = -LANES // 2, 0, -LANES, 0, -1
+    floor = -band.first_drop if start.state == DOUBTFUL else LOW
     while row < band.rows and 2 * row < height + width:
         while copied < row + abs(half) + 2 * LANES:  # well ahead, or loads would wait for stores
-            put(band.down, top - copied, _symbol(band, a, origin[0], step, copied, height, -1))
-            put(band.across, MARGIN + copied, _symbol(band, b, origin[1], step, copied, width, -2))
+            put(band.down, top - copied, _symbol(band, a, start.i, step, copied, height, -1))
+            put(band.across, MARGIN + copied, _symbol(band, b, start.j, step, copied, width, -2))
             copied += 1
         put(band.shifts, row // BLOCK, half)
         peak = nothing
@@ -143,7 +146,7 @@ def _fill(
         highest = np.int64(simd.largest(peak))
         if highest > best:
             best, best_block = highest, row // BLOCK - 1
-        elif highest < best - band.drop:
+        elif highest < max(best - band.drop, floor):
             return row, best, best_block, False
         lane = np.int64(simd.trailing_zeros(simd.bits(peak == highest)))
         if lane > LANES // 2:
@@ -197,7 +200,7 @@ def extend_once(
     Its ungapped segments `(a, b, length)` are added to `out`, the nearest first.
     """
     height, width = step * (limit[0] - start.i), step * (limit[1] - start.j)
-    rows, score, block, alive = _fill(band, a, b, (start.i, start.j), step, height, width)
+    rows, score, block, alive = _fill(band, a, b, start, step, height, width)
     through = 2 * rows >= height + width
     if to_corner and through and _cell(band, height, width) >= score - band.drop:
         i, j, state = height, width, AT_CORNER

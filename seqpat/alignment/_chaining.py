@@ -10,7 +10,7 @@ from seqpat.core import Array
 
 _BAND_BITS = 6  # diagonals are listed in bands of 64
 _IN_BAND, _IN_ORDER = 3, 12  # how many anchors are tried in each of three bands, and just before
-_LONG_INDEL = 256  # symbols that cost one more, beyond the logarithm
+_LONG_INDEL, _DEAREST = 256, 80  # symbols that cost one more beyond the logarithm, up to so much
 _FREE_BITS = 8  # of a distance along a diagonal, which cost nothing
 
 
@@ -51,7 +51,8 @@ def _gain(boxes: Boxes, last: int, k: int) -> int:
         return -1 << 60
     if gap < 0:
         weight = np.int64(weight * (1 + gap / length))
-    cost = boxes.opening + _bits(indel * indel) * 3 // 4 + indel // _LONG_INDEL if indel else 0
+    cost = boxes.opening + _bits(indel * indel) * 3 // 4 + min(indel // _LONG_INDEL, _DEAREST)
+    cost = cost if indel else 0
     return int(weight - cost - _bits(max(gap, 0) >> _FREE_BITS))
 
 

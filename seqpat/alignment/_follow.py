@@ -12,6 +12,7 @@ import numpy as np
 
 from seqpat.alignment._band import (
     AT_CORNER,
+    DOUBTFUL,
     GOES_ON,
     LANES,
     Band,
@@ -250,15 +251,14 @@ def follow(
         if used > room:
             return done, pieces
         chain, first = order[done], used
+        state = DOUBTFUL if offsets[chain + 1] - offsets[chain] == 1 else GOES_ON
         for k in range(offsets[chain], offsets[chain + 1]):
             i, j, length, opens = anchors[k, 0], anchors[k, 1], anchors[k, 2], False
             if _is_claimed(claims, i, j):
                 continue
             if used == first:
                 limit = bounds[chain, 0], bounds[chain, 2]
-                back = _extend(
-                    band, a, b, claims, Reach(i, j, GOES_ON, used), limit, -1, False, out
-                )
+                back = _extend(band, a, b, claims, Reach(i, j, state, used), limit, -1, False, out)
                 used = _adopt(out, first, used, used, back.used, False)
             else:
                 x, y = out[used - 1, 0] + out[used - 1, 2], out[used - 1, 1] + out[used - 1, 2]
@@ -272,7 +272,7 @@ def follow(
             continue
         x, y = out[used - 1, 0] + out[used - 1, 2], out[used - 1, 1] + out[used - 1, 2]
         limit = bounds[chain, 1], bounds[chain, 3]
-        ahead = _extend(band, a, b, claims, Reach(x, y, GOES_ON, used), limit, 1, False, out)
+        ahead = _extend(band, a, b, claims, Reach(x, y, state, used), limit, 1, False, out)
         last, start, used = _adopt(out, first, used, used, ahead.used, False), first, first
         for end in range(first + 1, last + 1):
             half = out[end - 1, 2] // 2

@@ -29,6 +29,8 @@ class Extension:
     """They end at their best cell, once the score has fallen by this much."""
     transition: float | None = None
     """What A with G and C with T score, if not a mismatch."""
+    first_drop: float | None = None
+    """From a lone anchor, which is mostly chance, they also end this far below zero."""
 
     @property
     def scale(self) -> float:
@@ -54,6 +56,7 @@ class Extension:
         return Band(
             *(table.astype(np.int16).ravel(), len(table), match, near, mismatch, known),
             *(opening, max(extension, 1), round(self.drop * scale), rows),
+            first_drop=round((self.first_drop or self.drop) * scale),
             down=np.empty(symbols, np.int16),
             across=np.empty(symbols, np.int16),
             cells=np.empty(2 * rows * LANES, np.int16),

@@ -8,6 +8,7 @@ from seqpat.errors import DataError, OptionError
 from seqpat.genomes.comparison import Comparison, align_with
 from seqpat.io import as_sets
 
+_NEXT_TO_NOTHING = 0.01  # of the smaller genome: what unrelated ones share, in simple repeats
 _COPIES = 32  # alignments for each place with `all`: any more would only be a transposon's
 
 
@@ -40,8 +41,10 @@ def compare(
     ]
     result = Comparison(sets, _names(sets), tuple(found), all, all_pairs, threads)
     for name, blocks in zip(result.names[1:], found, strict=False):
-        if not len(blocks):
-            log.warning("nothing in %s aligns with %s", name, result.names[0])
+        share = blocks.chains.pairs.sum() / min(len(blocks.a.codes), len(blocks.b.codes))
+        if share < _NEXT_TO_NOTHING:
+            little = "next to nothing" if share else "nothing"
+            log.warning("%s in %s aligns with %s", little, name, result.names[0])
     return result
 
 

@@ -71,7 +71,11 @@ def _indels(blocks: Blocks) -> tuple[Array, Array]:
     # Past the last block of a line there may be anything, or only the end of the assembly.
     inner = np.where(collinear, ~(links.a_wraps & links.b_wraps) | circles, ~links.b_wraps)
     inner &= partners != NOTHING
+    # Two stray matches do not make all that lies between them a difference.
+    aligned = np.bincount(blocks.b_records, blocks.chains.pairs)[blocks.b_records[rows]]
+    inner &= np.where(collinear, np.minimum(lost, gained), gained) <= aligned
     deleted = upper & inner & inner[links.in_a] & (collinear | ~links.a_wraps)
+    deleted &= collinear | (lost <= aligned)
     inserted = np.where(collinear, upper, leads) & inner
     net = collinear & (np.minimum(lost, gained) < _REPLACED)
     lost, gained = lost - gained * net, gained - lost * net

@@ -13,6 +13,7 @@ what is kept of their hash, so a hit is to be checked.
 """
 
 from dataclasses import dataclass
+from hashlib import sha256
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -20,7 +21,6 @@ import numpy as np
 from seqpat.compute import run_tasks
 from seqpat.core import Array, SequenceSet
 from seqpat.core.arrays import frozen, offsets_of
-from seqpat.kmers.codes import GOLDEN
 from seqpat.kmers.sampling import stretches
 
 PICKERS = 8  # bases that decide the sample
@@ -28,6 +28,7 @@ NEARBY = 8  # entries that fill a cache line, and are searched at once
 _PADDING = 96  # codes that a kernel may read past the last start
 _STRETCH = 1 << 20  # positions to a task
 _BUCKET_BITS = 2  # a bucket holds two to four entries
+_RANDOM = sha256().digest()  # a byte for each base at each of those places
 _CARE = {"#": 3, "@": 1, "-": 0}  # the bits of a code that must be equal
 
 
@@ -51,7 +52,7 @@ class Seed(NamedTuple):
         cares = [_CARE[letter] for letter in pattern]
         compared = sum((care & 1) << k | care >> 1 << k + 32 for k, care in enumerate(cares))
         pickers = [
-            pow(4 * k + (code & care) + 2, GOLDEN, (1 << 61) - 1) & 0xFF
+            _RANDOM[4 * k + (code & care)]
             for k, care in enumerate([*cares, *[0] * PICKERS][:PICKERS])
             for code in range(16)
         ]
@@ -116,7 +117,7 @@ class SampledIndex:
     def hits(
         self, queries: SequenceSet, *, most: int, alike: int = 0, labels: Array | None = None
     ) -> Array:
-        """Rows `(position, position in the queries, length)` of seeds that it has at most `most` of.
+        """Rows `(position, position in the queries, length)` of seeds with at most `most` here.
 
         The 32 pairs on either side of a hit must reach `alike` between them, where an identical
         pair counts 2 and a transition 1.

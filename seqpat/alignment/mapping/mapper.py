@@ -30,7 +30,7 @@ _TRIALS, _TRIAL_BASES = 24, 2000  # stretches that pick the scoring: a milliseco
 _SHORTEST = 20  # stretch of B that a later pass looks at
 _MUCH_LEFT = 0.15  # of B; strains of one species mostly differ by less
 _SMALL = 1e10  # cells, for which the third pass takes no time worth saving
-_DENSE_COPIES = 4  # weak seeds do not tell which copy of a gene will align best
+_DENSE_COPIES = 8  # weak seeds do not tell which copy of a gene will align best
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,9 +48,15 @@ class Mapper:
         return Blocks(self._lines.sequences, genome, NO_CHAINS, np.zeros(0, bool))
 
     def _with_pass(
-        self, found: Blocks, spans: Array, index: SampledIndex, costs: Costs, *limits: int
+        self,
+        found: Blocks,
+        index: SampledIndex,
+        costs: Costs,
+        *limits: int,
+        spans: Array | None = None,
     ) -> Blocks:
-        """These blocks and those of one more pass. The limits are the last fields of a `Pass`."""
+        """With the blocks of a pass over `spans`, or all that is left. `Pass` names the limits."""
+        spans = _unaligned(found) if spans is None else spans
         least = costs.least_score(2.0 * len(found.a.codes) * len(found.b.codes), _CHANCES)
         job = Pass(index, costs.extension(self._lines.collision), least, *limits)
         return _adding(found, against_all(job, found.b.codes, spans, self.threads))
@@ -61,7 +67,9 @@ class Mapper:
         starts = np.arange(0, size, max(size // _TRIALS, _TRIAL_BASES))
         ends = np.minimum(starts + _TRIAL_BASES, genome.offsets[genome.records_at(starts) + 1])
         spans, index = np.column_stack([starts, ends]), self._lines.sparse
-        return suited_to(self._with_pass(self._nothing(genome), spans, index, NOISY, 1, _RARE))
+        return suited_to(
+            self._with_pass(self._nothing(genome), index, NOISY, 1, _RARE, spans=spans)
+        )
 
     def extension(self, genome: SequenceSet) -> Extension:
         """How alignments with this genome are scored."""
@@ -70,7 +78,7 @@ class Mapper:
     def sources(self, genome: SequenceSet, spans: Array) -> Blocks:
         """The two best places in the reference for each part of these rows `(start, end)` of B."""
         index, costs = self._lines.sparse, self._costs(genome)
-        found = self._with_pass(self._nothing(genome), spans, index, costs, 2, COMMON)
+        found = self._with_pass(self._nothing(genome), index, costs, 2, COMMON, spans=spans)
         found, moved = folded(found, self.reference, genome)
         return found.select(~moved)
 
@@ -79,24 +87,22 @@ class Mapper:
 
         Each place in B is given its best `copies` alignments, or a few more.
         """
-        lines, costs, found = self._lines, self._costs(genome), self._nothing(as_lines(genome))
-        size = len(found.b.codes)
-        small = len(found.a.codes) * size < _SMALL
-        lenient = DISTANT if costs is CLOSE else costs
+        lines, costs, nothing = self._lines, self._costs(genome), self._nothing(as_lines(genome))
+        found, size = nothing, len(nothing.b.codes)
+        small, lenient = len(found.a.codes) * size < _SMALL, DISTANT if costs is CLOSE else costs
         if small and copies > 1:  # the best copy tells nothing of the others, as in a read itself
             lenient = costs if costs is DISTANT else NOISY
         else:
             for most in (_RARE * copies, COMMON * copies):
-                found = self._with_pass(found, _unaligned(found), lines.sparse, costs, copies, most)
+                found = self._with_pass(found, lines.sparse, costs, copies, most)
 
-        left = int(np.diff(spans := _unaligned(found)).sum())
+        left = int(np.diff(_unaligned(found)).sum())
         wanted = left > (0 if small else _MUCH_LEFT * size)
         if wanted and (dense := lines.dense(left, spaced=lenient is DISTANT)):
             index, *limits = dense
-            found = self._with_pass(
-                found, spans, index, lenient, max(copies, _DENSE_COPIES), *limits
-            )
-            costs = lenient if left > size / 2 else costs
+            if left > size / 2:  # the little that was found has no better claim than the rest
+                found, costs = nothing if costs is DISTANT else found, lenient
+            found = self._with_pass(found, index, lenient, max(copies, _DENSE_COPIES), *limits)
 
         codes, gaps = (found.a.codes, found.b.codes), gaps_between(found)
         found = _adding(found, within(*codes, gaps, costs, lines.collision, self.threads))

@@ -16,11 +16,12 @@ from seqpat.core import DNA, Array, SequenceSet
 from seqpat.core.arrays import frozen, offsets_of, ragged_indices
 from seqpat.kmers import SampledIndex, Seed, kmer_length
 
-MAX_GAP = 20_000
-"""Between two anchors of a chain, and within a block."""
+REACH = 200_000
+"""Between two anchors of a chain, or two of its alignments."""
 NO_CHAINS = Chains.of(np.empty((0, 3), np.int64))
 
 _TASK = 1 << 19  # bases of B: their anchors and alignments stay in the second-level cache
+_STRONG = 200  # a chain of a dozen rare seeds
 _HITS_A_BASE = 1 / 40  # by chance, in a gap: extending one costs as much as seeding 40 bases
 _MOST_IN_GAP = 16  # copies of a k-mer; a tandem array has more, and the band crosses those
 _GAP_CHANCES = 1e-4  # of an alignment by chance in one gap; a genome has thousands
@@ -48,16 +49,33 @@ def gathered(codes: Array, spans: Array) -> SequenceSet:
     return SequenceSet(frozen(parts), offsets, DNA, ("",) * len(spans))
 
 
+def _short_of_rivals(chains: Chains, bounds: Array, size: int) -> Array:
+    """Bounds in b that stop each chain where the next strong one begins, on either strand.
+
+    In a satellite it could otherwise run on through the wrong copies, and take that one's place.
+    """
+    starts, ends = chains.starts[:, 1], chains.ends[:, 1]
+    strong = chains.scores >= _STRONG
+    firsts = np.sort(np.concatenate([starts[strong], size - ends[strong], [size]]))
+    lows, highs = (
+        size - firsts[firsts.searchsorted(size - starts)],
+        firsts[firsts.searchsorted(ends)],
+    )
+    return np.column_stack([np.maximum(bounds[:, 0], lows), np.minimum(bounds[:, 1], highs)])
+
+
 def _align(job: Pass, b: SequenceSet, labels: Array | None = None) -> Chains:
     """Alignments with both strands of b."""
     a, k, b = job.index.sequences, job.index.seed.span, b.with_other_strands()
     hits = job.index.hits(b, most=job.most, alike=job.alike, labels=labels)
     groups = a.records_at(hits[:, 0]) * len(b) + b.records_at(hits[:, 1])
     # Two changes of diagonal cost more than an anchor brings, so no chain goes round by one.
-    costs = {"max_gap": MAX_GAP, "max_indel": MAX_GAP, "opening": k // 2 + 1}
+    costs = {"max_gap": REACH, "max_indel": REACH, "opening": k // 2 + 1}
     chains = chain_anchors(hits, groups=groups, **costs)  # type: ignore[arg-type]
     i, j = a.records_at(chains.starts[:, 0]), b.records_at(chains.starts[:, 1])
     bounds = np.column_stack([a.offsets[i], a.offsets[i + 1], b.offsets[j], b.offsets[j + 1]])
+    if job.copies == 1:
+        bounds[:, 2:] = _short_of_rivals(chains, bounds[:, 2:], len(b.codes))
     limits = {"least": job.least, "copies": job.copies, "two_strands": True}
     return follow_chains(a.codes, b.codes, chains, bounds, job.extension, **limits)[0]  # type: ignore[arg-type]
 

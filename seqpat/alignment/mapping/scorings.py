@@ -10,6 +10,7 @@ from seqpat.alignment.extension import Extension
 from seqpat.alignment.mapping.blocks import Blocks
 from seqpat.core import DNA, Scoring
 
+_DOUBT = 0.3  # of the drop, that ends an extension from a lone anchor: half the time, little lost
 _CLOSE_IDENTITY = 0.9
 _NOISY_GAPS = 0.02  # openings for each column; species have fewer, and mostly mismatches
 
@@ -26,13 +27,13 @@ class Costs(NamedTuple):
     """Karlin and Altschul's lambda: how fast the scores of chance alignments become rarer."""
     steepness: float = 10
     """How costs rise with the chance that two bases are the same. It keeps `rate` true of random
-    DNA from 50% G and C down to 20%, where unrelated stretches would otherwise align without end."""
+    DNA from 50% G and C down to 20%, where unrelated stretches would else align without end."""
 
     def extension(self, collision: float) -> Extension:
         factor = 1 + self.steepness * (collision - 1 / 4)
         mismatch, transition, opening, extend = (round(2 * factor * cost) / 2 for cost in self[:4])
         scoring = Scoring(DNA, match=2, mismatch=-mismatch, gap_open=opening, gap_extend=extend)
-        return Extension(scoring, self.drop, -transition)
+        return Extension(scoring, self.drop, -transition, first_drop=self.drop * _DOUBT)
 
     def least_score(self, cells: float, chances: float) -> float:
         """What an alignment must score for chance to give so few in this many cells."""

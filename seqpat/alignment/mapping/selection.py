@@ -15,7 +15,7 @@ from seqpat.alignment import paths
 from seqpat.alignment.chaining import Chains, link_boxes
 from seqpat.alignment.extension import Extension
 from seqpat.alignment.mapping.blocks import LONG_GAP, Blocks
-from seqpat.alignment.mapping.passes import MAX_GAP, gathered
+from seqpat.alignment.mapping.passes import REACH, gathered
 from seqpat.alignment.ranges import align_ranges
 from seqpat.core import Array, Scoring
 from seqpat.core.arrays import offsets_of
@@ -23,17 +23,17 @@ from seqpat.core.arrays import offsets_of
 LONGEST_COPY = 10_000
 """Of a repeat: transposons are shorter."""
 
-_REACH = 10 * MAX_GAP  # between two alignments of one chain
-_OPENING = 20  # for a change of diagonal there: less than any alignment scores
+_OPENING = 20  # for a change of diagonal in a chain: less than any alignment scores
 _SHORTEST_GAP = 25  # in both genomes, that could hold an alignment of its own
 _SHORTEST_PART = 30  # of an alignment that has lost the rest
+_LONGEST_GAP = 20_000  # within a block; a longer one would show in a picture of two bacteria
 _LONGEST_REPLACED = 1000  # bases that a block may pass over in both genomes at once
 _LONGEST_EXACT = 500  # gap that is aligned in full
 
 
 def _collinear(blocks: Blocks) -> tuple[Array, Array, Array]:
     corners = np.hstack([blocks.chains.starts, blocks.chains.ends])
-    reach = {"max_gap": _REACH, "max_indel": _REACH, "opening": _OPENING}
+    reach = {"max_gap": REACH, "max_indel": REACH, "opening": _OPENING}
     return link_boxes(corners, blocks.chains.scores, groups=blocks.groups, **reach)  # type: ignore[arg-type]
 
 
@@ -173,7 +173,7 @@ def joined(blocks: Blocks, extension: Extension) -> Blocks:
     chains = blocks.chains
     gaps = np.stack([chains.ends[left], chains.starts[left + 1]], -1).reshape(-1, 4)
     shorter, longer = np.sort(gaps[:, 1::2] - gaps[:, ::2], axis=1).T
-    joins = (blocks.groups[left] == blocks.groups[left + 1]) & (longer <= MAX_GAP)
+    joins = (blocks.groups[left] == blocks.groups[left + 1]) & (longer <= _LONGEST_GAP)
     joins &= (shorter >= 0) & (shorter <= _LONGEST_REPLACED)
     exact = joins & (shorter > 0) & (longer <= _LONGEST_EXACT) & (longer - shorter < LONG_GAP)
 
