@@ -11,6 +11,7 @@ import numpy as np
 
 from seqpat.compute import simd
 from seqpat.compute.jit import bare_kernel, piece
+from seqpat.compute.scalars import signed
 from seqpat.compute.simd import at, load, maximum, put, select, shift_in, shift_out, store
 from seqpat.core import Array
 
@@ -67,7 +68,7 @@ def shorts() -> Any:
 @piece
 def pair_score(band: Band, x: Any, y: Any) -> int:
     if band.stride:
-        return int(np.int64(at(band.table, np.int64(y) * band.stride + np.int64(x))))
+        return signed(at(band.table, signed(y) * band.stride + signed(x)))
     unequal = band.transition if x ^ y == _TRANSITION else band.mismatch
     return (band.match if x == y else unequal) if max(x, y) < band.known else band.mismatch
 
@@ -85,7 +86,7 @@ def _pair_scores(band: Band, x: Any, y: Any) -> Any:
 def _symbol(band: Band, codes: Array, start: int, step: int, k: int, size: int, none: int) -> int:
     """The kth symbol away from a border. Past `size`, or if unknown, one that matches nothing."""
     if 0 <= k < size:
-        code = np.int64(at(codes, start + step * k - (step < 0)))
+        code = signed(at(codes, start + step * k - (step < 0)))
         if code < band.known:
             return int(code) & 0x7FFF
     return band.stride - 1 if band.stride else none
@@ -96,7 +97,7 @@ def _cell(band: Band, i: int, j: int) -> int:
     if i + j == 0:
         return 0
     lane = (j - i >> 1) - at(band.shifts, (i + j - 1) // (2 * BLOCK))
-    return int(np.int64(at(band.cells, (i + j - 1) * LANES + lane))) if 0 <= lane < LANES else LOW
+    return (signed(at(band.cells, (i + j - 1) * LANES + lane))) if 0 <= lane < LANES else LOW
 
 
 @piece
@@ -105,7 +106,7 @@ def _best_cell(band: Band, block: int, best: int) -> tuple[int, int]:
     for sum_ in range(2 * BLOCK * block + 1, 2 * BLOCK * (block + 1) + 1):
         found = simd.bits(load(band.cells, (sum_ - 1) * LANES, shorts()) == best)
         if found:
-            half = at(band.shifts, block) + np.int64(simd.trailing_zeros(found))
+            half = at(band.shifts, block) + signed(simd.trailing_zeros(found))
             return (sum_ >> 1) - half, (sum_ + 1 >> 1) + half
     return 0, 0
 
@@ -143,12 +144,12 @@ def _fill(
             store(band.cells, (2 * row + 1) * LANES, even)
             peak = maximum(peak, maximum(odd, even))
             row += 1
-        highest = np.int64(simd.largest(peak))
+        highest = signed(simd.largest(peak))
         if highest > best:
             best, best_block = highest, row // BLOCK - 1
         elif highest < max(best - band.drop, floor):
             return row, best, best_block, False
-        lane = np.int64(simd.trailing_zeros(simd.bits(peak == highest)))
+        lane = signed(simd.trailing_zeros(simd.bits(peak == highest)))
         if lane > LANES // 2:
             odd, even = shift_out(odd, LOW, 1), shift_out(even, LOW, 1)
             right, below, half = shift_out(right, LOW, 1), shift_out(below, LOW, 1), half + 1

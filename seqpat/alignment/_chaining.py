@@ -2,9 +2,8 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from seqpat.compute.jit import bare_kernel, piece
+from seqpat.compute.scalars import signed
 from seqpat.compute.simd import at, leading_zeros, put
 from seqpat.core import Array
 
@@ -28,7 +27,7 @@ class Boxes(NamedTuple):
 
 @piece
 def _bits(value: int) -> int:
-    return 64 - np.int64(leading_zeros(value))  # type: ignore[return-value]
+    return 64 - signed(leading_zeros(value))
 
 
 @piece
@@ -50,7 +49,7 @@ def _gain(boxes: Boxes, last: int, k: int) -> int:
     ):
         return -1 << 60
     if gap < 0:
-        weight = np.int64(weight * (1 + gap / length))
+        weight = signed(weight * (1 + gap / length))
     cost = boxes.opening + _bits(indel * indel) * 3 // 4 + min(indel // _LONG_INDEL, _DEAREST)
     cost = cost if indel else 0
     return int(weight - cost - _bits(max(gap, 0) >> _FREE_BITS))
@@ -75,9 +74,9 @@ def link(boxes: Boxes, latest: Array, work: Array, chains: Array, totals: Array)
     """
     scores, before, in_band, peaks = work[0], work[1], work[2], work[3]
     corners, mask = boxes.corners, len(latest) - 1
-    leader = highest = np.int64(0)
+    leader = highest = signed(0)
     for k in range(len(chains)):
-        best = at(boxes.weights, k), np.int64(-1)
+        best = at(boxes.weights, k), signed(-1)
         band = at(corners, 4 * k + 1) - at(corners, 4 * k) >> _BAND_BITS
         if k:  # the best end within reach: mostly the answer, also for a long jump past many
             best = _better(boxes, scores, leader, k, best)

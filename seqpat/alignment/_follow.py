@@ -6,7 +6,7 @@ the two are cut where together they score best. So a gap of any length costs the
 Segments are rows `(a, b, length, opens)`, and `opens` marks the first after such a break.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -25,10 +25,12 @@ from seqpat.alignment._band import (
 )
 from seqpat.compute import simd
 from seqpat.compute.jit import bare_kernel, piece
+from seqpat.compute.scalars import signed
 from seqpat.compute.simd import at, load, put
 from seqpat.core import Array
 
 BIN_BITS = 5  # of positions in b that count as one place
+_BACK, _ON, _CORNER = range(3)  # how an extension runs: towards its limit, or also right up to it
 _PLAIN = 3  # differences in `LANES` columns: two gaps could seldom win back what these lose
 
 
@@ -130,14 +132,13 @@ def _extend(
     claims: Claims,
     start: Reach,
     limit: tuple[int, int],
-    step: int,
-    to_corner: bool,
+    goal: int,
     out: Array,
 ) -> Reach:
     """As far as it goes, or until it is among other alignments. Segments come in rising order."""
-    step, reach = np.int64(step), start  # for a literal, Numba would compile once more
+    reach, step, to_corner = start, signed(-1 if goal == _BACK else 1), goal == _CORNER
     while True:
-        reach = extend_once(band, a, b, reach, limit, step, np.bool_(to_corner), out)
+        reach = extend_once(band, a, b, reach, limit, step, to_corner, out)
         if reach.state != GOES_ON or _is_claimed(claims, reach.i, reach.j):
             break
     if step < 0:
@@ -193,11 +194,11 @@ def _bridge(
 ) -> tuple[int, bool]:
     """Align up to an anchor. Returns the number of segments, and whether the anchor opens."""
     out, used = found.segments, here.used
-    ahead = _extend(band, a, b, claims, here, anchor, 1, True, out)
+    ahead = _extend(band, a, b, claims, here, anchor, signed(_CORNER), out)
     if ahead.state == AT_CORNER:
         return _adopt(out, first, used, used, ahead.used, False), False
     start = Reach(anchor[0], anchor[1], GOES_ON, ahead.used)
-    back = _extend(band, a, b, claims, start, (here.i, here.j), -1, False, out)
+    back = _extend(band, a, b, claims, start, (here.i, here.j), signed(_BACK), out)
     kept, side = ahead.used, int(anchor[0] - here.i > anchor[1] - here.j)
     if used < ahead.used < back.used and (back.j < ahead.j if side else back.i < ahead.i):
         parts = range(used, ahead.used), range(ahead.used, back.used)
@@ -212,14 +213,15 @@ def _bridge(
 @piece
 def _next_part(band: Band, a: Array, b: Array, out: Array, first: int, end: int) -> tuple[int, ...]:
     """The first segments whose score peaks before it is all lost again, and that score."""
-    best, start, score = (end, end, np.int64(0)), first, np.int64(0)
+    best, start, score = (end, end, signed(0)), first, signed(0)
     for k in range(first, end):
         score -= _gap_cost(band, out, k) if k > first else 0
         if score <= 0:
             if best[2]:
                 break
             start, score = k, 0
-        i, j, gain = out[k, 0], out[k, 1], np.int32(0)
+        i, j = out[k, 0], out[k, 1]
+        gain: Any = np.int32(0)  # in 32 bits, twice as many are added at once
         for column in range(out[k, 2]):
             gain = np.int32(gain + pair_score(band, at(a, i + column), at(b, j + column)))
         score += gain
@@ -246,7 +248,7 @@ def follow(
 
     Returns how many chains were followed, and the number of pieces that scored at least `least`.
     """
-    out, used, pieces = found.segments, np.int64(0), 0
+    out, used, pieces = found.segments, signed(0), 0
     for done in range(len(order)):
         if used > room:
             return done, pieces
@@ -258,7 +260,9 @@ def follow(
                 continue
             if used == first:
                 limit = bounds[chain, 0], bounds[chain, 2]
-                back = _extend(band, a, b, claims, Reach(i, j, state, used), limit, -1, False, out)
+                back = _extend(
+                    band, a, b, claims, Reach(i, j, state, used), limit, signed(_BACK), out
+                )
                 used = _adopt(out, first, used, used, back.used, False)
             else:
                 x, y = out[used - 1, 0] + out[used - 1, 2], out[used - 1, 1] + out[used - 1, 2]
@@ -272,7 +276,7 @@ def follow(
             continue
         x, y = out[used - 1, 0] + out[used - 1, 2], out[used - 1, 1] + out[used - 1, 2]
         limit = bounds[chain, 1], bounds[chain, 3]
-        ahead = _extend(band, a, b, claims, Reach(x, y, state, used), limit, 1, False, out)
+        ahead = _extend(band, a, b, claims, Reach(x, y, state, used), limit, signed(_ON), out)
         last, start, used = _adopt(out, first, used, used, ahead.used, False), first, first
         for end in range(first + 1, last + 1):
             half = out[end - 1, 2] // 2

@@ -118,11 +118,12 @@ def link_boxes(
     from seqpat.alignment._chaining import Boxes, link
 
     count, order = len(corners), np.argsort(corners[:, 0], kind="stable")
-    columns = (
+    each_weight, each_group, each_gap = (
         frozen(np.broadcast_to(values, count).take(order).astype(np.int64, copy=False))
         for values in (weights, groups, max_gap)
     )
-    boxes = Boxes(frozen(corners.take(order, axis=0)), *columns, max_indel, opening)  # type: ignore[call-arg]
+    corners = frozen(corners.take(order, axis=0))
+    boxes = Boxes(corners, each_weight, each_group, each_gap, max_indel, opening)
     latest, work = np.full(2 << count.bit_length(), -1), np.empty((4, count), np.int64)
     chains, totals = np.empty(count, np.int64), np.empty(count, np.int64)
     totals = totals[: link(boxes, latest, work, chains, totals)]

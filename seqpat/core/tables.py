@@ -137,7 +137,7 @@ class Regions(Table):
 
     formats: ClassVar[tuple[str, ...]] = ("tsv", "bed", "bedgraph", "gff3")
     leading = ("name", "start", "end")
-    intervals = (("start", "end"),)
+    intervals: ClassVar[tuple[tuple[str, str], ...]] = (("start", "end"),)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

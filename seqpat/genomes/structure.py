@@ -85,7 +85,7 @@ def _indels(blocks: Blocks) -> tuple[Array, Array]:
         a = np.where(collinear[k] | (kind == DELETION), [side[k] for side in a_gap], in_a[k])
         b = np.where(collinear[k] | (kind == INSERTION), [side[k] for side in b_gap], in_b[k])
         known = ~(_has_gap(blocks.a, *a) | _has_gap(blocks.b, *b))
-        a = a if kind == DELETION else (in_a[k], in_a[k])
+        a = a if kind == DELETION else in_a[[k, k]]
         found.append(np.column_stack([np.full(len(k), kind), *a, size[k], *b, k])[known])
     table = np.vstack(found)
     return table[:, :-1], table[:, -1]

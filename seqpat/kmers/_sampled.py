@@ -6,6 +6,7 @@ import numpy as np
 
 from seqpat.compute import simd
 from seqpat.compute.jit import bare_kernel, piece
+from seqpat.compute.scalars import signed
 from seqpat.compute.simd import at, load, prefetch, put
 from seqpat.core import Array
 from seqpat.kmers.rolling import hashed
@@ -39,7 +40,7 @@ def list_seeds(
         picked = _picked(seed, codes, start)
         while picked:
             place, picked = (
-                start + np.int64(simd.trailing_zeros(picked)),
+                start + signed(simd.trailing_zeros(picked)),
                 simd.without_lowest(picked),
             )
             if place >= len(places):
@@ -49,7 +50,7 @@ def list_seeds(
             key = packed(codes, place) & seed.compared
             put(hashes, count, hashed(key + hashed(np.uint64(at(labels, record)))))
             put(places, count, place)
-            definite = np.int64(simd.trailing_zeros(simd.bits(flank_at(codes, place) > 3)))
+            definite = signed(simd.trailing_zeros(simd.bits(flank_at(codes, place) > 3)))
             count += min(definite, at(ends, record) - place) >= seed.span
     return count
 
@@ -74,11 +75,11 @@ def find_spans(
         prefetch(entries, soon)
         prefetch(entries, soon + NEARBY - 1)
         least, most, bucket = at(hashes, k) & ~mask, at(hashes, k) | mask, at(hashes, k) >> top
-        low, high = at(starts, bucket), at(starts, np.int64(bucket) + 1)
+        low, high = at(starts, bucket), at(starts, signed(bucket) + 1)
         if high - low <= NEARBY:
             nearby = load(entries, low, simd.wide(entries, _NEARBY))
-            high = low + np.int64(simd.popcount(simd.bits(nearby < most)))
-            low += np.int64(simd.popcount(simd.bits(nearby < least)))
+            high = low + signed(simd.popcount(simd.bits(nearby < most)))
+            low += signed(simd.popcount(simd.bits(nearby < least)))
         elif at(entries, low) < least or at(entries, high - 1) > most:
             low = _first_from(entries, low, high, least)
             high = _first_from(entries, low, high, most)
@@ -90,7 +91,7 @@ def _likeness(a: Array, b: Array, i: int, j: int) -> int:
     """Of two flanks: 2 for each identical pair, and 1 for a transition."""
     apart = flank_at(a, i) ^ flank_at(b, j)
     bits = simd.bits(apart == 0) | simd.bits(apart & 0xFD == 0) << np.uint64(FLANK)
-    return np.int64(simd.popcount(bits))  # type: ignore[return-value]
+    return signed(simd.popcount(bits))
 
 
 @bare_kernel
@@ -112,11 +113,11 @@ def list_hits(
         for line in range(3 if alike else 1):
             prefetch(entries, later + line * NEARBY)
         for entry in range(spans[soon, 0], spans[soon, 0] + spans[soon, 1] * (alike > 0)):
-            prefetch(a, np.int64(at(entries, entry) & mask) - FLANK)
-            prefetch(a, np.int64(at(entries, entry) & mask) + span + FLANK - 1)
+            prefetch(a, signed(at(entries, entry) & mask) - FLANK)
+            prefetch(a, signed(at(entries, entry) & mask) + span + FLANK - 1)
         screened = alike > 0 and FLANK <= j <= len(b) - span - FLANK
         for entry in range(spans[row, 0], spans[row, 0] + spans[row, 1]):
-            i = np.int64(at(entries, entry) & mask)
+            i = signed(at(entries, entry) & mask)
             if screened and FLANK <= i <= len(a) - span - FLANK:
                 before = _likeness(a, b, i - FLANK, j - FLANK)
                 if before + _likeness(a, b, i + span, j + span) < alike:

@@ -9,6 +9,7 @@ from seqpat.alignment._walk import add_run
 from seqpat.alignment.scheme import DIFFERENT, ONLY_A, ONLY_B, SAME
 from seqpat.compute import simd
 from seqpat.compute.jit import bare_kernel, piece
+from seqpat.compute.scalars import signed
 from seqpat.compute.simd import at, lanes, load, put
 from seqpat.core import DNA, Array
 
@@ -42,9 +43,7 @@ def count_differences(a: Array, b: Array, complement: Array, segments: Array, ou
     for row in range(len(segments)):
         i, j, length, count = segments[row, 0], segments[row, 1], segments[row, 2], 0
         for k in range(0, length, lanes(a)):
-            count += np.int64(
-                simd.popcount(_differences(a, b, complement, i + k, j + k, length - k))
-            )
+            count += signed(simd.popcount(_differences(a, b, complement, i + k, j + k, length - k)))
         out[row] = count
 
 
@@ -55,7 +54,7 @@ def spell(
     """Write each chain's path into `runs`, and where it ends there into `ends`."""
     start = 0
     for chain in range(len(offsets) - 1):
-        path, used = runs[start:], np.int64(0)
+        path, used = runs[start:], signed(0)
         for row in range(offsets[chain], offsets[chain + 1]):
             i, j, length, done = segments[row, 0], segments[row, 1], segments[row, 2], 0
             if row > offsets[chain]:
@@ -65,7 +64,7 @@ def spell(
             for k in range(0, length, lanes(a)):
                 different = _differences(a, b, complement, i + k, j + k, length - k)
                 while different:
-                    column = k + np.int64(simd.trailing_zeros(different))
+                    column = k + signed(simd.trailing_zeros(different))
                     used = add_run(path, add_run(path, used, SAME, column - done), DIFFERENT, 1)
                     done, different = column + 1, simd.without_lowest(different)
             used = add_run(path, used, SAME, length - done)
@@ -79,7 +78,7 @@ def left_align(a: Array, b: Array, complement: Array, segments: Array, offsets: 
 
     It works in place, and `offsets` then says which segments are left.
     """
-    used = end = np.int64(0)
+    used = end = signed(0)
     for chain in range(len(offsets) - 1):
         first, start, end = used, end, offsets[chain + 1]
         for row in range(start, end):

@@ -67,7 +67,7 @@ class Blocks:
         return np.asarray(2 * (self.a_records * len(self.b) + self.b_records) + self.reverse)
 
     @property
-    def _sources(self) -> tuple[Array, ...]:
+    def _sources(self) -> tuple[Array, Array, Array, Array]:
         return self.a.codes, self.b.codes, _COMPLEMENT, frozen(self.chains.anchors)
 
     @cached_property
@@ -112,7 +112,7 @@ class Blocks:
         rows, places = ragged_indices(ends - starts)
         places += starts[rows]
         codes = self.b.codes[np.minimum(places, 2 * len(self.b.codes) - 1 - places)]
-        return np.where(places < len(self.b.codes), codes, _COMPLEMENT[codes])
+        return np.asarray(np.where(places < len(self.b.codes), codes, _COMPLEMENT[codes]))
 
     def select(self, rows: Array) -> Self:
         """The blocks that numbers or a mask pick."""

@@ -30,7 +30,7 @@ _GAP_CHANCES = 1e-4  # of an alignment by chance in one gap; a genome has thousa
 class Pass(NamedTuple):
     """Which hits start alignments, and which of those are kept."""
 
-    index: SampledIndex
+    seeds: SampledIndex
     extension: Extension
     least: float
     """The score to keep one."""
@@ -66,12 +66,11 @@ def _short_of_rivals(chains: Chains, bounds: Array, size: int) -> Array:
 
 def _align(job: Pass, b: SequenceSet, labels: Array | None = None) -> Chains:
     """Alignments with both strands of b."""
-    a, k, b = job.index.sequences, job.index.seed.span, b.with_other_strands()
-    hits = job.index.hits(b, most=job.most, alike=job.alike, labels=labels)
+    a, k, b = job.seeds.sequences, job.seeds.seed.span, b.with_other_strands()
+    hits = job.seeds.hits(b, most=job.most, alike=job.alike, labels=labels)
     groups = a.records_at(hits[:, 0]) * len(b) + b.records_at(hits[:, 1])
     # Two changes of diagonal cost more than an anchor brings, so no chain goes round by one.
-    costs = {"max_gap": REACH, "max_indel": REACH, "opening": k // 2 + 1}
-    chains = chain_anchors(hits, groups=groups, **costs)  # type: ignore[arg-type]
+    chains = chain_anchors(hits, max_gap=REACH, max_indel=REACH, opening=k // 2 + 1, groups=groups)
     i, j = a.records_at(chains.starts[:, 0]), b.records_at(chains.starts[:, 1])
     bounds = np.column_stack([a.offsets[i], a.offsets[i + 1], b.offsets[j], b.offsets[j + 1]])
     if job.copies == 1:

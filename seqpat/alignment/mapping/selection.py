@@ -34,7 +34,7 @@ _LONGEST_EXACT = 500  # gap that is aligned in full
 def _collinear(blocks: Blocks) -> tuple[Array, Array, Array]:
     corners = np.hstack([blocks.chains.starts, blocks.chains.ends])
     reach = {"max_gap": REACH, "max_indel": REACH, "opening": _OPENING}
-    return link_boxes(corners, blocks.chains.scores, groups=blocks.groups, **reach)  # type: ignore[arg-type]
+    return link_boxes(corners, blocks.chains.scores, groups=blocks.groups, **reach)
 
 
 def gaps_between(blocks: Blocks) -> Array:
