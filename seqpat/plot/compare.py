@@ -93,6 +93,7 @@ def _stack(result: Comparison, canvas: Canvas) -> Axes:
     half = min(_BAR_HEIGHT * (count - 1) / height, 0.4) / 2
     ax.set_ylim(count - 1 + half, -half)
     scale = _scale([band.pieces for band in bands])
+    scale = scale.finer_near_full() if width > _WIDTH / 2 else scale  # if its ticks have room
     for k, band in enumerate(bands):
         _draw_ribbons(ax, band, k + half, 1 - 2 * half, scale)
     for k, row in enumerate(rows):
@@ -107,7 +108,7 @@ def _stack(result: Comparison, canvas: Canvas) -> Axes:
     }
     if any(map(len, links)):
         plain = {word: colour for word, (colour, is_used) in marks.items() if is_used}
-        Key(scale, _RAMPS, plain).draw(ax, _BELOW - 0.22, width)
+        Key(scale, _RAMPS, plain).draw(ax, _BELOW - 0.22, width + _RIGHT - 0.25)
     return ax
 
 
@@ -120,7 +121,7 @@ def _axes(canvas: Canvas, names: tuple[str, ...], extent: float) -> Axes:
     down = max(height - above - _BELOW, height / 4)
     widest = max(text_inches(label, 1) for label in labels)
     points = min(_NAME_SIZE, 0.3 * width / max(widest, 1e-9), 60 * down / len(names))
-    left = widest * points + 0.2
+    left = max(widest * points + 0.2, 0.6)
     across = max(width - left - _RIGHT, width / 4)
     ax = canvas.axes((width, height), (left, min(_BELOW, height / 2), across, down))
     ax.set_title(title, pad=9)
@@ -141,7 +142,7 @@ def _scale(ribbons: list[Pieces]) -> Scale:
     sizes = np.concatenate([each.sizes for each in ribbons])
     low = np.quantile(percents, 0.02, weights=sizes, method="inverted_cdf") if len(sizes) else 0
     lowest = max(stop for stop in (0, 40, 50, 60, 70, 80, 90, 95, 98, 99) if stop <= low)
-    return Scale(np.array([lowest, 100.0]), 100).finer_near_full()
+    return Scale(np.array([lowest, 100.0]), 100)
 
 
 def _draw_ribbons(ax: Axes, band: Ribbons, top: float, depth: float, scale: Scale) -> None:
@@ -172,8 +173,8 @@ def _draw_row(ax: Axes, row: Row, y: int, half: float) -> None:
         bars = PolyCollection(list(boxes(*spans, y - half, y + half)), clip_on=False, zorder=2)
         bars.set(facecolor=faces, edgecolor=MUTED, linewidth=edge)
         ax.add_collection(bars, autolim=False)
-    origins = row.origins
-    ax.plot(origins, np.full(len(origins), y - half), "v", color=INK, ms=4, mew=0, clip_on=False)
+    for x in row.origins:
+        ax.plot(x, y - half, "v", color=INK, ms=4, mew=0, clip_on=False)
     longest = np.argsort(-lengths, kind="stable")[: np.count_nonzero(wide)]
     records, firsts = np.unique(row.records[longest], return_index=True)
     for record, k in zip(records.tolist(), longest[firsts].tolist(), strict=True):

@@ -249,7 +249,7 @@ def _worth_showing(runs: Pieces, in_line: Array, rooms: Array, pixel: int, windo
     """All but the stray copies of repeats. `rooms` are the lengths of the runs' contigs."""
     # What is short is told from one of those by lying where it belongs.
     (upper, lower), sizes = runs.spans.mean(axis=2).T, runs.sizes
-    is_long = sizes >= min(_SHORTEST_MOVED, 10 * pixel)
+    is_long = sizes >= min(_SHORTEST_MOVED, 10 * pixel, sizes.max(initial=0) / 2)
     drifts = np.vstack([[0, 0], np.column_stack([upper, lower - upper])[in_line & is_long]])
     is_home = abs(lower - upper - np.interp(upper, *drifts.T)) < window
     shown = is_long | (is_home & (in_line | runs.reverse))

@@ -111,6 +111,11 @@ def test_only_what_was_moved_is_marked():
     assert band.pieces.spans[-1].ravel().tolist() == pytest.approx(expected, abs=20)
 
 
+def test_a_short_match_is_drawn_if_it_is_all_there_is():
+    _, (band,) = laid_out(A, A[30_000:30_200])
+    assert band.pieces.spans.tolist() == [[[30_000, 30_200], [0, 200]]]
+
+
 def test_shade_follows_local_identity():
     _, (band,) = laid_out(A, A[:30_000] + mutated(A[30_000:], 1450))
     starts, identity = band.pieces.spans[:, 0, 0], band.pieces.identity
