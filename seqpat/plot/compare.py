@@ -34,7 +34,7 @@ _BELOW, _RIGHT, _BAR_HEIGHT = 0.8, 0.95, 0.115  # inches
 _PIXELS, _WINDOWS = 1200, 80  # across the figure
 _UNCROWDED = 40  # moved ribbons between two rows; the edges of more grow thinner
 _LEAST_WINDOW = 1000  # bases; the identity of fewer is noise
-_NAME_SIZE, _NAME_LENGTH, _SHORTEST_NAME = 8, 32, 12  # points; characters
+_NAME_SIZE, _NAME_LENGTH, _SHORTEST_NAME = 8, 32, 16  # points; characters
 
 _OUTLINE = [Path.MOVETO, *[Path.CURVE4] * 3, Path.LINETO, *[Path.CURVE4] * 3, Path.CLOSEPOLY]
 _CORNERS, _DEPTHS = [0, 0, 2, 2, 3, 3, 1, 1, 0], np.array([0, 0.5, 0.5, 1, 1, 0.5, 0.5, 0, 0])
@@ -121,7 +121,7 @@ def _axes(canvas: Canvas, names: tuple[str, ...], extent: float) -> Axes:
     down = max(height - above - _BELOW, height / 4)
     widest = max(text_inches(label, 1) for label in labels)
     points = min(_NAME_SIZE, 0.3 * width / max(widest, 1e-9), 60 * down / len(names))
-    left = max(widest * points + 0.2, 0.6)
+    left = max(widest * points + 0.2, 0.7)
     across = max(width - left - _RIGHT, width / 4)
     ax = canvas.axes((width, height), (left, min(_BELOW, height / 2), across, down))
     ax.set_title(title, pad=9)

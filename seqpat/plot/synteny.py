@@ -16,7 +16,7 @@ from seqpat.core.arrays import offsets_of
 
 _COMPLETE = 0.8  # of a chromosome, from which a record may be the whole circle
 _LONGEST_CIRCLE = 20_000_000  # unless it is stated to be one: past any bacterium's chromosome
-_ACROSS = 0.9  # of a chromosome: a contig that jumps so far runs across its origin
+_ACROSS = 0.95  # of a chromosome: what jumps so far runs across its origin
 _FEW = 50  # records, that may all be chromosomes
 _GAP, _ALL_GAPS = 0.015, 0.12  # of a genome's length
 _MOST_RUNS = 2000  # between two rows: more than there are pixels
@@ -158,6 +158,7 @@ def _following(guide: Row, genome: SequenceSet, pieces: Pieces) -> Row:
     homes, against = guide.chromosomes[partners], pieces.reverse ^ guide.flipped[partners]
     x, y, weights = places.mean(axis=1), pieces.spans[:, 1].mean(axis=1), pieces.sizes
     laps = np.bincount(guide.chromosomes, np.diff(guide.borders))
+    mates = guide.records[partners]
     firsts = y.searchsorted(genome.offsets)
     stretches: list[tuple[int, bool, int, float]] = []  # start, flipped, chromosome and place
     for record in np.flatnonzero(genome.lengths).tolist():
@@ -167,21 +168,25 @@ def _following(guide: Row, genome: SequenceSet, pieces: Pieces) -> Row:
             continue
         home, length = int(np.bincount(homes[own], weights[own]).argmax()), genome.lengths[record]
         own, lap = own[homes[own] == home], max(laps[home], length)
+        mate = np.bincount(mates[own], weights[own]).argmax()
+        shared = own[mates[own] == mate]
+        sizes = length, guide.genome.lengths[mate], np.ptp(x[shared])
+        if min(sizes) >= _COMPLETE * max(sizes):  # the same record, whatever it lay under
+            own, lap = shared, length
         is_circle = genome.circular[record] or _COMPLETE * lap <= length <= _LONGEST_CIRCLE
         flip, count = _best_fit(x[own], y[own], weights[own], length if is_circle else lap)
-        is_across = abs(x[own[count]] - x[own[count - 1]]) > _ACROSS * lap
-        is_across &= lap <= _LONGEST_CIRCLE and 2 * weights[own].sum() > length
         if not is_circle:
             flip = bool(np.average(against[own], weights=weights[own]) > 0.5)
-        middle = _median(x[own], weights[own])
-        if count and (is_circle or is_across):
+        middle, cut = _median(x[own], weights[own]), pieces.spans[own[count], 1, 0]
+        parts = [(start, middle)]
+        if count and is_circle:
+            parts = [(start, middle + 0.1 * (0.5 - flip)), (cut, middle)]  # swapped, unless flipped
+        elif count and lap <= _LONGEST_CIRCLE:
+            # The parts of a contig that runs across the origin lie at the row's two ends.
             head, tail = (_median(x[k], weights[k]) for k in np.split(own, [count]))
-            if is_circle:
-                head, tail = middle + 0.1 * (0.5 - flip), middle
-            cut = pieces.spans[own[count], 1, 0]
-            stretches += [(start, flip, home, head), (cut, flip, home, tail)]
-        else:
-            stretches.append((start, flip, home, middle))
+            if abs(head - tail) + length / 2 > _ACROSS * lap:
+                parts = [(start, head), (cut, tail)]
+        stretches += [(start, flip, home, place) for start, place in parts]
     starts, flipped, chromosomes, keys = map(np.array, zip(*stretches, strict=True))
     chromosomes = np.unique(chromosomes, return_inverse=True)[1]
     borders = np.append(starts, len(genome.codes))

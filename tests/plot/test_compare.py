@@ -72,6 +72,12 @@ def test_chromosomes_follow_the_row_above():
     assert rows[1].flipped.tolist() == [False, True, False, False]
 
 
+def test_chromosomes_that_are_fused_higher_up_still_rotate():
+    turned = {"one": A[9000:] + A[:9000], "two": B[4000:] + B[:4000]}
+    _, bands = laid_out(A + B, {"one": A, "two": B}, turned)
+    assert_straight(bands[1], len(A + B))
+
+
 def draft():
     circle = A[1500:] + A[:1500]  # so that a contig runs across the origin
     contigs = [circle[k : k + 4000] for k in RNG.permutation(range(0, len(A), 4000))]
