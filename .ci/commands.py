@@ -19,6 +19,7 @@ GROUPS = {
         align data/lambda.fa:1-6000 data/lambda.fa:11-6010
         cluster data/globins.fa --identity 0.8
         align data/globins.fa:HBB_HUMAN data/globins.fa:HBA_HUMAN --circular
+        compare data/mt_human.fa data/mt_orangutan.fa --report blocks
         repeats pairs ring.fa
         repeats pairs ring.fa --min-identity 1
     """,

@@ -57,6 +57,8 @@ COMPARE = [
         lambda d: sp.dotplot(d.a, d.b).matches),
     ("dotplot {a} {b} -o out.png", made.bases, 10 * K, 100 * K,
         lambda d: _drawn(sp.plot.dotplot(sp.dotplot(d.a, d.b)))),
+    ("compare {a} {b} -o out.paf", made.bases, 100 * K, 1000 * K,
+        lambda d: sp.compare(d.a, d.b).blocks),
     ("align {a} {b}", made.bases, K, 4 * K, lambda d: sp.align(d.a, d.b)),
     ("search {b} {a}", made.proteins, 20, 100, lambda d: sp.search(d.b, d.a)),
     ("distance {a} --metric edit", made.genes, 20, 100, lambda d: sp.distances(d.a, metric="edit")),

@@ -39,6 +39,10 @@ def cpg():
 # The command's words before its input, the input, and the call that does the same.
 JOBS = {
     "dotplot": (PAXILLIN, seqpat.dotplot),
+    f"compare {DATA / 'mt_human.fa'}": (
+        DATA / "mt_orangutan.fa",
+        lambda x, **k: seqpat.compare(DATA / "mt_human.fa", x, **k),
+    ),
     "align": (GLOBINS, seqpat.align_all),
     f"search {PAXILLIN}": (PAXILLIN, lambda x, **k: seqpat.search(PAXILLIN, x, **k)),
     "distance": (GLOBINS, seqpat.distances),

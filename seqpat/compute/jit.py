@@ -138,7 +138,9 @@ class _Cache(NullCache):  # type: ignore[misc]
         with suppress(OSError):
             path = self._path(signature)
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            payload = serialize.dumps(compiled._reduce())
+            # The last part names the module of each Numba function that was inlined. Only calls
+            # into Python need those, and loading them may import SciPy.
+            payload = serialize.dumps((*compiled._reduce()[:-1], ()))
             draft = path.with_suffix(f".{uuid.uuid4().hex}")
             try:
                 draft.write_bytes(hashlib.sha256(payload).digest() + payload)
