@@ -87,10 +87,25 @@ def test_copies_are_aligned_end_to_end_and_form_families(rng, identity):
     assert places["end"] == pytest.approx(starts + list(map(len, copies)), abs=30)
 
 
-def test_a_chain_crosses_an_indel_and_counts_it(rng):
+@pytest.mark.parametrize("indel", [10, 40, 64])
+def test_a_chain_crosses_an_indel_and_counts_it(rng, indel):
     unit = rng.integers(0, 4, 1000)
-    found = repeat_pairs(spaced(rng, unit, np.delete(unit, range(480, 520)))[0])
-    assert found["identity"] == pytest.approx([0.96], abs=0.005)
+    found = repeat_pairs(spaced(rng, unit, np.delete(unit, range(480, 480 + indel)))[0])
+    assert found["identity"] == pytest.approx([1 - indel / 1000], abs=0.005)
+
+
+def test_a_long_and_worn_copy_is_one_pair(rng):
+    unit = rng.integers(0, 4, 20_000)
+    found = repeat_pairs(spaced(rng, unit, mutated(rng, unit, 0.75))[0])
+    assert found["a_end"] - found["a_start"] == pytest.approx([len(unit)], abs=60)
+
+
+def test_a_matrix_does_not_lower_the_identity_of_dna(rng):
+    unit = rng.integers(0, 4, 500)
+    sequences, _ = spaced(rng, unit, mutated(rng, unit, 0.9))
+    found = repeat_pairs(sequences, matrix="NUC.4.4")
+    assert max(found["score"]) > 430
+    assert min(found["identity"]) >= 0.7
 
 
 def test_no_pair_lies_within_another_on_its_diagonal(rng):
@@ -109,14 +124,13 @@ def test_of_two_alignments_of_one_pair_the_better_stays(rng):
     assert kept.tolist() == [rows[1], rows[3]]
 
 
-@pytest.mark.parametrize("period", [2, 150])
-def test_a_pair_goes_on_through_an_array(rng, period):
+@pytest.mark.parametrize(("period", "length"), [(2, 3000), (150, 3000), (5, 20_000)])
+def test_a_pair_goes_on_through_an_array(rng, period, length):
     left, right = rng.integers(0, 4, (2, 800))
-    unit = np.concatenate([left, np.resize(rng.permutation(period) % 4, 3000), right])
+    unit = np.concatenate([left, np.resize(rng.permutation(period) % 4, length), right])
     for copy in (unit, turned(unit)):
-        found = repeat_pairs(
-            spaced(rng, unit, rng.integers(0, 4, 5000), mutated(rng, copy, 0.97))[0]
-        )
+        between = rng.integers(0, 4, length + 2000)
+        found = repeat_pairs(spaced(rng, unit, between, mutated(rng, copy, 0.97))[0])
         assert max(found["a_end"] - found["a_start"]) == pytest.approx(len(unit), abs=20)
         assert len(found) <= 3
 
@@ -136,6 +150,15 @@ def test_a_pure_core_is_kept_when_its_flanks_fall_short(rng):
     found = repeat_pairs(sequences, min_identity=0.97)
     assert found["a_start"] == pytest.approx([starts[0] + 400], abs=30)
     assert found["identity"][0] >= 0.97
+
+
+def test_a_pure_core_that_is_too_short_takes_in_a_flank(rng):
+    unit = rng.integers(0, 4, 600)
+    differs = np.arange(600) % 6 == 0
+    differs[270:330] = False
+    found = repeat_pairs(spaced(rng, unit, unit ^ differs)[0], min_length=100, min_identity=0.9)
+    assert len(found) == 1
+    assert found["identity"][0] >= 0.9
 
 
 def test_a_percentage_and_a_path():

@@ -6,8 +6,6 @@ from seqpat.compute.simd import at, put
 from seqpat.core import Array
 from seqpat.repeats.pairs.rows import A_END, A_START, B_END, B_START, COLUMNS, IDENTICAL
 
-_DROP = 0.2  # of the least length: a part ends where its surplus has fallen by so many columns
-
 
 @piece
 def _report(kinds: Array, first: int, end: int, a_start: int, b_start: int, row: Array) -> None:
@@ -24,16 +22,16 @@ def _report(kinds: Array, first: int, end: int, a_start: int, b_start: int, row:
 
 @piece
 def _next_part(kinds: Array, first: int, end: int, identity: float, least: int) -> tuple[int, int]:
-    """The next stretch up to a peak in its surplus of identical columns.
+    """The next stretch with a surplus of identical columns, up to where that is highest.
 
-    One that would be shorter than `least` goes on for as long as it has a surplus.
+    One that would be shorter than `least` goes on for as long as it has any.
     """
     while first < end and kinds[first] != SAME:
         first += 1
     surplus, best, peak, last = 0.0, 0.0, first, first
     for k in range(first, end):
         surplus += (kinds[k] == SAME) - identity
-        if surplus < max(0.0, best - _DROP * least):
+        if surplus < 0:
             break
         if surplus > best:
             best, peak = surplus, k + 1

@@ -12,11 +12,12 @@ import numpy as np
 from seqpat.alignment.chaining import Chains, chain_anchors
 from seqpat.alignment.extension import Extension, follow_chains
 from seqpat.core import Array, Scoring, SequenceSet
+from seqpat.core.arrays import offsets_of
 from seqpat.repeats.pairs.rows import MAX_INDEL, ROW
 
-_LONGEST_ARRAY = 20_000  # between two anchors of a chain
+_IN_ARRAYS = 20_000  # symbols between two anchors of a chain
 _WORN = 5  # windows in a row that may fail to match within one pair
-_REACH = 1000  # beyond a chain's ends. Further on it would have had anchors
+_REACH = 32  # windows between two anchors, and beyond the last: further on it would have had more
 _ROUNDING = 1e-9  # so that exactly the least identity passes
 
 
@@ -26,7 +27,7 @@ class SelfAlignment:
 
     a: SequenceSet
     arrays: Array
-    """The starts and the ends of the stretches in which no run was sought."""
+    """The start and the end, in turn, of each stretch in which no run was sought."""
     reverse: bool
     scoring: Scoring
     window: int
@@ -61,12 +62,11 @@ class SelfAlignment:
         return np.asarray(anchors[np.diff(anchors, axis=0, prepend=-1).any(axis=1)])
 
     def _max_gaps(self, positions: Array) -> Array:
-        """How far back anchors may join a chain. An array in between does not count."""
-        usual, (starts, ends) = _WORN * self.window, np.pad(self.arrays, ((0, 0), (1, 0)))
-        last = np.searchsorted(ends, positions, side="right") - 1
-        across = positions - starts[last] + usual
-        beside = (positions - ends[last] <= usual) & (across <= _LONGEST_ARRAY)
-        return np.where(beside, across, usual)
+        """How far back anchors may join a chain. Arrays in between do not count."""
+        edges, usual = np.hstack([0, self.arrays, len(self.a.codes)]), _REACH * self.window
+        outside = offsets_of(np.diff(edges) * (np.arange(1, len(edges)) % 2))
+        back = np.interp(np.interp(positions, edges, outside) - usual, outside, edges)
+        return np.minimum(positions - back.astype(np.int64), usual + _IN_ARRAYS)
 
     def chains(self, runs: Array) -> Chains:
         """The chains of runs `(a, b, length)`, each within one pair of records."""
@@ -81,12 +81,12 @@ class SelfAlignment:
 
     def _bounds(self, chains: Chains) -> Array:
         """How far each chain may grow: within its records, and not as far as its other copy."""
-        starts, ends = chains.starts, chains.ends
-        back, on = (np.minimum(self._apart(*tips.T), _REACH)[:, None] for tips in (starts, ends))
+        starts, ends, reach = chains.starts, chains.ends, _REACH * self.window
+        back, on = (np.minimum(self._apart(*tips.T), reach)[:, None] for tips in (starts, ends))
         in_a, in_b = self.a.records_at(starts[:, 0]), self.b.records_at(starts[:, 1])
         lows = np.column_stack([self.a.offsets[in_a], self.b.offsets[in_b]])
         highs = np.column_stack([self.a.offsets[in_a + 1], self.b.offsets[in_b + 1]])
-        lows = np.maximum(lows, starts - (_REACH if self.reverse else back))
+        lows = np.maximum(lows, starts - (reach if self.reverse else back))
         return np.stack([lows, np.minimum(highs, ends + on)], -1).reshape(-1, 4)
 
     def _aligned(self, chains: Chains) -> Chains:

@@ -164,7 +164,9 @@ def pair_search(
         masked = _masked(sequences, tandem[tandem["copies"] >= _MANY_COPIES])
     if min_identity is None:
         usual = round(_ALIKE + (1 - _ALIKE) * chance, 1)
-        min_identity = usual if scoring.matrix is None else _ALIKE_WITH_MATRIX
+        min_identity = (
+            usual if scoring.matrix is None or alphabet.complement else _ALIKE_WITH_MATRIX
+        )
     limits = min_length, min_identity, max_gap
     search = PairSearch(sequences, sequences, masked, reverses, scoring, *limits, seed, threads)
     return search if exact or min_identity == 1 else search.affordable()

@@ -33,7 +33,7 @@ _AFFORDABLE = 0.75  # seconds of one core: near what a sample takes, so cost ris
 _CHANCE_PAIRS = 0.05  # exact ones of the default length, by chance: the usual one in twenty
 _LONG = 400  # close pairs up to this long are found tile by tile, longer ones in the whole matrix
 _TILE, _RUNS_A_TILE = 32_000, 20_000  # the most symbols, and chance runs: a short, small task
-_ANCHORS_A_TASK = 8192  # enough to spread the cost of each call of the aligner
+_ANCHORS_A_TASK = 8192  # enough to spread the cost of each call of the engine
 _CHANCE_WINDOWS = 0.2  # in the whole matrix; more than pairs, as one seldom grows long enough
 _CHANCES = 1e-6, 0.6  # of identity, kept off 0 and 1, where no length would be significant
 _FEW_SYMBOLS = 0.1  # above this chance of identity, as in DNA, chance alignments run far
@@ -217,9 +217,7 @@ def _aligned(search: PairSearch, pair: Comparison, runs: Array, label: str) -> I
     reverse, window = pair.b.reverse, pair.filter.window
     edges = np.flatnonzero(np.diff(np.asarray(search.masked), prepend=False, append=False))
     limits = window, search.min_length, search.min_identity
-    aligner = SelfAlignment(
-        search.sequences, edges.reshape(-1, 2).T, reverse, search.scoring, *limits
-    )
+    aligner = SelfAlignment(search.sequences, edges, reverse, search.scoring, *limits)
     chains = aligner.chains(runs)
     spans = np.stack([chains.starts, chains.ends + 1], -1).reshape(-1, 4)
     spans = _on_forward_strand(search, spans, reverse)
