@@ -66,7 +66,7 @@ class SelfAlignment:
         edges, usual = np.hstack([0, self.arrays, len(self.a.codes)]), _REACH * self.window
         outside = offsets_of(np.diff(edges) * (np.arange(1, len(edges)) % 2))
         back = np.interp(np.interp(positions, edges, outside) - usual, outside, edges)
-        return np.minimum(positions - back.astype(np.int64), usual + _IN_ARRAYS)
+        return np.asarray(np.minimum(positions - back, usual + _IN_ARRAYS), np.int64)
 
     def chains(self, runs: Array) -> Chains:
         """The chains of runs `(a, b, length)`, each within one pair of records."""
