@@ -69,6 +69,8 @@ def client(tmp_path_factory):
     [
         ["dotplot", GLOBIN, "--format", "tsv"],
         ["dotplot", GLOBIN, "--fast", "--format", "png", "--dpi", "60"],
+        ["compare", DATA / "mt_human.fa", DATA / "mt_orangutan.fa", "--format", "paf"],
+        ["compare", DATA / "mt_human.fa", *[DATA / "mt_orangutan.fa"] * 4, "--format", "vcf"],
         ["search", DATA / "globins.fa", PROTEINS],
         ["distance", PROTEINS, "--metric", "edit"],
         ["classify", DATA / "classify/unknown.fa", "--train", KNOWN],
