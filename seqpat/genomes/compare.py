@@ -35,7 +35,7 @@ def compare(
     sets = tuple(map(_as_genome, (reference, *genomes)))
     copies = _COPIES if all else 1
     found = [
-        blocks if all else blocks.select(blocks.primary)
+        blocks
         for k in range(len(sets) - 1 if all_pairs else 1)
         for blocks in align_with(sets[k], sets[k + 1 :], copies, threads)
     ]

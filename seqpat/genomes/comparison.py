@@ -2,14 +2,14 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import combinations, islice
 from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
 from seqpat.alignment.chaining import Chains
-from seqpat.alignment.mapping import Blocks, Mapper
+from seqpat.alignment.mapping import Blocks, Mapper, with_secondary
 from seqpat.compute import run_tasks
 from seqpat.core import Array, Content, Result, SequenceSet, Table
 from seqpat.core.previews import as_text, counted
@@ -27,7 +27,11 @@ _MANY = 4  # genomes, from which that keeps the cores busier than splitting each
 
 
 def _align(job: tuple[Mapper, int], genome: SequenceSet) -> tuple[Chains, Array]:
-    blocks = job[0].map(genome, copies=job[1])
+    """The one-to-one blocks are the same whether or not further copies are sought."""
+    (mapper, copies), blocks = job, job[0].map(genome)
+    blocks = blocks.select(blocks.primary)
+    if copies > 1:
+        blocks = with_secondary(blocks, mapper.map(genome, copies=copies))
     return blocks.chains, blocks.primary
 
 
@@ -35,11 +39,12 @@ def align_with(
     reference: SequenceSet, genomes: tuple[SequenceSet, ...], copies: int, threads: int | None
 ) -> list[Blocks]:
     """Many small genomes run side by side; otherwise the parts of each one do."""
+    found: Iterator[tuple[Chains, Array]]
     if len(genomes) < _MANY or max(len(genome.codes) for genome in genomes) > _WHOLE_TASK:
-        mapper = Mapper(reference, threads)
-        return [mapper.map(genome, copies=copies) for genome in genomes]
-    job = Mapper(reference, 1), copies
-    found = run_tasks(_align, job, genomes, threads=threads, label="genomes", portable=True)
+        found = map(partial(_align, (Mapper(reference, threads), copies)), genomes)
+    else:
+        job = Mapper(reference, 1), copies
+        found = run_tasks(_align, job, genomes, threads=threads, label="genomes", portable=True)
     return [Blocks(reference, b, *each) for b, each in zip(genomes, found, strict=True)]
 
 
@@ -74,8 +79,7 @@ class Comparison(Result):
         """The blocks of a genome with a later one, which are aligned now if they were not."""
         if (a, b) in self.pairs:
             return self.alignments[self.pairs.index((a, b))]
-        blocks = Mapper(self.genomes[a], self.threads).map(self.genomes[b])
-        return blocks.select(blocks.primary)
+        return align_with(self.genomes[a], self.genomes[b : b + 1], 1, self.threads)[0]
 
     @cached_property
     def _one_to_one(self) -> list[Blocks]:

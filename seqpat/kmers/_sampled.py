@@ -10,9 +10,10 @@ from seqpat.compute.scalars import signed
 from seqpat.compute.simd import at, load, prefetch, put
 from seqpat.core import Array
 from seqpat.kmers.rolling import hashed
-from seqpat.kmers.sampled import NEARBY, PICKERS, Seed
 from seqpat.kmers.seeding import AHEAD, FLANK, flank_at, packed
+from seqpat.kmers.spaced import PICKERS, Seed
 
+NEARBY = 8  # entries that fill a cache line, and are searched at once
 _PICKER = {64: -4, 32: -2, 16: 1}[simd.REGISTER_BYTES]  # registers for 16 bytes
 _NEARBY = 8 * NEARBY // simd.REGISTER_BYTES
 

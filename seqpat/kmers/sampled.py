@@ -1,8 +1,5 @@
 """The positions of a sample of a genome's seeds: eight bytes each, at any size.
 
-A seed is a k-mer of DNA of up to 32 bases, of which some need not match. Its first bases decide
-whether it is in the sample, for many places at once, so only those that are cost any more.
-
 An entry is a hash of a seed above its position, so one sort makes the index. Two seeds may share
 what is kept of their hash, so a hit is to be checked.
 
@@ -13,8 +10,7 @@ what is kept of their hash, so a hit is to be checked.
 """
 
 from dataclasses import dataclass
-from hashlib import sha256
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
@@ -22,42 +18,11 @@ from seqpat.compute import run_tasks
 from seqpat.core import Array, SequenceSet
 from seqpat.core.arrays import frozen, offsets_of
 from seqpat.kmers.sampling import stretches
+from seqpat.kmers.spaced import Seed
 
-PICKERS = 8  # bases that decide the sample
-NEARBY = 8  # entries that fill a cache line, and are searched at once
 _PADDING = 96  # codes that a kernel may read past the last start
 _STRETCH = 1 << 20  # positions to a task
 _BUCKET_BITS = 2  # a bucket holds two to four entries
-_RANDOM = sha256().digest()  # a byte for each base at each of those places
-_CARE = {"#": 3, "@": 1, "-": 0}  # the bits of a code that must be equal
-
-
-class Seed(NamedTuple):
-    """What must match, and which seeds are kept."""
-
-    span: int
-    compared: np.uint64
-    """A mask of the low bit of each of 32 codes, and above those of their second bit."""
-    pickers: Array
-    """For each of the first bases, 16 bytes with the hash of each code."""
-    highest: np.uint8
-    """The greatest exclusive-or of those hashes that is in the sample."""
-
-    @classmethod
-    def of(cls, pattern: str, sample: int = 1) -> "Seed":
-        """In a pattern `#` must match, `@` may be a transition, and `-` may be anything.
-
-        About one seed in `sample` is kept, up to 256, and the same ones in every sequence.
-        """
-        cares = [_CARE[letter] for letter in pattern]
-        compared = sum((care & 1) << k | care >> 1 << k + 32 for k, care in enumerate(cares))
-        pickers = [
-            _RANDOM[4 * k + (code & care)]
-            for k, care in enumerate([*cares, *[0] * PICKERS][:PICKERS])
-            for code in range(16)
-        ]
-        highest = np.uint8(round(256 / sample) - 1)
-        return cls(len(pattern), np.uint64(compared), np.array(pickers, np.uint8), highest)
 
 
 def _listed(job: tuple[SequenceSet, Seed, Array | None], stretch: range) -> tuple[Array, Array]:
@@ -92,7 +57,7 @@ class SampledIndex:
     sequences: SequenceSet
     seed: Seed
     entries: Array
-    """In order, and then `NEARBY` that are above all."""
+    """In order, and then a few that are above all."""
     starts: Array
     """Where the entries begin that have each value in their highest bits."""
 
@@ -106,6 +71,8 @@ class SampledIndex:
         threads: int | None = None,
     ) -> Self:
         """With `labels`, one a record, a seed is found only by records with the same label."""
+        from seqpat.kmers._sampled import NEARBY
+
         job, tasks = (sequences, seed, labels), stretches(sequences, _STRETCH)
         padding = np.full(NEARBY, ~np.uint64(0))
         entries = np.concatenate([*run_tasks(_entries, job, tasks, threads=threads), padding])

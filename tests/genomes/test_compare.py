@@ -47,6 +47,7 @@ def pair(rng):
 
 def test_cigars_read_as_those_of_align_and_of_paf(pair, tmp_path):
     (a, b), found = pair, compare(*pair, all=True)
+    assert found.summary[0] == compare(*pair).summary[0]
     assert set(found.blocks["strand"]) == {"+", "-"}
     for row in found.blocks:
         in_a = part(a, row["a_name"], row["a_start"], row["a_end"], row["strand"])
@@ -90,8 +91,14 @@ def test_the_summary_counts_what_was_done(rng):
     other = turned(np.delete(other, [*range(4000, 4003), *range(6000, 7000)]))
     found = compare(genome(codes, source="x"), genome(other, bases(rng, 1004), source="y"))
     assert found.summary[0] == {
-        "a_name": "x", "b_name": "y", "identity": round(8994 / 9000, 6), "a_aligned": 0.9,
-        "b_aligned": 0.8997, "snps": 2, "indels": 1, "blocks": 1,
+        "a_name": "x",
+        "b_name": "y",
+        "identity": round(8994 / 9000, 6),
+        "a_aligned": 0.9,
+        "b_aligned": 0.8997,
+        "snps": 2,
+        "indels": 1,
+        "blocks": 1,
     }
     assert found.variants["unknown"].tolist() == [False, False, True, False, False]
 

@@ -6,6 +6,6 @@ of the `passes`, and `selection` makes the result one-to-one and joins it across
 
 from seqpat.alignment.mapping.blocks import LONG_GAP, Blocks
 from seqpat.alignment.mapping.mapper import Mapper
-from seqpat.alignment.mapping.selection import LONGEST_COPY
+from seqpat.alignment.mapping.selection import LONGEST_COPY, with_secondary
 
-__all__ = ["LONGEST_COPY", "LONG_GAP", "Blocks", "Mapper"]
+__all__ = ["LONGEST_COPY", "LONG_GAP", "Blocks", "Mapper", "with_secondary"]

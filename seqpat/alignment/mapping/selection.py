@@ -141,14 +141,22 @@ def _filled(blocks: Blocks, gaps: Array, scoring: Scoring) -> Chains:
     return Chains(*paths.segments(found.runs, found.run_offsets), found.score).shifted(gaps[:, ::2])
 
 
-def _repeat_a_path(chains: Chains, segments: Array) -> Array:
-    """Whether each one's middle is on these segments, which rise in A: two passes may find one."""
+def _off_the_path(others: Blocks, primary: Blocks) -> Blocks:
+    """Without those whose middle is on a primary block, as two passes may find one alignment."""
+    if not len(primary):
+        return others
+    chains, segments = others.chains, primary.chains.anchors
     middles = chains.pairs_before[chains.offsets[:-1]] + chains.pairs // 2
     a, b = chains.cut(middles, middles + 1).starts.T
     x, y, length = segments[segments[:, 0].searchsorted(a, "right") - 1].T
-    return np.asarray(
-        (abs(a - x - length // 2) < length + LONG_GAP) & (abs(b - a - y + x) < LONG_GAP)
-    )
+    beyond = abs(a - x - length // 2) >= length + LONG_GAP
+    return others.select(beyond | (abs(b - a - y + x) >= LONG_GAP))
+
+
+def with_secondary(primary: Blocks, others: Blocks) -> Blocks:
+    """Primary blocks in the order of A, and then those of the others that are not the same."""
+    chains = Chains.joined([primary.chains, _off_the_path(others, primary).chains])
+    return replace(primary, chains=chains, primary=np.arange(len(chains)) < len(primary))
 
 
 def _neighbours(blocks: Blocks) -> tuple[Blocks, Array]:
@@ -158,7 +166,7 @@ def _neighbours(blocks: Blocks) -> tuple[Blocks, Array]:
     """
     primary, others = blocks.select(blocks.primary), blocks.select(~blocks.primary)
     primary = primary.select(np.argsort(primary.in_a[0]))
-    others = others.select(~_repeat_a_path(others.chains, primary.chains.anchors))
+    others = _off_the_path(others, primary)
     steps = np.diff(np.argsort(np.argsort(primary.in_b[0])))
     left = np.flatnonzero(steps == np.where(primary.reverse[1:], -1, 1))
     rows, offsets, _ = _collinear(others)
