@@ -1,5 +1,6 @@
 """The names of the file formats. The command line lists them without loading the library."""
 
+import os
 from collections.abc import Iterable
 
 PICTURES = ("png", "svg", "pdf")
@@ -15,6 +16,11 @@ SYNONYMS = {
     "bg": "bedgraph",
 }
 """The format that an extension stands for, where that is not its own name."""
+
+
+def is_folder(path: str | os.PathLike[str]) -> bool:
+    """Whether it is one, or is written as one."""
+    return os.fspath(path).endswith(("/", os.sep)) or os.path.isdir(path)  # noqa: PTH112
 
 
 def with_workbook(formats: Iterable[str]) -> list[str]:

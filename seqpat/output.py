@@ -3,7 +3,7 @@
 from seqpat import plot
 from seqpat.core import Result
 from seqpat.core.options import one_of
-from seqpat.formats import PICTURES, with_workbook
+from seqpat.formats import PICTURES, is_folder, with_workbook
 from seqpat.io.files import PathLike
 from seqpat.io.writer import Outputs, format_of
 
@@ -30,6 +30,9 @@ def write(
     if result.figure == "dotplot":
         allowed.append("html")
     one_of(with_workbook(allowed), format=format)
+    if getattr(result, "each", False) and is_folder(path):
+        plot.save(plot.draw(result, title=title, size=size, dpi=dpi), path, format=format)
+        return
     form = format or format_of(path, allowed)
     with Outputs([(form, path)]) as outputs:
         if form in with_workbook(result.formats):

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _TABLES = ("tsv", "paf", "bedpe")
 _SETTINGS = (
     *("window", "stringency", "threshold", "matrix", "expect", "strand", "exact", "fast"),
-    *("translate", "genetic_code", "order"),
+    *("translate", "genetic_code", "order", "each", "min_length", "min_identity"),
 )
 _KINDS_OF_MASK = ("soft", "hard")
 """What `repeats tandem --mask` takes. The library says what is meant here."""
@@ -40,7 +40,7 @@ _LONGEST_TYPED, _LONGEST_STEM = 20, 50  # of an input, in the default name of it
     default="both",
     help="Of B, for DNA.",
 )
-@click.option("--exact", is_flag=True, help="Never sample, however long it takes.")
+@click.option("--exact", is_flag=True, help="Draw every dot, however long it takes.")
 @click.option("--fast", is_flag=True, help="Sample: dots may be missing, but none is false.")
 @click.option(
     "--mask",
@@ -53,7 +53,17 @@ _LONGEST_TYPED, _LONGEST_STEM = 20, 50  # of an input, in the default name of it
 @click.option("--translate", is_flag=True, help="Compare DNA as protein, in six frames.")
 @click.option("--genetic-code", default=1, metavar="N", help="NCBI's table for --translate.")
 @click.option(
-    "--order", is_flag=True, help="Sort and flip B's contigs along A; -o x.fa saves them."
+    "--order", is_flag=True, help="Sort, flip and rotate B's contigs along A; -o x.fa saves them."
+)
+@click.option(
+    "--each", is_flag=True, help="A picture for each record of B, to -o x.pdf or -o folder/."
+)
+@click.option("--min-length", type=int, metavar="N", help="Leave out shorter matches.")
+@click.option(
+    "--min-identity",
+    type=float,
+    metavar="P",
+    help="Leave out those below this share or percentage.",
 )
 @click.option(
     *("--track", "tracks"),
@@ -70,27 +80,31 @@ _LONGEST_TYPED, _LONGEST_STEM = 20, 50  # of an input, in the default name of it
 @click.option("--x-label", metavar="TEXT", help="What to call A, along x.")
 @click.option("--y-label", metavar="TEXT", help="What to call B, along y.")
 @figure_options
-@as_job(*_TABLES, "text", *PICTURES, "html", "fasta", to_terminal=False, spreads=True)
+@as_job(*_TABLES, "text", *PICTURES, "html", "fasta", to_terminal=False, spreads=True, folders=True)
 def command(job: Job, inputs: tuple[str, ...], text: bool, **options: Any) -> None:
     """Draw where A and B, or A and itself, are alike.
 
     A window of W cells along a diagonal makes a dot if S of its pairs are identical, or if its
-    matrix score reaches T. Whatever is left open is chosen. Without -o, it draws a PNG.
+    matrix score reaches T. Whatever is left open is chosen, and DNA then gets gapped alignments
+    where dots would mislead or take too long. Without -o, it draws a PNG.
 
     \b
     Examples:
       seqpat dotplot data/beta_globin.embl
       seqpat dotplot a.fa b.fa -w 100 -s 90 -o plot.html -o runs.paf
+      seqpat dotplot genome.fa reads.fq --each -o reads.pdf
       seqpat dotplot --text ATTCGGCATTC ATTCGACATT -w 2 -s 1 --format text
     """
     from seqpat.compute import log
     from seqpat.dotmatrix import dotplot
+    from seqpat.dotmatrix.sieve import Sieve
     from seqpat.io.matches import read_matches
 
     _check_usage(job, inputs, text, options)
     job.protect(*options["tracks"], options["matches"], options["matrix"], *options["mask"])
     if not job.targets:
-        job.add_output(_default_name(inputs, text, options["matches"]), ["png"])
+        form = "pdf" if options["each"] else "png"
+        job.add_output(f"{_default_name(inputs, text, options['matches'])}.{form}", [form])
         log.info("drawing %s", job.targets[0][1])
 
     given = read_matches(options["matches"]) if options["matches"] else None
@@ -105,9 +119,15 @@ def command(job: Job, inputs: tuple[str, ...], text: bool, **options: Any) -> No
         if not text and len({(axis.source, axis.title) for axis in result.layouts}) == 1:
             look |= {key: path for key, path in _paths(job, inputs) if look[key] is None}
     else:
-        result = given
+        assert given is not None
+        look |= {key: options[key] for key in ("min_length", "min_identity")}
+        result = Sieve().with_limits(look["min_length"], look["min_identity"]).sift(given)
     job.write(result)
     job.draw(result, **look, triangle=options["triangle"])
+    for folder in (path for form, path in job.targets if form == "folder" and path):
+        from seqpat import plot
+
+        plot.save(plot.dotplot(result, **job.figure, **look, triangle=options["triangle"]), folder)
     if job.wants("html"):
         from seqpat.plot import page
 
@@ -131,6 +151,10 @@ def _check_usage(job: Job, inputs: tuple[str, ...], text: bool, options: dict[st
         raise OptionError(
             f"give a sequence file, as in: seqpat dotplot A.fa [B.fa] [OPTIONS]{hint}"
         )
+    if job.wants("folder") and not options["each"]:
+        raise OptionError("a folder is for the pictures of --each; add it, or name a file")
+    if options["each"] and (options["matches"] or job.wants(*_TABLES, "text", "html")):
+        raise OptionError("--each takes sequences, and draws to a PDF or a folder as in -o plots/")
     if not options["dots"] and not options["matches"]:
         raise OptionError("--no-dots leaves nothing to draw; add --matches")
     if options["triangle"] and len(set(inputs)) > 1:
@@ -173,13 +197,13 @@ def _default_name(inputs: tuple[str, ...], text: bool, matches: str) -> str:
     from seqpat.io.selectors import split_selector
 
     if not inputs:
-        return f"{stem(matches)}.png"
+        return stem(matches)
     names = []
     for source in inputs:
         path, selector = (source[:_LONGEST_TYPED], None) if text else split_selector(source)
         name = "_".join(filter(None, (str(path) if text else stem(path), selector)))
         names.append(re.sub(r"[^\w.-]+", "_", name).strip("._-")[:_LONGEST_STEM] or "sequence")
-    return "_vs_".join(names if names[1:] else [*names, "self"]) + ".png"
+    return "_vs_".join(names if names[1:] else [*names, "self"])
 
 
 def _shareable(source: str) -> str:
@@ -194,6 +218,7 @@ def _shareable(source: str) -> str:
 def _flags(job: Job, options: dict[str, Any], text: bool) -> list[str]:
     """Those besides the filter that a command needs to plot a part of this plot again."""
     plain = {"strand": "both", "translate": False, "genetic_code": 1, "order": False}
+    plain |= {"min_length": None, "min_identity": None}
     given = {key: options[key] for key in plain if options[key] != plain[key]} | job.reading
     pairs = [*given.items(), ("text", text), ("seed", job.seed), ("no_dots", not options["dots"])]
     files = [("matrix", options["matrix"]), ("matches", options["matches"])]

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from seqpat.formats import extensions, with_workbook
+from seqpat.formats import extensions, is_folder, with_workbook
 
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
@@ -58,19 +58,24 @@ def _expanded(paths: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def as_job(
-    *formats: str, to_terminal: bool = True, reads: bool = True, spreads: bool = False
+    *formats: str,
+    to_terminal: bool = True,
+    reads: bool = True,
+    spreads: bool = False,
+    folders: bool = False,
 ) -> Decorator:
     """Add the shared options, and hand the command a `Job` as its first argument.
 
     With neither `-o` nor `--format`, the first format goes to standard output if `to_terminal`.
-    A command that `spreads` has portable tasks, and takes `--scheduler`.
+    A command that `spreads` has portable tasks, and takes `--scheduler`. With `folders`, an output
+    may be one, and then has the format "folder".
     """
     endings = " ".join(extensions(with_workbook(formats)))
     shared = stack(
         click.option(
             *("-o", "--output", "paths"),
             multiple=True,
-            type=click.Path(dir_okay=False, allow_dash=True),
+            type=click.Path(dir_okay=folders, allow_dash=True),
             help=f"Write here; may be repeated. The extension picks the format: {endings}.",
         ),
         click.option(
@@ -108,7 +113,9 @@ def as_job(
                 if form or set(paths) & set(devices) or (to_terminal and not paths):
                     job.targets.append((form or formats[0], None))
                 for path in paths:
-                    if path not in devices:
+                    if folders and is_folder(path):
+                        job.targets.append(("folder", path))
+                    elif path not in devices:
                         job.add_output(path, formats)
                 job.connect(options.pop("scheduler", None))
                 function(job, **options)

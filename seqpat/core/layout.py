@@ -33,20 +33,24 @@ class Layout:
     """Which records run backwards, compared with the file that annotations refer to."""
     parent_lengths: Array
     circular: Array
+    rotations: Array
+    """How many symbols of each record in that file have gone from its start to its end."""
     title: str
     source: str = ""
     """The stem of the input's file."""
     accessions: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, sequences: SequenceSet, flipped: Array | None = None) -> "Layout":
+    def of(
+        cls, sequences: SequenceSet, flipped: Array | None = None, rotations: Array | None = None
+    ) -> "Layout":
         names, count = sequences.names, len(sequences)
         title = names[0] if count == 1 else sequences.source
         flipped = np.zeros(count, bool) if flipped is None else flipped
         places = sequences.offsets, sequences.starts, flipped, sequences.parent_lengths
-        return cls(
-            names, *places, sequences.circular, title, sequences.source, sequences.accessions or {}
-        )
+        rotations = np.zeros(count, np.int64) if rotations is None else rotations
+        circles = sequences.circular | (rotations > 0), rotations
+        return cls(names, *places, *circles, title, sequences.source, sequences.accessions or {})
 
     @classmethod
     def spanning(cls, names: Array, lengths: Array) -> "Layout":
@@ -57,7 +61,8 @@ class Layout:
         zeros = np.zeros(len(longest), np.int64)
         title = next(iter(longest)) if len(longest) == 1 else ""
         offsets = np.cumsum([0, *longest.values()])
-        return cls(tuple(longest), offsets, zeros, zeros > 0, np.diff(offsets), zeros > 0, title)
+        places = offsets, zeros, zeros > 0, np.diff(offsets)
+        return cls(tuple(longest), *places, zeros > 0, zeros, title)
 
     @property
     def length(self) -> int:
@@ -98,6 +103,11 @@ class Layout:
             records[strange] = self.records(regions["accession"][strange])
         return records
 
+    def shifts(self, records: Array, starts: Array) -> Array:
+        """How far a rotation has moved what started at these coordinates."""
+        cuts = self.rotations[records]
+        return np.asarray((starts < cuts) * (cuts > 0) * self.parent_lengths[records] - cuts)
+
     def positions(self, records: Array, coordinates: Array) -> Array:
         """Where the borders at these coordinates lie on the axis, even outside their record."""
         turned = np.where(
@@ -113,7 +123,8 @@ class Layout:
         """
         records = self.records_of(regions)
         regions, records = regions[records >= 0], records[records >= 0]
-        wholes = self.parent_lengths[records]
+        wholes, shifts = self.parent_lengths[records], self.shifts(records, regions["start"])
+        regions = regions.with_columns(start=regions["start"] + shifts, end=regions["end"] + shifts)
         wraps = (regions["start"] < wholes) & (regions["end"] > wholes)
         wraps &= self.circular[records] | ("type" in regions) | crosses(regions)
         rows = np.concatenate([np.arange(len(regions)), np.flatnonzero(wraps)])

@@ -4,9 +4,11 @@
 |---|---|
 | From the user's options to a `DotPlot` | `dotplot`, `result` |
 | What is compared: strands, frames and masks | `cells`, made of `views` |
-| The window and its threshold | `filters`, chosen by `chance` |
+| The window and its threshold | `filters`, chosen by `chance` in `choice` |
 | Strips of rows, each with its cheapest engine | `plan`, over each `comparison` |
 | The engines: every cell, or shared k-mers | `scan`, `lookup` |
+| Alignments, where dots would mislead | `aligned`, after `legibility` |
+| B's records along A, and a plot for each | `order` and `each`, by `places` |
 
 `_follow` alone defines a dot and a run. The engines only point it at stretches of diagonals.
 """

@@ -1,6 +1,6 @@
 """The cells that a plot compares: A against B, on which strands and frames, less any mask."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 from typing import Literal, TypeAlias
@@ -8,14 +8,29 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from seqpat.core import DNA, Array, Regions, Result, SequenceSet, Strand
-from seqpat.core.intervals import flags
+from seqpat.core.intervals import flags, merged
 from seqpat.core.layout import WHOLE_RECORDS, Layout
-from seqpat.core.spelling import CASE
+from seqpat.core.spelling import CASE, PIECE
 from seqpat.dotmatrix.views import View, frame_views, strand_views
 from seqpat.errors import DataError
 from seqpat.io.placement import share_out
 
 Mask: TypeAlias = Literal["lower"] | Regions
+Spans: TypeAlias = tuple[Array, Array]
+"""The starts and ends of disjoint stretches of a buffer, in order."""
+
+
+class _Parts(Layout):
+    """An axis of stretches, of which several may be of one record."""
+
+    def place(self, regions: Regions) -> Regions:
+        placed = []
+        for k in range(len(self.names)):
+            keys = "names", "starts", "flipped", "parent_lengths", "circular", "rotations"
+            own = {key: getattr(self, key)[k : k + 1] for key in keys}
+            offsets = self.offsets[k : k + 2]
+            placed.append(Layout.place(replace(self, offsets=offsets, **own), regions))
+        return Regions.concatenate(placed)
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,10 +43,48 @@ class Cells(Result):
     """Set if DNA is translated."""
     flipped: Array | None = None
     """Which records of B were reverse-complemented, if it was ordered."""
+    rotations: Array | None = None
+    """How many symbols of each had gone from its start to its end before that."""
+    inherited: tuple[Spans, Spans] | None = None
+    """For a part of a plot, what the masks of the whole leave out of it."""
 
     @cached_property
     def layouts(self) -> tuple[Layout, Layout]:
-        return Layout.of(self.a), Layout.of(self.b, self.flipped)
+        across = _Parts if self.inherited else Layout
+        return across.of(self.a), Layout.of(self.b, self.flipped, self.rotations)
+
+    @property
+    def lengths(self) -> tuple[int, int]:
+        return len(self.a.codes), len(self.b.codes)
+
+    @property
+    def steps(self) -> tuple[int, int]:
+        """The letters that one cell takes along A and B: three for translated DNA."""
+        a, b = (3 if self.genetic_code and s.alphabet == DNA else 1 for s in (self.a, self.b))
+        return a, b
+
+    @cached_property
+    def is_self(self) -> bool:
+        a, b = self.a, self.b
+        pieces = (slice(start, start + PIECE) for start in range(0, max(self.lengths), PIECE))
+        same = (np.array_equal(a.codes[piece], b.codes[piece]) for piece in pieces)
+        return a is b or (a.names == b.names and all(same))
+
+    def wants(self, reverse: Array) -> Array:
+        """Whether each of these strands is compared."""
+        return np.asarray((self.strand == "both") | (reverse == (self.strand == "reverse")))
+
+    def part(self, spans: Array | None, record: int) -> "Cells":
+        """Rows `(start, end)` of A's buffer, or all of it, against one record of B."""
+        a, (in_a, in_b), own = self.a, self.masked, slice(record, record + 1)
+        if spans is not None:
+            records = a.records_at(spans[:, 0])
+            cuts = zip(records.tolist(), (spans - a.offsets[records, None]).tolist(), strict=True)
+            a, in_a = a.with_records(a[k][slice(*cut)] for k, cut in cuts), _within(in_a, spans)
+        in_b = _within(in_b, self.b.offsets[None, record : record + 2])
+        turns = [each if each is None else each[own] for each in (self.flipped, self.rotations)]
+        b = self.b.with_records([self.b[record]])
+        return Cells(a, b, self.strand, (), self.genetic_code, turns[0], turns[1], (in_a, in_b))
 
     @cached_property
     def views(self) -> list[tuple[View, View]]:
@@ -49,7 +102,10 @@ class Cells(Result):
     def _paired(self, window: int) -> list[tuple[View, View]]:
         stranded = max(self.a.alphabet, self.b.alphabet, key=lambda each: len(each.complement))
         reverses = stranded.strands(self.strand)
-        in_a, in_b = self._masked()
+        in_a, in_b = (
+            flags(length, *spans) if len(spans[0]) else None
+            for length, spans in zip(self.lengths, self.masked, strict=True)
+        )
         across = self._views_of(self.a, in_a, window, both=False)
         down = self._views_of(self.b, in_b, window, both=any(reverses))
         return [(a, b) for a, b in product(across, down) if (a.reverse != b.reverse) in reverses]
@@ -64,26 +120,53 @@ class Cells(Result):
             return frame_views(strands, self.genetic_code)
         return strand_views(sequences, masked, both=False, window=window)
 
-    def _masked(self) -> tuple[Array | None, Array | None]:
-        """Whether each symbol of A, and of B, is left out."""
-        if not self.masks:
-            return None, None
-        shares = (
+    @cached_property
+    def masked(self) -> tuple[Spans, Spans]:
+        """What is left out of A, and of B."""
+        if self.inherited:
+            return self.inherited
+        shares = [
             share_out(mask, self.layouts, "the mask") if isinstance(mask, Regions) else (mask, mask)
             for mask in self.masks
+        ]
+        a, b = (
+            _covered(sequences, self.layouts[k], [share[k] for share in shares])
+            for k, sequences in enumerate((self.a, self.b))
         )
-        (across, down), (in_a, in_b) = self.layouts, zip(*shares, strict=True)
-        return _covered(self.a, across, in_a), _covered(self.b, down, in_b)
+        return a, b
+
+    def unmasked(self, side: int, starts: Array, ends: Array) -> Array:
+        """The share of each of these stretches, of A or of B, that no mask covers."""
+        lows, highs = self.masked[side]
+        before = np.append(0, np.cumsum(highs - lows))
+        rows = lows.searchsorted([starts, ends])
+        covered = before[rows] - np.maximum(np.append(0, highs)[rows] - [starts, ends], 0)
+        return np.asarray(1 - (covered[1] - covered[0]) / np.maximum(ends - starts, 1))
 
 
-def _covered(sequences: SequenceSet, layout: Layout, masks: tuple[Mask, ...]) -> Array:
-    masked = np.zeros(len(sequences.codes), bool)
+def _within(masked: Spans, spans: Array) -> Spans:
+    """What lies in these rows `(start, end)`, once they stand end to end."""
+    found, offset = [], 0
+    for start, end in spans.tolist():
+        rows = slice(masked[1].searchsorted(start, "right"), masked[0].searchsorted(end))
+        found.append(np.clip([side[rows] for side in masked], start, end) - start + offset)
+        offset += end - start
+    starts, ends = np.hstack(found)
+    return starts, ends
+
+
+def _covered(sequences: SequenceSet, layout: Layout, masks: list[Mask]) -> Spans:
+    found, length = [np.empty((2, 0), np.int64)], len(sequences.codes)
     for mask in masks:
         if isinstance(mask, Regions):
             placed = layout.place(mask[~np.isin(mask.get("type", ""), WHOLE_RECORDS)])
-            masked |= flags(len(masked), placed["start"], placed["end"])
+            found.append(np.array([placed["start"], placed["end"]]))
         elif sequences.spelling is not None and CASE in sequences.spelling.marks:
-            masked |= sequences.spelling.flags(CASE).view(bool)
-    if masked.all():
+            for start in range(0, length, PIECE):
+                lower = sequences.spelling[start : start + PIECE].flags(CASE).view(bool)
+                edges = np.flatnonzero(np.diff(lower, prepend=False, append=False))
+                found.append(start + edges.reshape(-1, 2).T)
+    starts, ends = merged(*np.hstack(found))
+    if (ends - starts).sum() == length:
         raise DataError(f"the mask covers all of {sequences.source or 'an input'}; leave it out")
-    return masked
+    return starts, ends

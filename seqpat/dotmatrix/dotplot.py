@@ -7,42 +7,24 @@ from typing import TypeAlias, get_args
 
 import numpy as np
 
-from seqpat.compute import Client, log, public_call
+from seqpat.compute import Client, public_call
 from seqpat.core import DNA, PROTEIN, Alphabet, Regions, Scoring, SequenceLike, SequenceSet, Strand
 from seqpat.core.conversion import as_set
 from seqpat.core.encoding import cut, from_tokens
 from seqpat.core.options import one_of, refuse
-from seqpat.core.previews import counted
 from seqpat.dotmatrix.cells import Cells, Mask
-from seqpat.dotmatrix.filters import (
-    STRICT_CUT,
-    STRICT_WINDOW,
-    Filter,
-    choose_threshold,
-    choose_window,
-    shortest_that_matters,
-)
+from seqpat.dotmatrix.choice import Request
 from seqpat.dotmatrix.order import order_contigs
+from seqpat.dotmatrix.places import Places, aligned_places, can_align, chained_places
 from seqpat.dotmatrix.result import DotPlot
-from seqpat.errors import DataError, LimitError, OptionError
+from seqpat.dotmatrix.sieve import Sieve
+from seqpat.errors import DataError, OptionError
 from seqpat.io import as_sets, read
 from seqpat.io.matrices import MatrixLike, default_matrix, matrix_scoring
 from seqpat.io.regions import read_regions
 from seqpat.io.streams import Symbols
 
 MaskLike: TypeAlias = Mask | os.PathLike[str]
-
-_AFFORDABLE, _AFFORDABLE_BY_MATRIX = 0.5, 1.0
-"""Seconds of one core past which a chosen filter is sampled: about what a sample of the next size
-takes, so that no input costs much more than a larger one. By a matrix, a sample has no screen."""
-_SLOW, _HOPELESS = 60, 12 * 3600
-"""Seconds of one core past which a notice is due, and work is refused."""
-_FLOODED = 0.1
-"""The share of a picture that dots may fill before they hide its lines."""
-_WINDOWS_AN_AXIS, _WINDOWS_A_RECORD = 100, 3
-"""With room for fewer strict windows, a picture would be too coarse or lose whole records."""
-_FLOODABLE_CELLS = 500_000**2
-"""In a smaller picture a pixel is a few windows wide, and lines still show among the repeats."""
 
 
 @public_call
@@ -60,6 +42,9 @@ def dotplot(
     fast: bool = False,
     mask: MaskLike | Iterable[MaskLike] | None = None,
     order: bool = False,
+    each: bool = False,
+    min_length: int | None = None,
+    min_identity: float | None = None,
     translate: bool = False,
     genetic_code: int = 1,
     symbols: Symbols | None = None,
@@ -75,8 +60,10 @@ def dotplot(
     A window passes if `stringency` of its pairs are identical, or if their scores under `matrix`
     reach `threshold`. What is left open is chosen so that chance prints about `expect` windows.
     A stated filter is exact. Otherwise large inputs are sampled; `exact` and `fast` override.
-    `symbols` cuts a text or a file into words, lines and so on, as in `seqpat.read`.
-    `x_label` and `y_label` name A and B in the figure and the page.
+    With none of these, a figure of DNA shows alignments where dots would mislead or cost too much.
+    `min_length` and `min_identity` leave out runs and alignments. With `each`, a figure has a page
+    for each record of B. `symbols` cuts a text or a file into words, lines and so on, as in
+    `seqpat.read`. `x_label` and `y_label` name A and B in the figure and the page.
 
     >>> dotplot("GATTACA", "TTAC", window=4, stringency=4).matches["a_start"].tolist()
     [2]
@@ -87,31 +74,26 @@ def dotplot(
         raise OptionError("give `exact=True` or `fast=True`, not both")
     if genetic_code != 1 and not translate:
         raise OptionError("`genetic_code` goes with `translate=True`")
-    masks = _as_masks(mask)
+    masks, sieve = _as_masks(mask), Sieve().with_limits(min_length, min_identity)
     sets = _as_inputs([a] if b is None else [a, b], symbols, alphabet, translate)
     cells = Cells(sets[0], sets[-1], strand, masks, genetic_code if translate else None)
 
-    scoring = _scoring(cells.views[0][0].alphabet, stringency, threshold, matrix)
+    scoring = _scoring(PROTEIN if translate else sets[0].alphabet, stringency, threshold, matrix)
     stated = threshold if stringency is None else stringency
-    size = choose_window(cells.views, scoring, expect) if window is None else window
-    least = choose_threshold(cells.views, scoring, size, expect) if stated is None else stated
-    rule = Filter(int(size), least, scoring)
-    plot = DotPlot(cells, rule, fast, seed, threads, client, x_label, y_label)
-
-    affordable = _AFFORDABLE if plot.filter.by_identity else _AFFORDABLE_BY_MATRIX
-    if stated is None and not (exact or fast) and plot.plan.cost > affordable:
-        plot = replace(plot, sampled=True)
-    if plot.sampled and window is None and plot.filter.by_identity and _is_flooded(plot):
-        plot = _stricter(plot, expect)
-    if plot.plan.cost > _HOPELESS and not exact:
-        raise LimitError(
-            f"this filter would take about {plot.plan.cost / 3600:,.0f} hours of one core; "
-            "raise it, or pass `fast=True` or `exact=True`"
-        )
+    request = Request(cells, scoring, window, stated, expect, exact, fast, seed, threads)
     if order:
-        plot = order_contigs(plot)
-    _report(plot, chosen=stated is None)
-    return plot
+        request = replace(request, cells=order_contigs(cells, _places(request, client)))
+    if not (each or request.too_large):
+        _ = request.dots  # so that its notices and its errors come now
+    return DotPlot(request, client, x_label, y_label, sieve, each)
+
+
+def _places(request: Request, client: Client | None) -> Places:
+    if not can_align(cells := request.cells):
+        return chained_places(cells, DotPlot(replace(request, quiet=True), client).matches)
+    from seqpat.alignment.mapping import Mapper
+
+    return aligned_places(cells, Mapper(cells.a, request.threads))
 
 
 def _check_filter(
@@ -178,7 +160,7 @@ def _as_inputs(
         if {sequences.alphabet for sequences in sets} not in ({DNA}, {DNA, PROTEIN}):
             raise DataError("`translate` compares DNA with protein or with DNA; leave it out")
     else:
-        sets = as_sets(*named.values(), alphabet=alphabet)
+        sets = as_sets(*named.values(), alphabet=alphabet, any_size=True)
     for sequences in sets:
         if not len(sequences.codes):
             name = sequences.source or "an input"
@@ -199,38 +181,3 @@ def _scoring(
     if scoring.matrix is None:  # a match and a mismatch score, which must not pass for identity
         return matrix_scoring(scoring.unscaled(scoring.table), alphabet)
     return scoring
-
-
-def _is_flooded(plot: DotPlot) -> bool:
-    """Whether repeats would fill the picture, and there is room for a stricter filter."""
-    roomy = all(
-        len(view.codes) >= _WINDOWS_AN_AXIS * STRICT_WINDOW
-        and shortest_that_matters(view) >= _WINDOWS_A_RECORD * STRICT_WINDOW
-        for view in plot.cells.views[0]
-    )
-    large = len(plot.a.codes) * len(plot.b.codes) >= _FLOODABLE_CELLS
-    return roomy and large and plot.plan.filled_share(plot.threads) > _FLOODED
-
-
-def _stricter(plot: DotPlot, expect: float) -> DotPlot:
-    log.info("repeats would fill the picture at %s, so the filter is stricter", plot.filter)
-    scoring = plot.filter.scoring
-    least = max(STRICT_CUT, choose_threshold(plot.cells.views, scoring, STRICT_WINDOW, expect))
-    return replace(plot, filter=Filter(STRICT_WINDOW, least, scoring))
-
-
-def _report(plot: DotPlot, *, chosen: bool) -> None:
-    if chosen or plot.sampled:
-        cure = " (`exact=True` finds all)" * plot.sampled
-        log.info("%s%s%s", "chose " * chosen, plot.describe(), cure)
-    short = {
-        name
-        for sequences, step in zip((plot.a, plot.b), plot.steps, strict=True)
-        for name in sequences.name_array[sequences.lengths < plot.window * step]
-    }
-    if short:
-        names = ", ".join(sorted(short)[:3]) + ", ..." * (len(short) > 3)
-        records = counted(len(short), "record")
-        log.warning("no dots for %s shorter than the window: %s", records, names)
-    if (seconds := plot.plan.cost) > _SLOW:
-        log.info("this takes about %.0f minutes of one core; `fast=True` samples", seconds / 60)

@@ -1,42 +1,69 @@
-"""Sort and orient the contigs of a draft along a reference, by the runs that they share."""
+"""Sort, orient and rotate the records of a draft, so that they follow a reference."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from seqpat.compute import log
-from seqpat.core import Array, Sequence
+from seqpat.core import Array, Sequence, SequenceSet
 from seqpat.core.previews import counted
-from seqpat.dotmatrix.result import DotPlot
+from seqpat.dotmatrix.cells import Cells
+from seqpat.dotmatrix.places import Places
 
-_GRAINS, _REACHES, _SLACK = 16, 4, 2000
-"""Votes are rounded to 1/16 of their contig. They agree within 1/4 of it, or so many symbols."""
+_ALIGNED, _COMPLETE = 0.2, 0.8
+"""The share of a circle that must align; the least ratio of lengths, for an unflagged one."""
+_STRAY, _LONGEST_STRAY = 0.002, 2000  # a shorter place, as a share and in symbols, may be a repeat
+_SEAM = 0.02  # the share of the reference that may lie between the two ends of a whole circle
 
 
-def _votes(plot: DotPlot) -> tuple[Array, Array, Array]:
-    """Each run votes for where its contig's middle lies, and which way it points.
+def _elected(cells: Cells, places: Places) -> dict[int, Places]:
+    """For each contig, the places on the record and strand that most of it matches, along A."""
+    contigs = cells.b.records_at(places.b_starts)
+    keys = 2 * (contigs * len(cells.a) + cells.a.records_at(places.a_starts)) + places.reverse
+    order = np.lexsort((places.a_starts, keys))
+    groups = np.split(order, np.flatnonzero(np.diff(keys[order])) + 1) if len(order) else []
+    groups.sort(key=lambda rows: places.weights[rows].sum())
+    heaviest = {int(contigs[rows[0]]): rows for rows in groups}
+    return {contig: places.take(rows) for contig, rows in heaviest.items()}
 
-    A vote weighs the run's length by its identity squared, so the best copy of a repeat wins.
-    Votes for nearly the same place are added up as they come, to keep memory bounded.
-    """
-    a, b = plot.layouts
-    keys = np.empty((0, 2), np.int64)
-    weights: Array = np.empty(0)
-    for runs in plot.batches():
-        contig, reverse = runs["b_record"], runs["strand"] == "-"
-        in_a = a.positions(runs["a_record"], (runs["a_start"] + runs["a_end"]) // 2)
-        in_b = b.positions(contig, (runs["b_start"] + runs["b_end"]) // 2) - b.offsets[contig]
-        to_middle = (b.lengths[contig] // 2 - in_b) * np.where(reverse, -1, 1)
-        # A contig that overhangs a record's end still belongs to that record.
-        middle = np.clip(
-            in_a + to_middle, a.offsets[runs["a_record"]], a.offsets[runs["a_record"] + 1]
-        )
-        grain = np.maximum(b.lengths[contig] // _GRAINS, 1)
-        votes = np.column_stack([2 * contig + reverse, middle // grain * grain + grain // 2])
-        keys, slots = np.unique(np.concatenate([keys, votes]), axis=0, return_inverse=True)
-        weight = runs["identical"] ** 2.0 / np.maximum(runs["a_end"] - runs["a_start"], 1)
-        weights = np.bincount(slots.ravel(), np.concatenate([weights, weight]), len(keys))
-    return keys[:, 0], keys[:, 1], weights
+
+def _middle(places: Places) -> float:
+    """That of the place which holds the median of their weight."""
+    sums = np.cumsum(places.weights)
+    k = sums.searchsorted(sums[-1] / 2)
+    return float(places.a_starts[k] + places.a_ends[k]) / 2
+
+
+def _cut(a: SequenceSet, b: SequenceSet, contig: int, places: Places) -> int:
+    """Where a circle must be opened to start as its reference does; zero for any other record."""
+    record = int(a.records_at(places.a_starts[0]))
+    length, whole = int(b.lengths[contig]), int(a.lengths[record])
+    complete = min(length, whole) >= _COMPLETE * max(length, whole)
+    if length < b.parent_lengths[contig] or not (b.circular[contig] or complete):
+        return 0
+    a_starts, a_ends = np.array(places[:2]) - a.offsets[record]
+    spans = np.array(places[2:4]) - b.offsets[contig]
+    starts, ends = length - spans[::-1] if places.reverse[0] else spans  # on A's strand
+    at_a_tip = np.minimum(starts, length - ends) + np.minimum(a_starts, whole - a_ends) == 0
+    sure = places.best & (at_a_tip | (ends - starts >= min(_STRAY * length, _LONGEST_STRAY)))
+    a_starts, a_ends, starts, ends = (each[sure] for each in (a_starts, a_ends, starts, ends))
+    if (ends - starts).sum() < _ALIGNED * min(length, whole):
+        return 0
+    # Its end must lead on to its start in A, and the end of A to the start of A in it.
+    head, tail, last = starts.argmin(), ends.argmax(), a_ends.argmax()
+    seams = a_starts[head] - a_ends[tail], starts[0] - ends[last]
+    wraps = a_starts[head] > a_starts[tail] and max(map(abs, seams)) <= _SEAM * whole
+    if not (b.circular[contig] or wraps):
+        return 0
+    unaligned = ((starts[0] - ends) % length).min()
+    cut = starts[0] - min(a_starts[0], unaligned)
+    return int((-cut if places.reverse[0] else cut) % length)
+
+
+def _rotated(record: Sequence, cut: int) -> Sequence:
+    halves = SequenceSet.of([record[cut:], record[:cut]])
+    description = f"{record.description} rotated={cut}".strip()
+    return replace(record, codes=halves.codes, spelling=halves.spelling, description=description)
 
 
 def _flipped(record: Sequence) -> Sequence:
@@ -48,28 +75,24 @@ def _flipped(record: Sequence) -> Sequence:
     )
 
 
-def _elected(plot: DotPlot) -> tuple[Array, Array]:
-    """Each contig's place with the most votes near it, or infinity, and whether it is flipped."""
-    oriented, middles, weights = _votes(plot)
-    contigs = oriented // 2
-    reach = np.maximum(plot.b.lengths[contigs] // _REACHES, _SLACK)
-    # Each contig and orientation lies far from the next on one line, so one search serves all.
-    line = oriented * (len(plot.a.codes) + 4 * int(reach.max(initial=0))) + middles
-    sums = np.append(0, np.cumsum(weights))
-    low, high = np.searchsorted(line, line - reach), np.searchsorted(line, line + reach, "right")
-    ranked = np.lexsort((-weights, -(sums[high] - sums[low]).round(3), contigs))
-    placed, firsts = np.unique(contigs[ranked], return_index=True)
-    places, flips = np.full(len(plot.b), np.inf), np.zeros(len(plot.b), bool)
-    places[placed], flips[placed] = middles[ranked[firsts]], oriented[ranked[firsts]] % 2
-    return places, flips
-
-
-def order_contigs(plot: DotPlot) -> DotPlot:
-    """The plot with B in its new order. Contigs without a run follow the others, as they were."""
-    draft, (places, flips) = plot.b, _elected(plot)
-    placed = f"{np.isfinite(places).sum():,} of {counted(len(draft), 'contig')}"
+def order_contigs(cells: Cells, places: Places) -> Cells:
+    """With B in its new order. Contigs without a place follow the others, as they were."""
+    draft, elected = cells.b, _elected(cells, places)
+    middles, flips = np.full(len(draft), np.inf), np.zeros(len(draft), bool)
+    cuts: Array = np.zeros(len(draft), np.int64)
+    for k, own in elected.items():
+        middles[k], flips[k] = _middle(own), own.reverse[0] and bool(draft.alphabet.complement)
+        if draft.alphabet == cells.a.alphabet and (draft.circular[k] or draft.alphabet.complement):
+            cuts[k] = _cut(cells.a, draft, k, own)
+    placed = f"{len(elected):,} of {counted(len(draft), 'contig')}"
     log.info("placed %s, and flipped %s", placed, f"{flips.sum():,}")
-    order = np.argsort(places, kind="stable")
-    records = (_flipped(draft[k]) if flips[k] else draft[k] for k in order.tolist())
-    cells = replace(plot.cells, b=draft.with_records(records), flipped=flips[order])
-    return replace(plot, cells=cells)
+    if cuts.any():
+        log.info("rotated %s to the reference's start", counted(int((cuts > 0).sum()), "circle"))
+
+    def arranged(k: int) -> Sequence:
+        record = _rotated(draft[k], cuts[k]) if cuts[k] else draft[k]
+        return _flipped(record) if flips[k] else record
+
+    order = np.argsort(middles, kind="stable")
+    ordered = draft.with_records(map(arranged, order.tolist()))
+    return replace(cells, b=ordered, flipped=flips[order], rotations=cuts[order])

@@ -1,7 +1,7 @@
-"""A dot plot: two inputs and a settled filter, which yields runs or pixels when asked."""
+"""A dot plot: two inputs and a filter, which yields runs or pixels when asked."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +14,7 @@ from seqpat.core.layout import Layout
 from seqpat.core.previews import as_text, counted
 from seqpat.core.tables import strand_column
 from seqpat.dotmatrix.cells import Cells
+from seqpat.dotmatrix.choice import Request
 from seqpat.dotmatrix.comparison import (
     RUN_FIELDS,
     Comparison,
@@ -21,7 +22,8 @@ from seqpat.dotmatrix.comparison import (
 )
 from seqpat.dotmatrix.filters import STRICT_WINDOW, Filter
 from seqpat.dotmatrix.runs import Runs, Seams, placed
-from seqpat.dotmatrix.shades import Shades
+from seqpat.dotmatrix.shades import Shades, painted
+from seqpat.dotmatrix.sieve import Sieve
 from seqpat.dotmatrix.terminal import format_text
 from seqpat.errors import OptionError
 
@@ -46,17 +48,15 @@ class DotPlot(Result):
     and the settings, from which the same index and the same runs follow.
     """
 
-    cells: Cells
-    filter: Filter
-    sampled: bool = False
-    """Whether runs may be missing. No run is ever false."""
-    seed: int = 0
-    threads: int | None = None
+    request: Request
     client: Client | None = None
     """A connection cannot be pickled, so a copy works on its own machine."""
     x_label: str | None = None
     y_label: str | None = None
     """What a figure or a page calls A and B, unless it is told otherwise."""
+    sieve: Sieve = field(default_factory=Sieve)
+    each: bool = False
+    """Whether a figure has a page for each record of B."""
 
     formats = (*Matches.formats, "text", "fasta")
     figure = "dotplot"
@@ -65,6 +65,8 @@ class DotPlot(Result):
         return super().__getstate__() | {"client": None}
 
     def __repr__(self) -> str:
+        if self.each or self.request.too_large:
+            return f"DotPlot({self.a.caption}, {self.b.caption})"
         caption = f"DotPlot({self.a.caption}, {self.b.caption}, {self.describe()})"
         size = sum(len(a.codes) * len(b.codes) for a, b in self.cells.views)
         if size > _PRINTED_CELLS or self.chance_dots() > _PRINTED_DOTS:
@@ -74,8 +76,31 @@ class DotPlot(Result):
 
     def describe(self) -> str:
         """The settings, as messages and figures state them."""
-        translated = ", translated" * self.translated
-        return f"{self.filter}{translated}" + "; sampled, so runs may be missing" * self.sampled
+        return f"{self.request.dots}" + f"; {self.sieve}" * bool(self.sieve)
+
+    def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> dict[str, Any]:
+        return {} if self.each else super()._repr_mimebundle_(include, exclude)
+
+    @property
+    def cells(self) -> Cells:
+        return self.request.cells
+
+    @property
+    def filter(self) -> Filter:
+        return self.request.dots.filter
+
+    @property
+    def sampled(self) -> bool:
+        """Whether runs may be missing. No run is ever false."""
+        return self.request.dots.sampled
+
+    @property
+    def seed(self) -> int:
+        return self.request.seed
+
+    @property
+    def threads(self) -> int | None:
+        return self.request.threads
 
     @property
     def a(self) -> SequenceSet:
@@ -105,8 +130,7 @@ class DotPlot(Result):
 
     @property
     def is_self(self) -> bool:
-        a, b = self.a, self.b
-        return a is b or (a.names == b.names and np.array_equal(a.codes, b.codes))
+        return self.cells.is_self
 
     @property
     def window(self) -> int:
@@ -119,26 +143,20 @@ class DotPlot(Result):
 
     @property
     def steps(self) -> tuple[int, int]:
-        """The letters that one cell takes along A and B: three for translated DNA."""
-        a, b = self.cells.views[0]
-        return a.step, b.step
+        return self.cells.steps
 
     @property
     def strands(self) -> list[str]:
         return sorted({"+-"[comparison.reverse] for comparison in self._comparisons})
 
-    @cached_property
+    @property
     def _comparisons(self) -> list[Comparison]:
-        return [Comparison(a, b, self.filter) for a, b in self.cells.views_for(self.window)]
+        return self.request.dots.comparisons
 
     @cached_property
     def plan(self) -> "StripPlan":
-        """How the matrix is worked through. Making it builds any index."""
-        from seqpat.dotmatrix.plan import make_plan
-
-        return make_plan(
-            self._comparisons, sampled=self.sampled, seed=self.seed, threads=self.threads
-        )
+        """How the matrix is worked through."""
+        return self.request.dots.plan
 
     def chance_dots(self) -> float:
         """How many windows would pass between unrelated sequences of the same compositions."""
@@ -172,8 +190,30 @@ class DotPlot(Result):
 
     def _paint(self, width: int, height: int, *, stretches: bool) -> tuple[Array, Array]:
         size = self._fitting(width, height)
+        if self.sieve:
+            scored = ((r, self.shades_of(r) if stretches else r["score"]) for r in self.batches())
+            return painted(self.cells, self.window, scored, *size), np.empty(0)
         scores, longest = self.plan.paint(*size, stretches, self.threads, self.client)
         return self.filter.scoring.unscaled(scores).transpose(0, 2, 1), longest.transpose(0, 2, 1)
+
+    def shades_of(self, runs: Matches) -> Array:
+        """A long run's identity in a window, without its first and last ones.
+
+        Those two hang over the match's ends, and score the stringency. Any other run, and any under
+        a matrix, keeps its best window.
+        """
+        if not self.filter.by_identity:
+            return runs["score"]
+        inner = (runs["a_end"] - runs["a_start"]) / self.steps[0] / self.window - 2
+        scores = (runs["identical"] / max(self.steps) - 2 * self.threshold) / np.maximum(inner, 1)
+        return np.where(inner >= 1, np.minimum(scores, runs["score"]), runs["score"])
+
+    def _sifted(self, runs: Matches) -> Matches:
+        lengths = runs["a_end"] - runs["a_start"]
+        identities = runs["identical"] / max(self.steps) / (lengths / self.steps[0])
+        if self.filter.by_identity:
+            identities = self.shades_of(runs) / self.window
+        return runs[self.sieve.passes(lengths, identities)]
 
     def batches(self) -> Iterator[Matches]:
         """The runs in bounded memory, by start in A and then in B. There is at least one batch."""
@@ -205,6 +245,8 @@ class DotPlot(Result):
         return Matches.concatenate(batches)
 
     def contents(self, formats: Collection[str]) -> Iterator[tuple[str, Content]]:
+        if self.each and set(formats) - {"fasta"}:
+            raise OptionError("`each` makes pictures, and no table", "write a PDF, or leave it out")
         if "fasta" in formats:
             if self.flipped is None:
                 raise OptionError("FASTA output is the ordered draft; pass `order=True`")
@@ -238,7 +280,8 @@ class DotPlot(Result):
         if self.sampled:
             columns["sampled"] = np.ones(len(runs.best), np.int8)
         table = matches_on(self.a, in_a, self.b, in_b, **columns)
-        return table.with_aside(identical=runs.identical * max(self.steps))
+        table = table.with_aside(identical=runs.identical * max(self.steps))
+        return self._sifted(table) if self.sieve else table
 
 
 def _frames(sequences: SequenceSet, reverse: Array, where: Intervals) -> Array:

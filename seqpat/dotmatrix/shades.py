@@ -5,15 +5,21 @@ takes the score of its longest match. In an area, such as a satellite's, matches
 cross each pixel, and the best window stays: it shows which copies are closest kin.
 """
 
+from collections.abc import Iterable
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from seqpat.core import Array
+from seqpat.compute import split_by_cost
+from seqpat.core import Array, Matches
+from seqpat.core.arrays import ragged_indices
+from seqpat.core.intervals import in_buffer
+from seqpat.dotmatrix.cells import Cells
 from seqpat.dotmatrix.comparison import SHADE_BITS
 
 _SIDE, _AREA = 9, 0.4
 """A pixel is in an area if dots fill this share of the square around it. A line fills a fifth."""
+_MOST_POINTS = 1 << 20  # that are painted at once
 
 
 class Shades(NamedTuple):
@@ -42,6 +48,30 @@ class Shades(NamedTuple):
         lengths[_neighbours(filled)[places] > _AREA * _SIDE**2] = 0
         scores = np.minimum(tops, cut + shares / ((1 << SHADE_BITS) - 1) * (perfect - cut))
         return cls(best.shape, places, tops, np.where(lengths > 0, scores, tops), lengths)
+
+
+def painted(
+    cells: Cells, window: int, scored: Iterable[tuple[Matches, Array]], width: int, height: int
+) -> Array:
+    """The top score of the runs whose dots lie in each pixel, or NaN: `[strand, y, x]`."""
+    best = np.full((2, height, width), np.nan, np.float32)
+    sides = list(zip("ab", (cells.a, cells.b), cells.steps, (width, height), strict=True))
+    stride = max(1, min(len(each.codes) // step // size for _, each, step, size in sides) // 2)
+    for batch, scores in scored:
+        dots = (batch["a_end"] - batch["a_start"]) // cells.steps[0] - window
+        counts = -(-dots.clip(0) // stride) + 1
+        for part in split_by_cost(counts, _MOST_POINTS):
+            runs, (rows, points) = batch[part], ragged_indices(counts[part])
+            centres = np.minimum(points * stride, dots[part][rows].clip(0)) + (window - 1) // 2
+            reverse, back, pixels = runs["strand"] == "-", runs.get("a_frame", 1) < 0, []
+            for (side, each, step, size), down in zip(sides, (back, back ^ reverse), strict=True):
+                starts, ends = (at[rows] for at in in_buffer(each, runs, f"{side}_"))
+                at = np.where(down[rows], ends - 1 - centres * step, starts + centres * step)
+                records = runs[f"{side}_record"][rows]
+                at = each.offsets[records] + (at - each.offsets[records]) % each.lengths[records]
+                pixels.append((2 * at + 1) * size // (2 * len(each.codes)))
+            np.fmax.at(best, (reverse[rows].astype(int), *pixels[::-1]), scores[part][rows])
+    return best
 
 
 def _neighbours(filled: Array) -> Array:

@@ -6,7 +6,7 @@ import sys
 import warnings
 from collections import deque
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 from dataclasses import dataclass
 from functools import wraps
 from importlib import import_module
@@ -20,15 +20,16 @@ from matplotlib.gridspec import GridSpec
 import seqpat
 from seqpat.compute import log
 from seqpat.errors import LimitError, OptionError
-from seqpat.formats import PICTURES
+from seqpat.formats import PICTURES, is_folder
 from seqpat.io.files import PathLike
 from seqpat.io.writer import format_of, open_output
+from seqpat.plot.book import Book
 from seqpat.plot.style import MUTED, NO_GLYPH, styled
 
 Size: TypeAlias = float | tuple[float, float | None] | None
 """A width, or a width and a height, in inches."""
 Pair: TypeAlias = tuple[float, float]  # across, then down
-Drawer = TypeVar("Drawer", bound=Callable[..., Axes])
+Drawer = TypeVar("Drawer", bound=Callable[..., Axes | Book])
 
 DPI = 200  # sharp in print, and on a screen at half size
 _SCREEN_DPI = 100
@@ -72,7 +73,7 @@ def draws(*kinds: type) -> Callable[[Drawer], Drawer]:
 
     def decorate(function: Drawer) -> Drawer:
         @wraps(function)
-        def checked(result: object, *args: Any, **options: Any) -> Axes:
+        def checked(result: object, *args: Any, **options: Any) -> Axes | Book:
             if not isinstance(result, kinds):
                 wanted = " or ".join(kind.__name__ for kind in kinds)
                 raise wrong_kind(function.__name__, wanted, result)
@@ -256,23 +257,41 @@ class _Saved:
 _SAVED = _Saved()
 
 
-def save(figure: Figure | Axes, target: PathLike | IO[bytes], *, format: str | None = None) -> None:
+def save(
+    figure: Figure | Axes | Book, target: PathLike | IO[bytes], *, format: str | None = None
+) -> None:
     """Write a figure, or the one that the axes are on, as PNG, SVG or PDF.
 
     Of seqpat's own figures, the last five saved under a name stay for `plt.show()` or the notebook
-    to show. One that is written into an open file, as `seqpat.write` does, is not shown.
+    to show. One that is written into an open file, as `seqpat.write` does, is not shown. The pages
+    of `each` go into one PDF, or into a folder, by default as PNG.
     """
-    if not isinstance(figure, Figure | Axes):
+    if not isinstance(figure, Figure | Axes | Book):
         raise wrong_kind("save", "Axes or Figure", figure)
-    figure, named = _figure_of(figure), not hasattr(target, "write")
+    named, path = not hasattr(target, "write"), cast(PathLike, target)
+    if isinstance(figure, Book) and named and is_folder(path):
+        for ax, name in figure.in_folder(path, format := format or "png"):
+            with open_output(name) as file:
+                _write(ax, file, format, shown=False)
+        return
     output: Any = nullcontext(target)
     if named:
-        path = cast(PathLike, target)
         format, output = format or format_of(path, PICTURES), open_output(path)
-    with styled(), output as file, warnings.catch_warnings(record=True) as caught:
+    with output as file:
+        if isinstance(figure, Book):
+            with styled(), closing(figure.in_file(file, format)) as pages:
+                for ax, page in pages:
+                    _write(ax, page, format, shown=False)
+        else:
+            _write(figure, file, format, shown=named)
+
+
+def _write(drawing: Figure | Axes, file: Any, format: str | None, *, shown: bool) -> None:
+    figure = _figure_of(drawing)
+    with styled(), warnings.catch_warnings(record=True) as caught:
         warnings.filterwarnings("always", NO_GLYPH)
         figure.savefig(file, format=format, dpi="figure", **_SAVING.get(format, {}))
     if format != "svg" and any(re.match(NO_GLYPH, str(warning.message)) for warning in caught):
         log.warning("the font lacks some characters, drawn as boxes; SVG and HTML show them")
     if isinstance(figure, OwnFigure):
-        _SAVED.add(figure, shown=named)
+        _SAVED.add(figure, shown=shown)

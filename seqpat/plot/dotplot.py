@@ -1,25 +1,31 @@
-"""The dot plot as a figure.
+"""The dot plot as a figure."""
 
-Dots are an image: grown until a line can be seen, but not until they bury each other.
-"""
-
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from functools import partial
+from typing import Any, Literal, overload
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
+from matplotlib.colors import to_rgba_array
 
 from seqpat.alignment.mapping import Blocks
 from seqpat.core import Array, Matches
+from seqpat.core.previews import shorten
 from seqpat.dotmatrix import DotPlot
+from seqpat.dotmatrix.each import each_record
 from seqpat.dotmatrix.shades import Shades
 from seqpat.errors import OptionError
-from seqpat.plot.canvas import Canvas, Size, draws
-from seqpat.plot.dots.frame import MOST_LETTERS, Frame, make_frame
+from seqpat.plot.book import Book
+from seqpat.plot.canvas import Canvas, Size, draws, say
+from seqpat.plot.dots.alignments import PIXELS
+from seqpat.plot.dots.frame import MOST_LETTERS, Frame, add_titles, make_frame
+from seqpat.plot.dots.image import show_ranks
 from seqpat.plot.dots.pairs import Lines
-from seqpat.plot.dots.scene import GivenMatches, Side, make_scene
+from seqpat.plot.dots.scene import GivenMatches, Look, Scene, Side, make_scene
 from seqpat.plot.dots.shading import (
+    FAINT_RAMPS,
     FIRM_RAMPS,
     HEAT,
     LEVELS,
@@ -30,19 +36,22 @@ from seqpat.plot.dots.shading import (
     Scale,
     ramp,
 )
-from seqpat.plot.dots.tracks import Tracks
-from seqpat.plot.style import INK, PURPLE
+from seqpat.plot.dots.tracks import Row, Tracks
+from seqpat.plot.style import INK, PURPLE, styled
 
 _AREA_CELLS = 300  # along a side; with fewer, even crowded dots are seen one by one
 _MOST_LINES = 20_000  # more go into an SVG or a PDF as one image
 
-_LINE_WIDTH = 0.014  # in inches: one point
-_FIRM_POINTS = 1.4
+_FIRM_POINTS = 1.4  # the width of an alignment
 _CROWDED = 0.08  # the share of pixels from which dots are an area
-_SPECKLED = 0.03  # the most that lone dots, such as a genome's short repeats, may cover
+_ONE_INPUT = "`triangle` is for a sequence against itself; give one input"
 
 
-@draws(DotPlot, Blocks, Matches)
+@overload
+def dotplot(result: DotPlot, ax: None = None, *, each: Literal[True], **options: Any) -> Book: ...
+@overload
+def dotplot(result: DotPlot | Blocks | Matches, ax: Axes | None = None, **options: Any) -> Axes: ...
+@draws(DotPlot, Blocks, Matches)  # type: ignore[misc]
 def dotplot(
     result: DotPlot | Blocks | Matches,
     ax: Axes | None = None,
@@ -52,50 +61,86 @@ def dotplot(
     matches: GivenMatches = None,
     dots: bool = True,
     triangle: bool = False,
+    each: bool = False,
+    min_length: int | None = None,
+    min_identity: float | None = None,
     title: str | None = None,
     x_label: str | None = None,
     y_label: str | None = None,
     size: Size = None,
     dpi: int | None = None,
-) -> Axes:
+) -> Axes | Book:
     """Draw a dot plot, alignments, or a table of matches, with A along x.
 
     `tracks` and the inputs' own `features` go along both axes. `matches` are drawn over the
     dots, or in their place without `dots`. `triangle` turns half of a self plot on its side.
-    `x_label` and `y_label` name A and B, on the axes and in the usual title.
+    `min_length` and `min_identity` leave out runs, alignments and matches. `x_label` and `y_label`
+    name A and B, on the axes and in the usual title. With `each`, here or in `seqpat.dotplot`, it
+    returns a `Book` of figures, one for each record of B, for `save` or a loop.
     """
     canvas = Canvas(ax, title, size, dpi)
+    labels = x_label, y_label
+    look = Look(tracks, features, matches, dots, title, labels, min_length, min_identity)
     if isinstance(result, Matches) and not len(result):
         return canvas.blank("no matches")
-    scene = make_scene(result, tracks, features, matches, dots, title, (x_label, y_label))
+    if triangle and isinstance(result, DotPlot) and not result.is_self:
+        raise OptionError(_ONE_INPUT)
+    if not (each or (isinstance(result, DotPlot) and result.each)):
+        return _draw(canvas, make_scene(result, look, PIXELS), triangle)
+    if not isinstance(result, DotPlot) or ax is not None or matches is not None:
+        raise OptionError("`each` makes its own figures, of a dot plot without `matches`")
+    return Book(
+        len(result.b), partial(_pages, result, canvas, look, look.rows(result.cells), triangle)
+    )
+
+
+def _pages(
+    whole: DotPlot, canvas: Canvas, look: Look, rows: list[Row], triangle: bool
+) -> Iterator[tuple[str, Axes]]:
+    for name, plot in each_record(whole):
+        with styled():
+            if plot is None:
+                ax = say(canvas.panel((7, 2)), f"{shorten(name, 70)}\naligns nowhere")
+            else:
+                own = [row.moved(whole.layouts, plot.layouts) for row in rows]
+                ax = _draw(canvas, make_scene(plot, look, PIXELS, own), triangle)
+        yield name, ax
+
+
+def _draw(canvas: Canvas, scene: Scene, triangle: bool) -> Axes:
     if triangle and not scene.is_self:
-        raise OptionError("`triangle` is for a sequence against itself; give one input")
+        raise OptionError(_ONE_INPUT)
     shown, longest = scene.dots, max(scene.x.layout.length, scene.y.layout.length)
     lettered = bool(shown and not (triangle or shown.translated)) and longest <= MOST_LETTERS
     frame = make_frame(canvas, scene, lettered=lettered, triangle=triangle)
 
     key, shades = Key(Scale(np.zeros(2)), {}, {}), None
     if shown:
+        frame = replace(frame, dpi=frame.dpi / 2, paged=True) if shown.cells.inherited else frame
         half = frame.pixels[0] // 2
         sides = (half, half) if triangle else (MOST_LETTERS,) * 2 if lettered else frame.pixels
         shades = shown.shades(*sides)
-        draw = _draw_triangle if triangle else _draw_circles if lettered else _draw_dots
-        key = draw(frame, shown, shades)
-    if scene.aligned:
-        key = _draw_lines(frame, scene.aligned, triangle)
-    if scene.lines and (shown or scene.aligned):
+        scene = scene.with_alignments(shades, PIXELS)
+        draw = _draw_triangle if triangle else _draw_dots
+        key = (
+            _draw_circles(frame, shown, shades)
+            if lettered
+            else draw(frame, shown, shades, scene.aligned)
+        )
+    if scene.lines and scene.aligned:
+        key = _draw_lines(frame, scene.lines, triangle)
+        key = replace(key, plain={"dots": FAINT_RAMPS["+"][-1]} if shown else {})
+    elif scene.lines and shown:
         _add_lines(frame, scene.lines.ends, triangle, colors=INK, lw=0.35)
-        key = replace(key, plain={**key.plain, "given pairs": INK})
+        key = replace(key, plain={"given pairs": INK})
     elif scene.lines:
         key = _draw_lines(frame, scene.lines.by_shade(), triangle)
     frame.draw_margins(
-        [
-            _matched(s, k, shades, scene.lines or scene.aligned)
-            for k, s in enumerate((frame.x, frame.y))
-        ]
+        [_matched(s, k, shades, scene.lines) for k, s in enumerate((frame.x, frame.y))]
     )
     if scene.y.layout.flipped.any():
         key = replace(key, plain={**key.plain, "flipped": PURPLE})
+    add_titles(frame, scene)
     key.draw(frame.ax, frame.legend_below, frame.width)
     return frame.ax
 
@@ -145,15 +190,16 @@ def _named(ramps: dict[str, tuple[str, ...]], strands: list[str]) -> dict[str, t
     return {STRANDS[s] if strands != ["+"] else "": ramps[s] for s in strands}
 
 
-def _draw_dots(frame: Frame, plot: DotPlot, shades: Shades) -> Key:
+def _draw_dots(frame: Frame, plot: DotPlot, shades: Shades, faint: bool) -> Key:
     _, height, width = shades.shape
     crowded = len(shades.scores) > _CROWDED * width * height and min(width, height) > _AREA_CELLS
     shades = _as_area(shades) if crowded and plot.is_self else shades
     scale, ramps = _scale(plot, shades.scores, even=crowded), WIDE_RAMPS if crowded else RAMPS
+    ramps = FAINT_RAMPS if faint else ramps
     # The strands' shades alternate, so that the higher score wins a pixel, and forward a tie.
     ranks = _ranks(shades, 2 * scale.levels(shades.scores) + 2 - shades.places[0])
     colours = np.stack([ramp(ramps["-"]), ramp(ramps["+"])], 1).reshape(2 * LEVELS, 4)
-    _show_ranks(frame, ranks, colours, crowded=crowded)
+    show_ranks(frame, ranks, colours, crowded=crowded)
     return Key(scale, _named(ramps, plot.strands), {})
 
 
@@ -176,7 +222,7 @@ def _draw_circles(frame: Frame, plot: DotPlot, shades: Shades) -> Key:
     return Key(scale, _named(RAMPS, plot.strands), {})
 
 
-def _draw_triangle(frame: Frame, plot: DotPlot, shades: Shades) -> Key:
+def _draw_triangle(frame: Frame, plot: DotPlot, shades: Shades, faint: bool) -> Key:
     """A dot lies above the midpoint of its two positions, at half their distance."""
     width, height = frame.pixels
     side, best = shades.shape[1], np.full(shades.shape, np.nan, np.float32)
@@ -191,72 +237,25 @@ def _draw_triangle(frame: Frame, plot: DotPlot, shades: Shades) -> Key:
     half = (np.arange(height, dtype=np.float32)[:, None] + 0.5) * (side / 2 / height)
     first, second = np.floor(middle - half).astype(int), np.floor(middle + half).astype(int)
     turned = ranks[np.maximum(first, -1), np.minimum(second, side)]  # the spare row is blank
-    _show_ranks(frame, turned, ramp(HEAT), crowded=crowded)
+    show_ranks(frame, turned, ramp(FAINT_RAMPS["+"] if faint else HEAT), crowded=crowded)
     return Key(scale, {"": HEAT}, {})
 
 
 def _add_lines(frame: Frame, ends: Array, triangle: bool, **style: Any) -> None:
     if triangle:
-        ends = np.stack([ends.mean(-1), np.abs(np.diff(ends)[..., 0])], -1)
+        # Each line and its mirror image, as one may cross the diagonal. The axes clip the rest.
+        ends = np.stack([ends, ends[..., ::-1]], 1).reshape(-1, 2, 2)
+        ends = np.stack([ends.mean(-1), np.diff(ends)[..., 0]], -1)
+        style["colors"] = to_rgba_array(style["colors"]).repeat(2, axis=0)
     ends = ends + np.array([frame.x.limits[0], frame.y.limits[0]])
     style |= {"capstyle": "round", "rasterized": len(ends) > _MOST_LINES, "zorder": 2}
-    frame.ax.add_collection(LineCollection(ends, **style), autolim=False)  # type: ignore[arg-type]
+    frame.ax.add_collection(LineCollection(ends, **style), autolim=False)
 
 
 def _draw_lines(frame: Frame, lines: Lines, triangle: bool) -> Key:
     scale = lines.scale if triangle else lines.scale.finer_near_full()
-    ramps = {"+": HEAT, "-": HEAT} if triangle else FIRM_RAMPS
+    ramps: dict[str, tuple[str, ...]] = {"+": HEAT, "-": HEAT} if triangle else FIRM_RAMPS
     colours = np.stack([ramp(ramps[s]) for s in STRANDS]) / 255
     colours = colours[lines.reverse.astype(int), scale.levels(lines.shades)]
     _add_lines(frame, lines.ends, triangle, colors=colours, lw=_FIRM_POINTS)
     return Key(scale, {"": HEAT} if triangle else _named(ramps, list(STRANDS)), {})
-
-
-def _thickened(ranks: Array, thickness: int) -> Array:
-    ranks = ranks.copy()
-    for axis in (0, 1):
-        view = ranks.swapaxes(0, axis)
-        for step in range(thickness - 1):
-            if step % 2:
-                np.maximum(view[:-1], view[1:].copy(), out=view[:-1])
-            else:
-                np.maximum(view[1:], view[:-1].copy(), out=view[1:])
-    return ranks
-
-
-def _in_lines(filled: Array) -> Array:
-    """The pixels with others near them on both sides, along either diagonal."""
-    near, (height, width) = np.pad(_thickened(filled, 3), 3), filled.shape
-    low, high = slice(0, height), slice(6, 6 + height)
-    left, right = slice(0, width), slice(6, 6 + width)
-    rising, falling = near[low, left] & near[high, right], near[high, left] & near[low, right]
-    return np.asarray(filled & (rising | falling))
-
-
-def _visible(ranks: Array, thickness: int, crowded: bool) -> Array:
-    """Dots grown to the thickness of a line, except where that would bury what matters."""
-    if crowded:  # an area keeps its texture
-        return np.where(ranks > 0, ranks, _thickened(ranks, thickness - 1))
-    if (count := np.count_nonzero(ranks)) * thickness**2 > _SPECKLED * ranks.size:
-        lines = ranks * _in_lines(ranks > 0)
-        specks = (count - np.count_nonzero(lines)) / ranks.size
-        side = int(np.clip(np.sqrt(_SPECKLED / max(specks, 1e-9)), (thickness + 1) // 3, thickness))
-        return np.maximum(_thickened(lines, thickness), _thickened(ranks, side))
-    return _thickened(ranks, thickness)
-
-
-def _show_ranks(frame: Frame, ranks: Array, colours: Array, *, crowded: bool) -> None:
-    """Draw an image whose low bytes count into `colours` from 1. Of two dots, the higher shows."""
-    width, height = frame.pixels
-    cell = min(width / ranks.shape[1], height / ranks.shape[0])
-    for axis, count in enumerate((height, width)):
-        if (cells := ranks.shape[axis]) != count:
-            ranks = ranks.take((2 * np.arange(count) + 1) * cells // (2 * count), axis)
-    line = max(2, round(_LINE_WIDTH * width / frame.width))
-    ranks = _visible(ranks, line + 1 - int(cell), crowded)
-    palette = np.vstack([np.zeros((1, 4), np.uint8), colours]).view(np.uint32).ravel()
-    image = palette.take(ranks.astype(np.uint8)).view(np.uint8).reshape(*ranks.shape, 4)
-    extent = (*frame.x.limits, *frame.y.limits)
-    frame.ax.imshow(
-        image, extent=extent, origin="lower", aspect="auto", interpolation="none", zorder=1
-    )

@@ -18,9 +18,10 @@ from seqpat.core.origins import crosses
 from seqpat.core.previews import counted
 from seqpat.dotmatrix import DotPlot
 from seqpat.dotmatrix.views import amino_acids
-from seqpat.errors import LimitError
+from seqpat.errors import LimitError, OptionError
 from seqpat.plot.canvas import wrong_kind
-from seqpat.plot.dots.scene import GivenMatches, Scene, Side, make_scene
+from seqpat.plot.dots.alignments import PIXELS
+from seqpat.plot.dots.scene import GivenMatches, Look, Scene, Side, make_scene
 from seqpat.plot.dots.shading import RAMPS, Scale, ramp
 from seqpat.plot.dots.tracks import Row, Tracks, features_on, pack
 from seqpat.plot.style import length_unit
@@ -29,6 +30,7 @@ LARGEST_PAGE = 20_000_000  # in bytes: small enough to mail
 MOST_RUNS = 500_000  # at 22 bytes each before packing, they leave room for the letters
 _MOST_FEATURES = 50_000  # in a row
 _MOST_CHANCE_DOTS = 3e8  # all the runs are listed before the longest are picked
+_ZOOMED = 20  # times that a page can be enlarged before its alignments lack detail
 _SCRIPTS = ("data", "axis", "dots", "margins", "exports", "main")
 _BOX = [(key, "<u4") for key in ("x", "y", "width", "height")]
 _RUN = np.dtype([*_BOX, ("score", "<f4"), ("flags", "u1"), ("shade", "<f4")])
@@ -52,18 +54,6 @@ def _in_laps(sequences: SequenceSet, runs: Matches, side: str) -> Array:
     return np.asarray(sequences.circular[records] & (sizes % sequences.lengths[records] == 0))
 
 
-def _run_shades(plot: DotPlot, runs: Matches) -> Array:
-    """A long run's identity without its first and last windows, which hang over the match's ends.
-
-    Those two score the stringency. Any other run keeps its best window.
-    """
-    if not plot.filter.by_identity or plot.is_self:
-        return runs["score"]
-    inner = (runs["a_end"] - runs["a_start"]) / plot.steps[0] / plot.window - 2
-    scores = (runs["identical"] / max(plot.steps) - 2 * plot.threshold) / np.maximum(inner, 1)
-    return np.where(inner >= 1, np.minimum(scores, runs["score"]), runs["score"])
-
-
 def _own_runs(plot: DotPlot) -> Iterator[Array]:
     for runs in plot.batches():
         low, high = np.stack([in_buffer(plot.a, runs, "a_"), in_buffer(plot.b, runs, "b_")], -1)
@@ -71,7 +61,8 @@ def _own_runs(plot: DotPlot) -> Iterator[Array]:
         flags += 4 * (crosses(runs, "a_") | crosses(runs, "b_"))
         if plot.cells.has_circles:
             flags += 8 * (_in_laps(plot.a, runs, "a_") & _in_laps(plot.b, runs, "b_"))
-        yield _boxes(low, high, runs["score"], flags, _run_shades(plot, runs))
+        shades = runs["score"] if plot.is_self else plot.shades_of(runs)
+        yield _boxes(low, high, runs["score"], flags, shades)
 
 
 def _given_runs(scene: Scene) -> Iterator[Array]:
@@ -137,7 +128,10 @@ def _row(side: Side, row: Row, notes: list[str]) -> dict[str, Any] | None:
 def _axis(scene: Scene, side: Side, step: int, source: str, notes: list[str]) -> dict[str, Any]:
     layout, alphabet = side.layout, side.alphabet
     return {
-        **{key: getattr(layout, key) for key in ("names", "offsets", "starts", "parent_lengths")},
+        **{
+            key: getattr(layout, key)
+            for key in ("names", "offsets", "starts", "parent_lengths", "rotations")
+        },
         "label": side.label,
         "flipped": layout.flipped.astype(int),
         "units": list(dict.fromkeys(length_unit(alphabet, size) for size in (1, 5000, 10**6))),
@@ -177,6 +171,7 @@ def _scale(scene: Scene, scores: Array) -> Scale:
         lowest = plot.filter.cut / plot.filter.scoring.scale
         full = plot.window if plot.filter.by_identity else None
     scale = Scale.fitted(scores, lowest, full, even=len(scores) > 100_000)
+    scale = Scale.of_identities(scores) if named and not plot else scale
     return scale if plot and plot.is_self else scale.finer_near_full()
 
 
@@ -184,11 +179,14 @@ def _controls(scene: Scene, scale: Scale) -> dict[str, Any]:
     """The slider and the legend, for the runs that are shaded."""
     plot, named, full = scene.dots, scene.lines and scene.lines.by_identity, scale.full
     lowest, grain, name = scale.stops[0], 1.0, "Least " + ("% identity" if named else "score")
+    if scene.lines and len(scene.lines.shades) and not plot:
+        lowest = np.floor(scene.lines.shades.min())
     if plot:
         grain, name = 1 / plot.filter.scoring.scale, "Stringency" if full else "Threshold"
     return {
         "slider": {"min": lowest, "max": float(np.ceil(scale.stops[-1])), "step": grain},
         "cutName": name,
+        "givenName": "Alignments" if scene.aligned else "Given pairs",
         "givenScore": "% identity" if named else "score",
         "ramps": [ramp(colours) for colours in RAMPS.values()],
         "legend": [(at, text + "%" * bool(full and at == 1)) for at, text in scale.ticks()],
@@ -217,6 +215,8 @@ def page(
     features: bool = True,
     matches: GivenMatches = None,
     dots: bool = True,
+    min_length: int | None = None,
+    min_identity: float | None = None,
     title: str | None = None,
     x_label: str | None = None,
     y_label: str | None = None,
@@ -229,7 +229,15 @@ def page(
     """
     if not isinstance(result, DotPlot | Matches):
         raise wrong_kind("page", "DotPlot or Matches", result)
-    scene = make_scene(result, tracks, features, matches, dots, title, (x_label, y_label))
+    if isinstance(result, DotPlot) and result.each:
+        raise OptionError("`each` makes pictures, and no page", "write a PDF, or leave it out")
+    if isinstance(result, DotPlot) and max(result.cells.lengths) >> 32:
+        raise LimitError("an axis of a page holds up to 4,294,967,295 symbols", "draw a PNG")
+    labels = x_label, y_label
+    look = Look(tracks, features, matches, dots, title, labels, min_length, min_identity)
+    scene = make_scene(result, look, _ZOOMED * PIXELS)
+    if scene.dots and scene.dots.request.may_align:
+        scene = scene.with_alignments(scene.dots.shades(PIXELS, PIXELS), _ZOOMED * PIXELS)
     plot, notes = scene.dots, list[str]()
     if plot and plot.chance_dots() > _MOST_CHANCE_DOTS:
         raise LimitError("this filter passes too many dots for a page; raise it, or draw a PNG")

@@ -12,7 +12,7 @@ function describeRun(plot, runs, k) {
 }
 
 function pairedLetters(plot, runs, k, columns) {
-  if (runs !== plot.runs) return "A given pair may hold gaps, which its ends do not tell.";
+  if (runs !== plot.runs) return "This pair may hold gaps, which its ends do not tell.";
   if (!plot.x.codes) return "The letters were left out to keep this page small.";
   const aBack = Boolean(runs.flags[k] & A_REVERSED), bBack = aBack !== Boolean(runs.flags[k] & REVERSE);
   const sides = [[plot.x, runs.x[k], runs.width[k], aBack], [plot.y, runs.y[k], runs.height[k], bBack]];
@@ -59,6 +59,11 @@ function selector(axis, window) {
   const [first, last] = axis.offsets.slice(record, record + 2), reach = (window >> 1) * axis.step;
   let span = [Math.max(first, from - reach), Math.min(last, to + reach)].map((p) => p - first + axis.starts[record]);
   if (axis.flipped[record]) span = span.map((p) => axis.parent_lengths[record] - p).reverse();
+  if (axis.rotations[record]) {
+    const length = axis.parent_lengths[record], start = (span[0] + axis.rotations[record]) % length;
+    const end = start + span[1] - span[0];
+    span = end > length ? [0, length] : [start, end];
+  }
   return `${axis.source}:${axis.names[record]}:${span[0] + 1}-${span[1]}`;
 }
 

@@ -183,6 +183,7 @@ load().then((loaded) => {
   prepareColours(plot);
   for (const id of ["title", "settings", "notes"]) element(id).textContent = plot[id];
   element("cut-name").textContent = plot.cutName;
+  element("given-name").textContent = plot.givenName;
   Object.assign(element("cut"), plot.slider, { value: plot.slider.min });
   const needed = {
     forward: plot.strands.length > 1, reverse: plot.strands.length > 1,

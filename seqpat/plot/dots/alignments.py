@@ -1,10 +1,15 @@
 """Alignments as lines: those that make the picture, in parts that show local identity."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from seqpat.alignment.chaining import link_boxes
 from seqpat.alignment.mapping import LONG_GAP, Blocks
 from seqpat.core import Array
+from seqpat.core.arrays import ragged_indices
+from seqpat.dotmatrix.cells import Cells
+from seqpat.dotmatrix.sieve import Sieve
 from seqpat.plot.dots.pairs import Lines
 
 PIXELS = 1000
@@ -12,6 +17,8 @@ PIXELS = 1000
 _TRANSPOSON, _REPEATS_AN_AXIS = 12_000, 50  # a shorter repeat, in bases and as a share, is clutter
 _REACH = 5  # pixels over which alignments read as one line
 _STRAY = 0.05  # the share of the one-to-one bases that may be left out as specks
+_UNMASKED = 0.1  # the least share of a pixel in which dots would have room
+_NOISY, _BURST = 0.9, 200  # below this identity, shorter gaps are a read's own errors
 _PART_PIXELS, _SHORTEST_PART = 8, 500  # fewer pairs would tell identity only to some points
 
 
@@ -27,14 +34,12 @@ def _line_lengths(blocks: Blocks, reach: int) -> Array:
     return lengths
 
 
-def telling(blocks: Blocks) -> Blocks:
+def _telling(blocks: Blocks) -> Blocks:
     """Without scattered copies of repeats, and with the longest lines first, to lie lowest.
 
     A short one-to-one line stays if it is most of its record, as in a draft, or if such lines are
     much of what aligns, as between distant species.
     """
-    if not len(blocks):
-        return blocks
     shorter, pairs = min(len(blocks.a.codes), len(blocks.b.codes)), blocks.chains.pairs
     pixel, repeat = shorter / PIXELS, min(_TRANSPOSON, shorter / _REPEATS_AN_AXIS)
     lengths = _line_lengths(blocks, int(_REACH * pixel))
@@ -48,12 +53,31 @@ def telling(blocks: Blocks) -> Blocks:
     return blocks.select(order[kept[order]])
 
 
-def as_lines(blocks: Blocks, pixels: int) -> Lines:
-    """Broken at each gap that shows among so many pixels."""
-    if not len(blocks):
+def _unmasked(lines: Lines, cells: Cells, pixel: int) -> Lines:
+    """Cut into steps of about a pixel, without those that a mask covers."""
+    moves = np.diff(lines.ends, axis=1)
+    counts = moves[:, 0, 0] // pixel + 1
+    rows, steps = ragged_indices(counts)
+    shares = (steps[:, None] + [0, 1]) / counts[rows, None]
+    ends = lines.ends[rows, :1] + (shares[..., None] * moves[rows]).astype(int)
+    free = [cells.unmasked(side, *np.sort(ends[..., side]).T) for side in (0, 1)]
+    return replace(lines.take(rows), ends=ends).take(np.minimum(*free) >= _UNMASKED)
+
+
+def as_lines(blocks: Blocks, cells: Cells, sieve: Sieve, pixels: int) -> Lines:
+    """Those that the options leave, broken at each gap that shows among so many pixels."""
+    blocks = _telling(blocks) if len(blocks) else blocks
+    wanted = cells.wants(blocks.reverse)
+    if sieve:
+        wanted &= sieve.passes(blocks.in_a[1] - blocks.in_a[0], blocks.identity)
+    if not wanted.any():
         return Lines(np.empty((0, 2, 2), np.int64), np.empty(0, bool), np.empty(0), True)
-    pixel = min(len(blocks.a.codes), len(blocks.b.codes)) // pixels
-    parts = blocks.split(max(2 * pixel, LONG_GAP))
+    pixel = min(cells.lengths) // pixels + 1
+    blocks = blocks if wanted.all() else blocks.select(wanted)
+    chains, least = blocks.chains, np.where(blocks.identity < _NOISY, _BURST, LONG_GAP)
+    breaks = np.maximum(*chains.skipped().T) >= least.clip(2 * pixel).repeat(chains.sizes)
+    parts = blocks.cut_at(chains.pairs_before[:-1][breaks])
     parts = parts.in_parts(max(_PART_PIXELS * pixel, _SHORTEST_PART))
     down = np.where(parts.reverse, parts.in_b[::-1], parts.in_b)
-    return Lines(np.transpose([parts.in_a, down]), parts.reverse, 100 * parts.identity, True)
+    lines = Lines(np.transpose([parts.in_a, down]), parts.reverse, 100 * parts.identity, True)
+    return _unmasked(lines, cells, pixel) if any(len(each[0]) for each in cells.masked) else lines

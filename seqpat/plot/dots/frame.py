@@ -42,6 +42,8 @@ class Frame:
     dpi: float
     names: list[Names]
     """Along x and, unless this is a triangle, along y."""
+    paged: bool = False
+    """Whether it is one of many figures, whose dots must be light."""
 
     @property
     def pixels(self) -> tuple[int, int]:
@@ -70,7 +72,7 @@ def _label_axis(axis: Axis, side: Side, inches: float, lettered: bool) -> None:
         turned = axis.axis_name == "x" and max(map(len, symbols)) > 1  # type: ignore[attr-defined]
         axis.set_ticks(layout.origin + 1 + np.arange(len(symbols)), symbols, parse_math=False)
         axis.set_tick_params(length=0, labelsize=size, labelrotation=90 * turned)
-    elif notes or layout.flipped.any():
+    elif notes or layout.flipped.any() or layout.rotations.any():
         unit = tick_records(axis, side, inches)
         notes.append(unit if inches > 3 else unit.removesuffix(" within each"))
     else:
@@ -198,7 +200,7 @@ class _Planner:
 
 
 def make_frame(canvas: Canvas, scene: Scene, *, lettered: bool, triangle: bool) -> Frame:
-    """Axes with all that goes around the dots, but for the margins and the legend."""
+    """Axes with all that goes around the dots, but for the margins, the titles and the legend."""
     planner, x, y = _Planner(canvas, scene, lettered, triangle), scene.x, scene.y
     names = list(planner.margins())
     along_x, along_y = (each.margin for each in names)
@@ -221,12 +223,12 @@ def make_frame(canvas: Canvas, scene: Scene, *, lettered: bool, triangle: bool) 
     else:
         _label_axis(ax.yaxis, y, height, lettered)
         _add_grid(frame)
-    _add_titles(ax, scene, along_x.depth - under, width)
     return frame
 
 
-def _add_titles(ax: Axes, scene: Scene, above: float, width: float) -> None:
-    room = width + 2 * _EDGE - 0.1
+def add_titles(frame: Frame, scene: Scene) -> None:
+    ax, margin, room = frame.ax, frame.names[0].margin, frame.width + 2 * _EDGE - 0.1
+    above = margin.depth * (margin.side == "top")
 
     def fitting(text: str, size: float) -> float:
         return max(4, min(size, size * room / max(text_inches(text, size), 0.1)))

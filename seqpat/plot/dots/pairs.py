@@ -99,6 +99,10 @@ class _Reading:
     def lines(self) -> Lines:
         """A line for each piece between origins, as far as it lies on the records shown."""
         whole = self.matches
+        for side, layout, records in self._axes:
+            shifts = layout.shifts(records, whole[f"{side}_start"])
+            keys = f"{side}_start", f"{side}_end"
+            whole = whole.with_columns(**{key: whole[key] + shifts for key in keys})
         if "window" not in whole:
             lengths = {f"{s}_parent_length": on.parent_lengths[k] for s, on, k in self._axes}
             rows, sources = cut_matches(whole.with_aside(**lengths))

@@ -87,7 +87,8 @@ def _spread(middles: Array, widths: Array, length: float) -> Array:
 def tick_records(axis: Axis, side: Side, inches: float) -> str:
     """Put round positions of each record on an axis, and return their unit for its label.
 
-    They are those of the user's file, so they fall along a record that was flipped.
+    They are those of the user's file, so they fall along a record that was flipped, and start
+    again within one that was rotated.
     """
     layout, per_inch = side.layout, side.layout.length / inches
     lows = np.where(
@@ -111,7 +112,8 @@ def tick_records(axis: Axis, side: Side, inches: float) -> str:
     ticks: list[tuple[float, str]] = []
     for k in np.flatnonzero(layout.lengths >= step).tolist():
         coordinates = np.arange(-(-lows[k] // step) * step, highs[k] + 1, step)
-        places = layout.positions(np.full(len(coordinates), k), coordinates)
+        records = np.full(len(coordinates), k)
+        places = layout.positions(records, coordinates + layout.shifts(records, coordinates))
         # A tick marks the middle of its symbol, and zero marks the border.
         places = places + np.sign(coordinates) * (0.5 if layout.flipped[k] else -0.5)
         ticks += zip(places.tolist(), map(text, coordinates.tolist()), strict=True)

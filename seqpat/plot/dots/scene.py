@@ -7,13 +7,18 @@ from typing import TypeAlias
 import numpy as np
 
 from seqpat.alignment.mapping import Blocks
+from seqpat.compute import log
 from seqpat.core import DNA, Alphabet, Matches, SequenceSet
 from seqpat.core.layout import Layout
 from seqpat.core.previews import counted, shorten
 from seqpat.dotmatrix import DotPlot
+from seqpat.dotmatrix.aligned import alignments
+from seqpat.dotmatrix.cells import Cells
+from seqpat.dotmatrix.shades import Shades
+from seqpat.dotmatrix.sieve import Sieve
 from seqpat.errors import DataError
 from seqpat.io.matches import read_matches
-from seqpat.plot.dots.alignments import PIXELS, as_lines, telling
+from seqpat.plot.dots.alignments import as_lines
 from seqpat.plot.dots.pairs import Lines, place_matches
 from seqpat.plot.dots.tracks import Row, Tracks, track_rows
 
@@ -51,59 +56,116 @@ class Scene:
     rows: list[Row]
     dots: DotPlot | None
     lines: Lines | None
-    """Those of the given matches."""
-    aligned: Lines | None
+    """Those of the given matches, or else of the alignments."""
     is_self: bool
     """For matches without sequences, whether they may be of one input."""
     title: str
     settings: str
+    sieve: Sieve
+    aligned: bool = False
+    """Whether the lines are seqpat's own alignments."""
+
+    def with_alignments(self, shades: Shades | None, pixels: int) -> "Scene":
+        """With those that these dots call for, if any, unless there are given matches."""
+        if not (self.dots and shades) or self.lines:
+            return self
+        if (blocks := alignments(self.dots, shades)) is None:
+            return self
+        if not self.dots.request.quiet:
+            log.info("dots alone would mislead, so alignments are drawn over them")
+        lines = as_lines(blocks, self.dots.cells, self.sieve, pixels)
+        settings = f"alignments, over dots of {self.settings}"
+        return replace(self, lines=lines, settings=settings, aligned=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Look:
+    """The options that a figure and a page share."""
+
+    tracks: Tracks
+    features: bool
+    matches: GivenMatches
+    dots: bool
+    title: str | None
+    labels: tuple[str | None, str | None]
+    min_length: int | None
+    min_identity: float | None
+
+    def rows(self, cells: Cells) -> list[Row]:
+        own = [cells.a.features, cells.b.features] if self.features else []
+        return track_rows(self.tracks, own, cells.layouts)
 
 
 def make_scene(
-    result: DotPlot | Blocks | Matches,
-    tracks: Tracks,
-    features: bool,
-    matches: GivenMatches,
-    dots: bool,
-    title: str | None,
-    labels: tuple[str | None, str | None] = (None, None),
+    result: DotPlot | Blocks | Matches, look: Look, pixels: int, rows: list[Row] | None = None
 ) -> Scene:
-    if not isinstance(matches, Matches | None):
-        matches = read_matches(matches)
+    """Alignments are as fine as so many `pixels` can show. `rows` stand in for the tracks."""
+    sieve = result.sieve if isinstance(result, DotPlot) else Sieve()
+    sieve = sieve.with_limits(look.min_length, look.min_identity)
     if isinstance(result, Matches):
-        layouts = _layouts_of(result)
-        x, y = (Side(layout, DNA) for layout in layouts)
-        plot, matches, sets, is_self = None, result, None, layouts[0] is layouts[1]
-        is_one = is_self and _is_of_one_input(result)
-    elif isinstance(result, Blocks):
-        sets, layouts = (result.a, result.b), (Layout.of(result.a), Layout.of(result.b))
-        x, y = (Side(layout, s.alphabet, s) for layout, s in zip(layouts, sets, strict=True))
-        plot, is_self = None, result.a is result.b
-        is_one = is_self
+        return _of_matches(result, look, sieve)
+
+    blocks, plot, lines, notes = None, None, None, []
+    if isinstance(result, Blocks):
+        cells, blocks, notes = Cells(result.a, result.b), result, ["alignments"]
     else:
-        sets, layouts = (result.a, result.b), result.layouts
-        x, y = (Side(layout, s.alphabet, s) for layout, s in zip(layouts, sets, strict=True))
-        plot, is_self = result if dots else None, result.is_self
-        is_one = is_self
-        labels = (
-            result.x_label if labels[0] is None else labels[0],
-            result.y_label if labels[1] is None else labels[1],
-        )
+        cells, own = result.cells, (result.x_label, result.y_label)
+        across, down = (own[k] if label is None else label for k, label in enumerate(look.labels))
+        look = replace(look, labels=(across, down))
+    rows = look.rows(cells) if rows is None else rows
+    if look.matches is not None:
+        given = look.matches if isinstance(look.matches, Matches) else read_matches(look.matches)
+        lines, note = _given(given, sieve, cells.layouts, (cells.a, cells.b))
+        blocks, notes = None, [note]
+    if isinstance(result, DotPlot) and look.dots and result.request.too_large:
+        shown = "the given pairs" if lines else "alignments"
+        log.info("dots would take long, so it draws %s alone (`fast=True` draws dots)", shown)
+        blocks = None if lines else alignments(result, None)
+        notes = [f"{notes[0] if lines else shown} alone: too large for dots"]
+    elif isinstance(result, DotPlot) and look.dots:
+        plot = result if sieve == result.sieve else replace(result, sieve=sieve)
+        notes.insert(0, str(result.request.dots))
+    if blocks is not None:
+        lines = as_lines(blocks, cells, sieve, pixels)
+    sides = [Side(cells.layouts[k], s.alphabet, s) for k, s in enumerate((cells.a, cells.b))]
+    x, y, title = _named(sides, look, cells.is_self)
+    settings = _stated(notes, sieve)
+    return Scene(x, y, rows, plot, lines, cells.is_self, title, settings, sieve, blocks is not None)
+
+
+def _of_matches(matches: Matches, look: Look, sieve: Sieve) -> Scene:
+    layouts = _layouts_of(matches)
+    is_self, sides = layouts[0] is layouts[1], [Side(layout, DNA) for layout in layouts]
+    x, y, title = _named(sides, look, is_self and _is_of_one_input(matches))
+    lines, note = _given(matches, sieve, layouts, None)
+    rows = track_rows(look.tracks, [], layouts)
+    return Scene(x, y, rows, None, lines, is_self, title, _stated([note], sieve), sieve)
+
+
+def _stated(notes: list[str], sieve: Sieve) -> str:
+    return "; ".join(notes + [str(sieve)] * bool(sieve))
+
+
+def _given(
+    matches: Matches,
+    sieve: Sieve,
+    layouts: tuple[Layout, Layout],
+    sets: tuple[SequenceSet, SequenceSet] | None,
+) -> tuple[Lines, str]:
+    kept = sieve.sift(matches) if sieve else matches
+    return place_matches(kept, layouts, sets), counted(len(kept), "given pair")
+
+
+def _named(sides: list[Side], look: Look, is_one: bool) -> tuple[Side, Side, str]:
+    """The sides with their labels, and the title."""
+    usual = _usual_labels(sides[0].layout, sides[1].layout, is_one)
     x, y = (
-        replace(side, label=usual if given is None else str(given))
-        for side, usual, given in zip((x, y), _usual_labels(*layouts, is_one), labels, strict=True)
+        replace(side, label=own if given is None else str(given))
+        for side, own, given in zip(sides, usual, look.labels, strict=True)
     )
-    if title is None:
-        a, b = shorten(x.label, 45) or "A", shorten(y.label, 45) or "B"
-        title = f"{a} against {'itself' if is_one and None in labels else b}"
-    settings = [plot.describe()] if plot else []
-    aligned = as_lines(telling(result), PIXELS) if isinstance(result, Blocks) else None
-    settings += ["alignments"] * bool(aligned)
-    settings += [] if matches is None else [counted(len(matches), "given pair")]
-    own = [s.features for s in sets] if sets and features else []
-    lines = None if matches is None else place_matches(matches, layouts, sets)
-    rows = track_rows(tracks, own, layouts)
-    return Scene(x, y, rows, plot, lines, aligned, is_self, title, "; ".join(settings))
+    a, b = shorten(x.label, 45) or "A", shorten(y.label, 45) or "B"
+    title = f"{a} against {'itself' if is_one and None in look.labels else b}"
+    return x, y, title if look.title is None else look.title
 
 
 def _usual_labels(a: Layout, b: Layout, is_one: bool) -> list[str]:

@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import TypeAlias
 
@@ -47,6 +47,11 @@ class Row:
     colour: str
     regions: Mapping[Layout, Regions]
     """Those of each axis."""
+
+    def moved(self, old: tuple[Layout, Layout], new: tuple[Layout, Layout]) -> "Row":
+        """Onto axes that show parts of those which it was made for."""
+        axes = dict(zip(old, new, strict=True))
+        return replace(self, regions={axes[on]: rows for on, rows in self.regions.items()})
 
     @property
     def is_graph(self) -> bool:

@@ -1,0 +1,36 @@
+"""The alignments that a picture shows over its dots, or in their place."""
+
+from seqpat.alignment.mapping import Blocks, Mapper
+from seqpat.compute import on_cluster
+from seqpat.dotmatrix.legibility import is_broken, is_buried
+from seqpat.dotmatrix.result import DotPlot
+from seqpat.dotmatrix.shades import Shades
+
+_SHORTEST, _SHORTEST_PART = 1000, 200  # bases: the dashes of a shorter input can be read one by one
+_READ = 100_000  # bases of B for which every copy of a repeat is worth a search
+_COPIES, _COPIES_IN_SELF = 16, 2  # for each place of such a B, and of a long one against itself
+
+
+def alignments(plot: DotPlot, shades: Shades | None) -> Blocks | None:
+    """Those of a plot without dots, or those that its dots call for.
+
+    A self plot is about its repeats, so they never count against its dots. The pages of `each`
+    all get alignments, to look alike.
+    """
+    cells, buried = plot.cells, False
+    if shades:
+        shortest = _SHORTEST_PART if cells.inherited else _SHORTEST
+        if not plot.request.may_align or min(cells.lengths) < shortest:
+            return None
+        if buried := plot.request.dots.flooded or is_buried(shades):
+            if plot.is_self:
+                return None
+        elif not (cells.inherited or is_broken(shades, cells.lengths, plot.is_self)):
+            return None
+    copies = _COPIES_IN_SELF if plot.is_self else 1
+    if cells.lengths[1] <= _READ and not buried:
+        copies = _COPIES
+    with on_cluster(plot.client):
+        blocks = Mapper(plot.a, plot.threads).map(plot.b, copies=copies)
+    adds_nothing = not len(blocks) or (plot.is_self and blocks.primary.all())
+    return None if shades and adds_nothing else blocks
