@@ -101,6 +101,13 @@ def bench_growth():
         _with_memory(f"{megabases} Mb pair", "genome.fa", "relative.fa")
 
 
+def bench_each():
+    reads = dataset("pacbio_reads.fa.gz")
+    genome = plain_fasta(packaged("mg1655"))
+    _with_memory("200 reads, each against E. coli", genome, reads, "--each", "-o", "each.pdf")
+    _with_memory("200 reads, each against itself", reads, "--each", "-o", "each.pdf")
+
+
 def bench_dense():
     seqpat.write(seqpat.read(packaged("dh1"))[0][:200_000], SCRATCH / "dense.fa")
     _with_memory("200 kb at -w 1 -s 1", "dense.fa", "-w1", "-s1")

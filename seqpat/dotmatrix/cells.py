@@ -74,16 +74,16 @@ class Cells(Result):
         """Whether each of these strands is compared."""
         return np.asarray((self.strand == "both") | (reverse == (self.strand == "reverse")))
 
-    def part(self, spans: Array | None, record: int) -> "Cells":
-        """Rows `(start, end)` of A's buffer, or all of it, against one record of B."""
-        a, (in_a, in_b), own = self.a, self.masked, slice(record, record + 1)
+    def part(self, spans: Array | None, own: slice) -> "Cells":
+        """Rows `(start, end)` of A's buffer, or all of it, against some records of B."""
+        a, (in_a, in_b) = self.a, self.masked
         if spans is not None:
             records = a.records_at(spans[:, 0])
             cuts = zip(records.tolist(), (spans - a.offsets[records, None]).tolist(), strict=True)
             a, in_a = a.with_records(a[k][slice(*cut)] for k, cut in cuts), _within(in_a, spans)
-        in_b = _within(in_b, self.b.offsets[None, record : record + 2])
+        in_b = _within(in_b, self.b.offsets[None, [own.start, own.stop]])
         turns = [each if each is None else each[own] for each in (self.flipped, self.rotations)]
-        b = self.b.with_records([self.b[record]])
+        b = self.b.with_records(self.b[k] for k in range(own.start, own.stop))
         return Cells(a, b, self.strand, (), self.genetic_code, turns[0], turns[1], (in_a, in_b))
 
     @cached_property

@@ -7,6 +7,7 @@ from typing import TypeAlias, get_args
 
 import numpy as np
 
+from seqpat.alignment.mapping import Mapper
 from seqpat.compute import Client, public_call
 from seqpat.core import DNA, PROTEIN, Alphabet, Regions, Scoring, SequenceLike, SequenceSet, Strand
 from seqpat.core.conversion import as_set
@@ -91,8 +92,6 @@ def dotplot(
 def _places(request: Request, client: Client | None) -> Places:
     if not can_align(cells := request.cells):
         return chained_places(cells, DotPlot(replace(request, quiet=True), client).matches)
-    from seqpat.alignment.mapping import Mapper
-
     return aligned_places(cells, Mapper(cells.a, request.threads))
 
 

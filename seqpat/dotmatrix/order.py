@@ -13,7 +13,7 @@ from seqpat.dotmatrix.places import Places
 _ALIGNED, _COMPLETE = 0.2, 0.8
 """The share of a circle that must align; the least ratio of lengths, for an unflagged one."""
 _STRAY, _LONGEST_STRAY = 0.002, 2000  # a shorter place, as a share and in symbols, may be a repeat
-_SEAM = 0.02  # the share of the reference that may lie between the two ends of a whole circle
+_SEAM = 0.05  # the share of the reference that may lie between the two ends of a whole circle
 
 
 def _elected(cells: Cells, places: Places) -> dict[int, Places]:

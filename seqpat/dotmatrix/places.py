@@ -1,17 +1,14 @@
 """Where the records of B lie along A: by alignments of DNA, or else by chains of runs."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from seqpat.alignment.chaining import link_boxes
-from seqpat.core import DNA, Array
+from seqpat.alignment.mapping import Mapper
+from seqpat.core import DNA, Array, Matches
 from seqpat.core.intervals import in_buffer
 from seqpat.dotmatrix.cells import Cells
-
-if TYPE_CHECKING:
-    from seqpat.alignment.mapping import Mapper
-    from seqpat.core import Matches
 
 _SHORTEST_ALIGNED = 100  # bases: in the longest record of B, or a stated filter may see more
 _REACH, _OPENING = 2000, 5  # cells between two runs of a chain, and a change of diagonal's cost
@@ -34,6 +31,9 @@ class Places(NamedTuple):
         return Places(*(column[rows] for column in self))
 
 
+NOWHERE = Places._make(np.empty(0, kind) for kind in (int, int, int, int, bool, bool, float))
+
+
 def can_align(cells: Cells) -> bool:
     is_dna = cells.a.alphabet == DNA and cells.genetic_code is None
     return is_dna and min(cells.a.lengths.max(), cells.b.lengths.max()) >= _SHORTEST_ALIGNED
@@ -46,13 +46,15 @@ def _weighed(cells: Cells, places: Places) -> Places:
     return places._replace(weights=weights).take((weights > 0) & cells.wants(places.reverse))
 
 
-def aligned_places(cells: Cells, mapper: "Mapper") -> Places:
+def aligned_places(cells: Cells, mapper: Mapper, *, overlapping: bool = False) -> Places:
+    """Contigs compete for a place in A, but `overlapping` records, such as reads, do not."""
     blocks = mapper.map(cells.b)
-    places = *blocks.in_a, *blocks.in_b, blocks.reverse, blocks.primary
-    return _weighed(cells, Places(*places, blocks.identical * blocks.identity))
+    weights = blocks.identical * blocks.identity
+    best = _leading(*blocks.in_b, weights) if overlapping else blocks.primary
+    return _weighed(cells, Places(*blocks.in_a, *blocks.in_b, blocks.reverse, best, weights))
 
 
-def chained_places(cells: Cells, runs: "Matches") -> Places:
+def chained_places(cells: Cells, runs: Matches) -> Places:
     """A run weighs its length by its identity squared, so the best copy of a repeat wins."""
     (a_starts, a_ends), (b_starts, b_ends) = (
         in_buffer(cells.a, runs, "a_"),

@@ -21,7 +21,7 @@ from seqpat.plot.book import Book
 from seqpat.plot.canvas import Canvas, Size, draws, say
 from seqpat.plot.dots.alignments import PIXELS
 from seqpat.plot.dots.frame import MOST_LETTERS, Frame, add_titles, make_frame
-from seqpat.plot.dots.image import show_ranks
+from seqpat.plot.dots.image import COARSE, show_ranks
 from seqpat.plot.dots.pairs import Lines
 from seqpat.plot.dots.scene import GivenMatches, Look, Scene, Side, make_scene
 from seqpat.plot.dots.shading import (
@@ -116,7 +116,6 @@ def _draw(canvas: Canvas, scene: Scene, triangle: bool) -> Axes:
 
     key, shades = Key(Scale(np.zeros(2)), {}, {}), None
     if shown:
-        frame = replace(frame, dpi=frame.dpi / 2, paged=True) if shown.cells.inherited else frame
         half = frame.pixels[0] // 2
         sides = (half, half) if triangle else (MOST_LETTERS,) * 2 if lettered else frame.pixels
         shades = shown.shades(*sides)
@@ -141,7 +140,7 @@ def _draw(canvas: Canvas, scene: Scene, triangle: bool) -> Axes:
     if scene.y.layout.flipped.any():
         key = replace(key, plain={**key.plain, "flipped": PURPLE})
     add_titles(frame, scene)
-    key.draw(frame.ax, frame.legend_below, frame.width)
+    key.draw(frame.ax, frame.legend_below, frame.width, COARSE if frame.paged else 1)
     return frame.ax
 
 
@@ -258,4 +257,5 @@ def _draw_lines(frame: Frame, lines: Lines, triangle: bool) -> Key:
     colours = np.stack([ramp(ramps[s]) for s in STRANDS]) / 255
     colours = colours[lines.reverse.astype(int), scale.levels(lines.shades)]
     _add_lines(frame, lines.ends, triangle, colors=colours, lw=_FIRM_POINTS)
-    return Key(scale, {"": HEAT} if triangle else _named(ramps, list(STRANDS)), {})
+    strands = [s for k, s in enumerate(STRANDS) if k in lines.reverse or not frame.paged]
+    return Key(scale, {"": HEAT} if triangle else _named(ramps, strands), {})

@@ -24,6 +24,7 @@ MOST_LETTERS = 60  # along an axis, as many symbols as can be read in the usual 
 _USUAL_WIDTH = 7  # inches: a page's text
 _LEFT, _BELOW, _LEGEND, _TITLES, _EDGE = 0.8, 0.5, 0.38, 0.47, 0.25  # inches around the axes
 _FLATTEST, _TALLEST = 0.3, 1.4  # height over width; past these the axes have different scales
+_TICKS_A_PAGE = 6  # at most, with `each`: every one takes three milliseconds
 _MANY_BORDERS = 40  # so many are drawn paler, or they would outshine the dots
 
 
@@ -42,8 +43,8 @@ class Frame:
     dpi: float
     names: list[Names]
     """Along x and, unless this is a triangle, along y."""
-    paged: bool = False
-    """Whether it is one of many figures, whose dots must be light."""
+    paged: bool
+    """Whether it is one of many figures, which must be quick to draw."""
 
     @property
     def pixels(self) -> tuple[int, int]:
@@ -63,8 +64,8 @@ def _margin(side: Side, where: Edge, inches: float, rows: list[Row], title_inche
     return Names.reserved(margin)
 
 
-def _label_axis(axis: Axis, side: Side, inches: float, lettered: bool) -> None:
-    layout = side.layout
+def _label_axis(axis: Axis, side: Side, inches: float, frame: Frame) -> None:
+    layout, lettered = side.layout, frame.lettered
     notes = [counted(len(layout.names), "record")] * (len(layout.names) > 1)
     if lettered:
         symbols = side.symbols()
@@ -78,6 +79,7 @@ def _label_axis(axis: Axis, side: Side, inches: float, lettered: bool) -> None:
     else:
         end = layout.origin + layout.length
         most = max(4, int(inches * (1.1 if layout.origin else 1.6)))  # a region's labels are longer
+        most = min(most, _TICKS_A_PAGE) if frame.paged else most
         notes.append(position_ticks(axis, side.alphabet, end, most))
     name = shorten(side.label, max(12, int(inches * 12) - 16))
     axis.set_label_text(f"{name} ({', '.join(notes)})".strip() if notes else name, parse_math=False)
@@ -213,15 +215,17 @@ def make_frame(canvas: Canvas, scene: Scene, *, lettered: bool, triangle: bool) 
     ax.set(xlim=x.limits, ylim=y.limits)
     under = along_x.depth * triangle
     legend = planner.below + under + 0.12
-    frame = Frame(ax, x, y, width, height, lettered, legend, dpi, names[: 2 - triangle])
-    _label_axis(ax.xaxis, x, width, lettered)
+    paged = bool(scene.dots and scene.dots.cells.inherited)
+    dpi = dpi / 2 if paged else dpi
+    frame = Frame(ax, x, y, width, height, lettered, legend, dpi, names[: 2 - triangle], paged)
+    _label_axis(ax.xaxis, x, width, frame)
     if triangle:
         _add_triangles(frame)
         ax.yaxis.set_visible(False)
         ax.spines[["left", "right", "top"]].set_visible(False)
         ax.spines["bottom"].set_position(("outward", 72 * under))
     else:
-        _label_axis(ax.yaxis, y, height, lettered)
+        _label_axis(ax.yaxis, y, height, frame)
         _add_grid(frame)
     return frame
 

@@ -10,6 +10,8 @@ from seqpat.core import Array
 from seqpat.plot.dots.frame import Frame
 from seqpat.plot.dots.margins import boxes
 
+COARSE = 4
+"""One shade in so many serves the pages of `each`, where each colour takes time."""
 _LINE_WIDTH = 0.014  # in inches: one point
 _SPECKLED = 0.03  # the most that lone dots, such as a genome's short repeats, may cover
 

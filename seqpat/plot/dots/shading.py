@@ -103,8 +103,11 @@ class Key:
     ramps: dict[str, tuple[str, ...]]
     plain: dict[str, str]
 
-    def draw(self, ax: Axes, below: float, inches: float) -> None:
-        """One line, centred `below` inches under axes that are `inches` wide."""
+    def draw(self, ax: Axes, below: float, inches: float, every: int = 1) -> None:
+        """One line, centred `below` inches under axes that are `inches` wide.
+
+        A ramp is quicker to draw with only one shade in `every`.
+        """
         caption = "% identity" if self.scale.full else "score"
         words = [caption, *self.ramps, *self.plain]
         fixed = sum(text_inches(word) + 0.22 for word in words) + 0.15 * len(self.plain)
@@ -123,11 +126,13 @@ class Key:
             ax.text(x, y, word, size=SMALL * shrink, va="center", color=colour, **place)
             x += text_inches(word) + 0.08
             if word in self.ramps:
-                steps = x + np.arange(LEVELS) * bar / LEVELS
-                shapes += list(boxes(steps, np.full(LEVELS, x + bar), y - 0.035, y + 0.045))
+                steps = x + np.arange(0, LEVELS, every) * bar / LEVELS
+                shapes += list(boxes(steps, np.full(len(steps), x + bar), y - 0.035, y + 0.045))
                 shades = ramp(self.ramps[word]) / 255
                 ticks = self.scale.ticks()
-                colours += list(shades if ticks[1:] else shades[[_ONLY_LEVEL] * LEVELS])
+                colours += list(
+                    shades[every // 2 :: every] if ticks[1:] else shades[[_ONLY_LEVEL] * len(steps)]
+                )
                 for at, label in ticks:
                     ax.text(x + at * bar, y - 0.06, label, size=6 * shrink, **under, **place)
                 x += bar
