@@ -57,6 +57,8 @@ class DotPlot(Result):
     sieve: Sieve = field(default_factory=Sieve)
     each: bool = False
     """Whether a figure has a page for each record of B."""
+    aligns: bool = True
+    """Whether a figure may show alignments. Other results turn it off, to draw over plain dots."""
 
     formats = (*Matches.formats, "text", "fasta")
     figure = "dotplot"

@@ -1,5 +1,6 @@
 """An alignment's path, drawn over the dot plot of its two sequences."""
 
+from dataclasses import replace
 from itertools import product
 from typing import Any
 
@@ -74,7 +75,7 @@ def alignment(
     a, b = found[0].a, found[0].b
     turned = any(one.strand == "-" for one in found)
     plot = dotplot(a, b, strand="both" if turned else "forward", threads=threads)
-    ax = draw_dots(plot, ax, title=title, size=size, dpi=dpi)
+    ax = draw_dots(replace(plot, aligns=False), ax, title=title, size=size, dpi=dpi)
     lines = [line for one in found for line in _lines(one)]
     band = LineCollection(lines, colors=_HIGHLIGHT, lw=5, zorder=0.7, joinstyle="round")
     thread = LineCollection(lines, colors=INK, lw=0.4, zorder=0.8)

@@ -1,6 +1,7 @@
 """A sequence's repeats as tracks along its dot plot against itself."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -68,7 +69,7 @@ def repeats(
     threads: int | None = None,
 ) -> Axes:
     """Draw the tandem arrays, and the main families or phrases, beside the self dot plot."""
-    plot = dotmatrix.dotplot(result.sequences, seed=seed, threads=threads)
+    plot = replace(dotmatrix.dotplot(result.sequences, seed=seed, threads=threads), aligns=False)
     if title is None:
         title = f"{shorten(plot.layouts[0].title, 45)}: {result.share:.1%} repetitive"
     tracks = _tracks(result)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import seqpat
-from seqpat.plot.dots.scene import make_scene
+from seqpat.plot.dots.scene import Look, make_scene
 from seqpat.plot.dots.tracks import features_on
 from seqpat.plot.page import _own_runs
 from tests.distance.naive import random_text
@@ -19,7 +19,9 @@ def entry(letters, name="Exported", label="gene", more=""):
 
 
 def scene_of(result, tracks=(), matches=None):
-    return make_scene(result, tracks, True, matches, True, None)
+    return make_scene(
+        result, Look(tracks, True, matches, True, None, (None, None), None, None), 1000
+    )
 
 
 def labels(scene):
@@ -58,7 +60,7 @@ def test_a_track_finds_its_input(namesakes, file, name, text, expected):
 
 def test_a_mask_covers_one_of_two_namesakes(namesakes, file):
     cells = seqpat.dotplot(*namesakes, mask=file("chr1\t0\t50\n", "ref.bed")).cells
-    assert [int(masked.sum()) for masked in cells._masked()] == [50, 0]
+    assert [(ends - starts).sum() for starts, ends in cells.masked] == [50, 0]
     with pytest.raises(seqpat.DataError, match="could be about either"):
         seqpat.dotplot(*namesakes, mask=file("chr1\t0\t50\n", "x.bed")).matches  # noqa: B018
 

@@ -67,7 +67,7 @@ class Scene:
 
     def with_alignments(self, shades: Shades | None, pixels: int) -> "Scene":
         """With those that these dots call for, if any, unless there are given matches."""
-        if not (self.dots and shades) or self.lines:
+        if not (self.dots and self.dots.aligns and shades) or self.lines:
             return self
         if (blocks := alignments(self.dots, shades)) is None:
             return self
@@ -117,7 +117,7 @@ def make_scene(
         given = look.matches if isinstance(look.matches, Matches) else read_matches(look.matches)
         lines, note = _given(given, sieve, cells.layouts, (cells.a, cells.b))
         blocks, notes = None, [note]
-    if isinstance(result, DotPlot) and look.dots and result.request.too_large:
+    if isinstance(result, DotPlot) and look.dots and result.aligns and result.request.too_large:
         shown = "the given pairs" if lines else "alignments"
         log.info("dots would take long, so it draws %s alone (`fast=True` draws dots)", shown)
         blocks = None if lines else alignments(result, None)
