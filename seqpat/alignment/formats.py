@@ -38,10 +38,16 @@ def _sam_name(name: str, forbidden: re.Pattern[str]) -> str:
     return forbidden.sub(lambda match: "%" + match[0].encode().hex("%").upper(), one_word(name))
 
 
-def sam_header(b: SequenceSet) -> str:
-    names = [_sam_name(name, _NOT_IN_SAM_REFERENCE) for name in b.names]
+def reference_names(references: SequenceSet, form: str) -> list[str]:
+    """As SAM and VCF allow them."""
+    names = [_sam_name(name, _NOT_IN_SAM_REFERENCE) for name in references.names]
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
-        raise DataError(f"SAM needs a name for each reference, and several are {repeated[0]!r}")
+        raise DataError(f"{form} needs a name for each reference, and several are {repeated[0]!r}")
+    return names
+
+
+def sam_header(b: SequenceSet) -> str:
+    names = reference_names(b, "SAM")
     lines = ["@HD\tVN:1.6\tSO:unsorted\tGO:query"]
     for name, length, circular in zip(names, b.parent_lengths, b.circular, strict=True):
         lines += [f"@SQ\tSN:{name}\tLN:{length}" + "\tTP:circular" * bool(circular)] * bool(length)

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -10,13 +11,16 @@ from seqpat.formats import PICTURES
 if TYPE_CHECKING:
     from seqpat.cli.job import Job
 
+_REPORTS = {"summary": ["tsv"], "blocks": ["tsv"], "variants": ["tsv", "bed"], "structure": ["tsv"]}
+"""The formats that each takes over."""
+
 
 @click.command("compare")
 @click.argument("reference")
 @click.argument("genomes", nargs=-1, required=True, metavar="GENOME...")
 @click.option(
     "--report",
-    type=click.Choice(["summary", "blocks", "variants", "structure"]),
+    type=click.Choice(list(_REPORTS)),
     help="Which table a TSV holds.  [default: summary]",
 )
 @click.option("--all", is_flag=True, help="Add the other copies of repeats to the blocks.")
@@ -37,10 +41,18 @@ def command(
       seqpat compare reference.fa draft.fa -o x.paf -o x.vcf -o x.bed -o x.png
     """
     from seqpat.genomes import compare
+    from seqpat.io.files import stem
+    from seqpat.io.selectors import split_selector
 
-    found = compare(*job.read_each(reference, *genomes), threads=job.threads, **options)
+    sets = job.read_each(reference, *genomes)
+    names = None
+    if len({genome.source for genome in sets}) < len(sets):  # as assemblers name their files
+        paths = (Path(split_selector(source)[0]) for source in (reference, *genomes))
+        names = [f"{path.absolute().parent.name}/{stem(path)}" for path in paths]
+        names = names if len(set(names)) == len(names) else None
+    found = compare(*sets, names=names, threads=job.threads, **options)
     for form in filter(job.wants, found.formats):
-        result = getattr(found, report) if report and form == "tsv" else found
+        result = getattr(found, report) if report and form in _REPORTS[report] else found
         for _, content in result.contents([form]):
             job.put(form, content)
     job.draw(found)

@@ -285,6 +285,24 @@ class SequenceSet(Result):
         """How many definite symbols each record has."""
         return frozen(self.lengths - self.count(lambda codes: codes >= self.alphabet.definite))
 
+    @cached_property
+    def _unknown_edges(self) -> Array:
+        """Where each run of unknown symbols starts and ends in the buffer, by turns."""
+        edges = [np.zeros(2, np.int64)]
+        for start in range(0, len(self.codes), PIECE):
+            if (piece := self.codes[start : start + PIECE]).max() >= self.alphabet.known:
+                changes = np.diff(piece >= self.alphabet.known, prepend=False, append=False)
+                edges.append(start + np.flatnonzero(changes))
+        return np.concatenate(edges)
+
+    def unknown_in(self, starts: Array, ends: Array) -> Array:
+        """How many unknown symbols, such as N, each of these stretches of the buffer holds."""
+        edges = self._unknown_edges
+        before = np.cumsum(np.diff(edges, prepend=0) * (np.arange(len(edges)) % 2))
+        last = edges.searchsorted(places := np.array([starts, ends]), "right") - 1
+        low, high = before[last] + (places - edges[last]) * (1 - last % 2)
+        return np.asarray(high - low)
+
     def count(self, test: Callable[[Array], Array]) -> Array:
         """For each record, how many of its codes pass a test, which sees a piece at a time."""
         before = np.zeros(len(self.offsets), np.int64)  # how many pass before each offset

@@ -1,6 +1,7 @@
 """From the user's genomes to their comparison."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 from seqpat.compute import Client, log, public_call
 from seqpat.core import DNA, SequenceLike, SequenceSet
@@ -9,7 +10,7 @@ from seqpat.genomes.comparison import Comparison, align_with
 from seqpat.io import as_sets
 
 _NEXT_TO_NOTHING = 0.01  # of the smaller genome: what unrelated ones share, in simple repeats
-_COPIES = 32  # alignments for each place with `all`: any more would only be a transposon's
+_COPIES = 16  # alignments for each place with `all`: any more would only be a transposon's
 
 
 @public_call
@@ -18,13 +19,14 @@ def compare(
     *genomes: SequenceLike,
     all: bool = False,
     all_pairs: bool = False,
+    names: Iterable[str] | None = None,
     threads: int | None = None,
     client: Client | None = None,
 ) -> Comparison:
     """Align each genome with the reference, one to one. Each input is one genome.
 
     `all` adds the other copies of repeats to the blocks, and `all_pairs` compares the genomes
-    with each other too.
+    with each other too. `names` has one for each input; by default they come from the files.
 
     >>> gene = "ATGGTGCATCTGACTCCTGAGGAGAAGTCTGCCGTTACTGCCCTGTGGGGCAAGGTGAACGTGGATGAAGTT"
     >>> compare(gene, gene.replace("CCTGAG", "CCTGTG")).variants["start"].tolist()
@@ -33,13 +35,16 @@ def compare(
     if not genomes:
         raise OptionError("give a reference and at least one genome to compare with it")
     sets = tuple(map(_as_genome, (reference, *genomes)))
+    named = _names(sets) if names is None else tuple(names)
+    if len(set(named)) != len(sets):
+        raise OptionError("`names` has a different name for the reference and for each genome")
     copies = _COPIES if all else 1
     found = [
         blocks
         for k in range(len(sets) - 1 if all_pairs else 1)
         for blocks in align_with(sets[k], sets[k + 1 :], copies, threads)
     ]
-    result = Comparison(sets, _names(sets), tuple(found), all, all_pairs, threads)
+    result = Comparison(sets, named, tuple(found), all, all_pairs, threads)
     for name, blocks in zip(result.names[1:], found, strict=False):
         share = blocks.chains.pairs.sum() / min(len(blocks.a.codes), len(blocks.b.codes))
         if share < _NEXT_TO_NOTHING:

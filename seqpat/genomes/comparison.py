@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import combinations, islice
+from itertools import combinations, count, islice
 from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
@@ -109,11 +109,16 @@ class Comparison(Result):
         matrix[a, b] = matrix[b, a] = self.summary["identity"]
         return DistanceMatrix(matrix, self.names, self.names, "identity")
 
+    def _with_name(self, table: Rows, k: int) -> Rows:
+        """In BED, which has no other room for it, it follows the label."""
+        if len(self.names) == 2:
+            return table
+        if "label" in table:
+            table = table.with_aside(label=table["label"] + f":{self.names[k]}")
+        return table.with_columns(genome=np.full(len(table), self.names[k], object))
+
     def _named(self, tables: Iterable[Rows]) -> Rows:
-        parts = [table for _, table in zip(self.names[1:], tables, strict=False)]
-        if len(parts) > 1:
-            named = zip(parts, self.names[1:], strict=True)
-            parts = [t.with_columns(genome=np.full(len(t), name, object)) for t, name in named]
+        parts = list(map(self._with_name, islice(tables, len(self.names) - 1), count(1)))
         return parts[0].concatenate(parts)
 
     @cached_property
@@ -136,8 +141,9 @@ class Comparison(Result):
     def contents(self, formats: Collection[str]) -> Iterator[tuple[str, Content]]:
         for form in formats:
             if form == "paf":
-                for blocks in self.alignments[: len(self.names) - 1]:
-                    yield from ((form, rows) for rows in paf_rows(blocks))
+                for k in range(1, len(self.names)):
+                    for rows in paf_rows(self.alignments[k - 1]):
+                        yield form, self._with_name(rows, k)
             elif form == "tsv":
                 yield from (self.identities if self.all_pairs else self.summary).contents([form])
             else:
@@ -149,7 +155,12 @@ _COUNTS = "identical", "columns"
 
 def aligned_shares(blocks: Blocks) -> list[float]:
     """Of the bases that are not N, which could align with nothing."""
-    parts = blocks.split().chains
-    aligned = (parts.ends - parts.starts).sum(axis=0)
-    known = [genome.counts[: genome.alphabet.known].sum() for genome in (blocks.a, blocks.b)]
-    return [min(part / max(whole, 1), 1) for part, whole in zip(aligned, known, strict=True)]
+    parts = blocks.split()
+    return [
+        _known(genome, *spans) / max(_known(genome, genome.offsets[:-1], genome.offsets[1:]), 1)
+        for genome, spans in ((parts.a, parts.in_a), (parts.b, parts.in_b))
+    ]
+
+
+def _known(genome: SequenceSet, starts: Array, ends: Array) -> int:
+    return int((ends - starts - genome.unknown_in(starts, ends)).sum())

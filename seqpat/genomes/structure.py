@@ -7,18 +7,19 @@ import numpy as np
 from seqpat.alignment.chaining import Chains
 from seqpat.alignment.extension import follow_chains
 from seqpat.alignment.mapping import LONG_GAP, LONGEST_COPY, Blocks, Mapper
-from seqpat.core import DNA, Array, Regions, SequenceSet
+from seqpat.core import Array, Regions, SequenceSet
 from seqpat.core.arrays import offsets_of
-from seqpat.core.intervals import on_records, regions_on
+from seqpat.core.intervals import regions_on
 from seqpat.genomes.synteny import NOTHING, links_of, rearrangements
 
 KINDS = DELETION, INSERTION, DUPLICATION, INVERSION, TRANSLOCATION = range(5)
 _NAMES = ["deletion", "insertion", "duplication", "inversion", "translocation"]
-_ROW = KIND, START, END, LENGTH, B_START, B_END = range(6)
+_ROW = KIND, RECORD, START, END, LENGTH, B_RECORD, B_START, B_END = range(8)
 """Rows count in the buffers. One across an origin ends past its record."""
 
 _SHORTEST_MOVED = 1000  # shorter matches out of place are nearly all copies of repeats
 _REPLACED = 500  # in both genomes at one place. Less may only have diverged: its net change counts
+_DRIFT = 4  # bases of such a stretch, for each that its small indels may add up to
 _UNKNOWN_RUN = 10  # so many N are a scaffold's gap, whose length is a guess
 _COPIED = 0.8  # of an insertion, that must match its source
 _REPEATED = 1.5  # times its length, that it aligns in all if its source has another copy
@@ -50,11 +51,6 @@ def _span(genome: SequenceSet, record: Array, start: Array, end: Array) -> tuple
     return start, start + size
 
 
-def _has_gap(genome: SequenceSet, starts: Array, ends: Array) -> Array:
-    codes, spans = genome.codes, zip(starts.tolist(), ends.tolist(), strict=True)
-    return np.array([(codes[a:b] >= DNA.known).sum() >= _UNKNOWN_RUN for a, b in spans], bool)
-
-
 def _indels(blocks: Blocks) -> tuple[Array, Array]:
     """A row for each stretch that lies unaligned between two blocks, and the end before it in A."""
     links, (in_a, in_b) = links_of(blocks), _end_places(blocks)
@@ -78,15 +74,19 @@ def _indels(blocks: Blocks) -> tuple[Array, Array]:
     deleted &= collinear | (lost <= aligned)
     inserted = np.where(collinear, upper, leads) & inner
     net = collinear & (np.minimum(lost, gained) < _REPLACED)
+    drift = net * np.minimum(lost, gained) // _DRIFT
     lost, gained = lost - gained * net, gained - lost * net
     found = []
     for kind, wanted, size in ((DELETION, deleted, lost), (INSERTION, inserted, gained)):
-        k = np.flatnonzero(wanted & (size >= LONG_GAP))
+        k = np.flatnonzero(wanted & (size >= LONG_GAP + drift))
         a = np.where(collinear[k] | (kind == DELETION), [side[k] for side in a_gap], in_a[k])
         b = np.where(collinear[k] | (kind == INSERTION), [side[k] for side in b_gap], in_b[k])
-        known = ~(_has_gap(blocks.a, *a) | _has_gap(blocks.b, *b))
-        a = a if kind == DELETION else in_a[[k, k]]
-        found.append(np.column_stack([np.full(len(k), kind), *a, size[k], *b, k])[known])
+        # It must be of known bases, and the other genome must not have a scaffold's gap there.
+        own, other = (blocks.a.unknown_in(*a), blocks.b.unknown_in(*b))[:: 1 - 2 * kind]
+        known = (size[k] - own >= LONG_GAP) & (other < _UNKNOWN_RUN)
+        place = blocks.a_records[k // 2], *(a if kind == DELETION else in_a[[k, k]])
+        row = np.full(len(k), kind), *place, size[k], blocks.b_records[k // 2], *b
+        found.append(np.column_stack([*row, k])[known])
     table = np.vstack(found)
     return table[:, :-1], table[:, -1]
 
@@ -109,8 +109,8 @@ def _tandem(blocks: Blocks, mapper: Mapper, rows: Array, ends: Array) -> Array:
         seeds = Chains.of(np.column_stack([a, b, np.ones_like(a)])[fits])
         bounds = np.column_stack([*limits, offsets[:-1], offsets[1:]])[fits]
         found, owners = follow_chains(blocks.a.codes, codes, seeds, bounds, extension)
-        reach.append(np.zeros(len(rows), np.int64))
-        reach[-1][fits[owners]] = (found.ends - found.starts)[:, 0]
+        spans = (found.ends - found.starts)[:, 0]
+        reach.append(np.bincount(fits[owners], spans, len(rows)).astype(np.int64))
     ahead, length = np.minimum(reach[0], rows[:, LENGTH]), rows[:, LENGTH]
     back = np.minimum(reach[1], length - ahead)
     copies = rows.copy()
@@ -152,6 +152,7 @@ def _dispersed(blocks: Blocks, mapper: Mapper, rows: Array) -> Array:
     sources = _sole_sources(blocks, mapper, rows[long, B_START:])
     long, rows = long[sources[:, 0] >= 0], rows.copy()
     rows[long, KIND], rows[long, START : END + 1] = DUPLICATION, sources[sources[:, 0] >= 0]
+    rows[long, RECORD] = blocks.a.records_at(rows[long, START])
     return rows
 
 
@@ -162,10 +163,11 @@ def _rearranged(blocks: Blocks, mapper: Mapper) -> tuple[Array, Blocks]:
     events = list({(e.kind, (e.low + 1) // 2, (e.high + 1) // 2): e for e in events}.values())
     (in_a, _), rows = _end_places(blocks), np.empty((len(events), len(_ROW)), np.int64)
     for row, (kind, low, high, members) in zip(rows, events, strict=True):
-        start, end = _span(blocks.a, blocks.a_records[low // 2], in_a[low], in_a[high])
-        own = np.array(members)[blocks.b_records[members] == blocks.b_records[members[0]]]
+        i, j, start = blocks.a_records[low // 2], blocks.b_records[members[0]], in_a[low]
+        end = in_a[high] + blocks.a.lengths[i] * (in_a[high] <= start)
+        own = np.array(members)[blocks.b_records[members] == j]
         in_b = blocks.in_b[0][own].min(), blocks.in_b[1][own].max()
-        row[:] = _NAMES.index(kind), start, end, end - start, *in_b
+        row[:] = _NAMES.index(kind), i, start, end, end - start, j, *in_b
     # One copy of a repeat lost and another gained look like a move.
     short = (rows[:, KIND] == TRANSLOCATION) & (rows[:, B_END] - rows[:, B_START] < LONGEST_COPY)
     copies = np.flatnonzero(short)[_sole_sources(blocks, mapper, rows[short, B_START:])[:, 0] < 0]
@@ -180,13 +182,14 @@ def structure_of(blocks: Blocks, mapper: Mapper) -> Structure:
     gained = rows[:, KIND] == INSERTION
     copies = _dispersed(blocks, mapper, _tandem(blocks, mapper, rows[gained], ends[gained]))
     rows = np.vstack([moved, rows[~gained], copies])
-    rows = rows[np.lexsort(rows.T[[KIND, END, START]])]
-    kinds, b = np.array(_NAMES, object)[rows[:, KIND]], _placed(blocks.b, rows[:, B_START:])
-    table = _placed(blocks.a, rows[:, [START, END]]).with_columns(
+    rows = rows[np.lexsort(rows.T[[KIND, END, START, RECORD]])]
+    kinds, b = np.array(_NAMES, object)[rows[:, KIND]], _placed(blocks.b, *rows.T[B_RECORD:])
+    table = _placed(blocks.a, *rows.T[RECORD:LENGTH]).with_columns(
         kind=kinds, length=rows[:, LENGTH], b_name=b["name"], b_start=b["start"], b_end=b["end"]
     )
     return Structure(table.columns, {**table.aside, "label": kinds, "type": kinds})
 
 
-def _placed(genome: SequenceSet, spans: Array) -> Regions:
-    return regions_on(genome, on_records(genome, *spans.T))
+def _placed(genome: SequenceSet, records: Array, starts: Array, ends: Array) -> Regions:
+    origins = genome.offsets[records]
+    return regions_on(genome, (records, starts - origins, ends - origins))

@@ -109,19 +109,29 @@ class _Graph:
         return self.in_a[low] == high or {self.in_b[low], self.in_b[high]} <= {low, high, NOTHING}
 
     def is_inverted(self, low: int) -> bool:
-        high = self.other[low]
-        swapped = self.in_a[low] == self.in_b[high] and self.in_a[high] == self.in_b[low]
+        """Whether its ends have swapped their neighbours. One of those may be inverted too."""
+        ends = [(self.in_a[end], self.in_b[self.other[end]]) for end in (low, self.other[low])]
+        swapped = all(b in (a, self.other[a]) for a, b in ends) and any(a == b for a, b in ends)
         return swapped and not self.is_alone(low)
+
+    def is_put_in(self, low: int) -> bool:
+        """Whether it lies in B between two that are neighbours in A, as a plasmid may."""
+        before, after = self.in_b[low], self.in_b[self.other[low]]
+        return before not in (NOTHING, self.other[low]) and self.in_a[before] == after
 
 
 def rearrangements(blocks: Blocks, least: int) -> tuple[list[Event], list[int]]:
     """The events, and the blocks that are out of place but in runs shorter than `least`."""
     links, count, records = links_of(blocks), len(blocks), blocks.a_records.tolist()
     lows = range(0, 2 * count, 2)
+    # Where two lines start and end alike, it is what lies between that has changed, however long.
+    fixed = (links.a_wraps & links.b_wraps & (links.in_a == links.in_b))[::2]
+    fixed &= ~blocks.a.circular[blocks.a_records] & ~blocks.b.circular[blocks.b_records]
+    sizes = blocks.chains.pairs + fixed * blocks.a.lengths[blocks.a_records]
     graph = _Graph(
         *(links.in_a.tolist(), links.in_b.tolist(), [end ^ 1 for end in range(2 * count)]),
         members={low: [low // 2] for low in lows},
-        sizes=dict(zip(lows, blocks.chains.pairs.tolist(), strict=True)),
+        sizes=dict(zip(lows, sizes.tolist(), strict=True)),
     )
     events: list[Event] = []
     strays: list[int] = []
@@ -145,11 +155,11 @@ def rearrangements(blocks: Blocks, least: int) -> tuple[list[Event], list[int]]:
         near = graph.in_a[low], graph.in_a[high], graph.in_b[low], graph.in_b[high]
         if graph.is_inverted(low):
             events.append(Event("inversion", low, high, list(graph.members[low])))
-            graph.meet(graph.in_b, low, near[0])
-            graph.meet(graph.in_b, high, near[1])
+            graph.meet(graph.in_b, low, near[3])
+            graph.meet(graph.in_b, high, near[2])
             look_at(low)
             continue
-        if not graph.is_alone(low):
+        if not graph.is_alone(low) or graph.is_put_in(low):
             if size < least:
                 strays += graph.members[low]
             else:

@@ -4,26 +4,27 @@ Every gap is listed, however long, so that the variants of a block turn its stre
 reference into that of the genome.
 """
 
-from collections import Counter
+import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
 
 import numpy as np
 
-from seqpat.alignment.mapping import LONG_GAP, Blocks
+from seqpat.alignment.formats import reference_names
+from seqpat.alignment.mapping import Blocks
 from seqpat.alignment.scheme import DIFFERENT, ONLY_A
 from seqpat.core import DNA, Array, Content, Regions
 from seqpat.core.arrays import offsets_of, ragged_indices
-from seqpat.core.intervals import on_records, regions_on, within
-from seqpat.errors import DataError
+from seqpat.core.intervals import merged, on_records, regions_on
 from seqpat.io.table_writers import one_word
 from seqpat.io.tsv import format_rows
 
 _LETTERS = np.array(DNA.symbols, object)
+_AMBIGUOUS = re.compile("[^ACGTN]")
 _HEADER = """\
 ##FILTER=<ID=unknown,Description="An allele has a base that is not A, C, G or T">
-##FORMAT=<ID=GT,Number=1,Type=String,Description="Genotype; missing where nothing is aligned">
+##FORMAT=<ID=GT,Number=1,Type=String,Description="Genotype, or . if it is neither allele">
 #CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT"""
 
 
@@ -55,11 +56,10 @@ def _substitutions(blocks: Blocks) -> tuple[Array, Array, Array]:
 
 def count_variants(blocks: Blocks) -> tuple[int, int]:
     """The SNPs between definite bases, and the indels shorter than a long gap."""
-    snps = int((blocks.chains.pairs - blocks.identical).sum())
-    if any(genome.counts[DNA.definite :].any() for genome in (blocks.a, blocks.b)):
+    snps = int(blocks.mismatches.sum())
+    if any(genome.counts[DNA.definite : DNA.known].any() for genome in (blocks.a, blocks.b)):
         snps = int(np.count_nonzero(np.maximum(*_substitutions(blocks)[1:]) < DNA.definite))
-    gaps = np.maximum(*blocks.chains.skipped().T)
-    return snps, int(np.count_nonzero((gaps > 0) & (gaps < LONG_GAP)))
+    return snps, int(np.count_nonzero(blocks.short_gaps))
 
 
 def _alleles(codes: Array, sizes: Array) -> tuple[Array, Array]:
@@ -92,39 +92,60 @@ def variants_of(samples: Mapping[str, Blocks], name: str) -> Variants:
         reference=np.append(_LETTERS[x], old)[order],
         alternative=np.append(_LETTERS[y], new)[order],
     ).with_aside(
-        place=spans[0], unknown=np.append(np.maximum(x, y) >= DNA.definite, unknown | unsure)[order]
+        place=spans[0],
+        padded=np.append(np.zeros(len(places), bool), padded)[order],
+        unknown=np.append(np.maximum(x, y) >= DNA.definite, unknown | unsure)[order],
     )
     return Variants(table.columns, table.aside, samples)
 
 
+def _reaches(table: Variants) -> tuple[Array, Array]:
+    """What each variant changes, on an axis that has base p at 2p and the border after it next."""
+    starts, padded = 2 * table["place"], table["padded"]
+    return starts + padded, starts + np.maximum(2 * (table["end"] - table["start"]) - 1, 2 * padded)
+
+
 def _genotypes(table: Variants) -> tuple[Variants, list[Array | str]]:
-    """Each variant once and in order, and a column for each genome."""
+    """Each variant once and in order, and a column for each genome.
+
+    A genome has the reference's allele only if it is aligned there and has no variant of its own.
+    """
     if len(table.samples) == 1:
         return table[np.argsort(table["place"], kind="stable")], ["1"]
     numbers: dict[tuple[str, str], int] = {}
     alleles = zip(table["reference"].tolist(), table["alternative"].tolist(), strict=True)
     kinds = np.array([numbers.setdefault(pair, len(numbers)) for pair in alleles], np.int64)
-    longer = np.array([len(old + new) > 2 for old, new in numbers], bool)
-    keys = (2 * table["place"] + longer[kinds]) * len(numbers) + kinds
+    keys = (2 * table["place"] + table["padded"]) * len(numbers) + kinds
     _, firsts, sites = np.unique(keys, return_index=True, return_inverse=True)
-    columns: list[Array | str] = []
+    reaches = np.array(_reaches(table))
+    (starts, ends), columns = reaches[:, firsts], list[Array | str]()
     for name, blocks in table.samples.items():
-        calls = np.where(within(table["place"][firsts], *blocks.split(1).in_a), "0", ".")
-        calls[sites[table["genome"] == name]] = "1"
+        own = table["genome"] == name
+        outside = np.append(0, 2 * blocks.in_a[1] - 1), np.append(2 * blocks.in_a[0], 1 << 62)
+        lows, highs = merged(*np.hstack([outside, reaches[:, own]]))
+        calls = np.where(lows.searchsorted(ends) == highs.searchsorted(starts, "right"), "0", ".")
+        calls[sites[own]] = "1"
         columns.append(calls)
     return table[firsts], columns
 
 
+def _in_five_letters(table: Variants) -> Variants:
+    """VCF has no ambiguity codes. A genome's become N, and a row with the reference's goes."""
+    rows, alleles = np.flatnonzero(table["unknown"]), table["alternative"].copy()
+    alleles[rows] = [_AMBIGUOUS.sub("N", allele) for allele in alleles[rows]]
+    odd = [k for k in rows if _AMBIGUOUS.search(old := table["reference"][k]) or old == alleles[k]]
+    return table.with_columns(alternative=alleles)[np.delete(np.arange(len(table)), odd)]
+
+
 def _vcf(table: Variants) -> Iterator[str]:
     reference = next(iter(table.samples.values())).a
-    names = list(map(one_word, reference.names))
-    if repeated := [name for name, count in Counter(names).items() if count > 1]:
-        raise DataError(f"VCF needs a name for each record, and several are {repeated[0]!r}")
+    names = [re.sub("^#", "%23", name) for name in reference_names(reference, "VCF")]
     yield "##fileformat=VCFv4.2\n##source=seqpat\n"
     for name, length in zip(names, reference.parent_lengths, strict=True):
         yield f"##contig=<ID={name},length={length}>\n"
     yield "\t".join([_HEADER, *map(one_word, table.samples)]) + "\n"
-    table, calls = _genotypes(table)
-    site = table["name"], table["start"] + 1, ".", table["reference"], table["alternative"]
+    table, calls = _genotypes(_in_five_letters(table))
+    place = np.array(names, object)[table["record"]], table["start"] + 1, "."
     passed = np.array(["PASS", "unknown"], object)[table["unknown"].astype(np.intp)]
-    yield from format_rows([*site, ".", passed, ".", "GT", *calls], one_word)
+    alleles = table["reference"], table["alternative"]
+    yield from format_rows([*place, *alleles, ".", passed, ".", "GT", *calls], str)

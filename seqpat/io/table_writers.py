@@ -20,6 +20,7 @@ HIDDEN_IN_BEDPE = {"track": "%74rack", "browser": "%62rowser"}
 _PAF_TAGS = {
     "edits": "NM:i:",
     "paf_type": "tp:A:",
+    "genome": "gn:Z:",
     "paf_cigar": "cg:Z:",
     "evalue": "ev:f:",
     "sampled": "sa:i:",

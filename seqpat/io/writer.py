@@ -103,7 +103,8 @@ def _opened(draft: Path, path: PathLike) -> Iterator[IO[bytes]]:
     """Compressed if the extension says so."""
     with ExitStack() as stack:
         file: IO[bytes] = stack.enter_context(io.BufferedWriter(_NamedFile(draft, "w", path)))
-        if (suffix := Path(path).suffix.lower()) == ".bgz":
+        suffix = Path(path).suffix.lower()
+        if os.fspath(path).lower().endswith((".bgz", ".vcf.gz")):  # or no program could index it
             file = stack.enter_context(io.BufferedWriter(_Bgzip(file)))
         elif suffix in COMPRESSED:
             from xopen import xopen

@@ -53,8 +53,8 @@ def test_the_path_is_as_good_as_the_optimal_one(rng):
     a, b = genome(codes), genome([codes[:40], worn(rng, codes[40:-40], 0.05), codes[-40:]])
     runs, _ = Mapper(a).map(b).paths()
     kinds, lengths = runs & 3, runs >> 2
-    score = np.choose(kinds, [2 * lengths, -5 * lengths, -8 - 2 * lengths, -8 - 2 * lengths]).sum()
-    best = align(a[0], b[0], match=2, mismatch=-5, gap_open=10, gap_extend=2).score
+    score = np.choose(kinds, [2 * lengths, -6 * lengths, -9 - 2 * lengths, -9 - 2 * lengths]).sum()
+    best = align(a[0], b[0], match=2, mismatch=-6, gap_open=11, gap_extend=2).score
     assert best - 10 <= score <= best
 
 
@@ -106,6 +106,24 @@ def test_the_copy_in_its_place_wins_over_a_better_one(rng):
     assert blocks.identity[1:].min() > 0.999
 
 
+def test_identical_copies_each_get_a_place(rng, monkeypatch):
+    monkeypatch.setattr(passes, "_TASK", 20_000)
+    unit, contig = bases(rng, 300_000), bases(rng, 3000)
+    whole = genome([bases(rng, 9000), unit, unit, bases(rng, 9000)], *[contig] * 5)
+    blocks = Mapper(whole).map(whole)
+    primary = blocks.select(blocks.primary).chains
+    assert (
+        primary.anchors.tolist()
+        == np.column_stack([*[whole.offsets[:-1]] * 2, whole.lengths]).tolist()
+    )
+
+
+def test_a_diverged_island_is_aligned_through(rng):
+    codes = bases(rng, 400_000)
+    other = [worn(rng, codes[:200_000]), worn(rng, codes[200_000:240_000], 0.3), codes[240_000:]]
+    assert share(Mapper(genome(codes)).map(genome(other))) > 0.997
+
+
 @pytest.mark.parametrize("strong", [0.5, 0.2])
 def test_unrelated_genomes_share_nothing(rng, strong):
     shares = np.array([1 - strong, strong, strong, 1 - strong]) / 2
@@ -117,7 +135,7 @@ def test_unrelated_genomes_share_nothing(rng, strong):
 def test_the_plainest_inputs_end(codes):
     one = genome(np.array(codes, np.uint8), np.empty(0, np.uint8))
     blocks = Mapper(one).map(one)
-    assert (blocks.identity == 1).all()
+    assert not blocks.mismatches.any()
 
 
 @pytest.mark.dataset

@@ -93,14 +93,34 @@ def test_the_summary_counts_what_was_done(rng):
     assert found.summary[0] == {
         "a_name": "x",
         "b_name": "y",
-        "identity": round(8994 / 9000, 6),
+        "identity": round(8994 / 8999, 6),
         "a_aligned": 0.9,
-        "b_aligned": 0.8997,
+        "b_aligned": 0.8996,
         "snps": 2,
         "indels": 1,
         "blocks": 1,
     }
     assert found.variants["unknown"].tolist() == [False, False, True, False, False]
+
+
+def test_n_is_neither_identical_nor_different(rng):
+    codes = bases(rng, 10_000)
+    masked = np.where(np.arange(10_000) % 1000 // 20 == 25, seqpat.DNA.index["N"], codes)
+    for pair in ((masked, masked), (codes, turned(masked)), (masked, codes)):
+        row = compare(*map(genome, pair)).summary[0]
+        assert [row[key] for key in ("identity", "snps", "indels", "blocks")] == [1, 0, 0, 1]
+
+
+def test_only_the_references_allele_is_called_so(rng, cli):
+    text = str(genome(bases(rng, 2000))[0])
+    for name, middle in zip("abcdef", ["CAT", "CCT", "CGT", "CRT", "CT", "CAGGT"], strict=True):
+        Path(name).mkdir()
+        Path(name, "x.fa").write_text(f">r,1\n{text[:1000]}{middle}{text[1000:]}\n")
+    cli("compare", *(f"{name}/x.fa" for name in "abcdef"), "-o", "x.vcf.gz")
+    run("bcftools", "index", "x.vcf.gz")
+    assert run("bcftools", "query", "-l", "x.vcf.gz").stdout.split()[0] == "b/x"
+    rows = run("bcftools", "query", "-f", "%REF>%ALT=[%GT] ", "x.vcf.gz").stdout.split()
+    assert rows == ["CA>C=...10", "A>C=1...0", "A>G=.1..0", "A>N=..1.0", "A>AGG=00001"]
 
 
 def test_regions_keep_their_parents_coordinates(rng, cli):

@@ -38,6 +38,14 @@ CASES = {
         [X[:9000], X[12_000:40_000], X[9000:12_000], X[40_000:]],
         [("translocation", 9000, 12_000, 3000)],
     ),
+    "an insertion with a scaffold's gap in it": (
+        [X[:9000], NEW[:700], GAP, NEW[700:], X[9000:]],
+        [("insertion", 9000, 9000, 1900)],
+    ),
+    "inversions side by side": (
+        [X[:9000], turned(X[9000:11_000]), turned(X[11_000:14_000]), X[14_000:]],
+        [("inversion", 9000, 11_000, 2000), ("inversion", 11_000, 14_000, 3000)],
+    ),
     "a scaffold's gap": ([X[:9000], GAP, X[9100:]], []),
 }
 
@@ -79,6 +87,22 @@ def test_an_inversion_across_either_origin_is_one():
     other = np.roll(np.concatenate([X[:10_000], turned(X[10_000:15_000]), X[15_000:]]), -12_000)
     check(compare(genome(X), genome(other)), [("inversion", 10_000, 15_000, 5000)])
     check(compare(genome(other), genome(X)), [("inversion", 58_000, 63_000, 5000)])
+
+
+def test_most_of_a_line_may_be_inverted():
+    other = genome([X[:5000], turned(X[5000:55_000]), X[55_000:]])
+    check(compare(genome(X), other), [("inversion", 5000, 55_000, 50_000)])
+
+
+def test_a_deletion_at_the_genomes_origin_is_on_its_own_record():
+    found = compare(genome(X, NEW), genome([X[25_000:], X[:20_000]], NEW))
+    check(found, [("deletion", 20_000, 25_000, 5000)])
+    assert found.structure["b_name"].tolist() == ["r0"]
+
+
+def test_a_plasmid_that_has_gone_into_the_chromosome():
+    found = compare(genome(X, NEW), genome([X[:9000], NEW, X[9000:]]))
+    check(found, [("translocation", 0, 1500, 1500)])
 
 
 def test_contigs_are_no_rearrangement_on_either_side():

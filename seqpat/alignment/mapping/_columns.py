@@ -22,29 +22,39 @@ def _symbol(b: Array, complement: Array, j: int) -> Any:
 
 
 @piece
-def _differences(a: Array, b: Array, complement: Array, i: int, j: int, left: int) -> np.uint64:
-    """A bit for each pair that differs, among the next `left` or as many as a register holds."""
-    count, mirrored, found = lanes(a), 2 * len(b) - 1 - j, np.uint64(0)
+def _differences(a: Array, b: Array, complement: Array, i: int, j: int, left: int) -> Any:
+    """A bit for each pair that is not identical, and one for each that has an unknown base.
+
+    They are of the next `left` pairs, or as many as a register holds.
+    """
+    count, mirrored = lanes(a), 2 * len(b) - 1 - j
     if i + count <= len(a) and (j + count <= len(b) or count - 1 <= mirrored < len(b)):
         x = load(a, i, a)
         if j < len(b):
             y = load(b, j, x)
         else:
             y = simd.lookup(load(complement, 0, x), simd.reverse(load(b, mirrored + 1 - count, x)))
-        return simd.bits(((x != y) | (x >= _KNOWN)) & (simd.iota(x) < min(left, count)))  # type: ignore[no-any-return]
+        inside, unknown = simd.iota(x) < min(left, count), simd.maximum(x, y) >= _KNOWN
+        return simd.bits(((x != y) | unknown) & inside), simd.bits(unknown & inside)
+    different = unsure = np.uint64(0)
     for k in range(min(left, count)):
-        symbol = _symbol(b, complement, j + k)
-        found |= np.uint64(at(a, i + k) != symbol or symbol >= _KNOWN) << np.uint64(k)
-    return found
+        one, other = at(a, i + k), _symbol(b, complement, j + k)
+        different |= np.uint64(one != other) << np.uint64(k)
+        unsure |= np.uint64(max(one, other) >= _KNOWN) << np.uint64(k)
+    return different | unsure, unsure
 
 
 @bare_kernel
 def count_differences(a: Array, b: Array, complement: Array, segments: Array, out: Array) -> None:
+    """For each segment, a row of how many of each kind `_differences` finds."""
     for row in range(len(segments)):
-        i, j, length, count = segments[row, 0], segments[row, 1], segments[row, 2], 0
+        i, j, length = segments[row, 0], segments[row, 1], segments[row, 2]
+        count = unknown = 0
         for k in range(0, length, lanes(a)):
-            count += signed(simd.popcount(_differences(a, b, complement, i + k, j + k, length - k)))
-        out[row] = count
+            different, unsure = _differences(a, b, complement, i + k, j + k, length - k)
+            count += signed(simd.popcount(different))
+            unknown += signed(simd.popcount(unsure))
+        out[row, 0], out[row, 1] = count, unknown
 
 
 @bare_kernel
@@ -62,7 +72,7 @@ def spell(
                 used = add_run(path, used, ONLY_A, i - before[0] - before[2])
                 used = add_run(path, used, ONLY_B, j - before[1] - before[2])
             for k in range(0, length, lanes(a)):
-                different = _differences(a, b, complement, i + k, j + k, length - k)
+                different = _differences(a, b, complement, i + k, j + k, length - k)[0]
                 while different:
                     column = k + signed(simd.trailing_zeros(different))
                     used = add_run(path, add_run(path, used, SAME, column - done), DIFFERENT, 1)

@@ -71,23 +71,39 @@ class Blocks:
         return self.a.codes, self.b.codes, _COMPLEMENT, frozen(self.chains.anchors)
 
     @cached_property
-    def identical(self) -> Array:
+    def _differences(self) -> list[Array]:
+        """Each block's pairs that are not identical, and those of them that have an N."""
         from seqpat.alignment.mapping._columns import count_differences
 
-        different = np.empty(len(self.chains.anchors), np.int64)
-        count_differences(*self._sources, different)
-        return np.asarray(self.chains.pairs - self.chains.sums(different))
+        counts = np.empty((len(self.chains.anchors), 2), np.int64)
+        count_differences(*self._sources, counts)
+        return list(map(self.chains.sums, counts.T))
+
+    @property
+    def identical(self) -> Array:
+        return np.asarray(self.chains.pairs - self._differences[0])
+
+    @property
+    def mismatches(self) -> Array:
+        """An N is neither identical to a base nor different from it."""
+        return np.asarray(self._differences[0] - self._differences[1])
+
+    @cached_property
+    def short_gaps(self) -> Array:
+        """The columns of the gap before each segment; none if it is long, or holds an N."""
+        (i, j, _), (in_a, in_b) = self.chains.anchors.T, self.chains.skipped().T
+        j = np.where(j > len(self.b.codes), 2 * len(self.b.codes) - j + in_b, j)
+        unknown = self.a.unknown_in(i - in_a, i) + self.b.unknown_in(j - in_b, j)
+        return np.asarray((in_a + in_b) * (np.maximum(in_a, in_b) < LONG_GAP) * (unknown == 0))
 
     @cached_property
     def columns(self) -> Array:
-        """Without those of long gaps."""
-        gaps = self.chains.skipped()
-        short = np.maximum(*gaps.T) < LONG_GAP
-        return np.asarray(self.chains.pairs + self.chains.sums(np.add(*gaps.T) * short))
+        """Those that count for identity."""
+        return np.asarray(self.identical + self.mismatches + self.chains.sums(self.short_gaps))
 
     @property
     def identity(self) -> Array:
-        return np.asarray(self.identical / self.columns)
+        return np.asarray(self.identical / np.maximum(self.columns, 1))
 
     def paths(self) -> tuple[Array, Array]:
         """The runs of all blocks, and their offsets. They go along A's forward strand."""

@@ -5,6 +5,7 @@
 2. For what is left of B, the same sample with its common k-mers.
 3. If much is still left, as between species, weak seeds with similar flanks.
 4. Between neighbouring alignments, every k-mer of a length that suits the gap.
+5. Once they are one-to-one, the first two again, between long stretches that are left over.
 """
 
 from dataclasses import dataclass, replace
@@ -16,20 +17,21 @@ from seqpat.alignment.chaining import Chains
 from seqpat.alignment.extension import Extension
 from seqpat.alignment.mapping.blocks import Blocks
 from seqpat.alignment.mapping.circles import as_lines, folded
+from seqpat.alignment.mapping.leftovers import left_by, second_places
 from seqpat.alignment.mapping.passes import NO_CHAINS, Pass, against_all, within
 from seqpat.alignment.mapping.scorings import CLOSE, DISTANT, NOISY, Costs, suited_to
 from seqpat.alignment.mapping.seeds import COMMON, Reference
 from seqpat.alignment.mapping.selection import gaps_between, joined, one_to_one
 from seqpat.core import Array, SequenceSet
-from seqpat.core.intervals import merged
 from seqpat.kmers import SampledIndex
 
 _RARE = 4  # copies of a k-mer in the reference
 _CHANCES = 0.01  # of one alignment by chance between two genomes
 _TRIALS, _TRIAL_BASES = 24, 2000  # stretches that pick the scoring: a millisecond's work
-_SHORTEST = 20  # stretch of B that a later pass looks at
 _MUCH_LEFT = 0.15  # of B; strains of one species mostly differ by less
 _SMALL = 1e10  # cells, for which the third pass takes no time worth saving
+_DIVERGED = 0.85  # identity beside a gap, that marks an island of another ancestry
+_ROUNDS = 32  # of seeking second places: each settles one more of a set of identical copies
 _DENSE_COPIES = 8  # weak seeds do not tell which copy of a gene will align best
 
 
@@ -56,7 +58,7 @@ class Mapper:
         spans: Array | None = None,
     ) -> Blocks:
         """With the blocks of a pass over `spans`, or all that is left. `Pass` names the limits."""
-        spans = _unaligned(found) if spans is None else spans
+        spans = left_by(found.b, found.in_b) if spans is None else spans
         least = costs.least_score(2.0 * len(found.a.codes) * len(found.b.codes), _CHANCES)
         job = Pass(index, costs.extension(self._lines.collision), least, *limits)
         return _adding(found, against_all(job, found.b.codes, spans, self.threads))
@@ -82,6 +84,13 @@ class Mapper:
         found, moved = folded(found, self.reference, genome)
         return found.select(~moved)
 
+    def _seeded(self, genome: SequenceSet, costs: Costs, copies: int) -> Blocks:
+        """What the first two passes find."""
+        found = self._nothing(genome)
+        for most in (_RARE * copies, max(COMMON, 2 * _RARE * copies)):
+            found = self._with_pass(found, self._lines.sparse, costs, copies, most)
+        return found
+
     def map(self, genome: SequenceSet, *, copies: int = 1) -> Blocks:
         """The one-to-one blocks in the order of A, and then the other alignments.
 
@@ -93,31 +102,39 @@ class Mapper:
         if small and copies > 1:  # the best copy tells nothing of the others, as in a read itself
             lenient = costs if costs is DISTANT else NOISY
         else:
-            for most in (_RARE * copies, COMMON * copies):
-                found = self._with_pass(found, lines.sparse, costs, copies, most)
+            found = self._seeded(nothing.b, costs, copies)
 
-        left = int(np.diff(_unaligned(found)).sum())
+        left = int(np.diff(left_by(found.b, found.in_b)).sum())
         wanted = left > (0 if small else _MUCH_LEFT * size)
         if wanted and (dense := lines.dense(left, spaced=lenient is DISTANT)):
             index, *limits = dense
-            if left > size / 2:  # the little that was found has no better claim than the rest
-                found, costs = nothing if costs is DISTANT else found, lenient
+            if left > size / 2 and costs is DISTANT:
+                found = nothing  # the little that was found has no better claim than the rest
+            costs = lenient if left > size / 2 else costs
             found = self._with_pass(found, index, lenient, max(copies, _DENSE_COPIES), *limits)
 
-        codes, gaps = (found.a.codes, found.b.codes), gaps_between(found)
-        found = _adding(found, within(*codes, gaps, costs, lines.collision, self.threads))
-        found = one_to_one(*folded(found, self.reference, genome))
-        return joined(found, costs.extension(lines.collision)).left_aligned()
+        codes, (gaps, beside) = (found.a.codes, found.b.codes), gaps_between(found)
+        for own, rows in ((costs, beside >= _DIVERGED), (lenient, beside < _DIVERGED)):
+            found = _adding(found, within(*codes, gaps[rows], own, lines.collision, self.threads))
+        chosen = self._chosen(
+            *folded(found, self.reference, genome), costs, _ROUNDS * (copies == 1)
+        )
+        return joined(chosen, costs.extension(lines.collision)).left_aligned()
+
+    def _chosen(self, found: Blocks, wrapped: Array, costs: Costs, rounds: int) -> Blocks:
+        """`one_to_one`, and again with the second places of the losers, while that adds to it."""
+        chosen = one_to_one(found, wrapped)
+        for _ in range(rounds):
+            more = second_places(chosen, lambda a, b: Mapper(a, self.threads)._seeded(b, costs, 1))
+            if not len(more):
+                break
+            found, wrapped = _adding(found, more), np.pad(wrapped, (0, len(more)))
+            before, chosen = chosen, one_to_one(found, wrapped)
+            if chosen.chains.pairs @ chosen.primary <= before.chains.pairs @ before.primary:
+                break
+        return chosen
 
 
 def _adding(blocks: Blocks, more: Chains) -> Blocks:
     chains = Chains.joined([blocks.chains, more])
     return replace(blocks, chains=chains, primary=np.zeros(len(chains), bool))
-
-
-def _unaligned(blocks: Blocks) -> Array:
-    """Rows `(start, end)` of what no block covers in each record of B."""
-    borders = blocks.b.offsets
-    starts, ends = merged(*(np.concatenate([borders, side]) for side in blocks.in_b))
-    spans = np.column_stack([ends[:-1], starts[1:]])
-    return np.asarray(spans[spans[:, 1] - spans[:, 0] >= _SHORTEST])

@@ -88,6 +88,12 @@ def _shifts(places: Array, spans: Array, size: int) -> Array:
     return np.asarray(starts[records] - offsets[records])
 
 
+def put_back(found: Chains, in_a: Array, in_b: Array, size: int) -> Chains:
+    """Alignments of gathered spans, on the axes of the wholes. `size` is that of B."""
+    a, b = found.starts.T
+    return found.shifted(np.column_stack([_shifts(a, in_a, 0), _shifts(b, in_b, size)]))
+
+
 def _against_all(job: Pass, task: tuple[SequenceSet, Array, int]) -> Chains:
     b, spans, size = task
     found = _align(job, b)
@@ -125,10 +131,7 @@ def _within(shared: tuple[Array, Array, Costs, float], gaps: Array) -> Chains:
     least = costs.least_score(cells, _GAP_CHANCES)
     job = Pass(index, costs.extension(collision), least, copies=1, most=_MOST_IN_GAP)
     found = _align(job, sides[1], np.append(labels, labels[::-1]))
-    starts = found.starts.T
-    return found.shifted(
-        np.column_stack([_shifts(starts[0], in_a, len(a)), _shifts(starts[1], in_b, len(b))])
-    )
+    return put_back(found, in_a, in_b, len(b))
 
 
 def within(

@@ -37,14 +37,16 @@ def _collinear(blocks: Blocks) -> tuple[Array, Array, Array]:
     return link_boxes(corners, blocks.chains.scores, groups=blocks.groups, **reach)
 
 
-def gaps_between(blocks: Blocks) -> Array:
-    """Rows `(a_start, a_end, b_start, b_end)` of what lies between neighbours in a chain."""
+def gaps_between(blocks: Blocks) -> tuple[Array, Array]:
+    """Rows `(a_start, a_end, b_start, b_end)` of what lies between neighbours in a chain, and the
+    mean identity of the two."""
     rows, offsets, _ = _collinear(blocks)
     before, after = (np.delete(side, offsets[1:-1] - 1) for side in (rows[:-1], rows[1:]))
     (a_starts, a_ends), (b_starts, b_ends) = blocks.in_a, blocks.in_b
     lower, upper = np.where(blocks.reverse[before], (after, before), (before, after))
     gaps = np.column_stack([a_ends[before], a_starts[after], b_ends[lower], b_starts[upper]])
-    return np.asarray(gaps[(gaps[:, 1::2] - gaps[:, ::2]).min(axis=1) >= _SHORTEST_GAP])
+    roomy = (gaps[:, 1::2] - gaps[:, ::2]).min(axis=1) >= _SHORTEST_GAP
+    return gaps[roomy], blocks.identity[np.array([before, after])[:, roomy]].mean(axis=0)
 
 
 class _Taken:
