@@ -170,7 +170,7 @@ def test_mistakes():
 
 
 def test_strains_are_as_dnadiff_has_them(tmp_path):
-    a, b = (seqpat.read(packaged(name))[0][:400_000] for name in ("aureus_col", "aureus_n315"))
+    a, b = (seqpat.read(packaged(name)) for name in ("pylori_g27", "pylori_sjm180"))
     seqpat.write(a, tmp_path / "a.fa")
     seqpat.write(b, tmp_path / "b.fa")
     run("dnadiff", "-p", tmp_path / "out", tmp_path / "a.fa", tmp_path / "b.fa")

@@ -40,8 +40,8 @@ class Costs(NamedTuple):
         return math.log(max(cells, 1) / chances) / self.rate
 
 
-CLOSE = Costs(6, 6, 11, 2, drop=100, rate=0.5, steepness=0)
-"""For strains. It stops where identity falls to 75%, or unrelated bases would pass for SNPs."""
+CLOSE = Costs(5, 5, 9, 3, drop=150, rate=0.5, steepness=0)
+"""For strains. It stops where identity falls to 70%, or unrelated bases would pass for SNPs."""
 DISTANT = Costs(2.5, 0.5, 9, 0.5, drop=150, rate=0.42)
 """For species: about the proportions of Chiaromonte, Yap and Miller (2002)."""
 NOISY = Costs(3, 3, 4, 2, drop=150, rate=0.46)
