@@ -20,7 +20,7 @@ def alignments(plot: DotPlot, shades: Shades | None) -> Blocks | None:
     cells, buried = plot.cells, False
     if shades:
         shortest = _SHORTEST_PART if cells.inherited else _SHORTEST
-        if not plot.request.may_align or min(cells.lengths) < shortest:
+        if min(cells.lengths) < shortest:
             return None
         if buried := plot.request.dots.flooded or is_buried(shades):
             if plot.is_self:
@@ -30,7 +30,7 @@ def alignments(plot: DotPlot, shades: Shades | None) -> Blocks | None:
     copies = _COPIES_IN_SELF if plot.is_self else 1
     if cells.lengths[1] <= _READ and not buried:
         copies = _COPIES
-    with on_cluster(plot.client):
-        blocks = Mapper(plot.a, plot.threads).map(plot.b, copies=copies)
-    adds_nothing = not len(blocks) or (plot.is_self and blocks.primary.all())
-    return None if shades and adds_nothing else blocks
+    if copies not in (known := plot.request.aligned):
+        with on_cluster(plot.client):
+            known[copies] = Mapper(plot.a, plot.threads).map(plot.b, copies=copies)
+    return None if shades and not len(known[copies]) else known[copies]

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from seqpat.alignment.mapping import Blocks
 from seqpat.compute import log
 from seqpat.core import DNA, Result, Scoring
 from seqpat.core.previews import counted
@@ -92,6 +93,21 @@ class Request(Result):
     def too_large(self) -> bool:
         """Whether a picture goes without dots. They are then settled only if runs are asked for."""
         return self.may_align and sum(self.cells.lengths) > _MOST_DOTTED
+
+    @cached_property
+    def aligned(self) -> dict[int, Blocks]:
+        """Alignments by their `copies`, kept for the next figure or page."""
+        return {}
+
+    @cached_property
+    def _told(self) -> set[str]:
+        return set()
+
+    def tell(self, notice: str) -> None:
+        """Once, however many figures are drawn."""
+        if not (self.quiet or notice in self._told):
+            self._told.add(notice)
+            log.info("%s", notice)
 
     @cached_property
     def dots(self) -> Dots:

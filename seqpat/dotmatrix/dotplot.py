@@ -91,7 +91,8 @@ def dotplot(
 
 def _places(request: Request, client: Client | None) -> Places:
     if not can_align(cells := request.cells):
-        return chained_places(cells, DotPlot(replace(request, quiet=True), client).matches)
+        plot = DotPlot(replace(request, quiet=True), client)
+        return chained_places(cells, plot.matches, plot.window)
     return aligned_places(cells, Mapper(cells.a, request.threads))
 
 

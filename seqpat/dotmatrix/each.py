@@ -48,7 +48,8 @@ def _places(plot: DotPlot, mapper: Mapper, records: slice) -> Iterator[Places]:
     if can_align(cells):
         places = aligned_places(cells, mapper, overlapping=True)
     elif len(cells.b.codes):
-        places = chained_places(cells, _narrowed(plot, cells).matches)
+        runs = _narrowed(plot, cells)
+        places = chained_places(cells, runs.matches, runs.window)
     else:
         places = NOWHERE
     owners = cells.b.records_at(places.b_starts)

@@ -54,7 +54,7 @@ def aligned_places(cells: Cells, mapper: Mapper, *, overlapping: bool = False) -
     return _weighed(cells, Places(*blocks.in_a, *blocks.in_b, blocks.reverse, best, weights))
 
 
-def chained_places(cells: Cells, runs: Matches) -> Places:
+def chained_places(cells: Cells, runs: Matches, window: int) -> Places:
     """A run weighs its length by its identity squared, so the best copy of a repeat wins."""
     (a_starts, a_ends), (b_starts, b_ends) = (
         in_buffer(cells.a, runs, "a_"),
@@ -66,7 +66,9 @@ def chained_places(cells: Cells, runs: Matches) -> Places:
     anchors = np.column_stack([a_starts, down, a_ends - a_starts]) // steps[[0, 1, 0]]
     groups = 2 * (runs["a_record"] * len(cells.b) + runs["b_record"]) + reverse
     weights = np.ceil((runs["identical"] / steps.max()) ** 2 / anchors[:, 2])
-    corners = np.hstack([anchors[:, :2], anchors[:, :2] + anchors[:, 2:]])
+    # A run hangs over its match by up to a window, and would overlap the next in its chain.
+    tips = np.minimum(window, (anchors[:, 2:] - 1) // 2)
+    corners = np.hstack([anchors[:, :2] + tips, anchors[:, :2] + anchors[:, 2:] - tips])
     rows, offsets, scores = link_boxes(
         corners, weights, max_gap=_REACH, max_indel=_REACH, opening=_OPENING, groups=groups
     )

@@ -19,9 +19,9 @@ class Sieve:
         return bool(self.length or self.identity)
 
     def __str__(self) -> str:
-        limits = [f"length {self.length:,}"] * bool(self.length)
-        limits += [f"{100 * self.identity:.6g}% identity"] * bool(self.identity)
-        return f"from {' and '.join(limits)}"
+        limits = [f"{self.length:,} long"] * bool(self.length)
+        limits += [f"{100 * self.identity:.6g}% identical"] * bool(self.identity)
+        return f"at least {' and '.join(limits)}"
 
     def with_limits(self, min_length: int | None, min_identity: float | None) -> "Sieve":
         """Those that are given replace its own."""

@@ -11,6 +11,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgba_array
 
 from seqpat.alignment.mapping import Blocks
+from seqpat.compute import run_tasks
 from seqpat.core import Array, Matches
 from seqpat.core.previews import shorten
 from seqpat.dotmatrix import DotPlot
@@ -43,6 +44,8 @@ _AREA_CELLS = 300  # along a side; with fewer, even crowded dots are seen one by
 _MOST_LINES = 20_000  # more go into an SVG or a PDF as one image
 
 _FIRM_POINTS = 1.4  # the width of an alignment
+_PAGE_DPI = 130  # of `each`: sharp on a screen, and its PNG takes under half the time
+_PAGE_INCHES = 5  # about the width of its axes, for which the dots are painted
 _CROWDED = 0.08  # the share of pixels from which dots are an area
 _ONE_INPUT = "`triangle` is for a sequence against itself; give one input"
 
@@ -89,6 +92,7 @@ def dotplot(
         return _draw(canvas, make_scene(result, look, PIXELS), triangle)
     if not isinstance(result, DotPlot) or ax is not None or matches is not None:
         raise OptionError("`each` makes its own figures, of a dot plot without `matches`")
+    canvas = replace(canvas, dpi=dpi or _PAGE_DPI)
     return Book(
         len(result.b), partial(_pages, result, canvas, look, look.rows(result.cells), triangle)
     )
@@ -97,13 +101,21 @@ def dotplot(
 def _pages(
     whole: DotPlot, canvas: Canvas, look: Look, rows: list[Row], triangle: bool
 ) -> Iterator[tuple[str, Axes]]:
-    for name, plot in each_record(whole):
+    """Other threads paint and align the next records while this one draws."""
+
+    def prepare(_: None, record: tuple[str, DotPlot | None]) -> tuple[str, Scene | None]:
+        name, plot = record
+        if plot is None:
+            return name, None
+        own = [row.moved(whole.layouts, plot.layouts) for row in rows]
+        return name, make_scene(plot, look, PIXELS, own).painted(_PAGE_INCHES * (canvas.dpi or 1))
+
+    for name, scene in run_tasks(prepare, None, each_record(whole), threads=whole.threads):
         with styled():
-            if plot is None:
+            if scene is None:
                 ax = say(canvas.panel((7, 2)), f"{shorten(name, 70)}\naligns nowhere")
             else:
-                own = [row.moved(whole.layouts, plot.layouts) for row in rows]
-                ax = _draw(canvas, make_scene(plot, look, PIXELS, own), triangle)
+                ax = _draw(canvas, scene, triangle)
         yield name, ax
 
 
@@ -118,8 +130,8 @@ def _draw(canvas: Canvas, scene: Scene, triangle: bool) -> Axes:
     if shown:
         half = frame.pixels[0] // 2
         sides = (half, half) if triangle else (MOST_LETTERS,) * 2 if lettered else frame.pixels
-        shades = shown.shades(*sides)
-        scene = scene.with_alignments(shades, PIXELS)
+        shades = (not (triangle or lettered) and scene.shades) or shown.shades(*sides)
+        scene = scene if frame.paged else scene.with_alignments(PIXELS, shades)
         draw = _draw_triangle if triangle else _draw_dots
         key = (
             _draw_circles(frame, shown, shades)

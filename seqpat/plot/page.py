@@ -22,7 +22,7 @@ from seqpat.errors import LimitError, OptionError
 from seqpat.plot.canvas import wrong_kind
 from seqpat.plot.dots.alignments import PIXELS
 from seqpat.plot.dots.scene import GivenMatches, Look, Scene, Side, make_scene
-from seqpat.plot.dots.shading import RAMPS, Scale, ramp
+from seqpat.plot.dots.shading import FAINT_RAMPS, FIRM_RAMPS, RAMPS, Scale, ramp
 from seqpat.plot.dots.tracks import Row, Tracks, features_on, pack
 from seqpat.plot.style import length_unit
 
@@ -183,12 +183,13 @@ def _controls(scene: Scene, scale: Scale) -> dict[str, Any]:
         lowest = np.floor(scene.lines.shades.min())
     if plot:
         grain, name = 1 / plot.filter.scoring.scale, "Stringency" if full else "Threshold"
+    ramps = RAMPS if not scene.aligned else FAINT_RAMPS if plot else FIRM_RAMPS
     return {
         "slider": {"min": lowest, "max": float(np.ceil(scale.stops[-1])), "step": grain},
         "cutName": name,
         "givenName": "Alignments" if scene.aligned else "Given pairs",
         "givenScore": "% identity" if named else "score",
-        "ramps": [ramp(colours) for colours in RAMPS.values()],
+        "ramps": [ramp(colours) for colours in ramps.values()],
         "legend": [(at, text + "%" * bool(full and at == 1)) for at, text in scale.ticks()],
         "strands": ["+-".index(strand) for strand in (plot.strands if plot else "+-")],
     }
@@ -235,9 +236,7 @@ def page(
         raise LimitError("an axis of a page holds up to 4,294,967,295 symbols", "draw a PNG")
     labels = x_label, y_label
     look = Look(tracks, features, matches, dots, title, labels, min_length, min_identity)
-    scene = make_scene(result, look, _ZOOMED * PIXELS)
-    if scene.dots and scene.dots.request.may_align:
-        scene = scene.with_alignments(scene.dots.shades(PIXELS, PIXELS), _ZOOMED * PIXELS)
+    scene = make_scene(result, look, _ZOOMED * PIXELS).with_alignments(_ZOOMED * PIXELS)
     plot, notes = scene.dots, list[str]()
     if plot and plot.chance_dots() > _MOST_CHANCE_DOTS:
         raise LimitError("this filter passes too many dots for a page; raise it, or draw a PNG")

@@ -52,6 +52,7 @@ def test_a_deletion_in_a_noisy_read_is_one_gap(rng):
     assert lines_of(ax) == near([[0, 0, 2500, 2500], [5500, 2500, 8000, len(read)]])
     assert "alignments, over dots of window" in texts(ax)
     check_text(ax)
+    assert lines_of(figure(a, read, min_length=1000)) == lines_of(ax)
     for stated in ({"exact": True}, {"fast": True}, {"window": 50}):
         assert not lines_of(figure(a, read, **stated))
 
@@ -188,7 +189,8 @@ def test_each_protein_finds_its_own_gene():
     genes, proteins = seqpat.read(DATA / "beta_globin.embl"), seqpat.read(DATA / "globins.fa")[:1]
     plot = seqpat.dotplot(genes, proteins, translate=True, each=True)
     ((_, ax),) = seqpat.plot.dotplot(plot)
-    assert np.ptp(ax.get_xlim()) < 5000
+    start, end = ax.get_xlim()
+    assert 61_000 < start < 62_187 < 63_610 < end < 65_000  # all three exons of HBB
 
 
 def test_each_writes_pages_or_files_whatever_the_names(cli, file, rng, tmp_path):

@@ -16,14 +16,13 @@ from seqpat.errors import OptionError
 from seqpat.plot.canvas import DPI, Canvas, Pair, inches_of
 from seqpat.plot.dots.margins import Edge, Margin, inches_from, text_inches
 from seqpat.plot.dots.records import Names, tick_records
-from seqpat.plot.dots.scene import Scene, Side
+from seqpat.plot.dots.scene import FLATTEST, TALLEST, Scene, Side
 from seqpat.plot.dots.tracks import Row, add_rows
 from seqpat.plot.style import FAINT, GREY, MUTED, position_ticks
 
 MOST_LETTERS = 60  # along an axis, as many symbols as can be read in the usual width
 _USUAL_WIDTH = 7  # inches: a page's text
 _LEFT, _BELOW, _LEGEND, _TITLES, _EDGE = 0.8, 0.5, 0.38, 0.47, 0.25  # inches around the axes
-_FLATTEST, _TALLEST = 0.3, 1.4  # height over width; past these the axes have different scales
 _TICKS_A_PAGE = 6  # at most, with `each`: every one takes three milliseconds
 _MANY_BORDERS = 40  # so many are drawn paler, or they would outshine the dots
 
@@ -66,7 +65,8 @@ def _margin(side: Side, where: Edge, inches: float, rows: list[Row], title_inche
 
 def _label_axis(axis: Axis, side: Side, inches: float, frame: Frame) -> None:
     layout, lettered = side.layout, frame.lettered
-    notes = [counted(len(layout.names), "record")] * (len(layout.names) > 1)
+    noun = "place" if frame.paged else "record"
+    notes = [counted(len(layout.names), noun)] * (len(layout.names) > 1)
     if lettered:
         symbols = side.symbols()
         size = min(10, 0.8 * 72 * inches / len(symbols))
@@ -142,7 +142,7 @@ class _Planner:
         ratio = max(self.scene.y.layout.length, 1) / max(self.scene.x.layout.length, 1)
         if self.triangle:
             return 0.5
-        return ratio if self.lettered else min(max(ratio, _FLATTEST), _TALLEST)
+        return ratio if self.lettered else min(max(ratio, FLATTEST), TALLEST)
 
     @cached_property
     def left(self) -> float:
@@ -169,7 +169,7 @@ class _Planner:
         else:
             across, down = self._around(top, right)
             width = self.total_width - across
-            height = self.canvas.height(width * min(self.shape, _TALLEST) + down) - down
+            height = self.canvas.height(width * min(self.shape, TALLEST) + down) - down
             if min(width, height) < 0.05:
                 raise OptionError("the tracks and names leave no room for the plot; raise `size`")
             if not (self.lettered or self.triangle):
@@ -215,7 +215,7 @@ def make_frame(canvas: Canvas, scene: Scene, *, lettered: bool, triangle: bool) 
     ax.set(xlim=x.limits, ylim=y.limits)
     under = along_x.depth * triangle
     legend = planner.below + under + 0.12
-    paged = bool(scene.dots and scene.dots.cells.inherited)
+    paged = scene.shades is not None
     dpi = dpi / 2 if paged else dpi
     frame = Frame(ax, x, y, width, height, lettered, legend, dpi, names[: 2 - triangle], paged)
     _label_axis(ax.xaxis, x, width, frame)

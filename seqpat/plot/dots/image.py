@@ -51,7 +51,7 @@ def _visible(ranks: Array, thickness: int, crowded: bool) -> Array:
 
 def show_ranks(frame: Frame, ranks: Array, colours: Array, *, crowded: bool) -> None:
     """Draw an image whose low bytes count into `colours` from 1. Of two dots, the higher shows."""
-    width, height = frame.pixels
+    width, height = np.maximum(frame.pixels, ranks.shape[::-1]).tolist()
     cell = min(width / ranks.shape[1], height / ranks.shape[0])
     for axis, count in enumerate((height, width)):
         if (cells := ranks.shape[axis]) != count:

@@ -7,7 +7,6 @@ from typing import TypeAlias
 import numpy as np
 
 from seqpat.alignment.mapping import Blocks
-from seqpat.compute import log
 from seqpat.core import DNA, Alphabet, Matches, SequenceSet
 from seqpat.core.layout import Layout
 from seqpat.core.previews import counted, shorten
@@ -18,11 +17,14 @@ from seqpat.dotmatrix.shades import Shades
 from seqpat.dotmatrix.sieve import Sieve
 from seqpat.errors import DataError
 from seqpat.io.matches import read_matches
-from seqpat.plot.dots.alignments import as_lines
+from seqpat.plot.dots.alignments import PIXELS, as_lines
 from seqpat.plot.dots.pairs import Lines, place_matches
 from seqpat.plot.dots.tracks import Row, Tracks, track_rows
 
 GivenMatches: TypeAlias = Matches | os.PathLike[str] | None
+
+FLATTEST, TALLEST = 0.3, 1.4  # height over width; past these the axes have different scales
+_JUDGED = 700  # pixels a side, where there is no picture yet to judge the dots by
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,16 +66,30 @@ class Scene:
     sieve: Sieve
     aligned: bool = False
     """Whether the lines are seqpat's own alignments."""
+    shades: Shades | None = None
+    """The dots, if they were painted before there was a frame."""
 
-    def with_alignments(self, shades: Shades | None, pixels: int) -> "Scene":
-        """With those that these dots call for, if any, unless there are given matches."""
-        if not (self.dots and self.dots.aligns and shades) or self.lines:
+    def painted(self, width: int) -> "Scene":
+        """With its dots on about square pixels, and the alignments that they call for."""
+        if not self.dots:
             return self
-        if (blocks := alignments(self.dots, shades)) is None:
+        shape = np.clip(self.y.layout.length / self.x.layout.length, FLATTEST, TALLEST)
+        shades = self.dots.shades(width, int(width * shape))
+        return replace(self, shades=shades).with_alignments(PIXELS, shades)
+
+    def with_alignments(self, pixels: int, shades: Shades | None = None) -> "Scene":
+        """With those that its dots call for, if any, unless there are given matches."""
+        plot = self.dots
+        if not (plot and plot.aligns and plot.request.may_align) or self.lines:
             return self
-        if not self.dots.request.quiet:
-            log.info("dots alone would mislead, so alignments are drawn over them")
-        lines = as_lines(blocks, self.dots.cells, self.sieve, pixels)
+        if plot.sieve or not shades:  # a sieve would take the dashes that call for them
+            shades = replace(plot, sieve=Sieve()).shades(_JUDGED, _JUDGED)
+        if (blocks := alignments(plot, shades)) is None:
+            return self
+        lines = as_lines(blocks, plot.cells, self.sieve, pixels)
+        if self.is_self and (lines.ends[..., 0] == lines.ends[..., 1]).all():
+            return self
+        plot.request.tell("dots alone would mislead, so alignments are drawn over them")
         settings = f"alignments, over dots of {self.settings}"
         return replace(self, lines=lines, settings=settings, aligned=True)
 
@@ -119,7 +135,7 @@ def make_scene(
         blocks, notes = None, [note]
     if isinstance(result, DotPlot) and look.dots and result.aligns and result.request.too_large:
         shown = "the given pairs" if lines else "alignments"
-        log.info("dots would take long, so it draws %s alone (`fast=True` draws dots)", shown)
+        result.request.tell(f"dots would take long, so {shown} stand alone (`fast=True` has dots)")
         blocks = None if lines else alignments(result, None)
         notes = [f"{notes[0] if lines else shown} alone: too large for dots"]
     elif isinstance(result, DotPlot) and look.dots:

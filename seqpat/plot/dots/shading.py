@@ -23,7 +23,7 @@ FIRM_RAMPS: dict[str, tuple[str, ...]] = {
     "-": ("#f7a238", "#ee6a0c", "#c81e00"),
 }
 """For alignments. A short inversion must stand out from a dark diagonal."""
-FAINT_RAMPS: dict[str, tuple[str, ...]] = {"+": ("#e3e9ef", "#b4c2d1"), "-": ("#f4e8dc", "#dfc3a8")}
+FAINT_RAMPS: dict[str, tuple[str, ...]] = {"+": ("#d3dce6", "#a9b9cb"), "-": ("#eedcca", "#dbbb9b")}
 """For the dots under them."""
 WIDE_RAMPS: dict[str, tuple[str, ...]] = {
     "+": ("#edf8b1", "#a1dab4", "#41b6c4", "#2c7fb8", "#253494", "#081d58"),
