@@ -9,14 +9,24 @@ import numpy as np
 
 from seqpat.alignment.mapping import Mapper
 from seqpat.compute import Client, public_call
-from seqpat.core import DNA, PROTEIN, Alphabet, Regions, Scoring, SequenceLike, SequenceSet, Strand
+from seqpat.core import (
+    DNA,
+    PROTEIN,
+    Alphabet,
+    Matches,
+    Regions,
+    Scoring,
+    SequenceLike,
+    SequenceSet,
+    Strand,
+)
 from seqpat.core.conversion import as_set
 from seqpat.core.encoding import cut, from_tokens
 from seqpat.core.options import one_of, refuse
 from seqpat.dotmatrix.cells import Cells, Mask
 from seqpat.dotmatrix.choice import Request
 from seqpat.dotmatrix.order import order_contigs
-from seqpat.dotmatrix.places import Places, aligned_places, can_align, chained_places
+from seqpat.dotmatrix.places import NOWHERE, Places, aligned_places, can_align, chained_places
 from seqpat.dotmatrix.result import DotPlot
 from seqpat.dotmatrix.sieve import Sieve
 from seqpat.errors import DataError, OptionError
@@ -90,10 +100,17 @@ def dotplot(
 
 
 def _places(request: Request, client: Client | None) -> Places:
-    if not can_align(cells := request.cells):
-        plot = DotPlot(replace(request, quiet=True), client)
-        return chained_places(cells, plot.matches, plot.window)
-    return aligned_places(cells, Mapper(cells.a, request.threads))
+    """By alignments. Runs place what has none, if it cannot have any or their filter was stated."""
+    cells, places = request.cells, NOWHERE
+    if aligns := can_align(cells):
+        places = aligned_places(cells, Mapper(cells.a, request.threads))
+    placed = np.unique(cells.b.records_at(places.b_starts))
+    if aligns and (request.window is None or len(placed) == len(cells.b)):
+        return places
+    plot = DotPlot(replace(request, quiet=True), client)
+    runs = Matches.concatenate(each[~np.isin(each["b_record"], placed)] for each in plot.batches())
+    more = chained_places(cells, runs, plot.window)
+    return Places._make(map(np.concatenate, zip(places, more, strict=True)))
 
 
 def _check_filter(

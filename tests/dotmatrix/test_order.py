@@ -16,6 +16,12 @@ def test_proteins_are_ordered_by_their_runs():
     assert plot.b.names == ("p0", "p1", "p2", "p3", "stray")
 
 
+def test_a_stated_filter_places_what_is_too_short_to_align(rng):
+    a = random_dna(rng, 30_000)
+    draft = {"z": a[3000:9000], "y": a[2000:2016], "x": a[:1000]}
+    assert seqpat.dotplot(a, draft, order=True, window=14, stringency=14).b.names == ("x", "y", "z")
+
+
 def test_translated_contigs_are_ordered_and_flipped(rng):
     a = random_dna(rng, 1800)
     draft = {"z": a[1200:], "y": reverse_complement(a[600:1200]), "x": a[:600]}

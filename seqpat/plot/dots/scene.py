@@ -135,7 +135,7 @@ def make_scene(
         blocks, notes = None, [note]
     if isinstance(result, DotPlot) and look.dots and result.aligns and result.request.too_large:
         shown = "the given pairs" if lines else "alignments"
-        result.request.tell(f"dots would take long, so {shown} stand alone (`fast=True` has dots)")
+        result.request.tell(f"too large for dots: drawing {shown} alone (`fast=True` has dots)")
         blocks = None if lines else alignments(result, None)
         notes = [f"{notes[0] if lines else shown} alone: too large for dots"]
     elif isinstance(result, DotPlot) and look.dots:
