@@ -12,7 +12,12 @@ from seqpat.dotmatrix.shades import Shades
 _BURIED = 0.02  # the share of a picture from which repeats hide which copy is in its place
 _BANDS = 40  # of diagonals, across the longer side: a read drifts by about one in half its length
 _STEPS = 50  # along the shorter input; a dash is no longer than one
-_FEWEST_DASHES, _ABOVE_USUAL = 4, 3  # steps of a band that have one: outright, and over its fellows
+_SHORTEST_STEP, _SHORTEST_IN_SELF = 100, 300  # bases; a few Alus must not pass for a row
+_LONE_ROW, _ROW = 5, 15  # steps with a dash: if the row has most of the dots, and in any case
+_MIRRORED = 3  # more in a self plot, where an inverted repeat shows twice in one band
+_ABOVE_USUAL = 3  # times the steps with a dash in other bands
+_DRIFT = 3  # bands to either side that count as a row's own
+_GENOME = 200_000  # bases, from which a speck is a whole gene
 _SOME, _MOST = 0.3, 0.8  # of the shorter input
 
 
@@ -28,10 +33,16 @@ def is_broken(shades: Shades, lengths: tuple[int, int], is_self: bool) -> bool:
     if lined.mean() > (_SOME if is_self else _MOST):
         return False
     dashes &= ~lined
-    steps = np.logical_or.reduceat(dashes, np.arange(_STEPS) * bands.shape[1] // _STEPS, axis=1)
+    are_genomes = not is_self and min(lengths) >= _GENOME
+    if are_genomes and dashes.any(axis=0).mean() > _SOME > lined.mean():
+        return True
+    count = min(_STEPS, min(lengths) // (_SHORTEST_IN_SELF if is_self else _SHORTEST_STEP))
+    steps = np.logical_or.reduceat(dashes, np.arange(count) * bands.shape[1] // count, axis=1)
     dashed = steps.sum(axis=1)
-    in_a_row = dashed.max() >= _FEWEST_DASHES + _ABOVE_USUAL * np.quantile(dashed, 0.75)
-    return bool(in_a_row or (not is_self and dashes.any(axis=0).mean() > _SOME > lined.mean()))
+    row = int(dashed.argmax())
+    is_lone = 2 * bands[max(row - _DRIFT, 0) : row + _DRIFT + 1].sum() > bands.sum()
+    least = (_LONE_ROW if is_lone else _ROW) + _ABOVE_USUAL * np.quantile(dashed, 0.75)
+    return bool(dashed[row] >= least + _MIRRORED * is_self)
 
 
 def _banded(shades: Shades, lengths: tuple[int, int], is_self: bool) -> Array:

@@ -72,6 +72,12 @@ def test_repeats_fade_under_a_pair_but_not_in_a_self_plot(rng):
     assert not lines_of(figure(array))
 
 
+@pytest.mark.parametrize("start", range(0, 60_000, 10_000))
+def test_the_alus_of_a_clean_region_are_no_broken_line(start):
+    region = seqpat.read(DATA / "beta_globin.embl")[0][start : start + 12_000]
+    assert "alignments" not in texts(seqpat.plot.dotplot(seqpat.dotplot(region), features=False))
+
+
 def test_an_everyday_plot_loads_no_kernel_of_the_aligner():
     program = (
         "import sys, seqpat\n"
