@@ -59,7 +59,7 @@ def _holds_paths(items: Iterable[Any]) -> bool:
 def _within_reach(found: SequenceSet) -> SequenceSet:
     if len(found.codes) > _MOST_SYMBOLS:
         size = f"{found.source or 'an input'} has {len(found.codes):,} symbols"
-        cure = "take a part of it, as FILE:NAME or with 'seqpat convert --name'"
+        cure = "take a part of it, as FILE:NAME"
         raise LimitError(f"{size}, and this method takes up to {_MOST_SYMBOLS:,}", cure)
     return found
 
