@@ -144,7 +144,7 @@ class Layout:
 
 
 def _plain(name: str) -> str:
-    return _DECORATION.sub("", name)
+    return _DECORATION.sub("", name) or name
 
 
 def _forms(name: str) -> list[str]:
