@@ -25,6 +25,7 @@ _REPORTS = {"summary": ["tsv"], "blocks": ["tsv"], "variants": ["tsv", "bed"], "
 )
 @click.option("--all", is_flag=True, help="Add the other copies of repeats to the blocks.")
 @click.option("--all-pairs", is_flag=True, help="Give the identity of each two genomes.")
+@click.option("--order", is_flag=True, help="Sort, flip and rotate B's contigs in the dot plot.")
 @figure_options
 @as_job("tsv", "paf", "vcf", "bed", "gff3", *PICTURES, spreads=True)
 def command(
@@ -44,6 +45,7 @@ def command(
     from seqpat.io.files import stem
     from seqpat.io.selectors import split_selector
 
+    order = options.pop("order")
     sets = job.read_each(reference, *genomes)
     names = None
     if len({genome.source for genome in sets}) < len(sets):  # as assemblers name their files
@@ -55,4 +57,4 @@ def command(
         result = getattr(found, report) if report and form in _REPORTS[report] else found
         for _, content in result.contents([form]):
             job.put(form, content)
-    job.draw(found)
+    job.draw(found, order=order)

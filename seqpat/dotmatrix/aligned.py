@@ -15,17 +15,18 @@ def alignments(plot: DotPlot, shades: Shades | None) -> Blocks | None:
     """Those of a plot without dots, or those that its dots call for.
 
     A self plot is about its repeats, so they never count against its dots. The pages of `each`
-    all get alignments, to look alike.
+    all get alignments, to look alike. So does a least length, as every indel ends a run.
     """
     cells, buried = plot.cells, False
     if shades:
         shortest = _SHORTEST_PART if cells.inherited else _SHORTEST
         if min(cells.lengths) < shortest:
             return None
+        wanted = cells.inherited or plot.sieve.length
         if buried := plot.request.dots.flooded or is_buried(shades):
             if plot.is_self:
                 return None
-        elif not (cells.inherited or is_broken(shades, cells.lengths, plot.is_self)):
+        elif not (wanted or is_broken(shades, cells.lengths, plot.is_self)):
             return None
     copies = _COPIES_IN_SELF if plot.is_self else 1
     if cells.lengths[1] <= _READ and not buried:

@@ -93,7 +93,7 @@ def dotplot(
     stated = threshold if stringency is None else stringency
     request = Request(cells, scoring, window, stated, expect, exact, fast, seed, threads)
     if order:
-        request = replace(request, cells=order_contigs(cells, _places(request, client)))
+        request = replace(request, cells=order_contigs(cells, _places(request, client))[0])
     if not (each or request.too_large):
         _ = request.dots  # so that its notices and its errors come now
     return DotPlot(request, client, x_label, y_label, sieve, each)
@@ -103,7 +103,7 @@ def _places(request: Request, client: Client | None) -> Places:
     """By alignments. Runs place what has none, if it cannot have any or their filter was stated."""
     cells, places = request.cells, NOWHERE
     if aligns := can_align(cells):
-        places = aligned_places(cells, Mapper(cells.a, request.threads))
+        places = aligned_places(cells, Mapper(cells.a, request.threads).map(cells.b))
     placed = np.unique(cells.b.records_at(places.b_starts))
     if aligns and (request.window is None or len(placed) == len(cells.b)):
         return places

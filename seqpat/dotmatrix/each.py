@@ -46,7 +46,7 @@ def _places(plot: DotPlot, mapper: Mapper, records: slice) -> Iterator[Places]:
     """Those of each record. They are sought together, and then alone for any that found little."""
     cells = plot.cells.part(None, records)
     if can_align(cells):
-        places = aligned_places(cells, mapper, overlapping=True)
+        places = aligned_places(cells, mapper.map(cells.b), overlapping=True)
     elif len(cells.b.codes):
         runs = _narrowed(plot, cells)
         places = chained_places(cells, runs.matches, runs.window)

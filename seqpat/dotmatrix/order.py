@@ -75,8 +75,8 @@ def _flipped(record: Sequence) -> Sequence:
     )
 
 
-def order_contigs(cells: Cells, places: Places) -> Cells:
-    """With B in its new order. Contigs without a place follow the others, as they were."""
+def order_contigs(cells: Cells, places: Places) -> tuple[Cells, Array]:
+    """With B in its new order, and that order. Contigs without a place go last, as they were."""
     draft, elected = cells.b, _elected(cells, places)
     middles, flips = np.full(len(draft), np.inf), np.zeros(len(draft), bool)
     cuts: Array = np.zeros(len(draft), np.int64)
@@ -95,4 +95,4 @@ def order_contigs(cells: Cells, places: Places) -> Cells:
 
     order = np.argsort(middles, kind="stable")
     ordered = draft.with_records(map(arranged, order.tolist()))
-    return replace(cells, b=ordered, flipped=flips[order], rotations=cuts[order])
+    return replace(cells, b=ordered, flipped=flips[order], rotations=cuts[order]), order

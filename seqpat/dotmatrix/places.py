@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from seqpat.alignment.chaining import link_boxes
-from seqpat.alignment.mapping import Mapper
+from seqpat.alignment.mapping import Blocks
 from seqpat.core import DNA, Array, Matches
 from seqpat.core.intervals import in_buffer
 from seqpat.dotmatrix.cells import Cells
@@ -46,9 +46,8 @@ def _weighed(cells: Cells, places: Places) -> Places:
     return places._replace(weights=weights).take((weights > 0) & cells.wants(places.reverse))
 
 
-def aligned_places(cells: Cells, mapper: Mapper, *, overlapping: bool = False) -> Places:
+def aligned_places(cells: Cells, blocks: Blocks, *, overlapping: bool = False) -> Places:
     """Contigs compete for a place in A, but `overlapping` records, such as reads, do not."""
-    blocks = mapper.map(cells.b)
     weights = blocks.identical * blocks.identity
     best = _leading(*blocks.in_b, weights) if overlapping else blocks.primary
     return _weighed(cells, Places(*blocks.in_a, *blocks.in_b, blocks.reverse, best, weights))

@@ -9,14 +9,17 @@ from matplotlib.colors import to_rgba
 from matplotlib.path import Path
 
 from seqpat.alignment.mapping import Blocks
+from seqpat.compute import log
 from seqpat.core import DNA, Array
 from seqpat.core.intervals import merged
 from seqpat.core.previews import shorten
 from seqpat.genomes.comparison import Comparison, aligned_shares
 from seqpat.plot.canvas import Canvas, Size, draws, inches_of
 from seqpat.plot.distance import heatmap, percent_decimals
-from seqpat.plot.dotplot import dotplot
+from seqpat.plot.dotplot import draw_scene
+from seqpat.plot.dots.alignments import PIXELS
 from seqpat.plot.dots.margins import boxes, text_inches
+from seqpat.plot.dots.scene import Look, make_scene
 from seqpat.plot.dots.shading import Key, Scale, ramp
 from seqpat.plot.style import INK, MUTED, position_ticks
 from seqpat.plot.synteny import Pieces, Ribbons, Row, arrange, ribbons_of
@@ -32,6 +35,7 @@ _BAR, _FLIPPED, _CRUMBS = "#ededed", "#d9c8e6", "#999999"
 _WIDTH, _PITCH, _LEAST_PITCH, _PAGE = 7.2, 0.85, 0.32, 8.5  # inches: a journal's two columns
 _BELOW, _RIGHT, _BAR_HEIGHT = 0.8, 0.95, 0.115  # inches
 _PIXELS, _WINDOWS = 1200, 80  # across the figure
+_DRAFT = 10  # records more than the reference has
 _UNCROWDED = 40  # moved ribbons between two rows; the edges of more grow thinner
 _LEAST_WINDOW = 1000  # bases; the identity of fewer is noise
 _NAME_SIZE, _NAME_LENGTH, _SHORTEST_NAME = 8, 32, 16  # points; characters
@@ -45,6 +49,7 @@ def comparison(
     result: Comparison,
     ax: Axes | None = None,
     *,
+    order: bool = False,
     title: str | None = None,
     size: Size = None,
     dpi: int | None = None,
@@ -52,7 +57,8 @@ def comparison(
     """Draw two genomes as a dot plot, more as synteny ribbons, and all pairs as a heat map.
 
     Ribbons join each genome with the next. Records are ordered, flipped and rotated to follow
-    their neighbours, and marked where they were flipped or rotated.
+    their neighbours, and marked where they were flipped or rotated. With `order`, so are
+    those of B in the dot plot.
     """
     if result.all_pairs:
         return heatmap(result.identities, ax=ax, title=title, size=size, dpi=dpi)
@@ -62,7 +68,12 @@ def comparison(
     if title is None:
         title = f"{shorten(a, _NAME_LENGTH)} against {shorten(b, _NAME_LENGTH)}: "
         title += _likeness(blocks.select(blocks.primary), ", ")
-    return dotplot(blocks, ax, x_label=a, y_label=b, title=title, size=size, dpi=dpi)
+    scene = make_scene(blocks, Look(title=title, labels=(a, b)), PIXELS)
+    if not order and len(blocks.b) >= len(blocks.a) + _DRAFT:
+        log.info("%s has many contigs; `order=True` draws them in the reference's order", b)
+    return draw_scene(
+        Canvas(ax, title, size, dpi), scene.ordered(blocks) if order else scene, False
+    )
 
 
 def _likeness(blocks: Blocks, separator: str) -> str:

@@ -89,7 +89,7 @@ def dotplot(
     if triangle and isinstance(result, DotPlot) and not result.is_self:
         raise OptionError(_ONE_INPUT)
     if not (each or (isinstance(result, DotPlot) and result.each)):
-        return _draw(canvas, make_scene(result, look, PIXELS), triangle)
+        return draw_scene(canvas, make_scene(result, look, PIXELS), triangle)
     if not isinstance(result, DotPlot) or ax is not None or matches is not None:
         raise OptionError("`each` makes its own figures, of a dot plot without `matches`")
     canvas = replace(canvas, dpi=dpi or _PAGE_DPI)
@@ -115,11 +115,11 @@ def _pages(
             if scene is None:
                 ax = say(canvas.panel((7, 2)), f"{shorten(name, 70)}\naligns nowhere")
             else:
-                ax = _draw(canvas, scene, triangle)
+                ax = draw_scene(canvas, scene, triangle)
         yield name, ax
 
 
-def _draw(canvas: Canvas, scene: Scene, triangle: bool) -> Axes:
+def draw_scene(canvas: Canvas, scene: Scene, triangle: bool) -> Axes:
     if triangle and not scene.is_self:
         raise OptionError(_ONE_INPUT)
     shown, longest = scene.dots, max(scene.x.layout.length, scene.y.layout.length)

@@ -57,6 +57,20 @@ def test_a_deletion_in_a_noisy_read_is_one_gap(rng):
         assert not lines_of(figure(a, read, **stated))
 
 
+def test_a_least_length_keeps_a_line_that_indels_cut_into_short_runs(rng):
+    a = random_dna(rng, 12_000)
+    b = "".join(a[start : start + 1998] for start in range(0, len(a), 2000))
+    assert not lines_of(figure(a, b))
+    assert lines_of(figure(a, b, min_length=5000)) == near([[0, 0, len(a), len(b)]])
+
+
+def test_a_page_has_no_track_of_another_record(rng):
+    records = {"chr": random_dna(rng, 400), "plasmid": random_dna(rng, 400)}
+    gene = seqpat.Regions({"name": ["chr"], "start": [100], "end": [300], "label": ["dnaA"]})
+    pages = seqpat.plot.dotplot(seqpat.dotplot(records), each=True, tracks=gene)
+    assert ["dnaA" in texts(ax) for _, ax in pages] == [1, 0]
+
+
 def test_a_noisy_palindrome_is_one_line(rng):
     arm = random_dna(rng, 2400)
     read = random_dna(rng, 4000) + noisy(rng, arm) + noisy(rng, reverse_complement(arm))
@@ -211,3 +225,18 @@ def test_each_writes_pages_or_files_whatever_the_names(cli, file, rng, tmp_path)
     assert "PDF" in cli("dotplot", path, "--each", "-o", "runs.tsv", code=2).stderr
     assert "--each" in cli("dotplot", path, "-o", "plots", code=2).stderr
     assert {each.name for each in tmp_path.iterdir()} == {"input.fa", "all.pdf", "plots"}
+
+
+@pytest.mark.parametrize("flip", [str, reverse_complement])
+def test_a_comparison_s_figure_orders_a_draft_and_rotates_a_circle(rng, flip, caplog):
+    caplog.set_level("INFO", "seqpat")
+    a, circle = random_dna(rng, 24_000), random_dna(rng, 10_000)
+    draft = {f"c{k}": a[2000 * k : 2000 * k + 2000] for k in rng.permutation(12)}
+    draft |= {"c3": reverse_complement(draft["c3"]), "p": flip(circle[3000:] + circle[:3000])}
+    result = seqpat.compare({"a": a, "p": circle}, draft)
+    ends = np.array(lines_of(seqpat.plot.comparison(result, order=True)))
+    assert ends[:, ::2] == near(ends[:, 1::2])
+    assert (ends[:, 2] - ends[:, 0]).sum() == near(34_000)
+    assert "many contigs" not in caplog.text
+    assert len(lines_of(seqpat.plot.comparison(result))) > 10
+    assert "many contigs" in caplog.text

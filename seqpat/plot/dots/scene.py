@@ -13,6 +13,8 @@ from seqpat.core.previews import counted, shorten
 from seqpat.dotmatrix import DotPlot
 from seqpat.dotmatrix.aligned import alignments
 from seqpat.dotmatrix.cells import Cells
+from seqpat.dotmatrix.order import order_contigs
+from seqpat.dotmatrix.places import aligned_places
 from seqpat.dotmatrix.shades import Shades
 from seqpat.dotmatrix.sieve import Sieve
 from seqpat.errors import DataError
@@ -93,19 +95,36 @@ class Scene:
         settings = f"alignments, over dots of {self.settings}"
         return replace(self, lines=lines, settings=settings, aligned=True)
 
+    def ordered(self, blocks: Blocks) -> "Scene":
+        """With B sorted, flipped and rotated along A by the blocks that it shows."""
+        assert self.lines
+        cells, ends = Cells(blocks.a, blocks.b), self.lines.ends.copy()
+        cells, order = order_contigs(cells, aligned_places(cells, blocks))
+        layout, old = cells.layouts[1], blocks.b.records_at(ends[..., 1].mean(1))[:, None]
+        new = np.argsort(order)[old]
+        y = ends[..., 1] - blocks.b.offsets[old] + blocks.b.starts[old]
+        y = layout.positions(new, y + layout.shifts(new, y.mean(1, keepdims=True)))
+        ends[..., 1] = y.clip(layout.offsets[new], layout.offsets[new + 1])
+        reverse = self.lines.reverse ^ layout.flipped[new[:, 0]]
+        across, down = self.x.layout, replace(self.y, layout=layout, sequences=cells.b)
+        rows = [row.moved((across, self.y.layout), (across, layout)) for row in self.rows]
+        return replace(
+            self, y=down, rows=rows, lines=replace(self.lines, ends=ends, reverse=reverse)
+        )
+
 
 @dataclass(frozen=True, eq=False)
 class Look:
     """The options that a figure and a page share."""
 
-    tracks: Tracks
-    features: bool
-    matches: GivenMatches
-    dots: bool
-    title: str | None
-    labels: tuple[str | None, str | None]
-    min_length: int | None
-    min_identity: float | None
+    tracks: Tracks = ()
+    features: bool = True
+    matches: GivenMatches = None
+    dots: bool = True
+    title: str | None = None
+    labels: tuple[str | None, str | None] = None, None
+    min_length: int | None = None
+    min_identity: float | None = None
 
     def rows(self, cells: Cells) -> list[Row]:
         own = [cells.a.features, cells.b.features] if self.features else []
