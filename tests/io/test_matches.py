@@ -7,7 +7,7 @@ import pytest
 
 import seqpat
 from benchmarks.datasets import DATA, program
-from seqpat.plot.dots.scene import make_scene
+from seqpat.plot.dots.scene import Look, make_scene
 from tests.patterns.naive import reverse_complement, rows
 
 PAF = "q\t900\t10\t110\t-\tt\t2000\t500\t600\t"
@@ -39,7 +39,7 @@ def run(folder, command, *more):
 
 def lines_on(folder, matches, *names):
     plot = seqpat.dotplot(*(folder / name for name in names), window=50, stringency=50)
-    return make_scene(plot, (), False, matches, False, None).lines.ends
+    return make_scene(plot, Look(features=False, matches=matches, dots=False), 1000).lines.ends
 
 
 @pytest.mark.parametrize(
