@@ -8,7 +8,8 @@ from seqpat.dotmatrix.shades import Shades
 
 _SHORTEST, _SHORTEST_PART = 1000, 200  # bases: the dashes of a shorter input can be read one by one
 _READ = 100_000  # bases of B for which every copy of a repeat is worth a search
-_COPIES, _COPIES_IN_SELF = 16, 2  # for each place of such a B, and of a long one against itself
+_COPIES, _COPIES_IN_SELF = 16, 4  # for each place of such a B, and of a long one against itself
+_HUGE = 500_000_000  # bases, past which a self plot has half as many, for time and memory
 
 
 def alignments(plot: DotPlot, shades: Shades | None) -> Blocks | None:
@@ -28,7 +29,7 @@ def alignments(plot: DotPlot, shades: Shades | None) -> Blocks | None:
                 return None
         elif not (wanted or is_broken(shades, cells.lengths, plot.is_self)):
             return None
-    copies = _COPIES_IN_SELF if plot.is_self else 1
+    copies = _COPIES_IN_SELF // (1 + (cells.lengths[1] > _HUGE)) if plot.is_self else 1
     if cells.lengths[1] <= _READ and not buried:
         copies = _COPIES
     if copies not in (known := plot.request.aligned):

@@ -26,6 +26,8 @@ def lines_of(ax):
     layers = [c for c in ax.collections if isinstance(c, LineCollection) and c.zorder == 2]
     lines = []
     for part in (segment.ravel() for layer in layers for segment in layer.get_segments()):
+        if part[0] > part[2]:  # the mirror image of a reverse line
+            continue
         if lines and abs(lines[-1][2:] - part[:2]).max() < 30:
             lines[-1][2:] = part[2:]
         else:
@@ -130,6 +132,23 @@ def test_a_large_pair_has_alignments_alone(large, caplog):
     assert colour_at(ax, image, 102_000, len(large[1]) - 2000) == "blue"
     assert colour_at(ax, image, 450, 146_450) == "none"
     assert len(plot.matches) == len(seqpat.dotplot(*large, window=plot.window).matches) > 0
+
+
+def test_a_large_self_plot_pairs_all_four_copies_of_a_duplication(rng, monkeypatch):
+    monkeypatch.setattr(choice, "_MOST_DOTTED", 100_000)
+    copy = random_dna(rng, 10_000)
+    image = rendered(ax := figure("".join(random_dna(rng, 40_000) + copy for _ in range(4))))
+    places = np.arange(40_000, 200_000, 50_000)
+    points = [(x + k, y + k) for x in places for y in places for k in (1000, 5000, 9000)]
+    assert {colour_at(ax, image, *point) for point in points} == {"blue"}
+
+
+def test_a_match_found_from_one_side_is_mirrored_in_a_self_plot(rng):
+    copy = random_dna(rng, 1000)
+    a = seqpat.sequences([copy + random_dna(rng, 3000) + copy])
+    blocks = Mapper(a).map(a, copies=2)
+    ax = seqpat.plot.dotplot(blocks.select(blocks.in_a[0] < blocks.in_b[0]))
+    assert lines_of(ax) == near([[0, 4000, 1000, 5000], [4000, 0, 5000, 1000]])
 
 
 def test_lines_are_shaded_by_local_identity(large):

@@ -64,6 +64,13 @@ def _unmasked(lines: Lines, cells: Cells, pixel: int) -> Lines:
     return replace(lines.take(rows), ends=ends).take(np.minimum(*free) >= _UNMASKED)
 
 
+def _mirrored(lines: Lines) -> Lines:
+    """Over their mirror images: a copy of a repeat may be found from one side only."""
+    off = np.flatnonzero((lines.ends[..., 0] != lines.ends[..., 1]).any(axis=1))
+    both = lines.take(np.append(off, np.arange(len(lines.ends))))
+    return replace(both, ends=np.vstack([lines.ends[off, :, ::-1], lines.ends]))
+
+
 def as_lines(blocks: Blocks, cells: Cells, sieve: Sieve, pixels: int) -> Lines:
     """Those that the options leave, broken at each gap that shows among so many pixels."""
     blocks = _telling(blocks) if len(blocks) else blocks
@@ -80,4 +87,5 @@ def as_lines(blocks: Blocks, cells: Cells, sieve: Sieve, pixels: int) -> Lines:
     parts = parts.in_parts(max(_PART_PIXELS * pixel, _SHORTEST_PART))
     down = np.where(parts.reverse, parts.in_b[::-1], parts.in_b)
     lines = Lines(np.transpose([parts.in_a, down]), parts.reverse, 100 * parts.identity, True)
+    lines = _mirrored(lines) if cells.is_self else lines
     return _unmasked(lines, cells, pixel) if any(len(each[0]) for each in cells.masked) else lines
