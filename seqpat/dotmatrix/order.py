@@ -10,8 +10,8 @@ from seqpat.core.previews import counted
 from seqpat.dotmatrix.cells import Cells
 from seqpat.dotmatrix.places import Places
 
-_ALIGNED, _COMPLETE = 0.2, 0.8
-"""The share of a circle that must align; the least ratio of lengths, for an unflagged one."""
+COMPLETE = 0.8  # of a chromosome, from which a record may be the whole circle
+_ALIGNED = 0.2  # the share of a circle that must align
 _STRAY, _LONGEST_STRAY = 0.002, 2000  # a shorter place, as a share and in symbols, may be a repeat
 _SEAM = 0.05  # the share of the reference that may lie between the two ends of a whole circle
 
@@ -27,18 +27,17 @@ def _elected(cells: Cells, places: Places) -> dict[int, Places]:
     return {contig: places.take(rows) for contig, rows in heaviest.items()}
 
 
-def _middle(places: Places) -> float:
-    """That of the place which holds the median of their weight."""
-    sums = np.cumsum(places.weights)
-    k = sums.searchsorted(sums[-1] / 2)
-    return float(places.a_starts[k] + places.a_ends[k]) / 2
+def weighted_median(values: Array, weights: Array) -> float:
+    order = np.argsort(values)
+    sums = np.cumsum(weights[order])
+    return float(values[order[sums.searchsorted(sums[-1] / 2)]])
 
 
 def _cut(a: SequenceSet, b: SequenceSet, contig: int, places: Places) -> int:
     """Where a circle must be opened to start as its reference does; zero for any other record."""
     record = int(a.records_at(places.a_starts[0]))
     length, whole = int(b.lengths[contig]), int(a.lengths[record])
-    complete = min(length, whole) >= _COMPLETE * max(length, whole)
+    complete = min(length, whole) >= COMPLETE * max(length, whole)
     if length < b.parent_lengths[contig] or not (b.circular[contig] or complete):
         return 0
     a_starts, a_ends = np.array(places[:2]) - a.offsets[record]
@@ -81,7 +80,8 @@ def order_contigs(cells: Cells, places: Places) -> tuple[Cells, Array]:
     middles, flips = np.full(len(draft), np.inf), np.zeros(len(draft), bool)
     cuts: Array = np.zeros(len(draft), np.int64)
     for k, own in elected.items():
-        middles[k], flips[k] = _middle(own), own.reverse[0] and bool(draft.alphabet.complement)
+        middles[k] = weighted_median((own.a_starts + own.a_ends) / 2, own.weights)
+        flips[k] = own.reverse[0] and bool(draft.alphabet.complement)
         if draft.alphabet == cells.a.alphabet and (draft.circular[k] or draft.alphabet.complement):
             cuts[k] = _cut(cells.a, draft, k, own)
     placed = f"{len(elected):,} of {counted(len(draft), 'contig')}"

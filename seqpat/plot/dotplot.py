@@ -44,7 +44,7 @@ _AREA_CELLS = 300  # along a side; with fewer, even crowded dots are seen one by
 _MOST_LINES = 20_000  # more go into an SVG or a PDF as one image
 
 _FIRM_POINTS = 1.4  # the width of an alignment
-_PAGE_DPI = 130  # of `each`: sharp on a screen, and its PNG takes under half the time
+_PAGE_DPI = 110  # of `each`: clear on a screen, and much quicker than the usual
 _PAGE_INCHES = 5  # about the width of its axes, for which the dots are painted
 _CROWDED = 0.08  # the share of pixels from which dots are an area
 _ONE_INPUT = "`triangle` is for a sequence against itself; give one input"

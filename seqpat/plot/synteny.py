@@ -13,8 +13,8 @@ import numpy as np
 from seqpat.alignment.mapping import LONG_GAP, Blocks
 from seqpat.core import Array, SequenceSet
 from seqpat.core.arrays import offsets_of
+from seqpat.dotmatrix.order import COMPLETE, weighted_median
 
-_COMPLETE = 0.8  # of a chromosome, from which a record may be the whole circle
 _LONGEST_CIRCLE = 20_000_000  # unless it is stated to be one: past any bacterium's chromosome
 _ACROSS = 0.95  # of a chromosome: what jumps so far runs across its origin
 _FEW = 50  # records, that may all be chromosomes
@@ -145,12 +145,6 @@ def _best_fit(x: Array, y: Array, weights: Array, lap: float) -> tuple[bool, int
     return bool(flip), count
 
 
-def _median(values: Array, weights: Array) -> float:
-    order = np.argsort(values)
-    sums = np.cumsum(weights[order])
-    return float(values[order[sums.searchsorted(sums[-1] / 2)]])
-
-
 def _following(guide: Row, genome: SequenceSet, pieces: Pieces) -> Row:
     """The row of the pieces' second genome. Records that match nothing go last, as they were."""
     pieces = pieces[np.argsort(pieces.spans[:, 1, 0])]
@@ -171,19 +165,19 @@ def _following(guide: Row, genome: SequenceSet, pieces: Pieces) -> Row:
         mate = np.bincount(mates[own], weights[own]).argmax()
         shared = own[mates[own] == mate]
         sizes = length, guide.genome.lengths[mate], np.ptp(x[shared])
-        if min(sizes) >= _COMPLETE * max(sizes):  # the same record, whatever it lay under
+        if min(sizes) >= COMPLETE * max(sizes):  # the same record, whatever it lay under
             own, lap = shared, length
-        is_circle = genome.circular[record] or _COMPLETE * lap <= length <= _LONGEST_CIRCLE
+        is_circle = genome.circular[record] or COMPLETE * lap <= length <= _LONGEST_CIRCLE
         flip, count = _best_fit(x[own], y[own], weights[own], length if is_circle else lap)
         if not is_circle:
             flip = bool(np.average(against[own], weights=weights[own]) > 0.5)
-        middle, cut = _median(x[own], weights[own]), pieces.spans[own[count], 1, 0]
+        middle, cut = weighted_median(x[own], weights[own]), pieces.spans[own[count], 1, 0]
         parts = [(start, middle)]
         if count and is_circle:
             parts = [(start, middle + 0.1 * (0.5 - flip)), (cut, middle)]  # swapped, unless flipped
         elif count and lap <= _LONGEST_CIRCLE:
             # The parts of a contig that runs across the origin lie at the row's two ends.
-            head, tail = (_median(x[k], weights[k]) for k in np.split(own, [count]))
+            head, tail = (weighted_median(x[k], weights[k]) for k in np.split(own, [count]))
             if abs(head - tail) + length / 2 > _ACROSS * lap:
                 parts = [(start, head), (cut, tail)]
         stretches += [(start, flip, home, place) for start, place in parts]
