@@ -134,6 +134,15 @@ def test_a_large_pair_has_alignments_alone(large, caplog):
     assert len(plot.matches) == len(seqpat.dotplot(*large, window=plot.window).matches) > 0
 
 
+def test_inversions_under_half_a_pixel_leave_a_long_line_its_colour(rng):
+    a = random_dna(rng, 2_000_000)
+    parts = [a[start : start + 10_000] for start in range(0, len(a), 10_000)]
+    b = "".join(p[:5000] + reverse_complement(p[5000:5800]) + p[5800:] for p in parts)
+    ax = seqpat.plot.dotplot(Mapper(seqpat.sequences([a])).map(seqpat.sequences([b])))
+    image = rendered(ax)
+    assert {colour_at(ax, image, x, x) for x in range(105_400, 1_900_000, 50_000)} == {"blue"}
+
+
 def test_a_large_self_plot_pairs_all_four_copies_of_a_duplication(rng, monkeypatch):
     monkeypatch.setattr(choice, "_MOST_DOTTED", 100_000)
     copy = random_dna(rng, 10_000)

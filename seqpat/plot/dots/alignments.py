@@ -38,7 +38,8 @@ def _telling(blocks: Blocks) -> Blocks:
     """Without scattered copies of repeats, and with the longest lines first, to lie lowest.
 
     A short one-to-one line stays if it is most of its record, as in a draft, or if such lines are
-    much of what aligns, as between distant species.
+    much of what aligns, as between distant species. Those under half a pixel lie lower still: each
+    is drawn several pixels wide, so small inversions would paint a long line in their colour.
     """
     shorter, pairs = min(len(blocks.a.codes), len(blocks.b.codes)), blocks.chains.pairs
     pixel, repeat = shorter / PIXELS, min(_TRANSPOSON, shorter / _REPEATS_AN_AXIS)
@@ -49,7 +50,7 @@ def _telling(blocks: Blocks) -> Blocks:
     records = np.minimum(blocks.a.lengths[blocks.a_records], blocks.b.lengths[blocks.b_records])
     least = np.minimum(records / 2, min(common, max(pixel / 4, min(2 * pixel, repeat))))
     kept = lengths >= np.where(blocks.primary, least, max(2 * pixel, repeat))
-    order = np.lexsort((-lengths, blocks.primary))
+    order = np.lexsort((-lengths, lengths >= pixel / 2, blocks.primary))
     return blocks.select(order[kept[order]])
 
 
