@@ -41,3 +41,6 @@ draw(
 )
 draw("centromere", CENTROMERE, triangle=True, title="The centromere of human chromosome 8")
 draw("text", LICENCES / "GPL-2", LICENCES / "LGPL-2.1", symbols="words", size=5.5)
+
+if strains := sorted(GENOMES.glob("H.Pylori/references/*.fasta.gz")):
+    seqpat.write(seqpat.compare(*strains), "ribbons.png", dpi=130)
