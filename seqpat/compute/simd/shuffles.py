@@ -120,6 +120,8 @@ def _lookup(builder: Any, table: Any, indices: Any, register: int) -> Any:
     def constant(value: int) -> Any:
         return ir.Constant(indices.type, [value] * count)
 
+    if size > (reach := 1 << indices.type.element.width):  # no index could tell the halves apart
+        return _lookup(builder, _part(builder, table, 0, reach), indices, register)
     if count > register:
         halves = (_part(builder, indices, start, count // 2) for start in (0, count // 2))
         low, high = (_lookup(builder, table, half, register) for half in halves)
