@@ -27,7 +27,7 @@ def write(
     allowed = list(result.formats)
     if result.figure:
         allowed += PICTURES
-    if result.figure == "dotplot":
+    if result.figure in ("dotplot", "comparison"):
         allowed.append("html")
     one_of(with_workbook(allowed), format=format)
     if getattr(result, "each", False) and is_folder(path):

@@ -89,6 +89,15 @@ class Chains:
         scores = self.scores[chains] * (ends - starts) / self.pairs[chains]
         return type(self)(anchors, offsets_of(stops - firsts), scores)
 
+    def pairs_until(self, chains: Array, side: int, positions: Array) -> Array:
+        """Where each of these chains reaches a position in a or b, counted as `pairs_before`."""
+        low, high = self.offsets[chains], self.offsets[chains + 1]
+        while (high - low > 1).any():
+            past = self.anchors[middle := (low + high) // 2, side] > positions
+            low, high = np.where(past, low, middle), np.where(past, middle, high)
+        inside = (positions - self.anchors[low, side]).clip(0, self.anchors[low, 2])
+        return np.asarray(self.pairs_before[low] + inside)
+
     def shifted(self, shifts: Array) -> Self:
         """Each chain moved by its row `(a, b)`."""
         moves = np.pad(shifts, ((0, 0), (0, 1))).repeat(self.sizes, axis=0)

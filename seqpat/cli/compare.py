@@ -27,25 +27,29 @@ _REPORTS = {"summary": ["tsv"], "blocks": ["tsv"], "variants": ["tsv", "bed"], "
 @click.option("--all-pairs", is_flag=True, help="Give the identity of each two genomes.")
 @click.option("--order", is_flag=True, help="Sort, flip and rotate B's contigs in the dot plot.")
 @figure_options
-@as_job("tsv", "paf", "vcf", "bed", "gff3", *PICTURES, spreads=True)
+@as_job("tsv", "paf", "vcf", "bed", "gff3", *PICTURES, "html", spreads=True)
 def command(
     job: Job, reference: str, genomes: tuple[str, ...], report: str | None, **options: Any
 ) -> None:
     """Align genomes with a reference, and say what differs.
 
     Each file is one genome. PAF holds the blocks, VCF the variants, and BED or GFF3 the
-    structural differences. The figure is a dot plot, or for three genomes or more, ribbons.
+    structural differences. The figure is a dot plot, also as an HTML page, or for three
+    genomes or more, ribbons.
 
     \b
     Examples:
       seqpat compare data/mt_human.fa data/mt_orangutan.fa
       seqpat compare reference.fa draft.fa -o x.paf -o x.vcf -o x.bed -o x.png
     """
+    from seqpat.errors import OptionError
     from seqpat.genomes import compare
     from seqpat.io.files import stem
     from seqpat.io.selectors import split_selector
 
     order = options.pop("order")
+    if job.wants("html") and genomes[1:]:
+        raise OptionError("a page shows two genomes; compare a pair, or draw a PNG")
     sets = job.read_each(reference, *genomes)
     names = None
     if len({genome.source for genome in sets}) < len(sets):  # as assemblers name their files
@@ -58,3 +62,9 @@ def command(
         for _, content in result.contents([form]):
             job.put(form, content)
     job.draw(found, order=order)
+    if job.wants("html"):
+        from seqpat.cli.dots import origin_of
+        from seqpat.plot import page
+
+        origin = origin_of(job, (reference, *genomes), {}, shared=True)
+        job.put("html", [page(found, order=order, title=job.figure["title"], origin=origin)])

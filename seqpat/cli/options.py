@@ -71,7 +71,7 @@ def as_job(
     may be one, and then has the format "folder".
     """
     endings = " ".join(extensions(with_workbook(formats)))
-    shared = stack(
+    outputs = (
         click.option(
             *("-o", "--output", "paths"),
             multiple=True,
@@ -83,6 +83,9 @@ def as_job(
             type=click.Choice(with_workbook(formats), case_sensitive=False),
             help="Write this format to standard output.",
         ),
+    )
+    shared = stack(
+        *outputs * bool(formats),
         *(click.option(flag, **kind) for flag, kind in _READING.items() if reads),  # type: ignore[arg-type]
         click.option(
             "-j", "--threads", type=click.IntRange(1), help="[default: all cores allowed]"
@@ -96,7 +99,7 @@ def as_job(
 
     def decorate(function: Callable[..., None]) -> Callable[..., None]:
         @functools.wraps(function)
-        def command(paths: tuple[str, ...], form: str | None, **options: Any) -> None:
+        def command(paths: tuple[str, ...] = (), form: str | None = None, **options: Any) -> None:
             from seqpat.cli.job import Job
             from seqpat.cli.messages import reporting
 
@@ -110,7 +113,7 @@ def as_job(
                 Job(options.pop("threads"), options.pop("seed"), reading, figure) as job,
             ):
                 devices = ("-", "/dev/stdout")
-                if form or set(paths) & set(devices) or (to_terminal and not paths):
+                if form or set(paths) & set(devices) or (to_terminal and formats and not paths):
                     job.targets.append((form or formats[0], None))
                 for path in paths:
                     if folders and is_folder(path):
@@ -138,8 +141,9 @@ class _Size(click.ParamType):  # type: ignore[type-arg, unused-ignore]
         return float(width or 0), height
 
 
+title_option = click.option("--title", help="The figure's title.")
 figure_options = stack(
-    click.option("--title", help="The figure's title."),
+    title_option,
     click.option("--size", type=_Size(), help="The figure's width, or width x height, in inches."),
     click.option("--dpi", type=click.IntRange(30, 2400), help="Dots per inch.  [default: 200]"),
 )

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -76,6 +76,20 @@ class Layout:
     @cached_property
     def lengths(self) -> Array:
         return np.diff(self.offsets)
+
+    def stretch(self, start: int, end: int) -> "Layout":
+        """The part of the axis between two positions."""
+        first, stop = self.offsets.searchsorted([start, end - 1], "right") - [1, 0]
+        own, offsets = slice(first, stop), self.offsets[first : stop + 1]
+        borders = offsets.clip(start, end)
+        keys = "names", "flipped", "parent_lengths", "circular", "rotations"
+        return replace(
+            self,
+            **{key: getattr(self, key)[own] for key in keys},
+            offsets=borders - start,
+            starts=self.starts[own] + (borders - offsets)[:-1],
+            title=self.names[first] if stop - first == 1 else self.title,
+        )
 
     def records(self, names: Array) -> Array:
         """The record of each name, or -1. `chr1` finds `1`, and `U01317.1` finds `U01317`.

@@ -365,6 +365,28 @@ class SequenceSet(Result):
             spelling=self.spelling and self.spelling.picked(spans),
         )
 
+    def records_in(self, start: int, end: int) -> slice:
+        """The records that a stretch of the buffer touches."""
+        first, last = self.records_at(np.array([start, end - 1])).tolist()
+        return slice(first, last + 1)
+
+    def stretch(self, start: int, end: int) -> "SequenceSet":
+        """That of the buffer, without a copy. A record that is cut becomes a sub-region."""
+        own = self.records_in(start, end)
+        offsets = self.offsets[own.start : own.stop + 1]
+        borders = offsets.clip(start, end)
+        return replace(
+            self,
+            codes=self.codes[start:end],
+            offsets=borders - start,
+            names=self.names[own],
+            descriptions=self.descriptions[own],
+            circular=self.circular[own] & (np.diff(borders) == self.lengths[own]),
+            starts=self.starts[own] + (borders - offsets)[:-1],
+            parent_lengths=self.parent_lengths[own],
+            spelling=self.spelling and self.spelling[start:end],
+        )
+
     def without_gaps(self) -> "SequenceSet":
         """The records of an alignment as plain sequences. Positions then count letters only."""
         gap = self.alphabet.gap

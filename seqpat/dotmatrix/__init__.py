@@ -7,6 +7,8 @@
 | The window and its threshold | `filters`, chosen by `chance` in `choice` |
 | Strips of rows, each with its cheapest engine | `plan`, over each `comparison` |
 | The engines: every cell, or shared k-mers | `scan`, `lookup` |
+| The part that a page shows | `viewport`, whose cells are a `patch` |
+| The letters and `windows` of a run, and its gapped alignment | `windows`, `traces` |
 | Alignments, where dots would mislead | `aligned`, after `legibility` |
 | B's records along A, and a plot for each | `order` and `each`, by `places` |
 

@@ -12,23 +12,30 @@ _COPIES, _COPIES_IN_SELF = 16, 4  # for each place of such a B, and of a long on
 _HUGE = 500_000_000  # bases, past which a self plot has half as many, for time and memory
 
 
-def alignments(plot: DotPlot, shades: Shades | None) -> Blocks | None:
-    """Those of a plot without dots, or those that its dots call for.
+def _are_buried(plot: DotPlot, shades: Shades) -> bool:
+    return plot.request.dots.flooded or is_buried(shades)
+
+
+def call_for_alignments(plot: DotPlot, shades: Shades) -> bool:
+    """Whether these dots of the plot do.
 
     A self plot is about its repeats, so they never count against its dots. The pages of `each`
     all get alignments, to look alike. So does a least length, as every indel ends a run.
     """
-    cells, buried = plot.cells, False
-    if shades:
-        shortest = _SHORTEST_PART if cells.inherited else _SHORTEST
-        if min(cells.lengths) < shortest:
-            return None
-        wanted = cells.inherited or plot.sieve.length
-        if buried := plot.request.dots.flooded or is_buried(shades):
-            if plot.is_self:
-                return None
-        elif not (wanted or is_broken(shades, cells.lengths, plot.is_self)):
-            return None
+    cells = plot.cells
+    if min(cells.lengths) < (_SHORTEST_PART if cells.inherited else _SHORTEST):
+        return False
+    if _are_buried(plot, shades):
+        return not cells.whole.is_self
+    wanted = bool(cells.inherited or plot.sieve.length)
+    return wanted or is_broken(shades, cells.lengths, plot.is_self)
+
+
+def alignments(plot: DotPlot, shades: Shades | None) -> Blocks | None:
+    """Those of a plot without dots, or those that its dots call for."""
+    if shades and not call_for_alignments(plot, shades):
+        return None
+    cells, buried = plot.cells, bool(shades and _are_buried(plot, shades))
     copies = _COPIES_IN_SELF // (1 + (cells.lengths[1] > _HUGE)) if plot.is_self else 1
     if cells.lengths[1] <= _READ and not buried:
         copies = _COPIES

@@ -18,6 +18,8 @@ from seqpat.io.placement import share_out
 Mask: TypeAlias = Literal["lower"] | Regions
 Spans: TypeAlias = tuple[Array, Array]
 """The starts and ends of disjoint stretches of a buffer, in order."""
+Box: TypeAlias = tuple[tuple[int, int], tuple[int, int]]
+"""A start and an end along A's buffer, and along B's."""
 
 
 class _Parts(Layout):
@@ -54,6 +56,20 @@ class Cells(Result):
         return across.of(self.a), Layout.of(self.b, self.flipped, self.rotations)
 
     @property
+    def sets(self) -> tuple[SequenceSet, SequenceSet]:
+        return self.a, self.b
+
+    @property
+    def whole(self) -> "Cells":
+        """Those that a patch was cut from. Tables refer to their records."""
+        return self
+
+    @property
+    def box(self) -> Box:
+        """Where they lie in the whole."""
+        return (0, self.lengths[0]), (0, self.lengths[1])
+
+    @property
     def lengths(self) -> tuple[int, int]:
         return len(self.a.codes), len(self.b.codes)
 
@@ -80,8 +96,11 @@ class Cells(Result):
         if spans is not None:
             records = a.records_at(spans[:, 0])
             cuts = zip(records.tolist(), (spans - a.offsets[records, None]).tolist(), strict=True)
-            a, in_a = a.with_records(a[k][slice(*cut)] for k, cut in cuts), _within(in_a, spans)
-        in_b = _within(in_b, self.b.offsets[None, [own.start, own.stop]])
+            a, in_a = (
+                a.with_records(a[k][slice(*cut)] for k, cut in cuts),
+                spans_within(in_a, spans),
+            )
+        in_b = spans_within(in_b, self.b.offsets[None, [own.start, own.stop]])
         turns = [each if each is None else each[own] for each in (self.flipped, self.rotations)]
         b = self.b.with_records(self.b[k] for k in range(own.start, own.stop))
         return Cells(a, b, self.strand, (), self.genetic_code, turns[0], turns[1], (in_a, in_b))
@@ -102,23 +121,19 @@ class Cells(Result):
     def _paired(self, window: int) -> list[tuple[View, View]]:
         stranded = max(self.a.alphabet, self.b.alphabet, key=lambda each: len(each.complement))
         reverses = stranded.strands(self.strand)
-        in_a, in_b = (
-            flags(length, *spans) if len(spans[0]) else None
-            for length, spans in zip(self.lengths, self.masked, strict=True)
-        )
-        across = self._views_of(self.a, in_a, window, both=False)
-        down = self._views_of(self.b, in_b, window, both=any(reverses))
+        across = self._views_of(0, window, both=False)
+        down = self._views_of(1, window, both=any(reverses))
         return [(a, b) for a, b in product(across, down) if (a.reverse != b.reverse) in reverses]
 
-    def _views_of(
-        self, sequences: SequenceSet, masked: Array | None, window: int, *, both: bool
-    ) -> list[View]:
-        if self.genetic_code is None:
-            return strand_views(sequences, masked, both=both, window=window)
-        if sequences.alphabet == DNA:
-            strands = strand_views(sequences, masked, both=True, window=window, step=3)
-            return frame_views(strands, self.genetic_code)
-        return strand_views(sequences, masked, both=False, window=window)
+    def _views_of(self, side: int, window: int, *, both: bool) -> list[View]:
+        if self.genetic_code and self.steps[side] > 1:
+            return frame_views(self._strands_of(side, window, both=True), self.genetic_code)
+        return self._strands_of(side, window, both=both and not self.genetic_code)
+
+    def _strands_of(self, side: int, window: int, *, both: bool) -> list[View]:
+        spans, step = self.masked[side], self.steps[side]
+        masked = flags(self.lengths[side], *spans) if len(spans[0]) else None
+        return strand_views(self.sets[side], masked, both=both, window=window, step=step)
 
     @cached_property
     def masked(self) -> tuple[Spans, Spans]:
@@ -144,7 +159,7 @@ class Cells(Result):
         return np.asarray(1 - (covered[1] - covered[0]) / np.maximum(ends - starts, 1))
 
 
-def _within(masked: Spans, spans: Array) -> Spans:
+def spans_within(masked: Spans, spans: Array) -> Spans:
     """What lies in these rows `(start, end)`, once they stand end to end."""
     found, offset = [], 0
     for start, end in spans.tolist():

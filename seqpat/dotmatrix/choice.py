@@ -77,10 +77,10 @@ class Request(Result):
     window: int | None
     threshold: float | None
     expect: float
-    exact: bool
-    fast: bool
-    seed: int
-    threads: int | None
+    exact: bool = False
+    fast: bool = False
+    seed: int = 0
+    threads: int | None = None
     quiet: bool = False
 
     @property
@@ -154,7 +154,7 @@ def _report(dots: Dots, usual: Filter, *, chosen: bool) -> None:
         log.info("%s%s%s", "chose " * chosen, dots, " (`exact=True` finds all)" * dots.sampled)
     short = {
         name
-        for sequences, step in zip((dots.cells.a, dots.cells.b), dots.cells.steps, strict=True)
+        for sequences, step in zip(dots.cells.whole.sets, dots.cells.steps, strict=True)
         for name in sequences.name_array[sequences.lengths < dots.filter.window * step]
     }
     if short:

@@ -29,6 +29,7 @@ from seqpat.dotmatrix.order import order_contigs
 from seqpat.dotmatrix.places import NOWHERE, Places, aligned_places, can_align, chained_places
 from seqpat.dotmatrix.result import DotPlot
 from seqpat.dotmatrix.sieve import Sieve
+from seqpat.dotmatrix.viewport import Viewport
 from seqpat.errors import DataError, OptionError
 from seqpat.io import as_sets, read
 from seqpat.io.matrices import MatrixLike, default_matrix, matrix_scoring
@@ -54,6 +55,7 @@ def dotplot(
     mask: MaskLike | Iterable[MaskLike] | None = None,
     order: bool = False,
     each: bool = False,
+    view: str | None = None,
     min_length: int | None = None,
     min_identity: float | None = None,
     translate: bool = False,
@@ -74,29 +76,64 @@ def dotplot(
     With none of these, a figure of DNA shows alignments where dots would mislead or cost too much.
     `min_length` and `min_identity` leave out runs and alignments. With `each`, a figure has a page
     for each record of B. `symbols` cuts a text or a file into words, lines and so on, as in
-    `seqpat.read`. `x_label` and `y_label` name A and B in the figure and the page.
+    `seqpat.read`. `x_label` and `y_label` name A and B in the figure and the page. `view` picks a
+    part of the plot, as the page's address does: `"x=101-500,y=1-400"`.
 
     >>> dotplot("GATTACA", "TTAC", window=4, stringency=4).matches["a_start"].tolist()
     [2]
     """
-    _check_filter(window, stringency, threshold, matrix, expect)
-    _check_order(order, b is not None and strand != "reverse")
     if exact and fast:
         raise OptionError("give `exact=True` or `fast=True`, not both")
-    if genetic_code != 1 and not translate:
-        raise OptionError("`genetic_code` goes with `translate=True`")
-    masks, sieve = _as_masks(mask), Sieve().with_limits(min_length, min_identity)
-    sets = _as_inputs([a] if b is None else [a, b], symbols, alphabet, translate)
-    cells = Cells(sets[0], sets[-1], strand, masks, genetic_code if translate else None)
-
-    scoring = _scoring(PROTEIN if translate else sets[0].alphabet, stringency, threshold, matrix)
-    stated = threshold if stringency is None else stringency
-    request = Request(cells, scoring, window, stated, expect, exact, fast, seed, threads)
-    if order:
-        request = replace(request, cells=order_contigs(cells, _places(request, client))[0])
+    if each and view:
+        raise OptionError("`each` chooses its own views; leave out `view`")
+    sieve, viewport = Sieve().with_limits(min_length, min_identity), Viewport.parse(view or "")
+    cells = cells_of(a, b, strand, mask, translate, genetic_code, symbols, alphabet)
+    request = request_for(cells, window, stringency, threshold, matrix, expect)
+    request = replace(request, exact=exact, fast=fast, seed=seed, threads=threads)
+    request = ordered(request, order, b is not None, client)
+    request = viewport.applied(request) if view else request
     if not (each or request.too_large):
         _ = request.dots  # so that its notices and its errors come now
     return DotPlot(request, client, x_label, y_label, sieve, each)
+
+
+def cells_of(
+    a: SequenceLike,
+    b: SequenceLike | None,
+    strand: Strand,
+    mask: MaskLike | Iterable[MaskLike] | None,
+    translate: bool,
+    genetic_code: int,
+    symbols: Symbols | None,
+    alphabet: Alphabet | str | None,
+) -> Cells:
+    if genetic_code != 1 and not translate:
+        raise OptionError("`genetic_code` goes with `translate=True`")
+    masks = _as_masks(mask)
+    sets = _as_inputs([a] if b is None else [a, b], symbols, alphabet, translate)
+    return Cells(sets[0], sets[-1], strand, masks, genetic_code if translate else None)
+
+
+def request_for(
+    cells: Cells,
+    window: int | None,
+    stringency: int | None,
+    threshold: float | None,
+    matrix: MatrixLike | None,
+    expect: float,
+) -> Request:
+    _check_filter(window, stringency, threshold, matrix, expect)
+    alphabet = PROTEIN if cells.genetic_code else cells.a.alphabet
+    scoring = _scoring(alphabet, stringency, threshold, matrix)
+    return Request(cells, scoring, window, threshold if stringency is None else stringency, expect)
+
+
+def ordered(request: Request, order: bool, has_b: bool, client: Client | None = None) -> Request:
+    """With B's contigs in order, if that is wanted."""
+    _check_order(order, has_b and request.cells.strand != "reverse")
+    if not order:
+        return request
+    return replace(request, cells=order_contigs(request.cells, _places(request, client))[0])
 
 
 def _places(request: Request, client: Client | None) -> Places:

@@ -21,10 +21,12 @@ from seqpat.dotmatrix.comparison import (
     sort_keys,
 )
 from seqpat.dotmatrix.filters import STRICT_WINDOW, Filter
+from seqpat.dotmatrix.patch import Patch
 from seqpat.dotmatrix.runs import Runs, Seams, placed
 from seqpat.dotmatrix.shades import Shades, painted
 from seqpat.dotmatrix.sieve import Sieve
 from seqpat.dotmatrix.terminal import format_text
+from seqpat.dotmatrix.viewport import Viewport
 from seqpat.errors import OptionError
 
 if TYPE_CHECKING:
@@ -160,6 +162,10 @@ class DotPlot(Result):
         """How the matrix is worked through."""
         return self.request.dots.plan
 
+    def at(self, view: str) -> "DotPlot":
+        """The part of the plot that a page's address describes, such as `x=101-500,y=1-400`."""
+        return replace(self, request=Viewport.parse(view).applied(self.request))
+
     def chance_dots(self) -> float:
         """How many windows would pass between unrelated sequences of the same compositions."""
         return sum(
@@ -182,7 +188,9 @@ class DotPlot(Result):
         cut, perfect = self.filter.cut, self._comparisons[0].perfect
         # Where chance alone fills the picture, there is no line to measure.
         wanted = coarse and cut < perfect and self.chance_dots() < width * height
-        wanted &= not (self.window >= STRICT_WINDOW and self.is_self)  # a map of satellites
+        wanted &= not (
+            self.window >= STRICT_WINDOW and self.cells.whole.is_self
+        )  # a map of satellites
         best, stretches = self._paint(width, height, stretches=wanted)
         return Shades.of(best, stretches, *self.filter.scoring.unscaled(np.array([cut, perfect])))
 
@@ -219,6 +227,19 @@ class DotPlot(Result):
 
     def batches(self) -> Iterator[Matches]:
         """The runs in bounded memory, by start in A and then in B. There is at least one batch."""
+        if isinstance(self.cells, Patch) and self.sieve.length:
+            return self._long_batches(self.cells)
+        return self._batches()
+
+    def _long_batches(self, patch: Patch) -> Iterator[Matches]:
+        """The edge of a view cuts runs, so their lengths are judged in a wider one."""
+        wide = patch.widened(self.sieve.length * max(self.steps))
+        rule = {"window": self.window, "threshold": self.threshold, "fast": self.sampled}
+        request = replace(self.request, cells=wide, quiet=True, **rule)  # type: ignore[arg-type]
+        for runs in replace(self, request=request)._batches():
+            yield runs[patch.touches(runs)]
+
+    def _batches(self) -> Iterator[Matches]:
         comparisons, nothing = self.plan.comparisons, np.empty((0, RUN_FIELDS), np.int64)
         yield self._table(placed(self.a, self.b, self._comparisons[0], nothing))
         seams = Seams(self.a, self.b, self.window, self.steps) if self.cells.has_circles else None
@@ -252,7 +273,7 @@ class DotPlot(Result):
         if "fasta" in formats:
             if self.flipped is None:
                 raise OptionError("FASTA output is the ordered draft; pass `order=True`")
-            yield "fasta", self.b
+            yield "fasta", self.cells.whole.b
         if tables := [form for form in formats if form in Matches.formats]:
             for batch in self.batches():
                 yield from batch.contents(tables)
@@ -264,25 +285,29 @@ class DotPlot(Result):
         keys = sort_keys(*(sets[k].offsets[runs.record[k]] + runs.start[k] for k in range(2)))
         return runs.take(np.argsort(keys, kind="stable")) if (keys[1:] < keys[:-1]).any() else runs
 
+    def _in_whole(self, runs: Runs, side: int) -> Intervals:
+        records, starts = runs.record[side], runs.start[side]
+        if isinstance(self.cells, Patch):
+            records, starts = self.cells.in_whole(side, records, starts)
+        return records, starts, starts + runs.cells * self.steps[side]
+
     def _table(self, runs: Runs) -> Matches:
-        in_a, in_b = (
-            (runs.record[k], runs.start[k], runs.start[k] + runs.cells * self.steps[k])
-            for k in range(2)
-        )
+        whole = self.cells.whole
+        in_a, in_b = (self._in_whole(runs, side) for side in range(2))
         columns = {
             "strand": strand_column(runs.reverse[0] != runs.reverse[1]),
             "score": self.filter.scoring.unscaled(runs.best),
         }
         if self.steps[0] > 1:
-            columns["a_frame"] = _frames(self.a, runs.reverse[0], in_a)
+            columns["a_frame"] = _frames(whole.a, runs.reverse[0], in_a)
         if self.steps[1] > 1:
-            columns["b_frame"] = _frames(self.b, runs.reverse[1], in_b)
-        if self.flipped is not None:
-            columns["b_flipped"] = self.flipped[in_b[0]].astype(np.int8)
+            columns["b_frame"] = _frames(whole.b, runs.reverse[1], in_b)
+        if whole.flipped is not None:
+            columns["b_flipped"] = whole.flipped[in_b[0]].astype(np.int8)
         if self.sampled:
             columns["sampled"] = np.ones(len(runs.best), np.int8)
-        table = matches_on(self.a, in_a, self.b, in_b, **columns)
-        table = table.with_aside(identical=runs.identical * max(self.steps))
+        table = matches_on(whole.a, in_a, whole.b, in_b, **columns)
+        table = table.with_aside(identical=runs.identical * max(self.steps), closed=runs.closed)
         return self._sifted(table) if self.sieve else table
 
 

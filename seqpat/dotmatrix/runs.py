@@ -21,6 +21,8 @@ class Runs(NamedTuple):
     cells: Array
     best: Array
     identical: Array
+    closed: Array
+    """Whether it ends where it began, on two circles. It then has a window at every cell."""
 
     @classmethod
     def joined(cls, parts: Iterable[Self]) -> Self:
@@ -47,7 +49,8 @@ def placed(a: SequenceSet, b: SequenceSet, comparison: Comparison, rows: Array) 
     in_b = _on_records(b, views[1], rows[:, B_START], cells, window)
     records, starts = map(np.array, zip(in_a, in_b, strict=True))
     reverse = np.array([[view.reverse] for view in views]).repeat(len(rows), axis=1)
-    return Runs(records, reverse, starts, cells, rows[:, BEST], rows[:, IDENTICAL])
+    closed = np.zeros(len(rows), bool)
+    return Runs(records, reverse, starts, cells, rows[:, BEST], rows[:, IDENTICAL], closed)
 
 
 class Seams:
@@ -122,4 +125,5 @@ class Seams:
         lengths = self._of_records(heads, "lengths")
         turn = closed * (starts[0] % lengths[0] // self.steps[0])
         starts -= np.where(heads.reverse == heads.reverse[0], turn, -turn) * self.steps
-        return Runs(heads.record, heads.reverse, starts % lengths, cells, best, identical)
+        starts = np.where(self._of_records(heads, "circular"), starts % lengths, starts)
+        return Runs(heads.record, heads.reverse, starts, cells, best, identical, closed)

@@ -13,9 +13,9 @@ import numpy as np
 from seqpat.compute import split_by_cost
 from seqpat.core import Array, Matches
 from seqpat.core.arrays import ragged_indices
-from seqpat.core.intervals import in_buffer
 from seqpat.dotmatrix.cells import Cells
 from seqpat.dotmatrix.comparison import SHADE_BITS
+from seqpat.dotmatrix.windows import letters_at, window_counts
 
 _SIDE, _AREA = 9, 0.4
 """A pixel is in an area if dots fill this share of the square around it. A line fills a fifth."""
@@ -55,22 +55,21 @@ def painted(
 ) -> Array:
     """The top score of the runs whose dots lie in each pixel, or NaN: `[strand, y, x]`."""
     best = np.full((2, height, width), np.nan, np.float32)
-    sides = list(zip("ab", (cells.a, cells.b), cells.steps, (width, height), strict=True))
-    stride = max(1, min(len(each.codes) // step // size for _, each, step, size in sides) // 2)
+    sizes, lengths = np.array([[width], [height]]), np.array(cells.lengths)[:, None]
+    stride = max(1, int((lengths // np.array(cells.steps)[:, None] // sizes).min()) // 2)
     for batch, scores in scored:
-        dots = (batch["a_end"] - batch["a_start"]) // cells.steps[0] - window
-        counts = -(-dots.clip(0) // stride) + 1
+        dots = window_counts(cells.whole, window, batch) - 1
+        counts = -(-dots // stride) + 1
         for part in split_by_cost(counts, _MOST_POINTS):
             runs, (rows, points) = batch[part], ragged_indices(counts[part])
-            centres = np.minimum(points * stride, dots[part][rows].clip(0)) + (window - 1) // 2
-            reverse, back, pixels = runs["strand"] == "-", runs.get("a_frame", 1) < 0, []
-            for (side, each, step, size), down in zip(sides, (back, back ^ reverse), strict=True):
-                starts, ends = (at[rows] for at in in_buffer(each, runs, f"{side}_"))
-                at = np.where(down[rows], ends - 1 - centres * step, starts + centres * step)
-                records = runs[f"{side}_record"][rows]
-                at = each.offsets[records] + (at - each.offsets[records]) % each.lengths[records]
-                pixels.append((2 * at + 1) * size // (2 * len(each.codes)))
-            np.fmax.at(best, (reverse[rows].astype(int), *pixels[::-1]), scores[part][rows])
+            centres = np.minimum(points * stride, dots[part][rows]) + (window - 1) // 2
+            at = np.array([
+                letters_at(cells.whole, runs, side, rows, centres * step) - cells.box[side][0]
+                for side, step in enumerate(cells.steps)
+            ])  # fmt: skip
+            seen = ((at >= 0) & (at < lengths)).all(axis=0)
+            (x, y), rows = (2 * at[:, seen] + 1) * sizes // (2 * lengths), rows[seen]
+            np.fmax.at(best, ((runs["strand"] == "-")[rows].astype(int), y, x), scores[part][rows])
     return best
 
 

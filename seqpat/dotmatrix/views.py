@@ -1,7 +1,7 @@
 """A view is one way to read an axis: a strand, or a strand in one reading frame."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import product
 
 import numpy as np
@@ -38,7 +38,7 @@ class View:
     @property
     def length(self) -> int:
         """Of the axis, in symbols of this view."""
-        return max(0, (self.span - self.shift) // self.step)
+        return max(1, (self.span - self.shift) // self.step)
 
     @cached_property
     def counts(self) -> Array:
@@ -99,10 +99,38 @@ def _stretches(borders: Array, masked: Array | None) -> tuple[Array, Array]:
     return (starts, ends) if masked is None else (starts[~masked[starts]], ends[~masked[starts]])
 
 
+def margins_for(window: int, step: int, wanted: Array) -> tuple[Array, Array]:
+    """What each wanted record needs before and after it, to centre a window on every position.
+
+    They add up to whole codons, which keeps the frames. The last symbol is one too many.
+    """
+    before = wanted * ((window - 1) // 2 * step)
+    return before, wanted * window * step - before
+
+
+def view_with_margins(
+    codes: Array,
+    masked: Array | None,
+    alphabet: Alphabet,
+    offsets: Array,
+    margins: tuple[Array, Array],
+    reverse: bool,
+) -> View:
+    """Of codes and flags that hold the margins. `offsets` are those of the records without."""
+    before, after = margins
+    added = offsets_of(before + after)
+    borders = offsets + added
+    starts, ends = _stretches(borders, masked)
+    records = borders.searchsorted(starts, side="right") - 1
+    ends = np.minimum(ends, (borders[1:] - (after > 0))[records])
+    drifts = (added[:-1] + before)[records]
+    return View(codes, alphabet, starts, ends, drifts, reverse, int(offsets[-1]))
+
+
 def _strand_view(
     sequences: SequenceSet, masked: Array | None, reverse: bool, window: int, step: int
 ) -> View:
-    """A circle gets margins from its other end, so that a window is centred on each position."""
+    """A circle gets margins from its other end."""
     alphabet, codes, span = sequences.alphabet, sequences.codes, len(sequences.codes)
     offsets = sequences.offsets
     circles = sequences.circular & (sequences.lengths >= window * step) & (window * step > 1)
@@ -114,18 +142,10 @@ def _strand_view(
     if not circles.any():
         starts, ends = _stretches(offsets, masked)
         return View(codes, alphabet, starts, ends, np.zeros_like(starts), reverse, span)
-
-    # The margins add up to whole codons, which keeps the frames. The last symbol is one too many.
-    before = circles * ((window - 1) // 2 * step)
-    after = circles * window * step - before
-    codes = wrapped(codes, offsets, before, after)
-    masked = None if masked is None else wrapped(masked, offsets, before, after)
-    added = offsets_of(before + after)
-    borders = offsets + added
-    starts, ends = _stretches(borders, masked)
-    records = borders.searchsorted(starts, side="right") - 1
-    ends = np.minimum(ends, (borders[1:] - circles)[records])
-    return View(codes, alphabet, starts, ends, (added[:-1] + before)[records], reverse, span)
+    margins = margins_for(window, step, circles)
+    codes = wrapped(codes, offsets, *margins)
+    masked = None if masked is None else wrapped(masked, offsets, *margins)
+    return view_with_margins(codes, masked, alphabet, offsets, margins, reverse)
 
 
 def strand_views(
@@ -139,6 +159,7 @@ def strand_views(
     return [_strand_view(sequences, masked, reverse, window, step) for reverse in strands]
 
 
+@cache
 def amino_acids(genetic_code: int) -> Array:
     """The protein code for each triple of DNA codes; X unless all its readings agree."""
     from Bio.Data.CodonTable import unambiguous_dna_by_id as tables
@@ -152,7 +173,7 @@ def amino_acids(genetic_code: int) -> Array:
         codons = product(*(bases[code] for code in triple))
         if len(found := {meaning.get("".join(codon), "*") for codon in codons}) == 1:
             table[triple] = PROTEIN.index[found.pop()]
-    return table
+    return frozen(table)
 
 
 def frame_views(strands: list[View], genetic_code: int) -> list[View]:

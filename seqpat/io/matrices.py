@@ -104,6 +104,11 @@ def matrix_scoring(
     return Scoring(alphabet, matrix=table, name=name, gap_open=gap_open, gap_extend=gap_extend)
 
 
+def named_scoring(name: str, alphabet: Alphabet) -> Scoring:
+    """By a matrix's name, even if a file has it too."""
+    return Scoring(alphabet, matrix=_laid_out(_by_name(name), alphabet, name), name=name.upper())
+
+
 def default_matrix(alphabet: Alphabet) -> str | None:
     """BLOSUM62 for proteins; everything else is scored by identity."""
     return "BLOSUM62" if alphabet == PROTEIN else None

@@ -19,7 +19,7 @@ from seqpat.plot.distance import heatmap, percent_decimals
 from seqpat.plot.dotplot import draw_scene
 from seqpat.plot.dots.alignments import PIXELS
 from seqpat.plot.dots.margins import boxes, text_inches
-from seqpat.plot.dots.scene import Look, make_scene
+from seqpat.plot.dots.scene import Look, Scene, make_scene
 from seqpat.plot.dots.shading import Key, Scale, ramp
 from seqpat.plot.style import INK, MUTED, position_ticks
 from seqpat.plot.synteny import Pieces, Ribbons, Row, arrange, ribbons_of
@@ -64,16 +64,19 @@ def comparison(
         return heatmap(result.identities, ax=ax, title=title, size=size, dpi=dpi)
     if len(result.names) > 2:
         return _stack(result, Canvas(ax, title, size, dpi))
+    return draw_scene(Canvas(ax, title, size, dpi), pair_scene(result, order, title, PIXELS), False)
+
+
+def pair_scene(result: Comparison, order: bool, title: str | None, pixels: int) -> Scene:
+    """The dot plot of two genomes, for a figure or a page."""
     (a, b), blocks = result.names, result.alignments[0]
     if title is None:
         title = f"{shorten(a, _NAME_LENGTH)} against {shorten(b, _NAME_LENGTH)}: "
         title += _likeness(blocks.select(blocks.primary), ", ")
-    scene = make_scene(blocks, Look(title=title, labels=(a, b)), PIXELS)
+    scene = make_scene(blocks, Look(title=title, labels=(a, b)), pixels)
     if not order and len(blocks.b) >= len(blocks.a) + _DRAFT:
         log.info("%s has many contigs; `order=True` draws them in the reference's order", b)
-    return draw_scene(
-        Canvas(ax, title, size, dpi), scene.ordered(blocks) if order else scene, False
-    )
+    return scene.ordered(blocks) if order else scene
 
 
 def _likeness(blocks: Blocks, separator: str) -> str:

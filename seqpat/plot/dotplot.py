@@ -17,14 +17,16 @@ from seqpat.core.previews import shorten
 from seqpat.dotmatrix import DotPlot
 from seqpat.dotmatrix.each import each_record
 from seqpat.dotmatrix.shades import Shades
+from seqpat.dotmatrix.viewport import Viewport
 from seqpat.errors import OptionError
 from seqpat.plot.book import Book
 from seqpat.plot.canvas import Canvas, Size, draws, say
 from seqpat.plot.dots.alignments import PIXELS
+from seqpat.plot.dots.colouring import CROWDED, Colouring, as_area, scale_of
 from seqpat.plot.dots.frame import MOST_LETTERS, Frame, add_titles, make_frame
 from seqpat.plot.dots.image import COARSE, show_ranks
 from seqpat.plot.dots.pairs import Lines
-from seqpat.plot.dots.scene import GivenMatches, Look, Scene, Side, make_scene
+from seqpat.plot.dots.scene import ONE_INPUT, GivenMatches, Look, Scene, Side, make_scene
 from seqpat.plot.dots.shading import (
     FAINT_RAMPS,
     FIRM_RAMPS,
@@ -40,14 +42,11 @@ from seqpat.plot.dots.shading import (
 from seqpat.plot.dots.tracks import Row, Tracks
 from seqpat.plot.style import INK, PURPLE, styled
 
-_AREA_CELLS = 300  # along a side; with fewer, even crowded dots are seen one by one
 _MOST_LINES = 20_000  # more go into an SVG or a PDF as one image
 
 _FIRM_POINTS = 1.4  # the width of an alignment
 _PAGE_DPI = 110  # of `each`: clear on a screen, and much quicker than the usual
 _PAGE_INCHES = 5  # about the width of its axes, for which the dots are painted
-_CROWDED = 0.08  # the share of pixels from which dots are an area
-_ONE_INPUT = "`triangle` is for a sequence against itself; give one input"
 
 
 @overload
@@ -65,6 +64,7 @@ def dotplot(
     dots: bool = True,
     triangle: bool = False,
     each: bool = False,
+    view: str | None = None,
     min_length: int | None = None,
     min_identity: float | None = None,
     title: str | None = None,
@@ -78,7 +78,8 @@ def dotplot(
     `tracks` and the inputs' own `features` go along both axes. `matches` are drawn over the
     dots, or in their place without `dots`. `triangle` turns half of a self plot on its side.
     `min_length` and `min_identity` leave out runs, alignments and matches. `x_label` and `y_label`
-    name A and B, on the axes and in the usual title. With `each`, here or in `seqpat.dotplot`, it
+    name A and B, on the axes and in the usual title. `view` picks a part, as the page's address
+    does. With `each`, here or in `seqpat.dotplot`, it
     returns a `Book` of figures, one for each record of B, for `save` or a loop.
     """
     canvas = Canvas(ax, title, size, dpi)
@@ -86,10 +87,15 @@ def dotplot(
     look = Look(tracks, features, matches, dots, title, labels, min_length, min_identity)
     if isinstance(result, Matches) and not len(result):
         return canvas.blank("no matches")
+    if view and isinstance(result, DotPlot):
+        result, view = result.at(view), None
     if triangle and isinstance(result, DotPlot) and not result.is_self:
-        raise OptionError(_ONE_INPUT)
+        raise OptionError(ONE_INPUT)
     if not (each or (isinstance(result, DotPlot) and result.each)):
-        return draw_scene(canvas, make_scene(result, look, PIXELS), triangle)
+        scene = make_scene(result, look, PIXELS)
+        lengths = scene.x.layout.length, scene.y.layout.length
+        scene = scene.within(Viewport.parse(view).box(lengths)) if view else scene
+        return draw_scene(canvas, scene, triangle)
     if not isinstance(result, DotPlot) or ax is not None or matches is not None:
         raise OptionError("`each` makes its own figures, of a dot plot without `matches`")
     canvas = replace(canvas, dpi=dpi or _PAGE_DPI)
@@ -121,7 +127,7 @@ def _pages(
 
 def draw_scene(canvas: Canvas, scene: Scene, triangle: bool) -> Axes:
     if triangle and not scene.is_self:
-        raise OptionError(_ONE_INPUT)
+        raise OptionError(ONE_INPUT)
     shown, longest = scene.dots, max(scene.x.layout.length, scene.y.layout.length)
     lettered = bool(shown and not (triangle or shown.translated)) and longest <= MOST_LETTERS
     frame = make_frame(canvas, scene, lettered=lettered, triangle=triangle)
@@ -172,51 +178,23 @@ def _matched(side: Side, axis: int, shades: Shades | None, lines: Lines | None) 
     return np.asarray(np.minimum(matched, side.layout.lengths))
 
 
-def _scale(plot: DotPlot, scores: Array, *, even: bool = False) -> Scale:
-    full = plot.window if plot.filter.by_identity else None
-    scale = Scale.fitted(scores, plot.filter.cut / plot.filter.scoring.scale, full, even=even)
-    return scale if plot.is_self else scale.finer_near_full()
-
-
-def _ranks(shades: Shades, colours: Array) -> Array:
-    """An image of the pixels' `colours`, each under a byte that favours long matches.
-
-    Among matches of like length the column decides, or a thick line would be darker than it is.
-    """
-    lengths = shades.lengths
-    weights = (4 * np.log2(lengths + 1, dtype=np.float32)).astype(np.uint16)
-    weights = np.where(lengths > 0, 4 * weights + shades.places[2] % 4, 0)
-    _, height, width = shades.shape
-    ranks = np.zeros(height * width, np.uint16)
-    places = shades.places[1] * width + shades.places[2]
-    np.maximum.at(ranks, places, (weights << 8 | colours).astype(np.uint16))
-    return ranks.reshape(height, width)
-
-
-def _as_area(shades: Shades) -> Shades:
-    return shades._replace(scores=shades.best, lengths=np.zeros_like(shades.lengths))
-
-
 def _named(ramps: dict[str, tuple[str, ...]], strands: list[str]) -> dict[str, tuple[str, ...]]:
     return {STRANDS[s] if strands != ["+"] else "": ramps[s] for s in strands}
 
 
 def _draw_dots(frame: Frame, plot: DotPlot, shades: Shades, faint: bool) -> Key:
-    _, height, width = shades.shape
-    crowded = len(shades.scores) > _CROWDED * width * height and min(width, height) > _AREA_CELLS
-    shades = _as_area(shades) if crowded and plot.is_self else shades
-    scale, ramps = _scale(plot, shades.scores, even=crowded), WIDE_RAMPS if crowded else RAMPS
-    ramps = FAINT_RAMPS if faint else ramps
+    dots = Colouring.of(plot, shades)
+    ramps = FAINT_RAMPS if faint else WIDE_RAMPS if dots.crowded else RAMPS
     # The strands' shades alternate, so that the higher score wins a pixel, and forward a tie.
-    ranks = _ranks(shades, 2 * scale.levels(shades.scores) + 2 - shades.places[0])
+    ranks = dots.ranks(2 * dots.levels + 2 - shades.places[0])
     colours = np.stack([ramp(ramps["-"]), ramp(ramps["+"])], 1).reshape(2 * LEVELS, 4)
-    show_ranks(frame, ranks, colours, crowded=crowded)
-    return Key(scale, _named(ramps, plot.strands), {})
+    show_ranks(frame, ranks, colours, crowded=dots.crowded)
+    return Key(dots.scale, _named(ramps, plot.strands), {})
 
 
 def _draw_circles(frame: Frame, plot: DotPlot, shades: Shades) -> Key:
     """A disc for a forward dot and a ring for a reverse one, so that a cell can show both."""
-    scale, cell = _scale(plot, shades.scores), 72 * frame.width / shades.shape[2]
+    scale, cell = scale_of(plot, shades.scores), 72 * frame.width / shades.shape[2]
     for number, strand in enumerate(STRANDS):
         own = shades.places[0] == number
         _, y, x = (each[own] for each in shades.places)
@@ -239,10 +217,10 @@ def _draw_triangle(frame: Frame, plot: DotPlot, shades: Shades, faint: bool) -> 
     side, best = shades.shape[1], np.full(shades.shape, np.nan, np.float32)
     best[shades.places] = shades.best
     tops = (best := np.fmax(*best))[~np.isnan(best)]
-    crowded = len(tops) > _CROWDED * side**2
-    shades = _as_area(shades) if crowded else shades
-    scale = _scale(plot, tops, even=crowded)
-    ranks = np.pad(_ranks(shades, scale.levels(shades.scores) + 1), (0, 1))
+    crowded = len(tops) > CROWDED * side**2
+    scale = scale_of(plot, tops, even=crowded)
+    dots = Colouring(as_area(shades) if crowded else shades, scale, crowded)
+    ranks = np.pad(dots.ranks(dots.levels + 1), (0, 1))
     ranks = np.maximum(ranks, ranks.T)
     middle = (np.arange(width, dtype=np.float32) + 0.5) * (side / width)
     half = (np.arange(height, dtype=np.float32)[:, None] + 0.5) * (side / 2 / height)

@@ -135,6 +135,27 @@ class Blocks:
         rows = np.arange(len(self))[rows]
         return replace(self, chains=self.chains.select(rows), primary=self.primary[rows])
 
+    def crossing(self, across: tuple[int, int], up: tuple[int, int]) -> tuple[Array, Array, Array]:
+        """The blocks that pass through a box of the two buffers, and their pairs that lie in it.
+
+        Those are from a start to an end, which count on through all the blocks.
+        """
+        (a_starts, a_ends), (b_starts, b_ends) = self.in_a, self.in_b
+        near = (a_starts < across[1]) & (a_ends > across[0]) & (b_starts < up[1]) & (b_ends > up[0])
+        rows, turn = np.flatnonzero(near), 2 * len(self.b.codes)
+        in_a = [self.chains.pairs_until(rows, 0, np.array(edge)) for edge in across]
+        in_b = [
+            self.chains.pairs_until(rows, 1, np.where(self.reverse[rows], turn - other, edge))
+            for edge, other in (up, up[::-1])
+        ]
+        starts, ends = np.maximum(in_a[0], in_b[0]), np.minimum(in_a[1], in_b[1])
+        return rows[ends > starts], starts[ends > starts], ends[ends > starts]
+
+    def within(self, across: tuple[int, int], up: tuple[int, int]) -> Self:
+        """Their parts that lie in a box of the two buffers."""
+        rows, starts, ends = self.crossing(across, up)
+        return replace(self, chains=self.chains.cut(starts, ends), primary=self.primary[rows])
+
     def split(self, gap: int = LONG_GAP) -> Self:
         """Cut at each gap of at least this length."""
         return self.cut_at(

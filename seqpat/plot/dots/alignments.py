@@ -7,7 +7,7 @@ import numpy as np
 from seqpat.alignment.chaining import link_boxes
 from seqpat.alignment.mapping import LONG_GAP, Blocks
 from seqpat.core import Array
-from seqpat.core.arrays import ragged_indices
+from seqpat.core.arrays import offsets_of, ragged_indices
 from seqpat.dotmatrix.cells import Cells
 from seqpat.dotmatrix.sieve import Sieve
 from seqpat.plot.dots.pairs import Lines
@@ -34,14 +34,14 @@ def _line_lengths(blocks: Blocks, reach: int) -> Array:
     return lengths
 
 
-def _telling(blocks: Blocks) -> Blocks:
+def _telling(blocks: Blocks, shorter: int) -> Blocks:
     """Without scattered copies of repeats, and with the longest lines first, to lie lowest.
 
     A short one-to-one line stays if it is most of its record, as in a draft, or if such lines are
     much of what aligns, as between distant species. Those under half a pixel lie lower still: each
     is drawn several pixels wide, so small inversions would paint a long line in their colour.
     """
-    shorter, pairs = min(len(blocks.a.codes), len(blocks.b.codes)), blocks.chains.pairs
+    pairs = blocks.chains.pairs
     pixel, repeat = shorter / PIXELS, min(_TRANSPOSON, shorter / _REPEATS_AN_AXIS)
     lengths = _line_lengths(blocks, int(_REACH * pixel))
     order = np.argsort(lengths, kind="stable")
@@ -68,25 +68,39 @@ def _unmasked(lines: Lines, cells: Cells, pixel: int) -> Lines:
 def _mirrored(lines: Lines) -> Lines:
     """Over their mirror images: a copy of a repeat may be found from one side only."""
     off = np.flatnonzero((lines.ends[..., 0] != lines.ends[..., 1]).any(axis=1))
-    both = lines.take(np.append(off, np.arange(len(lines.ends))))
-    return replace(both, ends=np.vstack([lines.ends[off, :, ::-1], lines.ends]))
+
+    def turned(both: Lines) -> Lines:
+        return replace(
+            both, ends=np.vstack([both.ends[: len(off), :, ::-1], both.ends[len(off) :]])
+        )
+
+    return lines.take(np.append(off, np.arange(len(lines.ends)))).changed(turned)
 
 
-def as_lines(blocks: Blocks, cells: Cells, sieve: Sieve, pixels: int) -> Lines:
-    """Those that the options leave, broken at each gap that shows among so many pixels."""
-    blocks = _telling(blocks) if len(blocks) else blocks
+def _straight(blocks: Blocks) -> Lines:
+    down = np.where(blocks.reverse, blocks.in_b[::-1], blocks.in_b)
+    return Lines(np.transpose([blocks.in_a, down]), blocks.reverse, 100 * blocks.identity, True)
+
+
+def as_lines(blocks: Blocks, cells: Cells, sieve: Sieve, pixels: int, span: int = 0) -> Lines:
+    """Those that the options leave, broken at each gap that shows among so many pixels.
+
+    `span` is the shorter side of the view, if that is not the whole.
+    """
+    span = span or min(cells.lengths)
+    blocks = _telling(blocks, span) if len(blocks) else blocks
     wanted = cells.wants(blocks.reverse)
     if sieve:
         wanted &= sieve.passes(blocks.in_a[1] - blocks.in_a[0], blocks.identity)
     if not wanted.any():
         return Lines(np.empty((0, 2, 2), np.int64), np.empty(0, bool), np.empty(0), True)
-    pixel = min(cells.lengths) // pixels + 1
+    pixel = span // pixels + 1
     blocks = blocks if wanted.all() else blocks.select(wanted)
     chains, least = blocks.chains, np.where(blocks.identity < _NOISY, _BURST, LONG_GAP)
     breaks = np.maximum(*chains.skipped().T) >= least.clip(2 * pixel).repeat(chains.sizes)
     parts = blocks.cut_at(chains.pairs_before[:-1][breaks])
     parts = parts.in_parts(max(_PART_PIXELS * pixel, _SHORTEST_PART))
-    down = np.where(parts.reverse, parts.in_b[::-1], parts.in_b)
-    lines = Lines(np.transpose([parts.in_a, down]), parts.reverse, 100 * parts.identity, True)
+    owners = offsets_of(chains.pairs).searchsorted(offsets_of(parts.chains.pairs)[:-1], "right") - 1
+    lines = replace(_straight(parts), wholes=_straight(blocks).take(owners))
     lines = _mirrored(lines) if cells.is_self else lines
     return _unmasked(lines, cells, pixel) if any(len(each[0]) for each in cells.masked) else lines

@@ -4,7 +4,8 @@ Programs disagree on which input comes first, so each way to read the sides is t
 decide, then the lengths, and where two genomes name their records alike, the letters.
 """
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,6 +15,7 @@ from seqpat.core import Array, Matches, SequenceSet
 from seqpat.core.layout import Layout
 from seqpat.core.origins import crosses, cut_matches
 from seqpat.core.previews import counted
+from seqpat.dotmatrix.cells import Box
 from seqpat.errors import DataError
 from seqpat.plot.dots.shading import Scale
 
@@ -29,6 +31,8 @@ class Lines:
     shades: Array
     """Identities in percent, or else scores. An unknown one counts as the lowest."""
     by_identity: bool
+    wholes: "Lines | None" = None
+    """For parts of alignments, the whole that each is from."""
 
     @property
     def scale(self) -> Scale:
@@ -38,7 +42,18 @@ class Lines:
         return Scale.fitted(self.shades, lowest, None, even=False)
 
     def take(self, rows: Array) -> "Lines":
-        return Lines(self.ends[rows], self.reverse[rows], self.shades[rows], self.by_identity)
+        own = self.ends[rows], self.reverse[rows], self.shades[rows]
+        return Lines(*own, self.by_identity, self.wholes and self.wholes.take(rows))
+
+    def changed(self, change: Callable[["Lines"], "Lines"]) -> "Lines":
+        """Both the parts and their wholes."""
+        return replace(change(self), wholes=self.wholes and change(self.wholes))
+
+    def within(self, box: Box) -> "Lines":
+        """Their parts in a box, in positions from its corner."""
+        borders = np.transpose(box)
+        ends, seen = _clipped(self.ends, borders[None])
+        return replace(self, ends=ends - borders[0], wholes=None).take(seen)
 
     def by_shade(self) -> "Lines":
         return self.take(np.argsort(self.shades, kind="stable"))

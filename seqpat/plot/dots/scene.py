@@ -12,7 +12,7 @@ from seqpat.core.layout import Layout
 from seqpat.core.previews import counted, shorten
 from seqpat.dotmatrix import DotPlot
 from seqpat.dotmatrix.aligned import alignments
-from seqpat.dotmatrix.cells import Cells
+from seqpat.dotmatrix.cells import Box, Cells
 from seqpat.dotmatrix.order import order_contigs
 from seqpat.dotmatrix.places import aligned_places
 from seqpat.dotmatrix.shades import Shades
@@ -26,7 +26,8 @@ from seqpat.plot.dots.tracks import Row, Tracks, track_rows
 GivenMatches: TypeAlias = Matches | os.PathLike[str] | None
 
 FLATTEST, TALLEST = 0.3, 1.4  # height over width; past these the axes have different scales
-_JUDGED = 700  # pixels a side, where there is no picture yet to judge the dots by
+ONE_INPUT = "`triangle` is for a sequence against itself; give one input"
+_JUDGED = 700  # pixels a side, to judge dots by, where the picture's own are sifted
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,20 +72,20 @@ class Scene:
     shades: Shades | None = None
     """The dots, if they were painted before there was a frame."""
 
-    def painted(self, width: int) -> "Scene":
+    def painted(self, width: int, pixels: int = PIXELS) -> "Scene":
         """With its dots on about square pixels, and the alignments that they call for."""
         if not self.dots:
             return self
         shape = np.clip(self.y.layout.length / self.x.layout.length, FLATTEST, TALLEST)
         shades = self.dots.shades(width, int(width * shape))
-        return replace(self, shades=shades).with_alignments(PIXELS, shades)
+        return replace(self, shades=shades).with_alignments(pixels, shades)
 
-    def with_alignments(self, pixels: int, shades: Shades | None = None) -> "Scene":
+    def with_alignments(self, pixels: int, shades: Shades) -> "Scene":
         """With those that its dots call for, if any, unless there are given matches."""
         plot = self.dots
         if not (plot and plot.aligns and plot.request.may_align) or self.lines:
             return self
-        if plot.sieve or not shades:  # a sieve would take the dashes that call for them
+        if plot.sieve:  # a sieve would take the dashes that call for them
             shades = replace(plot, sieve=Sieve()).shades(_JUDGED, _JUDGED)
         if (blocks := alignments(plot, shades)) is None:
             return self
@@ -98,19 +99,36 @@ class Scene:
     def ordered(self, blocks: Blocks) -> "Scene":
         """With B sorted, flipped and rotated along A by the blocks that it shows."""
         assert self.lines
-        cells, ends = Cells(blocks.a, blocks.b), self.lines.ends.copy()
+        cells = Cells(blocks.a, blocks.b)
         cells, order = order_contigs(cells, aligned_places(cells, blocks))
-        layout, old = cells.layouts[1], blocks.b.records_at(ends[..., 1].mean(1))[:, None]
-        new = np.argsort(order)[old]
-        y = ends[..., 1] - blocks.b.offsets[old] + blocks.b.starts[old]
-        y = layout.positions(new, y + layout.shifts(new, y.mean(1, keepdims=True)))
-        ends[..., 1] = y.clip(layout.offsets[new], layout.offsets[new + 1])
-        reverse = self.lines.reverse ^ layout.flipped[new[:, 0]]
+        layout = cells.layouts[1]
+
+        def moved(lines: Lines) -> Lines:
+            ends = lines.ends.copy()
+            old = blocks.b.records_at(ends[..., 1].mean(1))[:, None]
+            new = np.argsort(order)[old]
+            y = ends[..., 1] - blocks.b.offsets[old] + blocks.b.starts[old]
+            y = layout.positions(new, y + layout.shifts(new, y.mean(1, keepdims=True)))
+            ends[..., 1] = y.clip(layout.offsets[new], layout.offsets[new + 1])
+            return replace(lines, ends=ends, reverse=lines.reverse ^ layout.flipped[new[:, 0]])
+
         across, down = self.x.layout, replace(self.y, layout=layout, sequences=cells.b)
-        rows = [row.moved((across, self.y.layout), (across, layout)) for row in self.rows]
-        return replace(
-            self, y=down, rows=rows, lines=replace(self.lines, ends=ends, reverse=reverse)
+        rows = _moved(self.rows, (across, self.y.layout), (across, layout))
+        return replace(self, y=down, rows=rows, lines=self.lines.changed(moved))
+
+    def within(self, box: Box) -> "Scene":
+        """A part of a scene without dots."""
+        x, y = (
+            Side(side.layout.stretch(*span), side.alphabet, None, side.label)
+            for side, span in zip((self.x, self.y), box, strict=True)
         )
+        rows = _moved(self.rows, (self.x.layout, self.y.layout), (x.layout, y.layout))
+        lines, is_self = self.lines and self.lines.within(box), self.is_self and box[0] == box[1]
+        return replace(self, x=x, y=y, rows=rows, lines=lines, is_self=is_self)
+
+
+def _moved(rows: list[Row], old: tuple[Layout, Layout], new: tuple[Layout, Layout]) -> list[Row]:
+    return [row.moved(old, new) for row in rows]
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,7 +146,8 @@ class Look:
 
     def rows(self, cells: Cells) -> list[Row]:
         own = [cells.a.features, cells.b.features] if self.features else []
-        return track_rows(self.tracks, own, cells.layouts)
+        whole = cells.whole.layouts
+        return _moved(track_rows(self.tracks, own, whole), whole, cells.layouts)
 
 
 def make_scene(
@@ -150,7 +169,8 @@ def make_scene(
     rows = look.rows(cells) if rows is None else rows
     if look.matches is not None:
         given = look.matches if isinstance(look.matches, Matches) else read_matches(look.matches)
-        lines, note = _given(given, sieve, cells.layouts, (cells.a, cells.b))
+        lines, note = _given(given, sieve, cells.whole.layouts, cells.whole.sets)
+        lines = lines if cells is cells.whole else lines.within(cells.box)
         blocks, notes = None, [note]
     if isinstance(result, DotPlot) and look.dots and result.aligns and result.request.too_large:
         shown = "the given pairs" if lines else "alignments"

@@ -50,8 +50,10 @@ class Row:
 
     def moved(self, old: tuple[Layout, Layout], new: tuple[Layout, Layout]) -> "Row":
         """Onto axes that show parts of those which it was made for."""
-        axes = dict(zip(old, new, strict=True))
-        return replace(self, regions={axes[on]: rows for on, rows in self.regions.items()})
+        axes = zip(old, new, strict=True)
+        return replace(
+            self, regions={to: self.regions[on] for on, to in axes if on in self.regions}
+        )
 
     @property
     def is_graph(self) -> bool:
