@@ -13,7 +13,7 @@ from selenium.webdriver.support.ui import WebDriverWait
 
 from benchmarks.datasets import program
 
-PATIENCE = 120  # seconds: a first view may have to compile its kernels
+PATIENCE = 25  # seconds: a first view may have to compile its kernels
 
 
 def chromium(downloads):

@@ -155,27 +155,3 @@ def bench_recall_at_scale():
     for identity in (0.9, 0.8):
         a, b, _ = rearranged_genomes(100_000_000, identity, 13)
         _recall(f"generated 10 kb against 100 Mb at {identity:.0%}", a[:10_000], b)
-
-
-def bench_page():
-    from playwright.sync_api import sync_playwright
-
-    a, b = (seqpat.read(packaged(key)) for key in ("mg1655", "dh1"))
-    plot = seqpat.dotplot(a, b, window=15, stringency=15)
-    (SCRATCH / "page.html").write_text(seqpat.plot.page(plot), "utf-8")
-    pan_for_120_frames = """async () => {
-        zoom(1.05);
-        const start = performance.now();
-        for (let k = 0; k < 120; k++) {
-            pan(k % 2 ? 5 : -5, 0);
-            await new Promise(requestAnimationFrame);
-        }
-        return [plot.runs.count, 120000 / (performance.now() - start)];
-    }"""
-    with sync_playwright() as playwright:
-        tab = playwright.chromium.launch(executable_path=program("chromium")).new_page()
-        tab.goto((SCRATCH / "page.html").as_uri())
-        tab.get_by_text("runs in view").wait_for()
-        runs, rate = tab.evaluate(pan_for_120_frames)
-    size = (SCRATCH / "page.html").stat().st_size / 1e6
-    print(f"panning {runs:,} runs | {rate:.0f} frames a second, a page of {size:.1f} MB")

@@ -214,5 +214,5 @@ def test_keywords_are_explicit_and_shared_ones_are_checked():
 def test_the_library_names_no_flags():
     root = Path(seqpat.__file__).parent
     for path in root.rglob("*.py"):
-        if "cli" not in path.relative_to(root).parts and path.name != "page.py":
+        if "cli" not in path.relative_to(root).parts:
             assert not re.search(r"[\"' (]--[a-z{]", path.read_text("utf-8")), path

@@ -191,6 +191,7 @@ export class Controls {
       .join("\n");
     $("command").textContent = drawingCommand(state, scene);
     $("lacking").hidden = !scene.lack || Boolean(state.about.live);
+    $("notes").hidden = !$("lacking").hidden;
     $("lack").textContent =
       `${scene.lack} ${state.about.sources.length ? "The live viewer computes it in full:" : ""}`;
     $("view-command").textContent = viewingCommand(state, scene);

@@ -25,9 +25,10 @@ export class Figure {
     const { x, y, triangle, tracks } = state;
     const [width, height, ratio] = [canvas.clientWidth, canvas.clientHeight, devicePixelRatio];
     const isNarrow = width < NARROW;
-    this.sideTracks = tracks && !isNarrow;
+    this.isNarrow = isNarrow;
     const left = triangle ? 58 : tickDepth(y);
-    const right = (triangle ? 12 : trackDepth(y, this.sideTracks)) + (isNarrow ? 0 : BUTTONS);
+    const right =
+      (triangle ? 12 : trackDepth(y, tracks && !isNarrow, !isNarrow)) + (isNarrow ? 0 : BUTTONS);
     const above = TITLES + (triangle ? 0 : trackDepth(x, tracks));
     this.below = tickDepth(x) + (triangle ? trackDepth(x, tracks) : 0);
     const room = [
@@ -122,11 +123,11 @@ export class Figure {
           : ramps.plain;
     raster.clear();
     if (under) {
-      raster.picture(under, cut);
+      raster.picture(under, cut - 1e-4);
       raster.lay(ramps.faint);
       raster.ranks.fill(0);
     }
-    for (const picture of pictures) raster.picture(picture, cut - 1e-4);
+    for (const picture of pictures) raster.picture(picture, cut - 1e-4, filter.crowded);
     if (runs) runs.paint(raster, cut);
     raster.lay(ramp);
     if (lines) raster.lines(lines, wantsLine, firm);
@@ -216,7 +217,9 @@ export class Figure {
       );
     this.inFrame(left, bottom, true, () => drawTicks(context, y, -1, symbols(1)));
     this.inFrame(left, bottom - this.height, false, () => drawTracks(context, x, -1, tracks));
-    this.inFrame(left + x.pixels, bottom, true, () => drawTracks(context, y, 1, this.sideTracks));
+    this.inFrame(left + x.pixels, bottom, true, () =>
+      drawTracks(context, y, 1, tracks && !this.isNarrow, !this.isNarrow),
+    );
   }
 
   write(text, y, font, colour) {

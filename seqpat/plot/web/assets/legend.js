@@ -14,7 +14,7 @@ export function drawLegend(context, state, key, ramp, room) {
   const words = [...names, ...(isFlipped ? ["flipped"] : [])];
   const widths = words.map((word) => context.measureText(word).width + 6);
   const fixed = widths.reduce((sum, width) => sum + width + GAP, isFlipped ? MARK : 0);
-  const bar = Math.min(LONGEST_BAR, (room - 10 - fixed) / strands.length);
+  const bar = Math.min(LONGEST_BAR, (room - 24 - fixed) / strands.length);
   let left = (room - fixed - bar * strands.length) / 2 + GAP / 2;
   for (const [k, word] of words.entries()) {
     context.fillStyle = INK;

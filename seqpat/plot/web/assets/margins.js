@@ -5,16 +5,17 @@ import { clamp, countUpTo, number } from "./data.js";
 
 export const INK = "#222";
 export const FLIPPED = "#7a5195";
-const [LANE, LABELS, GRAPH, WORDS] = [8, 14, 36, 64]; // pixels
+const [LANE, LABELS, GRAPH, WORDS, NAMES] = [8, 14, 36, 64, 84]; // pixels
 const LETTERED = 10; // pixels for a symbol, from which it is written
 
 const rowDepth = (row) => 4 + (row.values ? GRAPH : row.laneCount * LANE + LABELS * row.named);
 const letterDepth = (axis) => (axis.wordy ? WORDS : 0);
 
 export const tickDepth = (axis) => 58 + letterDepth(axis);
-export const trackDepth = (axis, tracks) =>
+// Where there is room, the names of records `standOut` from their axis, so that many more fit.
+export const trackDepth = (axis, tracks, standOut) =>
   (tracks ? axis.rows.reduce((sum, row) => sum + rowDepth(row), 0) : 0) +
-  (axis.names.length > 1 ? 24 : 8);
+  (axis.names.length > 1 ? (standOut ? NAMES + 14 : 24) : 8);
 
 // Shortened in the middle until it fits.
 export function fitted(context, text, width) {
@@ -69,7 +70,7 @@ export function drawTicks(context, axis, side, symbolAt) {
     .map((k) => k * 10 ** Math.floor(Math.log10(least)))
     .find((size) => size >= least);
   const [factor, unit] = axis.units.findLast(([size]) => size <= step * 2);
-  let taken = -1e9;
+  let taken = side < 0 ? -2 : -1e9; // the corner is the other axis's
   for (const [k, from, to] of axis.visibleRecords()) {
     if (!within && to - from < step * axis.scale) continue;
     const shift = axis.starts[k] - axis.offsets[k];
@@ -151,7 +152,7 @@ function drawGraph(context, axis, row, base, side) {
   }
 }
 
-export function drawTracks(context, axis, side, tracks) {
+export function drawTracks(context, axis, side, tracks, standOut) {
   let base = 4;
   for (const row of tracks ? axis.rows : []) {
     (row.values ? drawGraph : drawFeatures)(context, axis, row, base, side);
@@ -172,7 +173,11 @@ export function drawTracks(context, axis, side, tracks) {
     if (axis.flipped[k]) context.fillRect(from, base * side, to - from, 3 * side);
     if (axis.names.length > 1 && to - from > 12) labels.push([axis.names[k], from, to]);
   }
-  drawLabels(context, axis, labels, (base + 12) * side);
+  if (!standOut) return drawLabels(context, axis, labels, (base + 12) * side);
+  context.rotate(Math.PI / 2);
+  Object.assign(context, { fillStyle: INK, textAlign: "left" });
+  for (const [name, from, to] of labels)
+    context.fillText(fitted(context, name, NAMES), base + 7, -(from + to) / 2);
 }
 
 // The pixels of the lines between letters, and of those between records.

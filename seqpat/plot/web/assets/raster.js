@@ -32,8 +32,8 @@ export class Raster {
     return this.state.axes.map((axis) => axis.scale * this.ratio);
   }
 
-  // A rectangle about a centre, with y counted upwards.
-  stamp(x, y, width, height, rank, score) {
+  // A rectangle about a centre, with y counted upwards. It may be kept to pixels that are blank.
+  stamp(x, y, width, height, rank, score, onlyBlank = false) {
     const [left, top] = [Math.round(x - width / 2), Math.round(this.height - y - height / 2)];
     const right = Math.min(Math.round(x + width / 2), this.width);
     const bottom = Math.min(Math.round(this.height - y + height / 2), this.height);
@@ -44,7 +44,7 @@ export class Raster {
         k < end;
         k++
       ) {
-        if (rank > ranks[k]) {
+        if (onlyBlank ? !ranks[k] : rank > ranks[k]) {
           ranks[k] = rank;
           scores[k] = score;
         }
@@ -71,7 +71,9 @@ export class Raster {
   }
 
   // The filled pixels of a picture from Python whose best window reaches `cut`. It covers its box.
-  picture({ box, size: [columns, rows], places, best, levels, weights }, cut) {
+  // An area keeps its texture, as in a figure: its dots are painted as they are, and then grown
+  // only into the holes.
+  picture({ box, size: [columns, rows], places, best, levels, weights }, cut, isArea) {
     const { x, y, strands } = this.state;
     const [xScale, yScale] = this.scales;
     const [wide, high] = [
@@ -80,11 +82,21 @@ export class Raster {
     ];
     const [left, low] = [(box[0][0] - x.from) * xScale, (box[1][0] - y.from) * yScale];
     const thin = places.length > SPECKLED * columns * rows;
-    const [width, height] = [this.dot(wide, thin), this.dot(high, thin)];
+    const grown = [this.dot(wide, thin), this.dot(high, thin)];
+    const keepsTexture = isArea && Math.max(wide, high) < this.ratio;
+    const passes = keepsTexture
+      ? [
+          [wide, high],
+          [this.ratio, this.ratio, true],
+        ]
+      : [grown];
     const first = Math.max(0, Math.floor(-left / wide) - 1);
     const last = Math.min(columns, Math.ceil((this.width - left) / wide) + 1);
     this.erase(left, low, wide * columns, high * rows);
-    for (const reverse of [0, 1].filter((strand) => strands[strand])) {
+    const layers = passes.flatMap((pass) =>
+      [0, 1].filter((k) => strands[k]).map((k) => [k, ...pass]),
+    );
+    for (const [reverse, width, height, onlyBlank] of layers) {
       const [start, end] = [first, last].map((column) =>
         countUpTo(places, (reverse * columns + column) * rows - 1),
       );
@@ -93,7 +105,15 @@ export class Raster {
         const atY = low + (row + 0.5) * high;
         if (best[k] < cut || atY < -height || atY > this.height + height) continue;
         const atX = left + ((places[k] - row) / rows - reverse * columns + 0.5) * wide;
-        this.stamp(atX, atY, width, height, rankOf(weights[k], levels[k], reverse), best[k]);
+        this.stamp(
+          atX,
+          atY,
+          width,
+          height,
+          rankOf(weights[k], levels[k], reverse),
+          best[k],
+          onlyBlank,
+        );
       }
     }
   }

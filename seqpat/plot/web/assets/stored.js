@@ -105,7 +105,7 @@ export class Stored {
     scene.partial = !isWhole;
     if (!isWhole && size > SHARP) {
       const held = `this page holds only the longest ${number(runs.count)} of ${counted(runs.total, "run")}`;
-      scene.lack = `Incomplete: ${held}, and squares mark where all dots lie.`;
+      scene.lack = `Incomplete: ${held}, and squares mark where dots were found.`;
     }
     const over =
       lines && (lines.aligned ? "alignments, over dots of " : "given pairs, over dots of ");
