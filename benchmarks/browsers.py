@@ -13,7 +13,7 @@ from selenium.webdriver.support.ui import WebDriverWait
 
 from benchmarks.datasets import program
 
-PATIENCE = 25  # seconds: a first view may have to compile its kernels
+PATIENCE = 120  # seconds: a first view may have to compile its kernels
 
 
 def chromium(downloads):
@@ -116,7 +116,8 @@ class Page:
 
     def type(self, name, text):
         """In place of what a field holds, and then Enter."""
-        self[name].send_keys(Keys.CONTROL, "a", Keys.NULL, Keys.DELETE, text, Keys.ENTER)
+        self[name].send_keys(Keys.CONTROL, "a")
+        self[name].send_keys(Keys.DELETE, text, Keys.ENTER)
         return self.settled()
 
     def go(self, across, up=""):

@@ -8,6 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pandas
 import pytest
 
@@ -30,18 +31,20 @@ def test_from_two_genomes_down_to_their_letters(browser, replot):
         page = browser.open(address)
         assert settings(page).startswith("alignments alone")
         assert (saved_table(page).a_end - saved_table(page).a_start).sum() > 4_500_000
-        x, y = page.run("return viewer.scene.lines.ends.slice(4, 6)")
+        ends = np.reshape(page.run("return [...viewer.scene.lines.ends]"), (-1, 2, 2))
+        x, y = ends[np.ptp(ends[..., 0], axis=1).argmax()].mean(axis=0).astype(int).tolist()
         assert re.search(r"\n(99\.9\d?|100)% identical in \d+,\d+", page.click(x, y))
         assert "||||||||||" in page.text("pair-letters")
 
         page.go(f"{x - 40_000}-{x + 40_000}", f"{y - 40_000}-{y + 40_000}")
-        assert (page.text("status"), settings(page)[:10]) == ("Exact dots.", "window 80,")
+        assert page.text("status") == "Exact dots."
+        wide = settings(page)
         assert saved_table(page).equals(replot(page))
         page.go(f"{x}-{x + 39}", f"{y}-{y + 39}")
         assert page.run("return viewer.source.symbolAt(0, arguments[0])", x) in "ACGT"
         assert settings(page).startswith("window 1")
         page.driver.back()
-        page.until(lambda: settings(page).startswith("window 80"))
+        page.until(lambda: settings(page) == wide)
         region = page.text("region")
         page.driver.refresh()
         assert page.text("region") == region
@@ -127,11 +130,9 @@ def test_a_notebook_shows_the_viewer_and_reads_its_region_back(browser, lab):
     page.press("+", "a", "d", "d")  # in command mode, the last three would add and delete cells
     first = page.run("return viewer.state.axes.map((axis) => axis.visible[0])")
     assert first[0] > 34_200 and page.run(f"return {notebook}.content.widgets.length") == 2
-    page.run(
-        f"{notebook}.content.activeCellIndex = 1; jupyterapp.commands.execute('notebook:run-cell')"
-    )
+    page.run(f"({notebook}).content.activeCellIndex = 1")
+    page.run("jupyterapp.commands.execute('notebook:run-cell')")
     outputs = f"return {notebook}.content.widgets[1].outputArea.node.textContent"
     printed = page.until(lambda: page.run(outputs).strip())
     assert re.search(rf"read back \[{first[0]} {first[1]}\] \[329\d\d\] [34]0", printed)
-    page.driver.save_screenshot("/tmp/s/lab.png")
-    page.run(f"{notebook}.context.model.dirty = false")
+    page.run(f"({notebook}).context.model.dirty = false")

@@ -5,6 +5,7 @@ import re
 import shlex
 import shutil
 from importlib import import_module
+from itertools import islice
 
 import numpy as np
 import pandas
@@ -120,15 +121,15 @@ def test_on_a_phone_fingers_zoom_pan_and_select(visit):
 
 def test_the_keyboard_alone_selects_closes_and_reaches_the_command(visit):
     page = visit("dotplot", GLOBIN, view="x=34001-36000,y=38901-40900")
-    focused = "return host.shadowRoot.activeElement.id"
+    focused = "return host.shadowRoot.activeElement?.id"
     page.press(Keys.TAB, "+", Keys.ARROW_LEFT, Keys.ARROW_DOWN)
     assert page["plot"].value_of_css_property("outline-style") == "solid"
     assert spans(page)[0][0] in range(34_100, 34_300)
     assert "U01317:33,887-35,610 with" in page.press(Keys.ENTER).text("pair-title")
-    reached = [page.press(Keys.TAB).run(focused) for _ in range(19)]
-    assert {"pair-close", "pair-letters", "command", "copy"} <= set(reached)
+    reached = iter(lambda: page.press(Keys.TAB).run(focused), "copy")
+    assert {"pair-close", "pair-letters", "command"} <= set(islice(reached, 30))
     assert page.press(Keys.ESCAPE)["pair"].get_property("hidden")
-    page["copy"].send_keys(Keys.ENTER)
+    page.press(Keys.ENTER)
     page.until(lambda: page.text("copy") == "Copied")
     page["jump-x"].send_keys(Keys.CONTROL, "v")
     assert page["jump-x"].get_property("value") == page.text("command")
@@ -190,7 +191,7 @@ def test_piped_input_gets_a_name(visit, rng, replot, file):
     page = visit("dotplot", "-", stdin=text, view="x=101-200,y=101-200")
     assert "piped in as input.txt" in page.text("where")
     file(text, "input.txt")
-    assert (replot(page).a_end - replot(page).a_start).max() in range(100, 130)
+    assert replot(page)[["a_start", "a_end"]].values.tolist() == [[101 - 19, 200 + 20]]
 
 
 @pytest.mark.parametrize("translate", [False, True])
@@ -282,7 +283,7 @@ def test_the_overview_of_a_centromere_is_the_figures(visit, monkeypatch):
 
 
 def test_a_triangle_has_one_axis(visit, replot):
-    page = visit("dotplot", GLOBIN, "--triangle")
+    page = visit("dotplot", shutil.copy(GLOBIN, "."), "--triangle")
     assert page.spot(1, 1)[1] == page.spot(73_308, 73_308)[1]
     assert "U01317:33,887-35,610 with" in page.click(35_000, 39_936)
     assert page.go("30001-45000") == "A: U01317:30,001-45,000\nB: U01317:30,001-45,000"

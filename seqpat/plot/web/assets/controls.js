@@ -196,7 +196,12 @@ export class Controls {
       `${scene.lack} ${state.about.sources.length ? "The live viewer computes it in full:" : ""}`;
     $("view-command").textContent = viewingCommand(state, scene);
     $("view-command").parentNode.hidden = !state.about.sources.length;
-    $("save-problem").textContent = "";
+  }
+
+  // What was said of the last view no longer holds.
+  forget() {
+    this.showTip("");
+    this.$("save-problem").textContent = "";
   }
 
   showStatus(text) {

@@ -61,7 +61,7 @@ export class Viewer {
   changed(isStep = false, isReshaped = false) {
     if (isReshaped) this.resize();
     this.remember(isStep);
-    this.controls.showTip("");
+    this.controls.forget();
     this.source.update();
     this.redraw();
   }
