@@ -116,9 +116,8 @@ class Page:
 
     def type(self, name, text):
         """In place of what a field holds, and then Enter."""
-        self[name].send_keys(Keys.CONTROL, "a")
-        self[name].send_keys(Keys.DELETE, text, Keys.ENTER)
-        return self.settled()
+        self.run("arguments[0].focus(); arguments[0].select()", self[name])
+        return self.press(Keys.DELETE, text, Keys.ENTER)
 
     def go(self, across, up=""):
         self["jump-y"].clear()

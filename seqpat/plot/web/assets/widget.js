@@ -20,7 +20,7 @@ export default {
 
     const host = el.appendChild(document.createElement("div"));
     Object.assign(host, { className: "seqpat-viewer", textContent: "Waiting for the kernel…" });
-    host.style.height = "620px";
+    host.style.height = "680px";
     host.dataset.lmSuppressShortcuts = "true"; // JupyterLab leaves its keys alone
     Live.open(askKernel).then(
       (source) => {
