@@ -66,7 +66,7 @@ def bench_centromere():
 
 
 def bench_three_gigabases():
-    """It takes 6 GB of disk and 10 GB of memory. $SEQPAT_PAIR names a pair that is there already."""
+    """It takes 6 GB of disk and 10 GB of memory. $SEQPAT_PAIR names a pair made before."""
     prefix = os.environ.get("SEQPAT_PAIR") or generated(3000, 0.02)
     spans = 1000, 100_000, 1_500_000, 30_000_000, 100_000_000, 1_000_000_000
     _time_views("generated, 3 Gb", [f"{prefix}.a.fa", f"{prefix}.b.fa"], spans)

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import seqpat
-from seqpat.dotmatrix import lookup, plan
+from seqpat.dotmatrix import lookup, plan, scan
 from seqpat.dotmatrix.scan import Scan
 from tests.dotmatrix import naive
 
@@ -65,6 +65,20 @@ def test_scan_by_identity(seed, window, share):
     check(
         in_strips(seqpat.dotplot(a, b, window=window, stringency=stringency, alphabet="dna"), rng)
     )
+
+
+@given(SEEDS, st.integers(1, 12) | st.integers(1, 241), st.floats(0.2, 1), st.booleans())
+def test_scan_under_a_bound(seed, window, share, is_dna):
+    rng = np.random.default_rng(seed)
+    alphabet = "dna" if is_dna else seqpat.Alphabet("01?", unknown="?")
+    a, b = related(rng, "ACGT" * 4 + "NNR-" if is_dna else "0101?", 600)
+    stringency = max(1, round(share * window))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(scan, "_FEWEST_BOUNDED_ROWS", 0)
+        patch.setattr(scan, "_LOOSEST_BOUND", 2)
+        plot = seqpat.dotplot(a, b, window=window, stringency=stringency, alphabet=alphabet)
+        check(in_strips(plot, rng))
+        assert all(engine._groups for engine in plot.plan.engines)
 
 
 @given(SEEDS, st.integers(1, 12) | st.integers(1, 330), st.floats(-1.5, 5))

@@ -29,9 +29,8 @@ def visit(browser, cli, tmp_path):
         else:
             cli(*words, "-o", "plot.html", **options)
         page = browser.open((tmp_path / "plot.html").as_uri() + f"#{view}" * bool(view), size)
-        page.run(
-            "window.faults = []; window.onerror = window.onunhandledrejection = (e) => faults.push(`${e.reason ?? e}`)"
-        )
+        page.run("""window.faults = [];
+            onerror = onunhandledrejection = (fault) => faults.push(`${fault.reason ?? fault}`)""")
         return page
 
     yield open_page

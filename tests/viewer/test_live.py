@@ -87,7 +87,7 @@ def lab(tmp_path):
     """The address of a notebook in a JupyterLab of its own."""
     sources = [
         f"import seqpat\nviewer = seqpat.view(seqpat.read({str(GLOBIN)!r}))\nviewer",
-        "print('read back', viewer.region['start'], viewer.selection['a_start'], viewer.plot.window)",
+        "print(viewer.region['start'], viewer.selection['a_start'], viewer.plot.window)",
     ]
     cells = [
         {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None, "source": s}
@@ -134,5 +134,5 @@ def test_a_notebook_shows_the_viewer_and_reads_its_region_back(browser, lab):
     page.run("jupyterapp.commands.execute('notebook:run-cell')")
     outputs = f"return {notebook}.content.widgets[1].outputArea.node.textContent"
     printed = page.until(lambda: page.run(outputs).strip())
-    assert re.search(rf"read back \[{first[0]} {first[1]}\] \[329\d\d\] [34]0", printed)
+    assert re.search(rf"\[{first[0]} {first[1]}\] \[329\d\d\] [34]0", printed)
     page.run(f"({notebook}).context.model.dirty = false")

@@ -227,7 +227,7 @@ def test_a_translated_table_has_the_frames(visit):
 
 WRITTEN = """
     const texts = [], { context } = viewer.figure, write = context.fillText;
-    context.fillText = (text, ...place) => { texts.push(text); write.call(context, text, ...place); };
+    context.fillText = (...words) => { texts.push(words[0]); write.apply(context, words); };
     viewer.draw();
     return texts;"""
 

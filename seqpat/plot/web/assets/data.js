@@ -49,11 +49,15 @@ export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ?
 export const rounded = (value, digits = 7) => +value.toPrecision(digits);
 export const sentence = (text) => `${text[0].toUpperCase()}${text.slice(1)}.`;
 
-// Calls `action` once the calls have paused for so many milliseconds.
-export function debounced(action, pause) {
-  let timer;
+// Calls `action` once the calls have paused for so many milliseconds; if `isEager`, at their start too.
+export function debounced(action, pause, isEager = false) {
+  let timer = null;
   return () => {
+    if (isEager && timer === null) queueMicrotask(action);
     clearTimeout(timer);
-    timer = setTimeout(action, pause);
+    timer = setTimeout(() => {
+      timer = null;
+      action();
+    }, pause);
   };
 }

@@ -27,7 +27,7 @@ export class Live {
     const { given, aligns, large } = this.about.live;
     Object.assign(this, { state, changed, asked: {}, held: {} });
     this.linesName = given ? "Given pairs" : aligns && "Alignments";
-    this.update = debounced(() => this.refresh(), REST);
+    this.update = debounced(() => this.refresh(), REST, true);
     if (aligns && large) this.fetchOverview();
   }
 
