@@ -30,6 +30,7 @@ from seqpat.dotmatrix.places import NOWHERE, Places, aligned_places, can_align, 
 from seqpat.dotmatrix.result import DotPlot
 from seqpat.dotmatrix.sieve import Sieve
 from seqpat.dotmatrix.viewport import Viewport
+from seqpat.dotmatrix.views import amino_acids
 from seqpat.errors import DataError, OptionError
 from seqpat.io import as_sets, read
 from seqpat.io.matrices import MatrixLike, default_matrix, matrix_scoring
@@ -111,6 +112,8 @@ def cells_of(
         raise OptionError("`genetic_code` goes with `translate=True`")
     masks = _as_masks(mask)
     sets = _as_inputs([a] if b is None else [a, b], symbols, alphabet, translate)
+    if translate:
+        amino_acids(genetic_code)  # refuses an unknown one
     return Cells(sets[0], sets[-1], strand, masks, genetic_code if translate else None)
 
 

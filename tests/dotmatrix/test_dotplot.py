@@ -352,11 +352,11 @@ def test_bad_options(options):
 @pytest.mark.parametrize("unit", ["A", "AT", None])
 def test_no_chosen_plot_is_planned_to_cost_much_more_than_a_larger_one(rng, unit):
     """The estimates are constants. Those of a repeat must see its dots, which chance does not."""
-    for length in (30_000, 100_000, 200_000, 500_000):
+    for length in (30_000, 100_000, 200_000, 300_000, 500_000):
         text = unit * (length // len(unit)) if unit else random_dna(rng, length)
         plot = seqpat.dotplot(text)
         assert plot.plan.cost <= 0.5
-        assert plot.sampled == (length >= (100_000 if unit else 200_000))
+        assert plot.sampled == (length >= (100_000 if unit else 300_000))
 
 
 def test_a_small_sample_is_thorough(rng):

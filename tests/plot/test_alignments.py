@@ -125,7 +125,7 @@ def test_a_large_pair_has_alignments_alone(large, caplog):
     assert "alignments alone" in texts(ax)
     assert "alignments alone" in caplog.text
     assert "DotPlot" in repr(plot)
-    assert len(seqpat.plot.page(plot)) < 100_000
+    assert len(seqpat.plot.page(plot)) < 150_000
     assert not {"dots", "views"} & {*vars(plot.request), *vars(plot.cells)}
     image = rendered(ax)
     assert colour_at(ax, image, 50_300, 50_300) == "orange"

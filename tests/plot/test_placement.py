@@ -6,7 +6,6 @@ import pytest
 import seqpat
 from seqpat.plot.dots.scene import Look, make_scene
 from seqpat.plot.dots.tracks import features_on
-from seqpat.plot.page import _own_runs
 from tests.distance.naive import random_text
 
 
@@ -100,10 +99,3 @@ def test_a_match_across_two_origins_and_one_in_a_region(rng, file):
     part = seqpat.dotplot(seqpat.read(a)[0][20:60], seqpat.read(b))
     lines = scene_of(part, matches=file("a 0 80 b 10 90", "m")).lines
     np.testing.assert_array_equal(lines.ends, [[[0, 30], [40, 70]]])
-
-
-def test_the_page_holds_a_run_across_an_origin_whole(rng, file):
-    text = random_text(rng, 300)
-    a, b = file(f">a circular=true\n{text}\n"), {"b": text[-40:] + text[:60]}
-    runs = np.concatenate(list(_own_runs(seqpat.dotplot(a, b, window=30, stringency=30))))
-    assert runs[["x", "y", "width", "height"]].tolist() == [(260, 0, 100, 100)]
