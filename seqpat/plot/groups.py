@@ -1,29 +1,21 @@
 """`cluster`: a tree beside a heat map, a scatter plot, or the clusters' sizes and identities."""
 
-from typing import NamedTuple
-
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgba_array
 
 from seqpat.core import Array
 from seqpat.core.previews import counted, shorten
+from seqpat.core.trees import Branches
 from seqpat.mining import Clustering
 from seqpat.plot.canvas import Canvas, Size, draws, inches_of, is_laid_out, say, split
 from seqpat.plot.components import features
 from seqpat.plot.distance import MOST_NAMED, heatmap
 from seqpat.plot.style import BLUE, GROUP_COLOURS, MUTED, open_frame, round_ticks
+from seqpat.plot.tree import draw_forks
 
 _LOGARITHMIC = 100  # counts past this would flatten the small ones
 _STRIP, _NAMES_AND_BAR = 0.12, 2.1  # inches across
-
-
-class _Subtree(NamedTuple):
-    place: float
-    height: float
-    cluster: int | None
-    """Unless its leaves lie in several."""
 
 
 @draws(Clustering)
@@ -67,10 +59,7 @@ def _draw_distances(canvas: Canvas, heading: str, found: Clustering, distances: 
         order = np.lexsort((-found.get("silhouette", 0), found["cluster"]))
         left.set_axis_off()
     else:
-        from scipy.cluster.hierarchy import leaves_list
-
-        order = leaves_list(tree)
-        _draw_tree(left, tree, order, found["cluster"][order])
+        order = _draw_tree(left, tree, found["cluster"])
     colours = to_rgba_array(_colours(found["cluster"][order]))
     strip.imshow(colours[:, None], aspect="auto", interpolation="nearest")
     strip.set_axis_off()
@@ -86,27 +75,17 @@ def _draw_distances(canvas: Canvas, heading: str, found: Clustering, distances: 
     return main
 
 
-def _draw_tree(ax: Axes, tree: Array, leaves: Array, groups: Array) -> None:
-    """The tree with these leaves from the top, and its root at the left.
-
-    SciPy's `dendrogram` recurses once for each level of the tree.
-    """
-    pairs = zip(leaves.tolist(), groups.tolist(), strict=True)
-    nodes = {leaf: _Subtree(place, 0, group) for place, (leaf, group) in enumerate(pairs)}
-    lines, inks = [], []
-    for number, (left, right, height, _) in enumerate(tree.tolist(), len(tree) + 1):
-        a, b = nodes.pop(int(left)), nodes.pop(int(right))
-        group = a.cluster if a.cluster == b.cluster else None
-        xs, ys = (a.height, height, height, b.height), (a.place, a.place, b.place, b.place)
-        lines.append(np.column_stack([xs, ys]))
-        inks.append(MUTED if group is None else GROUP_COLOURS[group % len(GROUP_COLOURS)])
-        nodes[number] = _Subtree((a.place + b.place) / 2, height, group)
-    ax.add_collection(LineCollection(lines, colors=inks, lw=1 if len(leaves) < 200 else 0.4))
-    (root,) = nodes.values()
-    ax.set(xlim=(1.03 * root.height or 1, 0), ylim=(len(leaves) - 0.5, -0.5))
-    ax.set(yticks=[], xlabel="distance")
+def _draw_tree(ax: Axes, linkage: Array, groups: Array) -> Array:
+    """With its root at the left, and each cluster in its colour. Gives the leaves from the top."""
+    tree = Branches.of_linkage(linkage)
+    shared = np.array(tree.upwards(groups.tolist(), lambda a, b: a if a == b else -1))
+    inks = np.where(shared < 0, MUTED, _colours(shared)).tolist()
+    heights = np.concatenate([np.zeros(tree.leaves), linkage[:, 2]])
+    draw_forks(ax, tree, heights, inks[tree.leaves :])
+    ax.set(xlim=(1.03 * heights[-1] or 1, 0), yticks=[], xlabel="distance")
     ax.spines[["top", "left", "right"]].set_visible(False)
     ax.locator_params(axis="x", nbins=3)
+    return tree.order()
 
 
 def _draw_sizes(ax: Axes, found: Clustering) -> None:

@@ -13,11 +13,13 @@ from seqpat.core import DNA, Alphabet, Array, Content, Features, SequenceSet, St
 from seqpat.core.arrays import frozen
 from seqpat.core.options import as_share, one_of, refuse
 from seqpat.core.tables import strand_column
+from seqpat.core.trees import Branches
 from seqpat.distance import MetricOptions, choose_metric, matrix_of
 from seqpat.errors import DataError, OptionError
-from seqpat.io.findings import format_clstr, format_newick
+from seqpat.io.findings import format_clstr
 from seqpat.io.inputs import LabelsLike, Records, RecordsLike, as_records, as_text_labels
 from seqpat.io.matrices import MatrixLike
+from seqpat.io.newick import format_newick
 from seqpat.kmers.circles import seamless
 from seqpat.mining.clustering import partitions
 from seqpat.mining.clustering.greedy import greedy_joins
@@ -110,7 +112,7 @@ class Clustering(Table):
         self.check_formats(formats, table=is_table, identity="identity" in self, tree=has_tree)
         for form in formats:
             if form == "newick" and self.tree is not None:
-                yield form, format_newick(self.tree, self["name"].tolist())
+                yield form, format_newick(Branches.of_linkage(self.tree), self["name"].tolist())
             elif form == "clstr" and isinstance(records, SequenceSet):
                 yield form, format_clstr(self, records)
             elif form == "fasta" and isinstance(records, SequenceSet):

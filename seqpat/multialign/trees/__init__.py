@@ -1,0 +1,1 @@
+"""`tree`: distances, neighbour joining, rooting and the bootstrap."""
