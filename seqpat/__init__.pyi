@@ -28,6 +28,7 @@ from .core import Alphabet as Alphabet
 from .core import Features as Features
 from .core import Matches as Matches
 from .core import Motif as Motif
+from .core import MultipleAlignment as MultipleAlignment
 from .core import Regions as Regions
 from .core import Result as Result
 from .core import Scoring as Scoring
@@ -52,6 +53,7 @@ from .hmm import HMM as HMM
 from .io import read as read
 from .io import sequence as sequence
 from .io import sequences as sequences
+from .io.alignments import read_alignment as read_alignment
 from .io.features import read_features as read_features
 from .io.info import info as info
 from .io.labels import read_labels as read_labels
@@ -66,6 +68,9 @@ from .mining import features as features
 from .mining import outliers as outliers
 from .mining import segment as segment
 from .mining import select as select
+from .multialign import Tree as Tree
+from .multialign import msa as msa
+from .multialign import tree as tree
 from .output import write as write
 from .patterns import PatternHits as PatternHits
 from .patterns import find as find

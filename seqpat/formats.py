@@ -4,9 +4,13 @@ import os
 from collections.abc import Iterable
 
 PICTURES = ("png", "svg", "pdf")
+ALIGNMENTS = ("fasta", "clustal", "stockholm", "phylip", "nexus", "a3m")
 
 SYNONYMS = {
-    **dict.fromkeys(("fa", "fna", "faa", "fas", "ffn"), "fasta"),
+    **dict.fromkeys(("fa", "fna", "faa", "fas", "ffn", "afa", "mfa"), "fasta"),
+    **dict.fromkeys(("aln", "clw"), "clustal"),
+    **dict.fromkeys(("sto", "stk", "sth"), "stockholm"),
+    **dict.fromkeys(("nex", "nxs"), "nexus"),
     **dict.fromkeys(("nwk", "nw", "tree"), "newick"),
     **dict.fromkeys(("phy", "dist"), "phylip"),
     "gff": "gff3",

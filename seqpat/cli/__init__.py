@@ -10,7 +10,7 @@ import seqpat
 from seqpat.cli.interrupts import end_on_signals
 
 SECTIONS = {
-    "Compare": ("dotplot", "view", "compare", "align", "search", "distance"),
+    "Compare": ("dotplot", "view", "compare", "align", "msa", "search", "distance", "tree"),
     "Find": ("find", "repeats"),
     "Learn": ("hmm", "classify", "regress", "evaluate"),
     "Mine": ("features", "cluster", "outliers", "deviations", "segment", "discover", "associate"),

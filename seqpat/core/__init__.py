@@ -1,5 +1,6 @@
 """The values that everything else passes around. They depend on NumPy alone."""
 
+from seqpat.core.alignments import MultipleAlignment
 from seqpat.core.alphabet import BITS, CHAIN4, CHAIN8, DNA, PROTEIN, Alphabet, Strand
 from seqpat.core.arrays import Array
 from seqpat.core.conversion import SequenceLike, gather
@@ -22,6 +23,7 @@ __all__ = [
     "Features",
     "Matches",
     "Motif",
+    "MultipleAlignment",
     "Regions",
     "Result",
     "Scoring",

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from seqpat.core import foreign
+from seqpat.core.alignments import MultipleAlignment
 from seqpat.core.alphabet import DNA, PROTEIN, Alphabet
 from seqpat.core.arrays import Array
 from seqpat.core.encoding import TEXT, from_letters, from_tokens, named_alphabet, share_alphabet
@@ -181,6 +182,8 @@ def as_set(
     """One input as a set, over its own alphabet if it has one. `name` is for a nameless one."""
     if isinstance(value, SequenceSet):
         return value
+    if isinstance(value, MultipleAlignment):
+        return value.gapped()
     if isinstance(value, np.ndarray) and value.ndim == 1 and value.dtype.kind in "iu":
         value = _from_whole_numbers(value, name, alphabet)
     if isinstance(value, Sequence):

@@ -21,7 +21,9 @@ from .groups import clusters as clusters
 from .hmm import decoding as decoding
 from .hmm import hmm as hmm
 from .logos import logo as logo
+from .msa import msa as msa
 from .outliers import outliers as outliers
 from .page import page as page
 from .repeats import repeats as repeats
 from .segment import segmentation as segmentation
+from .tree import tree as tree

@@ -1,0 +1,111 @@
+"""Files and callers' values as multiple alignments."""
+
+import os
+from contextlib import nullcontext
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+
+from seqpat.core import Alphabet, Array, MultipleAlignment, SequenceLike, SequenceSet
+from seqpat.core.arrays import frozen, offsets_of
+from seqpat.core.encoding import recode, share_alphabet
+from seqpat.core.gaps import with_gap
+from seqpat.core.sets import tags_of
+from seqpat.core.spelling import CASE
+from seqpat.io.files import PathLike, naming
+from seqpat.io.inputs import as_sets
+from seqpat.io.reader import read
+
+AlignmentLike: TypeAlias = MultipleAlignment | SequenceLike
+
+
+def _of_a3m(rows: SequenceSet) -> MultipleAlignment | None:
+    """If every row has as many capitals and dashes. Lower case is inserted between those."""
+    spelling, gap = rows.spelling, rows.alphabet.gap
+    if gap is None or spelling is None or CASE not in spelling.marks:
+        return None
+    letters = np.frombuffer(rows.letters(), np.uint8)
+    inserted = letters >= ord("a")
+    matched = ~inserted & (letters != ord("."))
+    counts = rows.sums(matched)
+    if not (size := int(counts[0])) or (counts != size).any():
+        return None
+    # Each insert begins where its slot does. A slot lies before a match column, or after the last.
+    records = rows.records_at(places := np.flatnonzero(inserted))
+    slots = matched.cumsum(dtype=np.uint32)[places] - records * size
+    firsts = np.flatnonzero(np.diff(records * (size + 1) + slots, prepend=-1))
+    lengths = np.diff(firsts, append=len(places))
+    room = np.zeros(size + 1, np.int64)
+    np.maximum.at(room, slots[firsts], lengths)
+    starts = offsets_of(room + 1)
+    columns = np.zeros(len(letters), np.int32)
+    columns[matched] = np.tile((starts[1:-1] - 1).astype(np.int32), len(rows))
+    columns[places] = starts[slots] + np.arange(len(places)) - firsts.repeat(lengths)
+    kept = rows.codes != rows.alphabet.index[gap]
+    return MultipleAlignment(rows.without_gaps(), frozen(columns[kept]), starts[-1] - 1)
+
+
+def _with_dashes_as_gaps(rows: SequenceSet) -> SequenceSet:
+    """Digits and signs that another program aligned are read as text, dashes and all."""
+    old = rows.alphabet
+    if old.gap is not None or old.unit not in ("letters", "chars") or "-" not in old.index:
+        return rows
+    symbols = (symbol for symbol in old.symbols if symbol != "-")
+    return recode(rows, with_gap(Alphabet(symbols, unit=old.unit, unknown=old.unknown)))
+
+
+def _flipped(rows: SequenceSet) -> Array:
+    tags = ("flipped=" in text and tags_of(text).get("flipped") for text in rows.descriptions)
+    return np.array([tag == "true" for tag in tags], bool)
+
+
+def _is_even(rows: SequenceSet) -> bool:
+    return len(set(rows.lengths.tolist())) == 1
+
+
+def _of_rows(rows: SequenceSet, *, a3m: bool) -> MultipleAlignment:
+    found = _of_a3m(rows) if a3m or not _is_even(rows) else None
+    if found is None:
+        found = MultipleAlignment.of(_with_dashes_as_gaps(rows))
+    return replace(found, flipped=_flipped(rows))
+
+
+def _is_named_a3m(value: object) -> bool:
+    """Rows with equally many inserts are A3M only by the file's name."""
+    return isinstance(value, os.PathLike) and ".a3m" in Path(os.fspath(value).lower()).suffixes
+
+
+def read_alignment(path: PathLike, *, alphabet: Alphabet | str | None = None) -> MultipleAlignment:
+    """The alignment in a file of aligned FASTA, Clustal, Stockholm, PHYLIP, NEXUS, MSF or A3M."""
+    rows = read(path, alphabet=alphabet)
+    with naming(path):
+        return _of_rows(rows, a3m=_is_named_a3m(Path(path)))
+
+
+def as_alignment(value: AlignmentLike, alphabet: Alphabet | str | None = None) -> MultipleAlignment:
+    """An alignment, from the `Path` of one or from rows with gaps. Ragged rows are refused."""
+    if isinstance(value, MultipleAlignment):
+        if alphabet is None:
+            return value
+        return replace(value, sequences=share_alphabet([value.sequences], alphabet)[0])
+    (rows,) = as_sets(value, alphabet=alphabet, many=True)
+    with naming(value) if isinstance(value, os.PathLike) else nullcontext():
+        return _of_rows(rows, a3m=_is_named_a3m(value))
+
+
+def aligned_or_none(value: AlignmentLike) -> MultipleAlignment | None:
+    """The input as an alignment if it can be one: A3M, or rows of one length.
+
+    Those need have no gap, unless their alphabet has none: words are aligned only if seqpat wrote
+    them so.
+    """
+    if isinstance(value, MultipleAlignment):
+        return value
+    (rows,) = as_sets(value, many=True)
+    if rows.alphabet.gap is None or not len(rows.codes):
+        return None
+    if _is_even(rows) or _of_a3m(rows) is not None:
+        return _of_rows(rows, a3m=_is_named_a3m(value))
+    return None
