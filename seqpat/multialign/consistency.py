@@ -1,0 +1,107 @@
+"""A small family, as ProbCons aligns it (Do et al. 2005).
+
+A pair HMM gives the chance that any two letters align. Every other member then has its say on each
+pair, and groups are joined so that most pairs are expected to be right. Time is cubic in the members.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from seqpat.compute import run_tasks
+from seqpat.compute.simd import aligned
+from seqpat.core import Array
+from seqpat.core.arrays import offsets_of
+from seqpat.multialign._consistency import (
+    Sparse,
+    close_up,
+    gather_blocks,
+    join,
+    mirror,
+    through_others,
+)
+from seqpat.multialign._posteriors import LANES
+from seqpat.multialign.evolution import T
+from seqpat.multialign.family import Family
+from seqpat.multialign.guide import linked
+from seqpat.multialign.models import Model
+
+
+def _with_later(shared: tuple[Family, Array], member: int) -> tuple[Sparse, Array, Array]:
+    """A member's pairs with later ones; and for each member, their certainty and their identity."""
+    (family, numbers), own = shared, shared[0][member]
+    model = Model.of_sequence(own, family.evolution)
+    letters, columns, chances = model.posteriors(family.codes, family.spans[member + 1 :], T["least"])
+    owners, shorter = family.owners[letters], np.minimum(family.lengths, len(own))
+    sure, same = (
+        np.bincount(owners, chances * each, len(family)) / shorter
+        for each in (chances, family.codes[letters] == own[columns])
+    )
+    return Sparse(columns + numbers[family.offsets[member]], numbers[letters], chances), sure, same
+
+
+def _mirrored(parts: list[Sparse], size: int) -> Sparse:
+    rows, places, chances = map(np.concatenate, zip(*parts, strict=True))
+    room = 2 * len(rows)
+    full = Sparse(np.zeros(size + 2, np.int32), np.empty(room, np.int32), np.empty(room, np.float32))
+    mirror(rows, places, chances, full)
+    return full._replace(starts=full.starts[:-1])
+
+
+def _through_others(shared: tuple[Sparse, Sparse, Array], span: Any) -> Sparse:
+    matrix, blocks, weights = shared
+    room = int(matrix.starts[span[1]] - matrix.starts[span[0]]) + 1
+    upper = Sparse(np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room, np.float32))
+    sums = aligned(len(weights), np.float32)
+    count = through_others(matrix, blocks, weights, *span, T["mult"], sums, upper)
+    return Sparse(*(each[:count] for each in upper))
+
+
+def _consistent(matrix: Sparse, weights: Array, borders: Array, threads: int | None) -> Sparse:
+    room = len(matrix.places)
+    floats = np.empty(room * LANES, np.float32)
+    blocks = Sparse(np.zeros_like(matrix.starts), np.empty(room, np.int32), floats)
+    gather_blocks(matrix, np.full(len(weights) // LANES, -1, np.int32), blocks)
+    spans = np.column_stack([borders[:-2], borders[1:-1]]).tolist()
+    parts = run_tasks(_through_others, (matrix, blocks, weights), spans, threads=threads)
+    return _mirrored(list(parts), len(weights))
+
+
+def align_consistently(family: Family, rounds=None, refine=None) -> Array:
+    """The column of each letter."""
+    count, owners = len(family), family.owners
+    places = (np.arange(len(owners)) - family.offsets[owners]).astype(np.int32)
+    if count < 2:
+        return places
+    borders = offsets_of(-(-family.lengths // LANES) * LANES)
+    numbers, size = (borders[owners] + places).astype(np.int32), int(borders[-1])
+    found = run_tasks(_with_later, (family, numbers), range(count - 1), threads=family.threads, label="pairing")
+    parts, sure, same = zip(*found, strict=True)
+    sure, same = (np.vstack([*each, np.zeros(count)]) for each in (sure, same))
+    shares = 1 / (1 + ((same + same.T) ** T["wpow"]).sum(axis=1))
+    weights = (shares / shares.sum()).repeat(np.diff(borders)).astype(np.float32)
+
+    matrix = _mirrored(list(parts), size)
+    for _ in range((T["rounds"] if rounds is None else rounds) * (count > 2)):
+        matrix = _consistent(matrix, weights, borders, family.threads)
+    if T["post"] != 1:
+        matrix.chances[:] **= T["post"]
+
+    columns = np.zeros(size, np.int32)
+    columns[numbers] = places
+
+    def realign(a: Array, b: Array) -> None:
+        a, b = sorted((a, b), key=len)
+        height, width = close_up(a, b, columns, np.empty(size, np.int32))
+        sums = np.zeros((height + 1, width + 1), np.float32)
+        join(matrix, weights, a, b, columns, sums, np.zeros(size, np.int32))
+
+    groups = np.split(numbers, family.offsets[1:-1])
+    for left, right in linked(1 - sure - sure.T).tolist():
+        realign(groups[left], groups[right])
+        groups.append(np.concatenate([groups[left], groups[right]]))
+    for group in groups[-3::-1][: (T["refine"] if refine is None else refine) * (count > 2)]:
+        rest = np.ones(size, bool)
+        rest[group] = False
+        realign(group, numbers[rest[numbers]])
+    return columns[numbers]
