@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -44,18 +43,13 @@ def command(
     """
     from seqpat.errors import OptionError
     from seqpat.genomes import compare
-    from seqpat.io.files import stem
-    from seqpat.io.selectors import split_selector
+    from seqpat.genomes.compare import folder_names
 
     order = options.pop("order")
     if job.wants("html") and genomes[1:]:
         raise OptionError("a page shows two genomes; compare a pair, or draw a PNG")
     sets = job.read_each(reference, *genomes)
-    names = None
-    if len({genome.source for genome in sets}) < len(sets):  # as assemblers name their files
-        paths = (Path(split_selector(source)[0]) for source in (reference, *genomes))
-        names = [f"{path.absolute().parent.name}/{stem(path)}" for path in paths]
-        names = names if len(set(names)) == len(names) else None
+    names = folder_names((reference, *genomes), sets)
     found = compare(*sets, names=names, threads=job.threads, **options)
     for form in filter(job.wants, found.formats):
         result = getattr(found, report) if report and form in _REPORTS[report] else found

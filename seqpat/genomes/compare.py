@@ -1,13 +1,16 @@
 """From the user's genomes to their comparison."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from seqpat.compute import Client, log, public_call
 from seqpat.core import DNA, SequenceLike, SequenceSet
 from seqpat.errors import DataError, OptionError
 from seqpat.genomes.comparison import Comparison, align_with
 from seqpat.io import as_sets
+from seqpat.io.files import stem
+from seqpat.io.selectors import split_selector
 
 _NEXT_TO_NOTHING = 0.01  # of the smaller genome: what unrelated ones share, in simple repeats
 _COPIES = 16  # alignments for each place with `all`: any more would only be a transposon's
@@ -35,7 +38,7 @@ def compare(
     if not genomes:
         raise OptionError("give a reference and at least one genome to compare with it")
     sets = tuple(map(_as_genome, (reference, *genomes)))
-    named = _names(sets) if names is None else tuple(names)
+    named = genome_names(sets) if names is None else tuple(names)
     if len(set(named)) != len(sets):
         raise OptionError("`names` has a different name for the reference and for each genome")
     copies = _COPIES if all else 1
@@ -64,7 +67,7 @@ def _as_genome(value: SequenceLike) -> SequenceSet:
     return genome.without_gaps()
 
 
-def _names(sets: tuple[SequenceSet, ...]) -> tuple[str, ...]:
+def genome_names(sets: Sequence[SequenceSet]) -> tuple[str, ...]:
     """By their files, or their first records where those tell them apart, or else numbered."""
     names = [genome.source or genome.names[0] for genome in sets]
     counts, records = Counter(names), Counter(genome.names[0] for genome in sets)
@@ -74,3 +77,12 @@ def _names(sets: tuple[SequenceSet, ...]) -> tuple[str, ...]:
         else f"{name}:{genome.names[0] if records[genome.names[0]] == 1 else k}"
         for k, (name, genome) in enumerate(zip(names, sets, strict=True), 1)
     )
+
+
+def folder_names(sources: Sequence[str], sets: Sequence[SequenceSet]) -> list[str] | None:
+    """By folder too if files share a name, as assemblers' do, and that tells them apart."""
+    if len({genome.source for genome in sets}) == len(sets):
+        return None
+    paths = (Path(split_selector(source)[0]) for source in sources)
+    names = [f"{path.absolute().parent.name}/{stem(path)}" for path in paths]
+    return names if len(set(names)) == len(names) else None
