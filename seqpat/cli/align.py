@@ -52,10 +52,14 @@ def command(job: Job, a: str, b: str | None, **options: Any) -> None:
       seqpat align data/paxillin.fa data/paxillin.fa --best 7 -o repeats.png
     """
     from seqpat.alignment import align_batches
+    from seqpat.compute import log
     from seqpat.errors import OptionError
 
     job.protect(options["matrix"])
     batches = align_batches(*job.read(*filter(None, (a, b))), threads=job.threads, **options)
+    if b is None and batches.pairs > 1 and not job.wants("tsv", "paf", "sam", *PICTURES):
+        notice = "these are %s pairs; for one alignment of all the records, use 'seqpat msa'"
+        log.info(notice, f"{batches.pairs:,}")
     if not job.wants(*PICTURES):
         job.write(batches)
         return

@@ -10,6 +10,7 @@ import numpy as np
 
 from seqpat.core.alphabet import BITS, DNA, NAMED, PROTEIN, Alphabet, SymbolError, Unit
 from seqpat.core.arrays import Array, count_codes, frozen, offsets_of
+from seqpat.core.gaps import WITH_GAPS, with_gap
 from seqpat.core.mixtures import refuse_dna, refuse_protein
 from seqpat.core.sets import SequenceSet, tags_of
 from seqpat.core.spelling import Spelling
@@ -42,6 +43,8 @@ def named_alphabet(alphabet: Alphabet | str) -> Alphabet:
     """An alphabet from its name (`dna`, `protein`, `bits`, ...) or from its letters (`HT`)."""
     if isinstance(alphabet, Alphabet):
         return alphabet
+    if alphabet.endswith(WITH_GAPS):
+        return with_gap(named_alphabet(alphabet.removesuffix(WITH_GAPS)))
     if alphabet.lower() in NAMED:
         return NAMED[alphabet.lower()]
     if (

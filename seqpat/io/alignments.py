@@ -72,7 +72,7 @@ def _of_rows(rows: SequenceSet, *, a3m: bool) -> MultipleAlignment:
     return replace(found, flipped=_flipped(rows))
 
 
-def _is_named_a3m(value: object) -> bool:
+def is_named_a3m(value: object) -> bool:
     """Rows with equally many inserts are A3M only by the file's name."""
     return isinstance(value, os.PathLike) and ".a3m" in Path(os.fspath(value).lower()).suffixes
 
@@ -81,7 +81,7 @@ def read_alignment(path: PathLike, *, alphabet: Alphabet | str | None = None) ->
     """The alignment in a file of aligned FASTA, Clustal, Stockholm, PHYLIP, NEXUS, MSF or A3M."""
     rows = read(path, alphabet=alphabet)
     with naming(path):
-        return _of_rows(rows, a3m=_is_named_a3m(Path(path)))
+        return _of_rows(rows, a3m=is_named_a3m(Path(path)))
 
 
 def as_alignment(value: AlignmentLike, alphabet: Alphabet | str | None = None) -> MultipleAlignment:
@@ -92,7 +92,7 @@ def as_alignment(value: AlignmentLike, alphabet: Alphabet | str | None = None) -
         return replace(value, sequences=share_alphabet([value.sequences], alphabet)[0])
     (rows,) = as_sets(value, alphabet=alphabet, many=True)
     with naming(value) if isinstance(value, os.PathLike) else nullcontext():
-        return _of_rows(rows, a3m=_is_named_a3m(value))
+        return _of_rows(rows, a3m=is_named_a3m(value))
 
 
 def aligned_or_none(value: AlignmentLike) -> MultipleAlignment | None:
@@ -107,5 +107,5 @@ def aligned_or_none(value: AlignmentLike) -> MultipleAlignment | None:
     if rows.alphabet.gap is None or not len(rows.codes):
         return None
     if _is_even(rows) or _of_a3m(rows) is not None:
-        return _of_rows(rows, a3m=_is_named_a3m(value))
+        return _of_rows(rows, a3m=is_named_a3m(value))
     return None

@@ -2,7 +2,8 @@
 
 Two header tags carry what the letters cannot: `circular=true`, and `alphabet=NAME`. Under
 `alphabet=chars|bytes|words|lines|values` the body is percent-encoded tokens between spaces,
-and a lone `%` is a missing value.
+and a lone `%` is a missing value. In an alignment of an alphabet that has no gap, `+gaps` follows
+the name, and among tokens a lone `-` is then the gap.
 """
 
 import re
@@ -25,6 +26,7 @@ from seqpat.core.encoding import (
     infer_alphabet,
     likely_alphabet,
 )
+from seqpat.core.gaps import WITH_GAPS, with_gap, without_gap
 from seqpat.core.mixtures import dna_among_proteins
 from seqpat.errors import DataError
 from seqpat.io.letters import check_outside, letters_of, may_hold_closings, may_hold_words
@@ -47,7 +49,7 @@ _CLOSINGS = [  # their last three letters, as a number that ignores case
 _PIECE = 1 << 18  # characters that stay in the cache between passes
 GLANCE = 1 << 12
 """So many letters show what kind a piece is of."""
-_LETTERS_A_LINE, _TOKENS_A_LINE = 60, 12  # as EMBL and UniProt wrap; about as wide in words
+LETTERS_A_LINE, _TOKENS_A_LINE = 60, 12  # as EMBL and UniProt wrap; about as wide in words
 _LINES_A_WRITE = 10_000  # so that a genome's text is never whole in memory
 
 
@@ -195,7 +197,7 @@ def read_pieces(texts: Iterable[str], stated: Alphabet | str | None) -> Iterator
     for text in _stretches(chain([head[len(above) :]], rest)):
         piece = _split(text, count, tag)
         first, line = line, line + piece.line_ends
-        if piece.alphabet in _UNITS:
+        if str(piece.alphabet).removesuffix(WITH_GAPS) in _UNITS:
             raise DataError("only some of its headers state an alphabet", "split it")
         if not _is_tidy(piece, text, stated):
             piece = _split(_tidied(text, first), count, tag)
@@ -236,9 +238,15 @@ def parse_fasta(text: str, alphabet: Alphabet | str | None) -> SequenceSet:
         body = "\n" + text[len(_above_records(text)) :]
         parts = _NAMED.split(body if body[1] == ">" else _tidied(body, 0))
         fields = header_fields(parts[1::3], parts[2::3])
-        if (tag := fields.pop("alphabet", None)) in _UNITS:
-            rows = [["" if t == "%" else unquote(t) for t in row.split()] for row in parts[3::3]]
-            return from_tokens(rows, unit=_UNITS[tag], alphabet=alphabet, **fields)
+        tag = fields.pop("alphabet", "")
+        if unit := _UNITS.get(tag.removesuffix(WITH_GAPS)):
+            rows, marks = list(map(str.split, parts[3::3])), {"%": ""}
+            if tag != unit:
+                plain = [[marks.get(t, unquote(t)) for t in row if t != "-"] for row in rows]
+                alphabet = with_gap(from_tokens(plain, fields["names"], unit, alphabet).alphabet)
+                marks["-"] = str(alphabet.gap)
+            rows = [[marks[t] if t in marks else unquote(t) for t in row] for row in rows]
+            return from_tokens(rows, unit=unit, alphabet=alphabet, **fields)
     return collect(read_pieces([text], alphabet), alphabet, len(text))
 
 
@@ -268,10 +276,11 @@ def parse_fastq(text: str, alphabet: Alphabet | str | None) -> SequenceSet:
     return from_letters(rows, or_text=False, **fields)
 
 
-def _alphabet_tag(sequences: SequenceSet) -> str:
-    alphabet = sequences.alphabet
+def _alphabet_tag(sequences: SequenceSet, written: Alphabet) -> str:
+    alphabet = without_gap(written)
+    gaps = WITH_GAPS * (alphabet is not written)
     if alphabet.unit != "letters":
-        return f"alphabet={alphabet.unit}"
+        return f"alphabet={alphabet.unit}{gaps}"
     if alphabet == DNA:
         classes = np.array(count_classes(b""))
         for start in range(0, len(sequences.codes), _PIECE):
@@ -286,15 +295,21 @@ def _alphabet_tag(sequences: SequenceSet) -> str:
         if infer_alphabet(letters) == PROTEIN and not is_mixed:
             return ""
     known = NAMED.get(alphabet.name) == alphabet
-    return f"alphabet={alphabet.name if known else ''.join(alphabet.symbols)}"
+    return f"alphabet={alphabet.name if known else ''.join(alphabet.symbols)}{gaps}"
 
 
-def _headers(sequences: SequenceSet) -> Iterator[str]:
-    tag = _alphabet_tag(sequences)
-    descriptions = [" ".join(text.splitlines()) for text in sequences.descriptions]
+def written_names(sequences: SequenceSet) -> list[str]:
+    """Each as one word, and a region's with its place."""
     names = list(map(one_word, sequences.names))
     for k in np.flatnonzero(sequences.lengths < sequences.parent_lengths).tolist():
         names[k] += f":{sequences.starts[k] + 1}-{sequences.starts[k] + sequences.lengths[k]}"
+    return names
+
+
+def headers(sequences: SequenceSet, alphabet: Alphabet) -> Iterator[str]:
+    """The header lines, for a body in this alphabet: the records' own, or that with a gap."""
+    tag, names = _alphabet_tag(sequences, alphabet), written_names(sequences)
+    descriptions = [" ".join(text.splitlines()) for text in sequences.descriptions]
     for k in {*circles_among(names, descriptions), *np.flatnonzero(sequences.circular).tolist()}:
         descriptions[k] = with_topology(names[k], descriptions[k], bool(sequences.circular[k]))
     for name, description in zip(names, descriptions, strict=True):
@@ -305,12 +320,14 @@ def format_fasta(sequences: SequenceSet) -> Iterator[str]:
     """FASTA that reads back as the same set."""
     alphabet, lines = sequences.alphabet, []
     are_letters = alphabet.unit == "letters"
-    width = _LETTERS_A_LINE if are_letters else _TOKENS_A_LINE
+    width = LETTERS_A_LINE if are_letters else _TOKENS_A_LINE
     tokens = np.array([quote(symbol, safe="") or "%" for symbol in alphabet.symbols], object)
+    if without_gap(alphabet) is not alphabet:
+        tokens[tokens == "-"], tokens[-1] = "%2D", "-"
     step, first, last = width * _LINES_A_WRITE, 0, 0
     held: Any = ""  # the symbols from `first` to `last`
     spans = pairwise(sequences.offsets.tolist())
-    for header, (start, end) in zip(_headers(sequences), spans, strict=True):
+    for header, (start, end) in zip(headers(sequences, alphabet), spans, strict=True):
         lines.append(header)
         for low in range(start, end, step):
             if (high := min(low + step, end)) > last:

@@ -217,6 +217,8 @@ def _characters(data: bytes) -> str | None:
 
 def as_text(data: bytes) -> str:
     """`decode`, for bytes that are no workbook or the like."""
+    if data.endswith(b"\n\0") and data.count(0) == 1:  # as MMseqs2 ends an A3M
+        data = data[:-1]
     if (text := _characters(data)) is None or "\0" in text:
         raise DataError("it is not text in UTF-8, UTF-16 or Windows-1252", "see `symbols='bytes'`")
     if "\r" in text:

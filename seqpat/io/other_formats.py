@@ -11,9 +11,13 @@ from seqpat.core import DNA, PROTEIN, Alphabet, SequenceSet
 from seqpat.core.conversion import from_seq_records
 from seqpat.core.encoding import infer_alphabet
 from seqpat.errors import DataError
+from seqpat.io.fasta import HEADER, parse_fasta
 from seqpat.io.letters import check_outside
 
+_ANNOTATION = r">(?:ss_(?:dssp|pred|conf)|sa_(?:dssp|pred|conf))\b"
+"""The header of a row of structure, which HH-suite puts above the sequences of an A3M."""
 _READ = {
+    "A3M": rf"\A(?:#.*\n)*{_ANNOTATION}",
     "Clustal": r"\A\s*(?:CLUSTAL|MUSCLE \(|PROBCONS|MSAPROBS|Kalign \()",
     "Stockholm": r"\A\s*# STOCKHOLM",
     "NEXUS": r"\A\s*#(?i:NEXUS)",
@@ -118,6 +122,11 @@ def _likeliest(readings: list[list[Any]]) -> list[Any]:
 
 def parse_other(text: str, form: str, alphabet: Alphabet | str | None) -> SequenceSet:
     """The records, with their gaps."""
+    if form == "A3M":
+        text = re.sub(rf"^{_ANNOTATION}.*\n[^>]*", "", text, flags=re.MULTILINE)
+        if not HEADER.search(text):
+            raise DataError("it is A3M with rows of structure, but no sequence")
+        return parse_fasta(text, alphabet)
     text = re.sub(r"[ \t]+\n", "\n", text.replace("\xa0", " ").strip() + "\n")
     text = _plain_clustal(text) if form == "Clustal" else text
     readings, problems = [], []

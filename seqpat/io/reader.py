@@ -39,7 +39,8 @@ def _first_mark(head: str) -> re.Match[str] | None:
 
 
 def _other_format(head: str) -> str | None:
-    if head[0] != ">" or head[3:4] == ";":  # FASTA does not wait for the rarer readers to load
+    # FASTA does not wait for the rarer readers to load.
+    if head[0] != ">" or head[3:4] == ";" or head.startswith((">ss_", ">sa_")):
         from seqpat.io.other_formats import other_format
 
         return other_format(head)

@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, Self
 
-from seqpat.core import Content, Result, Sequence, SequenceSet, Table
+from seqpat.core import Content, MultipleAlignment, Result, Sequence, SequenceSet, Table
 from seqpat.errors import OptionError
 from seqpat.formats import SYNONYMS, extensions, with_workbook
 from seqpat.io.fasta import format_fasta
@@ -169,6 +169,10 @@ class Outputs:
     def _pieces(self, form: str, content: Any) -> Iterable[bytes]:
         if isinstance(content, bytes):
             return [content]
+        if isinstance(content, MultipleAlignment):
+            from seqpat.io.alignment_writers import format_alignment
+
+            return format_alignment(content, form)
         if isinstance(content, Table):
             content = format_table(content, form, header=form not in self._begun)
         elif isinstance(content, Sequence | SequenceSet):

@@ -1,7 +1,7 @@
 """`discover` and `find`: logos, each symbol as tall as its share of its column's information."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -124,22 +124,33 @@ def _glyph(symbol: str) -> Path:
     )
 
 
-def _draw(ax: Axes, drawn: _Logo) -> None:
-    counts, colours = drawn.counts[:_MOST_COLUMNS], _colours(drawn.symbols)
-    totals = counts.sum(axis=1, keepdims=True)
-    shares, most = counts / np.where(totals, totals, 1), np.log2(max(len(drawn.symbols), 2))
-    bits = most + (shares * np.log2(np.where(shares, shares, 1))).sum(axis=1)
+def most_bits(symbols: Sequence[str]) -> float:
+    return float(np.log2(max(len(symbols), 2)))
+
+
+def stacks(
+    counts: Array, symbols: Sequence[str], weights: Array | float = 1
+) -> Iterator[tuple[Path, str]]:
+    """Each symbol's outline and colour, with the positions at x = 1, 2, ... and y in bits."""
+    totals, colours = counts.sum(axis=1, keepdims=True), _colours(symbols)
+    shares, most = counts / np.where(totals, totals, 1), most_bits(symbols)
+    bits = weights * (most + (shares * np.log2(np.where(shares, shares, 1))).sum(axis=1))
     for column, heights in enumerate(shares * bits[:, None]):
         floor = 0.0
         for code in np.argsort(heights).tolist():
             if (height := heights[code]) > _LOWEST * most:
                 place = Affine2D().scale(0.92, 0.98 * height).translate(column + 0.54, floor)
-                glyph = _glyph(drawn.symbols[code]).transformed(place)
-                ax.add_artist(PathPatch(glyph, color=colours[code], linewidth=0))
+                yield _glyph(symbols[code]).transformed(place), colours[code]
             floor += height
+
+
+def _draw(ax: Axes, drawn: _Logo) -> None:
+    counts = drawn.counts[:_MOST_COLUMNS]
+    for glyph, colour in stacks(counts, drawn.symbols):
+        ax.add_artist(PathPatch(glyph, color=colour, linewidth=0))
     cut = f"; the first {_MOST_COLUMNS} positions" * (len(drawn.counts) > _MOST_COLUMNS)
     ax.set_title(drawn.heading + cut, loc="left", size=9)
-    ax.set(ylim=(0, most), ylabel="bits")
+    ax.set(ylim=(0, most_bits(drawn.symbols)), ylabel="bits")
     ax.set_xticks(range(1, len(counts) + 1, 1 if len(counts) <= _MOST_NUMBERED else 2))
     ax.tick_params(axis="x", length=0, labelsize=7)
     round_ticks(ax.yaxis, 5)

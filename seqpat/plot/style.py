@@ -9,6 +9,8 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from seqpat.core import DNA, PROTEIN, Alphabet, Array, Regions, SequenceSet
@@ -61,6 +63,12 @@ def styled() -> Iterator[None]:
             yield
     finally:
         matplotlib.rcParams.update(before)
+
+
+def text_width(text: str, points: float) -> float:
+    """In points, for type of this size."""
+    font = FontProperties(size=points)
+    return float(text_to_path.get_text_width_height_descent(text, font, False)[0])
 
 
 def open_frame(ax: Axes) -> None:

@@ -1,0 +1,212 @@
+"""`msa`: from what the caller holds to records that the engine can align, and back."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from seqpat.compute import log, public_call
+from seqpat.core import DNA, Alphabet, Array, MultipleAlignment, SequenceSet
+from seqpat.core.alignments import TRIM
+from seqpat.core.arrays import frozen
+from seqpat.core.encoding import recode, share_alphabet
+from seqpat.core.gaps import without_gap
+from seqpat.core.options import as_share, one_of, refuse
+from seqpat.core.previews import counted
+from seqpat.errors import DataError, OptionError
+from seqpat.io import as_sets
+from seqpat.io.alignments import AlignmentLike, aligned_or_none, as_alignment
+from seqpat.io.labels import some
+
+
+def _plain(value: AlignmentLike, alphabet: Alphabet | str | None) -> SequenceSet:
+    if isinstance(value, MultipleAlignment):
+        return as_alignment(value, alphabet).sequences
+    (rows,) = as_sets(value, alphabet=alphabet, many=True)
+    if not len(rows):
+        raise DataError("there are no records", "check the step that made them")
+    records = rows.without_gaps()
+    if len(records.codes) < len(rows.codes):
+        log.info("the gaps in %s are dropped, and it is aligned anew", rows.source or "the input")
+    return recode(records, without_gap(records.alphabet))
+
+
+def _existing_and_new(
+    sequences: AlignmentLike, add: AlignmentLike, alphabet: Alphabet | str | None
+) -> tuple[MultipleAlignment, SequenceSet]:
+    """They are taken the other way round if only that makes sense."""
+    if not isinstance(sequences, MultipleAlignment):
+        (sequences,) = as_sets(sequences, alphabet=alphabet, many=True)
+    try:
+        existing = as_alignment(add)
+    except DataError:
+        if (other := aligned_or_none(sequences)) is None or len(other) < 2:
+            raise
+    else:
+        is_lone = len(existing) == 1 and len(existing.columns) == existing.width
+        other = aligned_or_none(sequences) if is_lone else None
+        if other is not None and len(other.columns) == len(other) * other.width:
+            other = None
+    if other is not None:
+        log.warning("`add` is for the alignment, so the two inputs are taken the other way round")
+        existing, sequences = other, add
+    given, new = share_alphabet([existing.sequences, _plain(sequences, alphabet)], alphabet)
+    if shared := sorted(set(given.names).intersection(new.names)):
+        log.warning("names that the alignment has already (%s): %s", len(shared), some(shared))
+    return replace(existing, sequences=given), new
+
+
+def _remarked(description: str) -> str:
+    """A record that is flipped a second time is as it first was."""
+    words = description.split(" ")
+    if "flipped=true" in words:
+        return " ".join(word for word in words if word != "flipped=true")
+    return f"{description} flipped=true".strip()
+
+
+def _turned(records: SequenceSet, flips: Array) -> SequenceSet:
+    """The flagged records on their other strand, in their own spelling and marked."""
+    if not flips.any():
+        return records
+    names = records.name_array[flips]
+    log.warning("records turned to the other strand (%s): %s", f"{len(names):,}", some(names))
+    return records.with_records(
+        replace(
+            record.reverse_complement(),
+            description=_remarked(record.description),
+            offset=record.offset,
+            parent_length=record.parent_length,
+        )
+        if flip
+        else record
+        for record, flip in zip(records, flips.tolist(), strict=True)
+    )
+
+
+def _flips(new: SequenceSet, existing: MultipleAlignment | None, code: int | None) -> Array:
+    from seqpat.multialign.strands import strands_of
+
+    if existing is None:
+        strands = strands_of(new)
+    else:
+        whole = SequenceSet.concatenate([existing.sequences, new])
+        strands = strands_of(whole, len(existing))[len(existing) :]
+    if code is None:
+        return strands < 0
+    from seqpat.multialign.codons import coding_strands
+
+    return coding_strands(new, strands, code, fixed=existing is not None)
+
+
+def _as_compared(found: MultipleAlignment, code: int | None) -> tuple[SequenceSet, Array, int]:
+    """The records, their columns and the width; with a genetic code, of the translation."""
+    if code is None:
+        return found.sequences, found.columns, found.width
+    from seqpat.multialign.codons import translated_rows
+
+    return *translated_rows(found, code), -(-found.width // 3)
+
+
+def _aligned(
+    new: SequenceSet,
+    existing: MultipleAlignment | None,
+    code: int | None,
+    seed: int,
+    threads: int | None,
+) -> MultipleAlignment:
+    from seqpat.multialign.engine import add_to, align_family
+
+    compared, step = new, 1
+    if code is not None:
+        from seqpat.multialign.codons import translated
+
+        translation = translated(new, code)
+        compared, step = translation.proteins, 3
+    if existing is None:
+        moved, columns = np.empty(0, np.int32), align_family(compared, seed=seed, threads=threads)
+    else:
+        moved, columns = add_to(*_as_compared(existing, code), compared, seed=seed, threads=threads)
+    width = step * (int(max(moved.max(initial=-1), columns.max(initial=-1))) + 1)
+    columns = columns if code is None else translation.of_bases(columns)
+    if existing is not None:
+        old = step * moved[existing.columns // step] + existing.columns % step
+        new = SequenceSet.concatenate([existing.sequences, new])
+        columns = np.concatenate([old, columns])
+    return MultipleAlignment(new, frozen(columns), width)
+
+
+def _judged(
+    found: MultipleAlignment, code: int | None, seed: int, threads: int | None
+) -> MultipleAlignment:
+    from seqpat.multialign.confidence import column_confidence
+
+    values = column_confidence(*_as_compared(found, code), seed=seed, threads=threads)
+    return replace(found, confidence=values if code is None else values.repeat(3)[: found.width])
+
+
+def _trimmed(found: MultipleAlignment, least: float) -> MultipleAlignment:
+    kept = found.trimmed(least)
+    if found.width and not kept.width:
+        cure = "lower `trim`, or check that the records are related"
+        raise DataError(f"no column has a confidence of {least:g}", cure)
+    log.info("kept %s of %s", f"{kept.width:,}", counted(found.width, "column"))
+    return kept
+
+
+def _require_dna(records: SequenceSet, code: int | None) -> None:
+    if code is not None and records.alphabet != DNA:
+        raise OptionError(f"`codons` needs DNA, and the records are {records.alphabet.name}")
+
+
+@public_call
+def msa(
+    sequences: AlignmentLike,
+    *,
+    add: AlignmentLike | None = None,
+    keep: bool = False,
+    codons: bool = False,
+    genetic_code: int = 1,
+    strand: str | None = None,
+    trim: float | bool | None = None,
+    confidence: bool = True,
+    alphabet: Alphabet | str | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+) -> MultipleAlignment:
+    """Align all the records with each other. The method follows from their number and length.
+
+    `add` is an alignment to put them into, which gains only columns of gaps. With `keep`, they are
+    an alignment already, and stay as they are. `codons` aligns DNA by its translation. DNA on the
+    other strand is turned round, unless `strand='forward'`. `trim` drops the columns of less
+    confidence than this, or than 0.5 if it is True; `confidence=False` saves the time for that.
+
+    >>> list(msa(["MKVLAAGIWHEC", "MKVLGIWHEC"]))
+    ['MKVLAAGIWHEC', 'MKVL--GIWHEC']
+    """
+    one_of(("forward", "both"), strand=strand)
+    if genetic_code != 1 and not codons:
+        raise OptionError("`genetic_code` goes with `codons=True`")
+    code = genetic_code if codons else None
+    least = None if trim is None or trim is False else as_share(trim=TRIM if trim is True else trim)
+    if keep:
+        refuse("does not go with `keep`, which aligns nothing", add=add, strand=strand)
+        found = as_alignment(sequences, alphabet)
+        _require_dna(found.sequences, code)
+    else:
+        existing, new = None, None
+        if add is not None:
+            existing, new = _existing_and_new(sequences, add, alphabet)
+        new = _plain(sequences, alphabet) if new is None else new
+        _require_dna(new, code)
+        flips = np.zeros(len(new), bool)
+        if new.alphabet == DNA and strand != "forward":
+            flips = _flips(new, existing, code)
+        found = _aligned(_turned(new, flips), existing, code, seed, threads)
+        before = flips[:0] if existing is None else existing.flipped
+        found = replace(found, flipped=np.concatenate([before, flips]))
+        if new.alphabet == DNA:
+            from seqpat.multialign.strands import warn_of_rotations
+
+            warn_of_rotations(found.sequences)
+    if confidence or least is not None:
+        found = _judged(found, code, seed, threads)
+    return found if least is None else _trimmed(found, least)
