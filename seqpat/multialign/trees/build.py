@@ -93,11 +93,10 @@ def tree(
     outside[[position_of(name, given.names) for name in outgroup]] = True
     if outside.all():
         raise OptionError("`outgroup` must leave some leaves out")
-    require_room(len(given.names))
     found = _distances(given, correction, align, bootstrap > 0, threads)
     log.info("neighbour joining of %s", found.method)
     shape = _rooted(neighbour_joining(found.triangle, "joining"), outside[found.order], unrooted)
-    found, shares = found._replace(triangle=Triangle.zeros(0)), None  # its memory is needed
+    found, shares = found._replace(triangle=Triangle.zeros([0])), None  # its memory is needed
     if bootstrap and found.sites is not None:
         shares = supports(shape, found.sites, bootstrap, seed, threads)
     new = np.concatenate([found.order, np.arange(shape.leaves, len(shape.lengths))])
@@ -181,6 +180,7 @@ def _distances(
     if isinstance(given, MultipleAlignment):
         return _of_alignment(given, correction, "an alignment", threads)
     if isinstance(given, SequenceSet):
+        require_room(len(set(given.content_keys())))
         is_apt = given.lengths.max() <= _LONGEST_ALIGNED and not given.circular.any()
         if is_apt or resampled if align is None else align:
             Correction.of(correction, given.alphabet, by_site=True)  # refuse before the work
@@ -226,7 +226,7 @@ def _of_shares(
 
 
 def _of_square(square: Square, correction: str | None) -> _Distances:
-    require_room(len(square.names), 2 * square.values.nbytes)
+    require_room(len(square.names), square.values.nbytes)
     values = symmetric(square)
     if scale := identity_scale(values):
         chosen = Correction.of(correction, DNA, by_site=False)

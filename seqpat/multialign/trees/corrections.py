@@ -19,9 +19,12 @@ _SATURATED = 0.05
 
 
 def _decay(left: Array) -> Array:
-    """-ln(x), which goes on along its tangent near saturation: farther pairs stay farther."""
-    held = np.maximum(left, _SATURATED)
-    return np.asarray((held - left) * (1 / _SATURATED) - np.log(held))
+    """-ln(x), in place. Near saturation it goes on along its tangent, so farther stays farther."""
+    beyond = 0
+    if np.fmin.reduce(left, None) < _SATURATED:
+        beyond = np.minimum(left / _SATURATED - 1, 0)
+        np.maximum(left, _SATURATED, out=left)
+    return np.asarray(np.subtract(-beyond, np.log(left, out=left), out=left))
 
 
 class Correction(NamedTuple):

@@ -1,6 +1,7 @@
 """Neighbour joining of a triangle of distances, in short steps. `_joining.py` has the method."""
 
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,22 +27,38 @@ def bytes_for(count: int) -> int:
 
 def require_room(count: int, besides: int = 0) -> None:
     cure = "take fewer, such as the representatives that 'seqpat cluster' gives"
-    require_memory(bytes_for(count) + besides, f"a tree of {count:,} leaves", cure)
+    require_memory(bytes_for(count) + besides, f"a tree of {count:,} distinct leaves", cure)
 
 
 @dataclass(frozen=True)
 class Triangle:
-    """The distances of each leaf to those before it, row after row."""
+    """The distances of each distinct leaf to those before it, row after row.
 
-    count: int
+    Copies share a row. Joined one by one, they would weigh on all other choices, and a correction,
+    under which a detour is shorter than the way itself, would scatter them.
+    """
+
     cells: Array
+    firsts: Array
+    """The first leaf of each row."""
+    owners: Array
+    """The row of each leaf."""
 
     @classmethod
-    def zeros(cls, count: int) -> "Triangle":
-        return cls(count, np.zeros(bytes_for(count) // 8 + _PADDING))
+    def zeros(cls, keys: Iterable[Hashable], besides: int = 0) -> "Triangle":
+        """For leaves that are copies if their keys are equal, with other bytes in use `besides`."""
+        seen: dict[Hashable, int] = {}
+        owners = np.array([seen.setdefault(key, len(seen)) for key in keys])
+        require_room(len(seen), besides)
+        cells = np.zeros(bytes_for(len(seen)) // 8 + _PADDING)
+        return cls(cells, np.unique(owners, return_index=True)[1], owners)
+
+    @property
+    def count(self) -> int:
+        return len(self.firsts)
 
     def row(self, leaf: int) -> Array:
-        return self.cells[leaf * (leaf - 1) // 2 :][:leaf]
+        return self.cells[leaf * (leaf - 1) // 2 : leaf * (leaf + 1) // 2]
 
     def distances(self, leaf: int, count: int) -> Array:
         """From a leaf to each of the first `count`, which it is among."""
@@ -97,6 +114,24 @@ def _join(triangle: Triangle, tree: Branches) -> Iterator[None]:
     tree.lengths[tree.lengths <= tie] = 0
 
 
+def _with_copies(tree: Branches, owners: Array) -> Branches:
+    """Each leaf gives way to a balanced clade of its copies, whose branches have no length."""
+    clades: list[deque[int]] = [deque() for _ in range(tree.leaves)]
+    for leaf, owner in enumerate(owners.tolist()):
+        clades[owner].append(leaf)
+    forks = []
+    for clade in clades:
+        while len(clade) > 1:
+            forks.append((clade.popleft(), clade.popleft()))
+            clade.append(len(owners) + len(forks) - 1)
+    lengths = np.zeros(2 * len(owners) - 1)
+    new = np.array([*(c[0] for c in clades), *range(len(owners) + len(forks), len(lengths))])
+    lengths[new] = tree.lengths
+    return Branches(
+        np.vstack([np.array(forks, np.int64).reshape(-1, 2), new[tree.children]]), lengths
+    )
+
+
 def neighbour_joining(triangle: Triangle, label: str = "") -> Branches:
     """The tree, with its root at an end of the last branch. Negative lengths become 0.
 
@@ -107,4 +142,4 @@ def neighbour_joining(triangle: Triangle, label: str = "") -> Branches:
     if count > 1:
         for _ in tracked(_join(triangle, tree), count - 2, label * (count > _QUICK)):
             pass
-    return tree
+    return _with_copies(tree, triangle.owners)

@@ -1,6 +1,7 @@
 """Distances that are given: as a matrix, as a list of pairs, or as a matrix of identities."""
 
 import os
+from hashlib import sha256
 from typing import Any
 
 import numpy as np
@@ -104,19 +105,23 @@ def identity_scale(values: Array) -> float:
 
 def triangle_of(values: Array, names: tuple[str, ...]) -> tuple[Triangle, Array]:
     """Also which row each leaf is: the most complete first, then by distances, then by name."""
-    keys = [
-        (np.count_nonzero(np.isnan(row)), int(np.fmax(row, 0).view(np.uint64).sum()), name)
-        for row, name in zip(values, names, strict=True)
-    ]
-    order, triangle = (
-        np.array(sorted(range(len(keys)), key=keys.__getitem__)),
-        Triangle.zeros(len(keys)),
-    )
-    for leaf, row in enumerate(order.tolist()):
-        values[row].take(order[:leaf], out=triangle.row(leaf), mode="clip")
-    partial = [leaf for leaf, row in enumerate(order.tolist()) if keys[row][0]]
-    missing = {leaf: int(np.isnan(triangle.row(leaf)).sum()) for leaf in partial}
-    triangle.estimate_missing([leaf for leaf in partial if missing[leaf]])
-    if total := sum(missing.values()):
-        log.warning("%s missing, and estimated from the others", counted(total, "distance"))
+    keys, digests = [], []
+    for k, name in enumerate(names):
+        row = values[k] + 0.0
+        row[k] = 0
+        unknown = np.isnan(row)
+        row[unknown] = np.inf
+        keys.append((np.count_nonzero(unknown), int(row.view(np.uint64).sum()), name))
+        digests.append(sha256(row.data).digest() if np.count_nonzero(row == 0) > 1 else k)
+    order = np.array(sorted(range(len(keys)), key=keys.__getitem__))
+    triangle = Triangle.zeros((digests[k] for k in order), values.nbytes)
+    distinct, missing = order[triangle.firsts], {}
+    for leaf, k in enumerate(distinct.tolist()):
+        row = values[k].take(distinct[:leaf], out=triangle.row(leaf), mode="clip")
+        if keys[k][0] and (count := np.count_nonzero(np.isnan(row))):
+            missing[leaf] = int(count)
+    triangle.estimate_missing(list(missing))
+    if missing:
+        total = counted(sum(missing.values()), "missing distance")
+        log.warning("%s estimated from the others", total)
     return triangle, order

@@ -1,16 +1,17 @@
 """Distances between the rows of an alignment, each pair by the columns that both rows fill."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache
 
 import numpy as np
 
-from seqpat.compute import run_tasks, split_by_cost
+from seqpat.compute import require_memory, run_tasks, split_by_cost
 from seqpat.core import Array, SequenceSet
 from seqpat.core.alignments import MultipleAlignment
 from seqpat.core.alphabet import Alphabet
+from seqpat.core.arrays import frozen
 from seqpat.multialign.trees.corrections import Correction
-from seqpat.multialign.trees.joining import Triangle, require_room
+from seqpat.multialign.trees.joining import Triangle
 
 _FEW_COLUMNS = 20  # a pair that shares fewer says less than its neighbours do
 _TILE = 1 << 27  # letters in a tile's rows: a fraction of a second
@@ -33,9 +34,10 @@ class Sites:
         names, alphabet, width = alignment.names, alignment.sequences.alphabet, alignment.width
         definite = alignment.sequences.codes < alphabet.definite
         used = np.flatnonzero(np.bincount(alignment.columns[definite], minlength=width) > 1)
-        kind = np.min_scalar_type(correction.states)
-        require_room(len(names), _COPIES * len(names) * len(used) * kind.itemsize)
-        codes = np.empty((len(names), len(used)), np.uint8 if kind == np.uint8 else np.uint32)
+        kind = np.dtype(_plain_alphabet(correction.states).dtype)
+        size = _COPIES * len(names) * len(used) * kind.itemsize
+        require_memory(size, "comparing the rows", "take fewer rows or columns")
+        codes = np.empty((len(names), len(used)), kind)
         for rows in split_by_cost(np.full(len(names), width), _PIECE):
             part = alignment.codes(rows).take(used, axis=1)
             codes[rows] = np.where(part < alphabet.definite, part, correction.states)
@@ -50,23 +52,44 @@ class Sites:
         columns = np.sort(rng.integers(width or 1, size=width))
         return replace(self, codes=self.codes.take(columns, axis=1))
 
-    @cached_property
-    def _layers(self) -> list[SequenceSet]:
+    def triangle(self, threads: int | None, label: str = "") -> tuple[Triangle, int]:
+        """Also how many of the distances are estimates."""
+        triangle = Triangle.zeros(map(bytes, self.codes), _COPIES * self.codes.nbytes)
+        count, width = triangle.count, self.codes.shape[1]
+        height = int(np.clip(_TILE // (width + 1), 16, 128))
+        tiles = [
+            (
+                range(count)[top : top + height],
+                range(count)[: top + height][left : left + 8 * height],
+            )
+            for top in range(0, count, height)
+            for left in range(0, min(top + height, count), 8 * height)
+        ]
+        shared, missing = (self._layers(triangle.firsts), triangle), np.zeros(count, np.int64)
+        done = run_tasks(self._fill, shared, tiles, threads=threads, label=label)
+        for (rows, _), found in zip(tiles, done, strict=True):
+            missing[rows.start : rows.stop] += found
+        triangle.estimate_missing(np.flatnonzero(missing).tolist())
+        return triangle, int(missing.sum())
+
+    def _layers(self, rows: Array) -> list[SequenceSet]:
         """The letters, and where transversions count, whether each is a purine."""
-        (count, width), states = self.codes.shape, self.correction.states
-        layers = [(self.codes, states)]
+        codes = self.codes[rows]
+        layers = [(codes, self.correction.states)]
         if self.correction.counts_transversions:  # A, C, G, T and the rest: 0, 1, 0, 1 and 2
-            layers.append((self.codes & 1 | self.codes >> 2 << 1, 2))
-        offsets = np.arange(count + 1) * width
+            layers.append((codes & 1 | codes >> 2 << 1, 2))
+        offsets = np.arange(len(rows) + 1) * codes.shape[1]
         return [
-            SequenceSet(codes.ravel(), offsets, _plain_alphabet(size), ("",) * count)
-            for codes, size in layers
+            SequenceSet(frozen(layer.ravel()), offsets, _plain_alphabet(size), ("",) * len(rows))
+            for layer, size in layers
         ]
 
-    def _between(self, rows: Array, columns: Array) -> Array:
+    def _fill(self, shared: tuple[list[SequenceSet], Triangle], tile: tuple[range, range]) -> Array:
+        """Gives the number of missing distances in each row."""
         from seqpat.distance._hamming import hamming_distances
 
-        shares = [
+        (layers, triangle), (rows, columns) = shared, (np.arange(r.start, r.stop) for r in tile)
+        shares = (
             hamming_distances(
                 *(layer, rows, layer, columns),
                 planes=1 + (layer.alphabet.known - 1).bit_length(),
@@ -74,37 +97,17 @@ class Sites:
                 least=self.least,
                 normalize=True,
             )
-            for layer in self._layers
-        ]
-        return self.correction(*shares)
-
-    def _fill(self, triangle: Triangle, tile: tuple[Array, Array]) -> Array:
-        """Gives the missing distances of each row."""
-        rows, columns = tile
-        values, left = self._between(rows, columns), int(columns[0])
-        for leaf, found in zip(rows.tolist(), values, strict=True):
-            part = triangle.row(leaf)[left : left + len(found)]
+            for layer in layers
+        )
+        values, span = self.correction(*shares), slice(tile[1].start, tile[1].stop)
+        for leaf, found in zip(tile[0], values, strict=True):
+            part = triangle.row(leaf)[span]
             part[:] = found[: len(part)]
         if not np.isnan(values.sum()):
             return np.zeros(len(rows), np.int64)
         return np.asarray(np.count_nonzero(np.isnan(values) & (columns < rows[:, None]), axis=1))
 
-    def triangle(self, threads: int | None, label: str = "") -> tuple[Triangle, int]:
-        """Also how many of the distances are estimates."""
-        count, width = self.codes.shape
-        triangle, missing = Triangle.zeros(count), np.zeros(count, np.int64)
-        height, leaves = int(np.clip(_TILE // (width + 1), 16, 128)), np.arange(count)
-        tiles = [
-            (leaves[top : top + height], leaves[: top + height][left : left + 4 * height])
-            for top in range(0, count, height)
-            for left in range(0, min(top + height, count), 4 * height)
-        ]
-        done = run_tasks(self._fill, triangle, tiles, threads=threads, label=label)
-        for (rows, _), found in zip(tiles, done, strict=True):
-            missing[rows] += found
-        triangle.estimate_missing(np.flatnonzero(missing).tolist())
-        return triangle, int(missing.sum())
 
-
+@cache
 def _plain_alphabet(size: int) -> Alphabet:
     return Alphabet(map(str, range(size)), unknown="?", unit="values")
