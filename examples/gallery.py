@@ -42,5 +42,8 @@ draw(
 draw("centromere", CENTROMERE, triangle=True, title="The centromere of human chromosome 8")
 draw("text", LICENCES / "GPL-2", LICENCES / "LGPL-2.1", symbols="words", size=5.5)
 
+family = seqpat.msa(DATA / "globins.fa")
+seqpat.plot.save(seqpat.plot.msa(family, tree=True, dpi=130), "msa.png")
+
 if strains := sorted(GENOMES.glob("H.Pylori/references/*.fasta.gz")):
     seqpat.write(seqpat.compare(*strains), "ribbons.png", dpi=130)

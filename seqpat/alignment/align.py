@@ -67,6 +67,8 @@ def _short_pair(
         if a.circular or b.circular or b.codes.itemsize > 1:
             return None
         x, y, kind = a.codes.tobytes(), b.codes.tobytes(), a.alphabet
+        if kind.gap is not None and len(kind.symbols) - 1 in x + y:
+            return None
     else:
         return None
     if len(x) > _LONGEST or len(y) > _LONGEST:
@@ -85,7 +87,8 @@ def _one_pair(
     circular: bool | None,
     alphabet: Alphabet | str | None,
 ) -> AlignmentBatches:
-    first, second = as_sets(a, b, alphabet=options.alphabet_or(alphabet))
+    sets = as_sets(a, b, alphabet=options.alphabet_or(alphabet))
+    first, second = (each.without_gaps() for each in sets)
     if len(first) != 1 or len(second) != 1:
         raise DataError("this takes one sequence a side", "pick a record, or use align_all")
     scoring, strands = choose_scoring(first.alphabet, options), options.strands(first.alphabet)
@@ -232,6 +235,7 @@ def align_batches(
     options = ScoringOptions(mode, strand, matrix, match, mismatch, gap_open, gap_extend, preset)
     given = [a] if b is None else [a, b]
     sets = as_sets(*given, alphabet=options.alphabet_or(alphabet), many=True)
+    sets = [each.without_gaps() for each in sets]
     return AlignmentBatches(
         sets[0],
         None if b is None else sets[1],

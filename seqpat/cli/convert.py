@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 )
 @click.option("--unique", is_flag=True, help="Drop every copy of a sequence but the first.")
 @click.option("--sample", type=int, metavar="N", help="Keep N of the rest, drawn by --seed.")
+@click.option("--no-gaps", is_flag=True, help="Remove the gaps of an alignment.")
 @click.option("--dropped", metavar="TSV", help="List the dropped records here, with the reasons.")
 @as_job("fasta")
 def command(
@@ -30,6 +31,7 @@ def command(
     name: tuple[str, ...],
     names: str | None,
     dropped: str | None,
+    no_gaps: bool,
     **options: Any,
 ) -> None:
     """Select and clean records, and write them as FASTA.
@@ -50,7 +52,7 @@ def command(
     if dropped:
         job.add_output(dropped, ["tsv"])
     job.protect(names)
-    sets = job.read(*files)
+    sets = [each.without_gaps() if no_gaps else each for each in job.read(*files)]
     if len(sets) > 1 and (
         shared := repeated_names([n for s in sets for n in dict.fromkeys(s.names)])
     ):

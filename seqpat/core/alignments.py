@@ -89,7 +89,9 @@ class MultipleAlignment(Result):
         width = int(np.sort(lengths)[len(rows) // 2]) if len(rows) else 0
         if len(odd := np.flatnonzero(lengths != width)):
             other = rows.names[int(np.argmax(lengths == width))]
-            problem = f"it has {counted(lengths[odd[0]], 'column')} and {other!r} has {width:,}"
+            problem = (
+                f"it has {counted(int(lengths[odd[0]]), 'column')} and {other!r} has {width:,}"
+            )
             cure = "the rows of an alignment have one length, so align them first"
             raise DataError(problem, cure, record=rows.names[odd[0]])
         kept = rows.codes != (len(alphabet) - (alphabet.gap is not None))

@@ -34,8 +34,8 @@ _AS_BASES = bytes(
     DNA.index[c] if c in "ACGTUNacgtun" else _NOT_PLAIN if c in DNA.index else _ONLY_PROTEIN
     for c in map(chr, range(256))
 )
-_AS_PROTEIN = bytes(  # a dot may be that of a file's name
-    _NOT_PLAIN if c == "." else PROTEIN.index.get(c, _NOT_PLAIN) for c in map(chr, range(256))
+_AS_PROTEIN = bytes(  # gaps are dropped, and a dot may be that of a file's name
+    _NOT_PLAIN if c in ".-" else PROTEIN.index.get(c, _NOT_PLAIN) for c in map(chr, range(256))
 )
 
 

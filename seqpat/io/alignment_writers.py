@@ -9,6 +9,7 @@ from functools import reduce
 
 import numpy as np
 
+from seqpat.compute import log
 from seqpat.core import DNA, PROTEIN, Array, MultipleAlignment, SequenceSet
 from seqpat.core.alignments import CELLS
 from seqpat.core.gaps import with_gap
@@ -137,15 +138,33 @@ def _phylip(found: MultipleAlignment) -> Iterator[bytes | str]:
     yield from _labelled(found, _padded(written_names(found.sequences), _PHYLIP_NAME))
 
 
+def _known_to_nexus(letters: Array, kind: str) -> Array:
+    """Its readers refuse a file with any other letter."""
+    given = letters.tobytes()
+    table = (
+        bytes.maketrans(b"UOJuoj", b"XXXxxx")
+        if kind == "protein"
+        else bytes.maketrans(b"Uu", b"Tt")
+    )
+    return np.frombuffer(given.translate(table), np.uint8).reshape(letters.shape)
+
+
 def _nexus(found: MultipleAlignment) -> Iterator[bytes | str]:
     names = [
         name if _PLAIN_IN_NEXUS.fullmatch(name) else "'" + name.replace("'", "''") + "'"
         for name in written_names(found.sequences)
     ]
     kind = "rna" if found.alphabet == DNA and "U" in found.symbols else found.alphabet.name
+    if kind == "protein" and found.sequences.counts[PROTEIN.encode("UOJ")].any():
+        log.warning("NEXUS has no U, O or J, so they are written as X")
     yield f"#NEXUS\nbegin data;\ndimensions ntax={len(found)} nchar={found.width};\n"
     yield f"format datatype={kind} missing=? gap=-;\nmatrix\n"
-    yield from _labelled(found, _padded(names))
+    labels = _padded(names)
+    for rows in found.batches():
+        letters = found.letters(rows)
+        if kind != "rna":
+            letters = _known_to_nexus(letters, kind)
+        yield _lines(labels[rows.start : rows.stop], letters)
     yield ";\nend;\n"
 
 

@@ -53,6 +53,14 @@ class Translation:
         last = self._offsets[:-1] + (self.dna.lengths + self.phases) // 3 - 1
         return np.bincount(rows[found < last[rows]], minlength=len(self.dna))
 
+    def closed_up(self, columns: Array) -> Array:
+        """The columns of the amino acids, with each partial codon beside its neighbour."""
+        columns, rows = columns.copy(), np.diff(self._offsets) > 2
+        firsts = self._offsets[:-1][rows & (self.phases > 0)]
+        lasts = self._offsets[1:][rows & ((self.dna.lengths + self.phases) % 3 > 0)] - 1
+        columns[firsts], columns[lasts] = columns[firsts + 1] - 1, columns[lasts - 1] + 1
+        return columns
+
     def of_bases(self, columns: Array) -> Array:
         """The column of each base, from that of each amino acid."""
         codons, within = np.divmod(self._places, 3)

@@ -125,8 +125,12 @@ def _aligned(
         moved, columns = np.empty(0, np.int32), align_family(compared, seed=seed, threads=threads)
     else:
         moved, columns = add_to(*_as_compared(existing, code), compared, seed=seed, threads=threads)
-    width = step * (int(max(moved.max(initial=-1), columns.max(initial=-1))) + 1)
-    columns = columns if code is None else translation.of_bases(columns)
+    width = int(max(moved.max(initial=-1), columns.max(initial=-1))) + 1
+    if code is not None:
+        columns, used = translation.closed_up(columns), np.zeros(width, bool)
+        used[moved] = used[columns] = True
+        renumbered, width = used.cumsum() - 1, 3 * int(used.sum())
+        moved, columns = renumbered[moved], translation.of_bases(renumbered[columns])
     if existing is not None:
         old = step * moved[existing.columns // step] + existing.columns % step
         new = SequenceSet.concatenate([existing.sequences, new])

@@ -97,7 +97,7 @@ def _longest(records: SequenceSet, rows: Array) -> int:
 
 
 def strands_of(records: SequenceSet, fixed: int = 0) -> Array:
-    """For each record 1 if it runs as most of its relatives do, -1 if not, and 0 if that is unclear.
+    """For each record 1 if it runs as most of its relatives do, -1 if not, and 0 if unclear.
 
     The first `fixed` records run the right way, however many others disagree.
     """

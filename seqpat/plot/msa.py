@@ -56,7 +56,7 @@ def _blocks(sheet: Sheet, *, asked: bool) -> Blocks | None:
     cells *= 1 if sheet.found.alphabet.unit == "letters" else _CELLS_IN_A_WORD
     if cells > (_MOST_CELLS if asked else _USUAL_CELLS):
         return None
-    is_set = sheet.down(_PAGE) == sheet.down(_TALLEST)
+    is_set = bool(sheet.down(_PAGE) == sheet.down(_TALLEST))
     for points in (*_SIZES, *(4.5, SMALLEST) * is_set):
         if (blocks := Blocks(sheet, points)).height <= sheet.down(_PAGE):
             return blocks
@@ -77,7 +77,7 @@ def msa(
     dpi: int | None = None,
     threads: int | None = None,
 ) -> Axes:
-    """Coloured, wrapped rows over their consensus and conservation, or an overview if they are many.
+    """Coloured, wrapped rows over their consensus and conservation, or an overview of many.
 
     `tree` puts the rows in its order, beside it; True makes one. `columns` is a start and an end.
     """

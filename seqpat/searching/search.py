@@ -249,7 +249,7 @@ def _inputs(
         in_batches = head and isinstance(head[0], SequenceSet)
         database, rest = (head[0], items) if in_batches else (chain(head, items), ())
     first, second = as_sets(queries, database, alphabet=alphabet, many=True)
-    return first, second, rest
+    return first.without_gaps(), second.without_gaps(), map(SequenceSet.without_gaps, rest)
 
 
 @public_call

@@ -49,7 +49,7 @@ def palette_of(found: MultipleAlignment) -> Palette:
             kinds[alphabet.encode(members)] = number
         labels = ["".join(found.symbols[alphabet.index[s]] for s in group) for group in groups]
         return Palette(to_rgba_array(list(groups.values()))[:, :3], kinds, labels)
-    colours = to_rgba_array(GROUP_COLOURS)[:, :3]
+    colours = to_rgba_array([c for c in GROUP_COLOURS if c != "#000000"])[:, :3]
     ranked = np.argsort(-found.sequences.counts[: alphabet.definite], kind="stable")
     kinds = np.full(len(alphabet), len(colours))
     kinds[ranked] = np.arange(len(ranked)) % len(colours)

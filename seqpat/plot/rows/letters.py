@@ -81,7 +81,7 @@ class Blocks:
         return ax
 
     def _draw_frame(self, ax: Axes, columns: Array, edges: Array, ys: Array) -> None:
-        """Around a block: the ruler, tree, names and tracks, and the position that each row reaches."""
+        """The ruler, tree, names and tracks of a block, and the position that each row reaches."""
         sheet, middles, small = self.sheet, ys + self.row / 2, 0.9 * self.points
         draw_ruler(ax, columns, (edges[:-1] + edges[1:]) / 2, ys[0], small)
         sheet.draw_tree(ax, ys[0], len(sheet.order) * self.row)

@@ -1,5 +1,7 @@
 """The columns as a logo, in lines."""
 
+import math
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection
@@ -25,11 +27,11 @@ def draw_logo(sheet: Sheet, note: str) -> Axes:
     symbols = [found.symbols[code] for code in seen.tolist()]
     most, room = most_bits(symbols), sheet.across - _LEFT
     fitting = max(int(room / (_WORD if found.alphabet.separator else _LETTER)), 1)
-    step = fitting // 10 * 10 or fitting
+    step = math.ceil(size / math.ceil(size / fitting))
     starts, foot = range(0, size, step), 1.5 * TYPE * bool(note)
     usual = len(starts) * (RULER + _STACK + _BETWEEN) + foot
     ax, line = sheet.axes(usual), (sheet.down(usual) - foot) / len(starts)
-    pitch, tall = min(room / min(step, size), 2 * room / step), max(line - RULER - _BETWEEN, 1)
+    pitch, tall = min(room / step, 2 * room / fitting), max(line - RULER - _BETWEEN, 1)
     for number, start in enumerate(starts):
         part, floor = table[start : start + step], number * line + RULER + tall
         glyphs = list(stacks(part, symbols, part.sum(axis=1) / len(found)))

@@ -37,8 +37,9 @@ def _image(sheet: Sheet, bins: Array, height: int, differences: bool) -> Array:
     shares = counts.reshape(height, width, -1).astype(np.float32) / cells.astype(np.float32)
     if differences:  # one among a pixel's hundred bases must still show
         odd, filled = shares[..., :-1].sum(axis=2, keepdims=True), shares.sum(axis=2, keepdims=True)
-        shares[..., :-1] *= np.sqrt(filled / odd.clip(1e-9))
-        shares[..., -1:] = filled - np.sqrt(filled * odd)
+        raised = np.minimum(odd / (np.quantile(odd[odd > 0], 0.8) if odd.any() else 1), filled)
+        shares[..., :-1] *= raised / odd.clip(1e-9)
+        shares[..., -1:] = filled - raised
     inks = 1 - np.vstack([tinted(palette.colours, _TINT), _PLAIN])
     return np.asarray(255 * (1 - shares @ inks.astype(np.float32)).clip(0, 1), np.uint8)
 

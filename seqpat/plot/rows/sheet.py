@@ -88,8 +88,6 @@ class Sheet:
         if self.tree is not None:
             inset = ax.inset_axes((0, top, self.tree_room - PAD, height), transform=ax.transData)
             tips = draw_branches(inset, self.tree)[: len(self.tree)]
-            inset.set_ylim(-0.5, len(tips) - 0.5)  # its box is upside down with the sheet
-            inset.invert_yaxis()
             if height / len(tips) >= 2:
                 inset.hlines(tips[:, 1], tips[:, 0], inset.get_xlim()[1], FAINT, lw=0.3, zorder=0)
 
