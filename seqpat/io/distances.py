@@ -52,13 +52,18 @@ def square_of(values: Array, rows: Sequence[str], columns: Sequence[str]) -> Squ
     """With the columns in the order of the rows."""
     if not len(rows):
         raise DataError("the distance matrix is empty", "check the step that made it")
-    if tuple(rows) != tuple(columns):
-        places = {name: k for k, name in enumerate(columns)}
-        if len(places) < len(columns) or sorted(rows) != sorted(columns):
-            shape = f"{len(rows):,} rows and {len(columns):,} columns"
-            problem = f"a distance matrix has the same names on both sides, unlike these {shape}"
+    down, across = ([name.casefold() for name in side] for side in (rows, columns))
+    if tuple(rows) != tuple(columns) and set(rows) == set(columns):
+        down, across = list(rows), list(columns)
+    if down != across:
+        places = {name: k for k, name in enumerate(across)}
+        if len(places) < len(across) or sorted(down) != sorted(across):
+            odd = set(down).symmetric_difference(across)
+            name = next((n for n in (*columns, *rows) if n.casefold() in odd), None)
+            fault = "some repeat" if name is None else f"{name!r} is on one only"
+            problem = f"a distance matrix has the same names on both sides, but {fault}"
             raise DataError(problem, "'seqpat distance' makes one from records or features")
-        values = values[:, [places[name] for name in rows]]
+        values = values[:, [places[name] for name in down]]
     return Square(values, tuple(rows))
 
 
@@ -145,13 +150,12 @@ def _parse_square(text: str, header: list[str]) -> Square:
             return square_of(values, rows, columns)
     require_memory(10 * len(text), "reading it", "save it as plain TSV")
     sheet = parse_sheet(text, header)
-    rows, columns = sheet.column(0), sheet.header[1:]
-    while columns and not columns[-1]:
-        columns.pop()
+    names = sheet.index("name") if sheet.keys.count("name") == 1 and sheet.keys[0] else 0
+    titled = [k for k, title in enumerate(sheet.header) if title and k != names]
+    rows, columns = sheet.column(names), [sheet.header[k] for k in titled]
     if len(rows) != len(columns):
         return square_of(np.empty(0), rows, columns)
-    numbers = sheet.numbers(*range(1, len(columns) + 1), missing=True)
-    return square_of(np.array(numbers).T, rows, columns)
+    return square_of(np.array(sheet.numbers(*titled, missing=True)).T, rows, columns)
 
 
 def parse_distances(text: str) -> Square | None:

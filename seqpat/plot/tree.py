@@ -24,6 +24,7 @@ _LARGEST, _SMALLEST, _SAMPLED = 8.0, 4.5, 6.0  # points of type: of all the name
 _LEADING = 1.2  # of a line, in heights of its type
 _FOOT, _LEFT, _PAD = 30, 12, 3  # points: for the scale bar, the root's supports, and beside text
 _LONGEST_NAME = 60
+_WELL_SUPPORTED = 0.7  # a tree too crowded for all its names shows no lower supports
 
 
 @draws(Tree)
@@ -49,7 +50,10 @@ def tree(
     scale = _draw_names(ax, result, places, across - _LEFT, row)
     ax.set(xlim=(-_LEFT / scale, (across - _LEFT) / scale), ylim=(down / row - 0.5, -0.5))
     if result.supports is not None:
-        _draw_supports(ax, result.branches, result.supports, places, (scale, row))
+        supports = result.supports.copy()
+        if not result.rooted:  # the root's upper child is one with the root
+            supports[result.children[-1:, 0]] = np.nan
+        _draw_supports(ax, result.branches, supports, places, (scale, row))
     if places[:, 0].any():
         _draw_scale_bar(ax, places[:, 0].max(), count - 0.5 + _FOOT / 2 / row, result.unit)
     return ax
@@ -125,7 +129,8 @@ def _draw_supports(
 ) -> None:
     """Left of each fork, on the side away from its sister. Large clades have the first claim."""
     points, sizes = float(np.clip(0.75 * scales[1], _SMALLEST, 6.5)), tree.sizes()
-    wanted = ~np.isnan(supports) & (sizes * scales[1] >= 2 * points)
+    least = _WELL_SUPPORTED if scales[1] < _SMALLEST * _LEADING else 0
+    wanted = (supports >= least) & (sizes * scales[1] >= 2 * points)
     is_upper = np.isin(np.arange(len(sizes)), tree.children[:, 0])
     taken, digit = np.empty((0, 3)), _width_of("00", points) / 2
     for node in sorted(np.flatnonzero(wanted).tolist(), key=lambda node: -sizes[node]):

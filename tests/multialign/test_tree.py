@@ -320,9 +320,11 @@ def test_genomes_by_every_route(cli, tmp_path):
         seqpat.tree(seqpat.compare(*files).summary)
 
 
-@pytest.mark.parametrize(("count", "size"), [(1, None), (30, None), (30, (3, 2)), (400, None)])
+@pytest.mark.parametrize(("count", "size"), [(1, None), (30, None), (30, (3, 2)), (400, (4, 3))])
 def test_names_stay_on_the_page_and_apart(count, size):
-    rows = {f"${row.name}$ " + "W" * k: str(row) for k, row in enumerate(evolved(count, 200, 4))}
+    rows = {
+        f"${row.name}$ " + "W" * (k % 80): str(row) for k, row in enumerate(evolved(count, 200, 4))
+    }
     ax = seqpat.plot.tree(seqpat.tree(rows, bootstrap=2), size=size)
     boxes = [text.get_window_extent() for text in ax.texts]
     names = [box for box, text in zip(boxes, ax.texts, strict=True) if "$" in text.get_text()]

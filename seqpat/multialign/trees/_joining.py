@@ -53,6 +53,11 @@ def _start(row: int) -> int:
     return row * (row - 1) >> 1
 
 
+@piece
+def _lowest(mask: int) -> int:
+    return np.int64(trailing_zeros(mask))  # type: ignore[return-value]
+
+
 @bare_kernel
 def add_up(cells: Array, first: int, last: int, sums: Array) -> None:
     """Add these rows to the sums, in an order that is the same on every CPU."""
@@ -99,7 +104,7 @@ def _first_within(values: Array, start: int, means: Array, limit: float) -> int:
     while not found:
         k += lanes(wide(means, _REGISTERS))
         found = bits(_less_means(values, start, k, means) <= limit)
-    return k + np.int64(trailing_zeros(found))  # type: ignore[return-value]
+    return k + _lowest(found)
 
 
 @piece
@@ -130,7 +135,7 @@ def _best_pair(
     for k in range(0, size, lanes(wide(means, _REGISTERS))):
         hopeful = bits(_less_means(floors, 0, k, means) < limit)
         while hopeful:
-            row, hopeful = k + np.int64(trailing_zeros(hopeful)), without_lowest(hopeful)
+            row, hopeful = k + _lowest(hopeful), without_lowest(hopeful)
             if at(floors, row) - at(means, row) < limit:
                 found = _scan(cells, row, means)
                 put(floors, row, found + drift)

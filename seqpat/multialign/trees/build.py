@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, cast
 
 import numpy as np
 
@@ -14,7 +14,8 @@ from seqpat.core.options import at_least, one_of, refuse
 from seqpat.core.previews import counted
 from seqpat.core.sets import position_of
 from seqpat.core.trees import Branches
-from seqpat.distance import MetricOptions, choose_metric, default_metric, matrix_of
+from seqpat.distance import Metric, MetricOptions, choose_metric, default_metric, matrix_of
+from seqpat.distance.metrics import Divergence
 from seqpat.distance.words import FAR
 from seqpat.errors import DataError, OptionError
 from seqpat.genomes import Comparison, compare
@@ -34,9 +35,10 @@ TreeInput: TypeAlias = AlignmentLike | Comparison | Table | Square | Array
 
 _LONGEST_ALIGNED = 100_000  # letters; longer records are apt to be rearranged
 _LONGEST_GENE = 10_000  # files of one shorter record each are records, and no genomes
-_MOST_COMPARED = 1e9  # bases of the second genomes of all pairs: some minutes
+_MOST_COMPARED = 3e8  # bases of one genome of each pair: half a minute for strains
 _LITTLE_ALIGNED = 0.1  # of a genome: what is left is its most conserved part
 _UNRELATED = 0.75  # of the bases differ by chance
+_WORDS, _FEWEST_WORDS = 200_000, 2000  # that are sampled of a usual genome, and of the smallest
 _SAMPLE, _TAIL = 32, 2000  # rows and last columns that show whether even rows are out of step
 _BY_CHANCE = 10  # differences that gaps may save in rows that are in step
 
@@ -80,7 +82,8 @@ def tree(
     if outgroup:
         refuse("does not go with `outgroup`", unrooted=unrooted)
     if genomes:
-        sets = [as_sets(each, alphabet=alphabet)[0] for each in (source, *genomes)]
+        inputs = cast(SequenceLike, source), *genomes
+        sets = [as_sets(each, alphabet=alphabet)[0] for each in inputs]
         given = _of_several(sets, names)
     else:
         refuse("is for several inputs", names=names)
@@ -157,6 +160,7 @@ def _as_rows(
     value: AlignmentLike, alphabet: Alphabet | str | None, align: bool | None
 ) -> MultipleAlignment | SequenceSet:
     """An alignment if the input is one, and is not to be aligned again."""
+    found: MultipleAlignment | None
     if isinstance(value, MultipleAlignment):
         records, found = value.sequences, value
     else:
@@ -216,7 +220,7 @@ def _of_shares(
 ) -> _Distances:
     """From the share of sites that differ, which is overwritten; NaN for no likeness."""
     np.fill_diagonal(differing, 0)
-    if unrelated := np.count_nonzero(np.isnan(differing)) // 2:
+    if unrelated := int(np.isnan(differing).sum()) // 2:
         pairs = counted(unrelated, "pair")
         log.warning("no likeness is known for %s, so those branches say only 'far'", pairs)
     for row in differing:
@@ -239,8 +243,13 @@ def _of_square(square: Square, correction: str | None) -> _Distances:
 def _of_records(records: SequenceSet, correction: str | None, threads: int | None) -> _Distances:
     """By the metric that `distances` would choose."""
     require_room(len(records), 8 * len(records) ** 2)
-    metric, names = choose_metric(records), records.names
-    if (kind := default_metric(records)) not in ("divergence", "identity"):
+    kind, names, lengths = default_metric(records), records.names, records.lengths
+    sample = int(min(np.median(lengths) // _WORDS, lengths.min() // _FEWEST_WORDS))
+    if kind == "divergence" and sample > 1:
+        metric: Metric = Divergence(records, records, MetricOptions(word_sample=sample))
+    else:
+        metric = choose_metric(records)
+    if kind not in ("divergence", "identity"):
         refuse("needs an alignment of such symbols", correction=correction)
         found = _of_square(Square(matrix_of(metric, True, threads), names, metric.label), None)
         return found._replace(method=f"unaligned records by {metric.label}")
@@ -270,7 +279,7 @@ def _of_genomes(
         ranked, named = [sets[k] for k in order], [names[k] for k in order]
         found = compare(*ranked, all_pairs=True, names=named, threads=threads)
     shares = np.maximum(found.summary["a_aligned"], found.summary["b_aligned"])
-    if little := np.count_nonzero((shares > 0) & (shares < _LITTLE_ALIGNED)):
+    if little := int(((shares > 0) & (shares < _LITTLE_ALIGNED)).sum()):
         pairs = counted(little, "pair")
         log.warning(
             "under a tenth aligns in %s of genomes, which are farther than they look", pairs

@@ -20,7 +20,7 @@ _SATURATED = 0.05
 
 def _decay(left: Array) -> Array:
     """-ln(x), in place. Near saturation it goes on along its tangent, so farther stays farther."""
-    beyond = 0
+    beyond: Array | int = 0
     if np.fmin.reduce(left, None) < _SATURATED:
         beyond = np.minimum(left / _SATURATED - 1, 0)
         np.maximum(left, _SATURATED, out=left)
