@@ -213,7 +213,9 @@ class MultipleAlignment(Result):
     def trimmed(self, confidence: float = TRIM) -> "MultipleAlignment":
         """The columns that have at least this confidence."""
         if self.confidence is None:
-            raise DataError("the alignment has no confidence", "get it from `msa` with `keep=True`")
+            raise DataError(
+                "the alignment has no confidence", "pass it to seqpat.msa with `keep=True`"
+            )
         return self._in_columns(self.confidence >= as_share(trim=confidence))
 
     def gapped(self) -> SequenceSet:
@@ -235,7 +237,7 @@ class MultipleAlignment(Result):
     def tally(self) -> tuple[Array, Array, Array]:
         """Columns, the codes that occur in them, and how often. A table of words would be vast."""
         size = max(len(self.alphabet), 1)
-        keys = self.columns.astype(np.uint32 if self.width * size < 1 << 32 else np.int64)
+        keys: Array = self.columns.astype(np.uint32 if self.width * size < 1 << 32 else np.int64)
         keys *= size
         keys += self.sequences.codes
         found, counts = np.unique(keys, return_counts=True)
@@ -256,7 +258,7 @@ class MultipleAlignment(Result):
     @cached_property
     def _filled(self) -> Array:
         columns, _, counts = self.tally
-        return np.bincount(columns, counts, self.width)
+        return frozen(np.bincount(columns, counts, self.width))
 
     @cached_property
     def occupancy(self) -> Array:

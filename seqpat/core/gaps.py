@@ -10,7 +10,8 @@ WITH_GAPS = "+gaps"
 
 
 def _remade(alphabet: Alphabet, symbols: tuple[str, ...], name: str, gap: str | None) -> Alphabet:
-    state = alphabet.__getstate__() | {"symbols": symbols, "name": name, "gap": gap}
+    state = alphabet.__getstate__()
+    state.update(symbols=symbols, name=name, gap=gap)
     return Alphabet(**state)
 
 

@@ -36,7 +36,7 @@ class Translation:
     def _places(self) -> Array:
         """Where each base lies among the whole codons of all the records."""
         shifts = 3 * self._offsets[:-1] + self.phases - self.dna.offsets[:-1]
-        return np.arange(len(self.dna.codes)) + shifts.repeat(self.dna.lengths)
+        return np.asarray(np.arange(len(self.dna.codes)) + shifts.repeat(self.dna.lengths))
 
     @cached_property
     def proteins(self) -> SequenceSet:

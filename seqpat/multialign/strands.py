@@ -35,9 +35,10 @@ _FEWEST_ANCHORS = 4
 def _word_tables(k: int) -> tuple[Array, Array]:
     """For each word, its reverse complement, and a number for its composition."""
     mirror, composition = np.zeros((2, 1), np.int32)
+    weights = np.array([0, 1, k + 1, (k + 1) ** 2], np.int32)
     for place in range(k):
         mirror = (mirror[:, None] + (3 - np.arange(4, dtype=np.int32)) * 4**place).ravel()
-        composition = (composition[:, None] + np.int32([0, 1, k + 1, (k + 1) ** 2])).ravel()
+        composition = (composition[:, None] + weights).ravel()
     return mirror, composition
 
 
@@ -122,7 +123,10 @@ def strands_of(records: SequenceSet, fixed: int = 0) -> Array:
             strands[joined] = np.sign(evidence[abs(evidence) > clear])
             members = np.concatenate([members, joined])
         if not is_fixed:
-            strands[members] *= (len(members) > 1) * (-1 if strands[members].sum() < 0 else 1)
+            # A few records may be a remote part of a family, whose direction they cannot tell.
+            lead = int(strands[members].sum())
+            is_settled = abs(lead) > 1 or len(members) > max(2 * len(records) / 3, 1)
+            strands[members] *= is_settled * (-1 if lead < 0 else 1)
     return strands
 
 

@@ -130,7 +130,7 @@ def label(ax: Axes, right: float, y: float, text: str, points: float) -> None:
 
 def boxes(bounds: Array, colours: Any) -> PolyCollection:
     """From rows of left, top, right and bottom. They meet without seams."""
-    corners = bounds[:, [[0, 1], [2, 1], [2, 3], [0, 3]]]
+    corners: Any = bounds[:, [[0, 1], [2, 1], [2, 3], [0, 3]]]
     return PolyCollection(corners, facecolors=colours, linewidths=0, antialiaseds=False)
 
 
