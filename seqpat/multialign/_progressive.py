@@ -14,10 +14,10 @@ from seqpat.compute.simd import at, load, multiply_add, put, store
 from seqpat.core import Array
 from seqpat.multialign._posteriors import LANES, eight_floats
 
-FIRST, LOW, HIGH, FILLED = range(-LANES, 4 - LANES)
+WINDOW, (FIRST, LOW, HIGH, FILLED) = -2 * LANES, range(-LANES, 4 - LANES)
 """Where the window begins, the range on the scaffold, and the share of members with a letter."""
 _LIKELY, _PLACED = 0.05, 0.3  # chances that widen a letter's range, and that put it in a column
-_FARTHEST = 2000  # columns from the diagonal, where the scaffold says nothing
+FAR = 2000  # columns from the diagonal that are tried, where the scaffold says nothing
 _PAIR, _A_ALONE, _B_ALONE, _A_GOES_ON, _B_GOES_ON = 0, 1, 2, 4, 8
 _NEVER = np.float32(-1e30)
 
@@ -71,20 +71,20 @@ def leaf(codes: Array, ranges: Array, windows: Array, rules: Rules) -> Array:
     """A letter whose range is empty lies between its neighbours."""
     size, count = rules.scores.shape[1] + 2 * LANES, len(codes)
     group, zero = np.empty((count, size), np.float32), eight_floats()
-    low = high = -_FARTHEST
+    low = high = -FAR
     for i in range(count):
         end = (i + 1) * size
         for k in range(i * size, end, LANES):
             store(group, k, zero)
         put(group, i * size + at(codes, i), 1)
-        store(group, end - 2 * LANES, load(windows, i * LANES, zero) * (1 / 255))
+        store(group, end + WINDOW, load(windows, i * LANES, zero) * (1 / 255))
         low = ranges[i, 1] if ranges[i, 1] <= ranges[i, 2] else low
         high = max(high, ranges[i, 2])
         put(group, end + FIRST, ranges[i, 0])
         put(group, end + LOW, low)
         put(group, end + HIGH, high)
         put(group, end + FILLED, 1)
-    low = high = rules.scaffold + _FARTHEST
+    low = high = rules.scaffold + FAR
     for i in range(count - 1, -1, -1):
         end = (i + 1) * size
         high = ranges[i, 2] if ranges[i, 1] <= ranges[i, 2] else high
@@ -109,8 +109,8 @@ def _band(a: Array, b: Array, margin: float, band: Array) -> int:
             high += 1
         high = max(high, low)
         centre = min(max(centre + 1, low), high)
-        band[i, 0] = max(low, centre - _FARTHEST) if i else 0
-        band[i, 1] = min(high, centre + _FARTHEST) if i < count else others
+        band[i, 0] = max(low, centre - FAR) if i else 0
+        band[i, 1] = min(high, centre + FAR) if i < count else others
     for i in range(count + 1):
         if i < count:
             band[i, 1] = max(band[i, 1], band[i + 1, 0])
@@ -135,7 +135,7 @@ def _score_row(a: Array, i: int, b: Array, first: int, last: int, rules: Rules, 
     start = at(a, (i + 1) * size + FIRST)
     for j in range(max(first, 1), last + 1):
         shift = int(min(max(at(b, j * size + FIRST) - start, -LANES), LANES))
-        score = load(own, kinds + LANES + shift, zero) * load(b, j * size - 2 * LANES, zero)
+        score = load(own, kinds + LANES + shift, zero) * load(b, j * size + WINDOW, zero)
         for k in range(0, kinds, LANES):
             score = multiply_add(load(own, k, zero), load(b, (j - 1) * size + k, zero), score)
         put(out, j, simd.total(score))
@@ -216,7 +216,7 @@ def _pour(group: Array, share: float, columns: Array, joined: Array, spare: Arra
         end, to = (i + 1) * size, (columns[i] + 1) * size
         for k in range(3 * LANES, size + 1, LANES):
             store(joined, to - k, multiply_add(load(group, end - k, zero), share, load(joined, to - k, zero)))
-        kept, other = load(joined, to - 2 * LANES, zero), load(group, end - 2 * LANES, zero) * share
+        kept, other = load(joined, to + WINDOW, zero), load(group, end + WINDOW, zero) * share
         shift = at(joined, to + FIRST) - at(group, end + FIRST)
         if shift and simd.total(other) > simd.total(kept):
             kept, other, shift = other, kept, -shift
@@ -224,7 +224,7 @@ def _pour(group: Array, share: float, columns: Array, joined: Array, spare: Arra
         if shift:
             store(spare, LANES, other)
             other = load(spare, LANES + int(min(max(shift, -LANES), LANES)), zero)
-        store(joined, to - 2 * LANES, kept + other)
+        store(joined, to + WINDOW, kept + other)
         added = at(group, end + FILLED) * share
         filled = at(joined, to + FILLED) + added
         put(joined, to + FILLED, max(filled, 1e-9))

@@ -21,17 +21,21 @@ from seqpat.multialign._consistency import (
     through_others,
 )
 from seqpat.multialign._posteriors import LANES
-from seqpat.multialign.evolution import T
 from seqpat.multialign.family import Family
 from seqpat.multialign.guide import linked
 from seqpat.multialign.models import Model
+
+_LEAST = 0.03  # the chance of a pair that may lead to others
+_KINSHIP = 4  # two members share their weight by this power of their identity
+_REFINE = 0
 
 
 def _with_later(shared: tuple[Family, Array], member: int) -> tuple[Sparse, Array, Array]:
     """A member's pairs with later ones; and for each member, their certainty and their identity."""
     (family, numbers), own = shared, shared[0][member]
-    model = Model.of_sequence(own, family.evolution)
-    letters, columns, chances = model.posteriors(family.codes, family.spans[member + 1 :], T["least"])
+    mixtures = None if family.mixtures is None else family.mixtures[slice(*family.spans[member])]
+    model = Model.of_sequence(own, family.evolution, mixtures)
+    letters, columns, chances = model.posteriors(family.codes, family.spans[member + 1 :])
     owners, shorter = family.owners[letters], np.minimum(family.lengths, len(own))
     sure, same = (
         np.bincount(owners, chances * each, len(family)) / shorter
@@ -53,7 +57,7 @@ def _through_others(shared: tuple[Sparse, Sparse, Array], span: Any) -> Sparse:
     room = int(matrix.starts[span[1]] - matrix.starts[span[0]]) + 1
     upper = Sparse(np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room, np.float32))
     sums = aligned(len(weights), np.float32)
-    count = through_others(matrix, blocks, weights, *span, T["mult"], sums, upper)
+    count = through_others(matrix, blocks, weights, *span, _LEAST, sums, upper)
     return Sparse(*(each[:count] for each in upper))
 
 
@@ -67,7 +71,7 @@ def _consistent(matrix: Sparse, weights: Array, borders: Array, threads: int | N
     return _mirrored(list(parts), len(weights))
 
 
-def align_consistently(family: Family, rounds=None, refine=None) -> Array:
+def align_consistently(family: Family) -> Array:
     """The column of each letter."""
     count, owners = len(family), family.owners
     places = (np.arange(len(owners)) - family.offsets[owners]).astype(np.int32)
@@ -78,14 +82,12 @@ def align_consistently(family: Family, rounds=None, refine=None) -> Array:
     found = run_tasks(_with_later, (family, numbers), range(count - 1), threads=family.threads, label="pairing")
     parts, sure, same = zip(*found, strict=True)
     sure, same = (np.vstack([*each, np.zeros(count)]) for each in (sure, same))
-    shares = 1 / (1 + ((same + same.T) ** T["wpow"]).sum(axis=1))
+    shares = 1 / (1 + ((same + same.T) ** _KINSHIP).sum(axis=1))
     weights = (shares / shares.sum()).repeat(np.diff(borders)).astype(np.float32)
 
     matrix = _mirrored(list(parts), size)
-    for _ in range((T["rounds"] if rounds is None else rounds) * (count > 2)):
+    if count > 2:
         matrix = _consistent(matrix, weights, borders, family.threads)
-    if T["post"] != 1:
-        matrix.chances[:] **= T["post"]
 
     columns = np.zeros(size, np.int32)
     columns[numbers] = places
@@ -100,7 +102,7 @@ def align_consistently(family: Family, rounds=None, refine=None) -> Array:
     for left, right in linked(1 - sure - sure.T).tolist():
         realign(groups[left], groups[right])
         groups.append(np.concatenate([groups[left], groups[right]]))
-    for group in groups[-3::-1][: (T["refine"] if refine is None else refine) * (count > 2)]:
+    for group in groups[: count * _REFINE]:
         rest = np.ones(size, bool)
         rest[group] = False
         realign(group, numbers[rest[numbers]])

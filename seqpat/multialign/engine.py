@@ -1,56 +1,91 @@
-"""From records to the column of each letter, by the method that their number and length allow."""
+"""From records to the column of each letter, by the method that their number and length allow.
 
-import zlib
+A small family is aligned consistently. In a larger one, a small core gives a profile, a sample
+improves it, and it places every member for a progressive alignment. Long sequences are placed by
+anchors instead.
+"""
 
 import numpy as np
 
-from seqpat.core import Array, SequenceSet
-from seqpat.core.arrays import frozen
-from seqpat.multialign.evolution import T, Evolution, evolution_of
-from seqpat.multialign.family import Family, letters_of
+from seqpat.core import DNA, Alphabet, Array, SequenceSet
+from seqpat.multialign._progressive import merge
+from seqpat.multialign.consistency import align_consistently
+from seqpat.multialign.evolution import Evolution, evolution_of
+from seqpat.multialign.family import Family
+from seqpat.multialign.groups import group_of, pin
+from seqpat.multialign.profiles import member_weights, profile_of
+from seqpat.multialign.progressive import align_progressively, rules_for
+from seqpat.multialign.scaffolds import Reference, on_profile, on_reference
+
+_SMALL, _CORE, _SAMPLE = 50, 10, 150  # members
+_GROUPS, _GROUPS_OF_MANY, _MANY = 32, 48, 3000
+_LETTERS, _BASES = 40_000, 8000
+"""Of members that are aligned all with all. DNA is mostly too close to gain much by it."""
+_LONG, _LONG_DNA, _MOST_CELLS = 4000, 2000, 5e7
+"""A usual length, and a product of two, past which members are anchored."""
+_WHOLE = 1.5  # a member within this factor of the usual length may speak for the family
 
 
-def distinct(records: SequenceSet, evolution: Evolution, seed: int, threads: int | None) -> tuple[Family, Array, Array]:
-    keys = records.content_keys()
-    firsts = {key: k for k, key in enumerate(keys) if key}
-    order = sorted(firsts, key=lambda key: (zlib.crc32(key, seed), key))
-    numbers = {key: k for k, key in enumerate(order)}
-    whole = Family(evolution.kinds[records.codes], records.offsets, evolution, threads)
-    chosen = np.array([firsts[key] for key in order], np.int64)
-    return whole.select(chosen), np.array([numbers[key] for key in keys if key], np.int64), chosen
+def _usual_length(family: Family) -> float:
+    """Above the median, which fragments may decide."""
+    return float(np.quantile(family.lengths, 0.75, method="higher"))
 
 
-def _aligned(family: Family) -> Array:
-    from seqpat.multialign.consistency import align_consistently
-    from seqpat.multialign.profiles import profile_of
-    from seqpat.multialign.progressive import align_progressively, rules_for
-    from seqpat.multialign.scaffolds import Reference, on_profile, on_reference
+def _is_long(usual: float, longest: float, alphabet: Alphabet) -> bool:
+    return usual > (_LONG_DNA if alphabet == DNA else _LONG) or usual * longest > _MOST_CELLS
 
-    lengths = family.lengths
-    typical = np.quantile(lengths, 0.75)
-    if typical > 2500:
-        reference = Reference(family[np.abs(lengths - typical).argmin()], family)
-        return align_progressively(on_reference(family, reference), rules_for(family.evolution, reference.length, 8))[0]
-    if len(family) <= T.get("small", 64):
+
+def _aligned(family: Family, alphabet: Alphabet) -> Array:
+    count, usual = len(family), _usual_length(family)
+    whole = np.argsort(abs(np.log(family.lengths / usual)) > np.log(_WHOLE), kind="stable")
+    if count > 1 and _is_long(usual, family.lengths.max(), alphabet):
+        return align_progressively(on_reference(family, Reference.central(family, whole)))[0]
+    letters = _BASES if alphabet == DNA else _LETTERS
+    if count == 1 or (count <= _SMALL and len(family.codes) <= letters):
         return align_consistently(family)
-    whole = np.argsort(np.abs(np.log(lengths / typical)) > T["lq"], kind="stable")
-    part = family.select(whole[: T["core"]])
-    columns = align_consistently(part, T.get("crounds", 1), 0)
-    for size in (*(s for s in T["stages"] if s < len(family)), None):
-        model, _ = profile_of(part, columns)
-        part = family.select(whole[:size]) if size else family
-        columns, _ = align_progressively(on_profile(part, model), rules_for(family.evolution, len(model), T["radius"]))
-    return columns
+
+    most = int(letters / usual)
+    core = family.select(whole[: min(_CORE, most)])
+    model = profile_of(core, align_consistently(core))[0]
+    if count > _SAMPLE:
+        sample = family.select(whole[:_SAMPLE])
+        model = profile_of(sample, align_progressively(on_profile(sample, model))[0])[0]
+    groups = min(_GROUPS_OF_MANY if count > _MANY else _GROUPS, most)
+    return align_progressively(on_profile(family, model), groups)[0]
+
+
+def _distinct(records: SequenceSet, evolution: Evolution, seed: int, threads: int | None) -> tuple[Family, Array]:
+    """Each content once, whatever the order of the records; and which each record with letters has."""
+    family = Family.of(records, evolution, threads)
+    members, copies = family.shuffled(seed)
+    return family.select(members), copies
 
 
 def align_family(records: SequenceSet, *, seed: int, threads: int | None) -> Array:
+    """The column of each letter."""
     if not len(records.codes):
         return np.empty(0, np.int32)
-    family, members, _ = distinct(records, evolution_of(records), seed, threads)
-    return _aligned(family)[letters_of(family.offsets, members)]
+    family, copies = _distinct(records, evolution_of(records), seed, threads)
+    return np.asarray(_aligned(family, records.alphabet)[family.letters_of(copies)])
 
 
 def add_to(
     given: SequenceSet, columns: Array, width: int, new: SequenceSet, *, seed: int, threads: int | None
 ) -> tuple[Array, Array]:
-    raise NotImplementedError
+    """Where each column of an alignment goes, and the column of each new letter."""
+    if not (len(given.codes) and len(new.codes)):
+        return np.arange(width, dtype=np.int32), align_family(new, seed=seed, threads=threads)
+    evolution = evolution_of(given)
+    old = Family.of(given, evolution, threads).select(np.flatnonzero(given.lengths))
+    family, copies = _distinct(new, evolution, seed, threads)
+    group = group_of(old, columns, width, member_weights(old, columns)[0])
+    model, kept = profile_of(old, columns)
+    if _is_long(len(kept), family.lengths.max(), given.alphabet):
+        letters = group[kept, : len(evolution.odds)].argmax(axis=1).astype(np.uint8)
+        placement = on_reference(family, Reference(letters, evolution))
+    else:
+        placement = on_profile(family, model)
+    pin(group, kept, np.arange(len(kept)))
+    own, added = align_progressively(placement)
+    _, moved, places = merge(group, added, 0.5, rules_for(placement))
+    return moved, places[own][family.letters_of(copies)]

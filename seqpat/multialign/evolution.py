@@ -1,7 +1,7 @@
 """How the members of a family differ: the odds of each pair of symbols, and the weights of gaps."""
 
-from dataclasses import dataclass, field
-from functools import cache, cached_property
+from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -11,11 +11,15 @@ from seqpat.core.arrays import frozen
 from seqpat.io.matrices import named_scoring
 from seqpat.stats.karlin import usual_composition
 
-_MOST_KINDS = 127  # of symbols. Rarer ones share the upper half of these, and count as alike
-T = dict(b62=.5, gon=.5, b45=0, joh=0, sharp=1., shift=0., opening=.03, ext=.45, lext=.9, lshare=.06, over=.02, local=1e-4, loose=0., 
-         did=.7, dopen=.03, dext=.5, rounds=2, mult=.02, refine=16, wpow=4, self=1., least=.01, keep=.005, link="average", core=24, occ=.4, pseudo=6., gprior=6., pover=.02, psharp=1.,
-         gap=3.5, gext=.15, hint=2., pshift=.2, end=.2, bal=.5, stages=(150,), radius=3, mix=.5, lq=.4, pw=1., post=1.,nexp=.5)
-_LOOSE = dict(zip("GPDNSEKQRTAHYMCWLFVI", np.linspace(1, -1, 20), strict=True))
+_MOST_KINDS = 127
+"""Of symbols. If there are more, the rarer ones share the upper half, and may count as alike."""
+_MATRICES = {"BLOSUM45": 0.6 * np.log(2) / 3, "GONNET1992": 0.4 * np.log(10) / 10}
+"""Each one's share of the blend, times its unit in nats."""
+_UNCHANGED, _TRANSITIONS = 0.6, 1.7
+"""Of other symbols: the share that never mutated, and the rate of A-G and C-T over the others'."""
+_LOOPS_TO_CORES, _LOOSENESS = "GPDNSEKQRTAHYMCWLFVI", 1.8
+"""Gaps are likelier among the first of these, by up to this many nats."""
+_AROUND_A_BORDER = np.array([1, 2, 3, 3, 2, 1]) / 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,58 +31,54 @@ class Evolution:
     background: Array
     odds: Array
     """How much likelier a pair is in a column than by chance."""
-    opening: float
-    extension: float
-    long_extension: float
-    long_share: float
-    overhang: float
-    local: float
-    loose: Array | None = field(default=None)
-    """For each kind, how much it favours a gap nearby."""
+    looseness: Array
+    """For each kind, the logarithm of what it does to the weight of a gap nearby."""
+    opening: float = 0.04
+    extension: float = 0.5
+    """A short gap weighs `opening * extension ** length`."""
+    long_share: float = 0.03
+    long_extension: float = 0.93
+    overhang: float = 0.005
+    """The weight of leaving out an end of one side, however long."""
+    local: float = 1e-4
+    """Likewise, of both sides."""
 
-    def looseness(self, codes: Array) -> Array:
-        """A factor for the gaps at each border of a sequence."""
-        if self.loose is None:
-            return np.ones(len(codes) - 1)
-        near = np.convolve(self.loose[codes], np.array([1, 2, 3, 3, 2, 1]) / 12)
-        return np.exp(T["loose"] * near[3:-3])
-
-    @cached_property
-    def scores(self) -> Array:
-        return np.log(self.odds)
-
-
-def _normalised(odds: Array, background: Array) -> Array:
-    return np.pad(odds / (background @ odds @ background), (0, 1), constant_values=1)
+    def openings(self, codes: Array) -> Array:
+        """For each border between two letters."""
+        near = np.convolve(self.looseness[codes], _AROUND_A_BORDER)[3:-3]
+        return np.asarray(self.opening * np.exp(near))
 
 
 @cache
-def _nats(name):
-    return named_scoring(name, PROTEIN).matrix[:20, :20]
+def _protein_odds() -> Array:
+    count = PROTEIN.definite
+    scores = (unit * named_scoring(name, PROTEIN).table[:count, :count] / named_scoring(name, PROTEIN).scale for name, unit in _MATRICES.items())
+    return np.asarray(np.exp(sum(scores)))
+
+
+def _folded(shares: Array) -> Array:
+    """The kind of each definite symbol."""
+    if len(shares) <= _MOST_KINDS:
+        return np.arange(len(shares))
+    ranks, half = np.argsort(np.argsort(-shares, kind="stable")), _MOST_KINDS // 2
+    return np.where(ranks < half, ranks, half + ranks % (_MOST_KINDS - half))
 
 
 def evolution_of(records: SequenceSet) -> Evolution:
-    alphabet, background = records.alphabet, usual_composition(records)
-    count, loose = alphabet.definite, None
-    kinds = np.minimum(np.arange(len(alphabet)), count)
-    opening, extension = T["dopen"], T["dext"]
+    """Ambiguity codes count as unknown."""
+    alphabet, shares = records.alphabet, usual_composition(records)
+    background = np.bincount(kinds := _folded(shares), shares)
+    count = len(background)
+    looseness, odds = np.zeros(count + 1), np.ones((count, count))
     if alphabet == PROTEIN:
-        nats = T["b62"] * .3466 * _nats("BLOSUM62") + T["gon"] * .2303 * _nats("GONNET1992") + T["b45"] * .231 * _nats("BLOSUM45") + T["joh"] * .2303 * _nats("JOHNSON")
-        odds = _normalised(np.exp(nats * T["sharp"]), background) * np.exp(T["shift"])
-        opening, extension = T["opening"], T["ext"]
-        loose = np.array([*(_LOOSE[s] for s in alphabet.symbols[:20]), 0])
+        odds = _protein_odds()
+        looseness[alphabet.encode(_LOOPS_TO_CORES)] = np.linspace(_LOOSENESS, -_LOOSENESS, count)
     elif alphabet in (CHAIN4, CHAIN8):
-        odds = _normalised(np.exp(choose_scoring(alphabet).table), background)
+        odds = np.exp(choose_scoring(alphabet).table)
     else:
-        if count > _MOST_KINDS:
-            ranks, half = np.argsort(np.argsort(-background, kind="stable")), _MOST_KINDS // 2
-            ranks = np.where(ranks < half, ranks, half + ranks % (_MOST_KINDS - half))
-            kinds = np.append(ranks, np.full(len(alphabet) - count, _MOST_KINDS))
-            background = np.bincount(ranks, background)
-        changed = np.ones((len(background),) * 2)
         if alphabet == DNA:
-            changed += 0.7 * np.roll(np.eye(4), 2, axis=1)
-        same = (T["did"] - .25) / .75
-        odds = _normalised((1 - same) * changed + same * np.diag(1 / background), background)
-    gaps = opening, extension, T["lext"], T["lshare"], T["over"], T["local"]
-    return Evolution(frozen(kinds.astype(np.uint8)), background, odds, *gaps, loose)
+            odds[[0, 1, 2, 3], [2, 3, 0, 1]] = _TRANSITIONS
+        odds = (1 - _UNCHANGED) * odds + np.diag(_UNCHANGED / background)
+    odds = np.pad(odds / (background @ odds @ background), (0, 1), constant_values=1)
+    kinds = np.pad(kinds, (0, len(alphabet) - len(kinds)), constant_values=count)
+    return Evolution(frozen(kinds.astype(np.uint8)), background, odds, looseness)

@@ -1,29 +1,31 @@
-"""The sequences as the aligner takes them, and an alignment of them."""
+"""Sequences as the aligner takes them."""
 
+import zlib
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
-from seqpat.core import Array
+from seqpat.core import Array, SequenceSet
 from seqpat.core.arrays import frozen, offsets_of
 from seqpat.multialign.evolution import Evolution
 
 
-def letters_of(offsets: Array, members: Array) -> Array:
-    """Where the letters of these members lie, one member after another."""
-    lengths = np.diff(offsets)[members]
-    return np.arange(lengths.sum()) + (offsets[members] - offsets_of(lengths)[:-1]).repeat(lengths)
-
-
 @dataclass(frozen=True, eq=False)
 class Family:
-    """Members end to end, in the evolution's kinds of symbol. None is empty."""
+    """Members end to end, in the evolution's kinds of symbol."""
 
     codes: Array
     offsets: Array
     evolution: Evolution
     threads: int | None
+    mixtures: Array | None = None
+    """If each member is a group's consensus: for each letter, the share of each kind."""
+
+    @classmethod
+    def of(cls, records: SequenceSet, evolution: Evolution, threads: int | None) -> Self:
+        return cls(frozen(evolution.kinds[records.codes]), records.offsets, evolution, threads)
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -44,6 +46,31 @@ class Family:
         """The member that each letter is in."""
         return np.arange(len(self), dtype=np.int32).repeat(self.lengths)
 
-    def select(self, members: Array) -> "Family":
-        codes = frozen(self.codes[letters_of(self.offsets, members)])
+    def letters_of(self, members: Array) -> Array:
+        """Where the letters of these members lie, one member after another."""
+        lengths = self.lengths[members]
+        letters = (self.offsets[members] - offsets_of(lengths)[:-1]).repeat(lengths)
+        return np.add(letters, np.arange(len(letters)), out=letters)
+
+    def select(self, members: Array) -> Self:
+        codes = frozen(self.codes[self.letters_of(members)])
         return replace(self, codes=codes, offsets=frozen(offsets_of(self.lengths[members])))
+
+    def shuffled(self, seed: int) -> tuple[Array, Array]:
+        """One member for each content, in an order that the contents alone decide.
+
+        Also, for each member, its content's place in that order. Empty members are in neither.
+        """
+        text = self.codes.tobytes()
+        keys = [text[start:end] for start, end in self.spans.tolist()]
+        members = {key: member for member, key in enumerate(keys) if key}
+        order = sorted(members, key=lambda key: (zlib.crc32(key, seed & 0xFFFFFFFF), key))
+        places = {key: place for place, key in enumerate(order)}
+        found = [members[key] for key in order], [places[key] for key in keys if key]
+        return np.array(found[0], np.int64), np.array(found[1], np.int64)
+
+    def spanning(self, columns: Array, width: int, weights: Array | None = None) -> Array:
+        """For each column of an alignment, the members that have begun there and not yet ended."""
+        starts, ends = self.spans[self.lengths > 0].T
+        begun, ended = (np.bincount(c, weights, width + 1) for c in (columns[starts], columns[ends - 1] + 1))
+        return np.asarray(np.cumsum(begun - ended)[:-1])

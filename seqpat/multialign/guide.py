@@ -1,6 +1,7 @@
-"""The order in which members are joined: by average linkage, and for many, part by part.
+"""The order in which members are joined: by weighted average linkage, and for many, part by part.
 
 A guide tree is a row `(left, right)` for each join. Members are numbered first, and then the joins.
+Both sides of a join weigh alike, so the last groups are the most distinct, whatever their sizes.
 """
 
 from collections.abc import Callable
@@ -8,7 +9,6 @@ from collections.abc import Callable
 import numpy as np
 
 from seqpat.core import Array
-from seqpat.multialign.evolution import T
 
 _LARGEST_PART, _SEEDS = 1200, 64
 
@@ -19,7 +19,7 @@ def linked(distances: Array) -> Array:
 
     if len(distances) < 2:
         return np.empty((0, 2), np.int64)
-    return np.asarray(linkage(squareform(distances, checks=False), T["link"])[:, :2], np.int64)
+    return np.asarray(linkage(squareform(distances, checks=False), "weighted")[:, :2], np.int64)
 
 
 def guide_tree(count: int, distances: Callable[[Array, Array], Array]) -> Array:

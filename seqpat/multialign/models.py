@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,10 +10,9 @@ from seqpat.compute import require_memory
 from seqpat.compute.simd import aligned
 from seqpat.core import Array
 from seqpat.core.arrays import frozen
+from seqpat.multialign import _posteriors as rows
+from seqpat.multialign._posteriors import LANES, MOST_ENTRIES, Striped, posteriors
 from seqpat.multialign.evolution import Evolution
-
-if TYPE_CHECKING:
-    from seqpat.multialign._posteriors import Striped
 
 _NEGLIGIBLE = 1e-15  # of a deletion's weight; much less would be a subnormal float, and slow
 
@@ -38,22 +37,21 @@ class Model:
     """For each border, of a deletion that ends there."""
     skips: Array
     """For each column, of lying in a short deletion."""
-    overhang: float
 
     @classmethod
-    def of_sequence(cls, codes: Array, evolution: Evolution) -> "Model":
-        opens = evolution.opening * evolution.looseness(codes)
+    def of_sequence(cls, codes: Array, evolution: Evolution, mixtures: Array | None = None) -> "Model":
+        """If the codes are a consensus, `mixtures` has the shares behind each."""
+        opens = evolution.openings(codes)
+        odds = evolution.odds[:, codes] if mixtures is None else evolution.odds @ mixtures.T
         skips, half = np.full(len(codes), evolution.extension), np.sqrt(opens)
-        return cls(evolution, evolution.odds[:, codes], opens, half, half, skips, evolution.overhang)
+        return cls(evolution, odds, opens, half, half, skips)
 
     def __len__(self) -> int:
         return len(self.skips)
 
     @cached_property
-    def _striped(self) -> "Striped":
-        from seqpat.multialign import _posteriors as rows
-
-        lanes, count, own = rows.LANES, len(self), self.evolution
+    def _striped(self) -> Striped:
+        lanes, count, own = LANES, len(self), self.evolution
         stripes = max(-(-(count + 2) // lanes), 3)
         tables = np.zeros((2, rows.ODDS + len(self.odds), stripes * lanes))
         tables[0, rows.SKIP, 1 : count + 1] = self.skips
@@ -74,19 +72,16 @@ class Model:
         for k in range(3):
             striped[:, rows.HOPS : rows.ODDS, k] = hop = hop * (hop > _NEGLIGIBLE)
             hop = hop * np.roll(hop, 1 << k, axis=2)
-        weights = own.extension, own.long_extension, own.long_share, self.overhang, own.local
-        return rows.Striped(frozen(striped.reshape(tables.shape)), count, *map(float, weights))
+        weights = own.extension, own.long_extension, own.long_share, own.overhang, own.local
+        return Striped(frozen(striped.reshape(tables.shape)), count, *map(float, weights))
 
     def posteriors(self, codes: Array, spans: Array, least: float = 0.01) -> Posteriors:
         """Of the sequences at rows `(start, end)` of the codes, each from its last letter back."""
-        from seqpat.multialign._posteriors import MOST_ENTRIES, posteriors
-
         lengths, model = np.diff(spans).ravel(), self._striped
-        rows, room = 2 * int(lengths.max(initial=0)), int(lengths.sum()) * MOST_ENTRIES
-        size = (rows + 3) * model.tables.shape[2]
+        scaled, room = 2 * int(lengths.max(initial=0)), int(lengths.sum()) * MOST_ENTRIES
+        size = (scaled + 3) * model.tables.shape[2]
         require_memory(4 * size, "this alignment", "leave out the longest records")
-        work, scales = np.empty(size + 8, np.float32), np.empty(rows)
-        work = work[-work.ctypes.data // 4 % 8 :]
+        work, scales = aligned(size, np.float32), np.empty(scaled)
         found, chances = np.empty((room, 2), np.int32), np.empty(room, np.float32)
         count = posteriors(model, codes, frozen(spans), least, work, scales, found, chances)
         return Posteriors(found[:count, 0].copy(), found[:count, 1].copy(), chances[:count].copy())

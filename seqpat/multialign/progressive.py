@@ -4,74 +4,105 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from seqpat.compute import run_tasks
+from seqpat.compute import run_tasks, split_by_cost
 from seqpat.compute.progress import tracked
 from seqpat.core import Array
 from seqpat.core.arrays import frozen
 from seqpat.multialign._posteriors import LANES
 from seqpat.multialign._progressive import Rules, leaf, merge
-from seqpat.multialign.evolution import T, Evolution
+from seqpat.multialign.groups import pin_consistently
 from seqpat.multialign.guide import guide_tree
 from seqpat.multialign.scaffolds import Placement
 
+_SHIFT, _OPENING, _EXTENSION, _AT_ENDS = 0.2, 4.5, 0.1, 0.5
+"""In nats: what each pair gains beyond its odds, and what a gap costs; at an end, this share."""
+_HINT, _FIRM_HINT = 1.5, 8.0
+"""What a shared column of a profile adds to a pair, and one of a consistent alignment."""
 _TASKS, _MOST_TASK_LETTERS = 32, 300_000
 
 
-def rules_for(evolution: Evolution, scaffold: int, margin: float) -> Rules:
-    scores = np.pad(evolution.scores + T["pshift"], ((0, 0), (0, -len(evolution.odds) % LANES)))
-    costs = T["gap"], T["gext"], T["end"], T["hint"], margin
-    return Rules(frozen(scores.astype(np.float32)), *map(float, costs), scaffold)
+def rules_for(placement: Placement) -> Rules:
+    odds = placement.family.evolution.odds
+    scores = np.pad(np.log(odds) + _SHIFT, ((0, 0), (0, -len(odds) % LANES))).astype(np.float32)
+    return Rules(frozen(scores), _OPENING, _EXTENSION, _AT_ENDS, _HINT, placement.margin, placement.rows.shape[1])
 
 
 @dataclass(eq=False)
 class _Joining:
     placement: Placement
-    rules: Rules
     joins: list[list[int]]
-    sizes: list[int]
+    rules: Rules
+    sizes: list[int] = field(default_factory=list)
     """The members under each node."""
     groups: dict[int, Array] = field(default_factory=dict)
     """Of nodes that wait for their join."""
     columns: dict[int, Array] = field(default_factory=dict)
     """For each node, where its columns lie among its parent's."""
 
-    def build(self, top: int) -> None:
-        """Depth first, so that few groups wait at a time."""
-        family, places, groups = self.placement.family, self.placement.places, self.groups
-        stack, count = [top], len(family)
+    def __post_init__(self) -> None:
+        self.count = len(self.placement.family)
+        self.sizes += [1] * self.count
+        for left, right in self.joins:
+            self.sizes.append(self.sizes[left] + self.sizes[right])
+
+    def _leaf(self, member: int) -> Array:
+        family, (ranges, windows) = self.placement.family, self.placement.places
+        own = slice(*family.offsets[member : member + 2].tolist())
+        return leaf(family.codes[own], ranges[own], windows[own], self.rules)
+
+    def _join(self, node: int) -> Array:
+        """Each side weighs the root of its size, since the members of a large one are alike."""
+        a, b = self.joins[node - self.count]
+        share = 1 / (1 + (self.sizes[b] / self.sizes[a]) ** 0.5)
+        sides = self.groups.pop(a), self.groups.pop(b)
+        group, self.columns[a], self.columns[b] = merge(*sides, share, self.rules)
+        return group
+
+    def _build(self, tops: list[int]) -> None:
+        """Depth first and the larger side first, so that few groups wait at a time."""
+        stack = tops.copy()
         while stack:
-            if (node := stack.pop()) in groups:
+            if (node := stack.pop()) < 0:
+                self.groups[~node] = self._join(~node)
+            elif node not in self.groups and node < self.count:
+                self.groups[node] = self._leaf(node)
+            elif node not in self.groups:
+                stack += ~node, *sorted(self.joins[node - self.count], key=self.sizes.__getitem__)
+
+    def build(self, tops: list[int]) -> list[Array]:
+        """Small branches are shared out, and the trunk above them is left for last."""
+        family, trunk, branches = self.placement.family, [], tops.copy()
+        most = min(self.count / _TASKS, _MOST_TASK_LETTERS / family.lengths.mean())
+        small = []
+        while branches:
+            if (node := branches.pop()) in self.groups or node < self.count:
                 continue
-            if node >= count:
-                stack += ~node, *sorted(self.joins[node - count], key=self.sizes.__getitem__)
-            elif node >= 0:
-                own = slice(*family.offsets[node : node + 2].tolist())
-                groups[node] = leaf(family.codes[own], places.ranges[own], places.windows[own], self.rules)
+            if self.sizes[node] <= most:
+                small.append(node)
             else:
-                a, b = self.joins[~node - count]
-                share = 1 / (1 + (self.sizes[b] / self.sizes[a]) ** T["bal"])
-                groups[~node], self.columns[a], self.columns[b] = merge(groups.pop(a), groups.pop(b), share, self.rules)
+                trunk.append(node)
+                branches += self.joins[node - self.count]
+        tasks = [small[part] for part in split_by_cost([self.sizes[k] for k in small], most)]
+        list(run_tasks(_Joining._build, self, tasks, threads=family.threads, label="joining"))
+        for node in tracked([*trunk[::-1], *tops], len(trunk) + len(tops), "joining"):
+            self._build([node])
+        return [self.groups[node] for node in tops]
 
-    def build_all(self, tops: list[int]) -> None:
-        for top in tops:
-            self.build(top)
 
+def align_progressively(placement: Placement, groups: int = 0) -> tuple[Array, Array]:
+    """The column of each letter, and all the members as one group.
 
-def align_progressively(placement: Placement, rules: Rules) -> tuple[Array, Array]:
-    """The column of each letter, and all the members as one group."""
+    The last so many groups are aligned as a small family, since the scaffold may not suit them all.
+    """
     family, count = placement.family, len(placement.family)
-    joins, sizes = guide_tree(count, placement.distances).tolist(), [1] * count
-    for left, right in joins:
-        sizes.append(sizes[left] + sizes[right])
-    joining, root = _Joining(placement, rules, joins, sizes), len(sizes) - 1
-    most = max(min(count / _TASKS, _MOST_TASK_LETTERS / family.lengths.mean()), 2)
-    large = [node for node in range(count, root + 1) if sizes[node] > most]
-    tasks = [[own] for node in large for own in joins[node - count] if 1 < sizes[own] <= most]
-    list(run_tasks(_Joining.build_all, joining, tasks, threads=family.threads, label="joining"))
-    for node in tracked([*large, root], len(large) + 1, "joining"):
-        joining.build(node)
+    joins, root = guide_tree(count, placement.distances).tolist(), 2 * count - 2
+    joining = _Joining(placement, joins, rules_for(placement))
+    if (groups := min(groups, count)) > 1:
+        tops = [node for pair in joins[1 - groups :] for node in pair if node <= root + 1 - groups]
+        pin_consistently(joining.build(tops), family)
+        joining.rules = joining.rules._replace(hint=_FIRM_HINT)
+    (group,), columns = joining.build([root]), joining.columns
 
-    columns, group = joining.columns, joining.groups[root]
     columns[root] = np.arange(len(group), dtype=np.int32)
     for node in range(root, count - 1, -1):
         own = columns.pop(node)

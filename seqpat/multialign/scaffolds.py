@@ -12,10 +12,13 @@ from seqpat.core import Alphabet, Array, SequenceSet
 from seqpat.kmers import Coder, kmer_length
 from seqpat.multialign._posteriors import LANES
 from seqpat.multialign._progressive import Places, place
+from seqpat.multialign.evolution import Evolution
 from seqpat.multialign.family import Family
 from seqpat.multialign.models import Model
 
 _TASK_CELLS = 4e6
+_PROFILE_MARGIN, _ANCHOR_MARGIN = 3.0, 8.0
+_CANDIDATES = 5  # for the reference
 _NOWHERE = 0, 1 << 30, -(1 << 30)
 _FEWEST_SHARED = 8  # columns, for two members to have a distance
 _CHANCE_ANCHORS = 0.02  # at each letter
@@ -27,20 +30,22 @@ class Placement:
     places: Places
     rows: Array
     """Each member's symbols in the scaffold's columns, and the unknown one where it has none."""
+    margin: float
+    """How many columns a letter may lie outside its range."""
 
     @classmethod
-    def empty(cls, family: Family, width: int) -> Self:
+    def empty(cls, family: Family, width: int, margin: float) -> Self:
         letters, unknown = len(family.codes), len(family.evolution.background)
         require_memory(40 * letters + len(family) * width, "this alignment", "align fewer records")
         ranges = np.tile(np.array(_NOWHERE, np.int32), (letters, 1))
         places = Places(ranges, np.zeros((letters, LANES), np.uint8))
-        return cls(family, places, np.full((len(family), width), unknown, np.uint8))
+        return cls(family, places, np.full((len(family), width), unknown, np.uint8), margin)
 
     @cached_property
     def _records(self) -> SequenceSet:
         count, width = self.rows.shape
         offsets = np.arange(count + 1) * width
-        return SequenceSet(self.rows.ravel(), offsets, _alphabet(self.family), ("",) * count)
+        return SequenceSet(self.rows.ravel(), offsets, _alphabet(self.family.evolution), ("",) * count)
 
     def distances(self, these: Array, those: Array) -> Array:
         """The share of differences, in the columns where both have a letter."""
@@ -52,8 +57,8 @@ class Placement:
         return np.fmin(found, 1, out=found)
 
 
-def _alphabet(family: Family) -> Alphabet:
-    return Alphabet(map(str, range(len(family.evolution.background))), unit="words", unknown="?")
+def _alphabet(evolution: Evolution) -> Alphabet:
+    return Alphabet(map(str, range(len(evolution.background))), unit="words", unknown="?")
 
 
 def _by_posteriors(shared: tuple[Placement, Model], members: slice) -> None:
@@ -63,7 +68,8 @@ def _by_posteriors(shared: tuple[Placement, Model], members: slice) -> None:
 
 
 def on_profile(family: Family, model: Model) -> Placement:
-    placement, tasks = Placement.empty(family, len(model)), split_by_cost(family.lengths * (len(model) + 50), _TASK_CELLS)
+    placement = Placement.empty(family, len(model), _PROFILE_MARGIN)
+    tasks = split_by_cost(family.lengths * (len(model) + 50), _TASK_CELLS)
     list(run_tasks(_by_posteriors, (placement, model), tasks, threads=family.threads, label="placing"))
     return placement
 
@@ -71,13 +77,20 @@ def on_profile(family: Family, model: Model) -> Placement:
 class Reference:
     """A sequence, by the k-mers that it has once."""
 
-    def __init__(self, codes: Array, family: Family) -> None:
+    def __init__(self, codes: Array, evolution: Evolution) -> None:
         shares = np.bincount(codes) / len(codes)
         k = kmer_length(len(codes), min(float(shares @ shares), 0.9), _CHANCE_ANCHORS)
-        self.length, self.coder = len(codes), Coder.of(_alphabet(family), k)
+        self.length, self.coder = len(codes), Coder.of(_alphabet(evolution), k)
         keys, places, counts = np.unique(self.coder.keys(codes), return_index=True, return_counts=True)
         kept = (counts == 1) & self.coder.whole(codes)[places]
         self.keys, self.places = keys[kept], places[kept]
+
+    @classmethod
+    def central(cls, family: Family, members: Array) -> Self:
+        """Of the first of these members, the one that shares most with the others."""
+        own = [cls(family[member], family.evolution) for member in members[:_CANDIDATES]]
+        shared = [sum(np.isin(a.keys, b.keys, assume_unique=True).sum() for b in own) for a in own]
+        return own[int(np.argmax(shared))]
 
     def anchors(self, codes: Array) -> Array:
         """The best chain: rows of a start in the codes, one in the reference, and a length."""
@@ -115,6 +128,6 @@ def _by_anchors(shared: tuple[Placement, Reference], member: int) -> None:
 
 
 def on_reference(family: Family, reference: Reference) -> Placement:
-    placement = Placement.empty(family, reference.length)
+    placement = Placement.empty(family, reference.length, _ANCHOR_MARGIN)
     list(run_tasks(_by_anchors, (placement, reference), range(len(family)), threads=family.threads, label="anchoring"))
     return placement
