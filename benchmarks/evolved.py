@@ -17,11 +17,16 @@ def evolve(rng, count, length, distance, indels=0.08):
         letters = (letters + hit * rng.choice([2, 2, 2, 2, 1, 3], len(letters))) % 4
         for _ in range(rng.poisson(time * indels * len(letters))):
             at, size = rng.integers(len(letters)), min(rng.zipf(1.7), 100, len(letters) // 4)
-            parts, end = (rng.integers(4, size=size), next(fresh) + np.arange(size), np.ones(size)), at
+            parts, end = (
+                (rng.integers(4, size=size), next(fresh) + np.arange(size), np.ones(size)),
+                at,
+            )
             if rng.random() < 0.5:
                 parts, end = [part[:0] for part in parts], at + size
             old = letters, sites, rates
-            letters, sites, rates = (np.r_[a[:at], b, a[end:]] for a, b in zip(old, parts, strict=True))
+            letters, sites, rates = (
+                np.r_[a[:at], b, a[end:]] for a, b in zip(old, parts, strict=True)
+            )
         return letters, sites, rates
 
     def leaves(ancestor, count, time):
@@ -39,7 +44,7 @@ def evolve(rng, count, length, distance, indels=0.08):
 
 
 def accuracy(columns, truth):
-    """The shares of true pairs, and of true columns, that these columns of the same letters keep."""
+    """The shares of true pairs, and of true columns, that these columns keep."""
     truth = np.unique(truth, return_inverse=True)[1]
     cells, counts = np.unique(truth << 32 | columns, return_counts=True)
     sizes, parts = np.bincount(truth), np.bincount(cells >> 32)

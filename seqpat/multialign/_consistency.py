@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seqpat.compute.jit import bare_kernel, piece
+from seqpat.compute.jit import bare_kernel
 from seqpat.compute.simd import at, load, multiply_add, put, store
 from seqpat.core import Array
 from seqpat.multialign._posteriors import LANES, eight_floats
@@ -78,7 +78,10 @@ def through_others(
             if at(matrix.chances, k) < least:
                 continue
             third = at(matrix.places, k)
-            factor, block = zero + at(matrix.chances, k) * at(weights, third), at(blocks.starts, third + 1) - 1
+            factor, block = (
+                zero + at(matrix.chances, k) * at(weights, third),
+                at(blocks.starts, third + 1) - 1,
+            )
             stop = at(blocks.starts, third)
             while block >= stop and at(blocks.places, block) >= last:
                 place, own = at(blocks.places, block), load(blocks.chances, block * LANES, zero)
@@ -94,36 +97,14 @@ def through_others(
     return count
 
 
-@piece
-def _renumber(letters: Array, columns: Array, scratch: Array) -> int:
-    """Close up the columns in which these letters lie, and count them."""
-    widest = count = 0
-    for letter in letters:
-        widest = max(widest, at(columns, letter))
-    for column in range(widest + 1):
-        put(scratch, column, 0)
-    for letter in letters:
-        put(scratch, at(columns, letter), 1)
-    for column in range(widest + 1):
-        count += at(scratch, column)
-        put(scratch, column, count - 1)
-    for letter in letters:
-        put(columns, letter, at(scratch, at(columns, letter)))
-    return count
-
-
-@bare_kernel
-def close_up(a: Array, b: Array, columns: Array, scratch: Array) -> tuple[int, int]:
-    return _renumber(a, columns, scratch), _renumber(b, columns, scratch)
-
-
 @bare_kernel
 def join(
     matrix: Sparse, weights: Array, a: Array, b: Array, columns: Array, sums: Array, scratch: Array
-) -> None:
+) -> int:
     """Align the columns of letters `a` with those of `b`, so that most pairs are expected to hold.
 
     `sums` is zeros, with one more row and column than they have columns. `scratch` is zeros too.
+    Returns the number of joined columns.
     """
     height, width, targets = sums.shape[0] - 1, sums.shape[1], scratch
     for letter in b:
@@ -134,7 +115,9 @@ def join(
             place = at(matrix.places, k)
             if at(targets, place):
                 cell = row + at(targets, place)
-                put(sums, cell, at(sums, cell) + at(matrix.chances, k) * weight * at(weights, place))
+                put(
+                    sums, cell, at(sums, cell) + at(matrix.chances, k) * weight * at(weights, place)
+                )
     for row in range(width, (height + 1) * width, width):
         best = np.float32(0)
         for cell in range(row + 1, row + width):
@@ -148,7 +131,11 @@ def join(
         here = at(sums, i * width + j)
         alone_a = i > 0 and at(sums, (i - 1) * width + j) == here
         alone_b = j > 0 and at(sums, i * width + j - 1) == here
-        paired = i > 0 and j > 0 and (at(sums, (i - 1) * width + j - 1) == here or not (alone_a or alone_b))
+        paired = (
+            i > 0
+            and j > 0
+            and (at(sums, (i - 1) * width + j - 1) == here or not (alone_a or alone_b))
+        )
         if paired or alone_a:
             i -= 1
             put(scratch, i, steps)
@@ -160,3 +147,4 @@ def join(
         put(columns, letter, steps - 1 - at(scratch, at(columns, letter)))
     for letter in b:
         put(columns, letter, steps - 1 - at(scratch, height + at(columns, letter)))
+    return steps

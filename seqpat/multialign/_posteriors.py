@@ -58,13 +58,18 @@ def _striped(column: int, size: int) -> int:
 
 
 @piece
-def _sweep(model: Striped, back: int, codes: Array, rows: Array, cells: Array, scales: Array) -> Any:
+def _sweep(
+    model: Striped, back: int, codes: Array, rows: Array, cells: Array, scales: Array
+) -> Any:
     """Keep the weight of all paths up to each pair, but for its odds. Returns that of all paths."""
     tables, size, zero = model.tables, model.tables.shape[2], eight_floats()
     table, count = back * tables.shape[1] * size, len(codes)
     first = size - 1 - model.columns if back else 1
     before, last = _striped(first - 1, size), _striped(first + model.columns - 1, size)
-    stripe, border = before // LANES * LANES, simd.select(simd.iota(zero) == before % LANES, 1, zero)
+    stripe, border = (
+        before // LANES * LANES,
+        simd.select(simd.iota(zero) == before % LANES, 1, zero),
+    )
     for q in range(0, size, LANES):
         store(rows, q, zero + model.overhang)
         store(rows, size + q, zero)
@@ -79,7 +84,9 @@ def _sweep(model: Striped, back: int, codes: Array, rows: Array, cells: Array, s
         kept, fresh = (back * count + i) * size, zero + max(unit * model.local, _FLOOR)
         extend, long_extend = zero + scale * model.extend, zero + scale * model.long_extend
         q = size - LANES
-        ahead = multiply_add(carry, load(tables, table + CARRIED * size + q, zero), load(rows, q, zero))
+        ahead = multiply_add(
+            carry, load(tables, table + CARRIED * size + q, zero), load(rows, q, zero)
+        )
         ahead = multiply_add(long_carry, load(tables, table + LONG_CARRIED * size + q, zero), ahead)
         ahead, short, long, sums = shift_in(ahead, 0, 1), zero, zero, zero
         for q in range(0, size, LANES):
@@ -87,7 +94,9 @@ def _sweep(model: Striped, back: int, codes: Array, rows: Array, cells: Array, s
             store(cells, kept + q, reached)
             paired = reached * load(tables, odds + q, zero)
             sums += paired
-            ahead = multiply_add(carry, load(tables, own + CARRIED * size, zero), load(rows, q, zero))
+            ahead = multiply_add(
+                carry, load(tables, own + CARRIED * size, zero), load(rows, q, zero)
+            )
             ahead = multiply_add(long_carry, load(tables, own + LONG_CARRIED * size, zero), ahead)
 
             inserted = load(rows, size + q, zero) * extend

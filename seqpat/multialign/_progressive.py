@@ -44,7 +44,13 @@ class Rules(NamedTuple):
 
 @bare_kernel
 def place(
-    letters: Array, columns: Array, chances: Array, codes: Array, owners: Array, places: Places, rows: Array
+    letters: Array,
+    columns: Array,
+    chances: Array,
+    codes: Array,
+    owners: Array,
+    places: Places,
+    rows: Array,
 ) -> None:
     """From a model's posteriors. `rows` gets each member's symbols in the model's columns."""
     ranges, k = places.ranges, 0
@@ -101,7 +107,9 @@ def _band(a: Array, b: Array, margin: float, band: Array) -> int:
     low = high = 0
     centre, cells = -1, 0
     for i in range(count + 1):
-        while i and low < others and at(b, (low + 1) * size + HIGH) < at(a, i * size + LOW) - margin:
+        while (
+            i and low < others and at(b, (low + 1) * size + HIGH) < at(a, i * size + LOW) - margin
+        ):
             low += 1
         while high < others and (
             i == count or at(b, (high + 1) * size + LOW) <= at(a, (i + 1) * size + HIGH) + margin
@@ -120,7 +128,9 @@ def _band(a: Array, b: Array, margin: float, band: Array) -> int:
 
 
 @piece
-def _score_row(a: Array, i: int, b: Array, first: int, last: int, rules: Rules, own: Array, out: Array) -> None:
+def _score_row(
+    a: Array, i: int, b: Array, first: int, last: int, rules: Rules, own: Array, out: Array
+) -> None:
     """Column i of a with the columns of b that end at borders `first` to `last`."""
     size, kinds, zero = a.shape[1], rules.scores.shape[1], eight_floats()
     for k in range(0, kinds, LANES):
@@ -129,7 +139,9 @@ def _score_row(a: Array, i: int, b: Array, first: int, last: int, rules: Rules, 
             present = simd.bits(load(a, i * size + part, zero) > 0)
             while present:
                 kind, present = part + simd.trailing_zeros(present), simd.without_lowest(present)
-                mixed = multiply_add(load(rules.scores, kind * kinds + k, zero), at(a, i * size + kind), mixed)
+                mixed = multiply_add(
+                    load(rules.scores, kind * kinds + k, zero), at(a, i * size + kind), mixed
+                )
         store(own, k, mixed)
     store(own, kinds + LANES, load(a, i * size + kinds, zero) * rules.hint)
     start = at(a, (i + 1) * size + FIRST)
@@ -160,7 +172,11 @@ def _fill(a: Array, b: Array, rules: Rules, band: Array, moves: Array) -> None:
     of_a, of_b = np.empty((2, len(a) + 1), np.float32), np.empty((2, len(b) + 1), np.float32)
     _gap_shares(a, rules.at_ends, of_a)
     _gap_shares(b, rules.at_ends, of_b)
-    bests, downs, scores = np.empty(len(b) + 1, np.float32), np.empty(len(b) + 1, np.float32), np.empty(len(b) + 1, np.float32)
+    bests, downs, scores = (
+        np.empty(len(b) + 1, np.float32),
+        np.empty(len(b) + 1, np.float32),
+        np.empty(len(b) + 1, np.float32),
+    )
     for j in range(len(b) + 1):
         bests[j], downs[j], scores[j] = _NEVER, _NEVER, 0
     for i in range(len(a) + 1):
@@ -184,7 +200,9 @@ def _fill(a: Array, b: Array, rules: Rules, band: Array, moves: Array) -> None:
             across = max(across, opened) - extension * share
             paired, closed = diagonal + at(scores, j), across - half * share
             left = max(paired, down)
-            put(moves, cells + j, move | (_B_ALONE if closed > left else _A_ALONE * (down > paired)))
+            put(
+                moves, cells + j, move | (_B_ALONE if closed > left else _A_ALONE * (down > paired))
+            )
             left, diagonal = max(left, closed), above
             put(bests, j, left)
 
@@ -215,7 +233,11 @@ def _pour(group: Array, share: float, columns: Array, joined: Array, spare: Arra
         columns[i] = len(joined) - 1 - columns[i]
         end, to = (i + 1) * size, (columns[i] + 1) * size
         for k in range(3 * LANES, size + 1, LANES):
-            store(joined, to - k, multiply_add(load(group, end - k, zero), share, load(joined, to - k, zero)))
+            store(
+                joined,
+                to - k,
+                multiply_add(load(group, end - k, zero), share, load(joined, to - k, zero)),
+            )
         kept, other = load(joined, to + WINDOW, zero), load(group, end + WINDOW, zero) * share
         shift = at(joined, to + FIRST) - at(group, end + FIRST)
         if shift and simd.total(other) > simd.total(kept):

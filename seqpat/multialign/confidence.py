@@ -20,7 +20,9 @@ def _mean_chances(shared: tuple[Family, Array, Array, int], block: slice) -> Arr
     """Over pairs of letters in each column, among the first members that have most of the block."""
     family, columns, members, judges = shared
     ends = block.start, block.stop
-    spans = np.array([a + columns[a:b].searchsorted(ends) for a, b in family.spans[members].tolist()])
+    spans = np.array(
+        [a + columns[a:b].searchsorted(ends) for a, b in family.spans[members].tolist()]
+    )
     lengths = spans[:, 1] - spans[:, 0]
     usual = np.quantile(lengths[lengths > 0], 0.75) if lengths.any() else 1
     spans = spans[(lengths >= usual / 2) & (lengths <= 4 * usual)][:judges]

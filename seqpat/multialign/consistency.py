@@ -1,10 +1,9 @@
 """A small family, as ProbCons aligns it (Do et al. 2005).
 
 A pair HMM gives the chance that any two letters align. Every other member then has its say on each
-pair, and groups are joined so that most pairs are expected to be right. Time is cubic in the members.
+pair, which takes cubic time, and groups are joined so that most pairs are expected to be right.
+There is no refinement: realigning members or branches raises that sum, but lowers the accuracy.
 """
-
-from typing import Any
 
 import numpy as np
 
@@ -14,7 +13,6 @@ from seqpat.core import Array
 from seqpat.core.arrays import offsets_of
 from seqpat.multialign._consistency import (
     Sparse,
-    close_up,
     gather_blocks,
     join,
     mirror,
@@ -27,7 +25,6 @@ from seqpat.multialign.models import Model
 
 _LEAST = 0.03  # the chance of a pair that may lead to others
 _KINSHIP = 4  # two members share their weight by this power of their identity
-_REFINE = 0
 
 
 def _with_later(shared: tuple[Family, Array], member: int) -> tuple[Sparse, Array, Array]:
@@ -47,17 +44,20 @@ def _with_later(shared: tuple[Family, Array], member: int) -> tuple[Sparse, Arra
 def _mirrored(parts: list[Sparse], size: int) -> Sparse:
     rows, places, chances = map(np.concatenate, zip(*parts, strict=True))
     room = 2 * len(rows)
-    full = Sparse(np.zeros(size + 2, np.int32), np.empty(room, np.int32), np.empty(room, np.float32))
+    full = Sparse(
+        np.zeros(size + 2, np.int32), np.empty(room, np.int32), np.empty(room, np.float32)
+    )
     mirror(rows, places, chances, full)
     return full._replace(starts=full.starts[:-1])
 
 
-def _through_others(shared: tuple[Sparse, Sparse, Array], span: Any) -> Sparse:
+def _through_others(shared: tuple[Sparse, Sparse, Array], span: list[int]) -> Sparse:
     matrix, blocks, weights = shared
-    room = int(matrix.starts[span[1]] - matrix.starts[span[0]]) + 1
+    first, last = span
+    room = int(matrix.starts[last] - matrix.starts[first]) + 1
     upper = Sparse(np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room, np.float32))
     sums = aligned(len(weights), np.float32)
-    count = through_others(matrix, blocks, weights, *span, _LEAST, sums, upper)
+    count = through_others(matrix, blocks, weights, first, last, _LEAST, sums, upper)
     return Sparse(*(each[:count] for each in upper))
 
 
@@ -79,9 +79,11 @@ def align_consistently(family: Family) -> Array:
         return places
     borders = offsets_of(-(-family.lengths // LANES) * LANES)
     numbers, size = (borders[owners] + places).astype(np.int32), int(borders[-1])
-    found = run_tasks(_with_later, (family, numbers), range(count - 1), threads=family.threads, label="pairing")
-    parts, sure, same = zip(*found, strict=True)
-    sure, same = (np.vstack([*each, np.zeros(count)]) for each in (sure, same))
+    found = run_tasks(
+        _with_later, (family, numbers), range(count - 1), threads=family.threads, label="pairing"
+    )
+    parts, *rows = zip(*found, strict=True)
+    sure, same = (np.vstack([*each, np.zeros(count)]) for each in rows)
     shares = 1 / (1 + ((same + same.T) ** _KINSHIP).sum(axis=1))
     weights = (shares / shares.sum()).repeat(np.diff(borders)).astype(np.float32)
 
@@ -92,18 +94,10 @@ def align_consistently(family: Family) -> Array:
     columns = np.zeros(size, np.int32)
     columns[numbers] = places
 
-    def realign(a: Array, b: Array) -> None:
-        a, b = sorted((a, b), key=len)
-        height, width = close_up(a, b, columns, np.empty(size, np.int32))
+    groups = [(own, len(own)) for own in np.split(numbers, family.offsets[1:-1])]
+    for pair in linked(1 - sure - sure.T).tolist():
+        (a, height), (b, width) = sorted((groups[k] for k in pair), key=lambda group: len(group[0]))
         sums = np.zeros((height + 1, width + 1), np.float32)
-        join(matrix, weights, a, b, columns, sums, np.zeros(size, np.int32))
-
-    groups = np.split(numbers, family.offsets[1:-1])
-    for left, right in linked(1 - sure - sure.T).tolist():
-        realign(groups[left], groups[right])
-        groups.append(np.concatenate([groups[left], groups[right]]))
-    for group in groups[: count * _REFINE]:
-        rest = np.ones(size, bool)
-        rest[group] = False
-        realign(group, numbers[rest[numbers]])
+        joined = join(matrix, weights, a, b, columns, sums, np.zeros(size, np.int32))
+        groups.append((np.concatenate([a, b]), joined))
     return columns[numbers]

@@ -2,7 +2,7 @@
 
 A small family is aligned consistently. In a larger one, a small core gives a profile, a sample
 improves it, and it places every member for a progressive alignment. Long sequences are placed by
-anchors instead.
+anchors first.
 """
 
 import numpy as np
@@ -15,14 +15,21 @@ from seqpat.multialign.family import Family
 from seqpat.multialign.groups import group_of, pin
 from seqpat.multialign.profiles import member_weights, profile_of
 from seqpat.multialign.progressive import align_progressively, rules_for
-from seqpat.multialign.scaffolds import Reference, on_profile, on_reference
+from seqpat.multialign.scaffolds import (
+    Placement,
+    Reference,
+    near_on_profile,
+    on_profile,
+    on_reference,
+)
 
-_SMALL, _CORE, _SAMPLE = 50, 10, 150  # members
+_SMALL, _FEWEST, _CORE, _SAMPLE = 50, 3, 10, 150  # members
 _GROUPS, _GROUPS_OF_MANY, _MANY = 32, 48, 3000
 _LETTERS, _BASES = 40_000, 8000
 """Of members that are aligned all with all. DNA is mostly too close to gain much by it."""
 _LONG, _LONG_DNA, _MOST_CELLS = 4000, 2000, 5e7
-"""A usual length, and a product of two, past which members are anchored."""
+"""A usual length, and its product with the longest, past which members are anchored."""
+_MOST_SAMPLED = 2_000_000  # letters
 _WHOLE = 1.5  # a member within this factor of the usual length may speak for the family
 
 
@@ -31,20 +38,33 @@ def _usual_length(family: Family) -> float:
     return float(np.quantile(family.lengths, 0.75, method="higher"))
 
 
-def _is_long(usual: float, longest: float, alphabet: Alphabet) -> bool:
-    return usual > (_LONG_DNA if alphabet == DNA else _LONG) or usual * longest > _MOST_CELLS
+def _is_long(usual: float, family: Family, alphabet: Alphabet) -> bool:
+    most = _LONG_DNA if alphabet == DNA else _LONG
+    return bool(usual > most or usual * family.lengths.max() > _MOST_CELLS)
+
+
+def _anchored(family: Family, whole: Array) -> Array:
+    """Anchors are few among distant members, so these are placed again, by a profile."""
+    placement = on_reference(family, Reference.central(family, whole))
+    columns = align_progressively(placement)[0]
+    if placement.is_close:
+        return columns
+    sample = whole[: max(_FEWEST, int(_MOST_SAMPLED / _usual_length(family)))]
+    model, kept = profile_of(family.select(sample), columns[family.letters_of(sample)])
+    placement = near_on_profile(family, model, kept[:-1].searchsorted(columns))
+    return align_progressively(placement)[0]
 
 
 def _aligned(family: Family, alphabet: Alphabet) -> Array:
     count, usual = len(family), _usual_length(family)
     whole = np.argsort(abs(np.log(family.lengths / usual)) > np.log(_WHOLE), kind="stable")
-    if count > 1 and _is_long(usual, family.lengths.max(), alphabet):
-        return align_progressively(on_reference(family, Reference.central(family, whole)))[0]
+    if _is_long(usual, family, alphabet):
+        return _anchored(family, whole)
     letters = _BASES if alphabet == DNA else _LETTERS
-    if count == 1 or (count <= _SMALL and len(family.codes) <= letters):
+    if count <= _SMALL and len(family.codes) <= letters:
         return align_consistently(family)
 
-    most = int(letters / usual)
+    most = max(int(letters / usual), _FEWEST)
     core = family.select(whole[: min(_CORE, most)])
     model = profile_of(core, align_consistently(core))[0]
     if count > _SAMPLE:
@@ -54,8 +74,10 @@ def _aligned(family: Family, alphabet: Alphabet) -> Array:
     return align_progressively(on_profile(family, model), groups)[0]
 
 
-def _distinct(records: SequenceSet, evolution: Evolution, seed: int, threads: int | None) -> tuple[Family, Array]:
-    """Each content once, whatever the order of the records; and which each record with letters has."""
+def _distinct(
+    records: SequenceSet, evolution: Evolution, seed: int, threads: int | None
+) -> tuple[Family, Array]:
+    """Each content once, in an order of their own; and which each record with letters has."""
     family = Family.of(records, evolution, threads)
     members, copies = family.shuffled(seed)
     return family.select(members), copies
@@ -70,7 +92,13 @@ def align_family(records: SequenceSet, *, seed: int, threads: int | None) -> Arr
 
 
 def add_to(
-    given: SequenceSet, columns: Array, width: int, new: SequenceSet, *, seed: int, threads: int | None
+    given: SequenceSet,
+    columns: Array,
+    width: int,
+    new: SequenceSet,
+    *,
+    seed: int,
+    threads: int | None,
 ) -> tuple[Array, Array]:
     """Where each column of an alignment goes, and the column of each new letter."""
     if not (len(given.codes) and len(new.codes)):
@@ -80,12 +108,19 @@ def add_to(
     family, copies = _distinct(new, evolution, seed, threads)
     group = group_of(old, columns, width, member_weights(old, columns)[0])
     model, kept = profile_of(old, columns)
-    if _is_long(len(kept), family.lengths.max(), given.alphabet):
-        letters = group[kept, : len(evolution.odds)].argmax(axis=1).astype(np.uint8)
-        placement = on_reference(family, Reference(letters, evolution))
-    else:
-        placement = on_profile(family, model)
     pin(group, kept, np.arange(len(kept)))
-    own, added = align_progressively(placement)
-    _, moved, places = merge(group, added, 0.5, rules_for(placement))
-    return moved, places[own][family.letters_of(copies)]
+
+    def joined(placement: Placement) -> tuple[Array, Array]:
+        own, added = align_progressively(placement)
+        _, moved, places = merge(group, added, 0.5, rules_for(placement))
+        return moved, places[own]
+
+    if _is_long(len(kept), family, given.alphabet):
+        consensus = group[kept, : len(evolution.odds)].argmax(axis=1).astype(np.uint8)
+        moved, places = joined(placement := on_reference(family, Reference(consensus, evolution)))
+        if not placement.is_close:
+            roughly = moved[kept[:-1]].searchsorted(places)
+            moved, places = joined(near_on_profile(family, model, roughly))
+    else:
+        moved, places = joined(on_profile(family, model))
+    return moved, places[family.letters_of(copies)]

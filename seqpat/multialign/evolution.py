@@ -52,7 +52,12 @@ class Evolution:
 @cache
 def _protein_odds() -> Array:
     count = PROTEIN.definite
-    scores = (unit * named_scoring(name, PROTEIN).table[:count, :count] / named_scoring(name, PROTEIN).scale for name, unit in _MATRICES.items())
+    scores = (
+        unit
+        * named_scoring(name, PROTEIN).table[:count, :count]
+        / named_scoring(name, PROTEIN).scale
+        for name, unit in _MATRICES.items()
+    )
     return np.asarray(np.exp(sum(scores)))
 
 

@@ -50,7 +50,8 @@ class Family:
         """Where the letters of these members lie, one member after another."""
         lengths = self.lengths[members]
         letters = (self.offsets[members] - offsets_of(lengths)[:-1]).repeat(lengths)
-        return np.add(letters, np.arange(len(letters)), out=letters)
+        letters += np.arange(len(letters))
+        return np.asarray(letters)
 
     def select(self, members: Array) -> Self:
         codes = frozen(self.codes[self.letters_of(members)])
@@ -72,5 +73,7 @@ class Family:
     def spanning(self, columns: Array, width: int, weights: Array | None = None) -> Array:
         """For each column of an alignment, the members that have begun there and not yet ended."""
         starts, ends = self.spans[self.lengths > 0].T
-        begun, ended = (np.bincount(c, weights, width + 1) for c in (columns[starts], columns[ends - 1] + 1))
+        begun, ended = (
+            np.bincount(c, weights, width + 1) for c in (columns[starts], columns[ends - 1] + 1)
+        )
         return np.asarray(np.cumsum(begun - ended)[:-1])

@@ -1,4 +1,4 @@
-"""Groups of aligned members, as `_progressive` lays them out, and their places on a new scaffold."""
+"""Groups of aligned members, as `_progressive` lays them out, and their places on a scaffold."""
 
 from dataclasses import replace
 

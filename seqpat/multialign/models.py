@@ -39,7 +39,9 @@ class Model:
     """For each column, of lying in a short deletion."""
 
     @classmethod
-    def of_sequence(cls, codes: Array, evolution: Evolution, mixtures: Array | None = None) -> "Model":
+    def of_sequence(
+        cls, codes: Array, evolution: Evolution, mixtures: Array | None = None
+    ) -> "Model":
         """If the codes are a consensus, `mixtures` has the shares behind each."""
         opens = evolution.openings(codes)
         odds = evolution.odds[:, codes] if mixtures is None else evolution.odds @ mixtures.T
@@ -48,6 +50,10 @@ class Model:
 
     def __len__(self) -> int:
         return len(self.skips)
+
+    def part(self, start: int, end: int) -> "Model":
+        borders = (each[start : end - 1] for each in (self.inserts, self.leaves, self.enters))
+        return Model(self.evolution, self.odds[:, start:end], *borders, self.skips[start:end])  # type: ignore[call-arg]
 
     @cached_property
     def _striped(self) -> Striped:
@@ -62,7 +68,9 @@ class Model:
         tables[1, : rows.SKIP] = np.roll(tables[1, swapped], -1, axis=1)
 
         by_lane = tables.reshape(2, -1, lanes, stripes)
-        skips = np.stack([by_lane[:, rows.SKIP], np.full((2, lanes, stripes), own.long_extension)], 1)
+        skips = np.stack(
+            [by_lane[:, rows.SKIP], np.full((2, lanes, stripes), own.long_extension)], 1
+        )
         through = np.cumprod(skips, axis=3)
         carried = through * by_lane[:, [rows.ENTER]] * np.reshape([1, own.long_share], (2, 1, 1))
         by_lane[:, rows.CARRIED : rows.HOPS] = carried * (carried > _NEGLIGIBLE)

@@ -13,14 +13,16 @@ that it was made from, and would otherwise keep them where they are."""
 
 
 def member_weights(family: Family, columns: Array) -> tuple[Array, float]:
-    """Shares that discount close relatives (Henikoff and Henikoff 1994), and the family's diversity."""
+    """Shares that discount relatives (Henikoff and Henikoff 1994); and the kinds in a column."""
     kinds = len(family.evolution.odds)
     cells = columns.astype(np.int64) * kinds + family.codes
     counts = np.bincount(cells, minlength=(int(columns.max()) + 1) * kinds).reshape(-1, kinds)
     filled, seen = counts.sum(axis=1), (counts > 0).sum(axis=1)
     each = filled[:, None] ** 2 / np.maximum(counts * seen[:, None], 1)
     starts = family.offsets[:-1]
-    weights = np.add.reduceat(each.ravel()[cells], starts) / np.add.reduceat(filled[columns], starts)
+    weights = np.add.reduceat(each.ravel()[cells], starts) / np.add.reduceat(
+        filled[columns], starts
+    )
     return weights / weights.sum(), float(np.average(seen, weights=filled))
 
 

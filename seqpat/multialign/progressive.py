@@ -24,7 +24,15 @@ _TASKS, _MOST_TASK_LETTERS = 32, 300_000
 def rules_for(placement: Placement) -> Rules:
     odds = placement.family.evolution.odds
     scores = np.pad(np.log(odds) + _SHIFT, ((0, 0), (0, -len(odds) % LANES))).astype(np.float32)
-    return Rules(frozen(scores), _OPENING, _EXTENSION, _AT_ENDS, _HINT, placement.margin, placement.rows.shape[1])
+    return Rules(
+        frozen(scores),
+        _OPENING,
+        _EXTENSION,
+        _AT_ENDS,
+        _HINT,
+        placement.margin,
+        placement.rows.shape[1],
+    )
 
 
 @dataclass(eq=False)

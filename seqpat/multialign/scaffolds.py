@@ -1,4 +1,4 @@
-"""Where each letter lies on a scaffold: the columns of a profile, or the letters of one long member."""
+"""Where each letter lies on a scaffold: the columns of a profile, or one long member."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,6 +17,9 @@ from seqpat.multialign.family import Family
 from seqpat.multialign.models import Model
 
 _TASK_CELLS = 4e6
+_NEAR = 4  # diagonals
+_PART, _OVERLAP = 400, 100  # columns of a long profile
+_LEAST, _CLOSE = 0.02, 0.9  # the chance of a column that is heeded; a share of letters
 _PROFILE_MARGIN, _ANCHOR_MARGIN = 3.0, 8.0
 _CANDIDATES = 5  # for the reference
 _NOWHERE = 0, 1 << 30, -(1 << 30)
@@ -41,20 +44,42 @@ class Placement:
         places = Places(ranges, np.zeros((letters, LANES), np.uint8))
         return cls(family, places, np.full((len(family), width), unknown, np.uint8), margin)
 
+    @property
+    def is_close(self) -> bool:
+        """Whether nearly every letter of every member has a place."""
+        known = (self.rows < len(self.family.evolution.background)).sum(axis=1)
+        letters = np.add.reduceat(
+            self.family.codes < len(self.family.evolution.background),
+            self.family.offsets[:-1],
+            dtype=np.int64,
+        )
+        return bool((known >= _CLOSE * letters).all())
+
     @cached_property
     def _records(self) -> SequenceSet:
         count, width = self.rows.shape
         offsets = np.arange(count + 1) * width
-        return SequenceSet(self.rows.ravel(), offsets, _alphabet(self.family.evolution), ("",) * count)
+        return SequenceSet(
+            self.rows.ravel(), offsets, _alphabet(self.family.evolution), ("",) * count
+        )
 
     def distances(self, these: Array, those: Array) -> Array:
-        """The share of differences, in the columns where both have a letter."""
+        """The share of differences, in the columns where both have a letter.
+
+        Fragments that do not overlap are as far apart as they are from others.
+        """
         from seqpat.distance._hamming import hamming_distances
 
-        planes = 1 + (len(self.family.evolution.background) - 1).bit_length()
-        options = {"shifts": np.zeros(1, np.int64), "least": _FEWEST_SHARED, "normalize": True}
-        found = hamming_distances(self._records, these, self._records, those, planes=max(planes, 2), **options)
-        return np.fmin(found, 1, out=found)
+        planes = max(2, 1 + (len(self.family.evolution.background) - 1).bit_length())
+        sides, unshifted = (self._records, these, self._records, those), np.zeros(1, np.int64)
+        found = hamming_distances(
+            *sides, planes=planes, shifts=unshifted, least=_FEWEST_SHARED, normalize=True
+        )
+        if (apart := ~(found <= 1)).any():
+            found[apart] = 0
+            means = [(found.sum(k) + 1) / ((~apart).sum(k) + 1) for k in (1, 0)]
+            found[apart] = np.maximum.outer(*means)[apart]
+        return found
 
 
 def _alphabet(evolution: Evolution) -> Alphabet:
@@ -63,14 +88,41 @@ def _alphabet(evolution: Evolution) -> Alphabet:
 
 def _by_posteriors(shared: tuple[Placement, Model], members: slice) -> None:
     (placement, model), family = shared, shared[0].family
-    found = model.posteriors(family.codes, family.spans[members], 0.02)
+    found = model.posteriors(family.codes, family.spans[members], _LEAST)
     place(*found, family.codes, family.owners, placement.places, placement.rows)
 
 
 def on_profile(family: Family, model: Model) -> Placement:
     placement = Placement.empty(family, len(model), _PROFILE_MARGIN)
     tasks = split_by_cost(family.lengths * (len(model) + 50), _TASK_CELLS)
-    list(run_tasks(_by_posteriors, (placement, model), tasks, threads=family.threads, label="placing"))
+    list(
+        run_tasks(
+            _by_posteriors, (placement, model), tasks, threads=family.threads, label="placing"
+        )
+    )
+    return placement
+
+
+def _by_parts(shared: tuple[Placement, list[Model], Array], members: slice) -> None:
+    (placement, parts, roughly), family = shared, shared[0].family
+    firsts = (np.arange(len(parts)) * _PART - _OVERLAP).clip(0)
+    ends = np.column_stack([firsts, firsts + list(map(len, parts))])
+    spans = np.stack([a + roughly[a:b].searchsorted(ends) for a, b in family.spans[members]], 1)
+    for k, part in enumerate(parts):
+        letters, columns, chances = part.posteriors(family.codes, spans[k], _LEAST)
+        own = roughly[letters] // _PART == k
+        found = letters[own], columns[own] + int(firsts[k]), chances[own]
+        place(*found, family.codes, family.owners, placement.places, placement.rows)
+
+
+def near_on_profile(family: Family, model: Model, roughly: Array) -> Placement:
+    """In linear time, since each letter is known to lie near a column."""
+    placement, width = Placement.empty(family, len(model), _PROFILE_MARGIN), len(model)
+    starts = range(0, width, _PART)
+    parts = [model.part(max(k - _OVERLAP, 0), min(k + _PART + _OVERLAP, width)) for k in starts]
+    tasks = split_by_cost(family.lengths * _PART, 10 * _TASK_CELLS)
+    shared = placement, parts, roughly
+    list(run_tasks(_by_parts, shared, tasks, threads=family.threads, label="placing"))
     return placement
 
 
@@ -81,7 +133,9 @@ class Reference:
         shares = np.bincount(codes) / len(codes)
         k = kmer_length(len(codes), min(float(shares @ shares), 0.9), _CHANCE_ANCHORS)
         self.length, self.coder = len(codes), Coder.of(_alphabet(evolution), k)
-        keys, places, counts = np.unique(self.coder.keys(codes), return_index=True, return_counts=True)
+        keys, places, counts = np.unique(
+            self.coder.keys(codes), return_index=True, return_counts=True
+        )
         kept = (counts == 1) & self.coder.whole(codes)[places]
         self.keys, self.places = keys[kept], places[kept]
 
@@ -102,13 +156,18 @@ class Reference:
         own = np.flatnonzero((self.keys[found] == keys) & self.coder.whole(codes))
         there = self.places[found[own]]
         firsts = np.flatnonzero((np.diff(own, prepend=-2) != 1) | (np.diff(there, prepend=-2) != 1))
-        runs = np.column_stack([own[firsts], there[firsts], np.diff(firsts, append=len(own)) + k - 1])
+        runs = np.column_stack(
+            [own[firsts], there[firsts], np.diff(firsts, append=len(own)) + k - 1]
+        )
         if not len(runs):
             return runs
         reach = max(self.length, len(codes))
         chains = chain_anchors(runs, max_gap=reach, max_indel=reach, opening=k // 2)
-        best = chains.select(chains.scores.argmax(keepdims=True))
-        return best.anchors[: len(runs) * (best.scores[0] >= 2 * k)]
+        best = chains.select(np.array([chains.scores.argmax()]))
+        # Chance puts short anchors in any gap, but seldom near the diagonals of their neighbours.
+        near = abs(np.diff(best.anchors[:, 1] - best.anchors[:, 0])) <= _NEAR
+        is_sure = (np.append(near, False) & np.append(False, near)) | (best.anchors[:, 2] >= 2 * k)
+        return np.asarray(best.anchors[is_sure])
 
 
 def _by_anchors(shared: tuple[Placement, Reference], member: int) -> None:
@@ -129,5 +188,13 @@ def _by_anchors(shared: tuple[Placement, Reference], member: int) -> None:
 
 def on_reference(family: Family, reference: Reference) -> Placement:
     placement = Placement.empty(family, reference.length, _ANCHOR_MARGIN)
-    list(run_tasks(_by_anchors, (placement, reference), range(len(family)), threads=family.threads, label="anchoring"))
+    list(
+        run_tasks(
+            _by_anchors,
+            (placement, reference),
+            range(len(family)),
+            threads=family.threads,
+            label="anchoring",
+        )
+    )
     return placement
