@@ -118,10 +118,10 @@ def _band(a: Array, b: Array, margin: float, band: Array) -> int:
         high = max(high, low)
         centre = min(max(centre + 1, low), high)
         band[i, 0] = max(low, centre - FAR) if i else 0
-        band[i, 1] = min(high, centre + FAR) if i < count else others
+        band[i, 1], band[i, 2] = high, centre
     for i in range(count + 1):
         if i < count:
-            band[i, 1] = max(band[i, 1], band[i + 1, 0])
+            band[i, 1] = min(band[i, 1], max(band[i, 2], band[i + 1, 0]) + FAR)
         band[i, 2] = cells - band[i, 0]
         cells += band[i, 1] + 1 - band[i, 0]
     return cells
