@@ -39,9 +39,9 @@ def bench_joining():
         for kind, rows in _families(count):
             matrix = np.asarray(seqpat.distances(rows, metric="hamming"))
             single, named = matrix.astype(np.float32), skbio.DistanceMatrix(matrix, validate=False)
-            anjl.dynamic_nj(single[:9, :9].copy())  # compiles
-            peers = {"anjl": partial(anjl.dynamic_nj, single)}
-            if count <= 1000 or kind == "proteins":  # its time is cubic, whatever the data
+            peers = {"anjl": partial(anjl.dynamic_nj, single, parallel=False)}
+            if count <= 1000:  # its time is cubic: two minutes for 10,000
+                peers["anjl"]()  # compiles
                 peers["scikit-bio"] = partial(skbio.tree.nj, named)
             compare(f"{count:,} {kind}", partial(seqpat.tree, matrix, threads=1), peers)
 

@@ -23,7 +23,8 @@ _MOST_NAMED = 300  # leaves for which the figure grows, so that each has its nam
 _LARGEST, _SMALLEST, _SAMPLED = 8.0, 4.5, 6.0  # points of type: of all the names, or of some
 _LEADING = 1.2  # of a line, in heights of its type
 _FOOT, _LEFT, _PAD = 30, 12, 3  # points: for the scale bar, the root's supports, and beside text
-_LONGEST_NAME = 60
+_LONGEST_NAME, _FOR_NAMES = 80, 0.6  # characters, and the share of the width, at most
+_HINTING = 1.05  # by which text may widen when it is fitted to pixels
 _WELL_SUPPORTED = 0.7  # a tree too crowded for all its names shows no lower supports
 
 
@@ -95,6 +96,14 @@ def _width_of(text: str, points: float) -> float:
     return float(text_to_path.get_text_width_height_descent(text, font, False)[0])
 
 
+def _fitted(name: str, points: float, room: float) -> tuple[str, float]:
+    """The name, shortened if need be, and its width."""
+    text = shorten(name, _LONGEST_NAME)
+    while (width := _width_of(text, points)) > room and len(text) > 4:
+        text = shorten(name, max(int(len(text) * room / width), 4))
+    return text, width
+
+
 def _write(
     ax: Axes, text: str, place: Sequence[float], shift: tuple[float, float], **style: object
 ) -> None:
@@ -109,17 +118,18 @@ def _draw_names(ax: Axes, tree: Tree, places: Array, room: float, row: float) ->
     if points < _SMALLEST:
         points, step = _SAMPLED, math.ceil(_SAMPLED * _LEADING / row)
     shown, reach = tree.order[step // 2 :: step], places[:, 0].max() or 1
-    longest = int(np.clip(room / points, 4, _LONGEST_NAME))  # some 60% of the room
-    names = [shorten(tree.names[leaf], longest) for leaf in shown.tolist()]
+    fitted = (_fitted(tree.names[leaf], points, _FOR_NAMES * room) for leaf in shown.tolist())
+    names, widths = zip(*fitted, strict=True)
     tips = places[shown]
     if step > 1:  # at their tips they would lie over other branches
         ax.hlines(tips[:, 1], tips[:, 0], reach, FAINT, linewidths=0.4, zorder=0)
         tips[:, 0] = reach
         note = f"{len(tree):,} leaves; one in {step:,} is named"
-        ax.text(1, 0, note, transform=ax.transAxes, ha="right", va="bottom", color=MUTED, size=7)
+        corner = offset_copy(ax.transAxes, ax.get_figure(root=True), 0, _FOOT / 2, units="points")
+        ax.text(1, 0, note, transform=corner, ha="right", va="center", color=MUTED, size=7)
     for name, tip in zip(names, tips.tolist(), strict=True):
         _write(ax, name, tip, (_PAD, 0), size=points, va="center_baseline")
-    left = np.array([room - _PAD - 1.03 * _width_of(name, points) for name in names])
+    left = room - _PAD - _HINTING * np.array(widths)
     scales = left.clip(room / 10) / tips[:, 0].clip(reach * 1e-9)
     return float(scales.min(initial=room / reach))
 

@@ -307,7 +307,8 @@ def test_genomes_by_every_route(cli, tmp_path):
     genomes = evolved(4, 20_000, 150)
     files = [tmp_path / f"{genome.name}.fa" for genome in genomes]
     for genome, path in zip(genomes, files, strict=True):
-        seqpat.write(seqpat.sequences([genome]), path)
+        contigs = {"one": str(genome)[:9000], "two": str(genome)[9000:]}
+        seqpat.write(seqpat.sequences(contigs), path)
     truth, found = paths(seqpat.tree(genomes)), seqpat.compare(*files, all_pairs=True)
     cli("compare", *files, "--all-pairs", "-o", "identities.tsv")
     seqpat.write(found.summary, tmp_path / "summary.tsv")
@@ -318,6 +319,13 @@ def test_genomes_by_every_route(cli, tmp_path):
     assert cli("tree", *files).stdout == cli("tree", *files[::-1]).stdout
     with pytest.raises(DataError, match="all_pairs"):
         seqpat.tree(seqpat.compare(*files).summary)
+
+
+def test_files_of_one_record_each_are_records(file):
+    files = [file(f">x\n{row}\n", f"{row.name}.fa") for row in evolved(4, 300, 9)]
+    assert seqpat.tree(*files, bootstrap=5).names == ("s0", "s1", "s2", "s3")
+    with pytest.raises(DataError, match="put them all in one file"):
+        seqpat.tree(DATA / "globins.fa", DATA / "paxillin.fa")
 
 
 @pytest.mark.parametrize(("count", "size"), [(1, None), (30, None), (30, (3, 2)), (400, (4, 3))])

@@ -34,7 +34,6 @@ from seqpat.multialign.trees.sites import Sites
 TreeInput: TypeAlias = AlignmentLike | Comparison | Table | Square | Array
 
 _LONGEST_ALIGNED = 100_000  # letters; longer records are apt to be rearranged
-_LONGEST_GENE = 10_000  # files of one shorter record each are records, and no genomes
 _MOST_COMPARED = 3e8  # bases of one genome of each pair: half a minute for strains
 _LITTLE_ALIGNED = 0.1  # of a genome: what is left is its most conserved part
 _UNRELATED = 0.75  # of the bases differ by chance
@@ -84,7 +83,7 @@ def tree(
     if genomes:
         inputs = cast(SequenceLike, source), *genomes
         sets = [as_sets(each, alphabet=alphabet)[0] for each in inputs]
-        given = _of_several(sets, names)
+        given = _of_several(sets, names, bootstrap > 0)
     else:
         refuse("is for several inputs", names=names)
         given = square_or_else(source, alphabet=alphabet)
@@ -126,18 +125,24 @@ class _Genomes(NamedTuple):
     names: tuple[str, ...]
 
 
-def _of_several(sets: list[SequenceSet], names: Iterable[str] | None) -> Any:
+def _suits_msa(records: SequenceSet) -> bool:
+    return bool(records.lengths.max() <= _LONGEST_ALIGNED and not records.circular.any())
+
+
+def _of_several(sets: list[SequenceSet], names: Iterable[str] | None, resampled: bool) -> Any:
     """Each input is one leaf: a genome, or a single record."""
     named = genome_names(sets) if names is None else tuple(names)
     if len(set(named)) != len(sets):
         raise OptionError("`names` has a different name for each input")
     is_dna = all(each.alphabet == DNA for each in sets)
-    if is_dna and max(len(each.codes) for each in sets) > _LONGEST_GENE:
-        return _Genomes(sets, named)
-    if any(len(each) != 1 for each in sets):
+    if all(len(each) == 1 for each in sets) and (
+        resampled or not is_dna or all(map(_suits_msa, sets))
+    ):
+        return replace(SequenceSet.concatenate(share_alphabet(sets)), names=named)
+    if not is_dna:
         problem = "each of several inputs is one leaf, so it is a genome or a single record"
         raise DataError(problem, "for a leaf for each record, put them all in one file")
-    return replace(SequenceSet.concatenate(share_alphabet(sets)), names=named)
+    return _Genomes(sets, named)
 
 
 def _out_of_step(rows: SequenceSet) -> bool:
@@ -185,8 +190,7 @@ def _distances(
         return _of_alignment(given, correction, "an alignment", threads)
     if isinstance(given, SequenceSet):
         require_room(len(set(given.content_keys())))
-        is_apt = given.lengths.max() <= _LONGEST_ALIGNED and not given.circular.any()
-        if is_apt or resampled if align is None else align:
+        if align or (align is None and (resampled or _suits_msa(given))):
             Correction.of(correction, given.alphabet, by_site=True)  # refuse before the work
             found = seqpat.msa(given, threads=threads)
             return _of_alignment(found, correction, "a new alignment", threads)
@@ -270,7 +274,7 @@ def _of_genomes(
     if isinstance(found, _Genomes) or (count > 2 and not found.all_pairs):
         sets = found.sets if isinstance(found, _Genomes) else found.genomes
         work = sum(len(each.codes) for each in sets) * (count - 1) / 2
-        if work > _MOST_COMPARED if align is None else not align:
+        if not (align or (align is None and work <= _MOST_COMPARED)):
             joined = [
                 seqpat.Sequence(s.codes, DNA, name=n) for s, n in zip(sets, names, strict=True)
             ]
