@@ -159,5 +159,7 @@ def _draw_scale_bar(ax: Axes, reach: float, y: float, unit: str) -> None:
     power = 10.0 ** math.floor(math.log10(reach / 4))
     length = max(step * power for step in (1, 2, 5) if step == 1 or step * power <= reach / 4)
     ax.plot([0, length], [y, y], color=INK, lw=0.9, marker="|", markersize=4, markeredgewidth=0.9)
-    number = np.format_float_positional(length, 1, fractional=False, trim="-")
+    number = np.format_float_positional(
+        length, 1, fractional=False, trim="0" if length == 1 else "-"
+    )
     _write(ax, f"{number} {unit}".rstrip(), (0, y), (0, -4), size=7, va="top")
