@@ -19,7 +19,7 @@ from seqpat.core.tables import Table
 from seqpat.errors import DataError, OptionError
 from seqpat.formats import ALIGNMENTS
 
-TRIM = 0.5
+TRIM = 0.3
 """The confidence that a column needs in order to stay, unless another is given."""
 CELLS = 1 << 21
 """So many are made dense at a time."""

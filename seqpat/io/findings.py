@@ -1,4 +1,4 @@
-"""Distances as PHYLIP, clusters in CD-HIT's layout, trees as Newick, and motifs as MEME."""
+"""Distances as PHYLIP, clusters in CD-HIT's layout, and motifs as MEME."""
 
 import re
 from collections import Counter
@@ -13,8 +13,6 @@ from seqpat.errors import DataError
 from seqpat.io.table_writers import one_word
 from seqpat.io.tsv import matrix_lines
 
-_BARE_IN_NEWICK = re.compile(r"[A-Za-z0-9.|/-]+")
-"""Not even an underscore, which outside quotes stands for a space."""
 _MEME_SYMBOL = re.compile(r"[A-Za-z0-9.*-]")
 _PHYLIP_NAME = 10  # bytes: PHYLIP's programs take the next one for the first distance
 _TREE_SIGNS = str.maketrans(dict.fromkeys("():;,[]'", "_"))
@@ -65,24 +63,6 @@ def format_clstr(clusters: Table, records: SequenceSet) -> Iterator[str]:
         lines.append(f"{place}\t{length}{unit}, >{one_word(name)}... {mark}\n")
         place += 1
     yield "".join(lines)
-
-
-def format_newick(tree: Array, names: Sequence[str]) -> Iterator[str]:
-    """From SciPy's linkage matrix. Two leaves are as far apart as their merge is high."""
-    count = len(names)
-    heights = [0.0] * count + (tree[:, 2] / 2).tolist()
-    stack: list[int | str] = [";\n", 2 * count - 2] if count else []
-    while stack:
-        node = stack.pop()
-        if isinstance(node, str):
-            yield node
-        elif node < count:
-            name = names[node]
-            yield name if _BARE_IN_NEWICK.fullmatch(name) else "'" + name.replace("'", "''") + "'"
-        else:
-            left, right = map(int, tree[node - count, :2])
-            first, second = (f":{heights[node] - heights[k]:.8g}" for k in (left, right))
-            stack += [f"{second})", right, f"{first},", left, "("]
 
 
 def check_meme_alphabet(alphabet: Alphabet) -> None:

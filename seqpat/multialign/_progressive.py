@@ -72,8 +72,8 @@ def place(
         k = stop
 
 
-@kernel
-def leaf(codes: Array, ranges: Array, windows: Array, rules: Rules) -> Array:
+@piece
+def _leaf(codes: Array, ranges: Array, windows: Array, rules: Rules) -> Array:
     """A letter whose range is empty lies between its neighbours."""
     size, count = rules.scores.shape[1] + 2 * LANES, len(codes)
     group, zero = np.empty((count, size), np.float32), eight_floats()
@@ -256,8 +256,12 @@ def _pour(group: Array, share: float, columns: Array, joined: Array, spare: Arra
 
 
 @kernel
-def merge(a: Array, b: Array, share: float, rules: Rules) -> tuple[Array, Array, Array]:
-    """The joined group, in which a has this share, and the new column of each old one."""
+def merge(a: Array, b: Array, ratio: float, rules: Rules) -> tuple[Array, Array, Array]:
+    """The joined group, and the new column of each old one. `ratio` is b's members over a's.
+
+    Each side weighs the root of its size, since the members of a large one are alike.
+    """
+    share = 1 / (1 + np.sqrt(ratio))
     band, size = np.empty((len(a) + 1, 3), np.int64), a.shape[1]
     moves = np.empty(_band(a, b, rules.margin, band), np.uint8)
     _fill(a, b, rules, band, moves)
@@ -273,3 +277,34 @@ def merge(a: Array, b: Array, share: float, rules: Rules) -> tuple[Array, Array,
     for end in range(joined.size - size, 0, -size):
         put(joined, end + LOW, min(at(joined, end + LOW), at(joined, end + size + LOW)))
     return joined, in_a, in_b
+
+
+@kernel
+def grow(
+    steps: Array, codes: Array, spans: Array, places: Places, rules: Rules, columns: Array
+) -> Array:
+    """A branch's group, and its letters' columns. A step is a member, or -1 to join two groups.
+
+    Without Python between the joins, threads do not wait for each other.
+    """
+    groups, firsts = [np.empty((0, 0), np.float32)], np.zeros(len(steps) + 2, np.int64)
+    members, count = np.empty(len(steps), np.int64), 0
+    for step in steps:
+        if step >= 0:
+            start, end = spans[step, 0], spans[step, 1]
+            for letter in range(start, end):
+                put(columns, letter, letter - start)
+            firsts[len(groups)], members[count], count = count, step, count + 1
+            groups.append(
+                _leaf(codes[start:end], places.ranges[start:end], places.windows[start:end], rules)
+            )
+            continue
+        b, a = groups.pop(), groups.pop()
+        first, middle = firsts[len(groups)], firsts[len(groups) + 1]
+        group, in_a, in_b = merge(a, b, (count - middle) / (middle - first), rules)
+        groups.append(group)
+        for k in range(first, count):
+            moved = in_a if k < middle else in_b
+            for letter in range(spans[members[k], 0], spans[members[k], 1]):
+                put(columns, letter, at(moved, at(columns, letter)))
+    return groups[-1]

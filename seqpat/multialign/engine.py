@@ -112,7 +112,7 @@ def add_to(
 
     def joined(placement: Placement) -> tuple[Array, Array]:
         own, added = align_progressively(placement)
-        _, moved, places = merge(group, added, 0.5, rules_for(placement))
+        _, moved, places = merge(group, added, 1.0, rules_for(placement))
         return moved, places[own]
 
     if _is_long(len(kept), family, given.alphabet):

@@ -18,6 +18,7 @@ from seqpat.multialign.models import Model
 
 _TASK_CELLS = 4e6
 _NEAR = 4  # diagonals
+_WANDERING = 1.0  # diagonals, for the root of the letters between two anchors
 _PART, _OVERLAP = 400, 100  # columns of a long profile
 _LEAST, _CLOSE = 0.02, 0.9  # the chance of a column that is heeded; a share of letters
 _PROFILE_MARGIN, _ANCHOR_MARGIN = 3.0, 8.0
@@ -151,7 +152,7 @@ class Reference:
         keys, k = self.coder.keys(codes), self.coder.k
         if not (len(keys) and len(self.keys)):
             return np.empty((0, 3), np.int64)
-        order, found = np.argsort(keys, kind="stable"), np.empty(len(keys), np.int64)
+        order, found = np.argsort(keys), np.empty(len(keys), np.int64)
         found[order] = self.keys[:-1].searchsorted(keys[order])
         own = np.flatnonzero((self.keys[found] == keys) & self.coder.whole(codes))
         there = self.places[found[own]]
@@ -172,18 +173,28 @@ class Reference:
 
 def _by_anchors(shared: tuple[Placement, Reference], member: int) -> None:
     (placement, reference), family = shared, shared[0].family
-    codes, (start, end) = family[member], family.spans[member]
+    codes, start = family[member], family.offsets[member]
     if not len(anchors := reference.anchors(codes)):
         return
-    letters = np.arange(len(codes))
+    # Each anchor's letters lie on its diagonal, and those after it near that one and the next.
     own, there, lengths = anchors.T
-    last = (own.searchsorted(letters, "right") - 1).clip(0)
-    places, inside = letters + (there - own)[last], letters - own[last]
-    held = (inside >= 0) & (inside < lengths[last])
-    placement.places.ranges[start:end][held, 1:] = places[held, None]
+    diagonals, gaps = there - own, np.append(np.diff(own) - lengths[:-1], 0)
+    nexts, slack = np.append(diagonals[1:], diagonals[-1]), (_WANDERING * np.sqrt(gaps)).astype(int)
+    sizes, letters = (
+        np.column_stack([lengths, gaps]).ravel(),
+        np.arange(own[0], own[-1] + lengths[-1]),
+    )
+    lows = diagonals, np.minimum(diagonals, nexts) - slack
+    highs = diagonals, np.maximum(diagonals, nexts) + slack
+    limits = (there, there + lengths - 1), (there + lengths - 1, np.append(there[1:], 0))
+    bounds = [np.column_stack(each).ravel().repeat(sizes) for each in zip(*limits, strict=True)]
+    ranges = placement.places.ranges[start + letters[0] : start + letters[-1] + 1]
+    for k, shifts in enumerate((lows, highs), 1):
+        ranges[:, k] = (letters + np.column_stack(shifts).ravel().repeat(sizes)).clip(*bounds)
     # Between two anchors on one diagonal, letters count towards distances too.
-    seen = held | (inside >= 0) & (np.diff(there - own, append=1 << 40) == 0)[last]
-    placement.rows[member, places[seen]] = codes[seen]
+    seen = np.column_stack([lengths > 0, diagonals == nexts]).ravel().repeat(sizes)
+    places = letters + diagonals.repeat(lengths + gaps)
+    placement.rows[member, places[seen]] = codes[letters[seen]]
 
 
 def on_reference(family: Family, reference: Reference) -> Placement:

@@ -1,18 +1,12 @@
-"""Newick and MEME as their specifications have them."""
+"""MEME as its specification has it."""
 
 import numpy as np
 import pytest
 
 import seqpat
 from seqpat.core import Table
-from seqpat.io.findings import format_meme, format_newick
+from seqpat.io.findings import format_meme
 from seqpat.io.patterns import read_patterns
-
-
-def test_newick_quotes_what_a_reader_would_change():
-    tree = np.array([[0, 1, 2.0, 2], [2, 3, 4.0, 3]])
-    text = "".join(format_newick(tree, ["a_b", "it's", "NC1.2"]))
-    assert text == "(NC1.2:2,('a_b':1,'it''s':1):1);\n"
 
 
 def meme(letters):

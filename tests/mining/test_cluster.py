@@ -9,7 +9,7 @@ import pytest
 import seqpat
 from benchmarks.datasets import DATA
 from seqpat import CHAIN8, DNA, PROTEIN, DataError, OptionError
-from seqpat.io.findings import format_clstr, format_newick
+from seqpat.io.findings import format_clstr
 from seqpat.mining import cluster, features, select
 from seqpat.mining.clustering import greedy, partitions, structure
 from seqpat.mining.sparse import SparseFeatures
@@ -109,7 +109,7 @@ def test_a_tree_reads_back_with_its_distances_and_names():
     names = "a b", "x(1):2", "c;d", "HBA_HORSE", "e,f", "[g]", "h"
     records = replace(seqpat.read(DATA / "globins.fa"), names=names)
     found = cluster(records, clusters=2, method="average")
-    tree = Phylo.read(StringIO("".join(format_newick(found.tree, names))), "newick")
+    tree = Phylo.read(StringIO("".join(dict(found.contents(["newick"]))["newick"])), "newick")
     leaves = {leaf.name: leaf for leaf in tree.get_terminals()}
     paths = [
         tree.distance(leaves[a], leaves[b]) for k, a in enumerate(names) for b in names[k + 1 :]

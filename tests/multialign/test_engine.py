@@ -151,7 +151,7 @@ def test_a_merge_takes_a_best_path(seed, n, m):
         groups.append(group_of(family, np.r_[:width, :width], width, rng.uniform(0.3, 0.5, 2)))
         pin(groups[-1], np.arange(width), np.sort(rng.choice(6, width, replace=False)))
     rules = rules_for(Placement.empty(family, 6, 10.0))._replace(opening=1.0)
-    joined, *columns = _progressive.merge(*groups, 0.3, rules)
+    joined, *columns = _progressive.merge(*groups, (7 / 3) ** 2, rules)
     path = [tuple(int(k in own) for own in columns) for k in range(len(joined))]
     best = max(path_score(each, *groups, rules) for each in every_path(n, m))
     assert path_score(path, *groups, rules) == pytest.approx(best, abs=1e-4)
