@@ -71,6 +71,8 @@ def test_the_filter_is_changed_pinned_and_released(browser, file, cli, replot):
         assert re.fullmatch(r"window 50, threshold \d+, NUC.4.4", settings(page))
         runs = saved_table(page)
         assert runs.equals(replot(page)) and runs.a_start.min() == 7001
+        page.go("1-3000")
+        assert page.text("status") == "No window passes the filter here."
         page.type("window", "20000")
         assert "from 1 to 10,000" in page.text("status")
 

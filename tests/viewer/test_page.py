@@ -240,6 +240,12 @@ def test_the_picture_has_its_title_its_filter_and_only_the_names_in_view(visit):
     assert "HBB_HORSE" not in texts
 
 
+def test_an_assemblers_names_keep_their_numbers(visit, rng):
+    contigs = {f"NODE_{k}_length_300_cov_97.7768_refined": random_dna(rng, 300) for k in (151, 152)}
+    page = visit(text=seqpat.plot.page(seqpat.dotplot("".join(contigs.values()), contigs)))
+    assert {"NODE_151_", "NODE_152_"} <= {text[:9] for text in page.run(WRITTEN)}
+
+
 def test_names_stay_text(visit, rng):
     name = "</script><img/src=x/onerror=alert(1)>$data'\"&amp;"
     track = seqpat.Regions({"name": [name], "start": [0], "end": [300], "label": [name]})

@@ -8,6 +8,7 @@ export class Axis {
   constructor(stored) {
     Object.assign(this, stored);
     this.length = this.offsets.at(-1);
+    this.longestName = this.names.reduce((most, name) => Math.max(most, name.length), 0);
     this.pixels = 1;
     this.show(0, this.length);
   }

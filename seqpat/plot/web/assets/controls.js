@@ -16,6 +16,15 @@ function download(name, blob) {
   setTimeout(() => URL.revokeObjectURL(link.href), 60000);
 }
 
+// A line may end between its words, but not within `--view`.
+function showCommand(code, text) {
+  if (code.textContent === text) return;
+  const span = (word) => Object.assign(document.createElement("span"), { textContent: word });
+  code.replaceChildren(
+    ...text.split(/(?<= )(--?[a-z-]+)/).map((part, k) => (k % 2 ? span(part) : part)),
+  );
+}
+
 // Where the clipboard is out of reach, the text is left selected.
 async function copy(code, button) {
   getSelection().selectAllChildren(code);
@@ -189,12 +198,12 @@ export class Controls {
     $("region").textContent = state.axes
       .map((axis, k) => `${"AB"[k]}: ${axis.describe(...axis.visible)}`)
       .join("\n");
-    $("command").textContent = drawingCommand(state, scene);
+    showCommand($("command"), drawingCommand(state, scene));
     $("lacking").hidden = !scene.lack || Boolean(state.about.live);
     $("notes").hidden = !$("lacking").hidden;
     $("lack").textContent =
       `${scene.lack} ${state.about.sources.length ? "The live viewer computes it in full:" : ""}`;
-    $("view-command").textContent = viewingCommand(state, scene);
+    showCommand($("view-command"), viewingCommand(state, scene));
     $("view-command").parentNode.hidden = !state.about.sources.length;
   }
 

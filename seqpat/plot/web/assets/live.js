@@ -143,11 +143,9 @@ export class Live {
 
   status({ filter, wait, lack }) {
     if (wait || lack) return wait || lack;
-    return filter
-      ? filter.sampled
-        ? "Sampled dots: zoom in for all."
-        : "Exact dots."
-      : "Alignments.";
+    if (!filter) return "Alignments.";
+    if (filter.sampled) return "Sampled dots: zoom in for all.";
+    return this.held.dots.picture.best.length ? "Exact dots." : "No window passes the filter here.";
   }
 
   symbolAt(k, position) {

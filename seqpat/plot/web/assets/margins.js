@@ -5,17 +5,18 @@ import { clamp, countUpTo, number } from "./data.js";
 
 export const INK = "#222";
 export const FLIPPED = "#7a5195";
-const [LANE, LABELS, GRAPH, WORDS, NAMES] = [8, 14, 36, 64, 84]; // pixels
+const [LANE, LABELS, GRAPH, WORDS, NAMES, LETTER] = [8, 14, 36, 64, 136, 8]; // pixels
 const LETTERED = 10; // pixels for a symbol, from which it is written
 
 const rowDepth = (row) => 4 + (row.values ? GRAPH : row.laneCount * LANE + LABELS * row.named);
 const letterDepth = (axis) => (axis.wordy ? WORDS : 0);
+const nameDepth = (axis) => Math.min(NAMES, LETTER * (axis.longestName + 1));
 
 export const tickDepth = (axis) => 58 + letterDepth(axis);
 // Where there is room, the names of records `standOut` from their axis, so that many more fit.
 export const trackDepth = (axis, tracks, standOut) =>
   (tracks ? axis.rows.reduce((sum, row) => sum + rowDepth(row), 0) : 0) +
-  (axis.names.length > 1 ? (standOut ? NAMES + 14 : 24) : 8);
+  (axis.names.length > 1 ? (standOut ? nameDepth(axis) + 14 : 24) : 8);
 
 // Shortened in the middle until it fits.
 export function fitted(context, text, width) {
@@ -177,7 +178,7 @@ export function drawTracks(context, axis, side, tracks, standOut) {
   context.rotate(Math.PI / 2);
   Object.assign(context, { fillStyle: INK, textAlign: "left" });
   for (const [name, from, to] of labels)
-    context.fillText(fitted(context, name, NAMES), base + 7, -(from + to) / 2);
+    context.fillText(fitted(context, name, nameDepth(axis)), base + 7, -(from + to) / 2);
 }
 
 // The pixels of the lines between letters, and of those between records.

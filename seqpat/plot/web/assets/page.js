@@ -17,7 +17,10 @@ async function start(host) {
   const packed = JSON.parse(document.getElementById("data").textContent);
   const source = await (packed ? Stored.open(packed) : Live.open(askServer));
   const viewer = new Viewer(host, source, location.hash);
-  viewer.remember = followAddress(viewer.state, () => viewer.resize());
+  viewer.remember = followAddress(viewer.state, () => {
+    viewer.controls.forget();
+    viewer.resize();
+  });
   host.viewer = viewer;
 }
 
