@@ -8,7 +8,7 @@ from matplotlib.collections import PathCollection, PolyCollection
 from matplotlib.colors import to_rgba
 from matplotlib.path import Path
 
-from seqpat.alignment.mapping import Blocks
+from seqpat.alignment.mapping import Blocks, Mapper
 from seqpat.compute import log
 from seqpat.core import DNA, Array
 from seqpat.core.intervals import merged
@@ -76,7 +76,8 @@ def pair_scene(result: Comparison, order: bool, title: str | None, pixels: int) 
     scene = make_scene(blocks, Look(title=title, labels=(a, b)), pixels)
     if not order and len(blocks.b) >= len(blocks.a) + _DRAFT:
         log.info("%s has many contigs; `order=True` draws them in the reference's order", b)
-    return scene.ordered(blocks) if order else scene
+    # Mapped afresh, as a dot plot's are: the page's commands must find the same order.
+    return scene.ordered(Mapper(blocks.a, result.threads).map(blocks.b)) if order else scene
 
 
 def _likeness(blocks: Blocks, separator: str) -> str:

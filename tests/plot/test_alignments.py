@@ -12,6 +12,7 @@ import seqpat
 from benchmarks.datasets import DATA
 from seqpat.alignment.mapping import Mapper
 from seqpat.dotmatrix import choice
+from seqpat.plot.compare import pair_scene
 from tests.alignment.naive import mutate
 from tests.dotmatrix.naive import mutated, random_dna, reverse_complement
 from tests.plot.test_dotplot import check_text, colour_at, rendered
@@ -268,3 +269,12 @@ def test_a_comparison_s_figure_orders_a_draft_and_rotates_a_circle(rng, flip, ca
     assert "many contigs" not in caplog.text
     assert len(lines_of(seqpat.plot.comparison(result))) > 10
     assert "many contigs" in caplog.text
+
+
+def test_a_comparison_and_a_dot_plot_order_a_draft_alike(rng):
+    """A page's commands rely on it, also for a contig that only repeats part of another."""
+    a = random_dna(rng, 12_000)
+    draft = {"last": a[6000:], "again": mutated(rng, a[1000:2500], 0.98), "first": a[:6000]}
+    scene = pair_scene(seqpat.compare(a, draft), True, None, 1000)
+    assert scene.y.sequences.names == seqpat.dotplot(a, draft, order=True).b.names
+    assert scene.y.sequences.names[-1] == "last"

@@ -97,7 +97,7 @@ class Scene:
         return replace(self, lines=lines, settings=settings, aligned=True)
 
     def ordered(self, blocks: Blocks) -> "Scene":
-        """With B sorted, flipped and rotated along A by the blocks that it shows."""
+        """With B sorted, flipped and rotated along A by these alignments of its axes."""
         assert self.lines
         cells = Cells(blocks.a, blocks.b)
         cells, order = order_contigs(cells, aligned_places(cells, blocks))
