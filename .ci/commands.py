@@ -36,6 +36,9 @@ GROUPS = {
         hmm decode data/beta_globin.embl --model cpg
         classify data/classify/unknown.fa --train data/classify/known.fa --method knn
         cluster data/globins.fa --clusters 3 --metric edit
+        msa data/globins.fa -o globins.fa
+        msa data/paxillin.fa:1-90 --add globins.fa -o added.fa
+        tree globins.fa -o tree.newick
     """,
     "mining": """
         deviations data/lambda.fa
@@ -78,7 +81,7 @@ GROUPS = {
 BASES = "".join(np.random.default_rng(0).choice(list("ACGT"), 900))
 RING = f">ring circular=true\n{BASES[100:]}{BASES[:200]}{BASES[:300:-1]}{BASES[:100]}\n"
 """A repeat lies across its origin."""
-TEXT = (".tsv", ".fa", ".txt", ".paf", ".json")
+TEXT = (".tsv", ".fa", ".txt", ".paf", ".json", ".newick")
 NUMBER = re.compile(r"(-?\d+\.?\d*(?:e[-+]?\d+)?)")
 
 

@@ -11,7 +11,7 @@ from seqpat.formats import ALIGNMENTS, PICTURES
 if TYPE_CHECKING:
     from seqpat.cli.job import Job
 
-_TRIM = "0.5"  # as in the library, which is too slow to load for `--help`
+_TRIM = "0.3"  # as in the library, which is too slow to load for `--help`
 
 
 class _Command(click.Command):

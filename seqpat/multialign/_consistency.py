@@ -39,25 +39,20 @@ def mirror(rows: Array, places: Array, chances: Array, full: Sparse) -> None:
 
 
 @bare_kernel
-def gather_blocks(
-    matrix: Sparse, first: int, last: int, least: float, slots: Array, blocks: Sparse
-) -> None:
-    """Of these rows. Each gets a start and an end; `slots` is -1 for each block of a row."""
-    count = np.int64(at(matrix.starts, first))
-    for row in range(first, last):
-        start = count
+def gather_blocks(matrix: Sparse, slots: Array, blocks: Sparse) -> None:
+    """`slots` is scratch of -1 for each block of a row."""
+    count = 0
+    for row in range(len(matrix.starts) - 1):
+        first = count
         for k in range(at(matrix.starts, row), at(matrix.starts, row + 1)):
-            if at(matrix.chances, k) < least / 2:
-                continue
             block, lane = at(matrix.places, k) >> 3, at(matrix.places, k) & (LANES - 1)
-            if at(slots, block) < start:
+            if at(slots, block) < first:
                 put(slots, block, count)
                 put(blocks.places, count, block * LANES)
                 store(blocks.chances, count * LANES, eight_floats())
                 count += 1
             put(blocks.chances, at(slots, block) * LANES + lane, at(matrix.chances, k))
-        put(blocks.starts, 2 * row, start)
-        put(blocks.starts, 2 * row + 1, count)
+        put(blocks.starts, row + 1, count)
 
 
 @bare_kernel
@@ -85,9 +80,9 @@ def through_others(
             third = at(matrix.places, k)
             factor, block = (
                 zero + at(matrix.chances, k) * at(weights, third),
-                at(blocks.starts, 2 * third + 1) - 1,
+                at(blocks.starts, third + 1) - 1,
             )
-            stop = at(blocks.starts, 2 * third)
+            stop = at(blocks.starts, third)
             while block >= stop and at(blocks.places, block) >= last:
                 place, own = at(blocks.places, block), load(blocks.chances, block * LANES, zero)
                 store(sums, place, multiply_add(own, factor, load(sums, place, zero)))

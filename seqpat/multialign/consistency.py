@@ -61,18 +61,13 @@ def _through_others(shared: tuple[Sparse, Sparse, Array], span: list[int]) -> Sp
     return Sparse(*(each[:count] for each in upper))
 
 
-def _gather(shared: tuple[Sparse, Sparse, Array], span: list[int]) -> None:
-    matrix, blocks, weights = shared
-    slots = np.full(len(weights) // LANES, -1, np.int32)
-    gather_blocks(matrix, span[0], span[1], _LEAST, slots, blocks)
-
-
 def _consistent(matrix: Sparse, weights: Array, borders: Array, threads: int | None) -> Sparse:
-    room, spans = len(matrix.places), np.column_stack([borders[:-1], borders[1:]]).tolist()
+    room = len(matrix.places)
     floats = np.empty(room * LANES, np.float32)
-    blocks = Sparse(np.empty(2 * len(weights), np.int32), np.empty(room, np.int32), floats)
-    list(run_tasks(_gather, (matrix, blocks, weights), spans, threads=threads))
-    parts = run_tasks(_through_others, (matrix, blocks, weights), spans[:-1], threads=threads)
+    blocks = Sparse(np.zeros_like(matrix.starts), np.empty(room, np.int32), floats)
+    gather_blocks(matrix, np.full(len(weights) // LANES, -1, np.int32), blocks)
+    spans = np.column_stack([borders[:-2], borders[1:-1]]).tolist()
+    parts = run_tasks(_through_others, (matrix, blocks, weights), spans, threads=threads)
     return _mirrored(list(parts), len(weights))
 
 

@@ -23,7 +23,7 @@ from seqpat.multialign.scaffolds import (
     on_reference,
 )
 
-_SMALL, _FEWEST, _CORE, _SAMPLE = 50, 3, 10, 150  # members
+_SMALL, _FEWEST, _CORE, _SAMPLE = 50, 3, 16, 250  # members
 _GROUPS, _GROUPS_OF_MANY, _MANY = 32, 48, 3000
 _LETTERS, _BASES = 40_000, 8000
 """Of members that are aligned all with all. DNA is mostly too close to gain much by it."""

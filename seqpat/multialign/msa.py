@@ -181,7 +181,7 @@ def msa(
     `add` is an alignment to put them into, which gains only columns of gaps. With `keep`, they are
     an alignment already, and stay as they are. `codons` aligns DNA by its translation. DNA on the
     other strand is turned round, unless `strand='forward'`. `trim` drops the columns of less
-    confidence than this, or than 0.5 if it is True; `confidence=False` saves the time for that.
+    confidence than this, or than 0.3 if it is True; `confidence=False` saves the time for that.
 
     >>> list(msa(["MKVLAAGIWHEC", "MKVLGIWHEC"]))
     ['MKVLAAGIWHEC', 'MKVL--GIWHEC']

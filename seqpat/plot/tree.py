@@ -6,8 +6,6 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
-from matplotlib.font_manager import FontProperties
-from matplotlib.textpath import text_to_path
 from matplotlib.transforms import offset_copy
 
 from seqpat.core import Array
@@ -15,7 +13,7 @@ from seqpat.core.previews import shorten
 from seqpat.core.trees import Branches
 from seqpat.multialign.trees.result import Tree
 from seqpat.plot.canvas import Canvas, Size, draws, inches_of
-from seqpat.plot.style import BLUE, FAINT, INK, MOST_SHAPES, MUTED
+from seqpat.plot.style import BLUE, FAINT, INK, MOST_SHAPES, MUTED, text_width
 
 _WIDTH, _PAGE, _MARGIN, _TITLE = 6.5, 9.0, 0.15, 0.25  # inches
 _ROOMY_ROW, _TIGHT_ROW = 0.19, 0.11  # inches for a leaf
@@ -91,15 +89,10 @@ def draw_forks(ax: Axes, tree: Branches, xs: Array, colours: Sequence[str]) -> A
     return np.column_stack([xs, ys])
 
 
-def _width_of(text: str, points: float) -> float:
-    font = FontProperties(size=points)
-    return float(text_to_path.get_text_width_height_descent(text, font, False)[0])
-
-
 def _fitted(name: str, points: float, room: float) -> tuple[str, float]:
     """The name, shortened if need be, and its width."""
     text = shorten(name, _LONGEST_NAME)
-    while (width := _width_of(text, points)) > room and len(text) > 4:
+    while (width := text_width(text, points)) > room and len(text) > 4:
         text = shorten(name, max(int(len(text) * room / width), 4))
     return text, width
 
@@ -142,7 +135,7 @@ def _draw_supports(
     least = _WELL_SUPPORTED if scales[1] < _SMALLEST * _LEADING else 0
     wanted = (supports >= least) & (sizes * scales[1] >= 2 * points)
     is_upper = np.isin(np.arange(len(sizes)), tree.children[:, 0])
-    taken, digit = np.empty((0, 3)), _width_of("00", points) / 2
+    taken, digit = np.empty((0, 3)), text_width("00", points) / 2
     for node in sorted(np.flatnonzero(wanted).tolist(), key=lambda node: -sizes[node]):
         text, rise = f"{100 * supports[node]:.0f}", (0.5 * points + 0.8) * (2 * is_upper[node] - 1)
         right, y = places[node] * scales - (0, rise)

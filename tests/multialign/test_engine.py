@@ -167,7 +167,7 @@ def aligned(texts, **options):
     return found
 
 
-SIZES = [(6, 200, 0.2), (60, 200, 0.2), (260, 80, 0.1), (8, 2500, 0.01), (8, 2500, 0.15)]
+SIZES = [(6, 200, 0.2), (60, 200, 0.2), (300, 80, 0.1), (8, 2500, 0.01), (8, 2500, 0.15)]
 
 
 @pytest.mark.parametrize("size", SIZES)

@@ -150,7 +150,7 @@ def test_add_changes_nothing_but_columns_of_gaps(cli, count):
 
 def test_trim_keeps_the_confident_columns(cli):
     whole = seqpat.msa(GLOBINS)
-    for words, least in ((["--trim", GLOBINS], 0.5), ([GLOBINS, "--trim", "90"], 0.9)):
+    for words, least in ((["--trim", GLOBINS], 0.3), ([GLOBINS, "--trim", "90"], 0.9)):
         cli("msa", *words, "-o", "x.afa")
         assert list(seqpat.read_alignment("x.afa")) == list(whole[:, whole.confidence >= least])
     assert 100 < whole.trimmed().width < whole.width
