@@ -222,6 +222,11 @@ def test_a_long_insertion_is_one_gap(rng, length):
     assert (np.diff(found.columns[:length]) > 1).sum() == 1
 
 
+def test_the_first_and_last_letters_stay_with_their_rows():
+    row = seqpat.msa(DATA / "globins.fa")["HBB_HUMAN"].strip("-")
+    assert row.startswith("VHLTPE") and row.endswith("KYH")
+
+
 def test_words_do_not_depend_on_the_order_either(rng):
     verse = [f"w{k}" for k in rng.integers(400, size=300)]
     verses = [
