@@ -155,14 +155,17 @@ def _score_row(
 
 @piece
 def _gap_shares(group: Array, at_ends: float, out: Array) -> None:
-    """Row 0: how full the column before each border is. Row 1: the share of a gap's cost there."""
+    """Row 0: how full the column before each border is. Row 1: the share of a gap's cost there.
+
+    An end is weighed like any border, or a gap would be cheaper inside a thin tip and tear it off.
+    """
     count, size = len(group), group.shape[1]
     out[0, 0] = 0
     for j in range(1, count + 1):
         out[0, j] = at(group, j * size + FILLED)
     for j in range(1, count):
         out[1, j] = 0.5 * (out[0, j] + out[0, j + 1])
-    out[1, 0] = out[1, count] = at_ends
+    out[1, 0], out[1, count] = at_ends * out[0, 1], at_ends * out[0, count]
 
 
 @piece

@@ -38,6 +38,16 @@ def _usual_length(family: Family) -> float:
     return float(np.quantile(family.lengths, 0.75, method="higher"))
 
 
+def _are_pieces(family: Family, members: Array, usual: float) -> bool:
+    """Whether these members come from different parts of the longest, as reads or genes do."""
+    if family.lengths.max() <= _WHOLE**2 * usual:
+        return False
+    longest = Reference(family[int(family.lengths.argmax())], family.evolution)
+    chains = [longest.anchors(family[member]) for member in members]
+    starts = [own[0, 1] - own[0, 0] for own in chains if len(own)]
+    return len(starts) > len(members) / 2 and bool(np.ptp(starts) > usual)
+
+
 def _is_long(usual: float, family: Family, alphabet: Alphabet) -> bool:
     most = _LONG_DNA if alphabet == DNA else _LONG
     return bool(usual > most or usual * family.lengths.max() > _MOST_CELLS)
@@ -58,6 +68,9 @@ def _anchored(family: Family, whole: Array) -> Array:
 def _aligned(family: Family, alphabet: Alphabet) -> Array:
     count, usual = len(family), _usual_length(family)
     whole = np.argsort(abs(np.log(family.lengths / usual)) > np.log(_WHOLE), kind="stable")
+    if in_pieces := alphabet == DNA and _are_pieces(family, whole[:_CORE], usual):
+        usual = float(family.lengths.max())
+        whole = np.flatnonzero(family.lengths * _WHOLE >= usual)
     if _is_long(usual, family, alphabet):
         return _anchored(family, whole)
     letters = _BASES if alphabet == DNA else _LETTERS
@@ -70,7 +83,7 @@ def _aligned(family: Family, alphabet: Alphabet) -> Array:
     if count > _SAMPLE:
         sample = family.select(whole[:_SAMPLE])
         model = profile_of(sample, align_progressively(on_profile(sample, model))[0])[0]
-    groups = min(_GROUPS_OF_MANY if count > _MANY else _GROUPS, most)
+    groups = 0 if in_pieces else min(_GROUPS_OF_MANY if count > _MANY else _GROUPS, most)
     return align_progressively(on_profile(family, model), groups)[0]
 
 
@@ -109,6 +122,9 @@ def add_to(
     group = group_of(old, columns, width, member_weights(old, columns)[0])
     model, kept = profile_of(old, columns)
     pin(group, kept, np.arange(len(kept)))
+    consensus = group[kept, : len(evolution.odds)].argmax(axis=1).astype(np.uint8)
+    if family.lengths.min() * _WHOLE < len(kept):
+        family = family.followed_by(consensus)  # which holds apart fragments that do not overlap
 
     def joined(placement: Placement) -> tuple[Array, Array]:
         own, added = align_progressively(placement)
@@ -116,11 +132,12 @@ def add_to(
         return moved, places[own]
 
     if _is_long(len(kept), family, given.alphabet):
-        consensus = group[kept, : len(evolution.odds)].argmax(axis=1).astype(np.uint8)
         moved, places = joined(placement := on_reference(family, Reference(consensus, evolution)))
         if not placement.is_close:
             roughly = moved[kept[:-1]].searchsorted(places)
             moved, places = joined(near_on_profile(family, model, roughly))
     else:
         moved, places = joined(on_profile(family, model))
-    return moved, places[family.letters_of(copies)]
+    places = places[family.letters_of(copies)]
+    renumbered = (np.bincount(np.append(moved, places)) > 0).cumsum(dtype=np.int32) - 1
+    return renumbered[moved], renumbered[places]

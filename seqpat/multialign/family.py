@@ -57,6 +57,10 @@ class Family:
         codes = frozen(self.codes[self.letters_of(members)])
         return replace(self, codes=codes, offsets=frozen(offsets_of(self.lengths[members])))
 
+    def followed_by(self, member: Array) -> Self:
+        codes, lengths = np.append(self.codes, member), np.append(self.lengths, len(member))
+        return replace(self, codes=frozen(codes), offsets=frozen(offsets_of(lengths)))
+
     def shuffled(self, seed: int) -> tuple[Array, Array]:
         """One member for each content, in an order that the contents alone decide.
 

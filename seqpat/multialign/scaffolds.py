@@ -19,6 +19,7 @@ from seqpat.multialign.models import Model
 _TASK_CELLS = 4e6
 _NEAR = 4  # diagonals
 _WANDERING = 1.0  # diagonals, for the root of the letters between two anchors
+_STRETCH = 2  # the most columns for each letter beyond the anchors
 _PART, _OVERLAP = 400, 100  # columns of a long profile
 _LEAST, _CLOSE = 0.02, 0.9  # the chance of a column that is heeded; a share of letters
 _PROFILE_MARGIN, _ANCHOR_MARGIN = 3.0, 8.0
@@ -191,6 +192,12 @@ def _by_anchors(shared: tuple[Placement, Reference], member: int) -> None:
     ranges = placement.places.ranges[start + letters[0] : start + letters[-1] + 1]
     for k, shifts in enumerate((lows, highs), 1):
         ranges[:, k] = (letters + np.column_stack(shifts).ravel().repeat(sizes)).clip(*bounds)
+    # The ends stay near too, or fragments of different parts would be paired with each other.
+    ranges = placement.places.ranges[start : start + len(codes)]
+    head, tail = ranges[: letters[0]], ranges[letters[-1] + 1 :]
+    first, last = there[0], there[-1] + lengths[-1] - 1
+    head[:, 1], head[:, 2] = first - _STRETCH * np.arange(len(head), 0, -1), first
+    tail[:, 1], tail[:, 2] = last, last + _STRETCH * np.arange(1, len(tail) + 1)
     # Between two anchors on one diagonal, letters count towards distances too.
     seen = np.column_stack([lengths > 0, diagonals == nexts]).ravel().repeat(sizes)
     places = letters + diagonals.repeat(lengths + gaps)

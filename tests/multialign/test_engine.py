@@ -123,7 +123,8 @@ def every_path(n, m):
 def path_score(path, a, b, rules):
     """Gaps are weighed by how full the columns on both sides are."""
     full = [np.r_[0, group[:, _progressive.FILLED]] for group in (a, b)]
-    crossing = [np.r_[rules.at_ends, (f[1:-1] + f[2:]) / 2, rules.at_ends] for f in full]
+    ends = rules.at_ends
+    crossing = [np.r_[ends * f[1], (f[1:-1] + f[2:]) / 2, ends * f[-1]] for f in full]
     at, score = np.zeros(2, int), 0
     for before, step, after in zip([None, *path], path, [*path[1:], None], strict=False):
         at += step
@@ -193,6 +194,29 @@ def test_fragments_and_long_ends_do_no_harm(rng, size):
     expected = np.concatenate([*(first[a:b] for a, b in spans), first, first])
     got = np.concatenate([*rest[-5:-2], rest[-2][length:], rest[-1][:length]])
     assert (got == expected).mean() > 0.95
+
+
+def test_the_ragged_ends_of_amplicons_stay_with_their_rows(rng):
+    texts, _ = evolve(rng, 100, 900, 0.1)
+    cuts = [text[300 + rng.integers(30) : 550 + rng.integers(30)] for text in texts[6:]]
+    found = aligned(texts[:6] + cuts)
+    for columns in np.split(found.columns, found.sequences.offsets[1:-1])[6:]:
+        assert np.diff(columns[:4]).max() < 100 and np.diff(columns[-4:]).max() < 100
+
+
+@pytest.mark.parametrize("length", [1900, 12_000])
+@pytest.mark.parametrize("is_added", [False, True])
+def test_pieces_of_different_parts_find_their_places(rng, length, is_added):
+    whole = random_dna(rng, length)
+    starts = [*range(0, length - 150, length // 11)] * 5
+    pieces = {f"piece{k}": whole[at + k // 12 : at + 150] for k, at in enumerate(starts)}
+    if is_added:
+        found = seqpat.msa(pieces, add=aligned({"whole": whole}))
+    else:
+        found = aligned({"whole": whole} | pieces)
+    assert found["whole"] == whole
+    for name, piece in pieces.items():
+        assert found[name].find(piece) == whole.find(piece)
 
 
 @pytest.mark.parametrize("size", SIZES[1:])
