@@ -18,6 +18,7 @@ WINDOW, (FIRST, LOW, HIGH, FILLED) = -2 * LANES, range(-LANES, 4 - LANES)
 """Where the window begins, the range on the scaffold, and the share of members with a letter."""
 _LIKELY, _PLACED = 0.05, 0.3  # chances that widen a letter's range, and that put it in a column
 FAR = 2000  # columns from the diagonal that are tried, where the scaffold says nothing
+_APART = 50  # columns between two ranges, past which they are never paired
 _PAIR, _A_ALONE, _B_ALONE, _A_GOES_ON, _B_GOES_ON = 0, 1, 2, 4, 8
 _NEVER = np.float32(-1e30)
 
@@ -154,6 +155,15 @@ def _score_row(
 
 
 @piece
+def _part_if_far(a: Array, i: int, b: Array, j: int, scores: Array) -> None:
+    """The band's corners touch columns of any distance, as the ends of two fragments are."""
+    own, other = i * a.shape[1], j * a.shape[1]
+    before, after = at(b, other + LOW) - at(a, own + HIGH), at(a, own + LOW) - at(b, other + HIGH)
+    if max(before, after) > _APART:
+        put(scores, j, _NEVER)
+
+
+@piece
 def _gap_shares(group: Array, at_ends: float, out: Array) -> None:
     """Row 0: how full the column before each border is. Row 1: the share of a gap's cost there.
 
@@ -187,6 +197,8 @@ def _fill(a: Array, b: Array, rules: Rules, band: Array, moves: Array) -> None:
         diagonal = np.float32(0)
         if i:
             _score_row(a, i - 1, b, first, last, rules, own, scores)
+            _part_if_far(a, i, b, max(first, 1), scores)
+            _part_if_far(a, i, b, min(band[i - 1, 1] + 1, len(b)), scores)
             diagonal = at(bests, first - 1) if first > band[i - 1, 0] else _NEVER
         filled, crossing, left, across = of_a[0, i], of_a[1, i], _NEVER, _NEVER
         for j in range(first, last + 1):

@@ -160,6 +160,16 @@ def test_a_merge_takes_a_best_path(seed, n, m):
     np.testing.assert_allclose(joined[:, :5].sum(axis=0), expected, rtol=1e-5)
 
 
+@pytest.mark.parametrize("starts", [(0, 500), (500, 0)])
+def test_groups_that_lie_far_apart_share_no_column(starts):
+    family = Family(np.zeros(9, np.uint8), np.array([0, 9]), BASES, 1)
+    groups = [group_of(family, np.arange(9), 9, np.ones(1)) for _ in starts]
+    for group, start in zip(groups, starts, strict=True):
+        pin(group, np.arange(9), start + np.arange(9))
+    rules = rules_for(Placement.empty(family, 600, 3.0))
+    assert len(_progressive.merge(*groups, 1.0, rules)[0]) == 18
+
+
 def aligned(texts, **options):
     found = seqpat.msa(texts, alphabet="dna", strand="forward", **options)
     for start, end in pairwise(found.sequences.offsets):
