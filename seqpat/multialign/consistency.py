@@ -95,7 +95,8 @@ def align_consistently(family: Family) -> Array:
     columns[numbers] = places
 
     groups = [(own, len(own)) for own in np.split(numbers, family.offsets[1:-1])]
-    for pair in linked(1 - sure - sure.T).tolist():
+    # By the surest pair, so that fragments meet through a member that overlaps both.
+    for pair in linked(1 - sure - sure.T, "single").tolist():
         (a, height), (b, width) = sorted((groups[k] for k in pair), key=lambda group: len(group[0]))
         sums = np.zeros((height + 1, width + 1), np.float32)
         joined = join(matrix, weights, a, b, columns, sums, np.zeros(size, np.int32))

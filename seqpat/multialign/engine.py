@@ -13,6 +13,7 @@ from seqpat.multialign.consistency import align_consistently
 from seqpat.multialign.evolution import Evolution, evolution_of
 from seqpat.multialign.family import Family
 from seqpat.multialign.groups import group_of, pin
+from seqpat.multialign.models import Model
 from seqpat.multialign.profiles import member_weights, profile_of
 from seqpat.multialign.progressive import align_progressively, rules_for
 from seqpat.multialign.scaffolds import (
@@ -30,6 +31,7 @@ _LETTERS, _BASES = 40_000, 8000
 _LONG, _LONG_DNA, _MOST_CELLS = 4000, 2000, 5e7
 """A usual length, and its product with the longest, past which members are anchored."""
 _MOST_SAMPLED = 2_000_000  # letters
+_SURE = 0.8  # the chance of a pair
 _WHOLE = 1.5  # a member within this factor of the usual length may speak for the family
 
 
@@ -38,13 +40,26 @@ def _usual_length(family: Family) -> float:
     return float(np.quantile(family.lengths, 0.75, method="higher"))
 
 
+def _starts_on(longest: Array, probes: Family) -> list[int]:
+    """Where each would begin on it, of those that clearly have one place."""
+    if len(longest) > _LONG:
+        reference = Reference(longest, probes.evolution)
+        chains = (reference.anchors(probes[k]) for k in range(len(probes)))
+        return [own[0, 1] - own[0, 0] for own in chains if len(own)]
+    model = Model.of_sequence(longest, probes.evolution)
+    found = ((model.posteriors(probes.codes, span[None], _SURE), span) for span in probes.spans)
+    return [
+        own.columns[0] - own.letters[0] + start
+        for own, (start, end) in found
+        if len(own.letters) > (end - start) / 2
+    ]
+
+
 def _are_pieces(family: Family, members: Array, usual: float) -> bool:
     """Whether these members come from different parts of the longest, as reads or genes do."""
     if family.lengths.max() <= _WHOLE**2 * usual:
         return False
-    longest = Reference(family[int(family.lengths.argmax())], family.evolution)
-    chains = [longest.anchors(family[member]) for member in members]
-    starts = [own[0, 1] - own[0, 0] for own in chains if len(own)]
+    starts = _starts_on(family[int(family.lengths.argmax())], family.select(members))
     return len(starts) > len(members) / 2 and bool(np.ptp(starts) > usual)
 
 
@@ -68,13 +83,13 @@ def _anchored(family: Family, whole: Array) -> Array:
 def _aligned(family: Family, alphabet: Alphabet) -> Array:
     count, usual = len(family), _usual_length(family)
     whole = np.argsort(abs(np.log(family.lengths / usual)) > np.log(_WHOLE), kind="stable")
-    if in_pieces := alphabet == DNA and _are_pieces(family, whole[:_CORE], usual):
+    if in_pieces := _are_pieces(family, whole[:_CORE], usual):
         usual = float(family.lengths.max())
         whole = np.flatnonzero(family.lengths * _WHOLE >= usual)
     if _is_long(usual, family, alphabet):
         return _anchored(family, whole)
     letters = _BASES if alphabet == DNA else _LETTERS
-    if count <= _SMALL and len(family.codes) <= letters:
+    if count <= _SMALL and len(family.codes) <= letters and not in_pieces:
         return align_consistently(family)
 
     most = max(int(letters / usual), _FEWEST)

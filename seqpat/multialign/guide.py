@@ -13,13 +13,13 @@ from seqpat.core import Array
 _LARGEST_PART, _SEEDS = 1200, 64
 
 
-def linked(distances: Array) -> Array:
+def linked(distances: Array, method: str) -> Array:
     from scipy.cluster.hierarchy import linkage
     from scipy.spatial.distance import squareform
 
     if len(distances) < 2:
         return np.empty((0, 2), np.int64)
-    return np.asarray(linkage(squareform(distances, checks=False), "weighted")[:, :2], np.int64)
+    return np.asarray(linkage(squareform(distances, checks=False), method)[:, :2], np.int64)
 
 
 def guide_tree(count: int, distances: Callable[[Array, Array], Array]) -> Array:
@@ -36,7 +36,7 @@ def guide_tree(count: int, distances: Callable[[Array, Array], Array]) -> Array:
             tops = np.array([grow(members[nearest == k]) for k in range(_SEEDS)])
             members = members[seeds]
         nodes = np.append(tops, count + sum(map(len, joins)) + np.arange(len(tops) - 1))
-        joins.append(nodes[linked(distances(members, members))])
+        joins.append(nodes[linked(distances(members, members), "weighted")])
         return int(nodes[-1])
 
     grow(np.arange(count))

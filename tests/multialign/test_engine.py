@@ -229,6 +229,15 @@ def test_pieces_of_different_parts_find_their_places(rng, length, is_added):
         assert found[name].find(piece) == whole.find(piece)
 
 
+@pytest.mark.parametrize(("wholes", "pieces", "changed"), [(3, 30, 0.1), (10, 100, 0.3)])
+def test_peptides_find_their_places_among_a_few_proteins(rng, wholes, pieces, changed):
+    root, letters = rng.integers(20, size=500), np.array(seqpat.PROTEIN.symbols)
+    places = [np.arange(500)] * wholes + [k + np.arange(90) for k in rng.integers(410, size=pieces)]
+    codes = [np.where(rng.random(500) < changed, rng.permutation(root), root)[k] for k in places]
+    found = seqpat.msa(["".join(letters[each]) for each in codes])
+    assert accuracy(found.columns, np.concatenate(places))[0] > 0.97
+
+
 @pytest.mark.parametrize("size", SIZES[1:])
 def test_added_members_find_their_columns(rng, size):
     texts, truth = evolve(rng, *size)
