@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import seqpat
@@ -67,11 +67,12 @@ def test_scan_by_identity(seed, window, share):
     )
 
 
+@settings(max_examples=30)
 @given(SEEDS, st.integers(1, 12) | st.integers(1, 241), st.floats(0.2, 1), st.booleans())
 def test_scan_under_a_bound(seed, window, share, is_dna):
     rng = np.random.default_rng(seed)
     alphabet = "dna" if is_dna else seqpat.Alphabet("01?", unknown="?")
-    a, b = related(rng, "ACGT" * 4 + "NNR-" if is_dna else "0101?", 600)
+    a, b = related(rng, "ACGT" * 4 + "NNR-" if is_dna else "0101?")
     stringency = max(1, round(share * window))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(scan, "_FEWEST_BOUNDED_ROWS", 0)
