@@ -38,7 +38,7 @@ class Evolution:
     """A short gap weighs `opening * extension ** length`."""
     long_share: float = 0.03
     long_extension: float = 0.93
-    overhang: float = 0.04
+    overhang: float = 0.015
     """Of leaving out an end of one side, however long. Less would tear last letters off."""
     local: float = 1e-4
     """Likewise, of both sides."""
