@@ -1,0 +1,1 @@
+"""Profile HMMs, with HMMER3's architecture, files and scores."""
