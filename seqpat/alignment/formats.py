@@ -23,12 +23,17 @@ _UNMAPPED, _REVERSE, _SECONDARY, _SUPPLEMENTARY = 4, 16, 256, 2048  # SAM's flag
 
 
 def format_m8(hits: Matches) -> Iterator[str]:
-    """BLAST's 12 columns. The reverse strand shows as a subject that runs backwards."""
+    """BLAST's 12 columns. The reverse strand shows as a subject that runs backwards.
+
+    If the query was translated, it is that which does.
+    """
     hits, _ = cut_matches(hits)
     percent = np.char.mod("%.3f", 100 * (hits["identical"] / hits["columns"]))
     counts = hits["columns"], hits["mismatches"], hits["gap_openings"]
-    in_a, in_b = ((hits[f"{side}_start"] + 1, hits[f"{side}_end"]) for side in "ab")
-    places = *in_a, *np.where(hits["strand"] == "-", in_b[::-1], in_b)
+    spans = [(hits[f"{side}_start"] + 1, hits[f"{side}_end"]) for side in "ab"]
+    reverse, query = hits["strand"] == "-", hits.get("translated", "") == "a"
+    turned = zip(spans, (reverse & query, reverse & ~query), strict=True)
+    places = np.concatenate([np.where(flags, span[::-1], span) for span, flags in turned])
     fields = hits["a_name"], hits["b_name"], percent, *counts, *places, hits["evalue"], hits["bits"]
     return format_rows(fields, one_word)
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from seqpat.alignment import paths
+from seqpat.alignment.codons import Codons
 from seqpat.alignment.options import Mode
 from seqpat.alignment.scheme import DIFFERENT, ONLY_A, ONLY_B, SAME
 from seqpat.core import Array, Result, Scoring, Sequence
@@ -39,6 +40,8 @@ class AlignedPair(Result):
     path: bytes
     """The buffer of `runs`."""
     reverse: bool
+    codons: Codons | None
+    """If one side is a translation. Its start, end and corners then count bases of the DNA."""
 
     def __init__(
         self,
@@ -49,11 +52,12 @@ class AlignedPair(Result):
         spans: tuple[int, int, int, int],
         path: bytes,
         reverse: bool = False,
+        codons: Codons | None = None,
     ) -> None:
         own = self.__dict__  # a frozen dataclass's own way is slow beside a short alignment
         own["inputs"], own["scoring"], own["mode"] = inputs, scoring, mode
         own["score"], own["spans"] = score, spans
-        own["path"], own["reverse"] = path, reverse
+        own["path"], own["reverse"], own["codons"] = path, reverse, codons
 
     def _record(self, side: int) -> Sequence:
         given = self.inputs[side]
@@ -74,25 +78,34 @@ class AlignedPair(Result):
         """The path, as `seqpat.alignment.paths` describes it."""
         return np.frombuffer(self.path, np.int64)
 
+    def codons_of(self, side: str) -> Codons | None:
+        """Those of `a` or of `b`, if it is a translation."""
+        return self.codons if self.codons and self.codons.side == side else None
+
+    def _span(self, side: str) -> tuple[int, int]:
+        record, k = (self.a, 0) if side == "a" else (self.b, 2)
+        span = record.offset + self.spans[k], record.offset + self.spans[k + 1]
+        return codons.span(*span) if (codons := self.codons_of(side)) else span
+
     @property
     def a_start(self) -> int:
-        return self.a.offset + self.spans[0]
+        return self._span("a")[0]
 
     @property
     def a_end(self) -> int:
-        return self.a.offset + self.spans[1]
+        return self._span("a")[1]
 
     @property
     def b_start(self) -> int:
-        return self.b.offset + self.spans[2]
+        return self._span("b")[0]
 
     @property
     def b_end(self) -> int:
-        return self.b.offset + self.spans[3]
+        return self._span("b")[1]
 
     @property
     def strand(self) -> str:
-        return "-" if self.reverse else "+"
+        return "-" if self.reverse or (self.codons and self.codons.reverse) else "+"
 
     @property
     def cigar(self) -> str:
@@ -139,10 +152,18 @@ class AlignedPair(Result):
         return PathColumns(kinds, i, j, similar)
 
     @property
+    def _own_corners(self) -> Array:
+        (i, j), (a_start, a_end, b_start, _) = paths.corners(self.runs), self.spans
+        return np.stack([a_end - i if self.reverse else a_start + i, b_start + j])
+
+    @property
     def corners(self) -> Array:
         """The coordinates in A and in B, as two rows, of the path's ends and of each turn."""
-        i, j = paths.corners(self.runs)
-        return np.stack([self.a_end - i if self.reverse else self.a_start + i, self.b_start + j])
+        corners = self._own_corners + np.array([[self.a.offset], [self.b.offset]])
+        if self.codons:
+            bases = self.codons.at(corners[k := "ab".index(self.codons.side)])
+            corners[k] = bases - bases.min() + self._span(self.codons.side)[0]
+        return np.asarray(corners)
 
     def symbols(self, gap: str = "-") -> tuple[list[str], list[str]]:
         """What each column holds in A and in B, spelled as it was in the input."""
@@ -180,7 +201,6 @@ class AlignedPair(Result):
                 records.append(SeqRecord(letters, record.name, description=record.description))
             else:
                 records.append(record.alphabet.tokens(record.codes) * turns)
-        origins = np.array([[self.a.offset], [self.b.offset]])
-        converted = BiopythonAlignment(records, self.corners - origins)
+        converted = BiopythonAlignment(records, self._own_corners)
         converted.score = self.score
         return converted

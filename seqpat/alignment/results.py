@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Self, overload
 import numpy as np
 
 from seqpat.alignment import paths, views
+from seqpat.alignment.codons import Codons
 from seqpat.alignment.formats import format_sam, sam_header
 from seqpat.alignment.options import Mode
 from seqpat.alignment.pair import AlignedPair
@@ -55,6 +56,9 @@ class Alignment(AlignedPair):
         a, b, first = SequenceSet.of([self.a]), SequenceSet.of([self.b]), np.zeros(1, np.intp)
         reverse, aligned = np.array([self.reverse]), Aligned.of(row, self.runs, self.scoring)
         alone = Alignments(a, b, self.scoring, self.mode, first, first, reverse, aligned)
+        if self.codons:
+            columns = (np.array([value]) for value in self.codons[1:])
+            alone = replace(alone, codons=Codons(self.codons.side, *columns))
         return alone.contents(formats)
 
 
@@ -78,6 +82,8 @@ class Alignments(Result):
     """Further columns for the table."""
     b_numbers: Array | None = None
     """Each row's record number in the input, if `b` is only a part of that."""
+    codons: Codons | None = None
+    """If one side holds translations, which all tables and views then count in bases."""
 
     formats: ClassVar[tuple[str, ...]] = _FORMATS
     figure = "alignment"
@@ -118,6 +124,7 @@ class Alignments(Result):
             aligned=self.aligned.take(rows),
             extra={name: values[rows] for name, values in self.extra.items()},
             b_numbers=None if self.b_numbers is None else self.b_numbers[rows],
+            codons=self.codons and self.codons.take(rows),
         )
 
     def _one(self, k: int) -> Alignment:
@@ -125,7 +132,8 @@ class Alignments(Result):
         spans = tuple(side[k].item() for side in (*self._a_spans, found.b_start, found.b_end))
         records = self.a[int(self.a_records[k])], self.b[int(self.b_records[k])]
         score, path, reverse = found.score[k].item(), found.path(k).tobytes(), bool(self.reverse[k])
-        return Alignment(records, self.scoring, self.mode, score, spans, path, reverse)
+        codons = self.codons and Codons(self.codons.side, *(c.item(k) for c in self.codons[1:]))
+        return Alignment(records, self.scoring, self.mode, score, spans, path, reverse, codons)
 
     @cached_property
     def _a_spans(self) -> tuple[Array, Array]:
@@ -139,7 +147,7 @@ class Alignments(Result):
         """A row for each alignment, with its identity and CIGAR."""
         found = self.aligned
         cigars = np.array(paths.cigars(found.runs, found.run_offsets), object)
-        return matches_on(
+        table = matches_on(
             self.a,
             (self.a_records, *self._a_spans),
             self.b,
@@ -157,6 +165,14 @@ class Alignments(Result):
             gap_openings=found.sums(found.runs & 3 >= ONLY_A),
             paf_cigar=cigars,
         )
+        return _in_bases(table, self.codons) if self.codons else table
+
+    @property
+    def references(self) -> SequenceSet:
+        """One record for each of B's, where `b` may hold several parts of one."""
+        if self.b_numbers is None:
+            return self.b
+        return self.b.select(self.b_records[np.unique(self.b_numbers, return_index=True)[1]])
 
     def to_pandas(self) -> Any:
         """`matches` as a pandas DataFrame."""
@@ -173,6 +189,8 @@ class Alignments(Result):
         """What these alignments add to a file, between its header and its footer."""
         if form in ("fasta", "emboss") and self.scoring.alphabet.unit != "letters":
             raise OptionError(f"the {form} format holds only letters", "use text or tsv")
+        if self.codons:
+            refuse_translated(form)
         match form:
             case "text":
                 return map(views.pair_view, self, self._notes())
@@ -195,6 +213,24 @@ class Alignments(Result):
             outputs.write(self)
 
 
+def refuse_translated(form: str) -> None:
+    """Unless the format can pair amino acids with bases."""
+    if form in ("sam", "emboss"):
+        raise OptionError(f"the {form} format cannot hold translated hits", "use tsv, m8 or text")
+
+
+def _in_bases(table: Matches, codons: Codons) -> Matches:
+    """The CIGAR and the counts stay in amino acids, which PAF's own CIGAR cannot be."""
+    side = codons.side
+    start, end = codons.span(table[f"{side}_start"], table[f"{side}_end"])
+    shown = {f"{side}_start": start, f"{side}_end": end, "strand": strand_column(codons.reverse)}
+    return table.with_columns(**shown, frame=codons.frame(start, end)).with_aside(
+        **{f"{side}_record": codons.record, f"{side}_parent_length": codons.length},
+        translated=np.full(len(table), side),
+        paf_cigar=np.full(len(table), "", object),
+    )
+
+
 def contents_of(
     batches: Iterable[Alignments], formats: Collection[str]
 ) -> Iterator[tuple[str, Content]]:
@@ -203,7 +239,7 @@ def contents_of(
         for form in formats:
             body = batch.body(form)
             if not k and form in ("sam", "emboss"):
-                yield form, [sam_header(batch.b) if form == "sam" else views.EMBOSS_HEADER]
+                yield form, [sam_header(batch.references) if form == "sam" else views.EMBOSS_HEADER]
             yield form, body
     if "emboss" in formats:
         yield "emboss", [views.EMBOSS_FOOTER]

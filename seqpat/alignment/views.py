@@ -6,6 +6,7 @@ from itertools import islice, pairwise
 
 import numpy as np
 
+from seqpat.alignment.codons import Codons
 from seqpat.alignment.pair import AlignedPair
 from seqpat.alignment.scheme import DIFFERENT, ONLY_A, ONLY_B, SAME
 from seqpat.core import Array, Scoring
@@ -33,21 +34,29 @@ def _marks(found: AlignedPair, different: str) -> list[str]:
     return list(np.select(choices, ["|", ":", different], " ").tolist())
 
 
+def _positions(places: Array, codons: Codons | None) -> tuple[Array, Array]:
+    """Where these symbols begin and end, 1-based: a translated amino acid has three bases."""
+    if codons is None:
+        return places + 1, places + 1
+    first, last = codons.at(places) - codons.reverse, codons.at(places + 1) - 1 + codons.reverse
+    return first % codons.length + 1, last % codons.length + 1
+
+
 def _ends(found: AlignedPair, edges: list[int]) -> Iterator[list[tuple[int, int]]]:
     """For each block of columns, the first and last 1-based position in A and in B.
 
     A row that is all gap repeats the last position before it.
     """
     kinds, in_a, in_b, _ = found.columns
-    sides: list[tuple[Array, Array]] = [
-        (found.a.offset + in_a + 1, kinds != ONLY_B),
-        (found.b.offset + in_b + 1, kinds != ONLY_A),
+    sides = [
+        (*_positions(found.a.offset + in_a, found.codons_of("a")), kinds != ONLY_B),
+        (*_positions(found.b.offset + in_b, found.codons_of("b")), kinds != ONLY_A),
     ]
-    ends = [(0, found.a_start if found.strand == "+" else found.a_end + 1), (0, found.b_start)]
+    ends = [(0, found.a_end + 1 if found.reverse else found.a_start), (0, found.b_start)]
     for start, stop in pairwise(edges):
-        for k, (places, filled) in enumerate(sides):
-            shown = places[start:stop][filled[start:stop]].tolist() or [ends[k][1]]
-            ends[k] = shown[0], shown[-1]
+        for k, (firsts, lasts, filled) in enumerate(sides):
+            shown = start + np.flatnonzero(filled[start:stop])
+            ends[k] = (firsts[shown[0]], lasts[shown[-1]]) if len(shown) else (ends[k][1],) * 2
         yield ends
 
 
@@ -83,10 +92,12 @@ def _heading(found: AlignedPair, note: str = "") -> str:
         ("A", found.a, found.a_start, found.a_end),
         ("B", found.b, found.b_start, found.b_end),
     ):
-        size = record.parent_length
+        codons = found.codons_of(letter.lower())
+        size = codons.length if codons else record.parent_length
         span = f"{start + 1}-{end - size * (end > size)}" if end > start else "none"
         remark = ", across the origin" * (end > size)
-        remark += ", reverse strand" * (letter == "A" and found.strand == "-")
+        remark += ", reverse strand" * (letter == "A" and found.reverse)
+        remark += f", frame {codons.frame(start, end):+d}" if codons else ""
         lines.append(f"{letter}: {_printable(record.name)}, {span} of {size}{remark}")
     lines.append(
         f"Score {found.score:.10g}{note} ({found.mode}; {describe_scoring(found.scoring)})"
@@ -111,9 +122,10 @@ def html_view(found: AlignedPair) -> str:
 
 def fasta_view(found: AlignedPair) -> str:
     """Two gapped records, each headed by its span and strand."""
+    strands = ("+", found.strand) if found.codons_of("b") else (found.strand, "+")
     spans = (
-        f"{found.a_start + 1}-{found.a_end} {found.strand}",
-        f"{found.b_start + 1}-{found.b_end} +",
+        f"{found.a_start + 1}-{found.a_end} {strands[0]}",
+        f"{found.b_start + 1}-{found.b_end} {strands[1]}",
     )
     lines = []
     for record, span, row in zip((found.a, found.b), spans, found.rows, strict=True):

@@ -23,6 +23,7 @@ from seqpat.core import (
 from seqpat.core.conversion import as_set
 from seqpat.core.encoding import cut, from_tokens
 from seqpat.core.options import one_of, refuse
+from seqpat.core.translation import amino_acids
 from seqpat.dotmatrix.cells import Cells, Mask
 from seqpat.dotmatrix.choice import Request
 from seqpat.dotmatrix.order import order_contigs
@@ -30,7 +31,6 @@ from seqpat.dotmatrix.places import NOWHERE, Places, aligned_places, can_align, 
 from seqpat.dotmatrix.result import DotPlot
 from seqpat.dotmatrix.sieve import Sieve
 from seqpat.dotmatrix.viewport import Viewport
-from seqpat.dotmatrix.views import amino_acids
 from seqpat.errors import DataError, OptionError
 from seqpat.io import as_sets, read
 from seqpat.io.matrices import MatrixLike, default_matrix, matrix_scoring

@@ -1,15 +1,15 @@
 """A view is one way to read an axis: a strand, or a strand in one reading frame."""
 
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import product
 
 import numpy as np
 
-from seqpat.core import DNA, PROTEIN, Alphabet, Array, SequenceSet
+from seqpat.core import PROTEIN, Alphabet, Array, SequenceSet
 from seqpat.core.arrays import count_codes, frozen, offsets_of
 from seqpat.core.circles import wrapped
-from seqpat.errors import OptionError
+from seqpat.core.translation import amino_acids
 
 PADDING = 512
 """Kernels read up to four registers beyond either end of a view."""
@@ -157,23 +157,6 @@ def strand_views(
     """
     strands = (False, True) if both else (False,)
     return [_strand_view(sequences, masked, reverse, window, step) for reverse in strands]
-
-
-@cache
-def amino_acids(genetic_code: int) -> Array:
-    """The protein code for each triple of DNA codes; X unless all its readings agree."""
-    from Bio.Data.CodonTable import unambiguous_dna_by_id as tables
-
-    if genetic_code not in tables:
-        raise OptionError(f"`genetic_code` is one of NCBI's: {', '.join(map(str, tables))}")
-    meaning = tables[genetic_code].forward_table
-    bases = [DNA.ambiguity.get(s, s) if s != DNA.unknown else "ACGT" for s in DNA.symbols[:-1]]
-    table = np.full((len(DNA),) * 3, PROTEIN.index["X"], np.uint8)
-    for triple in product(range(len(bases)), repeat=3):
-        codons = product(*(bases[code] for code in triple))
-        if len(found := {meaning.get("".join(codon), "*") for codon in codons}) == 1:
-            table[triple] = PROTEIN.index[found.pop()]
-    return frozen(table)
 
 
 def frame_views(strands: list[View], genetic_code: int) -> list[View]:

@@ -6,9 +6,9 @@ from seqpat.compute import split_by_cost
 from seqpat.core import Array, Matches
 from seqpat.core.arrays import offsets_of, ragged_indices
 from seqpat.core.intervals import in_buffer
+from seqpat.core.translation import amino_acids
 from seqpat.dotmatrix.cells import Cells
 from seqpat.dotmatrix.filters import Filter
-from seqpat.dotmatrix.views import amino_acids
 
 _BATCH = 1 << 17  # cells, whose indices stay in the cache
 

@@ -11,11 +11,10 @@ import numpy as np
 from seqpat.compute import log
 from seqpat.core import DNA, PROTEIN, Array, MultipleAlignment, SequenceSet
 from seqpat.core.arrays import frozen, offsets_of
-from seqpat.dotmatrix.views import amino_acids
+from seqpat.core.translation import STOP, amino_acids
 from seqpat.errors import DataError
 from seqpat.io.labels import some
 
-_STOP = PROTEIN.index["*"]
 _TELLING = 2  # internal stops; one may be a mutation or selenocysteine, and says nothing of a frame
 
 
@@ -48,7 +47,7 @@ class Translation:
     @cached_property
     def stops(self) -> Array:
         """How many each record has before its last whole codon."""
-        found = np.flatnonzero(self.proteins.codes == _STOP)
+        found = np.flatnonzero(self.proteins.codes == STOP)
         rows = self.proteins.records_at(found)
         last = self._offsets[:-1] + (self.dna.lengths + self.phases) // 3 - 1
         return np.bincount(rows[found < last[rows]], minlength=len(self.dna))

@@ -12,9 +12,9 @@ import numpy as np
 from seqpat.compute import log
 from seqpat.core import PROTEIN, Matches
 from seqpat.core.previews import counted
+from seqpat.core.translation import amino_acids
 from seqpat.dotmatrix import DotPlot
 from seqpat.dotmatrix.shades import Shades
-from seqpat.dotmatrix.views import amino_acids
 from seqpat.errors import LimitError, OptionError
 from seqpat.genomes import Comparison
 from seqpat.plot.canvas import wrong_kind

@@ -1,5 +1,6 @@
 """Search a database by sequence, with E-values."""
 
-from seqpat.searching.search import Hits, search
+from seqpat.searching.hits import Hits
+from seqpat.searching.search import search
 
 __all__ = ["Hits", "search"]

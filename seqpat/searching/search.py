@@ -1,16 +1,15 @@
 """`search`: the best local alignment of each query with each record, where chance is unlikely."""
 
 import os
-from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from math import ceil, inf
-from typing import ClassVar, NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
 from seqpat.alignment import Aligned, Alignments, ScoringOptions, align_pairs, choose_scoring
-from seqpat.alignment.formats import format_m8
 from seqpat.alignment.scheme import scheme_of
 from seqpat.alignment.views import describe_scoring
 from seqpat.compute import Client, log, public_call, require_memory, run_tasks
@@ -19,8 +18,6 @@ from seqpat.core import (
     PROTEIN,
     Alphabet,
     Array,
-    Content,
-    Matches,
     Scoring,
     Sequence,
     SequenceLike,
@@ -31,10 +28,11 @@ from seqpat.core import (
 from seqpat.core.encoding import recode
 from seqpat.core.options import at_least
 from seqpat.core.previews import counted
-from seqpat.errors import DataError, LimitError, OptionError
+from seqpat.errors import LimitError, OptionError
 from seqpat.io import as_sets, read_batches
 from seqpat.io.matrices import MatrixLike
 from seqpat.searching.credit import Credit
+from seqpat.searching.hits import Hits
 from seqpat.searching.scan import Block, as_lines, block_scores, blocks
 from seqpat.searching.significance import simulated
 from seqpat.stats.blast_constants import USUAL_GAPS
@@ -46,43 +44,6 @@ _MISMATCH_WEIGHT, _MOST_ALIKE = 4, 0.95
 A stream of nearly one symbol is taken to match itself no more often than the second figure."""
 _GAP_IN_MATCHES = 3  # under a matrix for other symbols, an opening costs so many of its best pairs
 _NO_HITS = Table(dict.fromkeys(("query", "target", "length", "score"), np.empty(0, int)))
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Hits(Matches):
-    """A table of hits, by query and then by E-value. Any rows of it keep their `alignments`."""
-
-    found: Alignments = field(kw_only=True)
-    """Those of the whole search. The column `hit`, set aside, has each row's place in them."""
-
-    formats: ClassVar[tuple[str, ...]] = ("tsv", "m8", "text", "paf", "sam", "fasta", "bedpe")
-
-    @classmethod
-    def of(cls, found: Alignments) -> Self:
-        table = found.matches.with_aside(hit=np.arange(len(found)))
-        return cls(table.columns, table.aside, found=found)
-
-    @property
-    def alignments(self) -> Alignments:
-        """The alignment of each row."""
-        rows, whole = self["hit"], self.found.matches
-        if rows.max(initial=-1) >= len(whole) or not all(
-            np.array_equal(self[key], whole[key][rows]) for key in (*self.leading, "cigar")
-        ):
-            raise DataError(
-                "these rows were changed, or come from several searches, and have no alignments",
-                "write them as TSV, m8 or PAF",
-            )
-        return self.found if np.array_equal(rows, np.arange(len(whole))) else self.found[rows]
-
-    def contents(self, formats: Collection[str]) -> Iterator[tuple[str, Content]]:
-        for form in formats:
-            if form in Matches.formats:
-                yield form, self
-            elif form == "m8":
-                yield form, format_m8(self)
-            else:
-                yield from self.alignments.contents([form])
 
 
 @dataclass(frozen=True)
