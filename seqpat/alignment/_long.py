@@ -178,31 +178,39 @@ def _trace_block(block: _Matrix, top: Array, step: Step, path: Array) -> Step:
     return _trace(block, finer, step, path)
 
 
-def _matrix(a: Array, b: Array, scoring: Scoring, mode: Mode, taken: Array) -> _Matrix:
-    """Memory follows the number of columns, so the longer sequence makes the rows."""
+def _matrix(
+    a: Array, b: Array, scoring: Scoring, mode: Mode, taken: Array, flipped: bool
+) -> _Matrix:
+    """Memory follows the number of columns, so as a rule the longer sequence makes the rows."""
     cure = "take a region, as FILE:START-END"
-    require_memory(_BYTES_PER_COLUMN * min(len(a), len(b)), "this alignment", cure)
-    flipped = len(a) < len(b)
     rows, columns = (b, a) if flipped else (a, b)
+    require_memory(_BYTES_PER_COLUMN * len(columns), "this alignment", cure)
     return _Matrix(scheme_of(scoring, mode, flipped), rows, columns, taken)
 
 
 def long_score(strands: list[Array], b: Array, scoring: Scoring, mode: Mode) -> tuple[int, int]:
     """The best scaled score of any strand of a against b, and the first strand that has it."""
     none = np.empty((0, 0), np.int64)
-    end, _, which = _best_end([_matrix(a, b, scoring, mode, none) for a in strands], 0)
+    end, _, which = _best_end(
+        [_matrix(a, b, scoring, mode, none, len(a) < len(b)) for a in strands], 0
+    )
     return end.score, which
 
 
 def long_path(
-    a: Array, b: Array, scoring: Scoring, mode: Mode, avoid: list[tuple[Array, Array]]
+    a: Array,
+    b: Array,
+    scoring: Scoring,
+    mode: Mode,
+    avoid: list[tuple[Array, Array]],
+    keep_sides: bool = False,
 ) -> tuple[list[int], Array]:
     """A row for `Aligned.of`, and the runs. No positions that are paired in `avoid` pair again."""
-    flipped = len(a) < len(b)
-    taken = np.full((min(len(a), len(b)), len(avoid)), -1)
+    flipped = len(a) < len(b) and not keep_sides
+    taken = np.full((len(a) if flipped else len(b), len(avoid)), -1)
     for k, paired in enumerate(avoid):
         taken[paired[not flipped], k] = paired[flipped]
-    pair = _matrix(a, b, scoring, mode, taken)
+    pair = _matrix(a, b, scoring, mode, taken, flipped)
     end, checkpoints, _ = _best_end([pair], _SPACING)
     path = np.empty(3 * len(pair.b) + 2, np.int64)
     step = _trace(pair, checkpoints, Step(*end, False, 0), path)

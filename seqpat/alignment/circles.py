@@ -149,9 +149,7 @@ class Circles(NamedTuple):
         found = align_ranges(
             a.codes, b.codes, ranges, scoring, mode=mode, paths=keep, threads=threads
         )
-        x, y = ranges[:, 0] - a.starts, ranges[:, 2] - b.starts
-        in_a, in_b = (found.a_start + x, found.a_end + x), (found.b_start + y, found.b_end + y)
-        return found.spanning(in_a, in_b)
+        return found.shifted(ranges[:, 0] - a.starts, ranges[:, 2] - b.starts)
 
     def _whole(self) -> Aligned:
         """At b's best rotation. If a gap then lies across a's beginning, a is turned as well."""

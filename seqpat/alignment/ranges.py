@@ -81,6 +81,12 @@ class Aligned(Result):
         """With other starts and ends."""
         return replace(self, a_start=in_a[0], a_end=in_a[1], b_start=in_b[0], b_end=in_b[1])
 
+    def shifted(self, in_a: Array | int, in_b: Array | int) -> "Aligned":
+        """With the spans moved along by so much."""
+        return self.spanning(
+            (self.a_start + in_a, self.a_end + in_a), (self.b_start + in_b, self.b_end + in_b)
+        )
+
     def swapped(self) -> "Aligned":
         """The same alignments of b with a."""
         turned = self.spanning((self.b_start, self.b_end), (self.a_start, self.a_end))
@@ -102,6 +108,7 @@ class _Inputs(NamedTuple):
     scoring: Scoring
     mode: Mode
     keep_paths: bool = False
+    keep_sides: bool = False
 
 
 def cells(rows: Any, columns: Any) -> Any:
@@ -130,7 +137,7 @@ def _long_pair(inputs: _Inputs, ranges: Array) -> tuple[Array, Array] | None:
 def _score_task(inputs: _Inputs, ranges: Array) -> Array:
     from seqpat.alignment import _long, _pairs
 
-    a, b, scoring, mode, _ = inputs
+    a, b, scoring, mode, *_ = inputs
     if pair := _long_pair(inputs, ranges):
         return np.array(_long.long_score([pair[0]], pair[1], scoring, mode)[:1])
     out = np.empty(len(ranges), np.int64)
@@ -141,9 +148,9 @@ def _score_task(inputs: _Inputs, ranges: Array) -> Array:
 def _path_task(inputs: _Inputs, ranges: Array) -> tuple[Array, Array]:
     from seqpat.alignment import _long, _pairs
 
-    a, b, scoring, mode, keep_paths = inputs
+    a, b, scoring, mode, keep_paths, keep_sides = inputs
     if pair := _long_pair(inputs, ranges):
-        row, runs = _long.long_path(*pair, scoring, mode, [])
+        row, runs = _long.long_path(*pair, scoring, mode, [], keep_sides)
         out = np.array([row])
     else:
         out = np.empty((len(ranges), 8), np.int64)
@@ -185,11 +192,15 @@ def align_ranges(
     *,
     mode: Mode = "global",
     paths: bool = True,
+    keep_sides: bool = False,
     threads: int | None = None,
 ) -> Aligned:
-    """The alignment for each row `(a_start, a_end, b_start, b_end)` of ranges of two buffers."""
+    """The alignment for each row `(a_start, a_end, b_start, b_end)` of ranges of two buffers.
+
+    With `keep_sides`, a long pair breaks ties as a short one does, in memory that follows b.
+    """
     a, b, ranges = _checked(a, b, ranges, scoring)
-    inputs, tasks = _Inputs(a, b, scoring, mode, paths), tasks_of(ranges, _PATH_SWEEPS)
+    inputs, tasks = _Inputs(a, b, scoring, mode, paths, keep_sides), tasks_of(ranges, _PATH_SWEEPS)
     rows, runs = zip(*run_tasks(_path_task, inputs, tasks, threads=threads), strict=True)
     return Aligned.of(np.concatenate(rows), np.concatenate(runs), scoring)
 

@@ -28,7 +28,7 @@ from seqpat.distance.metrics import Cost, Edit, EitherStrand, Hamming, Identity
 from seqpat.errors import OptionError
 from seqpat.io import Records
 from seqpat.kmers import distinctive_length
-from seqpat.searching.scan import block_scores, blocks
+from seqpat.searching.blocks import all_scores
 
 BLENDED = 32  # the neighbours that count as evidence: as many as the kernel blends at once
 SHORT = 30  # symbols; k-mers say too little about anything shorter
@@ -190,10 +190,7 @@ class AlignmentScore(Cost):
         if self.cyclic or self.mode != "local":
             return super().fill(tile, cutoff)
         queries, targets = self.a.select(tile.rows), self.b.select(tile.columns)
-        scores = np.zeros((len(queries), len(targets)))
-        for block in blocks(queries, np.flatnonzero(queries.lengths), targets, self.scoring):
-            cells = np.ix_(block.queries, block.targets)
-            scores[cells] = block_scores(queries, targets, self.scoring, block)
+        scores = all_scores(queries, targets, self.scoring)
         return self._of_scores(self.perfect(self.a, tile.rows)[:, None], scores)
 
     def _of_scores(self, perfect: Array, scores: Array) -> Array:

@@ -21,11 +21,23 @@ if TYPE_CHECKING:
     help="Report hits that chance would give at most this often for a query.",
 )
 @click.option("--max-hits", type=click.IntRange(1), metavar="N", help="Keep each query's best N.")
+@click.option(
+    "--max-per-record",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Keep the best N for each query, record and strand.  [default: every copy]",
+)
 @scoring_options
 @click.option(
     "--strand",
     type=click.Choice(["forward", "reverse", "both"]),
-    help="The strands of the queries to try.  [default: both for DNA]",
+    help="The strands of the DNA to try.  [default: both]",
+)
+@click.option(
+    "--genetic-code",
+    default=1,
+    metavar="N",
+    help="NCBI's table, where proteins meet DNA.  [default: 1]",
 )
 @click.option(
     "--composition/--no-composition",
@@ -36,20 +48,22 @@ if TYPE_CHECKING:
 def command(job: Job, queries: str, database: str, **options: Any) -> None:
     """Search a database by Smith-Waterman, with E-values.
 
-    The database needs no index and is read in batches. The m8 format is BLAST's 12 columns.
+    Each record gives every copy that it holds. Where proteins meet DNA, that is translated in six
+    frames. The database needs no index and is read in batches. The m8 format is BLAST's 12 columns.
 
     \b
     Examples:
       seqpat search data/globins.fa:HBB_HUMAN data/globins.fa
       seqpat search data/globins.fa data/globins.fa --evalue 1e-10 --format m8
     """
-    from seqpat.io import read_batches
     from seqpat.searching import search
+    from seqpat.searching.inputs import batches_of
 
     job.protect(database, options["matrix"])
+    alphabet = job.reading["alphabet"]
     inputs: list[Any]
     if queries == database or any(v for key, v in job.reading.items() if key != "alphabet"):
-        inputs = job.read(queries, database)  # the symbols of a stream are known only at its end
+        inputs = job.read_each(queries, database)  # a stream's symbols are known only at its end
     else:
-        inputs = [*job.read(queries), read_batches(database, alphabet=job.reading["alphabet"])]
-    job.write(search(*inputs, seed=job.seed, threads=job.threads, **options))
+        inputs = [*job.read(queries), batches_of(database, alphabet)]
+    job.write(search(*inputs, alphabet=alphabet, seed=job.seed, threads=job.threads, **options))

@@ -75,6 +75,11 @@ def as_sets(
     return sets if any_size else list(map(_within_reach, sets))
 
 
+def as_own_set(value: SequenceLike, name: str, alphabet: Alphabet | str | None) -> SequenceSet:
+    """One input of many records, for a call whose inputs need not share an alphabet."""
+    return _within_reach(as_set(_loaded(value, alphabet), name, alphabet, many=True))
+
+
 def sequences(values: SequenceLike, *, alphabet: Alphabet | str | None = None) -> SequenceSet:
     """A set from a list of strings, token lists or records, or from a dict of them by name.
 

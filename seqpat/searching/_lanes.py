@@ -39,14 +39,21 @@ def _cell(diagonal: Any, score: Any, across: Any, down: Any, costs: Any) -> tupl
 
 
 @piece
-def _best(table: Array, costs: Any, query: Array, columns: Array, work: Array) -> Any:
-    count, zero = lanes(table), splat(table, ZERO)
-    rows = SMALL_TABLE * STEP * count  # in `work`, the rows' state follows the profile
-    symbols, best = 0, zero
+def _begin(table: Array, query: Array, work: Array, done: int) -> int:
+    """Clear the rows' state unless some columns are done, and count the codes up to the highest."""
+    count, symbols = lanes(table), 0
     for i in range(len(query)):
         symbols = max(symbols, at(query, i) + 1)
-        store(work, rows + 2 * i * count, zero)
-        store(work, rows + (2 * i + 1) * count, zero)
+    for k in range(0 if done else 2 * len(query)):
+        store(work, (SMALL_TABLE * STEP + k) * count, splat(table, ZERO))
+    return symbols
+
+
+@piece
+def _best(table: Array, costs: Any, query: Array, symbols: int, columns: Array, work: Array) -> Any:
+    count, zero = lanes(table), splat(table, ZERO)
+    rows = SMALL_TABLE * STEP * count  # in `work`, the rows' state follows the profile
+    best = zero
     for column in range(0, len(columns), STEP * count):
         for symbol in range(symbols):
             for k in range(STEP):
@@ -79,26 +86,37 @@ def local_scores(
     in_a: Array,
     b: Array,
     in_b: Array,
+    window: tuple[int, int, int, int],
     columns: Array,
     work: Array,
     out: Array,
 ) -> None:
-    """Fill `out[query, target]`, with 255 for any score from there up.
+    """Raise `out[query, stretch, target]` to the best score that ends there, or to 255 for more.
 
-    The queries are ranges of the buffer a, and the targets of b, longest first.
+    The queries are ranges of the buffer a, and the targets of b, longest first. The window is the
+    first target's place in `out`, how many symbols of each are done, how many to do, and how many
+    make a stretch. To go on from those that are done takes one query and one register of targets.
     """
     count, costs = lanes(table), (splat(table, opening), splat(table, extension))
+    place, done, slab, stretch = window
     for first in range(0, len(in_b), count):
         filled = min(count, len(in_b) - first)
-        size = (in_b[first, 1] - in_b[first, 0] + STEP - 1) // STEP * STEP * count
-        for place in range(0, size, count):
-            store(columns, place, splat(table, SMALL_TABLE - 1))
+        width = (min(in_b[first, 1] - in_b[first, 0] - done, slab) + STEP - 1) // STEP * STEP
+        for j in range(width):
+            store(columns, j * count, splat(table, SMALL_TABLE - 1))
         for k in range(filled):
-            start = in_b[first + k, 0]
-            for j in range(in_b[first + k, 1] - start):
+            start = in_b[first + k, 0] + done
+            for j in range(min(in_b[first + k, 1] - start, slab)):
                 put(columns, j * count + k, at(b, start + j))
         for q in range(len(in_a)):
-            best = _best(table, costs, a[in_a[q, 0] : in_a[q, 1]], columns[:size], work)
-            store(work, 0, best)
-            for k in range(filled):
-                out[q, first + k] = at(work, k) - ZERO
+            query = a[in_a[q, 0] : in_a[q, 1]]
+            symbols, low = _begin(table, query, work, done), 0
+            while low < width:
+                part = (done + low) // stretch
+                high = min((part + 1) * stretch - done, width)
+                some = columns[low * count : high * count]
+                store(work, 0, _best(table, costs, query, symbols, some, work))
+                for k in range(filled):
+                    best = out[q, part, place + first + k]
+                    out[q, part, place + first + k] = max(best, at(work, k) - ZERO)
+                low = high

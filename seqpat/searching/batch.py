@@ -7,7 +7,7 @@ A *finder* takes a `Batch` and gives a `Table` with a row for each window that m
 | `query`, `target` | Record numbers in `batch.queries` and `batch.targets` |
 | `start`, `end` | The window in that target, counted from its first symbol |
 | `query_start`, `query_end` | Optional: the window in the query. By default, all of it |
-| `score` | Optional: the window's best local score, which is then not worked out again |
+| `score` | Optional: the window's best local score, or infinity for any that passes |
 
 Both sets are plain lines over the scoring's alphabet, and may have empty records. Other strands,
 reading frames and the repeated beginnings of circles are already records or parts of them, so a
@@ -28,6 +28,7 @@ import numpy as np
 from seqpat.core import Array, Scoring, SequenceSet, Table
 from seqpat.stats.karlin import KarlinAltschul
 
+HIT_BYTES = 1000  # a hit's row, its path and its CIGAR
 NO_WINDOWS = Table(
     dict.fromkeys(
         ("query", "target", "start", "end", "query_start", "query_end", "score"), np.empty(0, int)

@@ -4,18 +4,18 @@ As with HMMER's null2, nothing is masked and only hits are corrected. A column's
 those that its two symbols' surroundings lead one to expect, so the copies of a repeat count once.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from seqpat.alignment import Aligned, align_pairs, align_ranges, score_pairs
+from seqpat.alignment import align_ranges
 from seqpat.compute import run_tasks, split_by_cost
-from seqpat.core import Alphabet, Array, Scoring, SequenceSet
+from seqpat.core import Alphabet, Array, Scoring, SequenceSet, Table
 from seqpat.core.arrays import frozen
-from seqpat.core.circles import unrolled
+from seqpat.searching.copies import Copies, Found
+from seqpat.searching.lines import Lines
 from seqpat.stats.karlin import pair_scores, ungapped_lambda
 
 if TYPE_CHECKING:
@@ -28,23 +28,28 @@ _NEARNESS_DECAY = 1 - 1 / 16  # the local composition is of about 16 symbols on 
 _PRIOR = 16.0  # symbols; a larger alphabet takes as many as it has common ones
 _FORGIVEN = 0.4  # nats: about what chance alone takes from a hit of shuffled proteins
 _MASKED = 1 / 3  # a symbol is masked if its surroundings explain this share of its own score
-_MARGIN = 256  # symbols from a circle's other end, in which its cut is forgotten
+_NEAR = 8192  # symbols on each side of a hit that stand for the composition of a longer record
+_MARGIN = 1024  # and those in which a likeness that it may hide is sought
 _WORTH_MORE = 1.25  # another path replaces the highest-scoring one if it has so much more credit
 _TASK_COLUMNS = 1 << 19  # a tenth of a second
 
-Pairs: TypeAlias = Array
-"""Two rows: the records of a, and those of b."""
+
+def _surroundings(lines: Lines, chosen: Array, starts: Array, ends: Array) -> Array:
+    """Where in the buffer lies what counts as each hit's record, for its composition."""
+    lengths = lines.lengths[chosen]
+    ends = np.minimum(ends + _NEAR, lines.sequences.lengths[chosen])
+    near = (starts - _NEAR).clip(0), ends
+    whole = 0 * lengths, np.minimum(lengths, lines.sequences.lengths[chosen])
+    return lines.ranges(chosen, *np.where(lengths > 2 * _NEAR, near, whole))
 
 
-def _in_buffers(
-    a: SequenceSet, b: SequenceSet, pairs: Pairs, found: Aligned
-) -> tuple[tuple[Array, Array], Array, Array]:
-    """Buffers with circles unrolled, and in them the paths' spans and a lap of each record."""
-    x, y = unrolled(a, found.columns.max()), unrolled(b, found.columns.max())
-    starts = np.column_stack([x.offsets[pairs[0]], y.offsets[pairs[1]]]).repeat(2, axis=1)
-    spans = starts + np.column_stack([found.a_start, found.a_end, found.b_start, found.b_end])
-    starts[:, 1::2] += np.column_stack([a.lengths[pairs[0]], b.lengths[pairs[1]]])
-    return (x.codes, y.codes), spans, starts
+def _around(copies: Copies, hits: Table) -> Table:
+    """A window round each hit."""
+    columns: dict[str, Array] = {}
+    for side, lines, margin in (("a", copies.a, 2 * _NEAR), ("b", copies.b, _MARGIN)):
+        ends = np.minimum(hits[f"{side}_end"] + margin, lines.sequences.lengths[hits[side]])
+        columns |= {f"{side}_start": (hits[f"{side}_start"] - margin).clip(0), f"{side}_end": ends}
+    return hits.with_columns(**columns)
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,25 +83,26 @@ class Credit:
         of_b = Null(odds, match, mismatch, scoring.alphabet.known, shares, prior, alike, *lanes)
         return of_b._replace(odds=odds.T.copy()), of_b
 
-    def _scores(
-        self, a: SequenceSet, b: SequenceSet, pairs: Pairs, found: Aligned, threads: int | None
-    ) -> Array:
+    def _scores(self, copies: Copies, found: Found) -> Array:
         """The credit of each path. That of one whole sequence with its copy is its score."""
         from seqpat.searching._credit import credits
 
-        sizes = np.column_stack([a.lengths[pairs[0]], b.lengths[pairs[1]], found.columns])
-        codes, spans, records = _in_buffers(a, b, pairs, found)
+        a, b, hits, paths = copies.a, copies.b, found.hits, found.aligned
+        sizes = np.column_stack([a.lengths[hits["a"]], b.lengths[hits["b"]], paths.columns])
+        codes, spans = (a.sequences.codes, b.sequences.codes), copies.ranges(hits)
+        in_a = _surroundings(a, hits["a"], paths.a_start, paths.a_end)
+        records = np.hstack([in_a, _surroundings(b, hits["b"], paths.b_start, paths.b_end)])
         gaps = self._lambda * self.scoring.gap_open, self._lambda * self.scoring.gap_extend
-        runs, offsets = frozen(found.runs), frozen(found.run_offsets)
+        runs, offsets = frozen(paths.runs), frozen(paths.run_offsets)
 
         def task(nulls: "tuple[Null, Null]", rows: slice) -> Array:
-            paths = runs, offsets[rows.start : rows.stop + 1]
-            return credits(*nulls, gaps, *codes, records[rows], spans[rows], *paths)
+            some = runs, offsets[rows.start : rows.stop + 1]
+            return credits(*nulls, gaps, *codes, records[rows], spans[rows], *some)
 
-        tasks = split_by_cost(found.columns, _TASK_COLUMNS)
-        nats = np.concatenate(list(run_tasks(task, self._nulls, tasks, threads=threads)))
-        copies = (sizes == found.identical[:, None]).all(axis=1)
-        return np.minimum(np.where(copies, np.inf, (nats + _FORGIVEN) / self._lambda), found.score)
+        tasks = split_by_cost(paths.columns + _NEAR // 64, _TASK_COLUMNS)
+        nats = np.concatenate(list(run_tasks(task, self._nulls, tasks, threads=copies.threads)))
+        whole = (sizes == paths.identical[:, None]).all(axis=1)
+        return np.minimum(np.where(whole, np.inf, (nats + _FORGIVEN) / self._lambda), paths.score)
 
     def _masked(self, queries: SequenceSet, chosen: Array) -> tuple[SequenceSet, Scoring]:
         """With the unknown symbol for the low complexity of these, and a scoring that has one."""
@@ -110,43 +116,37 @@ class Credit:
             scoring = replace(scoring, alphabet=alphabet, matrix=matrix)
         codes = queries.codes.astype(alphabet.dtype)
         for k in np.unique(chosen).tolist():
-            span, margin = slice(*queries.offsets[k : k + 2]), _MARGIN * queries.circular[k]
-            own = queries.codes[span]
-            line = frozen(np.pad(own, margin, "wrap"))
-            expected = expected_odds(self._nulls[0], own, line, line.astype(np.int32))
+            own = queries.codes[span := slice(*queries.offsets[k : k + 2])]
+            expected = expected_odds(self._nulls[0], own, own, own.astype(np.int32))
             nats = self._lambda * self.scoring.unscaled(self.scoring.pairs(own, own))
-            codes[span][np.log(expected[margin:][: len(own)]) > _MASKED * nats] = alphabet.known
+            codes[span][np.log(expected) > _MASKED * nats] = alphabet.known
         return replace(queries, codes=codes, alphabet=alphabet, spelling=None), scoring
 
-    def of(
-        self,
-        queries: SequenceSet,
-        targets: SequenceSet,
-        pairs: Pairs,
-        found: Aligned,
-        passes: Callable[[Array, Array], Array],
-        threads: int | None,
-    ) -> tuple[Aligned, Array]:
-        """The paths to report, and their credits. `passes(rows, scores)` tells which would count.
+    def of(self, copies: Copies, found: Found) -> Found:
+        """The hits to report, with their `credit`, and as `face` the score that they were found by.
 
-        A repeat may outscore a true likeness elsewhere in the pair. So a path that loses much is
-        sought again with the query's repeats masked, and that span aligned without the mask.
+        A repeat may outscore a true likeness that overlaps it. So round a hit that loses much, the
+        search is made again with the probe's repeats masked, and those spans aligned without it.
         """
-        scores = self._scores(queries, targets, pairs, found, threads)
-        if not len(rows := np.flatnonzero(found.score > _WORTH_MORE * scores)):
-            return found, scores
-        masked, scoring = self._masked(queries, pairs[0, rows])
-        bounds = score_pairs(
-            masked, targets, (*pairs[:, rows],), scoring, mode="local", threads=threads
+        scores = self._scores(copies, found)
+        found = Found(found.rows.with_columns(credit=scores), found.aligned)
+        if not (weak := found.aligned.score > _WORTH_MORE * scores).any():
+            return found
+        windows = _around(copies, found.hits[weak])
+        least = np.maximum(windows["least"], _WORTH_MORE * scores[weak])
+        probes, scoring = self._masked(copies.a.sequences, windows["a"])
+        masked = replace(copies, a=replace(copies.a, sequences=probes), scoring=scoring)
+        rows, spans = places = masked.in_windows(windows.with_columns(least=least))
+        if not len(rows):
+            return found
+        codes = copies.a.sequences.codes, copies.b.sequences.codes
+        paths = align_ranges(
+            *codes, copies.ranges(places.hits), self.scoring, threads=copies.threads
         )
-        if not len(rows := rows[(bounds > _WORTH_MORE * scores[rows]) & passes(rows, bounds)]):
-            return found, scores
-        pairs = pairs[:, rows]
-        places = align_pairs(masked, targets, (*pairs,), scoring, mode="local", threads=threads)
-        codes, spans, _ = _in_buffers(queries, targets, pairs, places)
-        others = align_ranges(*codes, spans, self.scoring, threads=threads)
-        others = others.spanning((places.a_start, places.a_end), (places.b_start, places.b_end))
-        gained = self._scores(queries, targets, pairs, others, threads)
-        (better,) = np.nonzero(gained > _WORTH_MORE * scores[rows])
-        scores[rows[better]] = gained[better]
-        return found.with_rows(rows[better], others.take(better)), scores
+        paths = paths.spanning((spans.a_start, spans.a_end), (spans.b_start, spans.b_end))
+        gained = self._scores(copies, Found(rows, paths))
+        rivals = Found(rows.with_columns(credit=gained, face=spans.score), paths)
+        worth = np.append(_WORTH_MORE * scores, gained)
+        both = Found.joined([found, rivals])
+        order = np.lexsort((both.aligned.b_end, both.rows["b"], both.rows["a"], -worth))
+        return copies.apart(both, order)

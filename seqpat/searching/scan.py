@@ -1,106 +1,152 @@
-"""The local score of every query against every target, in blocks."""
+"""The exhaustive finder: Smith-Waterman scores of every query with every target.
+
+A long record is cut into pieces that fill the lanes and the cores. They overlap by as much as a
+local alignment with the other side can span, so each alignment lies whole in one of them.
+"""
 
 from collections.abc import Iterator
-from functools import lru_cache
-from math import ceil
 from typing import NamedTuple
 
 import numpy as np
 
-from seqpat.alignment import score_ranges
-from seqpat.alignment.scheme import SMALL_TABLE, scheme_of
-from seqpat.compute import split_by_cost
-from seqpat.core import Array, Scoring, SequenceSet
-from seqpat.core.arrays import frozen
-from seqpat.core.circles import unrolled
+from seqpat.alignment.circles import transposed
+from seqpat.alignment.scheme import scheme_of
+from seqpat.compute import require_memory, run_tasks
+from seqpat.core import Array, Scoring, SequenceSet, Table
+from seqpat.core.arrays import ragged_indices
+from seqpat.core.intervals import merged
+from seqpat.searching.batch import HIT_BYTES, NO_WINDOWS, Batch
+from seqpat.searching.blocks import GROUP, OVERFLOW, Block, Pieces, blocks, byte_scores, pair_scores
 
-_GROUP = 64  # the most targets that share a register, on any CPU
-_BLOCK_CELLS = 1 << 31  # a fraction of a second of scoring in bytes
-_LONGEST_IN_LANES = 40_000  # past any protein; lanes take a register a symbol, and never pause
-_OVERHEAD = 32  # what starting on a sequence costs, in symbols
-_PAIR_COST = 3  # a cell takes about this many times as long pair by pair as in a lane
-_OVERFLOW = 255  # a score in a byte that may be higher
-
-
-class Block(NamedTuple):
-    """Record numbers. The targets come longest first."""
-
-    queries: Array
-    targets: Array
-    in_lanes: bool
+_LONG = 1 << 14  # a longer record is cut
+_OVERLAPS = 16  # the most that a piece advances by, unless that is under `_LEAST_STEP` symbols
+_LEAST_STEP = 4096
+_STRETCH = 128  # symbols: how closely the lanes tell where in a piece a hit ends
+_ENDLESS = 1 << 40
 
 
-@lru_cache(maxsize=8)
-def _byte_table(scoring: Scoring) -> Array | None:
-    """The scores as bytes, if they fit. The last code is padding, which pairs with nothing."""
-    size = len(scoring.alphabet)
-    if size >= SMALL_TABLE or max(scoring.scaled(scoring.gap_open), abs(scoring.table).max()) > 127:
-        return None
-    return frozen(np.pad(scoring.table, (0, SMALL_TABLE - size), constant_values=-128).astype("i1"))
+def reaches(sequences: SequenceSet, scoring: Scoring) -> Array:
+    """How much of another record a local alignment with each of these, as A, can span.
 
-
-def _count_alone(lengths: Array) -> int:
-    """How many of the longest targets would leave the lanes idle, and so go pair by pair.
-
-    Lanes start at the first target that has a third of a group at least half as long after it.
+    What its matches gain, a path can spend on gaps.
     """
-    ahead = np.concatenate([lengths[_GROUP // 3 :], np.zeros(_GROUP // 3)])[: len(lengths)]
-    fits = (2 * ahead > lengths) & (lengths <= _LONGEST_IN_LANES)
-    return int(fits.argmax()) if fits.any() else len(lengths)
+    scheme, lengths = scheme_of(scoring, "local"), sequences.lengths
+    if not scheme.extension:
+        return np.full(len(sequences), _ENDLESS)
+    gains = lengths * scheme.match
+    if scoring.matrix is not None:
+        gains = sequences.sums(scoring.table.max(axis=1).clip(0)[sequences.codes]).astype(np.int64)
+    return np.asarray(lengths + gains // scheme.extension)
 
 
-def blocks(
-    queries: SequenceSet, chosen: Array, targets: SequenceSet, scoring: Scoring
-) -> Iterator[Block]:
-    """Blocks of a fraction of a second that cover the chosen queries and all targets."""
-    if not len(chosen):
-        return
-    order = np.argsort(-targets.lengths, kind="stable")[: np.count_nonzero(targets.lengths)]
-    alone = len(order) if _byte_table(scoring) is None else _count_alone(targets.lengths[order])
-    heights = queries.lengths[chosen] + _OVERHEAD
-    for in_lanes, records, group in ((False, order[:alone], 1), (True, order[alone:], _GROUP)):
-        cost = group if in_lanes else _PAIR_COST
-        widths = (targets.lengths[records[::group]] + _OVERHEAD) * cost
-        for groups in split_by_cost(widths, _BLOCK_CELLS / heights.sum()):
-            part = records[groups.start * group : groups.stop * group]
-            for some in split_by_cost(heights, 2 * _BLOCK_CELLS / widths[groups].sum()):
-                yield Block(chosen[some], part, in_lanes)
+def _cut(whole: Pieces, overlap: int) -> Pieces:
+    """In whole groups of lanes, if there is enough for that to pay."""
+    total, step = int(whole.lengths.sum()), max(_OVERLAPS * overlap, _LEAST_STEP)
+    if 4 * total >= 3 * GROUP * overlap:
+        places = GROUP * -(-total // (GROUP * step))
+        step = max(-(-total // max(places - len(whole.records), places // 2)), overlap)
+    else:
+        step = min(step, max(total // 4, 4 * overlap))
+    rest = (whole.lengths - overlap).clip(1)
+    counts = -(-rest // step)
+    owners, k = ragged_indices(counts)
+    starts, ends = (rest[owners] * edge // counts[owners] for edge in (k, k + 1))
+    ends = np.minimum(ends + overlap, whole.lengths[owners])
+    return Pieces(whole.records[owners], whole.starts[owners] + starts, ends - starts)
 
 
-def as_lines(sequences: SequenceSet, others: SequenceSet, scoring: Scoring) -> SequenceSet:
-    """With circles unrolled as far as a local path with one of the others could reach."""
-    scheme = scheme_of(scoring, "local")  # what its matches gain, a path can spend on gaps
-    stretch = 1 + scheme.match / scheme.extension if scheme.extension else len(sequences.codes)
-    return unrolled(sequences, ceil(stretch * others.lengths.max(initial=0)))
+class _Task(NamedTuple):
+    block: Block
+    swapped: bool
+    """Whether the rows are targets and the columns queries."""
+    reaches: Array | None
+    """Those of the rows, if the columns are long and hits are to be placed in them."""
 
 
-def _ranges(records: SequenceSet, chosen: Array) -> Array:
-    return np.stack([records.offsets[chosen], records.offsets[chosen + 1]], 1)
-
-
-def block_scores(
-    queries: SequenceSet, targets: SequenceSet, scoring: Scoring, block: Block
-) -> Array:
-    """The scores with a row for each query: in bytes first, and again where those overflow."""
-    from seqpat.compute.simd import REGISTER_BYTES, aligned
-    from seqpat.searching._lanes import STEP, local_scores
-
-    in_a, in_b = _ranges(queries, block.queries), _ranges(targets, block.targets)
-    small = np.full((len(in_a), len(in_b)), _OVERFLOW, np.uint8)
-    short = np.diff(in_a)[:, 0] <= _LONGEST_IN_LANES
-    if block.in_lanes and short.any() and (table := _byte_table(scoring)) is not None:
-        columns = aligned((np.diff(in_b[0])[0] + STEP) * REGISTER_BYTES, np.int8)
-        work = aligned((SMALL_TABLE * STEP + 2 * np.diff(in_a[short]).max()) * REGISTER_BYTES, "i1")
-        gaps = scoring.scaled(scoring.gap_open), scoring.scaled(scoring.gap_extend)
-        out = small[short]
-        sides = queries.codes, in_a[short], targets.codes, in_b
-        local_scores(table, *gaps, *sides, columns, work, out)
-        small[short] = out
-    scores = scoring.unscaled(small.astype(np.int64))
-    i, j = np.nonzero(small == _OVERFLOW)
-    if len(i):
-        ranges = np.hstack([in_a[i], in_b[j]])
-        scores[i, j] = score_ranges(
-            queries.codes, targets.codes, ranges, scoring, mode="local", threads=1
+def _tiles(
+    rows: Pieces, columns: Pieces, scoring: Scoring, swapped: bool, spans: Array | None = None
+) -> Iterator[_Task]:
+    """The sides change places if only that fills the lanes."""
+    if len(columns.records) < min(GROUP // 2, len(rows.records)):
+        rows, columns, scoring, swapped, spans = (
+            *(columns, rows, transposed(scoring)),
+            *(not swapped, None),
         )
-    return scores
+    for block in blocks(rows, columns, scoring):
+        yield _Task(block, swapped, None if spans is None else spans[block.rows.records])
+
+
+def _with_long(a: SequenceSet, b: SequenceSet, scoring: Scoring, swapped: bool) -> Iterator[_Task]:
+    """Records of a, by powers of two of their lengths, with the long and longer ones of b."""
+    if not (long := b.lengths > _LONG).any():
+        return
+    ranks, others = (np.frexp((side.lengths - 1).clip(1))[1] for side in (a, b))
+    spans = reaches(a, scoring)
+    for rank in np.unique(ranks).tolist():
+        rows = Pieces.whole(a, ranks == rank)
+        columns = Pieces.whole(b, long & (others >= rank + swapped))
+        if len(rows.records) and len(columns.records):
+            pieces = _cut(columns, int(spans[rows.records].max()))
+            yield from _tiles(rows, pieces, scoring, swapped, spans)
+
+
+def _tasks(queries: SequenceSet, targets: SequenceSet, scoring: Scoring) -> Iterator[_Task]:
+    rows, columns = (Pieces.whole(side, side.lengths <= _LONG) for side in (queries, targets))
+    yield from _tiles(rows, columns, scoring, False)
+    yield from _with_long(queries, targets, scoring, False)
+    yield from _with_long(targets, queries, transposed(scoring), True)
+
+
+def _passing(batch: Batch, task: _Task) -> tuple[Array, Array, Array, Array]:
+    """Each row and column that may pass, and the span of the column in which its hits end."""
+    (rows, columns, in_lanes), order = task.block, -1 if task.swapped else 1
+    a, b = (batch.queries.codes, batch.targets.codes)[::order]
+    scoring = transposed(batch.scoring) if task.swapped else batch.scoring
+    stretch = int(columns.lengths[0])
+    if in_lanes:
+        stretch = stretch if task.reaches is None else _STRETCH
+        small = byte_scores(a, b, scoring, task.block, stretch)
+        queries, targets = (rows.records, columns.records)[::order]
+        least = batch.least(queries, targets[[batch.target_lengths[targets].argmin()]])
+        least = (least * scoring.scale).clip(max=OVERFLOW - 1).astype(np.uint8)
+        i, k, j = np.nonzero(small > (least if task.swapped else least[:, None, None]))
+        scores = np.where(small[i, k, j] == OVERFLOW, np.inf, small[i, k, j] / scoring.scale)
+    else:
+        i, k, j = np.indices((len(rows.records), 1, len(columns.records))).reshape(3, -1)
+        scores = pair_scores(a, b, scoring, task.block, i, j)
+    kept = np.isinf(scores)
+    pairs = (rows.records[i[~kept]], columns.records[j[~kept]])[::order]
+    kept[~kept] = batch.passes(pairs[0], pairs[1], scores[~kept])
+    return i[kept], j[kept], k[kept] * stretch, (k[kept] + 1) * stretch
+
+
+def _windows(batch: Batch, task: _Task) -> Table:
+    (rows, columns, _), order = task.block, -1 if task.swapped else 1
+    i, j, starts, ends = _passing(batch, task)
+    if task.reaches is not None:
+        apart = int(ends.max(initial=0)) + 1
+        origins = (i * len(columns.records) + j) * apart
+        starts, ends = merged(origins + (starts - task.reaches[i]).clip(0), origins + ends)
+        i, j = np.divmod(starts // apart, len(columns.records))
+        starts, ends = starts % apart, ends % apart
+    rows, columns = rows.take(i), columns.take(j)
+    ends = np.minimum(ends, columns.lengths)
+    columns = Pieces(columns.records, columns.starts + starts, ends - starts)
+    query, target = (rows, columns)[::order]
+    in_query = query.ranges.T - batch.queries.offsets[query.records]
+    in_target = target.ranges.T - batch.targets.offsets[target.records]
+    found = query.records, target.records, *in_target, *in_query, np.full(len(i), np.inf)
+    return Table(dict(zip(NO_WINDOWS.columns, found, strict=True)))
+
+
+def exhaustive(batch: Batch) -> Table:
+    """Windows that hold every alignment that passes at face value."""
+    tasks = list(_tasks(batch.queries, batch.targets, batch.scoring))
+    threads, tables, count = batch.threads, [NO_WINDOWS], 0
+    for found in run_tasks(
+        _windows, batch, tasks, threads=threads, label="searching", portable=True
+    ):
+        tables.append(found)
+        count += len(found)
+        require_memory(count * HIT_BYTES, "so many hits", "lower `evalue` or split the queries")
+    return Table.concatenate(tables)

@@ -12,7 +12,7 @@ from benchmarks.datasets import DATA, packaged, program
 from benchmarks.search import chance_hits, rearranged, scop_sensitivity
 from seqpat import DNA, PROTEIN, DataError, Matches, OptionError, Sequence, SequenceSet, search
 from seqpat.alignment import choose_scoring, score_pairs
-from seqpat.searching import scan, significance
+from seqpat.searching import blocks, significance
 from seqpat.stats import karlin
 from tests.alignment import naive
 
@@ -27,7 +27,7 @@ def proteins():
 
 @pytest.mark.kernel
 def test_lanes_give_the_scores_of_single_pairs(rng, monkeypatch):
-    monkeypatch.setattr(scan, "_BLOCK_CELLS", 3_000_000)
+    monkeypatch.setattr(blocks, "_BLOCK_CELLS", 3_000_000)
     used = set()
     for _ in range(25):
         scoring = naive.random_scoring(rng, rng.choice([1, 1, 6]))
@@ -36,10 +36,9 @@ def test_lanes_give_the_scores_of_single_pairs(rng, monkeypatch):
             SequenceSet.of(Sequence(codes, scoring.alphabet) for codes in side)
             for side in zip(*pairs, strict=True)
         )
-        chosen, scores = np.arange(5), np.zeros((5, len(b)))
-        for block in scan.blocks(a, chosen, b, scoring):
-            scores[np.ix_(block.queries, block.targets)] += scan.block_scores(a, b, scoring, block)
-            used.add(block.in_lanes)
+        chosen, scores = np.arange(5), blocks.all_scores(a[:5], b, scoring)
+        sides = map(blocks.Pieces.whole, (a[:5], b))
+        used |= {block.in_lanes for block in blocks.blocks(*sides, scoring)}
         expected = score_pairs(a, b, (chosen[:, None], np.arange(len(b))), scoring, mode="local")
         assert scores.ravel().tolist() == expected.tolist()
         assert scores[2, 2] == naive.biopython(*pairs[2], scoring, "local")
@@ -48,7 +47,7 @@ def test_lanes_give_the_scores_of_single_pairs(rng, monkeypatch):
 
 def test_no_hit_under_the_cut_off_is_missed(proteins):
     queries, database = proteins[0].select(range(20)), proteins[1]
-    hits = search(queries, database, evalue=5, composition=False)
+    hits = search(queries, database, evalue=5, composition=False, max_per_record=1)
     i, j = np.arange(len(queries))[:, None], np.arange(len(database))
     scoring = choose_scoring(PROTEIN)
     scores = score_pairs(queries, database, (i, j), scoring, mode="local").reshape(len(i), -1)
