@@ -41,7 +41,7 @@ def _row_text(row: Array, names: tuple[str, ...]) -> str:
     return _text(row.tolist())
 
 
-def _alphabet_value(alphabet: Alphabet) -> object:
+def alphabet_value(alphabet: Alphabet) -> object:
     if NAMED.get(alphabet.name) == alphabet:
         return alphabet.name
     return {key: value for key, value in alphabet.__getstate__().items() if value not in (None, {})}
@@ -60,7 +60,7 @@ def format_model(model: Definition) -> Iterator[str]:
         "format": FORMAT,
         "version": VERSION if model.encoder else 1,
         "description": model.description,
-        "alphabet": _alphabet_value(model.alphabet),
+        "alphabet": alphabet_value(model.alphabet),
         "reading": dict(model.reading),
         "encoder": model.encoder,
         "states": model.states,
@@ -110,7 +110,7 @@ def _row(value: object, index: Mapping[str, int], count: int, place: str) -> lis
     return [e if type(e) is float else 0.0 if e is None else _number(e, place) for e in entries]
 
 
-def _alphabet(value: Any) -> Alphabet:
+def stored_alphabet(value: Any) -> Alphabet:
     try:
         if not isinstance(value, dict):
             return as_alphabet(value)
@@ -184,7 +184,10 @@ def parse_model(text: str) -> Definition:
     names = fields["states"]
     if not isinstance(names, list) or len(set(map(str, names))) != len(names) or not names:
         raise DataError("states: expected a list of different names")
-    states, alphabet = {str(name): k for k, name in enumerate(names)}, _alphabet(fields["alphabet"])
+    states, alphabet = (
+        {str(name): k for k, name in enumerate(names)},
+        stored_alphabet(fields["alphabet"]),
+    )
     count, encoder = len(states), fields.get("encoder", "")
     if not isinstance(encoder, str) or any(map(str.isspace, encoder)):
         raise DataError("encoder: expected the word that follows encoder= in a header")

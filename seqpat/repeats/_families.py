@@ -1,15 +1,8 @@
 """Group the intervals of pairs into families, by union and find."""
 
-from seqpat.compute.jit import bare_kernel, piece
+from seqpat.compute.jit import bare_kernel
+from seqpat.compute.unions import root
 from seqpat.core import Array
-
-
-@piece
-def _root(parents: Array, k: int) -> int:
-    while parents[k] != k:
-        parents[k] = parents[parents[k]]
-        k = parents[k]
-    return k
 
 
 @bare_kernel
@@ -27,8 +20,8 @@ def unite(starts: Array, ends: Array, pairs: Array, loci: Array, parents: Array)
                 loci[kept], kept = locus, kept + 1
                 shared = min(ends[locus], ends[k]) - starts[k]
                 if 2 * shared >= max(ends[locus] - starts[locus], ends[k] - starts[k]):
-                    parents[_root(parents, pairs[k])] = _root(parents, pairs[locus])
+                    parents[root(parents, pairs[k])] = root(parents, pairs[locus])
                     founds = False
         loci[kept], count = k, kept + founds
     for k in range(len(parents)):
-        parents[k] = _root(parents, k)
+        parents[k] = root(parents, k)

@@ -1,14 +1,15 @@
 """A family's model: a match, an insert and a delete state for each of its conserved columns."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from seqpat.core import DNA, PROTEIN, Alphabet, Array, Result, Sequence
+from seqpat.core import DNA, PROTEIN, Alphabet, Array, Content, Result, Sequence
 from seqpat.errors import DataError
+from seqpat.hmm.profiles.layout import format_model
 
 MM, MI, MD, IM, II, DM, DD = range(7)
 """The columns of `Profile.transitions`: from match, insert or delete, and to which."""
@@ -47,6 +48,8 @@ class Profile(Result):
     _: KW_ONLY
     background: Array = _UNSET
     """The symbols' shares in unrelated sequence. DNA and protein have HMMER's."""
+    composition: Array = _UNSET
+    """Their shares in the sequences that it would emit. It is worked out unless given."""
     accession: str = ""
     description: str = ""
     calibration: Calibration | None = None
@@ -76,6 +79,8 @@ class Profile(Result):
         rows = self.emissions, *np.split(moves, [IM, DM], axis=1), self.background
         if not all((r >= 0).all() and (abs(r.sum(-1) - 1) < _TOLERANCE).all() for r in rows):
             raise DataError("some of its probabilities do not add up to 1", record=self.name)
+        given = self.composition
+        own["composition"] = self._emitted() if given is None else np.array(given, float)
         super().__post_init__()
 
     def __len__(self) -> int:
@@ -98,10 +103,26 @@ class Profile(Result):
             shares.append(share := share * (stay + insert) + (1 - share) * back)
         return np.array(shares)
 
-    @cached_property
-    def composition(self) -> Array:
-        """The symbols' shares in the sequences that it would emit."""
+    def _emitted(self) -> Array:
         moves = self.transitions.astype(float)
         inserted = np.append(1, self.occupancy) @ (moves[:, MI] / np.maximum(moves[:, IM], 1e-9))
         counts = self.occupancy @ self.emissions + inserted * self.background
         return np.asarray(counts / counts.sum())
+
+    def _header(self) -> Iterator[tuple[str, str]]:
+        yield from (("NAME", "_".join(self.name.split()) or "profile"), ("ACC", self.accession))
+        yield from (("DESC", " ".join(self.description.split())), ("LENG", str(len(self))))
+        yield "MAXL", str(self.max_length or "")
+        yield from self.notes.items()
+        if self.gathering:
+            yield (
+                "GA",
+                " ".join(f"{bits:.2f}" for bits in self.gathering[: 2 - (self.alphabet == DNA)]),
+            )
+        if known := self.calibration:
+            for kind, place in zip(("MSV", "VITERBI", "FORWARD"), known, strict=False):
+                yield "STATS", f"LOCAL {kind:8} {place:9.4f} {known.slope:8.5f}"
+
+    def contents(self, formats: Collection[str]) -> Iterator[tuple[str, Content]]:
+        numbers = self.background, self.composition, self.emissions, self.transitions
+        return ((form, [format_model(self._header(), self.alphabet, *numbers)]) for form in formats)
