@@ -39,6 +39,7 @@ GROUPS = {
         msa data/globins.fa -o globins.fa
         msa data/paxillin.fa:1-90 --add globins.fa -o added.fa
         tree globins.fa -o tree.newick
+        hmm build globins.fa -o globin.hmm
     """,
     "mining": """
         deviations data/lambda.fa

@@ -29,6 +29,7 @@ _DEBIAN = {
     "proteins": ("mmseqs2-examples", "doc/mmseqs2/example-data/DB.fasta.gz"),
     "protein_queries": ("mmseqs2-examples", "doc/mmseqs2/example-data/QUERY.fasta.gz"),
     "titin": ("fasta3", "doc/fasta3/examples/seq/titin_hum.aa"),
+    "hmmer_tutorial": ("hmmer-examples", "doc/hmmer/examples/tutorial"),
     "16s": ("microbiomeutil-data", "microbiomeutil-data/RESOURCES/rRNA16S.gold.fasta"),
 }
 

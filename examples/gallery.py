@@ -44,6 +44,9 @@ draw("text", LICENCES / "GPL-2", LICENCES / "LGPL-2.1", symbols="words", size=5.
 
 family = seqpat.msa(DATA / "globins.fa")
 seqpat.plot.save(seqpat.plot.msa(family, tree=True, dpi=130), "msa.png")
+seqpat.plot.save(
+    seqpat.plot.profile(seqpat.hmm.build(family, name="globin"), dpi=130), "profile.png"
+)
 seqpat.write(seqpat.tree(family, bootstrap=100), "tree.png", dpi=130)
 
 if strains := sorted(GENOMES.glob("H.Pylori/references/*.fasta.gz")):

@@ -57,6 +57,7 @@ JOBS = {
     "repeats pairs": (PAXILLIN, seqpat.repeat_pairs),
     "repeats phrases": (PAXILLIN, seqpat.repeated_phrases),
     "hmm train --iterations 3": (LAMBDA, lambda x, **k: seqpat.hmm.train(x, iterations=3, **k)),
+    "hmm build": (GLOBINS, seqpat.hmm.build),
     "hmm decode -m cpg": (LAMBDA, lambda x, **k: cpg().viterbi(x, **k)),
     f"classify --train {KNOWN}": (UNKNOWN, lambda x, **k: seqpat.classify(x, KNOWN, labels(), **k)),
     f"regress --train {KNOWN} --label-field gc": (

@@ -1,4 +1,4 @@
-"""`seqpat hmm`: train, decode, score, sample and show."""
+"""`seqpat hmm`: train, decode, score, sample, build and show."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from seqpat.cli.options import as_job, figure_options
+from seqpat.cli.options import as_job, columns_option, figure_options
 from seqpat.formats import PICTURES
 
 if TYPE_CHECKING:
@@ -35,13 +35,22 @@ class _States(click.ParamType):  # type: ignore[type-arg, unused-ignore]
 def _load(job: Job, model: str | None, *words: str) -> tuple[HMM, tuple[str, ...]]:
     """The model, from --model or else the first argument, and the other arguments."""
     from seqpat.hmm import HMM
+    from seqpat.hmm.profiles.files import holds_profiles
     from seqpat.hmm.storage import READY
 
-    if model is None and words and (words[0] in READY or ".json" in words[0].lower()):
+    if (
+        model is None
+        and words
+        and (words[0] in READY or {".json", ".hmm"} & {*Path(words[0].lower()).suffixes})
+    ):
         model, words = words[0], words[1:]
     if model is None:
         raise click.UsageError("give a model with --model FILE, or --model cpg")
     job.protect(model)
+    if ".hmm" in Path(model).suffixes and holds_profiles(model):
+        raise click.UsageError(
+            f"{model} holds profiles, which go with `search` and `msa --profile`"
+        )
     return HMM.load(model), words
 
 
@@ -81,7 +90,7 @@ def _count(
 
 @click.group("hmm")
 def command() -> None:
-    """Train, decode, score and sample hidden Markov models."""
+    """Train, decode, score and sample hidden Markov models, and build profiles."""
 
 
 @command.command()
@@ -271,20 +280,91 @@ def sample(job: Job, argument: str | None, model: str | None, length: int, count
 
 
 @command.command()
+@click.argument("files", nargs=-1, required=True, metavar="FILE...")
+@click.option("--name", help="[default: the alignment's ID, or its file's name]")
+@click.option("--keep", is_flag=True, help="The records are aligned, though they have no gaps.")
+@click.option(
+    "--occupancy",
+    type=float,
+    metavar="SHARE",
+    help="Of the rows, for a column to be a match state.  [default: as marked, or 0.5]",
+)
+@click.option(
+    "--background",
+    metavar="FILE",
+    help="For other symbols than DNA and protein: a sample of the data to search.",
+)
+@figure_options
+@as_job("hmm", *PICTURES)
+def build(job: Job, files: tuple[str, ...], background: str | None, **options: Any) -> None:
+    """Make a profile HMM of each alignment or family, for `search` and `msa`.
+
+    Records that are not aligned are aligned first. A Stockholm file may hold many families. The
+    output is in HMMER3's format, and a picture gets the logo.
+
+    \b
+    Example:
+      seqpat hmm build data/globins.fa -o globin.hmm -o globin.png
+    """
+    from seqpat.hmm import build_all
+    from seqpat.io.families import read_families
+
+    if [*files, background].count("-") > 1:
+        raise click.UsageError("only one input can be standard input")
+    job.protect(*files)
+    reading = dict(job.reading)
+    inputs: list[Any] = []
+    for file in files:
+        inputs += read_families(file, **reading) if file == "-" else [Path(file)]
+    profiles = build_all(
+        *inputs,
+        background=job.read_each(background)[0] if background else None,
+        alphabet=reading.pop("alphabet"),
+        reading=reading,
+        seed=job.seed,
+        threads=job.threads,
+        **options,
+    )
+    job.write(profiles)
+    job.draw(profiles)
+
+
+@command.command()
 @click.argument("argument", required=False, metavar="[MODEL]")
 @_MODEL
+@columns_option
 @figure_options
-@as_job("tsv", "json", *PICTURES, reads=False)
-def show(job: Job, argument: str | None, model: str | None) -> None:
-    """List a model's states, or draw it.
+@as_job("tsv", "json", "hmm", "fasta", *PICTURES, reads=False)
+def show(
+    job: Job, argument: str | None, model: str | None, columns: tuple[int, int] | None
+) -> None:
+    """List a model's states, or a file's profiles; or draw one.
+
+    A profile is drawn as a logo. FILE:NAME picks one of many, a .hmm output copies it, and FASTA
+    gets its consensus.
 
     \b
     Example:
       seqpat hmm show --model cpg -o cpg.png
     """
     from seqpat.compute import log
+    from seqpat.hmm.profiles.files import holds_profiles, read_profiles
+    from seqpat.hmm.profiles.summary import summarize_profiles
 
+    if (source := model or argument) and not (model and argument) and holds_profiles(source):
+        if job.wants("json"):
+            raise click.UsageError("a profile is written as .hmm, not as JSON")
+        job.protect(source)
+        job.write(profiles := read_profiles(source))
+        if job.wants("tsv"):
+            job.put("tsv", summarize_profiles(profiles))
+        if job.wants("fasta"):
+            job.write(profiles.consensuses)
+        job.draw(profiles, columns=columns)
+        return
     hmm = _only_model(job, model, argument)
+    if columns or job.wants("hmm", "fasta"):
+        raise click.UsageError("--columns, .hmm and FASTA are for profiles; see `seqpat hmm build`")
     log.info("%s", hmm.description or hmm.summary)
     job.write(hmm)
     job.draw(hmm)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from seqpat.cli.options import as_job, figure_options, strand_option
+from seqpat.cli.options import as_job, columns_option, figure_options, strand_option
 from seqpat.formats import ALIGNMENTS, PICTURES
 
 if TYPE_CHECKING:
@@ -23,18 +23,10 @@ class _Command(click.Command):
         return super().parse_args(ctx, args)
 
 
-def _span(_: object, __: object, text: str | None) -> tuple[int, int] | None:
-    if text is None:
-        return None
-    found = re.fullmatch(r"(\d+)-(\d+)", text.replace(",", ""))
-    if not found or not 1 <= int(found[1]) <= int(found[2]):
-        raise click.BadParameter("give the first and the last, as in 101-160")
-    return int(found[1]) - 1, int(found[2])
-
-
 @click.command("msa", cls=_Command)
 @click.argument("file")
 @click.option("--add", metavar="ALIGNMENT", help="Put the records of FILE into this alignment.")
+@click.option("--profile", metavar="FILE", help="Align each record to this profile HMM.")
 @click.option("--keep", is_flag=True, help="FILE is aligned: only convert, trim or draw it.")
 @click.option("--codons", is_flag=True, help="Align coding DNA by its translation.")
 @click.option("--genetic-code", type=int, default=1, help="NCBI's number for it.  [default: 1]")
@@ -56,7 +48,7 @@ def _span(_: object, __: object, text: str | None) -> tuple[int, int] | None:
     help="The kind of figure.  [default: by size]",
 )
 @click.option("--tree", is_flag=True, help="Draw the rows beside their tree, in its order.")
-@click.option("--columns", metavar="START-END", callback=_span, help="Draw only these.")
+@columns_option
 @figure_options
 @as_job(*ALIGNMENTS, "tsv", *PICTURES)
 def command(job: Job, file: str, add: str | None, report: str | None, **options: Any) -> None:
@@ -75,7 +67,7 @@ def command(job: Job, file: str, add: str | None, report: str | None, **options:
 
     from seqpat.errors import OptionError
     from seqpat.io.alignment_writers import check_format
-    from seqpat.io.alignments import is_named_a3m, read_alignment
+    from seqpat.io.alignments import read_alignment
     from seqpat.multialign import msa
 
     drawing = {key: options.pop(key) for key in ("style", "tree", "columns")}
@@ -85,17 +77,17 @@ def command(job: Job, file: str, add: str | None, report: str | None, **options:
         if click.get_current_context().params["form"] or any(path for _, path in job.targets):
             raise OptionError("`report` is for a table", "add one, as with -o x.tsv")
         job.targets = [("tsv", None)]
-    if file == add == "-":
+    if [file, add, options["profile"]].count("-") > 1:
         raise OptionError("only one input can be standard input", "save the other as a file")
-    job.protect(file, add)
+    job.protect(file, add, options["profile"])
     alphabet = job.reading["alphabet"]
     records: Any
-    if is_named_a3m(Path(file)) and options["keep"]:
+    if options["keep"] and not any(v for key, v in job.reading.items() if key != "alphabet"):
         records = read_alignment(file, alphabet=alphabet)
     else:
         (records,) = job.read_each(file)
-        for form, _ in job.targets:
-            check_format(form, records)
+    for form, _ in job.targets:
+        check_format(form, getattr(records, "sequences", records))
     found = msa(
         records,
         add=job.read_each(add)[0] if add == "-" else Path(add) if add else None,

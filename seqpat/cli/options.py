@@ -2,6 +2,7 @@
 
 import functools
 import glob
+import re
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -230,6 +231,20 @@ def metric_options(*more: str, strand: str = "both, unless --metric aligns them"
 
 strand_option = click.option(
     "--strand", type=click.Choice(["forward", "both"]), help="[default: both for DNA]"
+)
+
+
+def _span(_: object, __: object, text: str | None) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    found = re.fullmatch(r"(\d+)-(\d+)", text.replace(",", ""))
+    if not found or not 1 <= int(found[1]) <= int(found[2]):
+        raise click.BadParameter("give the first and the last, as in 101-160")
+    return int(found[1]) - 1, int(found[2])
+
+
+columns_option = click.option(
+    "--columns", metavar="START-END", callback=_span, help="Draw only these."
 )
 
 

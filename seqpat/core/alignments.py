@@ -59,6 +59,8 @@ class MultipleAlignment(Result):
     """For each column, the expected share of its pairs that are rightly aligned."""
     flipped: Array = None  # type: ignore[assignment]
     """Whether each row is the other strand of the record that was given."""
+    is_match: Array | None = None
+    """If it is known, whether each column is a match state of a profile. The rest are inserts."""
 
     formats = (*ALIGNMENTS, "tsv")
     figure = "msa"
@@ -76,10 +78,11 @@ class MultipleAlignment(Result):
         inside = not len(columns) or 0 <= columns.min() <= columns.max() < self.width
         if not inside or (records.offsets[records.offsets.searchsorted(falls)] != falls).any():
             raise DataError("the columns of a row increase, from 0 to below the width")
-        if self.confidence is not None:
-            fields["confidence"] = np.array(self.confidence, float)
-            if fields["confidence"].shape != (self.width,):
-                raise DataError("an alignment has one confidence for each column")
+        for key, kind in (("confidence", float), ("is_match", bool)):
+            if fields[key] is not None:
+                fields[key] = np.array(fields[key], kind)
+                if fields[key].shape != (self.width,):
+                    raise DataError(f"an alignment has one {key} for each column")
         super().__post_init__()
 
     @classmethod
@@ -99,8 +102,32 @@ class MultipleAlignment(Result):
         columns = frozen(grid[kept.reshape(grid.shape)])
         return cls(_keeping(rows, kept, without_gap(alphabet)), columns, width)
 
+    @classmethod
+    def of_slots(cls, records: SequenceSet, slots: Array, size: int) -> "MultipleAlignment":
+        """From each letter's slot: 2k + 1 in match column k of `size`, and 2k before that column.
+
+        Inserts are not aligned. Each lies against the match column before it, or else the first.
+        """
+        places = np.flatnonzero(slots & 1 == 0)
+        keys = records.records_at(places) * (2 * size + 1) + slots[places]
+        firsts = np.flatnonzero(np.diff(keys, prepend=-1))
+        lengths, own = np.diff(firsts, append=len(places)), slots[places[firsts]]
+        room = np.arange(2 * size + 1) & 1
+        np.maximum.at(room, own, lengths)
+        starts = offsets_of(room).astype(np.int32)
+        columns = starts[slots]
+        shifts = firsts - (own == 0) * (room[0] - lengths)
+        columns[places] += np.arange(len(places)) - shifts.repeat(lengths)
+        is_match = (np.arange(len(room)) & 1).repeat(room)
+        return cls(records, frozen(columns), starts[-1], is_match=is_match)
+
     def __len__(self) -> int:
         return len(self.sequences)
+
+    @property
+    def match_columns(self) -> Array:
+        """Whether each column is aligned, and not an insert."""
+        return np.ones(self.width, bool) if self.is_match is None else self.is_match
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -208,6 +235,7 @@ class MultipleAlignment(Result):
             columns=frozen(renumbered[self.columns[kept]]),
             width=len(chosen),
             confidence=None if self.confidence is None else self.confidence[chosen],
+            is_match=None if self.is_match is None else self.is_match[chosen],
         )
 
     def trimmed(self, confidence: float = TRIM) -> "MultipleAlignment":

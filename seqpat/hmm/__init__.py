@@ -6,21 +6,6 @@ and `inputs` check it, store it and bring data to it. `baum_welch` and `_passes`
 `circles` makes lines for them.
 """
 
-from seqpat.hmm.markov import class_models, class_scores, markov_chain, score_table, surprises
-from seqpat.hmm.model import HMM, Fit, Sample, StatePath, posterior_track
-from seqpat.hmm.training import from_labels, train
+from seqpat.lazy import attach
 
-__all__ = [
-    "HMM",
-    "Fit",
-    "Sample",
-    "StatePath",
-    "class_models",
-    "class_scores",
-    "from_labels",
-    "markov_chain",
-    "posterior_track",
-    "score_table",
-    "surprises",
-    "train",
-]
+__getattr__, __dir__, __all__ = attach(__name__, __file__)

@@ -79,11 +79,13 @@ def _fasta(found: MultipleAlignment) -> Iterator[bytes | str]:
 
 
 def _a3m(found: MultipleAlignment) -> Iterator[bytes]:
-    """The first row's letters are the match columns, as programs that predict structure expect."""
+    """Unless they are known, the match columns are the first row's, as structure predictors ask."""
     records, labels = found.sequences, _header_lines(found)
     first = int(np.argmax(records.lengths > 0))
     inserted = np.full(found.width, CASE, np.uint8)
     inserted[found.columns[records.offsets[first] : records.offsets[first + 1]]] = 0
+    if found.is_match is not None:
+        inserted[:] = CASE * ~found.is_match
     for rows in found.batches():
         letters = found.letters(rows)
         letters[letters == ord("?")] = ord(str(found.alphabet.unknown))  # which has a case
@@ -122,7 +124,7 @@ def _clustal(found: MultipleAlignment) -> Iterator[bytes | str]:
 def _stockholm(found: MultipleAlignment) -> Iterator[bytes | str]:
     """A name may not begin like a line of markup. The confidence is in tenths, as HMMER's is."""
     names = [re.sub("^(?=#|//)", "_", name) for name in written_names(found.sequences)]
-    *labels, last = _padded([*names, "#=GC PP_cons"])
+    *labels, last, marks = _padded([*names, "#=GC PP_cons", "#=GC RF"])
     yield "# STOCKHOLM 1.0\n"
     about = zip(names, map(str.split, found.sequences.descriptions), strict=True)
     yield "".join(f"#=GS {name} DE {' '.join(words)}\n" for name, words in about if words)
@@ -130,6 +132,8 @@ def _stockholm(found: MultipleAlignment) -> Iterator[bytes | str]:
     if found.confidence is not None:
         tenths = np.frombuffer(b"0123456789*", np.uint8)[(10 * found.confidence + 0.5).astype(int)]
         yield _lines([last], tenths[None])
+    if found.is_match is not None:
+        yield _lines([marks], np.frombuffer(b".x", np.uint8)[1 * found.is_match][None])
     yield "//\n"
 
 

@@ -3,22 +3,25 @@
 import os
 from contextlib import nullcontext
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
 
 from seqpat.core import Alphabet, Array, MultipleAlignment, SequenceLike, SequenceSet
-from seqpat.core.arrays import frozen, offsets_of
 from seqpat.core.encoding import recode, share_alphabet
 from seqpat.core.gaps import with_gap
 from seqpat.core.sets import tags_of
 from seqpat.core.spelling import CASE
+from seqpat.errors import DataError
+from seqpat.io.families import Family, read_families
 from seqpat.io.files import PathLike, naming
 from seqpat.io.inputs import as_sets
-from seqpat.io.reader import read
 
 AlignmentLike: TypeAlias = MultipleAlignment | SequenceLike
+
+_NO_MARK = ".-_~"
 
 
 def _of_a3m(rows: SequenceSet) -> MultipleAlignment | None:
@@ -32,19 +35,10 @@ def _of_a3m(rows: SequenceSet) -> MultipleAlignment | None:
     counts = rows.sums(matched)
     if not (size := int(counts[0])) or (counts != size).any():
         return None
-    # Each insert begins where its slot does. A slot lies before a match column, or after the last.
-    records = rows.records_at(places := np.flatnonzero(inserted))
-    slots = matched.cumsum(dtype=np.uint32)[places] - records * size
-    firsts = np.flatnonzero(np.diff(records * (size + 1) + slots, prepend=-1))
-    lengths = np.diff(firsts, append=len(places))
-    room = np.zeros(size + 1, np.int64)
-    np.maximum.at(room, slots[firsts], lengths)
-    starts = offsets_of(room + 1)
-    columns = np.zeros(len(letters), np.int32)
-    columns[matched] = np.tile((starts[1:-1] - 1).astype(np.int32), len(rows))
-    columns[places] = starts[slots] + np.arange(len(places)) - firsts.repeat(lengths)
+    before = matched.cumsum(dtype=np.uint32)
+    before -= (np.arange(len(rows), dtype=np.uint32) * size).repeat(rows.lengths)
     kept = rows.codes != rows.alphabet.index[gap]
-    return MultipleAlignment(rows.without_gaps(), frozen(columns[kept]), starts[-1] - 1)
+    return MultipleAlignment.of_slots(rows.without_gaps(), (2 * before - matched)[kept], size)
 
 
 def _with_dashes_as_gaps(rows: SequenceSet) -> SequenceSet:
@@ -72,6 +66,14 @@ def _of_rows(rows: SequenceSet, *, a3m: bool) -> MultipleAlignment:
     return replace(found, flipped=_flipped(rows))
 
 
+def alignment_of(family: Family, *, a3m: bool = False) -> MultipleAlignment:
+    """With the match columns that A3M's capitals or Stockholm's RF line mark."""
+    found, marks = _of_rows(family.rows, a3m=a3m), (family.markup or {}).get("RF", "")
+    if len(marks) == found.width and marks.strip(_NO_MARK):
+        return replace(found, is_match=np.array([mark not in _NO_MARK for mark in marks]))
+    return found
+
+
 def is_named_a3m(value: object) -> bool:
     """Rows with equally many inserts are A3M only by the file's name."""
     return isinstance(value, os.PathLike) and ".a3m" in Path(os.fspath(value).lower()).suffixes
@@ -79,9 +81,11 @@ def is_named_a3m(value: object) -> bool:
 
 def read_alignment(path: PathLike, *, alphabet: Alphabet | str | None = None) -> MultipleAlignment:
     """The alignment in a file of aligned FASTA, Clustal, Stockholm, PHYLIP, NEXUS, MSF or A3M."""
-    rows = read(path, alphabet=alphabet)
+    first, *others = islice(read_families(path, alphabet=alphabet), 2)
     with naming(path):
-        return _of_rows(rows, a3m=is_named_a3m(Path(path)))
+        if others:
+            raise DataError("it holds several alignments", "pick one by its ID, as FILE:NAME")
+        return alignment_of(first, a3m=is_named_a3m(Path(path)))
 
 
 def as_alignment(value: AlignmentLike, alphabet: Alphabet | str | None = None) -> MultipleAlignment:

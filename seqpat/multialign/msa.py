@@ -1,11 +1,12 @@
 """`msa`: from what the caller holds to records that the engine can align, and back."""
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from seqpat.compute import log, public_call
-from seqpat.core import DNA, Alphabet, Array, MultipleAlignment, SequenceSet
+from seqpat.core import DNA, PROTEIN, Alphabet, Array, MultipleAlignment, SequenceSet
 from seqpat.core.alignments import TRIM
 from seqpat.core.arrays import frozen
 from seqpat.core.encoding import recode, share_alphabet
@@ -15,7 +16,12 @@ from seqpat.core.previews import counted
 from seqpat.errors import DataError, OptionError
 from seqpat.io import as_sets
 from seqpat.io.alignments import AlignmentLike, aligned_or_none, as_alignment
+from seqpat.io.files import PathLike
 from seqpat.io.labels import some
+
+if TYPE_CHECKING:
+    from seqpat.hmm.profiles.collection import Profiles
+    from seqpat.hmm.profiles.profile import Profile
 
 
 def _plain(value: AlignmentLike, alphabet: Alphabet | str | None) -> SequenceSet:
@@ -138,17 +144,65 @@ def _aligned(
     return MultipleAlignment(new, frozen(columns), width)
 
 
+def _on_profile(
+    sequences: AlignmentLike,
+    given: "Profile | Profiles | PathLike",
+    code: int | None,
+    strand: str | None,
+    alphabet: Alphabet | str | None,
+    threads: int | None,
+) -> MultipleAlignment:
+    from seqpat.multialign.codons import coding_strands, translated
+    from seqpat.multialign.to_profile import one_profile, paths_through, stacked
+
+    profile = one_profile(given)
+    new, flips = _plain(sequences, alphabet), None
+    _require_dna(new, code)
+    both = strand != "forward"
+    if code is not None:
+        if profile.alphabet != PROTEIN:
+            raise OptionError(f"`codons` needs a profile of protein, not {profile.alphabet.name}")
+        flips = both & coding_strands(new, np.zeros(len(new)), code, fixed=True)
+        translation = translated(new := _turned(new, flips), code)
+        paths, _ = paths_through(profile, translation.proteins, both_strands=False, threads=threads)
+        found = stacked(translation.proteins, paths, len(profile))
+        columns, marks = translation.of_bases(found.columns), np.repeat(found.match_columns, 3)
+        return MultipleAlignment(new, columns, len(marks), flipped=flips, is_match=marks)
+    if profile.alphabet.unit == "letters":
+        new = _as_for(profile, new)
+    both &= profile.alphabet == DNA
+    paths, flips = paths_through(profile, new, both_strands=both, threads=threads)
+    return replace(stacked(_turned(new, flips), paths, len(profile)), flipped=flips)
+
+
+def _as_for(profile: "Profile", records: SequenceSet) -> SequenceSet:
+    """Peptides may read as DNA, but genes are no proteins."""
+    like = replace(SequenceSet.of([profile.consensus]), source=f"the profile {profile.name!r}")
+    try:
+        shared = share_alphabet([records, like])[0]
+    except DataError as error:
+        is_coding = (records.alphabet, profile.alphabet) == (DNA, PROTEIN)
+        error.cure = "for genes, pass `codons=True`" if is_coding else "see `alphabet`"
+        raise
+    if shared.alphabet != profile.alphabet:
+        kinds = f"{profile.alphabet.name}, and the records are {records.alphabet.name}"
+        raise DataError(f"the profile is for {kinds}")
+    return shared
+
+
 def _judged(
     found: MultipleAlignment, code: int | None, seed: int, threads: int | None
 ) -> MultipleAlignment:
     from seqpat.multialign.confidence import column_confidence
 
-    values = column_confidence(*_as_compared(found, code), seed=seed, threads=threads)
-    return replace(found, confidence=values if code is None else values.repeat(3)[: found.width])
+    judged, confidence = found[:, found.match_columns], np.zeros(found.width)
+    values = column_confidence(*_as_compared(judged, code), seed=seed, threads=threads)
+    confidence[found.match_columns] = values if code is None else values.repeat(3)[: judged.width]
+    return replace(found, confidence=confidence)
 
 
 def _trimmed(found: MultipleAlignment, least: float) -> MultipleAlignment:
-    kept = found.trimmed(least)
+    kept = found[:, found.match_columns].trimmed(least)
     if found.width and not kept.width:
         cure = "lower `trim`, or check that the records are related"
         raise DataError(f"no column has a confidence of {least:g}", cure)
@@ -166,6 +220,7 @@ def msa(
     sequences: AlignmentLike,
     *,
     add: AlignmentLike | None = None,
+    profile: "Profile | Profiles | PathLike | None" = None,
     keep: bool = False,
     codons: bool = False,
     genetic_code: int = 1,
@@ -183,6 +238,9 @@ def msa(
     other strand is turned round, unless `strand='forward'`. `trim` drops the columns of less
     confidence than this, or than 0.3 if it is True; `confidence=False` saves the time for that.
 
+    With `profile`, each record is aligned to that profile HMM. Inserts stay unaligned between its
+    columns, which `is_match` marks, and any `trim` drops them.
+
     >>> list(msa(["MKVLAAGIWHEC", "MKVLGIWHEC"]))
     ['MKVLAAGIWHEC', 'MKVL--GIWHEC']
     """
@@ -193,8 +251,12 @@ def msa(
     least = None if trim is None or trim is False else as_share(trim=TRIM if trim is True else trim)
     if keep:
         refuse("does not go with `keep`, which aligns nothing", add=add, strand=strand)
+        refuse("does not go with `keep`, which aligns nothing", profile=profile is not None)
         found = as_alignment(sequences, alphabet)
         _require_dna(found.sequences, code)
+    elif profile is not None:
+        refuse("does not go with `profile`", add=add is not None)
+        found = _on_profile(sequences, profile, code, strand, alphabet, threads)
     else:
         existing, new = None, None
         if add is not None:

@@ -24,6 +24,7 @@ from .logos import logo as logo
 from .msa import msa as msa
 from .outliers import outliers as outliers
 from .page import page as page
+from .profile import profile as profile
 from .repeats import repeats as repeats
 from .segment import segmentation as segmentation
 from .tree import tree as tree

@@ -128,14 +128,18 @@ def most_bits(symbols: Sequence[str]) -> float:
     return float(np.log2(max(len(symbols), 2)))
 
 
-def stacks(
-    counts: Array, symbols: Sequence[str], weights: Array | float = 1
-) -> Iterator[tuple[Path, str]]:
+def bits_of(counts: Array, symbols: Sequence[str]) -> Array:
+    """Each symbol's share of its position's information."""
+    totals = counts.sum(axis=1, keepdims=True)
+    shares = counts / np.where(totals, totals, 1)
+    entropies = -(shares * np.log2(np.where(shares, shares, 1))).sum(axis=1, keepdims=True)
+    return np.asarray(shares * (most_bits(symbols) - entropies))
+
+
+def stacks(bits: Array, symbols: Sequence[str], most: float) -> Iterator[tuple[Path, str]]:
     """Each symbol's outline and colour, with the positions at x = 1, 2, ... and y in bits."""
-    totals, colours = counts.sum(axis=1, keepdims=True), _colours(symbols)
-    shares, most = counts / np.where(totals, totals, 1), most_bits(symbols)
-    bits = weights * (most + (shares * np.log2(np.where(shares, shares, 1))).sum(axis=1))
-    for column, heights in enumerate(shares * bits[:, None]):
+    colours = _colours(symbols)
+    for column, heights in enumerate(bits):
         floor = 0.0
         for code in np.argsort(heights).tolist():
             if (height := heights[code]) > _LOWEST * most:
@@ -145,12 +149,12 @@ def stacks(
 
 
 def _draw(ax: Axes, drawn: _Logo) -> None:
-    counts = drawn.counts[:_MOST_COLUMNS]
-    for glyph, colour in stacks(counts, drawn.symbols):
+    counts, most = drawn.counts[:_MOST_COLUMNS], most_bits(drawn.symbols)
+    for glyph, colour in stacks(bits_of(counts, drawn.symbols), drawn.symbols, most):
         ax.add_artist(PathPatch(glyph, color=colour, linewidth=0))
     cut = f"; the first {_MOST_COLUMNS} positions" * (len(drawn.counts) > _MOST_COLUMNS)
     ax.set_title(drawn.heading + cut, loc="left", size=9)
-    ax.set(ylim=(0, most_bits(drawn.symbols)), ylabel="bits")
+    ax.set(ylim=(0, most), ylabel="bits")
     ax.set_xticks(range(1, len(counts) + 1, 1 if len(counts) <= _MOST_NUMBERED else 2))
     ax.tick_params(axis="x", length=0, labelsize=7)
     round_ticks(ax.yaxis, 5)

@@ -93,7 +93,7 @@ def msa(
         tree = len(result) > 2 and multialign.tree(result, threads=threads)
     beside = tree if isinstance(tree, Tree) else None
     shown = np.arange(start, min(end, result.width))
-    sheet = Sheet(result, _order(result, beside), shown, beside, canvas)
+    sheet = Sheet(canvas, result, _order(result, beside), shown, beside)
     if style == "logo":
         from seqpat.plot.rows.logo import draw_logo  # which loads the miners of motifs
 

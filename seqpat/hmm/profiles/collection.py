@@ -42,6 +42,7 @@ class Profiles(Result):
     panels: Array
 
     formats: ClassVar[tuple[str, ...]] = ("hmm",)
+    figure = "profile"
 
     @classmethod
     def of(cls, profiles: Iterable[Profile]) -> "Profiles":

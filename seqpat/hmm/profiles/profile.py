@@ -8,6 +8,7 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from seqpat.core import DNA, PROTEIN, Alphabet, Array, Content, Result, Sequence
+from seqpat.core.arrays import frozen
 from seqpat.errors import DataError
 from seqpat.hmm.profiles.layout import format_model
 
@@ -101,7 +102,7 @@ class Profile(Result):
         shares, share = [], 1.0
         for stay, insert, *_, back, _ in self.transitions[:-1].tolist():
             shares.append(share := share * (stay + insert) + (1 - share) * back)
-        return np.array(shares)
+        return frozen(np.array(shares))
 
     def _emitted(self) -> Array:
         moves = self.transitions.astype(float)

@@ -27,24 +27,8 @@ _TRACK_COLOURS = {"conservation": "#555555", "confidence": "#7fb2d3"}
 
 
 @dataclass(frozen=True)
-class Sheet:
-    """An alignment with what is to be shown of it."""
-
-    found: MultipleAlignment
-    order: Array
-    """The rows, from top to bottom."""
-    columns: Array
-    tree: Tree | None
+class Page:
     canvas: Canvas
-
-    @cached_property
-    def palette(self) -> Palette:
-        return palette_of(self.found)
-
-    @cached_property
-    def tracks(self) -> dict[str, Array]:
-        values = {key: getattr(self.found, key) for key in _TRACK_COLOURS}
-        return {key: value for key, value in values.items() if value is not None}
 
     @property
     def _top(self) -> float:
@@ -69,6 +53,26 @@ class Sheet:
         ax.set(xlim=(0, across), ylim=(down, 0), title=self.canvas.title or "")
         ax.set_axis_off()
         return ax
+
+
+@dataclass(frozen=True)
+class Sheet(Page):
+    """An alignment with what is to be shown of it."""
+
+    found: MultipleAlignment
+    order: Array
+    """The rows, from top to bottom."""
+    columns: Array
+    tree: Tree | None
+
+    @cached_property
+    def palette(self) -> Palette:
+        return palette_of(self.found)
+
+    @cached_property
+    def tracks(self) -> dict[str, Array]:
+        values = {key: getattr(self.found, key) for key in _TRACK_COLOURS}
+        return {key: value for key, value in values.items() if value is not None}
 
     @property
     def tree_room(self) -> float:

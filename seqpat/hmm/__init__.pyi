@@ -1,0 +1,15 @@
+from .markov import class_models as class_models
+from .markov import class_scores as class_scores
+from .markov import markov_chain as markov_chain
+from .markov import score_table as score_table
+from .markov import surprises as surprises
+from .model import HMM as HMM
+from .model import Fit as Fit
+from .model import Sample as Sample
+from .model import StatePath as StatePath
+from .model import posterior_track as posterior_track
+from .profiles.build import build as build
+from .profiles.build import build_all as build_all
+from .profiles.summary import summarize_profiles as summarize_profiles
+from .training import from_labels as from_labels
+from .training import train as train
