@@ -67,11 +67,15 @@ def _sam_letters(query: Sequence, reverse: bool) -> str:
     return DNA.decode(codes).replace("-", "N")
 
 
-def _clipped(cigar: str, query: Sequence, start: int, end: int, reverse: bool) -> str:
-    """The rest of the query is clipped softly, and what a region left of its parent hard."""
-    last = query.offset + len(query)
-    sides = (query.offset, start - query.offset), (query.parent_length - last, last - end)
-    (hard, soft), (hard_end, soft_end) = sides[::-1] if reverse else sides
+def _clipped(piece: dict[str, Any], query: Sequence) -> str:
+    """The rest of the query is clipped softly, and what a region left of its parent hard.
+
+    A translated hit has no letters, and so all the rest is clipped hard.
+    """
+    cigar, start, end = piece["cigar"], piece["a_start"], piece["a_end"]
+    first, last = (start, end) if "frame" in piece else (query.offset, query.offset + len(query))
+    sides = (first, start - first), (piece["length"] - last, last - end)
+    (hard, soft), (hard_end, soft_end) = sides[::-1] if piece["strand"] == "-" else sides
     clips = (hard, "H"), (soft, "S"), (soft_end, "S"), (hard_end, "H")
     operations = [f"{length}{kind}" if length else "" for length, kind in clips]
     return "".join([*operations[:2], cigar, *operations[2:]])
@@ -85,19 +89,42 @@ def _primary(table: Matches, placed: Array) -> Array:
     return primary
 
 
+def _in_bases(cigar: str, reverse: bool) -> str:
+    """A path of amino acids along a frame, as one of bases along the forward strand."""
+    runs = re.findall(r"(\d+)(\D)", cigar.replace("=", "M").replace("X", "M"))
+    joined = groupby(runs[::-1] if reverse else runs, itemgetter(1))
+    return "".join(f"{3 * sum(int(n) for n, _ in same)}{kind}" for kind, same in joined)
+
+
+def _in_symbols_of_b(table: Matches) -> Matches:
+    """Translated hits with the query and the path counted as the reference is."""
+    start, end, length = (table[f"a_{key}"] for key in ("start", "end", "parent_length"))
+    if "a" in table["translated"]:
+        start, end, length = start // 3, end // 3, length // 3
+    else:
+        start, end, length = 3 * start, 3 * end, 3 * length
+        cigars = list(map(_in_bases, table["cigar"], table["strand"] == "-"))
+        table = table.with_columns(cigar=np.array(cigars, object))
+    table = table.with_columns(a_start=start, a_end=end)
+    return table.with_aside(a_parent_length=length, paf_cigar=table["cigar"])
+
+
 def format_sam(table: Matches, queries: SequenceSet) -> Iterator[str]:
     """The lines that follow the header. A query that aligns nowhere has one, as unmapped.
 
     An alignment across an origin is split there: most programs read no further than the end.
     """
+    table = _in_symbols_of_b(table) if "translated" in table else table
     placed = (table["a_end"] > table["a_start"]) & (table["b_end"] > table["b_start"])
     pieces, rows = cut_matches(table.with_columns(placed=placed, primary=_primary(table, placed)))
     edits = pieces["columns"] - pieces["identical"]
-    pieces = pieces.with_columns(whole=rows, record=pieces["a_record"], edits=edits)
+    pieces = pieces.with_columns(
+        whole=rows, record=pieces["a_record"], length=pieces["a_parent_length"], edits=edits
+    )
     reference = cache(lambda name: _sam_name(name, _NOT_IN_SAM_REFERENCE))
     for _, (first, *rest) in groupby(pieces, itemgetter("whole")):
-        query = queries[first["record"]]
-        name = _sam_name(query.name, _NOT_IN_SAM_QUERY)[:_LONGEST_SAM_QUERY]
+        query = queries[0 if "frame" in first else first["record"]]
+        name = _sam_name(first["a_name"], _NOT_IN_SAM_QUERY)[:_LONGEST_SAM_QUERY]
         if first["placed"]:
             yield from _sam_lines(name, query, reference(first["b_name"]), [first, *rest])
         elif first["primary"]:
@@ -116,7 +143,7 @@ def _sam_lines(
     parts = [
         (
             piece["b_start"] + 1,
-            _clipped(piece["cigar"], query, piece["a_start"], piece["a_end"], strand == "-"),
+            _clipped(piece, query),
             piece["edits"],
         )
         for piece in pieces
@@ -125,6 +152,7 @@ def _sam_lines(
         others = [
             f"{reference},{s},{strand},{c},255,{e};" for s, c, e in parts[:k] + parts[k + 1 :]
         ]
-        tags = f"NM:i:{edits}\t{scores}" + f"\tSA:Z:{''.join(others)}" * bool(others)
+        tags = f"ZF:i:{pieces[0]['frame']}" if "frame" in pieces[0] else f"NM:i:{edits}"
+        tags += f"\t{scores}" + f"\tSA:Z:{''.join(others)}" * bool(others)
         place = f"{reference}\t{start}\t255\t{cigar}"
         yield f"{name}\t{flag + _SUPPLEMENTARY * bool(k)}\t{place}\t{rest}\t{tags}\n"

@@ -170,6 +170,11 @@ class Alignments(Result):
     @property
     def references(self) -> SequenceSet:
         """One record for each of B's, where `b` may hold several parts of one."""
+        if self.codons and self.codons.side == "b":
+            rows = np.unique(self.codons.record, return_index=True)[1]
+            return replace(
+                self.b.select(self.b_records[rows]), parent_lengths=self.codons.length[rows]
+            )
         if self.b_numbers is None:
             return self.b
         return self.b.select(self.b_records[np.unique(self.b_numbers, return_index=True)[1]])
@@ -189,8 +194,8 @@ class Alignments(Result):
         """What these alignments add to a file, between its header and its footer."""
         if form in ("fasta", "emboss") and self.scoring.alphabet.unit != "letters":
             raise OptionError(f"the {form} format holds only letters", "use text or tsv")
-        if self.codons:
-            refuse_translated(form)
+        if self.codons and form == "emboss":
+            raise OptionError("the emboss format cannot hold translated hits", "use text")
         match form:
             case "text":
                 return map(views.pair_view, self, self._notes())
@@ -211,12 +216,6 @@ class Alignments(Result):
         """Write a file in the format that its extension names, as the commands do."""
         with Outputs([(format_of(path, self.formats), path)]) as outputs:
             outputs.write(self)
-
-
-def refuse_translated(form: str) -> None:
-    """Unless the format can pair amino acids with bases."""
-    if form in ("sam", "emboss"):
-        raise OptionError(f"the {form} format cannot hold translated hits", "use tsv, m8 or text")
 
 
 def _in_bases(table: Matches, codons: Codons) -> Matches:

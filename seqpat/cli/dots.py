@@ -13,7 +13,7 @@ from seqpat.cli.options import stack
 
 if TYPE_CHECKING:
     from seqpat.cli.job import Job
-    from seqpat.core import Regions, SequenceSet
+    from seqpat.core import Matches, Regions, SequenceSet
     from seqpat.plot.web.about import Origin
 
 _SETTINGS = (
@@ -131,15 +131,15 @@ def _as_mask(word: str) -> Any:
     return word if is_word else Path(word)
 
 
-def _read_tracks(paths: tuple[str, ...]) -> dict[str, Regions]:
+def _read_tracks(paths: tuple[str, ...]) -> dict[str, Regions | Matches]:
     """Titled by their files' stems, unless two share one."""
     from seqpat.io.files import stem
-    from seqpat.io.regions import read_regions
+    from seqpat.io.tracks import read_track
 
     titles = list(map(stem, paths))
     unique = len(set(titles)) == len(titles)
     return dict(
-        zip(titles if unique else map(shareable, paths), map(read_regions, paths), strict=True)
+        zip(titles if unique else map(shareable, paths), map(read_track, paths), strict=True)
     )
 
 

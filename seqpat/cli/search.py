@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from seqpat.cli.options import as_job, scoring_options
+from seqpat.cli.options import as_job, figure_options, scoring_options
+from seqpat.formats import PICTURES
 
 if TYPE_CHECKING:
     from seqpat.cli.job import Job
@@ -44,8 +45,14 @@ if TYPE_CHECKING:
     default=True,
     help="Allow for biased and low-complexity sequence in E-values.  [default: on]",
 )
-@as_job("tsv", "m8", "text", "paf", "sam", "fasta", spreads=True)
-def command(job: Job, queries: str, database: str, **options: Any) -> None:
+@click.option(
+    "--along",
+    type=click.Choice(["query", "record"]),
+    help="What a picture draws the hits on.  [default: query]",
+)
+@figure_options
+@as_job("tsv", "m8", "text", "paf", "sam", "fasta", *PICTURES, spreads=True)
+def command(job: Job, queries: str, database: str, along: str | None, **options: Any) -> None:
     """Search a database by Smith-Waterman, with E-values.
 
     Each record gives every copy that it holds. Where proteins meet DNA, that is translated in six
@@ -66,4 +73,6 @@ def command(job: Job, queries: str, database: str, **options: Any) -> None:
         inputs = job.read_each(queries, database)  # a stream's symbols are known only at its end
     else:
         inputs = [*job.read(queries), batches_of(database, alphabet)]
-    job.write(search(*inputs, alphabet=alphabet, seed=job.seed, threads=job.threads, **options))
+    hits = search(*inputs, alphabet=alphabet, seed=job.seed, threads=job.threads, **options)
+    job.write(hits)
+    job.draw(hits, along=along)

@@ -17,6 +17,7 @@ Path: TypeAlias = list[tuple[int, str]]
 
 _OPERATION = re.compile(r"(\d+)([MIDN=X])")
 _CIGARS = ("paf_cigar", "cigar")
+_COUNTS = ("identical", "columns", "mismatches", "gap_openings")
 
 
 def crosses(table: Table, side: str = "") -> Array:
@@ -80,13 +81,13 @@ def _pieces(row: dict[str, Any]) -> list[dict[str, Any]]:
         shares = {at / size for size, cuts in zip(sizes, origins, strict=True) for at in cuts}
         marks = sorted({0, 1, *shares})
         corners = [[round(mark * size) for size in sizes] for mark in marks]
-        totals = {key: row[key] for key in ("identical", "columns") if key in row}
+        totals = {key: row[key] for key in _COUNTS if key in row}
         counts = [
             {key: round(total * high) - round(total * low) for key, total in totals.items()}
             | dict.fromkeys(_CIGARS, "")
             for low, high in pairwise(marks)
         ]
-        for cells in counts if len(totals) == 2 else ():
+        for cells in counts if totals.keys() >= {"identical", "columns"} else ():
             cells["columns"] = max(cells["columns"], cells["identical"])  # each was rounded
     pieces = [
         _span(row, "a_", a, next_a) | _span(row, "b_", b, next_b) | cells

@@ -185,7 +185,11 @@ def read_regions(path: PathLike) -> Regions:
     and only there does the file's extension decide.
     """
     with naming(path):
-        regions = _parse(read_text(path), set(os.fspath(path).lower().split(".")[1:]))
+        return parse_regions(read_text(path), path)
+
+
+def parse_regions(text: str, path: PathLike) -> Regions:
+    regions = _parse(text, set(os.fspath(path).lower().split(".")[1:]))
     return regions.with_aside(source=np.full(len(regions), stem(path), object))
 
 

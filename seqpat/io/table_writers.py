@@ -23,6 +23,7 @@ _PAF_TAGS = {
     "genome": "gn:Z:",
     "paf_cigar": "cg:Z:",
     "evalue": "ev:f:",
+    "frame": "fr:i:",
     "sampled": "sa:i:",
 }
 _RESERVED_IN_GFF = re.compile(r"[\x00-\x1f\x7f%;=&,]")
@@ -155,7 +156,7 @@ def _paf(table: Table) -> Iterator[str]:
     if np.isfinite(table["score"]).all():
         row += ["\tAS:f:" if table["score"].dtype.kind == "f" else "\tAS:i:", table["score"]]
     for key, tag in _PAF_TAGS.items():
-        if key in table:
+        if key in table and (key != "paf_cigar" or table[key].any()):
             row += [f"\t{tag}", table[key]]
     return format_rows(row, _field, joint="")
 

@@ -26,5 +26,6 @@ from .outliers import outliers as outliers
 from .page import page as page
 from .profile import profile as profile
 from .repeats import repeats as repeats
+from .search import hits as hits
 from .segment import segmentation as segmentation
 from .tree import tree as tree

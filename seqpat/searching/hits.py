@@ -2,13 +2,13 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
-from typing import ClassVar, Self
+from typing import ClassVar, Literal, Self
 
 import numpy as np
 
 from seqpat.alignment import Alignments
 from seqpat.alignment.formats import format_m8
-from seqpat.core import Content, Matches
+from seqpat.core import DNA, Alphabet, Content, Matches, SequenceSet
 from seqpat.errors import DataError
 
 
@@ -18,13 +18,26 @@ class Hits(Matches):
 
     found: Alignments = field(kw_only=True)
     """Those of the whole search. The column `hit`, set aside, has each row's place in them."""
+    along: Literal["query", "record"] = field(default="query", kw_only=True)
+    """What its figure draws the hits on."""
 
+    figure = "hits"
     formats: ClassVar[tuple[str, ...]] = ("tsv", "m8", "text", "paf", "sam", "fasta", "bedpe")
 
     @classmethod
-    def of(cls, found: Alignments) -> Self:
+    def of(cls, found: Alignments, queries: SequenceSet | None = None) -> Self:
+        """With `queries`, the part of each that was searched is set aside, as `a_low a_high`."""
         table = found.matches.with_aside(hit=np.arange(len(found)))
+        if queries is not None:
+            lows, lengths = (v[table["a_record"]] for v in (queries.starts, queries.lengths))
+            table = table.with_aside(a_low=lows, a_high=lows + lengths)
         return cls(table.columns, table.aside, found=found)
+
+    @property
+    def alphabets(self) -> tuple[Alphabet, Alphabet]:
+        """Those whose symbols the spans of A and of B count."""
+        own, side = self.found.scoring.alphabet, self.found.codons and self.found.codons.side
+        return DNA if side == "a" else own, DNA if side == "b" else own
 
     @property
     def alignments(self) -> Alignments:

@@ -92,4 +92,4 @@ def search(
         threads=threads,
     ).run(inputs.batches)
     log.info("%s with an E-value up to %g", counted(len(found), "hit"), evalue)
-    return Hits.of(found)
+    return Hits.of(found, inputs.queries)

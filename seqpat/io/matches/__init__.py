@@ -28,14 +28,17 @@ def read_matches(path: PathLike) -> Matches:
     ModDotPlot and seqpat, or what MUMmer's programs write. The query is A.
     """
     with naming(path):
-        text = read_text(path)
-        if own := own_table(text, Matches.leading):
-            return checked(*own)
-        for by_header in (sam.read, mummer.read_delta, mummer.read_exact, blast.read_titled):
-            if (found := by_header(text)) is not None:
-                return found
-        if text.lstrip().startswith(">"):
-            raise DataError("it is FASTA, which holds no matches", f"give {_FORMATS}")
-        sheet = interval_rows(text, lambda row: any(fits(row) for fits in _BY_ROW), _FORMATS)
-        parsers = (parse for row in sheet.rows[:1] for fits, parse in _BY_ROW.items() if fits(row))
-        return next(parsers, paf.parse)(sheet)
+        return parse_matches(read_text(path))
+
+
+def parse_matches(text: str) -> Matches:
+    if own := own_table(text, Matches.leading):
+        return checked(*own)
+    for by_header in (sam.read, mummer.read_delta, mummer.read_exact, blast.read_titled):
+        if (found := by_header(text)) is not None:
+            return found
+    if text.lstrip().startswith(">"):
+        raise DataError("it is FASTA, which holds no matches", f"give {_FORMATS}")
+    sheet = interval_rows(text, lambda row: any(fits(row) for fits in _BY_ROW), _FORMATS)
+    parsers = (parse for row in sheet.rows[:1] for fits, parse in _BY_ROW.items() if fits(row))
+    return next(parsers, paf.parse)(sheet)

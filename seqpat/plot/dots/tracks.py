@@ -10,18 +10,18 @@ from typing import TypeAlias
 import numpy as np
 
 from seqpat.compute import log
-from seqpat.core import Array, Regions
+from seqpat.core import Array, Matches, Regions
 from seqpat.core.arrays import ragged_indices
 from seqpat.core.intervals import merged
 from seqpat.core.layout import WHOLE_RECORDS, Layout
 from seqpat.core.previews import shorten
 from seqpat.io.files import stem
 from seqpat.io.placement import share_out
-from seqpat.io.regions import read_regions
+from seqpat.io.tracks import read_track, sides_on
 from seqpat.plot.dots.margins import Label, Margin, boxes, text_inches
 from seqpat.plot.style import BROWN, GREEN, ORANGE, PINK, PURPLE, SKY
 
-Track: TypeAlias = Regions | os.PathLike[str]
+Track: TypeAlias = Regions | Matches | os.PathLike[str]
 Tracks: TypeAlias = Track | Iterable[Track] | Mapping[str, Track]
 
 _COLOURS = (GREEN, PURPLE, ORANGE, PINK, SKY, BROWN)  # not the blue and red of the dots
@@ -74,14 +74,18 @@ def _kinds(regions: Mapping[Layout, Regions], own: bool) -> dict[str, list[str]]
     return {kind: [kind] for kind in kinds[: _MOST_ROWS - 1]} | {"others": kinds[_MOST_ROWS - 1 :]}
 
 
-def _titled(tracks: Tracks) -> list[tuple[str, Regions]]:
+def _titled(tracks: Tracks) -> list[tuple[str, Regions | Matches]]:
     """A track without a title takes its file's stem, unless another has that, or else a number."""
     if not isinstance(tracks, Mapping):
-        listed = [tracks] if isinstance(tracks, Regions | str | os.PathLike) else list(tracks)
-        stems = ["" if isinstance(track, Regions) else stem(track) for track in listed]
+        listed = (
+            [tracks] if isinstance(tracks, Regions | Matches | str | os.PathLike) else list(tracks)
+        )
+        stems = ["" if isinstance(track, Regions | Matches) else stem(track) for track in listed]
         titles = (s if s and stems.count(s) == 1 else f"track {k}" for k, s in enumerate(stems, 1))
         tracks = dict(zip(titles, listed, strict=True))
-    return [(k, v if isinstance(v, Regions) else read_regions(v)) for k, v in tracks.items()]
+    return [
+        (k, v if isinstance(v, Regions | Matches) else read_track(v)) for k, v in tracks.items()
+    ]
 
 
 def track_rows(
@@ -92,7 +96,10 @@ def track_rows(
     for title, regions in _titled(tracks):
         if not len(regions):
             log.warning("the track %s holds no regions", title)
-        shares = share_out(regions, layouts, f"the track {title}", title)
+        if isinstance(regions, Matches):
+            shares = sides_on(regions, layouts, f"the track {title}")
+        else:
+            shares = list(share_out(regions, layouts, f"the track {title}", title))
         sources.append(
             (title, {on: rows for on, rows in zip(layouts, shares, strict=True) if rows})
         )

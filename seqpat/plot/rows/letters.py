@@ -14,7 +14,18 @@ from matplotlib.transforms import Affine2D
 from seqpat.core import PROTEIN, Array
 from seqpat.core.previews import shorten
 from seqpat.plot.rows.colours import kinds_in, tinted
-from seqpat.plot.rows.sheet import KEY, LEADING, PAD, RULER, TRACK, Sheet, boxes, draw_ruler, label
+from seqpat.plot.rows.sheet import (
+    KEY,
+    LEADING,
+    PAD,
+    RULER,
+    TRACK,
+    Sheet,
+    boxes,
+    draw_key,
+    draw_ruler,
+    label,
+)
 from seqpat.plot.style import GREY, INK, text_width
 
 _TINT = 0.45
@@ -77,7 +88,7 @@ class Blocks:
         self._draw_symbols(ax, np.stack([lefts + self.widths / 2, tops + self.row / 2], axis=2))
         if sheet.found.alphabet == PROTEIN:
             keys = zip(tinted(sheet.palette.colours, _TINT), sheet.palette.labels, strict=True)
-            sheet.draw_key(ax, self.left, self.height - KEY / 2 - 3, list(keys), "")
+            draw_key(ax, self.left, self.height - KEY / 2 - 3, list(keys), "")
         return ax
 
     def _draw_frame(self, ax: Axes, columns: Array, edges: Array, ys: Array) -> None:

@@ -8,7 +8,17 @@ from matplotlib.axes import Axes
 from seqpat.core import DNA, Array
 from seqpat.core.previews import counted
 from seqpat.plot.rows.colours import kinds_in, tinted
-from seqpat.plot.rows.sheet import KEY, LEADING, RULER, SMALLEST, TRACK, TYPE, Sheet, draw_ruler
+from seqpat.plot.rows.sheet import (
+    KEY,
+    LEADING,
+    RULER,
+    SMALLEST,
+    TRACK,
+    TYPE,
+    Sheet,
+    draw_key,
+    draw_ruler,
+)
 
 _TALLEST, _MOST_NAMED = 430, 120  # points of image; rows for which it grows to name them all
 _PLAIN = np.array([0.86, 0.86, 0.86])
@@ -75,5 +85,5 @@ def draw_overview(sheet: Sheet, note: str) -> Axes:
     if differences or found.alphabet.name == "protein":
         keys.append((_PLAIN, "as the consensus" if differences else "not conserved"))
     about = "; ".join(filter(None, (counted(count, "row"), note)))
-    sheet.draw_key(ax, left, RULER + tall + len(sheet.tracks) * TRACK + KEY * 0.7, keys, about)
+    draw_key(ax, left, RULER + tall + len(sheet.tracks) * TRACK + KEY * 0.7, keys, about)
     return ax

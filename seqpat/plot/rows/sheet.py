@@ -112,20 +112,20 @@ class Sheet(Page):
             ax.hlines([floor - TRACK + 3, floor], edges[0], edges[-1], FAINT, lw=0.3, zorder=0)
             label(ax, edges[0] - PAD, floor - TRACK / 2 + 1.5, key, size)
 
-    def draw_key(
-        self, ax: Axes, left: float, y: float, keys: list[tuple[Any, str]], note: str
-    ) -> None:
-        """Swatches with their labels and then a note, as far as they fit on the line."""
-        for colour, text in keys:
-            if (right := left + 10 + text_width(text := shorten(text, 16), TYPE)) > self.across:
-                break
-            ax.add_collection(boxes(np.array([[left, y - 3.5, left + 7, y + 3.5]]), [colour]))
-            ax.text(left + 9, y, text, size=TYPE, va="center_baseline")
-            left = right + 7
-        if note and left + text_width(note, TYPE) < self.across:
-            label(ax, self.across, y, note, TYPE)
-        elif note:
-            label(ax, self.across, y + 1.3 * TYPE, note, TYPE)
+
+def draw_key(ax: Axes, left: float, y: float, keys: list[tuple[Any, str]], note: str) -> None:
+    """Swatches with their labels and then a note, as far as they fit on the line."""
+    across = ax.get_xlim()[1]
+    for colour, text in keys:
+        if (right := left + 10 + text_width(text := shorten(text, 16), TYPE)) > across:
+            break
+        ax.add_collection(boxes(np.array([[left, y - 3.5, left + 7, y + 3.5]]), [colour]))
+        ax.text(left + 9, y, text, size=TYPE, va="center_baseline")
+        left = right + 7
+    if note and left + text_width(note, TYPE) < across:
+        label(ax, across, y, note, TYPE)
+    elif note:
+        label(ax, across, y + 1.3 * TYPE, note, TYPE)
 
 
 def label(ax: Axes, right: float, y: float, text: str, points: float) -> None:
