@@ -40,6 +40,7 @@ GROUPS = {
         msa data/paxillin.fa:1-90 --add globins.fa -o added.fa
         tree globins.fa -o tree.newick
         hmm build globins.fa -o globin.hmm
+        search globin.hmm data/globins.fa
     """,
     "mining": """
         deviations data/lambda.fa

@@ -50,6 +50,9 @@ from .evaluation import evaluate_predictions as evaluate_predictions
 from .genomes import Comparison as Comparison
 from .genomes import compare as compare
 from .hmm import HMM as HMM
+from .hmm.profiles import Profile as Profile
+from .hmm.profiles import Profiles as Profiles
+from .hmm.profiles import read_profiles as read_profiles
 from .io import read as read
 from .io import sequence as sequence
 from .io import sequences as sequences
@@ -78,6 +81,7 @@ from .repeats import repeat_pairs as repeat_pairs
 from .repeats import repeated_phrases as repeated_phrases
 from .repeats import summarize_repeats as summarize_repeats
 from .repeats import tandem_repeats as tandem_repeats
+from .searching import Domains as Domains
 from .searching import Hits as Hits
 from .searching import search as search
 from .viewer import Viewer as Viewer

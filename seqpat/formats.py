@@ -13,6 +13,8 @@ SYNONYMS = {
     **dict.fromkeys(("nex", "nxs"), "nexus"),
     **dict.fromkeys(("nwk", "nw", "tree"), "newick"),
     **dict.fromkeys(("phy", "dist"), "phylip"),
+    "tbl": "tblout",
+    "domtbl": "domtblout",
     "gff": "gff3",
     "tab": "tsv",
     "txt": "text",

@@ -92,6 +92,15 @@ class Aligned(Result):
         turned = self.spanning((self.b_start, self.b_end), (self.a_start, self.a_end))
         return replace(turned, runs=paths.flip(self.runs))
 
+    def turned(self, rows: Array, a_lengths: Any, b_lengths: Any) -> "Aligned":
+        """With the flagged rows as alignments of both sides' other strands."""
+        owners, k = ragged_indices(np.diff(self.run_offsets))
+        offsets = self.run_offsets
+        places = np.where(rows[owners], offsets[owners + 1] - 1 - k, offsets[owners] + k)
+        sides = (self.a_start, self.a_end, a_lengths), (self.b_start, self.b_end, b_lengths)
+        a, b = (np.where(rows, paths.mirrored(*side), side[:2]) for side in sides)
+        return replace(self.spanning(tuple(a), tuple(b)), runs=self.runs[places])
+
     def sums(self, values: Array) -> Array:
         """For each path, the sum of values that lie as the runs do."""
         return np.diff(offsets_of(values)[self.run_offsets])

@@ -16,9 +16,13 @@ _WIDTH, _EMBOSS_WIDTH = 60, 50
 """Columns a line: as BLAST and FASTA files have it, and as EMBOSS has."""
 _NAME_WIDTH = 24  # with the positions, a line then stays within about 100 characters
 _BLOCKS_SHOWN = 10  # about a screen of a notebook
+PROFILE = "profile HMM"
+"""The name of a scoring that only marks the similar pairs in an alignment with a consensus."""
 
 
 def describe_scoring(scoring: Scoring) -> str:
+    if scoring.name == PROFILE:
+        return PROFILE
     return f"{scoring}, gap open {scoring.gap_open:g}, extend {scoring.gap_extend:g}"
 
 

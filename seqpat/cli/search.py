@@ -10,6 +10,8 @@ from seqpat.formats import PICTURES
 if TYPE_CHECKING:
     from seqpat.cli.job import Job
 
+_TABLES = "tblout", "domtblout"
+
 
 @click.command("search")
 @click.argument("queries")
@@ -28,6 +30,10 @@ if TYPE_CHECKING:
     metavar="N",
     help="Keep the best N for each query, record and strand.  [default: every copy]",
 )
+@click.option("--best", is_flag=True, help="Keep one hit for each stretch of a record.")
+@click.option("--gathering", is_flag=True, help="Profiles: use their curated cut-offs.")
+@click.option("--tblout", metavar="FILE", help="Profiles: write HMMER's table of sequences.")
+@click.option("--domtblout", metavar="FILE", help="Profiles: write HMMER's table of domains.")
 @scoring_options
 @click.option(
     "--strand",
@@ -48,28 +54,39 @@ if TYPE_CHECKING:
 @click.option(
     "--along",
     type=click.Choice(["query", "record"]),
-    help="What a picture draws the hits on.  [default: query]",
+    help="What a picture draws the hits on.  [default: query, or the sequences beside profiles]",
 )
 @figure_options
-@as_job("tsv", "m8", "text", "paf", "sam", "fasta", *PICTURES, spreads=True)
+@as_job("tsv", "m8", "text", "paf", "sam", "fasta", *_TABLES, *PICTURES, spreads=True)
 def command(job: Job, queries: str, database: str, along: str | None, **options: Any) -> None:
-    """Search a database by Smith-Waterman, with E-values.
+    """Search a database with sequences or profile HMMs, with E-values.
 
     Each record gives every copy that it holds. Where proteins meet DNA, that is translated in six
     frames. The database needs no index and is read in batches. The m8 format is BLAST's 12 columns.
+    Either input may be a HMMER3 file, and each domain is then a row.
 
     \b
     Examples:
       seqpat search data/globins.fa:HBB_HUMAN data/globins.fa
       seqpat search data/globins.fa data/globins.fa --evalue 1e-10 --format m8
     """
+    from seqpat.errors import OptionError
+    from seqpat.hmm.profiles import holds_profiles, read_profiles
     from seqpat.searching import search
+    from seqpat.searching.domains.targets import targets_in
     from seqpat.searching.inputs import batches_of
 
-    job.protect(database, options["matrix"])
+    job.targets += [(form, path) for form in _TABLES if (path := options.pop(form))]
+    job.protect(queries, database, options["matrix"])
     alphabet = job.reading["alphabet"]
     inputs: list[Any]
-    if queries == database or any(v for key, v in job.reading.items() if key != "alphabet"):
+    models = {path: read_profiles(path) for path in (queries, database) if holds_profiles(path)}
+    if profiles := next(iter(models.values()), None):
+        sides = queries, database
+        inputs = [models.get(path) or targets_in(path, profiles, **job.reading) for path in sides]
+    elif job.wants(*_TABLES):
+        raise OptionError("HMMER's tables are for profile HMMs", "use tsv or m8")
+    elif queries == database or any(v for key, v in job.reading.items() if key != "alphabet"):
         inputs = job.read_each(queries, database)  # a stream's symbols are known only at its end
     else:
         inputs = [*job.read(queries), batches_of(database, alphabet)]

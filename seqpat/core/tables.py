@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self, overload
 import numpy as np
 from numpy.typing import ArrayLike
 
-from seqpat.core.arrays import Array, frozen
+from seqpat.core.arrays import Array, frozen, ragged_indices
 from seqpat.core.previews import as_html, as_text, counted
 from seqpat.core.results import Result
 from seqpat.errors import DataError
@@ -123,6 +123,13 @@ class Table(Result):
         return pandas.DataFrame(dict(self.columns))
 
 
+def ranks_within(groups: Array) -> Array:
+    """How many earlier rows have the same group."""
+    order, ranks = groups.argsort(kind="stable"), np.empty(len(groups), int)
+    ranks[order] = ragged_indices(np.unique(groups, return_counts=True)[1])[1]
+    return ranks
+
+
 def strand_column(reverse: Array) -> Array:
     """'-' where `reverse` is set and '+' elsewhere."""
     return np.array(["+", "-"])[reverse.astype(np.intp)]
@@ -148,3 +155,12 @@ class Matches(Table):
     figure = "dotplot"
     leading = ("a_name", "a_start", "a_end", "b_name", "b_start", "b_end", "strand", "score")
     intervals = (("a_start", "a_end"), ("b_start", "b_end"))
+
+    def swapped(self) -> "Matches":
+        """With the columns of A and of B exchanged. A CIGAR is left as it is."""
+        other = {"a_": "b_", "b_": "a_"}
+        shown, aside = (
+            {other.get(key[:2], key[:2]) + key[2:]: values for key, values in part.items()}
+            for part in (self.columns, self.aside)
+        )
+        return Matches(shown, aside)

@@ -19,16 +19,7 @@ class BlockTable(Matches):
     """`cigar` reads as that of `align` does. In PAF alone A is the target, as programs expect."""
 
     def contents(self, formats: Collection[str]) -> Iterator[tuple[str, Content]]:
-        return ((form, _swapped(self) if form == "paf" else self) for form in formats)
-
-
-def _swapped(table: Matches) -> Matches:
-    other = {"a_": "b_", "b_": "a_"}
-    shown, aside = (
-        {other.get(key[:2], key[:2]) + key[2:]: values for key, values in part.items()}
-        for part in (table.columns, table.aside)
-    )
-    return Matches(shown, aside)
+        return ((form, self.swapped() if form == "paf" else self) for form in formats)
 
 
 def _for_paf(blocks: Blocks) -> Matches:
@@ -46,7 +37,7 @@ def _for_paf(blocks: Blocks) -> Matches:
 def paf_rows(blocks: Blocks) -> Iterator[Matches]:
     """In at least one batch."""
     for batch in split_by_cost(blocks.chains.pairs, _BATCH) or [slice(0)]:
-        yield _swapped(_for_paf(blocks.select(np.arange(len(blocks))[batch])))
+        yield _for_paf(blocks.select(np.arange(len(blocks))[batch])).swapped()
 
 
 def block_table(blocks: Blocks, secondary: bool) -> BlockTable:

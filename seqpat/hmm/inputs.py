@@ -121,21 +121,36 @@ def _names_a_cut(reading: Reading) -> bool:
     return "symbols" in reading or "column" in reading
 
 
-def own_reading(model: Definition) -> dict[str, Any]:
-    """The options of `seqpat.read` that a model holds, or that its alphabet implies."""
-    unit = model.alphabet.unit
-    if model.reading or unit == "letters":
-        return dict(model.reading)
-    if unit == "chars" and not any(map(str.isspace, model.symbols)):
+def implied_reading(alphabet: Alphabet) -> dict[str, Any]:
+    """The options of `seqpat.read` that give such symbols."""
+    unit, symbols = alphabet.unit, alphabet.symbols[: alphabet.definite]
+    if unit == "letters" or (unit == "chars" and not any(map(str.isspace, symbols))):
         return {}
     if unit == "values":
-        return {"symbols": "lines" if any(" " in symbol for symbol in model.symbols) else "words"}
+        return {"symbols": "lines" if any(" " in symbol for symbol in symbols) else "words"}
     return {"symbols": unit}
+
+
+def own_reading(model: Definition) -> dict[str, Any]:
+    """The options of `seqpat.read` that a model holds, or that its alphabet implies."""
+    return dict(model.reading or implied_reading(model.alphabet))
 
 
 def reading_for(model: Definition, given: Reading) -> dict[str, Any]:
     """The model's own options under those given, unless these name another cut."""
     return dict(given) if _names_a_cut(given) else {**own_reading(model), **given}
+
+
+def read_like(
+    own: Alphabet, usual: Reading, path: PathLike, alphabet: Alphabet | str | None, given: Reading
+) -> SequenceSet:
+    """A file for a model that has its own alphabet and its usual options of `seqpat.read`."""
+    is_fasta = _FASTA.intersection(os.fspath(path).lower().split(".")[1:])
+    options = given if is_fasta or _names_a_cut(given) else {**usual, **given}
+    if own.unit != "letters":
+        return read(path, alphabet=alphabet if _names_a_cut(options) else TEXT, **options)
+    with _fixed_by_model(own):
+        return read(path, alphabet=own, **options)
 
 
 def read_for(
@@ -145,15 +160,8 @@ def read_for(
     if alphabet not in (None, TEXT) and set(model.symbols) - set(as_alphabet(alphabet).symbols):
         raise OptionError(f"the model is for {model.alphabet.name}", "leave out `alphabet`")
 
-    def read_one(path: PathLike) -> SequenceSet:
-        is_fasta = _FASTA.intersection(os.fspath(path).lower().split(".")[1:])
-        options = given if is_fasta else reading_for(model, given)
-        if model.alphabet.unit != "letters":
-            return read(path, alphabet=alphabet if _names_a_cut(options) else TEXT, **options)
-        with _fixed_by_model(model.alphabet):
-            return read(path, alphabet=model.alphabet, **options)
-
-    sets = {path: read_one(path) for path in dict.fromkeys(paths)}  # a pipe can be read only once
+    own, once = (model.alphabet, own_reading(model)), dict.fromkeys(paths)  # as a pipe must be
+    sets = {path: read_like(*own, path, alphabet, given) for path in once}
     joined = SequenceSet.concatenate(share_alphabet([sets[path] for path in paths]))
     return as_set(joined, model.alphabet, model.encoder)
 

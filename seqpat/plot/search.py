@@ -12,8 +12,6 @@ from seqpat.plot.bars.records import draw_records
 from seqpat.plot.canvas import Canvas, Size, draws
 from seqpat.plot.rows.sheet import Page
 
-_DRAWERS = {"query": draw_queries, "record": draw_records}
-
 
 @draws(Matches)
 def hits(
@@ -29,10 +27,16 @@ def hits(
 
     By default the result decides. Any table of matches will do, such as `read_matches` gives.
     """
-    one_of(tuple(_DRAWERS), along=along)
+    one_of(("query", "record"), along=along)
     canvas = Canvas(ax, title, size, dpi)
     if not len(result):
         return canvas.blank("no hits")
     alphabets = dict(zip("ab", getattr(result, "alphabets", (None, None)), strict=True))
-    drawer = _DRAWERS[along or getattr(result, "along", None) or "query"]
-    return drawer(Page(canvas), cut_matches(result)[0], alphabets)
+    on_records, table = (
+        (along or getattr(result, "along", "query")) == "record",
+        cut_matches(result)[0],
+    )
+    if getattr(result, "side", "b") == "a":  # the profiles were the database
+        on_records, table = not on_records, table.swapped()
+        alphabets = dict(zip("ba", alphabets.values(), strict=True))
+    return (draw_records if on_records else draw_queries)(Page(canvas), table, alphabets)

@@ -1,6 +1,7 @@
-"""Search a database by sequence, with E-values."""
+"""Search a database by sequence or by profile, with E-values."""
 
+from seqpat.searching.domains import Domains
 from seqpat.searching.hits import Hits
 from seqpat.searching.search import search
 
-__all__ = ["Hits", "search"]
+__all__ = ["Domains", "Hits", "search"]

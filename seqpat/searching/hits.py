@@ -8,8 +8,12 @@ import numpy as np
 
 from seqpat.alignment import Alignments
 from seqpat.alignment.formats import format_m8
-from seqpat.core import DNA, Alphabet, Content, Matches, SequenceSet
+from seqpat.core import DNA, Alphabet, Array, Content, Matches, SequenceSet
 from seqpat.errors import DataError
+
+
+def rounded_evalues(evalues: Array) -> Array:
+    return np.char.mod("%.3g", evalues).astype(float)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

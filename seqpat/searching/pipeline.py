@@ -12,12 +12,13 @@ from seqpat.alignment.circles import transposed
 from seqpat.alignment.codons import Codons
 from seqpat.compute import require_memory
 from seqpat.core import Array, Scoring, SequenceSet, Table
-from seqpat.core.arrays import ragged_indices
+from seqpat.core.tables import ranks_within
 from seqpat.searching.batch import HIT_BYTES, Batch, Chance, Finder
 from seqpat.searching.copies import Copies, Found
 from seqpat.searching.credit import Credit
 from seqpat.searching.excerpts import excerpts, text_columns
 from seqpat.searching.frames import Frames
+from seqpat.searching.hits import rounded_evalues
 from seqpat.searching.lines import Lines
 from seqpat.searching.scan import reaches
 
@@ -27,13 +28,6 @@ class _Part(NamedTuple):
 
     found: Found
     targets: SequenceSet
-
-
-def _ranks(groups: Array) -> Array:
-    """How many earlier rows have the same group."""
-    order, ranks = groups.argsort(kind="stable"), np.empty(len(groups), int)
-    ranks[order] = ragged_indices(np.unique(groups, return_counts=True)[1])[1]
-    return ranks
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,9 +137,9 @@ class Pipeline:
         order = order[worst[order] <= chance.evalue]
         if self.max_per_record:
             pairs = rows["query"] * (rows["record"].max(initial=0) + 1) + rows["record"]
-            order = order[_ranks((2 * pairs + rows["reverse"])[order]) < self.max_per_record]
+            order = order[ranks_within((2 * pairs + rows["reverse"])[order]) < self.max_per_record]
         if self.max_hits:
-            order = order[_ranks(rows["query"][order]) < self.max_hits]
+            order = order[ranks_within(rows["query"][order]) < self.max_hits]
         return Found(rows.with_columns(evalue=evalues), aligned).take(order)
 
     def _alignments(self, parts: list[_Part], chance: Chance) -> Alignments:
@@ -163,7 +157,7 @@ class Pipeline:
             codons = Codons(side, records, rows["origin"], reverse, rows["length"])
             reverse = np.zeros_like(reverse)
         extra = {
-            "evalue": np.char.mod("%.3g", rows["evalue"]).astype(float),
+            "evalue": rounded_evalues(rows["evalue"]),
             "bits": chance.statistics.bits(aligned.score).round(1),
         }
         return Alignments(

@@ -10,8 +10,12 @@ from seqpat.core.options import at_least
 from seqpat.core.previews import counted
 from seqpat.core.translation import codon_table
 from seqpat.errors import OptionError
+from seqpat.hmm.profiles import Profile
 from seqpat.io.matrices import MatrixLike
 from seqpat.searching.batch import Chance
+from seqpat.searching.best import best_of
+from seqpat.searching.domains import ProfileSearch
+from seqpat.searching.domains.targets import as_profiles, read_targets
 from seqpat.searching.hits import Hits
 from seqpat.searching.inputs import Inputs, read_inputs
 from seqpat.searching.pipeline import Pipeline
@@ -20,15 +24,19 @@ from seqpat.searching.scoring import search_scoring
 from seqpat.searching.significance import simulated
 from seqpat.stats.karlin import published, usual_composition
 
+_EVALUE = 0.05
 
-def _strands(inputs: Inputs, strand: Strand | None, genetic_code: int) -> tuple[bool, ...]:
+
+def _strands(
+    inputs: Inputs, strand: Strand | None, genetic_code: int, side: str = "database"
+) -> tuple[bool, ...]:
     """Those of the DNA, with a notice if it is to be translated."""
     if not inputs.translated:
         if genetic_code != 1:
             raise OptionError("`genetic_code` is for proteins against DNA, or DNA against proteins")
         return inputs.queries.alphabet.strands(strand)
     strands, name = DNA.strands(strand), codon_table(genetic_code).names[0]
-    side = "queries" if inputs.translated == "a" else "database"
+    side = "queries" if inputs.translated == "a" else side
     frames = "six" if strands[1:] else "three"
     log.info("translating the %s in %s frames, by code %d (%s)", side, frames, genetic_code, name)
     return strands
@@ -36,12 +44,14 @@ def _strands(inputs: Inputs, strand: Strand | None, genetic_code: int) -> tuple[
 
 @public_call
 def search(
-    queries: SequenceLike,
-    database: SequenceLike,
+    queries: SequenceLike | Profile,
+    database: SequenceLike | Profile,
     *,
-    evalue: float = 0.05,
+    evalue: float = _EVALUE,
     max_hits: int | None = None,
     max_per_record: int | None = None,
+    best: bool = False,
+    gathering: bool = False,
     matrix: MatrixLike | None = None,
     match: float | None = None,
     mismatch: float | None = None,
@@ -62,6 +72,10 @@ def search(
     for each query, record and strand, and `max_hits` the best rows of each query. Where one side is
     protein and the other DNA, that is translated in six frames, and its spans count bases.
 
+    Either side may be profile HMMs, or a file of them. Each domain is then a row with HMMER's
+    scores, and `gathering` puts their curated cut-offs in the place of `evalue`. With `best`, all
+    the queries compete, and each stretch of a record keeps one hit.
+
     A `pathlib.Path` is read in batches, however large; an iterator of sets, such as
     `seqpat.io.read_batches` gives, is taken a set at a time. DNA is searched on both strands.
     Unless `composition` is off, E-values allow for biased composition and tandem repeats.
@@ -74,6 +88,34 @@ def search(
         raise OptionError(f"`evalue` is a positive number, not {evalue:g}")
     at_least(1, max_hits=max_hits, max_per_record=max_per_record)
     options = ScoringOptions(None, None, matrix, match, mismatch, gap_open, gap_extend, preset)
+    models, library = as_profiles(queries, seed), as_profiles(database, seed)
+    if profiles := models or library:
+        if models and library:
+            raise OptionError("both inputs are profiles, and one must be sequences")
+        if options.given or (gathering and evalue != _EVALUE):
+            key = next(iter(options.given), "evalue")
+            raise OptionError(f"`{key}` has no use beside the profiles' own scores and cut-offs")
+        inputs = read_targets(profiles, database if models else queries, alphabet)
+        domains = ProfileSearch(
+            *(profiles, inputs),
+            evalue=evalue,
+            gathering=gathering,
+            best=best,
+            max_hits=max_hits,
+            max_per_record=max_per_record,
+            as_database=models is None,
+            strands=_strands(inputs, strand, genetic_code, "database" if models else "queries"),
+            genetic_code=genetic_code,
+            composition=composition,
+            threads=threads,
+        ).run()
+        limit = "the gathering cut-offs" if gathering else f"an E-value of {evalue:g}"
+        log.info("%s within %s", counted(len(domains), "domain"), limit)
+        return domains
+    assert not isinstance(queries, Profile) and not isinstance(database, Profile)
+    if gathering:
+        raise OptionError("`gathering` is for profile HMMs, whose files hold the cut-offs")
+
     inputs = read_inputs(queries, database, options.alphabet_or(alphabet))
     strands, translated = _strands(inputs, strand, genetic_code), inputs.translated
 
@@ -91,5 +133,7 @@ def search(
         max_hits=max_hits,
         threads=threads,
     ).run(inputs.batches)
+    if best:
+        found = found[best_of(found, translated or "b")]
     log.info("%s with an E-value up to %g", counted(len(found), "hit"), evalue)
     return Hits.of(found, inputs.queries)

@@ -44,8 +44,8 @@ def accuracies(
 ) -> None:
     """Turn the forward cells into the best sums of posteriors up to each match and insert state.
 
-    Column 0 of `borders` becomes that sum for the flank before a domain, and its column 2 the
-    chance that each symbol is in a match state. `use` gets how often each match state is used.
+    Column 0 of `borders` becomes that sum for the flank before a domain. `use` gets how often each
+    match state is used.
     """
     size, zero, count = len(model.places), sixteen_floats(), len(codes)
     for q in range(0, size, LANES):
@@ -60,13 +60,12 @@ def accuracies(
         inserting = to_chance(sums[0, i - 1, STEPS] + sums[1, j - 1, STEPS], flanks, nats)
         least, least_insert = zero + _SLIGHT / factor, zero + _SLIGHT / inserting
         ahead = shift_in(maximum(load(cells, size - LANES, zero), carry), 0, 1)
-        deleted, chances = zero, zero
+        deleted = zero
         wrapped = simd.shift_out(simd.reverse(load(mirrored, opposite - size, zero)), 0, 1)
         for q in range(0, size, LANES):
             both = load(cells, row + q, zero) * simd.reverse(load(mirrored, opposite - q, zero))
             chance = maximum(both, least) * factor * load(model.odds, odds + q, zero)
             store(use, q, load(use, q, zero) + chance)
-            chances += chance
             matched = maximum(ahead, outside) + chance
             ahead = maximum(load(cells, q, zero), carry)
 
@@ -81,7 +80,7 @@ def accuracies(
             deleted = maximum(deleted, matched)
             store(cells, q, maximum(deleted, inserted))
         carry, outside = _before(deleted), outside + max(1 - borders[i, 0], 0.0)
-        borders[i, 0], borders[i, 2] = outside, simd.total(chances)
+        borders[i, 0] = outside
 
 
 @piece

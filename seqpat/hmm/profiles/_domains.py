@@ -26,22 +26,19 @@ from seqpat.hmm.profiles._forward import (
     lay_out,
     sweep,
 )
+from seqpat.hmm.profiles._nulls import (
+    Model,
+    biased_runs,
+    log_product,
+    null2,
+    own_background,
+    with_ambiguous,
+)
 
 _TRIGGER, _EDGE, _SEVERAL = 0.25, 0.1, 0.2
 """The posteriors that make a region, that bound it, and that show more than one domain in it."""
-_BIASED_AT_FIRST, _BIASED_RUN = 0.001, 1 / 8  # the second is a share of the profile's length
-_OWN_SHARE = 0.75  # of an envelope's composition, in the background that DNA is set against
-FIELDS = 12
-
-
-class Model(NamedTuple):
-    emissions: Array
-    transitions: Array
-    consensus: Array
-    background: Array
-    composition: Array
-    meant: Array
-    """For each symbol past the definite ones, those that it stands for."""
+_MARGIN = 20  # of an envelope round its alignment, at most, in DNA
+FIELDS = 11
 
 
 class Work(NamedTuple):
@@ -52,33 +49,6 @@ class Work(NamedTuple):
     use: Array
     odds: Array
     """For each symbol, its odds under a biased null model."""
-
-
-@piece
-def _with_ambiguous(odds: Array, meant: Array, weights: Array, by_weight: bool) -> None:
-    """Give each symbol past the definite ones the mean odds of its meanings."""
-    for code in range(len(meant)):
-        total = mass = 0.0
-        for each in range(len(weights)):
-            weight = meant[code, each] * (weights[each] if by_weight else 1.0)
-            total, mass = total + weight * odds[each], mass + weight
-        odds[len(weights) + code] = total / mass if mass else 1.0
-
-
-@piece
-def _biased_runs(codes: Array, odds: Array, columns: int) -> float:
-    """The log odds of a null model that has runs of the profile's composition."""
-    enter, leave = 1 / (len(codes) + 1), 1 / (columns * _BIASED_RUN + 1)
-    plain, biased, nats = 1 - _BIASED_AT_FIRST, _BIASED_AT_FIRST * at(odds, at(codes, 0)), 0.0
-    for i in range(1, len(codes)):
-        own = at(odds, at(codes, i))
-        plain, biased = (
-            plain * (1 - enter) + biased * leave,
-            plain * (enter * own) + biased * ((1 - leave) * own),
-        )
-        if biased > 1e200:
-            plain, biased, nats = plain * 1e-200, biased * 1e-200, nats + math.log(1e200)
-    return nats + math.log(plain + biased)
 
 
 @piece
@@ -99,34 +69,6 @@ def _region_after(borders: Array, count: int, place: int) -> tuple[int, int, boo
 
 
 @piece
-def _null2(model: Model, striped: Striped, count: int, work: Work) -> None:
-    """The odds of an envelope's symbols under the mean of the states that it uses."""
-    odds, matched = work.odds, 0.0
-    for each in range(len(model.background)):
-        odds[each] = 0.0
-    for k in range(striped.columns):
-        use, row = at(work.use, at(striped.places, k)), model.emissions[k]
-        matched += use
-        for each in range(len(row)):
-            odds[each] += use * row[each]
-    for each in range(len(model.background)):
-        odds[each] = (odds[each] / model.background[each] + max(count - matched, 0.0)) / count
-    _with_ambiguous(odds, model.meant, model.background, False)
-
-
-@piece
-def _own_background(model: Model, codes: Array, work: Work) -> None:
-    """The odds of an envelope's symbols under its own composition."""
-    odds = work.odds
-    for each in range(len(odds)):
-        odds[each] = 1 - _OWN_SHARE
-    for code in codes:
-        if code < len(model.background):
-            odds[code] += _OWN_SHARE / len(codes) / model.background[code]
-    _with_ambiguous(odds, model.meant, model.background, True)
-
-
-@piece
 def _with_room(values: Array, used: int, more: int) -> Array:
     if used + more <= len(values):
         return values
@@ -134,6 +76,25 @@ def _with_room(values: Array, used: int, more: int) -> Array:
     for k in range(used):
         larger[k] = values[k]
     return larger
+
+
+@piece
+def _refill(striped: Striped, model: Model, shares: Array, filled: Array) -> None:
+    """The odds of the symbols that have been met, against this background."""
+    for code in range(len(filled)):
+        if filled[code]:
+            fill_odds(striped, code, model.emissions, shares, model.meant)
+
+
+@piece
+def _decoded(striped: Striped, codes: Array, flanks: Flanks, cells: Array, work: Work) -> float:
+    """An envelope's score as one domain. It leaves the cells ready for `trace`."""
+    mirrored = cells[(2 * len(codes) + 3) * len(striped.places) :]
+    nats = sweep(striped, 0, codes, flanks, cells, 1, work.sums[0])
+    sweep(striped, 1, codes, flanks, mirrored, 1, work.sums[1])
+    count_borders(work.sums, len(codes), flanks, nats, work.borders)
+    accuracies(striped, codes, flanks, nats, cells, mirrored, work.sums, work.borders, work.use)
+    return nats
 
 
 @kernel
@@ -150,13 +111,14 @@ def find(
 
     A row of `limits` holds the bias above which a span is dropped, the weight of that bias, the
     least Forward score that passes besides it, and the length that scores are for. With `whole`,
-    each span is one envelope. `as_dna` takes nhmmer's correction for composition.
+    each span is one envelope. `as_dna` trims envelopes and scores each for its own length, and
+    against its own composition, as nhmmer does.
 
-    Gives for each span its Forward score, its expected domains, and its numbers of regions, of
-    those that were parted, and of their envelopes that overlap. For each envelope: its span's
-    number, its start and end, the path's in the profile and in the span, its number of runs, its
-    score, the correction of that, the part of this that no earlier envelope has, and the accuracy.
-    Then the runs, and the cells of a matrix that was too large, if any.
+    Gives for each span its Forward score, its expected domains, its numbers of regions, of those
+    that were parted and of their envelopes that overlap, and its correction. For each envelope:
+    its span's number, its start and end, the path's in the profile and in the span, its number of
+    runs, its score, its correction and the accuracy. Then the runs, and the cells of a matrix that
+    was too large, if any.
     """
     columns, symbols = len(model.emissions), len(model.background) + len(model.meant)
     size, longest = (columns + LANES - 1) // LANES * LANES, 0
@@ -165,19 +127,19 @@ def find(
     places, filled = np.empty(size, np.intp), np.zeros(symbols, np.bool_)
     striped = Striped(floats(2 * KINDS * size), floats(2 * symbols * size), places, columns)
     lay_out(striped, model.transitions)
-    sums, regions = np.empty((2, longest + 1, 3)), np.empty((longest + 1, 3))
-    work = Work(sums, np.empty((longest + 1, 3)), floats(size), np.empty(symbols))
-    biased, cells = np.empty(symbols), floats(6 * size)
+    sums, regions = np.empty((2, longest + 1, 3)), np.empty((longest + 1, 2))
+    work = Work(sums, np.empty((longest + 1, 2)), floats(size), np.empty(symbols))
+    biased, cells, odds = np.empty(symbols), floats(6 * size), np.empty(longest)
     for each in range(len(model.background)):
         biased[each] = model.composition[each] / model.background[each]
-    _with_ambiguous(biased, model.meant, model.background, True)
+    with_ambiguous(biased, model, True)
 
-    scored, found, runs = np.zeros((len(spans), 5)), np.empty(0), np.empty(0, np.int64)
+    scored, found, runs = np.zeros((len(spans), 6)), np.empty(0), np.empty(0, np.int64)
     made = steps = 0
     for k in range(len(spans)):
         own, least = codes[spans[k, 0] : spans[k, 1]], limits[k, 2]
         if limits[k, 1]:
-            bias = limits[k, 1] * _biased_runs(own, biased, columns)
+            bias = limits[k, 1] * biased_runs(own, biased, columns)
             if bias > limits[k, 0]:
                 continue
             least += bias
@@ -185,7 +147,7 @@ def find(
             if not at(filled, code):
                 fill_odds(striped, code, model.emissions, model.background, model.meant)
                 filled[code] = True
-        many, one = flanks_for(len(own), 0.5), flanks_for(limits[k, 3], 0.0)
+        many = flanks_for(len(own), 0.5)
         if not whole:
             scored[k, 0] = sweep(striped, 0, own, many, cells, 0, sums[0])
             if not scored[k, 0] >= least:
@@ -195,6 +157,8 @@ def find(
             scored[k, 1] = regions[len(own), 0]
 
         end = covered = 0
+        for i in range(len(own)):
+            odds[i] = 1.0
         while end < len(own):
             start, end, several = 0 if whole else end, len(own), False
             if not whole:
@@ -209,53 +173,50 @@ def find(
                     return scored, found[:0], runs[:0], room
                 cells = cells if len(cells) >= room else floats(room)
                 sweep(striped, 0, own[start:end], many, cells, 1, sums[0])
-                parts = envelopes(striped, own[start:end], many, cells, sums[0])
+                parts = envelopes(
+                    model, striped, own[start:end], many, cells, sums[0], odds[start:]
+                )
             scored[k, 2] += 1
             scored[k, 3] += several
 
             for part in range(len(parts)):
                 first, last = start + parts[part, 0] - 1, start + parts[part, 1]
-                inside, room = own[first:last], (2 * (last - first) + 3) * size
-                if 2 * room > most_cells:
-                    return scored, found[:0], runs[:0], 2 * room
-                cells = cells if len(cells) >= 2 * room else floats(2 * room)
-                nats = _decoded(striped, inside, one, cells[:room], cells[room:], work)
+                room = 2 * (2 * (last - first) + 3) * size
+                if room > most_cells:
+                    return scored, found[:0], runs[:0], room
+                cells = cells if len(cells) >= room else floats(room)
+                runs = _with_room(runs, steps, 2 * (last - first))
+                path = runs[steps : steps + 2 * (last - first)]
+                for trimmed in range(1 + as_dna):
+                    inside = own[first:last]
+                    one = flanks_for(len(inside) if as_dna else limits[k, 3], 0.0)
+                    if as_dna and limits[k, 1]:
+                        own_background(model, inside, work.odds)
+                        _refill(striped, model, work.odds[: len(model.background)], filled)
+                    nats = _decoded(striped, inside, one, cells, work)
+                    ends = trace(striped, inside, model.consensus, cells, work.borders, path)
+                    if trimmed == as_dna or max(ends[2], len(inside) - ends[3]) <= _MARGIN:
+                        break
+                    last = min(last, first + ends[3] + _MARGIN)
+                    first += max(ends[2] - _MARGIN, 0)
+                if as_dna:
+                    _refill(striped, model, model.background, filled)
+                    own_nats, nats = nats, sweep(striped, 0, inside, one, cells, 0, sums[0])
+                    correction = max(nats - own_nats, 0.0)
+                else:
+                    null2(model, places, work.use, inside, work.odds)
+                    for i in range(0 if several else len(inside)):
+                        odds[first + i] = work.odds[inside[i]]
+                    correction = log_product(odds[first:last])
                 if not nats > -math.inf:
                     continue
-                runs = _with_room(runs, steps, 2 * len(inside))
-                path = runs[steps : steps + 2 * len(inside)]
-                ends = trace(striped, inside, model.consensus, cells, work.borders, path)
                 for run in path[ends[4] :]:
                     runs[steps], steps = run, steps + 1
-
-                if as_dna:
-                    _own_background(model, inside, work)
-                else:
-                    _null2(model, striped, len(inside), work)
-                correction = fresh = 0.0
-                for i in range(len(inside)):
-                    own_part = math.log(work.odds[inside[i]])
-                    own_part *= work.borders[i + 1, 2] if as_dna else 1.0
-                    correction, fresh = (
-                        correction + own_part,
-                        fresh + own_part * (first + i >= covered),
-                    )
                 scored[k, 4] += first < covered
                 covered, found = max(covered, last), _with_room(found, made, FIELDS)
                 for place in (k, first, last, ends[0], ends[1], first + ends[2], first + ends[3]):
                     found[made], made = place, made + 1
-                for value in (float(len(path) - ends[4]), nats, correction, fresh, ends[5]):
+                for value in (float(len(path) - ends[4]), nats, correction, ends[5]):
                     found[made], made = value, made + 1
+        scored[k, 5] = log_product(odds[: len(own)])
     return scored, found[:made], runs[:steps], 0
-
-
-@piece
-def _decoded(
-    striped: Striped, codes: Array, flanks: Flanks, cells: Array, mirrored: Array, work: Work
-) -> float:
-    """An envelope's score as one domain. It leaves the cells ready for `trace`."""
-    nats = sweep(striped, 0, codes, flanks, cells, 1, work.sums[0])
-    sweep(striped, 1, codes, flanks, mirrored, 1, work.sums[1])
-    count_borders(work.sums, len(codes), flanks, nats, work.borders)
-    accuracies(striped, codes, flanks, nats, cells, mirrored, work.sums, work.borders, work.use)
-    return nats

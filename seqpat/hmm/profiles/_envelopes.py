@@ -25,6 +25,7 @@ from seqpat.hmm.profiles._forward import (
     step_between,
     weight_at,
 )
+from seqpat.hmm.profiles._nulls import Model, null2
 
 _PATHS = 200
 _AGREED, _END_SHARE = 0.25, 0.02
@@ -53,12 +54,30 @@ def _weight(model: Striped, column: int, kind: int) -> float:
 
 
 @piece
+def _visit(model: Striped, use: Array, column: int) -> None:
+    put(use, at(model.places, column), at(use, at(model.places, column)) + 1)
+
+
+@piece
 def _beginning(
-    model: Striped, codes: Array, move: float, cells: Array, sums: Array, state: Array, end: Array
+    model: Striped,
+    codes: Array,
+    move: float,
+    cells: Array,
+    sums: Array,
+    state: Array,
+    end: Array,
+    use: Array,
 ) -> tuple[int, int]:
-    """The row and column in which a drawn domain begins, given those in which it ends."""
+    """The row and column in which a drawn domain begins, given those in which it ends.
+
+    Each of its symbols counts as a use of its column, even if it is inserted there.
+    """
     size, i, k = len(model.places), end[0], end[1]
-    while i > 1 and k > 0:
+    while True:
+        _visit(model, use, k)
+        if i == 1 or k == 0:
+            break
         left = _uniform(state) * at(cells, (2 * i + 1) * size + at(model.places, k))
         left /= step_between(sums[i - 1, STEPS], sums[i, STEPS])
         left -= _matched(model, codes, cells, i - 1, k - 1) * _weight(model, k - 1, MATCH)
@@ -73,11 +92,12 @@ def _beginning(
         left -= at(cells, 2 * (i - 2) * size + inserts) * scale * _weight(model, k - 1, INSERT)
         i, k = i - 1, k - 1
         if left < 0:
-            i -= 1
-            while i > 1 and _uniform(state) * at(cells, 2 * i * size + inserts) > _matched(
-                model, codes, cells, i, k
-            ):
+            longer = True
+            while longer and i > 1:
+                _visit(model, use, k)
                 i -= 1
+                left = _uniform(state) * at(cells, 2 * i * size + inserts)
+                longer = left > _matched(model, codes, cells, i, k)
             continue
         through = _weight(model, k, CLOSE)
         while left >= 0 and k > 0:
@@ -88,14 +108,23 @@ def _beginning(
 
 
 @piece
-def _drawn(model: Striped, codes: Array, flanks: Flanks, cells: Array, sums: Array) -> Array:
+def _drawn(
+    profile: Model,
+    model: Striped,
+    codes: Array,
+    flanks: Flanks,
+    cells: Array,
+    sums: Array,
+    odds: Array,
+) -> Array:
     """The different domains of the paths, with their counts, in order of their first symbols."""
     count, state, end = len(codes), np.ones(1, np.uint64), np.empty(2, np.intp)
     found, latest, made = np.empty((_PATHS * count, 6), np.int32), np.full(count + 1, -1), 0
-    passed, some = (
-        np.ones(count + 1),
-        0.0,
-    )  # the chance that no domain ends there, and that any does
+    use, means = (
+        np.zeros(len(model.places), np.float32),
+        np.empty(len(profile.background) + len(profile.meant)),
+    )
+    passed, some = np.ones(count + 1), 0.0  # that no domain ends there, and that any does
     for i in range(1, count + 1):
         ended = min(sums[i, ENDS] * flanks.again / sums[i, FLANK], 1.0)
         passed[i], some = 1 - ended, some * (1 - ended) + ended
@@ -109,7 +138,10 @@ def _drawn(model: Striped, codes: Array, flanks: Flanks, cells: Array, sums: Arr
                     k -= 1
                     left -= _matched(model, codes, cells, i, k) * _weight(model, k, EXIT)
                 end[0], end[1] = i, k
-                i, first = _beginning(model, codes, flanks.move, cells, sums, state, end)
+                i, first = _beginning(model, codes, flanks.move, cells, sums, state, end, use)
+                null2(profile, model.places, use, codes[i - 1 : end[0]], means)
+                for j in range(i, end[0]):  # HMMER leaves out the first symbol
+                    put(odds, j, at(odds, j) + (at(means, at(codes, j)) - 1) / _PATHS)
                 same = latest[i]
                 while same >= 0 and not (
                     found[same, _LAST] == end[0]
@@ -147,9 +179,20 @@ def _drift(rows: Array, a: int, b: int, end: int) -> int:
 
 
 @kernel
-def envelopes(model: Striped, codes: Array, flanks: Flanks, cells: Array, sums: Array) -> Array:
-    """Rows that begin with each domain's first and last symbol, counted from 1, in order."""
-    drawn = _drawn(model, codes, flanks, cells, sums)
+def envelopes(
+    profile: Model,
+    model: Striped,
+    codes: Array,
+    flanks: Flanks,
+    cells: Array,
+    sums: Array,
+    odds: Array,
+) -> Array:
+    """Rows that begin with each domain's first and last symbol, counted from 1, in order.
+
+    `odds` start at 1, and become each symbol's under the states that the paths use round it.
+    """
+    drawn = _drawn(profile, model, codes, flanks, cells, sums, odds)
     parents, counts = np.arange(len(drawn)), np.zeros(len(drawn), np.intp)
     for a in range(len(drawn)):
         for b in range(a + 1, len(drawn)):

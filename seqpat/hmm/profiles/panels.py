@@ -13,13 +13,17 @@ _BETWEEN = 2  # states of the lowest score, which bring any diagonal to zero bef
 
 
 def meanings(alphabet: Alphabet) -> Array:
-    """For each symbol past the definite ones, those that it stands for, as HMMER has them."""
+    """For each symbol past the definite ones, those that it stands for, as HMMER has them.
+
+    An alphabet with no unknown symbol is given one.
+    """
     definite = alphabet.symbols[: alphabet.definite]
     known = {**alphabet.ambiguity, **({"U": "C", "O": "K"} if alphabet.name == "protein" else {})}
     rows = [
         [symbol == alphabet.unknown or each in set(known.get(symbol, "")) for each in definite]
         for symbol in alphabet.symbols[alphabet.definite :]
     ]
+    rows += [[True] * len(definite)] * (alphabet.unknown is None)
     return frozen(np.array(rows, bool).reshape(-1, alphabet.definite))
 
 

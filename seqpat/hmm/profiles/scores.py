@@ -33,6 +33,7 @@ class Scored(NamedTuple):
     regions: Array
     parted: Array
     overlaps: Array
+    correction: Array
 
 
 class Envelopes(NamedTuple):
@@ -44,8 +45,6 @@ class Envelopes(NamedTuple):
     nats: Array
     correction: Array
     """The log odds of its symbols under a null model of its own composition."""
-    fresh_correction: Array
-    """The same, for those of its symbols that no earlier envelope has."""
     accuracy: Array
     paths: Aligned
 
@@ -84,9 +83,9 @@ def best_segments(
     owners = np.pad(np.arange(len(least)).repeat(np.diff(lanes)), margins)
     floors = (np.clip(least, 1, 255) - 1 + ZERO).astype(np.int8).repeat(np.diff(lanes))
     floors = np.pad(floors, margins, constant_values=127)
+    first, stretches = int(lanes[0] - margins[0]), frozen(stretches.astype(np.int64))
     carried = np.full((stretches[:, 1] - stretches[:, 0]).sum(), ZERO, np.int8)
     out = np.zeros((len(stretches), len(least)), np.uint8)
-    first, stretches = int(lanes[0] - margins[0]), frozen(stretches.astype(np.int64))
     _ungapped.best_segments(profiles.panels, first, owners, floors, codes, stretches, carried, out)
     return out
 
@@ -104,9 +103,10 @@ def envelopes(
 
     With `whole`, each span is taken for one envelope.
     """
-    from seqpat.hmm.profiles._domains import FIELDS, Model, find
+    from seqpat.hmm.profiles._domains import FIELDS, find
+    from seqpat.hmm.profiles._nulls import Model
 
-    spans, as_dna = frozen(spans.astype(np.int64)), profiles.alphabet == DNA
+    spans, as_dna = frozen(spans.astype(np.int64)), profiles.alphabet == DNA and not whole
     rows = frozen(np.column_stack(np.broadcast_arrays(*limits, which)[:-1]).astype(float))
     most = int(_MEMORY_SHARE * memory_limit()) // 4
     borders = np.flatnonzero(np.diff(which, prepend=-1, append=-1)).tolist()
@@ -124,10 +124,10 @@ def envelopes(
         parts.append((scored, domains, runs))
     scored, domains, runs = map(np.concatenate, zip(*parts, strict=True))
     span, first, last, a_start, a_end, b_start, b_end, sizes = domains[:, :8].T.astype(np.int64)
-    nats, correction, fresh, accuracy = domains[:, 8:].T
+    nats, correction, accuracy = domains[:, 8:].T
     offsets, sizes = offsets_of(sizes), runs >> 2
     same, columns = (
         np.diff(offsets_of(each)[offsets]) for each in (sizes * (runs & 3 == 0), sizes)
     )
     paths = Aligned(nats, a_start, a_end, b_start, b_end, same, columns, runs, offsets)
-    return Scored(*scored.T), Envelopes(span, first, last, nats, correction, fresh, accuracy, paths)
+    return Scored(*scored.T), Envelopes(span, first, last, nats, correction, accuracy, paths)
