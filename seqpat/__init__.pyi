@@ -68,9 +68,12 @@ from .mining import cluster as cluster
 from .mining import deviations as deviations
 from .mining import discover as discover
 from .mining import features as features
+from .mining import orfs as orfs
 from .mining import outliers as outliers
+from .mining import reverse_complement as reverse_complement
 from .mining import segment as segment
 from .mining import select as select
+from .mining import translate as translate
 from .multialign import Tree as Tree
 from .multialign import msa as msa
 from .multialign import tree as tree

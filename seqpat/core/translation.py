@@ -50,24 +50,22 @@ def at_each_base(codes: Array, table: Array, reverse: bool = False) -> Array:
 
 
 def translations(
-    dna: SequenceSet, records: Array, origins: Array, counts: Array, reverse: Array, code: int
+    dna: SequenceSet, records: Array, origins: Array, counts: Array, reverse: Array, table: Array
 ) -> SequenceSet:
     """So many codons of each of these records, read up from an origin or, in reverse, down from it.
 
     >>> from seqpat import sequences
     >>> rows = np.array([[0, 0], [0, 9], [3, 2], [False, True]])
-    >>> list(map(str, translations(sequences(["ATGGCATAA"]), *rows, 1)))
+    >>> list(map(str, translations(sequences(["ATGGCATAA"]), *rows, amino_acids(1))))
     ['MA*', 'LC']
     """
-    table, ways = amino_acids(code), np.unique(reverse).tolist()
-    strands = {way: at_each_base(dna.codes, table, way) for way in ways}
-    lows = dna.offsets[records] + origins - 3 * counts * reverse
-    offsets = offsets_of(counts)
-    codes = np.empty(offsets[-1], np.uint8)
-    for at, low, count, way in zip(
-        *(column.tolist() for column in (offsets[:-1], lows, counts, reverse)), strict=True
-    ):
-        codes[at : at + count] = strands[way][low : low + 3 * count : 3][:: -1 if way else 1]
+    lows, offsets = dna.offsets[records] + origins - 3 * counts * reverse, offsets_of(counts)
+    codes, rows = np.empty(offsets[-1], np.uint8), np.column_stack([offsets[:-1], lows, counts])
+    for way in np.unique(reverse).tolist():
+        strand = at_each_base(dna.codes, table, way)
+        for at, low, count in rows[reverse == way].tolist():
+            codes[at : at + count] = strand[low : low + 3 * count : 3][:: -1 if way else 1]
+        del strand  # as large as a chromosome
     descriptions = tuple(map(dna.descriptions.__getitem__, records.tolist()))
     names = tuple(dna.name_array[records])
     return SequenceSet(frozen(codes), offsets, PROTEIN, names, descriptions=descriptions)

@@ -207,11 +207,18 @@ def read_batches(
     with files.naming(path):
         rest = files.texts(path)
         held, size = [head := next(rest)], len(head)
+
+        def batch() -> SequenceSet:
+            """Of what is held, which is let go."""
+            whole = "".join(held)
+            held.clear()
+            return replace(parse_sequences(whole, name, alphabet), source=name)
+
         for text in rest if head.startswith(">") else files.whole(rest):
             if size > _BATCH and head.startswith(">") and (cut := text.find("\n>") + 1):
-                batch, held, size = "".join([*held, text[:cut]]), [], 0
-                yield replace(parse_sequences(batch, name, alphabet), source=name)
-                text = text[cut:]
+                held.append(text[:cut])
+                yield batch()
+                text, size = text[cut:], 0
             held.append(text)
             size += len(text)
-        yield replace(parse_sequences("".join(held), name, alphabet), source=name)
+        yield batch()

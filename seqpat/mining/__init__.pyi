@@ -2,6 +2,9 @@ from .associate import Associations as Associations
 from .associate import associate as associate
 from .clustering.cluster import Clustering as Clustering
 from .clustering.cluster import cluster as cluster
+from .coding import orfs as orfs
+from .coding import reverse_complement as reverse_complement
+from .coding import translate as translate
 from .deviations import Deviations as Deviations
 from .deviations import deviations as deviations
 from .discovery.discover import Discovery as Discovery

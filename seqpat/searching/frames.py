@@ -18,7 +18,7 @@ from seqpat.alignment import Alignments
 from seqpat.alignment.codons import Codons
 from seqpat.core import Array, SequenceSet
 from seqpat.core.circles import unrolled
-from seqpat.core.translation import translations
+from seqpat.core.translation import amino_acids, translations
 
 LONGEST_PROTEIN = 50_000
 
@@ -50,13 +50,20 @@ class Frames:
 
         A circle is read on past its origin, so that a hit of up to `reach` amino acids is whole.
         """
+        return cls.through(amino_acids(genetic_code), dna, strands, reach)
+
+    @classmethod
+    def through(
+        cls, table: Array, dna: SequenceSet, strands: tuple[bool, ...], reach: int = LONGEST_PROTEIN
+    ) -> Self:
+        """With any table of a code for each triple of bases."""
         lines, ways = unrolled(dna, 3 * reach), len(strands)
         records = np.arange(len(dna)).repeat(3 * ways)
         reverse = np.tile(np.repeat(strands, 3), len(dna))
         shifts, sizes = np.arange(len(records)) % 3, lines.lengths[records]
         origins, counts = np.where(reverse, sizes - shifts, shifts), (sizes - shifts).clip(0) // 3
         return cls(
-            translations(lines, records, origins, counts, reverse, genetic_code),
+            translations(lines, records, origins, counts, reverse, table),
             records,
             dna.starts[records] + origins,
             reverse,
