@@ -86,6 +86,59 @@ def bench_command():
     compare("50 proteins against 20,000, two cores", ours, {"ssearch36": peer})
 
 
+def _share_found(theirs, ours):
+    """Of the hits in one m8 file at E <= 1e-10, those that one in the other overlaps."""
+    evalues = np.loadtxt(theirs, usecols=10, ndmin=1)
+    theirs, ours, count = (
+        seqpat.read_matches(theirs)[evalues <= 1e-10],
+        seqpat.read_matches(ours),
+        0,
+    )
+    for hit in theirs:
+        same = np.ones(len(ours), bool)
+        for side in "ab":
+            same &= ours[f"{side}_name"] == hit[f"{side}_name"]
+            same &= ours[f"{side}_start"] < hit[f"{side}_end"]
+            same &= ours[f"{side}_end"] > hit[f"{side}_start"]
+        count += same.any()
+    return f"{count} of {len(theirs)}"
+
+
+def bench_genome():
+    """Exhaustive search beside BLAST, whose database is made beforehand. Two cores."""
+    genome = plain_fasta(packaged("mg1655"))
+    orfs = seqpat.orfs(packaged("pylori_g27"), min_length=200)
+    seqpat.write(orfs, SCRATCH / "orfs.fa")
+    seqpat.write(orfs[::20], SCRATCH / "some.fa")
+    seqpat.write(seqpat.read(genome)[0][223_770:225_312], SCRATCH / "16s.fa")
+    seqpat.write(seqpat.read(genome)[0][:200_000], SCRATCH / "contig.fa")
+    for job, peer, query, database, kind in (
+        ("A 16S gene against E. coli", "blastn", "16s.fa", genome, "nucl"),
+        ("50 proteins against E. coli", "tblastn", "some.fa", genome, "nucl"),
+        ("200 kb against 1,000 proteins", "blastx", "contig.fa", "orfs.fa", "prot"),
+    ):
+        command(program("makeblastdb"), "-in", database, "-dbtype", kind, "-out", "db")()
+        options = "-db db -evalue 0.05 -num_threads 2 -outfmt 6 -out theirs.m8"
+        theirs = command(program(peer), "-query", query, *options.split())
+        ours = command(SEQPAT, "search", query, database, "-j2", "-o", "ours.m8")
+        compare(job, ours, {peer: theirs})
+        files = SCRATCH / "theirs.m8", SCRATCH / "ours.m8"
+        shares = _share_found(*files), _share_found(*files[::-1])
+        print(f"{job} | we find {shares[0]} of its hits, and it {shares[1]} of ours", flush=True)
+
+
+def bench_convert():
+    genome = plain_fasta(packaged("mg1655"))
+    for flags, peer, options in (
+        ("--translate --frame all", "transeq", "-frame 6"),
+        ("--orfs", "getorf", "-find 1 -minsize 90"),
+        ("--reverse-complement", "revseq", ""),
+    ):
+        ours = command(SEQPAT, "convert", genome, *flags.split(), "-o", "ours.fa")
+        theirs = command(program(peer), genome, "theirs.fa", "-auto", *options.split())
+        compare(f"convert {flags}, E. coli", ours, {peer: theirs})
+
+
 def bench_evalues():
     """The allowance for composition and repeats was tuned on other queries and records.
 

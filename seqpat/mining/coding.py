@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Literal, TypeAlias, get_args
+from typing import TYPE_CHECKING, Literal, TypeAlias, get_args
 
 import numpy as np
 
@@ -15,7 +15,9 @@ from seqpat.core.translation import STOP, amino_acids, codon_table, translations
 from seqpat.errors import DataError, OptionError
 from seqpat.io import as_sets
 from seqpat.io.fasta import written_names
-from seqpat.searching.frames import Frames
+
+if TYPE_CHECKING:
+    from seqpat.searching.frames import Frames
 
 Starts: TypeAlias = Literal["atg", "table", "any"]
 
@@ -84,7 +86,7 @@ def _start_table(codons: Iterable[str]) -> Array:
     return table
 
 
-def _between_stops(frames: Frames, least: int) -> tuple[Array, Array, Array]:
+def _between_stops(frames: "Frames", least: int) -> tuple[Array, Array, Array]:
     """The frame of each long stretch without a stop, and its span in their buffer.
 
     On a circle a stretch counts where its stop before it lies in the first lap.
@@ -129,6 +131,8 @@ def orfs(
     >>> found.names, found.descriptions, str(found[0])
     (('x_1',), ('start=3 end=8 strand=+ frame=+3',), 'MA')
     """
+    from seqpat.searching.frames import Frames  # which loads all of search
+
     at_least(1, min_length=min_length)
     one_of(get_args(Starts), starts=starts)
     dna, strands = _dna(sequences, alphabet).without_gaps(), DNA.strands(strand)

@@ -42,7 +42,7 @@ def reaches(sequences: SequenceSet, scoring: Scoring) -> Array:
 def _cut(whole: Pieces, overlap: int) -> Pieces:
     """In whole groups of lanes, if there is enough for that to pay."""
     total, step = int(whole.lengths.sum()), max(_OVERLAPS * overlap, _LEAST_STEP)
-    if 4 * total >= 3 * GROUP * overlap:
+    if total >= (GROUP // 3 + 3) * overlap:
         places = GROUP * -(-total // (GROUP * step))
         step = max(-(-total // max(places - len(whole.records), places // 2)), overlap)
     else:

@@ -29,6 +29,7 @@ _MOST_QUERIES, _MOST_ROWS, _ALL_ROWS = 8, 30, 56  # rows for one query, and for 
 _MOST_TRIED = 2000  # of a query's hits are offered a row
 _MOST_DEEP = 2  # scattered hits over one place, so that the other places get theirs
 _ROW, _BAR, _HEADING, _DEPTH, _BETWEEN = 9.5, 6, 12, 16, 12  # points
+_BAR_SHARE = 0.62  # of the width stays for the names and the bars
 _SMALL = 0.08  # of the query: if most hits are shorter, they are labelled one by one
 _NEAR = 30  # lengths of the query: hits that are further apart on a record are separate copies
 _LOW_STEPS, _HIGH_STEPS = (30, 50, 70, 90), (80, 90, 95, 99)
@@ -158,16 +159,18 @@ def _draw_table(
         ax.text(0, y, name, size=TYPE, va="center_baseline")
         ax.hlines(y, scale.left, scale.right, FAINT, lw=0.3)
         ax.hlines(y, scale(line["a_start"].min()), scale(line["a_end"].max()), GREY, lw=0.6)
-        for title, text in _cells(line).items():
-            ax.text(rights[title], y, text, size=TYPE, ha="right", va="center_baseline")
+        for title, right in rights.items():
+            ax.text(right, y, _cells(line)[title], size=TYPE, ha="right", va="center_baseline")
 
 
 def _columns(lines: list[Matches], across: float) -> tuple[dict[str, float], float]:
-    """The right edge of each column of figures, and of the room that they leave."""
-    cells, rights = list(map(_cells, lines)), {}
+    """The right edge of each column of figures, as far as they fit, and of the room left."""
+    cells, rights, least = list(map(_cells, lines)), {}, _BAR_SHARE * across
     for title in reversed(cells[0] if cells else {}):
-        rights[title] = across
         widest = max(text_width(text, TYPE) for text in (title, *(row[title] for row in cells)))
+        if across - widest < least:
+            break
+        rights[title] = across
         across -= widest + 2 * PAD
     return rights, across
 
