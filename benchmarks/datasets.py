@@ -28,6 +28,7 @@ _DEBIAN = {
     "cholerae_biovar": ("ragout-examples", f"{_RAGOUT}/V.Cholerae/references/O1_biovar.fasta.gz"),
     "proteins": ("mmseqs2-examples", "doc/mmseqs2/example-data/DB.fasta.gz"),
     "protein_queries": ("mmseqs2-examples", "doc/mmseqs2/example-data/QUERY.fasta.gz"),
+    "dolphin": ("plast-example", "doc/plast-example/db/tursiops.fa.gz"),
     "titin": ("fasta3", "doc/fasta3/examples/seq/titin_hum.aa"),
     "hmmer_tutorial": ("hmmer-examples", "doc/hmmer/examples/tutorial"),
     "16s": ("microbiomeutil-data", "microbiomeutil-data/RESOURCES/rRNA16S.gold.fasta"),
