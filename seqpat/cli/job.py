@@ -33,7 +33,10 @@ class Job(Outputs):
 
     def add_output(self, path: str, formats: Iterable[str]) -> None:
         """Plan a file, in the one of these formats that its extension names."""
-        output = format_of(path, formats), path
+        self.add_target(format_of(path, formats), path)
+
+    def add_target(self, form: str, path: str) -> None:
+        output = form, None if path in ("-", "/dev/stdout") else path
         if not Path(path).parent.is_dir():
             raise OptionError(f"{path}: its folder does not exist; create it first")
         if output not in self.targets:

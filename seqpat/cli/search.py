@@ -76,7 +76,9 @@ def command(job: Job, queries: str, database: str, along: str | None, **options:
     from seqpat.searching.domains.targets import targets_in
     from seqpat.searching.inputs import batches_of
 
-    job.targets += [(form, path) for form in _TABLES if (path := options.pop(form))]
+    for form in _TABLES:
+        if path := options.pop(form):
+            job.add_target(form, path)
     job.protect(queries, database, options["matrix"])
     alphabet = job.reading["alphabet"]
     inputs: list[Any]

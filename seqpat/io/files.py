@@ -51,6 +51,7 @@ _NOT_TEXT = {
     rb"BAM\x01": ("a BAM file", "convert it with 'samtools fasta'"),
     rb"CRAM[\x01-\x04]": ("a CRAM file", "convert it with 'samtools fasta'"),
     rb"BCF\x02": ("a BCF file", "make a sequence of it with 'bcftools consensus'"),
+    rb"[\xb0-\xba]\xed\xed\xe8": ("HMMER's binary form", "give the .hmm, or use 'hmmconvert -a'"),
     rb"NCBI\.sra": ("an SRA archive", "convert it with fasterq-dump"),
     rb"\.s[cf]f[\0-\x03]": ("an SCF or SFF trace", "export its letters as FASTA"),
     rb"\x89HDF|\x8bPOD": ("HDF5 or POD5, as for raw signals", "call its bases, or export a table"),
@@ -62,6 +63,8 @@ _NOT_TEXT = {
 }
 _reading: ContextVar[tuple[str, set[str]] | None] = ContextVar("reading", default=None)
 """The file that is being read, and the kinds of notice that it has had."""
+_begun: dict[object, Iterator[bytes]] = {}
+"""The pipes that were peeked into, and all of their blocks."""
 
 
 def split_sheet(path: PathLike) -> tuple[PathLike, str | None]:
@@ -134,8 +137,23 @@ def _decompressed(file: IO[bytes], form: Literal["gz", "bz2", "xz", "zst"]) -> I
         raise DataError(problem, _FETCH_AGAIN) from None
 
 
+def _pipe(path: PathLike) -> object:
+    return sys.stdin.buffer if path == "-" else os.fspath(path)
+
+
+def peek(path: PathLike) -> bytes:
+    """A pipe's first block, which its reader will still be given."""
+    with naming(path):
+        head = next(rest := blocks(path), b"")
+    _begun[_pipe(path)] = chain([head] if head else [], rest)
+    return head
+
+
 def blocks(path: PathLike) -> Iterator[bytes]:
     """The content, piece by piece. `-` is standard input."""
+    if begun := _begun.pop(_pipe(path), None):
+        yield from begun
+        return
     with ExitStack() as stack:
         source: Any = (
             sys.stdin.buffer if path == "-" else stack.enter_context(Path(path).open("rb"))

@@ -35,7 +35,7 @@ _NOT_READ = {
     r"\A##fileformat=VCF": ("VCF", "make a sequence of it with 'bcftools consensus'"),
     r"\A##maf|\Aa score=": ("a MAF alignment", "convert it to FASTA"),
     r"\A(?:HEADER {4}|ATOM  [ \d]{5} |data_\w+\n#)": ("a structure", "download its FASTA"),
-    r"\AHMMER\d": ("a profile HMM", "give sequences"),
+    r"\AHMMER\d": ("a profile HMM", "give it to 'search' or 'hmm show'"),
     r"\A\s*#(?i:mega)\b": ("in MEGA's format", _AS_FASTA),
     r"\A\s*!![AN]A_SEQUENCE|\A(?:[^>\n].*\n|\n){0,40}?.* Check: +\d+ +\.\.": ("GCG", _AS_FASTA),
     r"\A\s*<(?i:!doctype|html|\?xml)": ("a web page or XML", "download it again as FASTA"),

@@ -20,6 +20,12 @@ _TEXTS = "names", "accessions", "descriptions", "notes"
 _ARRAYS = [field.name for field in fields(Profiles)[1 + len(_TEXTS) :]]
 
 
+def _home() -> Path:
+    from seqpat.compute.jit import cache_folder
+
+    return cache_folder().with_name("profiles")
+
+
 def _loaded(folder: Path) -> Profiles:
     alphabet, *texts = json.loads((folder / "texts.json").read_bytes())
     arrays = (np.asarray(np.load(folder / f"{key}.npy", "r")) for key in _ARRAYS)
@@ -41,11 +47,9 @@ def _save(profiles: Profiles, folder: Path) -> None:
 
 def through(path: Path, parse: Callable[[], Profiles]) -> Profiles:
     """The profiles of a file as they were kept, or else parsed and kept if there is room."""
-    from seqpat.compute.jit import cache_folder
-
     facts = path.stat()
     key = _VERSION, str(path.resolve()), facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns
-    folder = cache_folder().with_name("profiles") / hashlib.sha256(repr(key).encode()).hexdigest()
+    folder = _home() / hashlib.sha256(repr(key).encode()).hexdigest()
     with suppress(OSError, ValueError, EOFError):
         profiles = _loaded(folder)
         with suppress(OSError):

@@ -24,8 +24,10 @@ _CACHED_FROM = 1 << 22  # bytes in the file; a smaller one is parsed in a blink
 
 
 def holds_profiles(source: PathLike) -> bool:
-    """Whether a file does, by its first line. A pipe can be read only once, so its name decides."""
+    """Whether a file or a pipe does, by its first line."""
     path = split_selector(source)[0]
+    if path == "-" or Path(path).is_fifo():
+        return files.peek(path).startswith(b"HMMER")
     if not Path(path).is_file():
         return ".hmm" in Path(path).suffixes
     with suppress(SeqpatError):  # whoever reads it will tell
