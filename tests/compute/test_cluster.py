@@ -93,6 +93,12 @@ def test_output_equals_the_local_run(cli, client, words):
     assert remote == cli(*words).stdout_bytes != b""
 
 
+@pytest.mark.parametrize("database", [PROTEINS, GLOBIN])
+def test_profiles_search_on_the_cluster(cli, client, database):
+    cli("hmm", "build", DATA / "globins.fa", "-o", "globin.hmm")
+    test_output_equals_the_local_run(cli, client, ["search", "globin.hmm", database])
+
+
 def test_shared_data_is_opened_once_on_each_worker(client):
     with on_cluster(client):
         found = list(run_tasks(count_openings, [], range(40), portable=True))

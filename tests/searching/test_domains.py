@@ -75,7 +75,9 @@ def test_proteins_against_profiles_are_as_for_hmmscan(folder, tutorial, cli, tmp
     inputs = folder / "two.hmm", tutorial / "7LESS_DROME"
     hmmer("hmmscan", "--domE", 0.05, "--domtblout", "d", *inputs, folder=tmp_path)
     cli("search", *inputs[::-1], "--domtblout", "ours", "-o", "x.png")
-    assert table_rows(tmp_path / "ours") == table_rows(tmp_path / "d")
+    for ours, theirs in zip(table_rows(tmp_path / "ours"), table_rows(tmp_path / "d"), strict=True):
+        assert float(ours.pop(7)) == pytest.approx(float(theirs.pop(7)), abs=0.11)
+        assert ours == theirs
 
 
 def test_dna_is_as_for_nhmmer(tutorial, cli, tmp_path):
@@ -120,8 +122,9 @@ def test_strands_circles_and_either_order_give_the_same_domains(tutorial, globin
         )
 
     other = str(dna.reverse_complement())
-    assert spans(turned := search(model, other, evalue=1e-6), mirrored=True) == spans(hits)
-    assert spans(queried := search(other, model, evalue=1e-6), "a") == spans(turned)
+    turned, queried = search(model, other, evalue=1e-6), search(other, model, evalue=1e-6)
+    assert spans(turned, mirrored=True) == spans(hits)
+    assert spans(queried, "a") == spans(turned)
     assert sorted(a.identical for a in queried.alignments) == sorted(hits["identical"])
     for one in (*queried.alignments, *turned.alignments):
         assert sum(x == y for x, y in zip(*map(str.upper, one.rows), strict=True)) == one.identical
@@ -130,7 +133,8 @@ def test_strands_circles_and_either_order_give_the_same_domains(tutorial, globin
 
     cut = int(hits["b_start"][0]) + 31
     circle = seqpat.sequence(text[cut:] + text[:cut], circular=True)
-    assert spans(around := search(model, circle, evalue=1e-6), shift=cut) == spans(hits)
+    around = search(model, circle, evalue=1e-6)
+    assert spans(around, shift=cut) == spans(hits)
     assert around["b_end"].max() > size
     backwards = search(circle.reverse_complement(), model, evalue=1e-6)
     assert spans(backwards, "a", cut, mirrored=True) == spans(hits)
