@@ -8,20 +8,20 @@ from seqpat.errors import DataError
 from seqpat.io.files import PathLike, naming, read_text
 from seqpat.io.matches import blast, paf, parse_matches
 from seqpat.io.regions import parse_regions
-from seqpat.io.sheets import DELIMITERS, cut_row, find_header, top_lines
+from seqpat.io.sheets import DELIMITERS, SPACES, cut_row, find_header, top_lines
 
 
 def _is_match(cells: list[str]) -> bool:
-    return blast.fits(cells) or (paf.fits(cells) and cells[4] in ("+", "-"))
+    titled = set(Matches.leading) <= set(cells)
+    return titled or blast.fits(cells) or (paf.fits(cells) and cells[4] in ("+", "-"))
 
 
 def read_track(path: PathLike) -> Regions | Matches:
     """Matches if it is seqpat's table of them, BLAST's or PAF, and otherwise regions."""
     with naming(path):
         text = read_text(path)
-        rows = (cut_row(line, mark) for line in top_lines(text) for mark in DELIMITERS)
-        titled = find_header(text, Matches.leading) is not None
-        if titled or any(map(_is_match, rows)):
+        rows = (cut_row(line, mark) for line in top_lines(text) for mark in DELIMITERS + SPACES)
+        if find_header(text, Matches.leading) is not None or any(map(_is_match, rows)):
             return parse_matches(text)
         return parse_regions(text, path)
 

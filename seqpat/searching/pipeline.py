@@ -95,7 +95,7 @@ class Pipeline:
             codons = frames.codons(rows["a" if a.frames else "b"])
             table = table.with_columns(origin=codons.origin, length=codons.length)
         table = table.with_aside(**text_columns(self.queries, targets, found))
-        table, aligned = self._best(Found(table, aligned), chance)
+        table, aligned = self._best(Found(table, aligned), chance, last=False)
         kept, places, starts = excerpts(b.sequences if b.frames else targets, table["b"], aligned)
         return _Part(Found(table.with_columns(b=places), aligned.shifted(0, -starts)), kept)
 
@@ -127,18 +127,23 @@ class Pipeline:
             return Found(rows.with_columns(a=rows["b"], b=rows["a"]), found.aligned.swapped())
         return Found(rows, found.aligned)
 
-    def _best(self, found: Found, chance: Chance) -> Found:
-        """Those to report, in order and with their `evalue`, if the database ends here."""
+    def _best(self, found: Found, chance: Chance, *, last: bool) -> Found:
+        """Those to report, in order and with their `evalue`, if the database ends here.
+
+        A record's best are those of highest score that pass, which only the `last` call can tell.
+        """
         rows, aligned = found
         evalues = chance.evalues(rows["credit"], rows["m"], rows["n"])
         worst = np.maximum(evalues, chance.evalues(rows["face"], rows["m"], rows["n"]))
         ties = aligned.a_start, rows["line"], rows["place"], rows["reverse"], rows["record"]
         order = np.lexsort((*ties, -aligned.score, evalues, rows["query"]))
         order = order[worst[order] <= chance.evalue]
-        if self.max_per_record:
+        if self.max_per_record and last:
             pairs = rows["query"] * (rows["record"].max(initial=0) + 1) + rows["record"]
-            order = order[ranks_within((2 * pairs + rows["reverse"])[order]) < self.max_per_record]
-        if self.max_hits:
+            by_score = np.argsort(-aligned.score[order], kind="stable")
+            ranks = ranks_within((2 * pairs + rows["reverse"])[order[by_score]])
+            order = order[np.sort(by_score[ranks < self.max_per_record])]
+        if self.max_hits and (last or not self.max_per_record):
             order = order[ranks_within(rows["query"][order]) < self.max_hits]
         return Found(rows.with_columns(evalue=evalues), aligned).take(order)
 
@@ -148,7 +153,7 @@ class Pipeline:
             Found(found.rows.with_columns(b=first + found.rows["b"]), found.aligned)
             for (found, _), first in zip(parts, firsts[:-1], strict=True)
         ]
-        rows, aligned = self._best(Found.joined(placed), chance)
+        rows, aligned = self._best(Found.joined(placed), chance, last=True)
         a = self._query_frames.proteins if self.translated == "a" else self.queries
         b = SequenceSet.concatenate(part.targets for part in parts)
         reverse, codons = rows["reverse"], None

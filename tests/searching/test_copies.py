@@ -66,6 +66,15 @@ def test_the_limit_counts_for_each_record_and_strand(rng):
     assert len(search(query, texts, max_per_record=2)) == 8
 
 
+def test_a_records_best_hit_is_that_of_highest_score(rng):
+    query = np.concatenate([rng.integers(4, size=100), np.tile([0, 1], 30)])
+    text = np.concatenate([query[:100], 3 - query[:100], rng.integers(4, size=500), query[40:]])
+    inputs = Sequence(query, DNA), Sequence(text, DNA)
+    every = search(*inputs, strand="forward")
+    assert every["score"][0] < every["score"][1]
+    assert list(search(*inputs, strand="forward", max_per_record=1)) == [every[1]]
+
+
 def test_a_copy_across_the_origin_comes_once(rng):
     query, rest = rng.integers(4, size=200), rng.integers(4, size=30_000)
     circle = Sequence(np.concatenate([query[80:], rest, query, rest[:99], query[:80]]), DNA)

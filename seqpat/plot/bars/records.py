@@ -29,7 +29,7 @@ from seqpat.plot.style import FAINT, GREY, GROUP_COLOURS, INK, MUTED, text_width
 _MOST_RECORDS, _MOST_LANES, _MOST_TRIED = 40, 4, 5000
 _BAR, _LANE, _LABEL, _BETWEEN = 9, 10.5, 8, 4.5  # points
 _TYPE = TYPE - 0.7
-_LONGEST = 8  # times the median length is drawn to the common scale
+_LONGEST = 2  # times the upper quartile of the lengths is drawn to the common scale
 _PARTIAL = 0.2  # of a query is missing at an end, if that is drawn with a notch
 _COLOURS = tinted(to_rgba_array([c for c in GROUP_COLOURS if c != "#000000"])[:, :3], 0.62)
 
@@ -43,8 +43,8 @@ class _Line:
     lanes: Array
     inside: list[tuple[int, str]]
     """The hits that have room for their label."""
-    below: list[tuple[float, str]]
-    """Where the labels of some others stand."""
+    beside: list[tuple[int, str]]
+    """Some others: their label stands above the line, or after a bar that is below it."""
 
     @classmethod
     def of(cls, hits: Matches, scale: Scale, labelled: bool) -> "_Line":
@@ -56,18 +56,27 @@ class _Line:
         spans, texts = scale.spans(hits, "b"), [shorten(name, 20) for name in hits["a_name"]]
         widths = {text: text_width(text, _TYPE) + PAD for text in set(texts)}
         inside = [(k, text) for k, text in enumerate(texts) if widths[text] < np.ptp(spans[k])]
-        below, taken, named = [], np.empty((0, 2)), {text for _, text in inside}
-        for text, x in zip(texts, spans.mean(axis=1).tolist(), strict=True):
-            room = x + widths[text] * np.array([-0.5, 0.5])
-            if labelled and text not in named and not clashes(room, taken, slack=0):
-                below.append((x, text))
-                taken = np.vstack([taken, room])
+        beside, taken, named = [], np.empty((0, 2)), {text for _, text in inside}
+        for k, text in enumerate(texts if labelled else ()):
+            if lanes[k]:
+                room, others = spans[k, 1] + np.array([0, widths[text]]), spans[lanes == lanes[k]]
+            else:
+                room, others = spans[k].mean() + widths[text] * np.array([-0.5, 0.5]), spans[:0]
+            apart = room + lanes[k] * 2 * scale.right  # so that all lanes share one axis
+            if text not in named and not (clashes(room, others, 0) or clashes(apart, taken, 0)):
+                beside.append((k, text))
+                taken = np.vstack([taken, apart])
                 named.add(text)
-        return cls(hits, scale, spans, lanes, inside, below)
+        return cls(hits, scale, spans, lanes, inside, beside)
+
+    @property
+    def above(self) -> float:
+        """The room that labels take there."""
+        return _LABEL * any(not self.lanes[k] for k, _ in self.beside)
 
     @property
     def height(self) -> float:
-        return float(_LANE * (self.lanes.max() + 1) + _LABEL * bool(self.below) + _BETWEEN)
+        return float(self.above + _LANE * (self.lanes.max() + 1) + _BETWEEN)
 
 
 def _notches(hits: Matches) -> Array:
@@ -79,18 +88,21 @@ def _notches(hits: Matches) -> Array:
 def _draw_line(ax: Axes, line: _Line, top: float, colours: list[Array], stranded: bool) -> None:
     ys, tips = top + _LANE * (line.lanes + 0.5), (arrows if stranded else _notches)(line.hits)
     ax.hlines(top + _LANE / 2, line.scale.left, line.scale.right, GREY, lw=1)
-    thin = np.diff(line.spans) < 3  # darker, and in place of a tip above or below the line
-    ys, tips = ys + _BAR / 4 * (tips @ [1, -1]) * thin.ravel() * stranded, tips * ~thin
+    thin = (np.diff(line.spans) < 3) & stranded  # darker, and above or below the line for a tip
+    ys, tips = ys + _BAR / 4 * (tips @ [1, -1]) * thin.ravel(), tips * ~thin
     draw_bars(
         ax, line.spans, ys, _BAR, np.where(thin, tinted(np.array(colours), 1.6), colours), tips
     )
     for k, text in line.inside:
         x = line.spans[k].mean()
         ax.text(x, ys[k], text, size=_TYPE, color=INK, ha="center", va="center_baseline")
-    for x, text in line.below:
-        floor = top + _LANE * (line.lanes.max() + 1)
-        ax.vlines(x, floor - 1, floor + 2.5, MUTED, lw=0.4)
-        ax.text(x, floor + 2.5, text, size=_TYPE, color=MUTED, ha="center", va="top")
+    for k, text in line.beside:
+        if line.lanes[k]:
+            x = line.spans[k, 1] + 1.5
+            ax.text(x, ys[k], text, size=_TYPE, color=MUTED, va="center_baseline")
+        else:
+            ax.vlines(x := line.spans[k].mean(), top - 1.5, top + 1, MUTED, lw=0.4)
+            ax.text(x, top - 2.5, text, size=_TYPE, color=MUTED, ha="center")
 
 
 def draw_records(page: Page, hits: Matches, alphabets: dict[str, Alphabet | None]) -> Axes:
@@ -98,7 +110,7 @@ def draw_records(page: Page, hits: Matches, alphabets: dict[str, Alphabet | None
     records = groups(hits, "b")
     chosen = [hits[rows] for rows in records[:_MOST_RECORDS]]
     lengths = [length_of(own, "b") for own in chosen]
-    common = max(length for length in lengths if length <= _LONGEST * np.median(lengths))
+    common = max(length for length in lengths if length <= _LONGEST * np.quantile(lengths, 0.75))
     notes = [length_text(n, alphabet) + ", reduced" * (n > common) for n in lengths]
     names, left = fitted_names((own["b_name"][0] for own in chosen), across)
     right = across - PAD - max(text_width(note, _TYPE) for note in notes)
@@ -116,7 +128,8 @@ def draw_records(page: Page, hits: Matches, alphabets: dict[str, Alphabet | None
     Scale(0, common, left, right).draw_ruler(ax, RULER, alphabet)
     ax.hlines(RULER, left, right, FAINT, lw=0.5)
     stranded = alphabet == DNA or "-" in hits["strand"]
-    for line, top, name, note in zip(lines, tops.tolist(), names, notes, strict=False):
+    for line, start, name, note in zip(lines, tops.tolist(), names, notes, strict=False):
+        top = start + line.above
         _draw_line(ax, line, top, [colours[query] for query in line.hits["a_name"]], stranded)
         y, x = top + _LANE / 2, line.scale.right + PAD
         ax.text(0, y, name, size=TYPE, va="center_baseline")
