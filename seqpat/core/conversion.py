@@ -112,7 +112,7 @@ def _renamed(sequences: SequenceSet, key: str) -> SequenceSet:
     if (features := sequences.features_on(new)) is not None:
         features = features.with_columns(name=[new[old] for old in features["name"].tolist()])
     names = tuple(new[old] for old in sequences.names)
-    return replace(sequences, names=names, features=features, lines=None)
+    return replace(sequences, names=names, features=features, traces=None)
 
 
 def _are_strings(items: list[Any]) -> bool:

@@ -80,19 +80,29 @@ def flags(length: int, starts: Array, ends: Array) -> Array:
     return np.repeat(np.arange(len(edges) + 1) % 2 == 1, np.diff(edges, prepend=0, append=length))
 
 
-def line_numbers(sequences: SequenceSet) -> Array | None:
-    """The line of the file that each symbol of the buffer is on, if the set was a stream."""
-    if (lines := sequences.lines) is None:
+def traced(sequences: SequenceSet, key: str = "lines") -> Array | None:
+    """A field of the records' traces, laid out as the buffer is; if they all have it."""
+    if not (traces := sequences.traces) or not len(sequences):
         return None
-    spans = zip(sequences.names, sequences.starts.tolist(), sequences.lengths.tolist(), strict=True)
-    return np.concatenate([lines[name][start : start + length] for name, start, length in spans])
+    wholes = [getattr(traces[name], key) for name in sequences.names]
+    if any(whole is None for whole in wholes):
+        return None
+    spans = zip(wholes, sequences.starts.tolist(), sequences.lengths.tolist(), strict=True)
+    parts = [whole[start : start + length] for whole, start, length in spans]
+    return np.concatenate(parts) if parts[1:] else np.asarray(parts[0])
 
 
 def line_columns(sequences: SequenceSet, table: Table, *sides: str) -> dict[str, Array]:
-    """The first and the last line of each row's intervals; nothing unless the set was a stream."""
+    """The first and the last line of each row's intervals, and their times, as far as known."""
     columns: dict[str, Array] = {}
-    if (lines := line_numbers(sequences)) is not None:
+    for kind in ("line", "time"):
+        if (known := traced(sequences, kind + "s")) is None:
+            continue
         for side in sides or ("",):
             starts, ends = in_buffer(sequences, table, side)
-            columns |= {f"{side}first_line": lines[starts], f"{side}last_line": lines[ends - 1]}
+            for end, own in (("first", known[starts]), ("last", known[ends - 1])):
+                shown = (
+                    own if kind == "line" else own.astype(np.dtypes.StringDType()).astype(object)
+                )
+                columns[f"{side}{end}_{kind}"] = shown
     return columns

@@ -16,6 +16,7 @@ from seqpat.core.previews import as_html, as_text, counted
 from seqpat.core.results import Result
 from seqpat.core.spelling import PIECE, Speller, Spelling, joined_spans
 from seqpat.core.tables import Regions
+from seqpat.core.traces import Trace
 from seqpat.errors import DataError
 
 SUGGESTED = 2000
@@ -145,8 +146,8 @@ class SequenceSet(Result):
     spelling: Spelling | None = None
     features: Regions | None = None
     """The annotations that came with a GenBank, EMBL or Swiss-Prot file."""
-    lines: Mapping[str, Array] | None = None
-    """For a stream, the file's line that each symbol is on, by record name and parent position."""
+    traces: Mapping[str, Trace] | None = None
+    """For a stream, what its symbols were in the file, by record name."""
     accessions: Mapping[str, str] | None = None
     """By record name, where a GenBank, EMBL or Swiss-Prot file gave them."""
     source: str = ""
@@ -207,7 +208,7 @@ class SequenceSet(Result):
     def concatenate(cls, sets: Iterable["SequenceSet"]) -> "SequenceSet":
         """The records of one or more sets that share an alphabet.
 
-        Features find their records by name, so those of a name that two records share are lost.
+        Features and traces go by name, so those of a name that two records share are lost.
         """
         first, *rest = parts = list(sets)
         if not rest:
@@ -216,6 +217,9 @@ class SequenceSet(Result):
         unique = {name for name, count in Counter(whole.names).items() if count == 1}
         found = [part.features_on(unique.intersection(part.names)) for part in parts]
         tables = [features for features in found if features]
+        if len(unique) == len(whole) and all(part.traces for part in parts):
+            traces = {name: p.traces[name] for p in parts if p.traces for name in p.names}
+            whole = replace(whole, traces=traces)
         return replace(whole, features=Regions.concatenate(tables)) if tables else whole
 
     def features_on(self, names: Container[str]) -> Regions | None:
@@ -405,7 +409,7 @@ class SequenceSet(Result):
     def with_records(self, records: Iterable[Sequence]) -> "SequenceSet":
         """Other records, such as sub-regions, from the same file and with the same features."""
         chosen = SequenceSet.of(records, self.alphabet)
-        kept = ("features", "lines", "accessions", "source")
+        kept = ("features", "traces", "accessions", "source")
         return replace(chosen, **{key: getattr(self, key) for key in kept})
 
     def reverse_complement(self, which: Array | None = None) -> "SequenceSet":

@@ -10,6 +10,7 @@ import numpy as np
 from seqpat.core import Alphabet, Array, SequenceSet
 from seqpat.core.arrays import frozen
 from seqpat.core.encoding import TEXT, cut, from_tokens, share_alphabet
+from seqpat.core.traces import Trace
 from seqpat.errors import DataError, OptionError
 
 Symbols: TypeAlias = Literal["chars", "words", "lines", "bytes"]
@@ -61,7 +62,9 @@ def parse_stream(
     if not per_line:
         codes, own, sizes = _coded(text.rstrip("\n"), symbols)
         lines = np.repeat(np.arange(1, len(sizes) + 1, dtype=np.uint32), sizes)[: len(codes)]
-        found = SequenceSet(codes, np.array([0, len(codes)]), own, (name,), lines={name: lines})
+        found = SequenceSet(
+            codes, np.array([0, len(codes)]), own, (name,), traces={name: Trace(lines)}
+        )
         return _stated(found, alphabet)
     if symbols == "lines":
         raise OptionError("`per_line` with `symbols='lines'` would leave one symbol a sequence")
@@ -95,6 +98,6 @@ def parse_column(
     for row, key in enumerate(keys):
         groups.setdefault(key, []).append(row)
     numbers = np.array(sheet.lines, np.uint32)
-    lines = {key: numbers[rows] for key, rows in groups.items()}
+    traces = {key: Trace(numbers[rows]) for key, rows in groups.items()}
     tokens = [[values[row] for row in rows] for rows in groups.values()]
-    return from_tokens(tokens, list(groups), "values", alphabet, lines=lines)
+    return from_tokens(tokens, list(groups), "values", alphabet, traces=traces)

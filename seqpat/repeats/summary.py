@@ -90,7 +90,7 @@ class RepeatSummary(Result):
         firsts, lasts = shown["start"] + 1, shown["end"]
         prefixes = [f"{name}:" * (len(self.sequences) > 1) for name in shown["name"]]
         if lines := line_columns(self.sequences, shown):
-            firsts, lasts = lines.values()
+            firsts, lasts = lines["first_line"], lines["last_line"]
             prefixes = ["line " if a == b else "lines " for a, b in zip(firsts, lasts, strict=True)]
         places = [
             f"{prefix}{first:,}" + f"-{last:,}" * int(last > first)

@@ -43,7 +43,7 @@ def excerpts(
 
 def text_columns(queries: SequenceSet, targets: SequenceSet, found: Found) -> dict[str, Array]:
     """For hits in a stream that was read from a file: their lines, and the record's text."""
-    if targets.lines is None or targets.alphabet.unit == "letters":
+    if targets.traces is None or targets.alphabet.unit == "letters":
         return {}
     rows, aligned = found
     in_a = rows["a"], aligned.a_start, aligned.a_end

@@ -103,8 +103,11 @@ def test_a_stream_is_the_same_however_it_is_cut(file, monkeypatch, symbols):
     whole = seqpat.read(path, symbols=symbols)
     monkeypatch.setattr("seqpat.io.streams._PIECE", 1)
     cut = seqpat.read(path, symbols=symbols)
-    assert (str(cut[0]), cut.lines["a"].tolist()) == (str(whole[0]), whole.lines["a"].tolist())
-    assert whole.lines["a"][-1] == 9
+    assert (str(cut[0]), cut.traces["a"].lines.tolist()) == (
+        str(whole[0]),
+        whole.traces["a"].lines.tolist(),
+    )
+    assert whole.traces["a"].lines[-1] == 9
 
 
 def test_lines_of_a_grouped_column_and_of_a_region(file):

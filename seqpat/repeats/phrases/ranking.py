@@ -9,7 +9,7 @@ import numpy as np
 from seqpat.compute import log, public_call, require_memory
 from seqpat.core import Alphabet, Array, Content, Regions, SequenceLike, Table
 from seqpat.core.arrays import offsets_of
-from seqpat.core.intervals import line_numbers
+from seqpat.core.intervals import traced
 from seqpat.core.options import at_least
 from seqpat.io import as_sets
 from seqpat.repeats.phrases.index import LARGEST, PhraseIndex
@@ -144,7 +144,7 @@ def _table(index: PhraseIndex, repeats: Array, scores: Array) -> Phrases:
         "score": np.array(scores, float),
         "positions": listed(starts + 1, len(sequences) > 1),
     }
-    if (lines := line_numbers(sequences)) is not None:
+    if (lines := traced(sequences)) is not None:
         columns["lines"] = listed(lines[places], False)
     aside = {"names": split(names), "records": split(records), "starts": split(starts)}
     aside["parent_lengths"] = split(sequences.parent_lengths[records])

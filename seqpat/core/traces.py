@@ -1,0 +1,20 @@
+"""What a stream's symbols were in the file, for findings and figures to show."""
+
+from typing import NamedTuple
+
+from seqpat.core.arrays import Array
+
+
+class Trace(NamedTuple):
+    """For one record. Each array has a row for each position of its parent."""
+
+    lines: Array
+    """The line of the file that each symbol is on, from 1."""
+    times: Array | None = None
+    """Each one's time stamp as text, or as ASCII bytes, as the file wrote it."""
+    values: Array | None = None
+    """The measurements, if the symbols are their levels."""
+    text: str | None = None
+    """That of the file, if the symbols fold or drop some of it."""
+    spans: Array | None = None
+    """Where each symbol starts and ends in `text`."""
