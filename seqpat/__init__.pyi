@@ -86,6 +86,7 @@ from .repeats import summarize_repeats as summarize_repeats
 from .repeats import tandem_repeats as tandem_repeats
 from .searching import Domains as Domains
 from .searching import Hits as Hits
+from .searching import IteratedHits as IteratedHits
 from .searching import search as search
 from .viewer import Viewer as Viewer
 from .viewer import view as view

@@ -48,6 +48,10 @@ JOBS = {
     "msa --trim": (GLOBINS, lambda x, **k: seqpat.msa(x, trim=True, **k)),
     "tree": (GLOBINS, seqpat.tree),
     f"search {PAXILLIN}": (PAXILLIN, lambda x, **k: seqpat.search(PAXILLIN, x, **k)),
+    f"search --iterations 2 {PAXILLIN}": (
+        PAXILLIN,
+        lambda x, **k: seqpat.search(PAXILLIN, x, iterations=2, **k),
+    ),
     "distance": (GLOBINS, seqpat.distances),
     "distance --nearest 2": (GLOBINS, lambda x, **k: seqpat.nearest(x, k=2, **k)),
     "distance --cutoff 0.7": (GLOBINS, lambda x, **k: seqpat.close_pairs(x, cutoff=0.7, **k)),

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from seqpat.cli.job import Job
 
 _TABLES = "tblout", "domtblout"
+_FAMILIES = "hmm", "stockholm", "a3m"
 
 
 @click.command("search")
@@ -31,6 +32,18 @@ _TABLES = "tblout", "domtblout"
     help="Keep the best N for each query, record and strand.  [default: every copy]",
 )
 @click.option("--best", is_flag=True, help="Keep one hit for each stretch of a record.")
+@click.option(
+    "--iterations",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Search with a profile of each query and its hits, up to N times.",
+)
+@click.option(
+    "--inclusion",
+    type=float,
+    metavar="E",
+    help="The E-value up to which a hit joins that profile.  [default: 0.002]",
+)
 @click.option("--gathering", is_flag=True, help="Profiles: use their curated cut-offs.")
 @click.option("--tblout", metavar="FILE", help="Profiles: write HMMER's table of sequences.")
 @click.option("--domtblout", metavar="FILE", help="Profiles: write HMMER's table of domains.")
@@ -57,7 +70,7 @@ _TABLES = "tblout", "domtblout"
     help="What a picture draws the hits on.  [default: query, or the sequences beside profiles]",
 )
 @figure_options
-@as_job("tsv", "m8", "text", "paf", "sam", "fasta", *_TABLES, *PICTURES, spreads=True)
+@as_job("tsv", "m8", "text", "paf", "sam", "fasta", *_TABLES, *_FAMILIES, *PICTURES, spreads=True)
 def command(job: Job, queries: str, database: str, along: str | None, **options: Any) -> None:
     """Search a database with sequences or profile HMMs, with E-values.
 
@@ -75,23 +88,28 @@ def command(job: Job, queries: str, database: str, along: str | None, **options:
     from seqpat.searching import search
     from seqpat.searching.domains.targets import targets_in
     from seqpat.searching.inputs import batches_of
+    from seqpat.searching.members import check_families
 
     for form in _TABLES:
         if path := options.pop(form):
             job.add_target(form, path)
     job.protect(queries, database, options["matrix"])
+    if job.wants(*_FAMILIES) and not options["iterations"]:
+        raise OptionError("a profile or an alignment of the hits needs `iterations`")
     alphabet = job.reading["alphabet"]
     inputs: list[Any]
     models = {path: read_profiles(path) for path in (queries, database) if holds_profiles(path)}
     if profiles := next(iter(models.values()), None):
         sides = queries, database
         inputs = [models.get(path) or targets_in(path, profiles, **job.reading) for path in sides]
-    elif job.wants(*_TABLES):
+    elif job.wants(*_TABLES) and not options["iterations"]:
         raise OptionError("HMMER's tables are for profile HMMs", "use tsv or m8")
     elif queries == database or any(v for key, v in job.reading.items() if key != "alphabet"):
         inputs = job.read_each(queries, database)  # a stream's symbols are known only at its end
     else:
         inputs = [*job.read(queries), batches_of(database, alphabet)]
+    if job.wants("a3m") and not models:
+        check_families("a3m", len(inputs[0]))
     hits = search(*inputs, alphabet=alphabet, seed=job.seed, threads=job.threads, **options)
     job.write(hits)
     job.draw(hits, along=along)

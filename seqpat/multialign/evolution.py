@@ -1,20 +1,17 @@
 """How the members of a family differ: the odds of each pair of symbols, and the weights of gaps."""
 
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 
 from seqpat.alignment.options import choose_scoring
 from seqpat.core import CHAIN4, CHAIN8, DNA, PROTEIN, Array, SequenceSet
 from seqpat.core.arrays import frozen
-from seqpat.io.matrices import named_scoring
+from seqpat.stats.exchanges import protein_odds
 from seqpat.stats.karlin import usual_composition
 
 _MOST_KINDS = 127
 """Of symbols. If there are more, the rarer ones share the upper half, and may count as alike."""
-_MATRICES = {"BLOSUM45": 0.6 * np.log(2) / 3, "GONNET1992": 0.4 * np.log(10) / 10}
-"""Each one's share of the blend, times its unit in nats."""
 _UNCHANGED, _TRANSITIONS = 0.6, 1.7
 """Of other symbols: the share that never mutated, and the rate of A-G and C-T over the others'."""
 _LOOPS_TO_CORES, _LOOSENESS = "GPDNSEKQRTAHYMCWLFVI", 1.8
@@ -49,18 +46,6 @@ class Evolution:
         return np.asarray(self.opening * np.exp(near))
 
 
-@cache
-def _protein_odds() -> Array:
-    count = PROTEIN.definite
-    scores = (
-        unit
-        * named_scoring(name, PROTEIN).table[:count, :count]
-        / named_scoring(name, PROTEIN).scale
-        for name, unit in _MATRICES.items()
-    )
-    return np.asarray(np.exp(sum(scores)))
-
-
 def _folded(shares: Array) -> Array:
     """The kind of each definite symbol."""
     if len(shares) <= _MOST_KINDS:
@@ -76,7 +61,7 @@ def evolution_of(records: SequenceSet) -> Evolution:
     count = len(background)
     looseness, odds = np.zeros(count + 1), np.ones((count, count))
     if alphabet == PROTEIN:
-        odds = _protein_odds()
+        odds = protein_odds()
         looseness[alphabet.encode(_LOOPS_TO_CORES)] = np.linspace(_LOOSENESS, -_LOOSENESS, count)
     elif alphabet in (CHAIN4, CHAIN8):
         odds = np.exp(choose_scoring(alphabet).table)

@@ -2,6 +2,7 @@
 
 from seqpat.searching.domains import Domains
 from seqpat.searching.hits import Hits
+from seqpat.searching.members import IteratedHits
 from seqpat.searching.search import search
 
-__all__ = ["Domains", "Hits", "search"]
+__all__ = ["Domains", "Hits", "IteratedHits", "search"]

@@ -1,12 +1,13 @@
 """`search`: the local alignments of each query with each record that chance is unlikely to give."""
 
+from functools import partial
 from math import inf
 
 from seqpat.alignment import ScoringOptions
 from seqpat.alignment.views import describe_scoring
 from seqpat.compute import Client, log, public_call
 from seqpat.core import DNA, Alphabet, SequenceLike, Strand
-from seqpat.core.options import at_least
+from seqpat.core.options import at_least, refuse
 from seqpat.core.previews import counted
 from seqpat.core.translation import codon_table
 from seqpat.errors import OptionError
@@ -18,6 +19,7 @@ from seqpat.searching.domains import ProfileSearch
 from seqpat.searching.domains.targets import as_profiles, read_targets
 from seqpat.searching.hits import Hits
 from seqpat.searching.inputs import Inputs, read_inputs
+from seqpat.searching.iterations import iterated
 from seqpat.searching.pipeline import Pipeline
 from seqpat.searching.scan import exhaustive
 from seqpat.searching.scoring import search_scoring
@@ -52,6 +54,8 @@ def search(
     max_per_record: int | None = None,
     best: bool = False,
     gathering: bool = False,
+    iterations: int | None = None,
+    inclusion: float | None = None,
     matrix: MatrixLike | None = None,
     match: float | None = None,
     mismatch: float | None = None,
@@ -76,6 +80,9 @@ def search(
     scores, and `gathering` puts their curated cut-offs in the place of `evalue`. With `best`, all
     the queries compete, and each stretch of a record keeps one hit.
 
+    With `iterations`, each query becomes a profile, which takes in the hits up to an E-value of
+    `inclusion` and searches again: so many times, or until nothing new comes.
+
     A `pathlib.Path` is read in batches, however large; an iterator of sets, such as
     `seqpat.io.read_batches` gives, is taken a set at a time. DNA is searched on both strands.
     Unless `composition` is off, E-values allow for biased composition and tandem repeats.
@@ -84,30 +91,37 @@ def search(
     >>> search("VHLTPEEKSAVTALWGKVNVDEVGG", database)["b_name"].tolist()
     ['x']
     """
-    if not 0 < evalue < inf:
-        raise OptionError(f"`evalue` is a positive number, not {evalue:g}")
-    at_least(1, max_hits=max_hits, max_per_record=max_per_record)
+    for key, cut in (("evalue", evalue), ("inclusion", inclusion)):
+        if cut is not None and not 0 < cut < inf:
+            raise OptionError(f"`{key}` is a positive number, not {cut:g}")
+    at_least(1, max_hits=max_hits, max_per_record=max_per_record, iterations=iterations)
+    if inclusion and not iterations:
+        raise OptionError("`inclusion` goes with `iterations`")
     options = ScoringOptions(None, None, matrix, match, mismatch, gap_open, gap_extend, preset)
     models, library = as_profiles(queries, seed), as_profiles(database, seed)
+    with_profiles = partial(
+        ProfileSearch,
+        best=best,
+        max_hits=max_hits,
+        max_per_record=max_per_record,
+        genetic_code=genetic_code,
+        composition=composition,
+        threads=threads,
+    )
     if profiles := models or library:
+        refuse("starts from sequences, and not from profiles", iterations=iterations)
         if models and library:
             raise OptionError("both inputs are profiles, and one must be sequences")
         if options.given or (gathering and evalue != _EVALUE):
             key = next(iter(options.given), "evalue")
             raise OptionError(f"`{key}` has no use beside the profiles' own scores and cut-offs")
         inputs = read_targets(profiles, database if models else queries, alphabet)
-        domains = ProfileSearch(
+        domains = with_profiles(
             *(profiles, inputs),
             evalue=evalue,
             gathering=gathering,
-            best=best,
-            max_hits=max_hits,
-            max_per_record=max_per_record,
             as_database=models is None,
             strands=_strands(inputs, strand, genetic_code, "database" if models else "queries"),
-            genetic_code=genetic_code,
-            composition=composition,
-            threads=threads,
         ).run()
         limit = "the gathering cut-offs" if gathering else f"an E-value of {evalue:g}"
         log.info("%s within %s", counted(len(domains), "domain"), limit)
@@ -118,6 +132,23 @@ def search(
 
     inputs = read_inputs(queries, database, options.alphabet_or(alphabet))
     strands, translated = _strands(inputs, strand, genetic_code), inputs.translated
+    if iterations:
+        refuse(
+            "does not go with `iterations`, whose profiles do the scoring",
+            **dict.fromkeys(options.given, True),
+        )
+        rounds = partial(with_profiles, strands=strands)
+        hits = iterated(
+            inputs,
+            rounds,
+            iterations,
+            evalue=evalue,
+            inclusion=inclusion,
+            seed=seed,
+            threads=threads,
+        )
+        log.info("%s with an E-value up to %g", counted(len(hits), "hit"), evalue)
+        return hits
 
     scored = inputs.queries if translated == "b" else inputs.first
     scoring, shares = search_scoring(scored, options), usual_composition(scored)

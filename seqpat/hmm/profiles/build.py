@@ -50,13 +50,6 @@ def _annotated(profile: Profile, markup: Mapping[str, str]) -> Profile:
     )
 
 
-def _with_unknown(alphabet: Alphabet) -> Alphabet:
-    """Words and the like are never all known."""
-    if alphabet.unit == "letters" or alphabet.unknown is not None:
-        return alphabet
-    return replace(alphabet, unknown="?" * (1 + max(map(len, alphabet.symbols))))
-
-
 def _plain(records: SequenceSet) -> SequenceSet:
     return recode(records.without_gaps(), without_gap(records.alphabet))
 
@@ -102,7 +95,6 @@ class _Builder:
         rows = Rows(records.codes, records.offsets, found.columns, records.alphabet, marks)
         if not is_marked:
             rows = with_match_columns(rows, OCCUPANCY if self.occupancy is None else self.occupancy)
-        rows = replace(rows, alphabet=_with_unknown(rows.alphabet))
         profile = calibrated(estimated(rows, background, "_".join(name.split())), seed=self.seed)
         log.info("%s: %s from %s", name, counted(len(profile), "column"), counted(len(rows), "row"))
         return _annotated(profile, source.markup or {}) if isinstance(source, Family) else profile

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from seqpat.compute import require_memory
-from seqpat.core import Alphabet, Array
+from seqpat.core import PROTEIN, Alphabet, Array
 from seqpat.core.arrays import frozen
-from seqpat.hmm.profiles.priors import Prior, prior_for
+from seqpat.hmm.profiles.priors import REMOTE_MOVES, Prior, prior_for, substituted
 from seqpat.hmm.profiles.profile import DD, DM, IM, MD, Profile
 
 if TYPE_CHECKING:
@@ -20,6 +20,7 @@ OCCUPANCY = 0.5
 _FRAGMENT = 0.5  # a row that spans less of the core than this
 _THIN = 0.05  # the core has no column with less of the greatest depth than this
 _LEAST_BITS = 45  # that a whole match should score, however short the profile
+_BLUR = 0.5  # the part of a remote profile's scores that substitutions give, unless it is short
 _CLOSE, _MOST_STEPS = 0.01, 30  # for the logarithm of the information
 _TABLE_BYTES = 64  # for each state and symbol, in all the tables
 
@@ -101,6 +102,13 @@ def with_match_columns(rows: Rows, occupancy: float = OCCUPANCY) -> Rows:
     return chosen(chosen(np.ones(len(rows))).weights().clip(1e-6))
 
 
+def _with_unknown(alphabet: Alphabet) -> Alphabet:
+    """A profile's alphabet. Words and the like are never all known."""
+    if alphabet.unit == "letters" or alphabet.unknown is not None:
+        return alphabet
+    return replace(alphabet, unknown="?" * (1 + max(map(len, alphabet.symbols))))
+
+
 def _definite(counts: Array, alphabet: Alphabet) -> Array:
     """An ambiguity code is shared among the symbols that it stands for."""
     plain = counts[:, : alphabet.definite].copy()
@@ -115,10 +123,14 @@ def information(emissions: Array, background: Array) -> Array:
     return np.asarray((emissions * np.log2(emissions.clip(1e-30) / background)).sum(axis=1))
 
 
+def _wanted_bits(prior: Prior, size: int) -> float:
+    return max(prior.bits, (_LEAST_BITS + log2(size * (size + 1) / 2)) / size)
+
+
 def _thinned(counts: Array, prior: Prior, background: Array) -> tuple[Array, float]:
     """The emissions, and the share of the counts that leaves them the information wanted."""
     size = len(counts)
-    wanted = max(prior.bits, (_LEAST_BITS + log2(size * (size + 1) / 2)) / size)
+    wanted = _wanted_bits(prior, size)
     # Information grows much as a power of the share, so secants in logarithms need few steps.
     place, slope = 0.0, 1.0
     last: tuple[float, float] | None = None
@@ -142,11 +154,29 @@ def _transitions(counts: Array) -> Array:
     return np.hstack([part / part.sum(axis=1, keepdims=True) for part in parts])
 
 
-def estimated(rows: Rows, background: Array, name: str) -> Profile:
-    """The profile of these rows, not yet calibrated."""
+def estimated(rows: Rows, background: Array, name: str, *, remote: bool = False) -> Profile:
+    """The profile of these rows, not yet calibrated.
+
+    A `remote` one of a protein is blurred, to find what is unlike all the rows so far.
+    """
     prior = prior_for(rows.alphabet, background)
     symbols, moves = rows.counts(rows.weights())
-    emissions, share = _thinned(_definite(symbols, rows.alphabet), prior, background)
-    transitions = _transitions(moves * share + prior.moves)
+    counts, expected = _definite(symbols, rows.alphabet), prior.moves
+    emissions, share = _thinned(counts, prior, background)
+    if remote and rows.alphabet == PROTEIN:
+        blur = _BLUR * prior.bits / _wanted_bits(prior, len(counts))
+        emissions = emissions ** (1 - blur) * substituted(counts, background) ** blur
+        emissions, expected = (
+            emissions / emissions.sum(axis=1, keepdims=True),
+            np.array(REMOTE_MOVES),
+        )
+    transitions = _transitions(moves * share + expected)
     notes = {"NSEQ": str(len(rows)), "EFFN": f"{share * len(rows):f}"}
-    return Profile(name, rows.alphabet, emissions, transitions, background=background, notes=notes)
+    return Profile(
+        name,
+        _with_unknown(rows.alphabet),
+        emissions,
+        transitions,
+        background=background,
+        notes=notes,
+    )

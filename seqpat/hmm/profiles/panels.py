@@ -1,5 +1,7 @@
 """Profiles' scores as bytes, laid side by side for the ungapped filter."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from seqpat.core import Alphabet, Array
@@ -12,6 +14,7 @@ PER_NAT = 3 / np.log(2)
 _BETWEEN = 2  # states of the lowest score, which bring any diagonal to zero before the next profile
 
 
+@lru_cache(maxsize=8)
 def meanings(alphabet: Alphabet) -> Array:
     """For each symbol past the definite ones, those that it stands for, as HMMER has them.
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from seqpat.alignment.options import choose_scoring
 from seqpat.core import CHAIN4, CHAIN8, DNA, PROTEIN, Alphabet, Array
+from seqpat.stats.exchanges import protein_odds
 
 _BLOCKS9 = """
     0.178091 0.056591 0.096019 0.078123 0.083498 0.090412 0.114468 0.068213 0.234585  share
@@ -43,6 +44,10 @@ _RMARK = """
 _PROTEIN_MOVES = 0.7939, 0.0278, 0.0135, 0.1551, 0.1331, 0.9002, 0.5630
 _OTHER_MOVES = 2.0, 0.1, 0.1, 0.12, 0.4, 0.5, 1.0
 """Those that HMMER has for protein, by Graeme Mitchison, and for DNA."""
+REMOTE_MOVES = 2.0, 0.09, 0.09, 0.33, 0.67, 0.33, 0.67
+"""For the remote relatives of a protein, which have more and longer gaps."""
+_SUBSTITUTED = 20  # the weight of likely substitutions, against the kinds of symbol in a column
+_DEEPEST = 1.5  # a column counts for no more than so many of the usual depth
 _PROTEIN_BITS, _DNA_BITS = 0.59, 0.62
 _OTHER_SHARE = 0.5  # of the background's entropy
 _STRENGTH = 1.0  # of the prior for other symbols, in rows
@@ -69,6 +74,20 @@ class Prior(NamedTuple):
         parts /= counts.sum(axis=1, keepdims=True) + self.alphas.sum(axis=1)
         means = parts @ self.alphas + parts.sum(axis=1, keepdims=True) * counts
         return np.asarray(means / means.sum(axis=1, keepdims=True))
+
+
+def substituted(counts: Array, background: Array) -> Array:
+    """The amino acids of each column, outweighed by those that may take their place.
+
+    A diverse family counts for more (Altschul and others 1997).
+    """
+    depths = counts.sum(axis=1, keepdims=True)
+    shares = (counts + 1e-6 * background) / (depths + 1e-6)
+    kinds = np.exp(-(shares * np.log(shares)).sum(axis=1).mean())
+    weights = (kinds - 1) * (depths / (depths.mean() or 1)).clip(0, _DEEPEST)
+    chances = protein_odds() * background
+    likely = shares @ (chances / chances.sum(axis=1, keepdims=True))
+    return np.asarray((weights * shares + _SUBSTITUTED * likely) / (weights + _SUBSTITUTED))
 
 
 @cache

@@ -66,6 +66,10 @@ class ProfileSearch:
         return "a" if self.as_database else "b"
 
     def run(self) -> Domains:
+        return self.result(*self.gathered())
+
+    def gathered(self) -> tuple[Found, SequenceSet, int]:
+        """The domains that may be significant, what is kept of their records, and the size."""
         parts, kept, records, size, count, held = [], [], 0, 0, 0, 0
         for targets in self.inputs.batches:
             size += len(targets.codes) if self.windows else len(targets)
@@ -75,7 +79,7 @@ class ProfileSearch:
             kept.append(texts)
             records, count, held = records + len(targets), count + len(rows), held + len(texts)
             require_memory(count * HIT_BYTES, "so many hits", "lower `evalue` or split the input")
-        return self._result(Found.joined(parts), SequenceSet.concatenate(kept), size)
+        return Found.joined(parts), SequenceSet.concatenate(kept), size
 
     def _trials(self, which: Array, lengths: Array | int, size: int) -> Array:
         """How many chances a query has, given its own length and the size of the sequences."""
@@ -155,7 +159,7 @@ class ProfileSearch:
         place = targets.starts[rows["record"]] + aligned.b_start
         return Found(rows.with_columns(place=place, reverse=reverse), aligned)
 
-    def _judged(self, found: Found, size: int) -> Found:
+    def judged(self, found: Found, size: int) -> Found:
         """In order, with their E-values, and whether each is `wanted` or its sequence's `top`."""
         rows, aligned = found.take(self._significant(found.rows, size))
         query, target = (rows["profile"], rows["record"])[:: -1 if self.as_database else 1]
@@ -206,8 +210,8 @@ class ProfileSearch:
             order = order[ranks_within(groups[order]) < most] if most else order
         return found.take(np.sort(order))
 
-    def _result(self, found: Found, texts: SequenceSet, size: int) -> Domains:
-        rows, aligned = self._judged(found, size)
+    def result(self, found: Found, texts: SequenceSet, size: int) -> Domains:
+        rows, aligned = self.judged(found, size)
         which, own, tops = rows["profile"], rows["b"], np.flatnonzero(rows["top"])
         top = tops[rows["unit"][tops].argsort()][rows["unit"]]
         profiles = self.profiles.names, self.profiles.accessions, self.profiles.descriptions
