@@ -3,7 +3,10 @@
 A pair HMM gives the chance that any two letters align. Every other member then has its say on each
 pair, which takes cubic time, and groups are joined so that most pairs are expected to be right.
 There is no refinement: realigning members or branches raises that sum, but lowers the accuracy.
+Proteins do gain from finding the chances again, with each member as a profile of its relatives.
 """
+
+from dataclasses import replace
 
 import numpy as np
 
@@ -24,7 +27,9 @@ from seqpat.multialign.guide import linked
 from seqpat.multialign.models import Model
 
 _LEAST = 0.03  # the chance of a pair that may lead to others
-_KINSHIP = 4  # two members share their weight by this power of their identity
+_KINSHIP, _THOROUGH_KINSHIP = 4, 2
+"""Two members share their weight by this power of their identity."""
+_SHARPNESS = 1.3  # the power of a profile's odds, which mixing has flattened
 
 
 def _with_later(shared: tuple[Family, Array], member: int) -> tuple[Sparse, Array, Array]:
@@ -51,6 +56,39 @@ def _mirrored(parts: list[Sparse], size: int) -> Sparse:
     return full._replace(starts=full.starts[:-1])
 
 
+def _as_profile(shared: tuple[Family, Array, Sparse, Array], member: int) -> Sparse:
+    """A member's pairs with all others, once each of its letters is mixed with its likely partners.
+
+    `says` has the weight of each member in each one's profile.
+    """
+    (family, numbers, matrix, says), own = shared, shared[0][member]
+    first, kinds = numbers[family.offsets[member]], len(family.evolution.odds)
+    starts = matrix.starts[first : first + len(own) + 1]
+    entries, rows = slice(starts[0], starts[-1]), np.arange(len(own)).repeat(np.diff(starts))
+    partners = numbers.searchsorted(matrix.places[entries])
+    votes = matrix.chances[entries] * says[member, family.owners[partners]]
+    counts = np.bincount(rows * kinds + family.codes[partners], votes, len(own) * kinds)
+    counts = counts.reshape(-1, kinds) + np.eye(kinds)[own] * says[member, member]
+    model = Model.of_sequence(own, family.evolution, counts / counts.sum(axis=1, keepdims=True))
+    model = replace(model, odds=model.odds**_SHARPNESS)
+    letters, columns, chances = model.posteriors(family.codes, np.delete(family.spans, member, 0))
+    return Sparse(columns + first, numbers[letters], chances)
+
+
+def _paired_again(family: Family, numbers: Array, matrix: Sparse, says: Array) -> Sparse:
+    """The mean of each pair's two chances, one from either member's profile."""
+    from scipy.sparse import csr_array
+
+    shared, size = (family, numbers, matrix, says), len(matrix.starts) - 1
+    parts = run_tasks(
+        _as_profile, shared, range(len(family)), threads=family.threads, label="pairing again"
+    )
+    rows, places, chances = map(np.concatenate, zip(*parts, strict=True))
+    halves = csr_array((chances / 2, (rows, places)), shape=(size, size))
+    means = halves + halves.T
+    return Sparse(means.indptr, means.indices, means.data)
+
+
 def _through_others(shared: tuple[Sparse, Sparse, Array], span: list[int]) -> Sparse:
     matrix, blocks, weights = shared
     first, last = span
@@ -71,8 +109,8 @@ def _consistent(matrix: Sparse, weights: Array, borders: Array, threads: int | N
     return _mirrored(list(parts), len(weights))
 
 
-def align_consistently(family: Family) -> Array:
-    """The column of each letter."""
+def align_consistently(family: Family, *, thorough: bool = False) -> Array:
+    """The column of each letter. To be `thorough` takes about three times as long."""
     count, owners = len(family), family.owners
     places = (np.arange(len(owners)) - family.offsets[owners]).astype(np.int32)
     if count < 2:
@@ -84,10 +122,16 @@ def align_consistently(family: Family) -> Array:
     )
     parts, *rows = zip(*found, strict=True)
     sure, same = (np.vstack([*each, np.zeros(count)]) for each in rows)
-    shares = 1 / (1 + ((same + same.T) ** _KINSHIP).sum(axis=1))
+    kinship = _THOROUGH_KINSHIP if thorough else _KINSHIP
+    shares = 1 / (1 + ((same + same.T) ** kinship).sum(axis=1))
     weights = (shares / shares.sum()).repeat(np.diff(borders)).astype(np.float32)
 
     matrix = _mirrored(list(parts), size)
+    if count > 2 and thorough:
+        # Doubtful relatives say little, or the first pairing's errors would only be confirmed.
+        says = shares * (sure + sure.T + np.eye(count)) ** 2
+        matrix = _paired_again(family, numbers, matrix, says)
+        matrix = _consistent(matrix, weights, borders, family.threads)
     if count > 2:
         matrix = _consistent(matrix, weights, borders, family.threads)
 

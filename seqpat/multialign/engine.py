@@ -7,7 +7,7 @@ anchors first.
 
 import numpy as np
 
-from seqpat.core import DNA, Alphabet, Array, SequenceSet
+from seqpat.core import DNA, PROTEIN, Alphabet, Array, SequenceSet
 from seqpat.multialign._progressive import merge
 from seqpat.multialign.consistency import align_consistently
 from seqpat.multialign.evolution import Evolution, evolution_of
@@ -90,7 +90,7 @@ def _aligned(family: Family, alphabet: Alphabet) -> Array:
         return _anchored(family, whole)
     letters = _BASES if alphabet == DNA else _LETTERS
     if count <= _SMALL and len(family.codes) <= letters and not in_pieces:
-        return align_consistently(family)
+        return align_consistently(family, thorough=alphabet == PROTEIN)
 
     most = max(int(letters / usual), _FEWEST)
     core = family.select(whole[: min(_CORE, most)])

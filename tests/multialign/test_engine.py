@@ -2,7 +2,7 @@
 
 import subprocess
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, permutations
 
 import numpy as np
 import pytest
@@ -96,6 +96,23 @@ def test_consistency_is_a_masked_product(seed):
     found = np.zeros_like(dense)
     found[np.arange(len(dense)).repeat(np.diff(starts)), places] = chances
     np.testing.assert_allclose(found, expected, rtol=1e-5, atol=0.008)
+
+
+def test_a_second_pairing_is_the_mean_of_two_profiles(rng):
+    borders = [0, 16, 24, 48]
+    dense, matrix, _ = random_pairs(rng, borders)
+    codes, says = frozen(rng.integers(5, size=48).astype(np.uint8)), rng.random((3, 3))
+    family, expected = Family(codes, np.array(borders), BASES, 1), np.zeros((48, 48))
+    counts = (dense + np.eye(48)) * says[family.owners][:, family.owners] @ np.eye(5)[codes]
+    mixtures = counts / counts.sum(axis=1, keepdims=True)
+    for own, other in permutations([slice(*span) for span in pairwise(borders)], 2):
+        model = Model.of_sequence(codes[own], BASES, mixtures[own])
+        model = replace(model, odds=model.odds**consistency._SHARPNESS)
+        expected[other, own] = naive_posteriors(model, codes[other])
+    numbers, found = np.arange(48, dtype=np.int32), np.zeros((48, 48))
+    starts, places, chances = consistency._paired_again(family, numbers, matrix, says)
+    found[numbers.repeat(np.diff(starts)), places] = chances
+    np.testing.assert_allclose(found, (expected + expected.T) / 2, atol=0.0101)
 
 
 @pytest.mark.kernel
@@ -268,6 +285,13 @@ def test_a_long_insertion_is_one_gap(rng, length):
 def test_the_first_and_last_letters_stay_with_their_rows():
     row = seqpat.msa(DATA / "globins.fa")["HBB_HUMAN"].strip("-")
     assert row.startswith("VHLTPE") and row.endswith("KYH")
+
+
+@pytest.mark.parametrize("odd", [[], ["W", "XXXX", "P" * 300]])
+def test_proteins_do_not_depend_on_the_order_or_the_threads(odd):
+    texts = [str(each) for each in seqpat.msa(DATA / "globins.fa").sequences] + odd
+    found, other = seqpat.msa(texts, threads=1), seqpat.msa(texts[::-1], threads=3)
+    assert (found.codes() == other.codes()[::-1]).all()
 
 
 def test_words_do_not_depend_on_the_order_either(rng):
