@@ -65,6 +65,11 @@ _FAMILIES = "hmm", "stockholm", "a3m"
     help="Allow for biased and low-complexity sequence in E-values.  [default: on]",
 )
 @click.option(
+    "--fast",
+    is_flag=True,
+    help="Align only round seeds: a heuristic for DNA and proteins, which may miss weak hits.",
+)
+@click.option(
     "--along",
     type=click.Choice(["query", "record"]),
     help="What a picture draws the hits on.  [default: query, or the sequences beside profiles]",

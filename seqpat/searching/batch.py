@@ -7,7 +7,7 @@ A *finder* takes a `Batch` and gives a `Table` with a row for each window that m
 | `query`, `target` | Record numbers in `batch.queries` and `batch.targets` |
 | `start`, `end` | The window in that target, counted from its first symbol |
 | `query_start`, `query_end` | Optional: the window in the query. By default, all of it |
-| `score` | Optional: the window's best local score, or infinity for any that passes |
+| `score` | Optional: the window's best local score, or infinity if it is likely to pass |
 
 Both sets are plain lines over the scoring's alphabet, and may have empty records. Other strands,
 reading frames and the repeated beginnings of circles are already records or parts of them, so a

@@ -17,11 +17,11 @@ from seqpat.searching.batch import Chance
 from seqpat.searching.best import best_of
 from seqpat.searching.domains import ProfileSearch
 from seqpat.searching.domains.targets import as_profiles, read_targets
+from seqpat.searching.fast.choice import choose_finder
 from seqpat.searching.hits import Hits
 from seqpat.searching.inputs import Inputs, read_inputs
 from seqpat.searching.iterations import iterated
 from seqpat.searching.pipeline import Pipeline
-from seqpat.searching.scan import exhaustive
 from seqpat.searching.scoring import search_scoring
 from seqpat.searching.significance import simulated
 from seqpat.stats.karlin import published, usual_composition
@@ -65,6 +65,7 @@ def search(
     strand: Strand | None = None,
     genetic_code: int = 1,
     composition: bool = True,
+    fast: bool = False,
     alphabet: Alphabet | str | None = None,
     seed: int = 0,
     threads: int | None = None,
@@ -86,6 +87,7 @@ def search(
     A `pathlib.Path` is read in batches, however large; an iterator of sets, such as
     `seqpat.io.read_batches` gives, is taken a set at a time. DNA is searched on both strands.
     Unless `composition` is off, E-values allow for biased composition and tandem repeats.
+    `fast` aligns only round seeds, for DNA and proteins: it is a heuristic, and may miss weak hits.
 
     >>> database = {"x": "MVHLTPEEKSAVTALWGKVNVDEVGGEALGRLLVVYPWTQRFF", "y": "PEPTIDE"}
     >>> search("VHLTPEEKSAVTALWGKVNVDEVGG", database)["b_name"].tolist()
@@ -112,6 +114,7 @@ def search(
         refuse("starts from sequences, and not from profiles", iterations=iterations)
         if models and library:
             raise OptionError("both inputs are profiles, and one must be sequences")
+        refuse("is for sequences; profiles have filters of their own", fast=fast)
         if options.given or (gathering and evalue != _EVALUE):
             key = next(iter(options.given), "evalue")
             raise OptionError(f"`{key}` has no use beside the profiles' own scores and cut-offs")
@@ -135,6 +138,7 @@ def search(
     if iterations:
         refuse(
             "does not go with `iterations`, whose profiles do the scoring",
+            fast=fast,
             **dict.fromkeys(options.given, True),
         )
         rounds = partial(with_profiles, strands=strands)
@@ -152,13 +156,14 @@ def search(
 
     scored = inputs.queries if translated == "b" else inputs.first
     scoring, shares = search_scoring(scored, options), usual_composition(scored)
+    finder = choose_finder(scoring.alphabet, fast)
     statistics = published(scoring) or simulated(scoring, shares, seed, threads)
     log.info("%s; %s", describe_scoring(scoring), statistics)
     readings = len(strands) * (3 if translated else 1)
     chance = Chance(statistics, evalue, readings, bool(translated) or scoring.alphabet == DNA)
 
     found = Pipeline(
-        *(inputs.queries, scoring, chance, exhaustive, strands, translated, genetic_code),
+        *(inputs.queries, scoring, chance, finder, strands, translated, genetic_code),
         shares=shares if composition else None,
         max_per_record=max_per_record,
         max_hits=max_hits,

@@ -72,6 +72,7 @@ def client(tmp_path_factory):
         ["compare", DATA / "mt_human.fa", DATA / "mt_orangutan.fa", "--format", "paf"],
         ["compare", DATA / "mt_human.fa", *[DATA / "mt_orangutan.fa"] * 4, "--format", "vcf"],
         ["search", DATA / "globins.fa", PROTEINS],
+        ["search", DATA / "globins.fa", PROTEINS, "--fast"],
         ["search", DATA / "globins.fa", GLOBIN, "--format", "m8"],
         ["distance", PROTEINS, "--metric", "edit"],
         ["classify", DATA / "classify/unknown.fa", "--train", KNOWN],
