@@ -63,11 +63,11 @@ def bench_seeds():
 def bench_families():
     """A profile of each SCOP family of five or more looks for the rest of its superfamily."""
     families, texts = {}, []
-    for name in _scop().names:
-        families.setdefault("/" + ".".join(_class(name, 4)), []).append(name)
-    for family, names in families.items():
-        if len(names) >= 5:
-            found = seqpat.msa(_scop().select(names), confidence=False)
+    for k, name in enumerate(_scop().names):
+        families.setdefault("/" + ".".join(_class(name, 4)), []).append(k)
+    for family, members in families.items():
+        if len(members) >= 5:
+            found = seqpat.msa(_scop().select(members), confidence=False)
             seqpat.write(found, path := SCRATCH / "families.sto")
             texts.append(path.read_text().replace("\n", f"\n#=GF ID {family}\n", 1))
     path.write_text("".join(texts))
@@ -106,8 +106,9 @@ def _sensitivity(queries, rows):
 
 def bench_iterations():
     """Five rounds on one core."""
-    names = [name for name in _scop().names if int(_class(name, 2)[1]) % 2 == 0][::14]
-    seqpat.write(_scop().select(names), SCRATCH / "queries.fa")
+    even = [k for k, name in enumerate(_scop().names) if int(_class(name, 2)[1]) % 2 == 0]
+    seqpat.write(queries := _scop().select(even[::14]), SCRATCH / "queries.fa")
+    names = queries.names
     inputs = "queries.fa", plain_fasta(dataset("scop40.fa.gz"))
     ours = command(SEQPAT, "search", *inputs, "--iterations", 5, "-j1", "-e1", "--tblout", "ours")
     options = "--cpu", 0, "-N", 5, "-E", 10, "--noali", "--tblout", "theirs"
