@@ -49,7 +49,7 @@ def _load(job: Job, model: str | None, *words: str) -> tuple[HMM, tuple[str, ...
     job.protect(model)
     if ".hmm" in Path(model).suffixes and holds_profiles(model):
         raise click.UsageError(
-            f"{model} holds profiles, which go with `search` and `msa --profile`"
+            f"{model} holds profiles; give it to 'seqpat search' or 'seqpat msa --profile'"
         )
     return HMM.load(model), words
 
