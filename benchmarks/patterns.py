@@ -78,3 +78,27 @@ def bench_matrices():
     compare(
         "100 of them", partial(seqpat.find, list(map(Motif, tables)), genome, threads=1), budget=0.3
     )
+
+
+def bench_amplicons():
+    """The V4 primers in every 16S gene, and in one genome. Both peers allow any mismatch."""
+    pair = "GTGYCAGCMGCCGCGGTAA", "GGACTACNVGGGTWTCTAAT"
+    (SCRATCH / "pairs").write_text("v4 {} {}\n".format(*pair))
+    for key in ("16s", "dh1"):
+        fasta = plain_fasta(packaged(key))
+        peer = command(program("primersearch"), fasta, "pairs", 10, "-auto", "-outfile", "x")
+        peers = {"primersearch": seconds(peer)}
+        ours = command(SEQPAT, "find", "--primers", *pair, fasta)
+        compare(f"{key}, command", ours, peers, budget=1)
+        call = partial(seqpat.amplicons, *pair, seqpat.read(fasta), threads=1)
+        compare(f"{key}, in process on one core", call, peers, budget=0.5)
+
+
+def bench_digest():
+    from Bio import Restriction
+    from Bio.Seq import Seq
+
+    genome, names = _genome(), ["EcoRI", "BamHI", "HindIII", "BsaI", "HinfI", "SfiI"]
+    peer = partial(Restriction.RestrictionBatch(names).search, Seq(str(genome[0])))
+    ours = partial(seqpat.find, names, genome, threads=1)
+    compare("six enzymes, in process on one core", ours, {"Biopython": seconds(peer)}, budget=0.5)

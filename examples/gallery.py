@@ -48,6 +48,7 @@ seqpat.plot.save(
     seqpat.plot.profile(seqpat.hmm.build(family, name="globin"), dpi=130), "profile.png"
 )
 seqpat.write(seqpat.tree(family, bootstrap=100), "tree.png", dpi=130)
+seqpat.write(seqpat.find("EcoRI,BamHI,HindIII", DATA / "lambda.fa"), "digest.png", dpi=130)
 
 if strains := sorted(GENOMES.glob("H.Pylori/references/*.fasta.gz")):
     seqpat.write(seqpat.compare(*strains), "ribbons.png", dpi=130)

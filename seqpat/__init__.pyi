@@ -79,6 +79,7 @@ from .multialign import msa as msa
 from .multialign import tree as tree
 from .output import write as write
 from .patterns import PatternHits as PatternHits
+from .patterns import amplicons as amplicons
 from .patterns import find as find
 from .repeats import repeat_pairs as repeat_pairs
 from .repeats import repeated_phrases as repeated_phrases

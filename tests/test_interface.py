@@ -56,6 +56,11 @@ JOBS = {
     "distance --nearest 2": (GLOBINS, lambda x, **k: seqpat.nearest(x, k=2, **k)),
     "distance --cutoff 0.7": (GLOBINS, lambda x, **k: seqpat.close_pairs(x, cutoff=0.7, **k)),
     "find GAATTC": (LAMBDA, lambda x, **k: seqpat.find("GAATTC", x, **k)),
+    "find EcoRI,BsaI": (LAMBDA, lambda x, **k: seqpat.find("EcoRI,BsaI", x, **k)),
+    "find --primers GATGAGTTCGTG GGTTATCGAAAT": (
+        LAMBDA,
+        lambda x, **k: seqpat.amplicons("GATGAGTTCGTG", "GGTTATCGAAAT", x, **k),
+    ),
     "repeats summary": (PAXILLIN, seqpat.summarize_repeats),
     "repeats tandem": (PAXILLIN, seqpat.tandem_repeats),
     "repeats pairs": (PAXILLIN, seqpat.repeat_pairs),

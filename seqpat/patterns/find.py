@@ -1,45 +1,29 @@
 """`find`: hand each pattern to its engine, and make one table of the hits."""
 
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field, replace
-from itertools import chain, pairwise
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain
 from typing import Any, Literal
 
 import numpy as np
 
-from seqpat.compute import public_call, require_memory
-from seqpat.core import DNA, Alphabet, Array, Content, Regions, Sequence, SequenceLike, SequenceSet
-from seqpat.core.arrays import ragged_indices
+from seqpat.compute import public_call
+from seqpat.core import DNA, Alphabet, Array, SequenceLike, SequenceSet
 from seqpat.core.intervals import regions_on
 from seqpat.core.options import at_least, one_of, refuse, require_probability
 from seqpat.core.tables import strand_column
 from seqpat.errors import OptionError
 from seqpat.io import as_sets
+from seqpat.patterns.digest import digest
 from seqpat.patterns.expressions import with_expressions
 from seqpat.patterns.haystack import HitColumns, collected, from_a_gap
+from seqpat.patterns.hits import PatternHits, matched
 from seqpat.patterns.mismatches import with_mismatches
 from seqpat.patterns.prepare import ParsedPatterns, PatternLike, Syntax, prepare
 from seqpat.patterns.shapes import Shapes
 from seqpat.patterns.weights import PER_BIT, Weights, warn_of_weak, weigh, with_weights
 
 _USUAL_PVALUE = 1e-4  # as in FIMO
-_BYTES_PER_SYMBOL = 40  # of matched text, while it is gathered
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class PatternHits(Regions):
-    """What `seqpat.find` returns."""
-
-    alphabet: Alphabet = field(kw_only=True)
-    patterns: tuple[str, ...] = field(kw_only=True)
-    """The names of all that were sought, by the column `pattern_number`."""
-
-    figure = "logo"
-
-    def contents(self, formats: Collection[str]) -> Iterator[tuple[str, Content]]:
-        if "bedgraph" in formats and "score" not in self:
-            raise OptionError("bedGraph holds scores, which only a matrix's hits have; write BED")
-        return super().contents(formats)
 
 
 @public_call
@@ -63,6 +47,7 @@ def find(
     In DNA and protein a pattern may mix IUPAC codes, PROSITE and regular expressions; in other
     streams it is literal unless `syntax="regex"`. A `Motif` is cut off at `pvalue`, by default
     0.0001, as is each motif that `discover` found. A `Path` is a file of patterns.
+    Restriction enzymes, by name or as `G^AATTC`, give a `Digest`.
     DNA is searched on both strands. docs/find.md has the rules.
 
     >>> hits = find("GANTC", "ttGAATCaGACTG", mismatches=1)
@@ -103,11 +88,16 @@ def find(
         columns |= {"score": -hits.cost / PER_BIT, "pvalue": _pvalues(hits, matrices)}
     else:
         columns["edits" if edits else "mismatches"] = hits.cost
-    found = regions_on(text, hits[2:5], **columns, match=_matched(hits, text))
+    letters = matched(text, hits[2:5], hits.reverse, "pass `overlap=False`")
+    found = regions_on(text, hits[2:5], **columns, match=letters)
     found = found.with_aside(
         pattern_number=hits.pattern, type=np.full(len(found), "sequence_motif", object)
     )
-    return PatternHits(found.columns, found.aside, alphabet=text.alphabet, patterns=tuple(names))
+    sites = PatternHits(found.columns, found.aside, alphabet=text.alphabet, patterns=tuple(names))
+    is_every_site = overlap and len(strands) == 2 and not (mismatches or edits)
+    if is_every_site and 0 < len(patterns.enzymes) == len(names):
+        return digest(sites, list(patterns.enzymes.values()), text)
+    return sites
 
 
 def _is_stream(sequences: Any, pattern: Any) -> bool:
@@ -181,30 +171,3 @@ def _pvalues(hits: HitColumns, matrices: dict[int, Weights]) -> Array:
         zeros[pattern], size = size - weights.threshold, size + len(weights.tail)
     tails = np.concatenate([[], *(weights.tail for weights in matrices.values())])
     return np.asarray(tails[zeros[hits.pattern] - hits.cost])
-
-
-def _matched(hits: HitColumns, text: SequenceSet) -> Array:
-    """The text of each hit, spelled as in the input and read on its own strand."""
-    alphabet, found = text.alphabet, np.empty(len(hits.start), object)
-    need = _BYTES_PER_SYMBOL * (hits.end - hits.start).sum()
-    require_memory(need, "the matched text", "pass `overlap=False`")
-    for reverse in (False, True):
-        if not len(rows := np.flatnonzero(hits.reverse == reverse)):
-            continue
-        records, lengths = hits.record[rows], (hits.end - hits.start)[rows]
-        places = ragged_indices(lengths)[1] + np.repeat(hits.start[rows], lengths)
-        if text.circular.any():
-            places %= np.repeat(text.lengths[records], lengths)
-        places += np.repeat(text.offsets[records], lengths)
-        spelling = text.spelling and text.spelling.at(places)
-        joined = Sequence(text.codes[places], alphabet, spelling=spelling)
-        if reverse:
-            joined, rows, lengths = joined.reverse_complement(), rows[::-1], lengths[::-1]
-        cuts = pairwise([0, *np.cumsum(lengths).tolist()])
-        if alphabet.separator:
-            tokens = alphabet.tokens(joined.codes)
-            found[rows] = [alphabet.separator.join(tokens[a:b]) for a, b in cuts]
-        else:
-            letters = str(joined)
-            found[rows] = [letters[a:b] for a, b in cuts]
-    return found

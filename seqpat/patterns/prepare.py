@@ -6,11 +6,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
-from seqpat.core import Alphabet, Motif, Result, Sequence, SequenceSet
+from seqpat.core import DNA, Alphabet, Motif, Result, Sequence, SequenceSet
 from seqpat.core.encoding import cut
 from seqpat.core.foreign import NAME_COLUMNS, is_a, require_values, text_columns, titled
 from seqpat.core.options import one_of
 from seqpat.errors import DataError, OptionError
+from seqpat.patterns.enzymes import Enzyme, enzymes_in
 from seqpat.patterns.expressions import compile_expression, is_plain_text
 from seqpat.patterns.shapes import Form, expand, is_bounded
 from seqpat.patterns.symbol_sets import only
@@ -25,11 +26,11 @@ from seqpat.patterns.syntax import (
 
 Syntax: TypeAlias = Literal["literal", "regex"]
 PatternLike: TypeAlias = str | bytes | Motif | Sequence | Result | os.PathLike[str] | Iterable[Any]
-"""Also Biopython's motifs, records and `Seq`, pandas' tables, or a list or dict of any of these."""
+"""Also Biopython's motifs, enzymes, records and `Seq`, pandas' tables, or several of these."""
 
 _PATTERN_TITLES = ("pattern", "sequence", "seq", "motif", "primer", "site")
 
-_Named: TypeAlias = tuple[str | None, str | list[str] | Motif]
+_Named: TypeAlias = tuple[str | None, str | list[str] | Motif | Enzyme]
 
 
 def _single(value: Any, alphabet: Alphabet) -> _Named | None:
@@ -44,6 +45,8 @@ def _single(value: Any, alphabet: Alphabet) -> _Named | None:
         return value.name, value.alphabet.tokens(value.codes) if alphabet.separator else str(value)
     if type(value).__module__.startswith("Bio.motifs") and hasattr(value, "counts"):
         return _single(Motif.of_biopython(value), alphabet)
+    if isinstance(value, type) and type(value).__module__.startswith("Bio.Restriction"):
+        return None, str(value)
     if type(value).__module__ in ("Bio.Seq", "Bio.SeqRecord"):
         return getattr(value, "id", None), str(getattr(value, "seq", value))
     if not isinstance(value, Iterable):
@@ -89,6 +92,8 @@ def _named(patterns: Any, alphabet: Alphabet) -> list[_Named]:
         from seqpat.io.patterns import read_patterns
 
         patterns = read_patterns(patterns, lines=alphabet.unit != "letters")
+    if isinstance(patterns, set):  # such as Biopython's batch, whose order varies from run to run
+        patterns = sorted(patterns, key=str)
     if isinstance(patterns, Iterator):
         patterns = list(patterns)
     if single := _single(patterns, alphabet):
@@ -96,6 +101,19 @@ def _named(patterns: Any, alphabet: Alphabet) -> list[_Named]:
     if isinstance(patterns, Mapping):
         return _renamed(patterns.items(), alphabet)
     return [named for item in patterns for named in _named(item, alphabet)]
+
+
+def _with_enzymes(patterns: list[_Named]) -> Iterator[_Named]:
+    """The same, but for texts that name enzymes. Each enzyme comes once."""
+    seen = set()
+    for name, content in patterns:
+        if not isinstance(content, str) or not (enzymes := enzymes_in(content, name)):
+            yield name, content
+            continue
+        yield from (
+            (enzyme.name, enzyme) for enzyme in dict.fromkeys(enzymes) if enzyme not in seen
+        )
+        seen.update(enzymes)
 
 
 @dataclass
@@ -106,6 +124,8 @@ class ParsedPatterns:
     forms: dict[int, list[Form]] = field(default_factory=dict)
     expressions: dict[int, re.Pattern[str]] = field(default_factory=dict)
     motifs: dict[int, Motif] = field(default_factory=dict)
+    enzymes: dict[int, Enzyme] = field(default_factory=dict)
+    """Their sites are among the forms."""
 
 
 def _literal(source: Source, symbols: str | list[str]) -> list[Form]:
@@ -145,8 +165,12 @@ def prepare(
 ) -> ParsedPatterns:
     """Parse the patterns, and check that each can be sought with so many errors."""
     one_of(("literal", "regex"), syntax=syntax)
-    patterns = ParsedPatterns()
-    for number, (name, content) in enumerate(_named(given, alphabet)):
+    patterns, named = ParsedPatterns(), _named(given, alphabet)
+    if alphabet == DNA and syntax is None:
+        named = list(_with_enzymes(named))
+    for number, (name, content) in enumerate(named):
+        if isinstance(content, Enzyme):
+            patterns.enzymes[number], content = content, content.site
         if isinstance(content, Motif):
             patterns.sources.append(Source(name or content.name, "", alphabet))
             patterns.motifs[number] = content

@@ -25,7 +25,7 @@ _PROSITE_COUNT = re.compile(r"\(\s*(?P<count>\d+(?:\s*,\s*\d+)?)\s*\)")
 _WORDS = re.compile(
     rf"""{_BRACES}|{_SIGNS}|"(?P<quoted>(?:[^"]|"")*)"|(?P<word>[^\s()|*+?^${{}}"\\]+)|\S"""
 )
-_PRIMES = re.compile("^\\s*5['\u2019\u2032]|3['\u2019\u2032]\\s*$")
+PRIMES = re.compile("^\\s*5['\u2019\u2032]|3['\u2019\u2032]\\s*$")
 _COUNTS = {"?": (0, 1), "*": (0, None), "+": (1, None)}
 
 
@@ -130,7 +130,7 @@ def letter_tokens(source: Source) -> Iterator[Token]:
     """The tokens of a pattern whose symbols are single letters."""
     alphabet = source.alphabet
     prosite = alphabet in (DNA, PROTEIN)
-    text = _PRIMES.sub(lambda prime: " " * len(prime[0]), source.text) if prosite else source.text
+    text = PRIMES.sub(lambda prime: " " * len(prime[0]), source.text) if prosite else source.text
     if prosite and "-" in re.sub(r"\[.*?]", "", text):
         text = text.rstrip().removesuffix(".")  # PROSITE's full stop
     place = 0

@@ -1,5 +1,7 @@
 from .align import alignment as alignment
 from .associate import associations as associations
+from .bench import amplicons as amplicons
+from .bench import restriction_map as restriction_map
 from .canvas import draw as draw
 from .canvas import save as save
 from .compare import comparison as comparison
