@@ -158,7 +158,7 @@ def test_nothing_to_find(text, options):
         ("GA(CT", 3, "missing )"),
         ("GAC)T", 4, "unbalanced"),
         ("*GA", 1, "nothing to repeat"),
-        ("G^AATTC", 2, "beyond the start"),
+        ("G^AA.TC", 2, "beyond the start"),
         ("AN{999999999999}", 3, "at most"),
         ("AN{0,200}CN{0,200}G", 11, "too many forms"),
     ],
