@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 import numpy as np
 
 from seqpat.core import CHAIN4, CHAIN8, DNA, PROTEIN, Alphabet, Scoring, Strand
+from seqpat.core.levels import are_levels, by_nearness
 from seqpat.core.options import one_of
 from seqpat.errors import DataError, OptionError
 from seqpat.io.matrices import MatrixLike, matrix_scoring
@@ -116,6 +117,8 @@ def choose_scoring(alphabet: Alphabet, options: ScoringOptions = _NONE_GIVEN) ->
         gap_extend = min(usual.gap_extend, gap_open)
     if matrix is None and not by_identity and alphabet in (CHAIN4, CHAIN8):
         return _by_angle(alphabet, gap_open, gap_extend)
+    if matrix is None and not by_identity and are_levels(alphabet):
+        return by_nearness(alphabet, gap_open, gap_extend)
     if matrix is None and not by_identity:
         matrix = usual.matrix
     if matrix is not None:

@@ -65,6 +65,7 @@ def read_labelled(
     per_line: bool = False,
     column: str | None = None,
     group_by: str | None = None,
+    levels: int | None = None,
 ) -> tuple[Records, Array]:
     """The sequences or the rows of features in these files, and the label of each.
 
@@ -75,7 +76,7 @@ def read_labelled(
     def read(file: PathLike) -> Records:
         return read_records(
             file, aside=[label_column], alphabet=alphabet, symbols=symbols, per_line=per_line,
-            column=column, group_by=group_by,
+            column=column, group_by=group_by, levels=levels,
         )  # fmt: skip
 
     def labels_in(part: Records) -> Array:

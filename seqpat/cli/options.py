@@ -31,6 +31,11 @@ _READING = {
     },
     "--per-line": {"is_flag": True, "help": "Make each line its own sequence."},
     "--column": {"metavar": "NAME", "help": "Read this column of a table."},
+    "--levels": {
+        "type": int,
+        "metavar": "N",
+        "help": "Cut its numbers into N ordered levels; 0 for none.  [default: 12 if measured]",
+    },
     "--group-by": {"metavar": "NAME", "help": "Make a sequence for each key in this column."},
 }
 

@@ -14,8 +14,10 @@ from seqpat.core.alphabet import DNA, PROTEIN, Alphabet
 from seqpat.core.arrays import Array
 from seqpat.core.encoding import TEXT, from_letters, from_tokens, named_alphabet, share_alphabet
 from seqpat.core.foreign import is_a
+from seqpat.core.levels import are_levels, from_measurements, look_like_codes
 from seqpat.core.results import Result
 from seqpat.core.sets import Sequence, SequenceSet
+from seqpat.core.traces import Trace
 from seqpat.errors import DataError
 
 SequenceLike: TypeAlias = Sequence | SequenceSet | str | bytes | os.PathLike[str] | Iterable[Any]
@@ -88,6 +90,27 @@ def _from_whole_numbers(numbers: Array, name: str, alphabet: Alphabet | str | No
     return Sequence(codes, Alphabet(map(str, values.tolist()), unit="values"), name=name)
 
 
+def _measured(value: Any, alphabet: Alphabet | str | None) -> Trace | None:
+    """A row of floats, or a Series of any numbers by time, unless they look like codes."""
+    if alphabet is not None and not (isinstance(alphabet, Alphabet) and are_levels(alphabet)):
+        return None
+    index = value.index if is_a(value, "pandas", "Series") else None
+    is_timed = is_a(index, "pandas", "DatetimeIndex", "PeriodIndex")
+    if isinstance(value, list | tuple):
+        kinds = set(map(type, value)) if value and isinstance(value[0], int | float) else set()
+        if not set() < kinds - {int} <= {float, np.float64}:
+            return None
+    elif getattr(value, "ndim", 0) != 1 or value.dtype.kind not in ("fiu" if is_timed else "f"):
+        return None
+    values = np.array(value if index is None else value.astype(float), float)
+    if not (known := np.isfinite(values)).any():
+        return None
+    if alphabet is None and look_like_codes(values[known]):
+        return None
+    times = np.array(value.index.astype(str), object) if is_timed else None
+    return Trace(None, times, np.where(known, values, np.nan))
+
+
 def from_seq_records(
     records: list[Any], names: list[str], alphabet: Alphabet | str | None, *, or_text: bool = True
 ) -> SequenceSet:
@@ -112,7 +135,8 @@ def _renamed(sequences: SequenceSet, key: str) -> SequenceSet:
     if (features := sequences.features_on(new)) is not None:
         features = features.with_columns(name=[new[old] for old in features["name"].tolist()])
     names = tuple(new[old] for old in sequences.names)
-    return replace(sequences, names=names, features=features, traces=None)
+    traces = sequences.traces and {new[old]: sequences.traces[old] for old in new}
+    return replace(sequences, names=names, features=features, traces=traces)
 
 
 def _are_strings(items: list[Any]) -> bool:
@@ -184,6 +208,8 @@ def as_set(
         return value
     if isinstance(value, MultipleAlignment):
         return value.gapped()
+    if (trace := _measured(value, alphabet)) is not None:
+        return from_measurements({name: trace})
     if isinstance(value, np.ndarray) and value.ndim == 1 and value.dtype.kind in "iu":
         value = _from_whole_numbers(value, name, alphabet)
     if isinstance(value, Sequence):

@@ -11,6 +11,7 @@ import numpy as np
 from seqpat.core.alphabet import BITS, DNA, NAMED, PROTEIN, Alphabet, SymbolError, Unit
 from seqpat.core.arrays import Array, count_codes, frozen, offsets_of
 from seqpat.core.gaps import WITH_GAPS, with_gap
+from seqpat.core.levels import are_levels, common_levels, relevelled
 from seqpat.core.mixtures import refuse_dna, refuse_protein
 from seqpat.core.sets import SequenceSet, tags_of
 from seqpat.core.spelling import Spelling
@@ -285,6 +286,8 @@ def recode(sequences: SequenceSet, alphabet: Alphabet) -> SequenceSet:
     old = sequences.alphabet
     if old is alphabet or old == alphabet:
         return sequences
+    if are_levels(old) and are_levels(alphabet):
+        return relevelled(sequences, alphabet)
     spelling = None
     if old.unit == "letters":
         letters = sequences.letters()
@@ -314,6 +317,8 @@ def _common_alphabet(sets: Rows[SequenceSet]) -> Alphabet:
     alphabets = list(dict.fromkeys(s.alphabet for s in sets))
     if len(alphabets) == 1:
         return alphabets[0]
+    if all(map(are_levels, alphabets)):
+        return common_levels(sets)
     if any(alphabet.unit != "letters" for alphabet in alphabets):
         return _text_alphabet(sets)
     if sum(len(s.codes) for s in sets if s.alphabet == DNA) >= _SURELY_DNA:

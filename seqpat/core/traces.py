@@ -8,8 +8,8 @@ from seqpat.core.arrays import Array
 class Trace(NamedTuple):
     """For one record. Each array has a row for each position of its parent."""
 
-    lines: Array
-    """The line of the file that each symbol is on, from 1."""
+    lines: Array | None
+    """The line of the file that each symbol is on, from 1. A caller's own values have none."""
     times: Array | None = None
     """Each one's time stamp as text, or as ASCII bytes, as the file wrote it."""
     values: Array | None = None

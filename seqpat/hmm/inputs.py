@@ -21,6 +21,7 @@ from seqpat.core.encoding import (
     same_encoder,
     share_alphabet,
 )
+from seqpat.core.levels import are_levels, relevelled
 from seqpat.errors import DataError, OptionError
 from seqpat.hmm.definition import Definition, Reading, as_alphabet, checked_reading
 from seqpat.io import as_sets, read
@@ -104,6 +105,8 @@ def _recoded(found: SequenceSet, alphabet: Alphabet) -> SequenceSet:
     own = found.alphabet.symbols
     if own[: found.alphabet.definite] == alphabet.symbols[: alphabet.definite]:
         return found
+    if are_levels(found.alphabet) and are_levels(alphabet):
+        return relevelled(found, alphabet)
     _announce_new_symbols(found, alphabet)
     if alphabet.unknown is None and not alphabet.index.keys() >= set(own):
         unknown = "?" * (1 + max(map(len, alphabet.symbols)))
@@ -113,8 +116,9 @@ def _recoded(found: SequenceSet, alphabet: Alphabet) -> SequenceSet:
 
 
 def stated(reading: Reading | None) -> dict[str, Any]:
-    """The options that are set."""
-    return checked_reading({key: value for key, value in (reading or {}).items() if value})
+    """The options that are set, but for `levels`, which a model's own symbols state."""
+    given = (reading or {}).items()
+    return checked_reading({key: value for key, value in given if value and key != "levels"})
 
 
 def _names_a_cut(reading: Reading) -> bool:
@@ -147,6 +151,8 @@ def read_like(
     """A file for a model that has its own alphabet and its usual options of `seqpat.read`."""
     is_fasta = _FASTA.intersection(os.fspath(path).lower().split(".")[1:])
     options = given if is_fasta or _names_a_cut(given) else {**usual, **given}
+    if "column" in options and own.unit != "letters":  # the model's symbols say how to cut it
+        return read(path, alphabet=own if are_levels(own) else TEXT, **options)
     if own.unit != "letters":
         return read(path, alphabet=alphabet if _names_a_cut(options) else TEXT, **options)
     with _fixed_by_model(own):
@@ -167,7 +173,7 @@ def read_for(
 
 
 def training_set(
-    value: SequenceLike, alphabet: Alphabet | str | None, reading: Reading
+    value: SequenceLike, alphabet: Alphabet | str | None, reading: Reading | None
 ) -> SequenceSet:
     """Data to learn from, in the stated alphabet or its own.
 
@@ -175,7 +181,7 @@ def training_set(
     """
     alphabet = alphabet if alphabet in (None, TEXT) else as_alphabet(alphabet)
     if isinstance(value, os.PathLike):
-        value = read(value, alphabet=alphabet, **reading)
+        value = read(value, alphabet=alphabet, **(reading or {}))
     found = as_set(value, alphabet)
     if alphabet is None and only_passes_for_dna(found):
         log.info("taking the letters as text, since too many are not bases")

@@ -18,7 +18,7 @@ from seqpat.core import Alphabet, Array, Content, Regions, Result, SequenceLike,
 from seqpat.core.arrays import frozen
 from seqpat.core.encoding import encoders_of, same_encoder
 from seqpat.core.intervals import line_columns, on_records, regions_on
-from seqpat.core.options import at_least
+from seqpat.core.options import at_least, refuse
 from seqpat.core.previews import as_text, counted
 from seqpat.errors import DataError, OptionError
 from seqpat.hmm.baum_welch import ITERATIONS, PSEUDOCOUNT, Outcome, Schedule, optimize
@@ -146,12 +146,14 @@ class HMM(Definition):
         per_line: bool = False,
         column: str | None = None,
         group_by: str | None = None,
+        levels: int | None = None,
     ) -> SequenceSet:
         """Files as one set, cut into symbols as the model's own data was.
 
         The options are those of `seqpat.read`. `symbols` or `column`, or a name that ends in
-        .fa or .fasta, sets the model's own aside.
+        .fa or .fasta, sets the model's own aside. Measurements are cut into the model's levels.
         """
+        refuse("is set by the model; leave it out", levels=levels)
         given = {"symbols": symbols, "per_line": per_line, "column": column, "group_by": group_by}
         return read_for(self, (path, *more), alphabet, stated(given))
 

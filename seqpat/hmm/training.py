@@ -82,8 +82,8 @@ def train(
     at_least(1, states=min(counts, default=0))
     check_state_count(max(counts))
     one_of(TOPOLOGIES, topology=topology)
-    reading = stated(reading)
-    found = training_set(sequences, alphabet, reading)
+    given, reading = reading, stated(reading)
+    found = training_set(sequences, alphabet, given)
     observed = Observations.to_learn_from(found, order)
     contexts, fits = observed.contexts, []
     require_learnable(_template(max(counts), topology, contexts), observed, schedule)
@@ -201,8 +201,8 @@ def from_labels(
     from seqpat.hmm._passes import count_labels
 
     check_pseudocount(pseudocount)
-    reading = stated(reading)
-    found = training_set(sequences, alphabet, reading)
+    given, reading = reading, stated(reading)
+    found = training_set(sequences, alphabet, given)
     observed = Observations.to_learn_from(found, order)
     if isinstance(labels, os.PathLike):
         labels = _read_labels(labels, reading)

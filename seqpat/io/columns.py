@@ -22,6 +22,11 @@ _OF_SEQUENCE = re.compile(
     r"(.* )?(length|len|size|bp|gc|tm|mw|counts?|abundance|reads|start|end|stop|pos|position)( .*)?"
 )
 _DATE_TITLE = re.compile(r"date( .*)?|(.* )?(date|datetime|timestamp)")
+_TIME_TITLE = re.compile(
+    r"t|ts|ds|(.* )?(time|stamp|epoch|elapsed)( .*)?|year|month|week|day|hour|zeit|datum|fecha"
+    r"|(milli)?sec(ond)?s?|ms"
+)
+_CODE_TITLE = re.compile(r"(.* )?(code|status|state|type|kind|class|label|event|port|zip|pid)")
 _DATE = re.compile(r"\d{1,4}([-/.])\w{1,3}\1\d{1,4}\b|\d\d?:\d\d")
 _RESULTS = {
     ("cluster", "representative"): ("silhouette", "identity", "coverage"),
@@ -42,6 +47,7 @@ _IN_STEP, _IN_STEP_RISING = 0.9, 0.6
 """Of a counter's rows: it may begin again in each group, or skip where rows were deleted."""
 _TIES_DUE = 3  # a sorted quantity in which so many are due has none once in twenty tables
 _LEAST_SERIAL = 1000  # serial numbers are long, and differ only in their last digits
+_LEAST_EPOCH = 5e8  # seconds since 1970, which is 1985
 _DISTINCT = 0.75  # of the cells that name rows: a few replicates do not make them a category
 
 
@@ -70,6 +76,25 @@ def describes_sequence(title: str) -> bool:
 
 def is_date(title: str, first_cell: str) -> bool:
     return bool(_DATE_TITLE.fullmatch(_words(title)) or _DATE.match(first_cell))
+
+
+def is_time(title: str) -> bool:
+    """Whether a title may be that of a clock. It may also be that of a measured duration."""
+    return is_date(title, "") or _TIME_TITLE.fullmatch(_words(title)) is not None
+
+
+def tells_time(title: str, values: Array) -> bool:
+    """Whether numbers under such a title run as a clock does: evenly, or far from its zero."""
+    if len(values) < _FEWEST_COUNTED or not is_time(title):
+        return False
+    steps = np.diff(values) * np.sign(values[-1] - values[0])
+    is_even = np.isclose(steps, np.median(steps), rtol=0.1).mean() >= _IN_STEP_RISING
+    return bool((is_even and np.median(steps) > 0) or values.min() >= _LEAST_EPOCH)
+
+
+def names_codes(title: str) -> bool:
+    is_named = _CODE_TITLE.fullmatch(_words(title)) is not None or is_identifier(title)
+    return is_named and not may_be_measured(title)
 
 
 def result_columns(keys: list[str]) -> set[str]:

@@ -161,9 +161,10 @@ def _features(
     written = [k for k in places if isinstance(cells[k], list)]
     parsed = dict(zip(written, as_numbers(written), strict=True))
     numbers = {k: np.asarray(parsed.get(k, cells[k]), float) for k in places}
-    counters = [k for k in places if _is_counter(cells[k], numbers[k], leads=k == 0)]
+    counters = {k: "time" for k in places if roles.tells_time(header[k], numbers[k])}
+    counters |= {k: _COUNTER for k in places if _is_counter(cells[k], numbers[k], leads=k == 0)}
     if len(counters) < len(places):  # if nothing else is left, they are what was measured
-        reasons = [_COUNTER if k in counters else reason for k, reason in enumerate(reasons)]
+        reasons = [counters.get(k, reason) for k, reason in enumerate(reasons)]
         places = [k for k in places if k not in counters]
     others = {k: _as_text(cells[k]) for k, reason in enumerate(reasons) if reason}
     may_name = {k: others[k] for k in others if reasons[k] not in (_LABEL, _ANSWER, "no title")}
@@ -277,9 +278,11 @@ def read_records(
     column: str | None = None,
     group_by: str | None = None,
     per_line: bool = False,
+    levels: int | None = None,
 ) -> SequenceSet | Features:
     """Sequences or a feature table, whichever the file holds. `read`'s options mean sequences."""
-    if alphabet or symbols or column or group_by or per_line or split_selector(path)[1] is not None:
+    is_stream = symbols or column or group_by or per_line or levels is not None
+    if alphabet or is_stream or split_selector(path)[1] is not None:
         return read(
             path,
             alphabet=alphabet,
@@ -287,6 +290,7 @@ def read_records(
             column=column,
             group_by=group_by,
             per_line=per_line,
+            levels=levels,
         )
     with files.naming(path):
         head, name = next(rest := files.texts(path)), files.stem(path)

@@ -22,7 +22,7 @@ from seqpat.io.files import PathLike
 from seqpat.io.genbank import ENTRY, parse_entries
 from seqpat.io.parts import is_dna_by_itself, parse_mixed, pick
 from seqpat.io.selectors import Selector, split_selector
-from seqpat.io.streams import Symbols, parse_bytes, parse_column, parse_stream
+from seqpat.io.streams import Symbols, parse_bytes, parse_stream
 
 FORMAT_WINDOW = 1 << 16  # characters in which a format shows: more than any title takes
 
@@ -155,17 +155,21 @@ def read(
     column: str | None = None,
     group_by: str | None = None,
     per_line: bool = False,
+    levels: int | None = None,
 ) -> SequenceSet:
     """The sequences of a file, of `FILE:NAME`, of `FILE:NAME:START-END` or of `-`.
 
     FASTA, FASTQ, GenBank, alignments and the other formats need no options, compressed or not.
     `symbols` or `column` reads any other stream; `per_line` or `group_by` cuts it into sequences.
+    A column of measurements is cut into ordered `levels`; with 0, each cell stays a symbol.
     """
     one_of(get_args(Symbols), symbols=symbols)
     if column and (symbols or per_line):
         raise OptionError("`column` goes with `group_by`, not with `symbols` or `per_line`")
     if group_by and not column:
         raise OptionError("`group_by` needs `column`")
+    if levels is not None and not column:
+        raise OptionError("`levels` needs `column`")
     if per_line and symbols == "bytes":
         raise OptionError("bytes have no lines", "use `per_line` with `symbols='chars'`")
     path, wanted = split_selector(path)
@@ -174,7 +178,9 @@ def read(
         if symbols == "bytes":
             found = parse_bytes(files.read_bytes(path), name, alphabet)
         elif column:
-            found = parse_column(files.read_text(path), name, column, group_by, alphabet)
+            from seqpat.io.levels import parse_column
+
+            found = parse_column(files.read_text(path), name, column, group_by, levels, alphabet)
         elif symbols:
             found = parse_stream(files.read_text(path), name, symbols, per_line, alphabet)
         elif per_line:

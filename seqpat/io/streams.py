@@ -1,4 +1,4 @@
-"""Any other stream of symbols: characters, words, lines, bytes or a table's column."""
+"""Any other stream of symbols: characters, words, lines or bytes."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from seqpat.core import Alphabet, Array, SequenceSet
 from seqpat.core.arrays import frozen
 from seqpat.core.encoding import TEXT, cut, from_tokens, share_alphabet
 from seqpat.core.traces import Trace
-from seqpat.errors import DataError, OptionError
+from seqpat.errors import OptionError
 
 Symbols: TypeAlias = Literal["chars", "words", "lines", "bytes"]
 
@@ -81,23 +81,3 @@ def parse_bytes(data: bytes, name: str, alphabet: Alphabet | str | None) -> Sequ
     """One sequence over all 256 bytes, each shown as the character of its number."""
     found = SequenceSet(np.frombuffer(data, np.uint8), np.array([0, len(data)]), _BYTES, (name,))
     return _stated(found, alphabet)
-
-
-def parse_column(
-    text: str, name: str, column: str, group_by: str | None, alphabet: Alphabet | str | None
-) -> SequenceSet:
-    """A column's cells in order, as one sequence or one for each key. Empty cells are unknown."""
-    from seqpat.io.sheets import parse_sheet
-
-    sheet = parse_sheet(text, filter(None, (column, group_by)))
-    values = sheet.column(column)
-    groups: dict[str, list[int]] = {}
-    keys = sheet.column(group_by) if group_by else [name] * len(values)
-    if "" in keys:
-        raise DataError(f"{group_by!r} is empty", "fill it in", line=sheet.lines[keys.index("")])
-    for row, key in enumerate(keys):
-        groups.setdefault(key, []).append(row)
-    numbers = np.array(sheet.lines, np.uint32)
-    traces = {key: Trace(numbers[rows]) for key, rows in groups.items()}
-    tokens = [[values[row] for row in rows] for rows in groups.values()]
-    return from_tokens(tokens, list(groups), "values", alphabet, traces=traces)

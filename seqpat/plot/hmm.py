@@ -15,7 +15,7 @@ from seqpat.core import Array, SequenceSet
 from seqpat.core.previews import shorten
 from seqpat.hmm import HMM, Fit, StatePath
 from seqpat.plot.canvas import Canvas, Size, draws, split
-from seqpat.plot.style import INK, PALETTE, open_frame, position_ticks
+from seqpat.plot.style import INK, PALETTE, open_frame, record_ticks
 
 # As many of each as can be read in half of the figure.
 _MOST_CIRCLES, _MOST_ARROWS = 10, 14
@@ -277,7 +277,7 @@ def decoding(
     lanes.sharex(graph)
     _draw_lanes(lanes, _shares(result, edges), places, states)
     _draw_posteriors(graph, posteriors, places)
-    unit = position_ticks(graph.xaxis, sequences.alphabet, places[-1])
+    unit = record_ticks(graph.xaxis, sequences, places[0] + 0.5)
     graph.set_xlabel(f"position{'' if single else ', records end to end'} ({unit})")
     if not single:
         _mark_records(lanes, graph, sequences)

@@ -17,6 +17,7 @@ from seqpat.core import DNA, PROTEIN, Alphabet, Array, Regions, SequenceSet
 from seqpat.core.intervals import in_buffer
 from seqpat.core.layout import Layout
 from seqpat.core.previews import shorten
+from seqpat.plot.stream_axes import stream_ticks
 
 INK, MUTED, FAINT = "#222222", "#666666", "#d4d4d4"
 PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7a5195", "#999999")
@@ -106,12 +107,20 @@ def position_ticks(axis: Axis, alphabet: Alphabet, extent: float, most: int = 8)
     return unit
 
 
+def record_ticks(axis: Axis, records: SequenceSet, start: float, most: int = 8) -> str:
+    """The same along records whose first symbol lies at `start`; or else their lines or times."""
+    if (ticks := stream_ticks(records, most)) is None:
+        return position_ticks(axis, records.alphabet, int(start) + len(records.codes), most)
+    axis.set_ticks(start + ticks.places, ticks.labels, parse_math=False)
+    return ticks.unit
+
+
 def position_axis(ax: Axes, records: SequenceSet) -> None:
     """Make x the positions along records that stand end to end, and part the records."""
     layout = Layout.of(records)
     end = layout.origin + layout.length
     ax.set_xlim(layout.origin, end)
-    unit = position_ticks(ax.xaxis, records.alphabet, end, 10)
+    unit = record_ticks(ax.xaxis, records, layout.origin + 0.5, 10)
     ax.set_xlabel(f"{shorten(layout.title, 60) or 'position'} ({unit})")
     if len(records) <= _MOST_BORDERS:
         borders = records.offsets[1:-1]

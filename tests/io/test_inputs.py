@@ -38,7 +38,7 @@ def test_pandas_rows_are_records(value, many):
     assert held(as_sets(value, many=many)[0]) == held(as_records(value)) == LETTERS
 
 
-@pytest.mark.parametrize("cells", [["home", "cart", "pay"], ["ACG", "TTT"], [3, 10], [0.5, 1.5]])
+@pytest.mark.parametrize("cells", [["home", "cart", "pay"], ["ACG", "TTT"], [3, 10], [1.0, 2.0]])
 def test_a_series_of_tokens_is_one_stream(cells):
     for index in (None, list("abc")[: len(cells)]):
         (found,) = as_sets(pandas.Series(cells, index))

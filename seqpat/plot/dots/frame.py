@@ -18,7 +18,7 @@ from seqpat.plot.dots.margins import Edge, Margin, inches_from, text_inches
 from seqpat.plot.dots.records import Names, tick_records
 from seqpat.plot.dots.scene import FLATTEST, TALLEST, Scene, Side
 from seqpat.plot.dots.tracks import Row, add_rows
-from seqpat.plot.style import FAINT, GREY, MUTED, position_ticks
+from seqpat.plot.style import FAINT, GREY, MUTED, position_ticks, record_ticks
 
 MOST_LETTERS = 60  # along an axis, as many symbols as can be read in the usual width
 _USUAL_WIDTH = 7  # inches: a page's text
@@ -80,7 +80,10 @@ def _label_axis(axis: Axis, side: Side, inches: float, frame: Frame) -> None:
         end = layout.origin + layout.length
         most = max(4, int(inches * (1.1 if layout.origin else 1.6)))  # a region's labels are longer
         most = min(most, _TICKS_A_PAGE) if frame.paged else most
-        notes.append(position_ticks(axis, side.alphabet, end, most))
+        if side.sequences is None or side.sequences.traces is None:
+            notes.append(position_ticks(axis, side.alphabet, end, most))
+        else:
+            notes.append(record_ticks(axis, side.sequences, layout.origin + 1, most))
     name = shorten(side.label, max(12, int(inches * 12) - 16))
     axis.set_label_text(f"{name} ({', '.join(notes)})".strip() if notes else name, parse_math=False)
 

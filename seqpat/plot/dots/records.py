@@ -11,6 +11,7 @@ from seqpat.core import Array
 from seqpat.core.previews import shorten
 from seqpat.plot.dots.margins import LINE, Label, Margin, text_inches, without_overlap
 from seqpat.plot.dots.scene import Side
+from seqpat.plot.stream_axes import counted_lines, round_values
 from seqpat.plot.style import length_unit
 
 _PIXEL = 0.004  # inches
@@ -96,6 +97,8 @@ def tick_records(axis: Axis, side: Side, inches: float) -> str:
     )
     highs = lows + layout.lengths
     factor, unit = length_unit(side.alphabet, highs.max())
+    if (lines := counted_lines(side.sequences)) is not None:
+        factor, unit = 1, "line"
 
     def text(coordinate: int) -> str:
         return f"{coordinate / factor:,.10g}"
@@ -116,6 +119,10 @@ def tick_records(axis: Axis, side: Side, inches: float) -> str:
         places = layout.positions(records, coordinates + layout.shifts(records, coordinates))
         # A tick marks the middle of its symbol, and zero marks the border.
         places = places + np.sign(coordinates) * (0.5 if layout.flipped[k] else -0.5)
+        if lines is not None:
+            own = lines[layout.offsets[k] : layout.offsets[k + 1]]
+            coordinates = round_values(int(own[0]), int(own[-1]), len(places), whole=True)
+            places = layout.offsets[k] + own.searchsorted(coordinates) + 0.5
         ticks += zip(places.tolist(), map(text, coordinates.tolist()), strict=True)
     ticks.sort(key=lambda tick: tick[1] != "0")
     spans = ((k, at - room(s) / 2, at + room(s) / 2) for k, (at, s) in enumerate(ticks))
