@@ -46,6 +46,7 @@ GROUPS = {
     """,
     "mining": """
         deviations data/lambda.fa
+        events data/shop.log
         discover data/globins.fa --motifs 1 --effort 0.05
         encode chain data/shapes -o shapes.fa
         distance shapes.fa --nearest 1

@@ -67,6 +67,7 @@ from .mining import associate as associate
 from .mining import cluster as cluster
 from .mining import deviations as deviations
 from .mining import discover as discover
+from .mining import events as events
 from .mining import features as features
 from .mining import orfs as orfs
 from .mining import outliers as outliers

@@ -11,7 +11,7 @@ from seqpat.cli.interrupts import end_on_signals
 
 SECTIONS = {
     "Compare": ("dotplot", "view", "compare", "align", "msa", "search", "distance", "tree"),
-    "Find": ("find", "repeats"),
+    "Find": ("find", "repeats", "events"),
     "Learn": ("hmm", "classify", "regress", "evaluate"),
     "Mine": ("features", "cluster", "outliers", "deviations", "segment", "discover", "associate"),
     "Files": ("info", "convert", "encode"),

@@ -26,7 +26,7 @@ _READING = {
         "help": "dna, protein, bits, text, or the letters themselves.  [default: inferred]",
     },
     "--symbols": {
-        "type": click.Choice(["chars", "words", "lines", "bytes"]),
+        "type": click.Choice(["chars", "words", "lines", "bytes", "events"]),
         "help": "Read any file as a stream of these.",
     },
     "--per-line": {"is_flag": True, "help": "Make each line its own sequence."},
@@ -36,7 +36,10 @@ _READING = {
         "metavar": "N",
         "help": "Cut its numbers into N ordered levels; 0 for none.  [default: 12 if measured]",
     },
-    "--group-by": {"metavar": "NAME", "help": "Make a sequence for each key in this column."},
+    "--group-by": {
+        "metavar": "NAME|REGEX",
+        "help": "Make a sequence for each key: in this column, or matched in a log's lines.",
+    },
 }
 
 

@@ -1,6 +1,7 @@
 """Give letters and tokens an alphabet, and bring several sets to the same one."""
 
 import re
+from collections.abc import Mapping
 from collections.abc import Sequence as Rows
 from dataclasses import replace
 from itertools import accumulate, pairwise
@@ -173,6 +174,8 @@ def _encode(
 
 def cut(text: str, unit: Unit) -> str | list[str]:
     """The symbols of a text. Blank lines and the spaces that end a line are none."""
+    if unit == "events":
+        return [each for each in map(str.strip, re.split("[\n→]", text)) if each]
     if unit == "lines":
         return [line for line in map(str.rstrip, text.split("\n")) if line]
     return text.split() if unit in ("words", "values") else text
@@ -351,11 +354,34 @@ def same_encoder(*encoders: str) -> str:
     return "".join(tags)
 
 
+def renamed(sequences: SequenceSet, names: Mapping[str, str]) -> SequenceSet:
+    """With other names for some of a stream's symbols. Those that get one name become one."""
+    old = sequences.alphabet
+    symbols = [names.get(symbol, symbol) for symbol in old.symbols]
+    if tuple(symbols) == old.symbols:
+        return sequences
+    new = _open_alphabet(set(symbols), old.unit)
+    return replace(sequences, codes=frozen(new.encode(symbols)[sequences.codes]), alphabet=new)
+
+
+def _with_common_templates(logs: Rows[SequenceSet]) -> Rows[SequenceSet]:
+    """One log may hold a value fixed that changes in another."""
+    alphabets = dict.fromkeys(log.alphabet for log in logs)
+    if len(alphabets) == 1:
+        return logs
+    from seqpat.core.templates import common_templates
+
+    names = common_templates(*(alphabet.symbols for alphabet in alphabets))
+    return [renamed(log, names) for log in logs]
+
+
 def share_alphabet(
     sets: Rows[SequenceSet], alphabet: Alphabet | str | None = None
 ) -> list[SequenceSet]:
     """The sets over one alphabet: the stated one, or the one that suits them all."""
     same_encoder(*encoders_of(*sets))
+    if alphabet in (None, TEXT) and {s.alphabet.unit for s in sets} == {"events"}:
+        sets = _with_common_templates(sets)
     if alphabet is None:
         common = _common_alphabet(sets)
     elif alphabet == TEXT:

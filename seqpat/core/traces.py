@@ -1,5 +1,7 @@
 """What a stream's symbols were in the file, for findings and figures to show."""
 
+from collections.abc import Iterable
+from itertools import pairwise, starmap
 from typing import NamedTuple
 
 from seqpat.core.arrays import Array
@@ -18,3 +20,10 @@ class Trace(NamedTuple):
     """That of the file, if the symbols fold or drop some of it."""
     spans: Array | None = None
     """Where each symbol starts and ends in `text`."""
+
+    def split(self, names: Iterable[str], offsets: Array) -> dict[str, "Trace"]:
+        """The lines and times of records that stand end to end, by name."""
+        lines, times = self.lines, self.times
+        assert lines is not None
+        spans = zip(names, starmap(slice, pairwise(offsets.tolist())), strict=True)
+        return {name: Trace(lines[s], None if times is None else times[s]) for name, s in spans}

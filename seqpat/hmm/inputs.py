@@ -18,6 +18,7 @@ from seqpat.core.encoding import (
     encoders_of,
     from_tokens,
     only_passes_for_dna,
+    renamed,
     same_encoder,
     share_alphabet,
 )
@@ -102,6 +103,11 @@ def _announce_new_symbols(found: SequenceSet, alphabet: Alphabet) -> None:
 
 def _recoded(found: SequenceSet, alphabet: Alphabet) -> SequenceSet:
     """The set under an open alphabet, which gains an unknown symbol if it needs one."""
+    if alphabet.unit == "events":
+        from seqpat.core.templates import Templates
+
+        known = Templates(alphabet.symbols[: alphabet.definite])
+        found = renamed(found, known.matches(found.alphabet.symbols[: found.alphabet.definite]))
     own = found.alphabet.symbols
     if own[: found.alphabet.definite] == alphabet.symbols[: alphabet.definite]:
         return found
@@ -153,6 +159,8 @@ def read_like(
     options = given if is_fasta or _names_a_cut(given) else {**usual, **given}
     if "column" in options and own.unit != "letters":  # the model's symbols say how to cut it
         return read(path, alphabet=own if are_levels(own) else TEXT, **options)
+    if own.unit == "events" and options.get("symbols") == "events":
+        return read(path, alphabet=own, **options)
     if own.unit != "letters":
         return read(path, alphabet=alphabet if _names_a_cut(options) else TEXT, **options)
     with _fixed_by_model(own):

@@ -459,12 +459,14 @@ class Sample(StatePath):
         if column := reading.get("column"):
             keys = {reading.get("group_by") or "name": found.name_array.repeat(found.lengths)}
             yield format_table(Table(keys | {column: alphabet.tokens(found.codes)}), "tsv")
-        elif len(found) > 1 and (alphabet.unit == "lines" or "\n" in alphabet.index):
+        elif len(found) > 1 and (alphabet.unit in ("lines", "events") or "\n" in alphabet.index):
             raise OptionError(
                 "plain text cannot keep these sequences apart", "use `format='fasta'`"
             )
         elif alphabet.unit == "bytes":
             yield from (str(record).encode("latin-1") for record in found)
+        elif alphabet.unit == "events":
+            yield (f"{template}\n" for template in alphabet.tokens(found.codes))
         else:
             yield (f"{record}\n" for record in found)
 

@@ -15,7 +15,7 @@ from seqpat.hmm.definition import Definition, as_alphabet, define
 from seqpat.io.files import PathLike, naming, read_text
 
 FORMAT, VERSION = "seqpat-hmm", 2
-"""Version 2 adds `encoder`. A model without one is written as version 1, for any seqpat to read."""
+"""Version 2 adds `encoder` and events. Other models are written as version 1, for any seqpat."""
 READY = {path.stem: path for path in Path(__file__).with_name("models").glob("*.json")}
 
 _NEEDED = ("alphabet", "states", "start", "transitions", "emissions")
@@ -58,7 +58,7 @@ def format_model(model: Definition) -> Iterator[str]:
 
     heading = {
         "format": FORMAT,
-        "version": VERSION if model.encoder else 1,
+        "version": VERSION if model.encoder or model.alphabet.unit == "events" else 1,
         "description": model.description,
         "alphabet": alphabet_value(model.alphabet),
         "reading": dict(model.reading),

@@ -4,6 +4,7 @@ import io
 import os
 import re
 import sys
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
@@ -20,6 +21,7 @@ COMPRESSED = (".gz", ".bgz", ".bz2", ".xz", ".zst")
 _COPIES = 5  # of a file's content, at the peak of reading it whole
 _BLOCK = 1 << 18  # bytes that stay in the cache between passes
 _UNFINISHED = bytes([ord("\r"), *range(128, 256)])  # these may be half a line end or a character
+_BINARY_WITHIN = 1024  # bytes; a later zero is what a crash leaves in a log
 _UTF_16 = (b"\xff\xfe", b"\xfe\xff")
 _COMPRESSIONS: dict[bytes, Literal["gz", "bz2", "xz", "zst"]] = {
     b"\x1f\x8b": "gz",
@@ -244,10 +246,19 @@ def as_text(data: bytes) -> str:
     return text.replace("\ufeff", "").replace("\u2028", "\n").replace("\u2029", "\n")
 
 
-def texts(path: PathLike) -> Iterator[str]:
+def line_blocks(path: PathLike) -> Iterator[bytes]:
+    """Text as bytes, with line feeds between its lines, for a reader that decodes little of it."""
+    head = next(rest := blocks(split_sheet(path)[0]), b"")
+    _refuse_by_name(head)
+    if b"\n" in head and b"\0" not in head[:_BINARY_WITHIN]:
+        return chain([head.removeprefix(BOM_UTF8)], rest)
+    return map(str.encode, texts(path, chain([head], rest)))
+
+
+def texts(path: PathLike, begun: Iterator[bytes] | None = None) -> Iterator[str]:
     """`decode` of a file, in pieces that may end anywhere. What is not plain text is one piece."""
     file, sheet = split_sheet(path)
-    rest = blocks(file)
+    rest = begun or blocks(file)
     held = next(rest, b"")
     _refuse_by_name(held)
     if sheet or held.startswith((_ZIP, *_UTF_16, *_BINARY)):

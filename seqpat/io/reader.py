@@ -166,10 +166,12 @@ def read(
     one_of(get_args(Symbols), symbols=symbols)
     if column and (symbols or per_line):
         raise OptionError("`column` goes with `group_by`, not with `symbols` or `per_line`")
-    if group_by and not column:
-        raise OptionError("`group_by` needs `column`")
     if levels is not None and not column:
         raise OptionError("`levels` needs `column`")
+    if group_by and not column and symbols != "events":
+        raise OptionError("`group_by` needs `column` or `symbols='events'`")
+    if per_line and symbols == "events":
+        raise OptionError("a line is one event", "cut a log into sessions with `group_by`")
     if per_line and symbols == "bytes":
         raise OptionError("bytes have no lines", "use `per_line` with `symbols='chars'`")
     path, wanted = split_selector(path)
@@ -177,6 +179,10 @@ def read(
     with files.naming(path):
         if symbols == "bytes":
             found = parse_bytes(files.read_bytes(path), name, alphabet)
+        elif symbols == "events":
+            from seqpat.io.logs.reader import read_events
+
+            found = read_events(path, group_by, alphabet)
         elif column:
             from seqpat.io.levels import parse_column
 

@@ -13,7 +13,7 @@ from seqpat.core.encoding import TEXT, cut, from_tokens, share_alphabet
 from seqpat.core.traces import Trace
 from seqpat.errors import OptionError
 
-Symbols: TypeAlias = Literal["chars", "words", "lines", "bytes"]
+Symbols: TypeAlias = Literal["chars", "words", "lines", "bytes", "events"]
 
 _BYTES = Alphabet(map(chr, range(256)), unit="bytes")
 _PIECE = 1 << 20  # characters; see `_coded`

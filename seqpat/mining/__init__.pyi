@@ -9,6 +9,8 @@ from .deviations import Deviations as Deviations
 from .deviations import deviations as deviations
 from .discovery.discover import Discovery as Discovery
 from .discovery.discover import discover as discover
+from .events import Events as Events
+from .events import events as events
 from .features import Components as Components
 from .features import features as features
 from .outliers import Outliers as Outliers

@@ -19,6 +19,7 @@ from .evaluate import error_rates as error_rates
 from .evaluate import matching as matching
 from .evaluate import roc as roc
 from .evaluate import validation as validation
+from .events import events as events
 from .groups import clusters as clusters
 from .hmm import decoding as decoding
 from .hmm import hmm as hmm

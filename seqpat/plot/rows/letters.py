@@ -31,7 +31,7 @@ from seqpat.plot.style import GREY, INK, text_width
 _TINT = 0.45
 _CELL = 0.8  # of the type's height, for one letter
 _BETWEEN = 9  # points, from block to block
-_LONGEST = {"lines": 32}  # characters of a symbol that are shown
+_LONGEST = {"lines": 32, "events": 32}  # characters of a symbol that are shown
 _LONGEST_WORD = 16
 _FONT = FontProperties(family="DejaVu Sans Mono")
 
