@@ -66,6 +66,8 @@ def read_labelled(
     column: str | None = None,
     group_by: str | None = None,
     levels: int | None = None,
+    rename: bool = False,
+    language: str | None = None,
 ) -> tuple[Records, Array]:
     """The sequences or the rows of features in these files, and the label of each.
 
@@ -76,7 +78,7 @@ def read_labelled(
     def read(file: PathLike) -> Records:
         return read_records(
             file, aside=[label_column], alphabet=alphabet, symbols=symbols, per_line=per_line,
-            column=column, group_by=group_by, levels=levels,
+            column=column, group_by=group_by, levels=levels, rename=rename, language=language,
         )  # fmt: skip
 
     def labels_in(part: Records) -> Array:

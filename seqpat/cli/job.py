@@ -12,7 +12,7 @@ from seqpat.core.encoding import share_alphabet
 from seqpat.errors import OptionError
 from seqpat.formats import PICTURES
 from seqpat.io import Records, read
-from seqpat.io.files import split_sheet
+from seqpat.io.files import PathLike, is_folder, split_sheet
 from seqpat.io.selectors import split_selector
 from seqpat.io.writer import Outputs, format_of
 
@@ -55,14 +55,26 @@ class Job(Outputs):
         for _, path in self.targets:
             if path is not None and Path(path).is_file():
                 inputs = ("/dev/stdin" if name == "-" else name for name in self._inputs)
-                if any(Path(name).exists() and Path(name).samefile(path) for name in inputs):
+                if any(self._holds(name, path) for name in inputs):
                     raise OptionError(f"{path} is an input; choose another name for the output")
+
+    def _holds(self, source: str, path: PathLike) -> bool:
+        if is_folder(source) and self.reading:
+            from seqpat.io.folders import would_read
+
+            return would_read(source, path, self.reading["symbols"])
+        return Path(source).exists() and Path(source).samefile(path)
 
     def read_each(self, *sources: str) -> list[SequenceSet]:
         """The inputs, each over its own alphabet. One that is named twice is read once."""
         self.protect(*sources)
-        found = {source: read(source, **self.reading) for source in dict.fromkeys(sources)}
+        found = {source: self.read_together(source) for source in dict.fromkeys(sources)}
         return [found[source] for source in sources]
+
+    def read_together(self, *sources: str) -> SequenceSet:
+        """Files and folders as one set."""
+        self.protect(*sources)
+        return read(*sources, **self.reading, threads=self.threads)
 
     def read(self, *sources: str) -> list[SequenceSet]:
         """The inputs over one alphabet."""

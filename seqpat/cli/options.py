@@ -19,16 +19,18 @@ _METRICS = "divergence edit hamming identity cost jaccard cosine mash outline".s
 
 _COUNT = click.IntRange(1)
 _FIGURE: tuple[str, ...] = ("title", "size", "dpi")
-_LISTS_OF_FILES = ("files", "images")
+_LISTS_OF_FILES = ("files", "images", "databases")
 _READING = {
     "--alphabet": {
         "metavar": "NAME",
         "help": "dna, protein, bits, text, or the letters themselves.  [default: inferred]",
     },
     "--symbols": {
-        "type": click.Choice(["chars", "words", "lines", "bytes", "events"]),
+        "type": click.Choice(["chars", "words", "lines", "bytes", "events", "code", "prose"]),
         "help": "Read any file as a stream of these.",
     },
+    "--rename": {"is_flag": True, "help": "code: take all identifiers for the same."},
+    "--language": {"metavar": "NAME", "help": "code: its language.  [default: by the file's name]"},
     "--per-line": {"is_flag": True, "help": "Make each line its own sequence."},
     "--column": {"metavar": "NAME", "help": "Read this column of a table."},
     "--levels": {

@@ -11,12 +11,13 @@ if TYPE_CHECKING:
     from seqpat.cli.job import Job
 
 _TABLES = "tblout", "domtblout"
+_ALIGNED = "m8", "sam", "fasta"
 _FAMILIES = "hmm", "stockholm", "a3m"
 
 
 @click.command("search")
 @click.argument("queries")
-@click.argument("database")
+@click.argument("databases", nargs=-1, required=True, metavar="DATABASE...")
 @click.option(
     *("-e", "--evalue"),
     type=float,
@@ -32,6 +33,12 @@ _FAMILIES = "hmm", "stockholm", "a3m"
     help="Keep the best N for each query, record and strand.  [default: every copy]",
 )
 @click.option("--best", is_flag=True, help="Keep one hit for each stretch of a record.")
+@click.option(
+    "--min-length",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Code and prose: the shortest passage.  [default: 50 tokens or 12 words]",
+)
 @click.option(
     "--iterations",
     type=click.IntRange(1),
@@ -76,12 +83,15 @@ _FAMILIES = "hmm", "stockholm", "a3m"
 )
 @figure_options
 @as_job("tsv", "m8", "text", "paf", "sam", "fasta", *_TABLES, *_FAMILIES, *PICTURES, spreads=True)
-def command(job: Job, queries: str, database: str, along: str | None, **options: Any) -> None:
+def command(
+    job: Job, queries: str, databases: tuple[str, ...], along: str | None, **options: Any
+) -> None:
     """Search a database with sequences or profile HMMs, with E-values.
 
     Each record gives every copy that it holds. Where proteins meet DNA, that is translated in six
     frames. The database needs no index and is read in batches. The m8 format is BLAST's 12 columns.
-    Either input may be a HMMER3 file, and each domain is then a row.
+    Either input may be a HMMER3 file, and each domain is then a row. Either may be a folder. In
+    code and prose, each copied passage is a row.
 
     \b
     Examples:
@@ -90,6 +100,7 @@ def command(job: Job, queries: str, database: str, along: str | None, **options:
     """
     from seqpat.errors import OptionError
     from seqpat.hmm.profiles import holds_profiles, read_profiles
+    from seqpat.io.files import is_folder
     from seqpat.searching import search
     from seqpat.searching.domains.targets import targets_in
     from seqpat.searching.inputs import batches_of
@@ -98,17 +109,23 @@ def command(job: Job, queries: str, database: str, along: str | None, **options:
     for form in _TABLES:
         if path := options.pop(form):
             job.add_target(form, path)
-    job.protect(queries, database, options["matrix"])
+    job.protect(queries, *databases, options["matrix"])
+    database, *more = databases
     if job.wants(*_FAMILIES) and not options["iterations"]:
         raise OptionError("a profile or an alignment of the hits needs `iterations`")
     alphabet = job.reading["alphabet"]
     inputs: list[Any]
-    models = {path: read_profiles(path) for path in (queries, database) if holds_profiles(path)}
+    lone = [path for path in (queries, *databases) if not is_folder(path)]
+    models = {path: read_profiles(path) for path in lone if holds_profiles(path)}
+    if more and models:
+        raise OptionError("profiles are searched one file against one", "join the others with cat")
     if profiles := next(iter(models.values()), None):
         sides = queries, database
         inputs = [models.get(path) or targets_in(path, profiles, **job.reading) for path in sides]
     elif job.wants(*_TABLES) and not options["iterations"]:
         raise OptionError("HMMER's tables are for profile HMMs", "use tsv or m8")
+    elif more:
+        inputs = [job.read_together(queries), job.read_together(*databases)]
     elif queries == database or any(v for key, v in job.reading.items() if key != "alphabet"):
         inputs = job.read_each(queries, database)  # a stream's symbols are known only at its end
     else:
@@ -116,5 +133,7 @@ def command(job: Job, queries: str, database: str, along: str | None, **options:
     if job.wants("a3m") and not models:
         check_families("a3m", len(inputs[0]))
     hits = search(*inputs, alphabet=alphabet, seed=job.seed, threads=job.threads, **options)
+    if missing := [form for form in _ALIGNED if job.wants(form) and form not in hits.formats]:
+        raise OptionError(f"these hits cannot be written as {missing[0]}", "use tsv")
     job.write(hits)
     job.draw(hits, along=along)

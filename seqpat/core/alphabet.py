@@ -12,12 +12,14 @@ from seqpat.core.arrays import Array, frozen
 from seqpat.core.options import one_of
 from seqpat.errors import DataError, OptionError
 
-Unit: TypeAlias = Literal["letters", "chars", "bytes", "words", "lines", "values", "events"]
+Unit: TypeAlias = Literal[
+    "letters", "chars", "bytes", "words", "lines", "values", "events", "tokens"
+]
 """How a stream was cut into symbols. `letters` are the one-character symbols of a FASTA file."""
 
 Strand: TypeAlias = Literal["both", "forward", "reverse"]
 
-_SEPARATORS = {"words": " ", "values": " ", "lines": "\n", "events": " → "}
+_SEPARATORS = {"words": " ", "values": " ", "tokens": " ", "lines": "\n", "events": " → "}
 _FOREIGN = 255
 
 

@@ -27,7 +27,7 @@ DataFrame with a column of them."""
 _PASTED_DNA = re.compile(r"[ACGTUNacgtun]{8,}")
 _PASTED_PROTEIN = re.compile(r"(?:[A-Z]{10,} )+[A-Z*]+|[A-Z*]{10,}")
 _PASTED_FASTA = re.compile(r"\s*>.*\n\s*[A-Za-z*-]+\s*$", re.MULTILINE)
-_SEQUENCE_FILE = re.compile(
+SEQUENCE_FILE = re.compile(
     r".*[^.\s]\.(?:f(?:a|na|aa|fn|as|asta|q|astq|sa)|gb|gbk|gbff|genbank|embl|seq|pep|dna|gff3?|gfa"
     r"|aln|sto|phy|nex|msf|2bit|ab1|[bs]am|txt|[ct]sv|xlsx|b?gz|bz2|xz|zst|FA|FASTA|TXT)(?::.+)?"
 )
@@ -52,7 +52,7 @@ def _refuse_file_name(text: str, alphabet: Alphabet | str | None) -> None:
     if not (_may_be_path(text) and is_biological(alphabet)):
         return
     is_prose = " " in text and alphabet is None
-    if os.path.isfile(text) or (not is_prose and _SEQUENCE_FILE.fullmatch(text)):  # noqa: PTH113 (never raises)
+    if os.path.isfile(text) or (not is_prose and SEQUENCE_FILE.fullmatch(text)):  # noqa: PTH113 (never raises)
         raise DataError(
             f"{text!r} is a file's name, not a sequence",
             f"pass Path({text!r}) or seqpat.read({text!r}), or state `alphabet='text'`",
@@ -129,7 +129,7 @@ def from_seq_records(
     )
 
 
-def _renamed(sequences: SequenceSet, key: str) -> SequenceSet:
+def renamed(sequences: SequenceSet, key: str) -> SequenceSet:
     """A lone record takes the key as its name, and several take it before theirs."""
     new = {old: key if len(sequences) == 1 else f"{key}/{old}" for old in sequences.names}
     if (features := sequences.features_on(new)) is not None:
@@ -163,7 +163,7 @@ def _collection(
         return from_seq_records(items, names, alphabet)
     sets = [as_set(item, name, alphabet) for item, name in zip(items, names, strict=True)]
     if rename:
-        sets = [s if s.names == (n,) else _renamed(s, n) for s, n in zip(sets, names, strict=True)]
+        sets = [s if s.names == (n,) else renamed(s, n) for s, n in zip(sets, names, strict=True)]
     return SequenceSet.concatenate(share_alphabet(sets, alphabet))
 
 

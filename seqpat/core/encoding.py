@@ -178,7 +178,7 @@ def cut(text: str, unit: Unit) -> str | list[str]:
         return [each for each in map(str.strip, re.split("[\n→]", text)) if each]
     if unit == "lines":
         return [line for line in map(str.rstrip, text.split("\n")) if line]
-    return text.split() if unit in ("words", "values") else text
+    return text.split() if unit in ("words", "values", "tokens") else text
 
 
 def _offsets(rows: Rows[Any]) -> Array:

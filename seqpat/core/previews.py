@@ -13,12 +13,17 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
+def printable(text: str) -> str:
+    """A user's text with nothing in it that a terminal would obey."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
+
+
 def shorten(text: str, length: int) -> str:
     """One line of at most this length. Names often differ only at the end, so both ends stay."""
     if len(text) > length:
         tail = (length - 1) // 3
         text = f"{text[: length - 1 - tail]}…{text[len(text) - tail :]}"
-    return "".join(c if c.isprintable() else " " for c in text)
+    return printable(text)
 
 
 def _grid(columns: Mapping[str, Array]) -> list[list[str]]:

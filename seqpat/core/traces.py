@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import pairwise, starmap
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from seqpat.core.arrays import Array
 
@@ -20,6 +20,18 @@ class Trace(NamedTuple):
     """That of the file, if the symbols fold or drop some of it."""
     spans: Array | None = None
     """Where each symbol starts and ends in `text`."""
+    names: Array | None = None
+    """If all identifiers are one symbol, a number for each one's spelling, and 0 for the rest."""
+
+    def part(self, start: int, end: int) -> "Trace":
+        """That of these symbols alone."""
+        rows: list[Any] = [v if v is None or isinstance(v, str) else v[start:end] for v in self]
+        return Trace(*rows)
+
+    def excerpt(self, start: int, end: int) -> str:
+        """The text from the first of these symbols to the last."""
+        assert self.text is not None and self.spans is not None
+        return self.text[self.spans[start, 0] : self.spans[end - 1, 1]]
 
     def split(self, names: Iterable[str], offsets: Array) -> dict[str, "Trace"]:
         """The lines and times of records that stand end to end, by name."""

@@ -34,6 +34,7 @@ from seqpat.dotmatrix.viewport import Viewport
 from seqpat.errors import DataError, OptionError
 from seqpat.io import as_sets, read
 from seqpat.io.matrices import MatrixLike, default_matrix, matrix_scoring
+from seqpat.io.reader import cut_texts
 from seqpat.io.regions import read_regions
 from seqpat.io.streams import Symbols
 
@@ -198,6 +199,8 @@ def _as_input(
     if isinstance(value, os.PathLike):
         return read(value, symbols=symbols, alphabet=alphabet)
     if symbols and isinstance(value, str):
+        if symbols == "code" or symbols == "prose":
+            return cut_texts({name: value}, symbols)
         return from_tokens([cut(value, symbols)], [name], symbols, alphabet)
     refuse("cuts up a text or a file, and this input is neither", symbols=symbols)
     return value

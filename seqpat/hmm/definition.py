@@ -23,6 +23,7 @@ Reading: TypeAlias = Mapping[str, Any]
 
 MOST_STATES = 4096  # transitions are held as a full matrix, which then takes 128 MB
 _READING = {"symbols": str, "column": str, "group_by": str, "per_line": bool}
+_READING |= {"rename": bool, "language": str}
 _ROUNDING = 0.0025
 """How far a row may sum from 1: six times 0.167 is a row, and 0.999 with 0.01 is a slip."""
 _EXACT = 1e-12  # a row that sums to 1 so closely is left alone, so a stored model loads exactly

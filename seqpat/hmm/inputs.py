@@ -138,7 +138,7 @@ def implied_reading(alphabet: Alphabet) -> dict[str, Any]:
         return {}
     if unit == "values":
         return {"symbols": "lines" if any(" " in symbol for symbol in symbols) else "words"}
-    return {"symbols": unit}
+    return {"symbols": "code" if unit == "tokens" else unit}
 
 
 def own_reading(model: Definition) -> dict[str, Any]:

@@ -147,6 +147,8 @@ class HMM(Definition):
         column: str | None = None,
         group_by: str | None = None,
         levels: int | None = None,
+        rename: bool = False,
+        language: str | None = None,
     ) -> SequenceSet:
         """Files as one set, cut into symbols as the model's own data was.
 
@@ -155,6 +157,7 @@ class HMM(Definition):
         """
         refuse("is set by the model; leave it out", levels=levels)
         given = {"symbols": symbols, "per_line": per_line, "column": column, "group_by": group_by}
+        given |= {"rename": rename, "language": language}
         return read_for(self, (path, *more), alphabet, stated(given))
 
     def encode(self, sequences: SequenceLike) -> SequenceSet:

@@ -279,10 +279,14 @@ def read_records(
     group_by: str | None = None,
     per_line: bool = False,
     levels: int | None = None,
+    rename: bool = False,
+    language: str | None = None,
 ) -> SequenceSet | Features:
     """Sequences or a feature table, whichever the file holds. `read`'s options mean sequences."""
-    is_stream = symbols or column or group_by or per_line or levels is not None
-    if alphabet or is_stream or split_selector(path)[1] is not None:
+    is_stream = (
+        symbols or column or group_by or per_line or rename or language or levels is not None
+    )
+    if alphabet or is_stream or split_selector(path)[1] is not None or files.is_folder(path):
         return read(
             path,
             alphabet=alphabet,
@@ -291,6 +295,8 @@ def read_records(
             group_by=group_by,
             per_line=per_line,
             levels=levels,
+            rename=rename,
+            language=language,
         )
     with files.naming(path):
         head, name = next(rest := files.texts(path)), files.stem(path)

@@ -75,6 +75,10 @@ def split_sheet(path: PathLike) -> tuple[PathLike, str | None]:
     return (found[1], found[2]) if found and not Path(path).exists() else (path, None)
 
 
+def is_folder(path: PathLike) -> bool:
+    return path != "-" and os.path.isdir(path)  # noqa: PTH112 (never raises)
+
+
 def stem(path: PathLike) -> str:
     """A file's name without its folder and extensions."""
     name = Path(path)

@@ -11,10 +11,10 @@ from typing import get_args
 
 import numpy as np
 
-from seqpat.compute import log
+from seqpat.compute import log, public_call
 from seqpat.core import DNA, PROTEIN, Alphabet, SequenceSet
 from seqpat.core.encoding import recode
-from seqpat.core.options import one_of
+from seqpat.core.options import one_of, refuse
 from seqpat.errors import DataError, OptionError
 from seqpat.io import files
 from seqpat.io.fasta import HEADER, TOKENS, collect, parse_fasta, parse_fastq, read_pieces
@@ -22,7 +22,7 @@ from seqpat.io.files import PathLike
 from seqpat.io.genbank import ENTRY, parse_entries
 from seqpat.io.parts import is_dna_by_itself, parse_mixed, pick
 from seqpat.io.selectors import Selector, split_selector
-from seqpat.io.streams import Symbols, parse_bytes, parse_stream
+from seqpat.io.streams import Symbols, as_stated, parse_bytes, parse_stream
 
 FORMAT_WINDOW = 1 << 16  # characters in which a format shows: more than any title takes
 
@@ -147,22 +147,46 @@ def _read_part(path: PathLike, selector: Selector, alphabet: Alphabet | str | No
     return _select(parse_sequences(text, name, alphabet), selector)
 
 
+def cut_texts(
+    texts: dict[str, str],
+    symbols: str,
+    language: str | None = None,
+    rename: bool = False,
+    threads: int | None = None,
+) -> SequenceSet:
+    """Code or prose, as a record for each text."""
+    if symbols == "prose":
+        from seqpat.io.prose import parse_prose
+
+        return parse_prose(texts)
+    from seqpat.io.code import parse_code
+
+    return parse_code(texts, language, rename, threads)
+
+
+@public_call
 def read(
     path: PathLike,
-    *,
+    *more: PathLike,
     alphabet: Alphabet | str | None = None,
     symbols: Symbols | None = None,
     column: str | None = None,
     group_by: str | None = None,
     per_line: bool = False,
     levels: int | None = None,
+    rename: bool = False,
+    language: str | None = None,
+    threads: int | None = None,
 ) -> SequenceSet:
     """The sequences of a file, of `FILE:NAME`, of `FILE:NAME:START-END` or of `-`.
 
     FASTA, FASTQ, GenBank, alignments and the other formats need no options, compressed or not.
     `symbols` or `column` reads any other stream; `per_line` or `group_by` cuts it into sequences.
     A column of measurements is cut into ordered `levels`; with 0, each cell stays a symbol.
+    Several paths, or a folder, give one set. In code, `rename` makes all identifiers one symbol,
+    and `language` is for files whose names do not tell it.
     """
+    options = {key: value for key, value in locals().items() if key not in ("path", "more")}
     one_of(get_args(Symbols), symbols=symbols)
     if column and (symbols or per_line):
         raise OptionError("`column` goes with `group_by`, not with `symbols` or `per_line`")
@@ -174,6 +198,19 @@ def read(
         raise OptionError("a line is one event", "cut a log into sessions with `group_by`")
     if per_line and symbols == "bytes":
         raise OptionError("bytes have no lines", "use `per_line` with `symbols='chars'`")
+    if symbols != "code":
+        refuse("goes with `symbols='code'`", rename=rename, language=language)
+    if symbols == "code" or symbols == "prose":
+        from seqpat.io.sources import read_texts
+
+        parse = partial(
+            cut_texts, symbols=symbols, language=language, rename=rename, threads=threads
+        )
+        return as_stated(read_texts((path, *more), symbols, parse, per_line), alphabet)
+    if more or files.is_folder(path):
+        from seqpat.io.sources import read_together
+
+        return read_together((path, *more), symbols, partial(read, **options))
     path, wanted = split_selector(path)
     name, selector = files.stem(path), None if wanted is None else Selector(wanted)
     with files.naming(path):
@@ -212,7 +249,7 @@ def read_batches(
 
     State the alphabet, or each batch infers its own. Other formats come as one batch.
     """
-    if split_selector(path)[1] is not None or files.split_sheet(path)[1]:
+    if split_selector(path)[1] is not None or files.split_sheet(path)[1] or files.is_folder(path):
         yield read(path, alphabet=alphabet)
         return
     name = files.stem(path)

@@ -8,12 +8,13 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from seqpat.core import Alphabet, Array, SequenceSet
+from seqpat.core.alphabet import Unit
 from seqpat.core.arrays import frozen
 from seqpat.core.encoding import TEXT, cut, from_tokens, share_alphabet
 from seqpat.core.traces import Trace
 from seqpat.errors import OptionError
 
-Symbols: TypeAlias = Literal["chars", "words", "lines", "bytes", "events"]
+Symbols: TypeAlias = Literal["chars", "words", "lines", "bytes", "events", "code", "prose"]
 
 _BYTES = Alphabet(map(chr, range(256)), unit="bytes")
 _PIECE = 1 << 20  # characters; see `_coded`
@@ -28,7 +29,7 @@ def _pieces(text: str) -> Iterator[str]:
     yield text[start:]
 
 
-def _coded(text: str, symbols: Symbols) -> tuple[Array, Alphabet, Array]:
+def _coded(text: str, symbols: Unit) -> tuple[Array, Alphabet, Array]:
     """The codes, their alphabet, and how many of them each line has.
 
     Only one piece at a time is cut into strings, which take ten times the room of the text.
@@ -56,7 +57,7 @@ def _filled(lines: list[str]) -> Iterator[bool]:
 
 
 def parse_stream(
-    text: str, name: str, symbols: Symbols, per_line: bool, alphabet: Alphabet | str | None
+    text: str, name: str, symbols: Unit, per_line: bool, alphabet: Alphabet | str | None
 ) -> SequenceSet:
     """One sequence, or one for each line that is not blank, named by the line's number."""
     if not per_line:
@@ -65,7 +66,7 @@ def parse_stream(
         found = SequenceSet(
             codes, np.array([0, len(codes)]), own, (name,), traces={name: Trace(lines)}
         )
-        return _stated(found, alphabet)
+        return as_stated(found, alphabet)
     if symbols == "lines":
         raise OptionError("`per_line` with `symbols='lines'` would leave one symbol a sequence")
     filled = {str(k): line for k, line in enumerate(text.split("\n"), 1) if line.strip()}
@@ -73,11 +74,11 @@ def parse_stream(
     return from_tokens(rows, list(filled), symbols, alphabet)
 
 
-def _stated(found: SequenceSet, alphabet: Alphabet | str | None) -> SequenceSet:
+def as_stated(found: SequenceSet, alphabet: Alphabet | str | None) -> SequenceSet:
     return found if alphabet in (None, TEXT) else share_alphabet([found], alphabet)[0]
 
 
 def parse_bytes(data: bytes, name: str, alphabet: Alphabet | str | None) -> SequenceSet:
     """One sequence over all 256 bytes, each shown as the character of its number."""
     found = SequenceSet(np.frombuffer(data, np.uint8), np.array([0, len(data)]), _BYTES, (name,))
-    return _stated(found, alphabet)
+    return as_stated(found, alphabet)

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from seqpat.alignment.passages import are_texts
 from seqpat.compute import Client, public_call
 from seqpat.core import (
     DNA,
@@ -23,11 +24,12 @@ from seqpat.core import (
     SequenceSet,
 )
 from seqpat.core.intervals import covered, in_buffer, line_columns
-from seqpat.core.previews import counted
+from seqpat.core.previews import counted, printable
 from seqpat.core.sets import describe
 from seqpat.io import as_sets
 from seqpat.kmers import kmer_length
 from seqpat.repeats.circles import cut_at_origins
+from seqpat.repeats.copies import CopySummary
 from seqpat.repeats.families import both_copies, family_copies
 from seqpat.repeats.pairs.listing import PairBatches, pair_search
 from seqpat.repeats.phrases.index import PhraseIndex
@@ -91,7 +93,8 @@ class RepeatSummary(Result):
         prefixes = [f"{name}:" * (len(self.sequences) > 1) for name in shown["name"]]
         if lines := line_columns(self.sequences, shown):
             firsts, lasts = lines["first_line"], lines["last_line"]
-            prefixes = ["line " if a == b else "lines " for a, b in zip(firsts, lasts, strict=True)]
+            spans = zip(prefixes, firsts, lasts, strict=True)
+            prefixes = [f"{name} line{'s' * int(a < b)} ".lstrip() for name, a, b in spans]
         places = [
             f"{prefix}{first:,}" + f"-{last:,}" * int(last > first)
             for prefix, first, last in zip(prefixes, firsts, lasts, strict=True)
@@ -151,7 +154,7 @@ class RepeatSummary(Result):
 
 def _one_line(text: str, width: int) -> str:
     """The start of a user's text, with nothing in it that a terminal would obey."""
-    text = "".join(c if c.isprintable() else " " for c in text[: width + 1].replace("\n", " | "))
+    text = printable(text[: width + 1].replace("\n", " | "))
     return text if len(text) <= width else text[: width - 3] + "..."
 
 
@@ -173,11 +176,16 @@ def summarize_repeats(
     seed: int = 0,
     threads: int | None = None,
     client: Client | None = None,
-) -> RepeatSummary:
-    """Tandem repeats, with families of pairs in DNA and protein and phrases in anything else."""
+) -> RepeatSummary | CopySummary:
+    """Tandem repeats, with families of pairs in DNA and protein and phrases in anything else.
+
+    Of code and prose, it tells the copied passages.
+    """
     from seqpat.repeats.pairs.seeding import identity_chance
 
     (found,) = as_sets(sequences, alphabet=alphabet)
+    if are_texts(found):
+        return CopySummary.of(found, threads)
     tandem = tandem_repeats(found, threads=threads)
     if found.alphabet in (DNA, PROTEIN):
         search = pair_search(found, seed=seed, threads=threads, tandem=tandem)

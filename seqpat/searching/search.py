@@ -4,9 +4,10 @@ from functools import partial
 from math import inf
 
 from seqpat.alignment import ScoringOptions
+from seqpat.alignment.passages import are_texts
 from seqpat.alignment.views import describe_scoring
 from seqpat.compute import Client, log, public_call
-from seqpat.core import DNA, Alphabet, SequenceLike, Strand
+from seqpat.core import DNA, Alphabet, SequenceLike, SequenceSet, Strand
 from seqpat.core.options import at_least, refuse
 from seqpat.core.previews import counted
 from seqpat.core.translation import codon_table
@@ -21,6 +22,7 @@ from seqpat.searching.fast.choice import choose_finder
 from seqpat.searching.hits import Hits
 from seqpat.searching.inputs import Inputs, read_inputs
 from seqpat.searching.iterations import iterated
+from seqpat.searching.passages import FoundPassages, search_texts
 from seqpat.searching.pipeline import Pipeline
 from seqpat.searching.scoring import search_scoring
 from seqpat.searching.significance import simulated
@@ -53,6 +55,7 @@ def search(
     max_hits: int | None = None,
     max_per_record: int | None = None,
     best: bool = False,
+    min_length: int | None = None,
     gathering: bool = False,
     iterations: int | None = None,
     inclusion: float | None = None,
@@ -70,7 +73,7 @@ def search(
     seed: int = 0,
     threads: int | None = None,
     client: Client | None = None,
-) -> Hits:
+) -> Hits | FoundPassages:
     """Align each query (A) with every record (B) by Smith-Waterman, and keep the unlikely hits.
 
     A record gives every copy: all hits that do not overlap on it. `max_per_record` keeps the best
@@ -89,6 +92,9 @@ def search(
     Unless `composition` is off, E-values allow for biased composition and tandem repeats.
     `fast` aligns only round seeds, for DNA and proteins: it is a heuristic, and may miss weak hits.
 
+    In code and prose, a hit is a copied passage of at least `min_length` symbols, with its lines
+    and its text. Stating a score or `evalue` aligns them like any other stream.
+
     >>> database = {"x": "MVHLTPEEKSAVTALWGKVNVDEVGGEALGRLLVVYPWTQRFF", "y": "PEPTIDE"}
     >>> search("VHLTPEEKSAVTALWGKVNVDEVGG", database)["b_name"].tolist()
     ['x']
@@ -100,6 +106,13 @@ def search(
     if inclusion and not iterations:
         raise OptionError("`inclusion` goes with `iterations`")
     options = ScoringOptions(None, None, matrix, match, mismatch, gap_open, gap_extend, preset)
+    at_least(1, min_length=min_length)
+    if are_texts(queries, database) and not (options.given or iterations or evalue != _EVALUE):
+        assert isinstance(queries, SequenceSet) and isinstance(database, SequenceSet)
+        refuse("has no use for the passages of code and prose", best=best, gathering=gathering)
+        _strands(Inputs(queries, queries, ()), strand, genetic_code)
+        return search_texts(queries, database, min_length, max_hits, max_per_record, threads)
+    refuse("is for the passages of code and prose", min_length=min_length)
     models, library = as_profiles(queries, seed), as_profiles(database, seed)
     with_profiles = partial(
         ProfileSearch,

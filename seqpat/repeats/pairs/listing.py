@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from seqpat.alignment.passages import Passages, Rule, are_texts
 from seqpat.compute import Client, log, public_call
 from seqpat.core import (
     Alphabet,
@@ -20,12 +21,13 @@ from seqpat.core import (
     Strand,
 )
 from seqpat.core.intervals import flags, in_buffer, line_columns, matches_on, on_records
-from seqpat.core.options import as_share, at_least
+from seqpat.core.options import as_share, at_least, refuse
 from seqpat.core.tables import strand_column
 from seqpat.errors import OptionError
 from seqpat.io import as_sets
 from seqpat.io.matrices import MatrixLike, default_matrix
 from seqpat.repeats.circles import cut_at_origins
+from seqpat.repeats.copies import passages_in
 from seqpat.repeats.pairs.rows import NO_PAIRS, distinct, require_room
 from seqpat.repeats.tandem.search import tandem_repeats
 
@@ -77,6 +79,24 @@ class PairBatches(Result):
         return _table(search, rows if search.max_gap is None else distinct(rows))
 
 
+@dataclass(frozen=True, eq=False, repr=False)
+class _PassageBatch(Result):
+    """Stands in for `PairBatches`. Passages are never too many to hold."""
+
+    passages: Passages
+
+    formats = Passages.formats
+
+    def __iter__(self) -> Iterator[Matches]:
+        yield self.passages
+
+    def contents(self, formats: Collection[str]) -> Iterator[tuple[str, Content]]:
+        return self.passages.contents(formats)
+
+    def whole(self) -> Matches:
+        return self.passages
+
+
 @public_call
 def repeat_pairs(
     sequences: SequenceLike,
@@ -97,6 +117,7 @@ def repeat_pairs(
     With `min_identity=1` they are all the maximal exact pairs. Below that they are aligned, and
     numbered by `family`. `max_gap` keeps those at most so far apart on one record: with
     `strand="reverse"`, hairpins and palindromes. The score counts identical symbols.
+    In code and prose they are `Passages`: each copy with its best source, its lines and its text.
 
     >>> found = repeat_pairs("GATTACACCGATTACAT", min_length=7, min_identity=1)
     >>> found["a_start"].tolist(), found["b_start"].tolist()
@@ -121,7 +142,7 @@ def pair_batches(
     alphabet: Alphabet | str | None = None,
     seed: int = 0,
     threads: int | None = None,
-) -> PairBatches:
+) -> PairBatches | _PassageBatch:
     """`repeat_pairs` for more exact pairs than fit in memory: loop over it, or `seqpat.write` it.
 
     >>> sum(map(len, pair_batches("GATTACACCGATTACAT", min_length=7, min_identity=1)))
@@ -132,6 +153,11 @@ def pair_batches(
     if min_identity is not None and not (min_identity := as_share(min_identity=min_identity)):
         raise OptionError("`min_identity` is above 0, such as 0.9")
     (found,) = as_sets(sequences, alphabet=alphabet)
+    if are_texts(found):
+        refuse("has no use in code and prose", max_gap=max_gap, matrix=matrix, exact=exact)
+        found.alphabet.strands(strand)
+        log.info("passages are %s", rule := Rule.of(found, min_length, min_identity))
+        return _PassageBatch(passages_in(found, rule, threads))
     limits = min_length and int(min_length), min_identity, max_gap and int(max_gap)
     search = pair_search(found, *limits, strand, matrix, exact=exact, seed=seed, threads=threads)
     if min_length is None or search.min_identity < 1:

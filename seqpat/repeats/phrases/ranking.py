@@ -6,8 +6,9 @@ from itertools import islice, pairwise
 
 import numpy as np
 
+from seqpat.alignment.passages import are_texts
 from seqpat.compute import log, public_call, require_memory
-from seqpat.core import Alphabet, Array, Content, Regions, SequenceLike, Table
+from seqpat.core import Alphabet, Array, Content, Regions, SequenceLike, SequenceSet, Table
 from seqpat.core.arrays import offsets_of
 from seqpat.core.intervals import traced
 from seqpat.core.options import at_least
@@ -113,6 +114,13 @@ def best_phrases(
     return _table(index, repeats[rows], saved), len(repeats)
 
 
+def _spans_files(sequences: SequenceSet) -> bool:
+    """Whether a line's number needs its record's name. Each line of one file is in one record."""
+    lines = (trace.lines for trace in (sequences.traces or {}).values())
+    firsts = [own[0] for own in lines if own is not None and len(own)]
+    return len(sequences) > 1 and (are_texts(sequences) or len(set(firsts)) < len(firsts))
+
+
 def _table(index: PhraseIndex, repeats: Array, scores: Array) -> Phrases:
     from seqpat.repeats.phrases._maximal import FIRST_SYMBOL
 
@@ -145,7 +153,13 @@ def _table(index: PhraseIndex, repeats: Array, scores: Array) -> Phrases:
         "positions": listed(starts + 1, len(sequences) > 1),
     }
     if (lines := traced(sequences)) is not None:
-        columns["lines"] = listed(lines[places], False)
+        columns["lines"] = listed(lines[places], _spans_files(sequences))
+    if are_texts(sequences) and (traces := sequences.traces):
+        heads = ((names[span.start], starts[span.start]) for span in spans)
+        texts = (
+            traces[name].excerpt(i, i + n) for (name, i), n in zip(heads, lengths, strict=True)
+        )
+        columns["text"] = np.array([" ".join(text.split()) for text in texts], object)
     aside = {"names": split(names), "records": split(records), "starts": split(starts)}
     aside["parent_lengths"] = split(sequences.parent_lengths[records])
     return Phrases(columns, aside)
