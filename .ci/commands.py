@@ -29,6 +29,7 @@ GROUPS = {
         dotplot data/lambda.fa -w 14 -s 14 --fast
         repeats tandem data/beta_globin.embl:1-9000
         repeats phrases data/lambda.fa --top 5
+        repeats pairs data/../seqpat/io --symbols code --rename
         find TTGACAN{15,19}TATAAT data/lambda.fa --mismatches 3
         find GGCCGGGCGCGGTGGCTCACGCC data/beta_globin.embl --edits 4
     """,

@@ -18,7 +18,7 @@ _LONGEST_TYPED, _LONGEST_STEM = 20, 50  # of an input, in the default name of it
 
 
 @click.command("dotplot")
-@click.argument("inputs", nargs=-1, metavar="A [B]")
+@click.argument("inputs", nargs=-1, metavar="A [B]...")
 @dot_options
 @click.option("--exact", is_flag=True, help="Draw every dot, however long it takes.")
 @click.option("--fast", is_flag=True, help="Sample: dots may be missing, but none is false.")
@@ -34,6 +34,9 @@ def command(job: Job, inputs: tuple[str, ...], **options: Any) -> None:
     A window of W cells along a diagonal makes a dot if S of its pairs are identical, or if its
     matrix score reaches T. Whatever is left open is chosen, and DNA then gets gapped alignments
     where dots would mislead or take too long. Without -o, it draws a PNG.
+
+    A or B may be a folder, and three inputs or more are compared all against all. In code and
+    prose, the lines are copied passages.
 
     \b
     Examples:
@@ -83,8 +86,8 @@ def _check_usage(job: Job, inputs: tuple[str, ...], text: bool, options: dict[st
         raise OptionError(
             f"--order sorts B's contigs here and takes no number; leave out {numbers[-1]}"
         )
-    if len(inputs) > 2:
-        raise OptionError("give one input or two; a file of several records gives all against all")
+    if len(inputs) > 2 and text:
+        raise OptionError("give one text or two")
     if not inputs and (not options["matches"] or options["order"] or job.wants("text", "fasta")):
         hint = "; --mask took the word after it for its regions" * bool(options["mask"])
         raise OptionError(
@@ -100,7 +103,7 @@ def _check_usage(job: Job, inputs: tuple[str, ...], text: bool, options: dict[st
         )
     if not options["dots"] and not options["matches"]:
         raise OptionError("--no-dots leaves nothing to draw; add --matches")
-    if options["triangle"] and len(set(inputs)) > 1:
+    if options["triangle"] and len(set(inputs)) == 2:
         raise OptionError("--triangle is for a sequence against itself; give one input")
 
 
@@ -110,6 +113,8 @@ def _default_name(inputs: tuple[str, ...], text: bool, matches: str) -> str:
 
     if not inputs:
         return stem(matches)
+    if inputs[2:]:
+        return "all_vs_all"
     names = []
     for source in inputs:
         path, selector = (source[:_LONGEST_TYPED], None) if text else split_selector(source)

@@ -102,6 +102,8 @@ def inputs_of(
     settings["mask"] = [_as_mask(word) for word in options["mask"]]
     if options["text"]:
         return [*inputs], settings | {key: job.reading[key] for key in ("symbols", "alphabet")}
+    if inputs[2:]:
+        return [job.read_together(*inputs)], settings
     sides = job.read_each(*inputs)
     if len(set(map(_looks, sides))) == 1:
         look |= {key: path for key, path in _paths(job, inputs) if look[key] is None}

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from seqpat.alignment.mapping import Blocks
+from seqpat.alignment.passages import Rule, are_texts
 from seqpat.compute import log
 from seqpat.core import DNA, Result, Scoring
 from seqpat.core.previews import counted
@@ -31,6 +32,8 @@ _SLOW, _HOPELESS = 60, 12 * 3600
 """Seconds of one core past which a notice is due, and work is refused."""
 _MOST_DOTTED = 50_000_000
 """Bases on both axes together. Their dots take ten seconds of one core, and a gigabyte."""
+_MOST_DOTTED_TEXT = 12_000
+"""Tokens or words on both axes. In more, the idioms that they share are only a haze."""
 _FLOODED = 0.1
 """The share of a picture that dots may fill before they hide its lines."""
 _WINDOWS_AN_AXIS, _WINDOWS_A_RECORD = 100, 3
@@ -89,9 +92,19 @@ class Request(Result):
         stated = self.window is not None or self.exact or self.fast
         return self.scoring.alphabet == DNA and self.scoring.matrix is None and not stated
 
+    @cached_property
+    def may_pair(self) -> bool:
+        """Whether this is code or prose with room for a passage, and dots were not asked for."""
+        sets, stated = self.cells.whole.sets, self.window is not None or self.exact or self.fast
+        if stated or self.scoring.matrix is not None or self.cells.masks or not are_texts(*sets):
+            return False
+        return all(each.lengths.max() >= Rule.of(each).length for each in sets)
+
     @property
     def too_large(self) -> bool:
         """Whether a picture goes without dots. They are then settled only if runs are asked for."""
+        if self.may_pair:
+            return sum(self.cells.lengths) > _MOST_DOTTED_TEXT
         return self.may_align and sum(self.cells.lengths) > _MOST_DOTTED
 
     @cached_property

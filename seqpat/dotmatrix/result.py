@@ -7,6 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from seqpat.alignment.passages import (
+    Passages,
+    Rule,
+    are_texts,
+    copied_passages,
+    shared_passages,
+    with_texts,
+)
 from seqpat.compute import Client, require_memory
 from seqpat.core import Array, Content, Matches, Result, SequenceSet
 from seqpat.core.intervals import Intervals, matches_on
@@ -256,8 +264,23 @@ class DotPlot(Result):
             yield self._table(self._in_order(Runs.joined([*waiting, seams.whole()])))
 
     @cached_property
+    def passages(self) -> Passages | None:
+        """In code and prose the copied ones, in the place of runs, unless a filter is stated."""
+        if self.each or not (self.aligns and self.request.may_pair):
+            return None
+        whole, rule = self.cells.whole, Rule.of(self.a, self.sieve.length, self.sieve.identity)
+        self.request.tell(f"passages are {rule}; `window` gives dots instead")
+        if whole.a is whole.b:  # and not just two files that are alike
+            found = copied_passages(whole.a, rule, self.threads)
+        else:
+            found = shared_passages(whole.a, whole.b, rule, self.threads)
+        return found[self.cells.touches(found)] if isinstance(self.cells, Patch) else found
+
+    @cached_property
     def matches(self) -> Matches:
         """All runs: from the first cell of the first window to the last cell of the last."""
+        if self.passages is not None:
+            return self.passages
         batches, rows = [], 0
         for batch in self.batches():
             rows += len(batch)
@@ -275,7 +298,7 @@ class DotPlot(Result):
                 raise OptionError("FASTA output is the ordered draft; pass `order=True`")
             yield "fasta", self.cells.whole.b
         if tables := [form for form in formats if form in Matches.formats]:
-            for batch in self.batches():
+            for batch in self.batches() if self.passages is None else [self.passages]:
                 yield from batch.contents(tables)
         if "text" in formats:
             yield "text", format_text(self.a, self.b, self.pixels, self.strands, self.describe())
@@ -307,6 +330,8 @@ class DotPlot(Result):
         if self.sampled:
             columns["sampled"] = np.ones(len(runs.best), np.int8)
         table = matches_on(whole.a, in_a, whole.b, in_b, **columns)
+        if are_texts(*whole.sets):
+            table = with_texts(table, *whole.sets)
         table = table.with_aside(identical=runs.identical * max(self.steps), closed=runs.closed)
         return self._sifted(table) if self.sieve else table
 

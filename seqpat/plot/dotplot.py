@@ -11,6 +11,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgba_array
 
 from seqpat.alignment.mapping import Blocks
+from seqpat.alignment.passages import Passages
 from seqpat.compute import run_tasks
 from seqpat.core import Array, Matches
 from seqpat.core.previews import shorten
@@ -85,7 +86,7 @@ def dotplot(
     canvas = Canvas(ax, title, size, dpi)
     labels = x_label, y_label
     look = Look(tracks, features, matches, dots, title, labels, min_length, min_identity)
-    if isinstance(result, Matches) and not len(result):
+    if isinstance(result, Matches) and not (len(result) or isinstance(result, Passages)):
         return canvas.blank("no matches")
     if view and isinstance(result, DotPlot):
         result, view = result.at(view), None
@@ -145,7 +146,7 @@ def draw_scene(canvas: Canvas, scene: Scene, triangle: bool) -> Axes:
             else draw(frame, shown, shades, scene.aligned)
         )
     if scene.lines and scene.aligned:
-        key = _draw_lines(frame, scene.lines, triangle)
+        key = _draw_lines(frame, scene.lines, triangle, bool(scene.x.alphabet.complement))
         key = replace(key, plain={"dots": FAINT_RAMPS["+"][-1]} if shown else {})
     elif scene.lines and shown:
         _add_lines(frame, scene.lines.ends, triangle, colors=INK, lw=0.35)
@@ -241,11 +242,12 @@ def _add_lines(frame: Frame, ends: Array, triangle: bool, **style: Any) -> None:
     frame.ax.add_collection(LineCollection(ends, **style), autolim=False)
 
 
-def _draw_lines(frame: Frame, lines: Lines, triangle: bool) -> Key:
+def _draw_lines(frame: Frame, lines: Lines, triangle: bool, stranded: bool = True) -> Key:
     scale = lines.scale if triangle else lines.scale.finer_near_full()
     ramps: dict[str, tuple[str, ...]] = {"+": HEAT, "-": HEAT} if triangle else FIRM_RAMPS
     colours = np.stack([ramp(ramps[s]) for s in STRANDS]) / 255
     colours = colours[lines.reverse.astype(int), scale.levels(lines.shades)]
     _add_lines(frame, lines.ends, triangle, colors=colours, lw=_FIRM_POINTS)
     strands = [s for k, s in enumerate(STRANDS) if k in lines.reverse or not frame.paged]
+    strands = strands if stranded else ["+"]
     return Key(scale, {"": HEAT} if triangle else _named(ramps, strands), {})

@@ -14,7 +14,7 @@ from seqpat.core.previews import shorten
 from seqpat.plot.canvas import Size, draws
 from seqpat.plot.dotplot import dotplot
 from seqpat.plot.style import length_unit
-from seqpat.repeats import RepeatSummary
+from seqpat.repeats import CopySummary, RepeatSummary
 
 _OWN_ROWS = 3  # for the largest families; more would crowd out the dots
 _TIMES = "\N{MULTIPLICATION SIGN}"
@@ -57,9 +57,9 @@ def _tracks(summary: RepeatSummary) -> dict[str, Regions]:
 
 
 @public_call
-@draws(RepeatSummary)
+@draws(RepeatSummary, CopySummary)
 def repeats(
-    result: RepeatSummary,
+    result: RepeatSummary | CopySummary,
     ax: Axes | None = None,
     *,
     title: str | None = None,
@@ -68,7 +68,15 @@ def repeats(
     seed: int = 0,
     threads: int | None = None,
 ) -> Axes:
-    """Draw the tandem arrays, and the main families or phrases, beside the self dot plot."""
+    """Draw the tandem arrays, and the main families or phrases, beside the self dot plot.
+
+    Of code and prose, it draws the copied passages.
+    """
+    if isinstance(result, CopySummary):
+        usual = f"{shorten(result.sequences.source, 45)}: {result.share:.1%} repetitive"
+        return dotplot(
+            result.pairs, ax, title=usual if title is None else title, size=size, dpi=dpi
+        )
     plot = replace(dotmatrix.dotplot(result.sequences, seed=seed, threads=threads), aligns=False)
     if title is None:
         title = f"{shorten(plot.layouts[0].title, 45)}: {result.share:.1%} repetitive"

@@ -134,13 +134,13 @@ def _source(texts: Texts, i: int, j: int, floor: int, seed: int) -> tuple[int, i
 
 @piece
 def _loose(lines: Array, end: int, step: int) -> int:
-    """The symbols from a passage's `end` inwards, if they are the lesser part of their line."""
+    """The symbols from a passage's `end` inwards, if much of their line is left out."""
     inside = outside = 0
     while inside <= _LOOSE_END and at(lines, end + step * inside) == at(lines, end):
         inside += 1
     while outside <= inside and at(lines, end - step * (outside + 1)) == at(lines, end):
         outside += 1
-    return inside if inside <= min(outside, _LOOSE_END) else 0
+    return inside if inside <= min(2 * outside, _LOOSE_END) else 0
 
 
 @piece

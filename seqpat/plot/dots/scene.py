@@ -7,7 +7,9 @@ from typing import TypeAlias
 import numpy as np
 
 from seqpat.alignment.mapping import Blocks
+from seqpat.alignment.passages import Passages
 from seqpat.core import DNA, Alphabet, Matches, SequenceSet
+from seqpat.core.intervals import in_buffer
 from seqpat.core.layout import Layout
 from seqpat.core.previews import counted, shorten
 from seqpat.dotmatrix import DotPlot
@@ -156,6 +158,8 @@ def make_scene(
     """Alignments are as fine as so many `pixels` can show. `rows` stand in for the tracks."""
     sieve = result.sieve if isinstance(result, DotPlot) else Sieve()
     sieve = sieve.with_limits(look.min_length, look.min_identity)
+    if isinstance(result, Passages):
+        return _of_passages(result, Cells(result.a, result.b), None, look, sieve, rows)
     if isinstance(result, Matches):
         return _of_matches(result, look, sieve)
 
@@ -166,6 +170,9 @@ def make_scene(
         cells, own = result.cells, (result.x_label, result.y_label)
         across, down = (own[k] if label is None else label for k, label in enumerate(look.labels))
         look = replace(look, labels=(across, down))
+        if look.matches is None and (passages := result.passages) is not None:
+            dots = None if result.request.too_large else replace(result, sieve=Sieve())
+            return _of_passages(passages, cells, dots, look, sieve, rows)
     rows = look.rows(cells) if rows is None else rows
     if look.matches is not None:
         given = look.matches if isinstance(look.matches, Matches) else read_matches(look.matches)
@@ -186,6 +193,30 @@ def make_scene(
     x, y, title = _named(sides, look, cells.is_self)
     settings = _stated(notes, sieve)
     return Scene(x, y, rows, plot, lines, cells.is_self, title, settings, sieve, blocks is not None)
+
+
+def _of_passages(
+    found: Passages, cells: Cells, dots: DotPlot | None, look: Look, sieve: Sieve,
+    rows: list[Row] | None,
+) -> Scene:  # fmt: skip
+    """In a self plot they lie on both sides of the diagonal."""
+    kept, whole = sieve.sift(found), cells.whole
+    ends = np.transpose([in_buffer(whole.a, kept, "a_"), in_buffer(whole.b, kept, "b_")]) * 1.0
+    shades = 100 * kept["identity"]
+    if whole.a is whole.b:
+        diagonal = np.repeat([[[0], [len(whole.a.codes)]]], 2, axis=2)
+        ends, shades = (
+            np.vstack([ends, ends[..., ::-1], diagonal]),
+            np.hstack([shades, shades, 100]),
+        )
+    lines = Lines(ends, np.zeros(len(ends), bool), shades, by_identity=True).by_shade()
+    lines = lines if cells is whole else lines.within(cells.box)
+    sides = [Side(cells.layouts[k], s.alphabet, s) for k, s in enumerate(cells.sets)]
+    x, y, title = _named(sides, look, cells.is_self)
+    note = counted(len(kept), "copied passage")
+    note += f", over dots of {dots.request.dots}" if dots else ""
+    rows, settings = look.rows(cells) if rows is None else rows, _stated([note], sieve)
+    return Scene(x, y, rows, dots, lines, cells.is_self, title, settings, sieve, aligned=True)
 
 
 def _of_matches(matches: Matches, look: Look, sieve: Sieve) -> Scene:
