@@ -42,14 +42,6 @@ class CopySummary(Result):
     formats = ("text",)
     figure = "repeats"
 
-    @classmethod
-    def of(cls, texts: SequenceSet, threads: int | None) -> "CopySummary":
-        rule, phrases = Rule.of(texts), None
-        if rule.unit == "words":
-            phrases, _ = best_phrases(PhraseIndex.of(texts), _SHORTEST_PHRASE, 2, 10 * _SHOWN)
-            phrases = phrases[(phrases["score"] > 0) & (phrases["length"] < rule.length)]
-        return cls(texts, passages_in(texts, rule, threads), phrases, str(rule))
-
     def contents(self, formats: Collection[str]) -> Iterator[tuple[str, Content]]:
         return ((form, [str(self)]) for form in formats)
 
@@ -97,3 +89,11 @@ class CopySummary(Result):
                 first = printable(row["lines"].partition(",")[0])
                 at = f"line {first}" if first.isdecimal() else first
                 yield f"  {row['count']:5,} times  {printable(row['text'])}  (first at {at})"
+
+
+def summarize_copies(texts: SequenceSet, threads: int | None) -> CopySummary:
+    rule, phrases = Rule.of(texts), None
+    if rule.unit == "words":
+        phrases, _ = best_phrases(PhraseIndex.of(texts), _SHORTEST_PHRASE, 2, 10 * _SHOWN)
+        phrases = phrases[(phrases["score"] > 0) & (phrases["length"] < rule.length)]
+    return CopySummary(texts, passages_in(texts, rule, threads), phrases, str(rule))

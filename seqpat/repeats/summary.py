@@ -29,7 +29,7 @@ from seqpat.core.sets import describe
 from seqpat.io import as_sets
 from seqpat.kmers import kmer_length
 from seqpat.repeats.circles import cut_at_origins
-from seqpat.repeats.copies import CopySummary
+from seqpat.repeats.copies import CopySummary, summarize_copies
 from seqpat.repeats.families import both_copies, family_copies
 from seqpat.repeats.pairs.listing import PairBatches, pair_search
 from seqpat.repeats.phrases.index import PhraseIndex
@@ -185,7 +185,7 @@ def summarize_repeats(
 
     (found,) = as_sets(sequences, alphabet=alphabet)
     if are_texts(found):
-        return CopySummary.of(found, threads)
+        return summarize_copies(found, threads)
     tandem = tandem_repeats(found, threads=threads)
     if found.alphabet in (DNA, PROTEIN):
         search = pair_search(found, seed=seed, threads=threads, tandem=tandem)

@@ -119,7 +119,7 @@ def test_minimap2_and_seqpat_agree_on_sides_and_strands(cli, file):
     ("words", "code", "message"),
     [
         (["missing.fa"], 1, "missing.fa: No such file"),
-        ([DATA], 1, "Is a directory"),
+        ([DATA / "shapes"], 1, "the folder has no sequence files"),
         (
             [PAXILLIN, "--alphabet", "dna"],
             1,
