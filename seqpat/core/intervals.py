@@ -106,3 +106,11 @@ def line_columns(sequences: SequenceSet, table: Table, *sides: str) -> dict[str,
                 )
                 columns[f"{side}{end}_{kind}"] = shown
     return columns
+
+
+def record_lines(sequences: SequenceSet) -> dict[str, Array]:
+    """`line_columns` of whole records."""
+    if not sequences.traces or not sequences.lengths.all():
+        return {}
+    whole = np.arange(len(sequences)), 0 * sequences.lengths, sequences.lengths
+    return line_columns(sequences, regions_on(sequences, whole))

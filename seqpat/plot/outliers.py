@@ -41,9 +41,13 @@ def _highest(ax: Axes, found: Outliers) -> None:
     scored = found[np.isfinite(found["score"])]
     top = scored[np.argsort(-scored["score"], kind="stable")[:_NAMED]]
     names = [shorten(name, 22) for name in top["name"].tolist()]
-    reasons = [shorten(text, 32) for text in top["words" if "words" in top else "columns"].tolist()]
+    reasons = top["words" if "words" in top else "columns"]
+    if "difference" in top:  # words tell only what is odd in the order of a flagged session
+        changes = np.array([text.partition("; ")[0] for text in top["difference"]], object)
+        reasons = np.where(top["outlier"] & (changes == ""), reasons, changes)
+    notes = [shorten(text, 36) for text in reasons.tolist()]
     colours = np.where(top["outlier"], RED, BLUE).tolist()
-    ranked_bars(ax, top["score"], names, reasons, colours, room=0.8)
+    ranked_bars(ax, top["score"], names, notes, colours, room=1)
     ax.set_xlabel("score")
 
 

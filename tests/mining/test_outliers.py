@@ -105,3 +105,15 @@ def test_a_normal_table_needs_no_gross_stranger(rng):
     rows[:3] += 4 * rng.choice([-1, 1], (3, 5))
     for examples in (None, normal):
         assert np.flatnonzero(outliers(rows, normal=examples)["outlier"]).tolist() == [0, 1, 2]
+
+
+@pytest.mark.parametrize("with_examples", [True, False])
+def test_sessions_cut_short_or_with_one_event_more_or_less(with_examples):
+    def session(k):
+        return ["open", *["ask"] * (1 + k % 4), *["answer"] * (1 + k % 4), "pay", "close"]
+
+    usual = [session(k) for k in range(200)] + [["open", "retry", *session(0)[1:]]] * 15
+    odd = [session(1)[:-1], [*session(2), "close"], ["open", *["ask"] * 4, *session(1)[3:]]]
+    found = outliers(odd + usual, normal=usual if with_examples else None)
+    assert np.flatnonzero(found["outlier"]).tolist() == [0, 1, 2]
+    assert found["difference"][:2].tolist() == ["lacks 1: close", "extra 1: close"]
