@@ -40,7 +40,7 @@ _READING = {
     },
     "--group-by": {
         "metavar": "NAME|REGEX",
-        "help": "Make a sequence for each key: in this column, or matched in a log's lines.",
+        "help": "Make a sequence for each key: in this column, or matched in each line.",
     },
 }
 

@@ -354,7 +354,7 @@ def same_encoder(*encoders: str) -> str:
     return "".join(tags)
 
 
-def renamed(sequences: SequenceSet, names: Mapping[str, str]) -> SequenceSet:
+def relabelled(sequences: SequenceSet, names: Mapping[str, str]) -> SequenceSet:
     """With other names for some of a stream's symbols. Those that get one name become one."""
     old = sequences.alphabet
     symbols = [names.get(symbol, symbol) for symbol in old.symbols]
@@ -372,7 +372,7 @@ def _with_common_templates(logs: Rows[SequenceSet]) -> Rows[SequenceSet]:
     from seqpat.core.templates import common_templates
 
     names = common_templates(*(alphabet.symbols for alphabet in alphabets))
-    return [renamed(log, names) for log in logs]
+    return [relabelled(log, names) for log in logs]
 
 
 def share_alphabet(

@@ -92,6 +92,11 @@ def traced(sequences: SequenceSet, key: str = "lines") -> Array | None:
     return np.concatenate(parts) if parts[1:] else np.asarray(parts[0])
 
 
+def spelled_times(times: Array) -> Array:
+    """Those of a trace, as a table's column of text."""
+    return times.astype(np.dtypes.StringDType()).astype(object)
+
+
 def line_columns(sequences: SequenceSet, table: Table, *sides: str) -> dict[str, Array]:
     """The first and the last line of each row's intervals, and their times, as far as known."""
     columns: dict[str, Array] = {}
@@ -101,10 +106,7 @@ def line_columns(sequences: SequenceSet, table: Table, *sides: str) -> dict[str,
         for side in sides or ("",):
             starts, ends = in_buffer(sequences, table, side)
             for end, own in (("first", known[starts]), ("last", known[ends - 1])):
-                shown = (
-                    own if kind == "line" else own.astype(np.dtypes.StringDType()).astype(object)
-                )
-                columns[f"{side}{end}_{kind}"] = shown
+                columns[f"{side}{end}_{kind}"] = own if kind == "line" else spelled_times(own)
     return columns
 
 

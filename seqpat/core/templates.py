@@ -5,9 +5,11 @@ Only words tell messages apart. Between them lie gaps, which hold the values and
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cache
 from typing import NamedTuple
+
+from seqpat.errors import OptionError
 
 WILDCARD = "<*>"
 OUTCOME = re.compile(
@@ -145,6 +147,21 @@ class Templates:
     def matches(self, texts: Iterable[str]) -> dict[str, str]:
         """For each text its template, or else itself."""
         return {text: self.match(Message.of(text)) or text for text in texts}
+
+
+def template_meant(text: str, templates: Collection[str]) -> str:
+    """The one that fits a message or holds a piece of text, or else the text.
+
+    >>> template_meant("full", ["disk <*> is full", "job <*> done"])
+    'disk <*> is full'
+    """
+    if fitting := Templates(templates).match(Message.of(text)):
+        return fitting
+    holding = [each for each in templates if text.casefold() in each.casefold()]
+    if len(holding) > 1:
+        such = f"such as {holding[0]!r} and {holding[1]!r}"
+        raise OptionError(f"{len(holding):,} templates hold {text!r}, {such}", "give more of one")
+    return holding[0] if holding else text
 
 
 def common_templates(*logs: Iterable[str]) -> dict[str, str]:

@@ -25,7 +25,10 @@ class Trace(NamedTuple):
 
     def part(self, start: int, end: int) -> "Trace":
         """That of these symbols alone."""
-        rows: list[Any] = [v if v is None or isinstance(v, str) else v[start:end] for v in self]
+        return self.at(slice(start, end))
+
+    def at(self, places: slice | Array) -> "Trace":
+        rows: list[Any] = [v if v is None or isinstance(v, str) else v[places] for v in self]
         return Trace(*rows)
 
     def excerpt(self, start: int, end: int) -> str:

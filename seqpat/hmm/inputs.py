@@ -18,7 +18,7 @@ from seqpat.core.encoding import (
     encoders_of,
     from_tokens,
     only_passes_for_dna,
-    renamed,
+    relabelled,
     same_encoder,
     share_alphabet,
 )
@@ -107,7 +107,7 @@ def _recoded(found: SequenceSet, alphabet: Alphabet) -> SequenceSet:
         from seqpat.core.templates import Templates
 
         known = Templates(alphabet.symbols[: alphabet.definite])
-        found = renamed(found, known.matches(found.alphabet.symbols[: found.alphabet.definite]))
+        found = relabelled(found, known.matches(found.alphabet.symbols[: found.alphabet.definite]))
     own = found.alphabet.symbols
     if own[: found.alphabet.definite] == alphabet.symbols[: alphabet.definite]:
         return found

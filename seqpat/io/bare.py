@@ -11,6 +11,7 @@ from seqpat.io.letters import USUAL_WIDTHS, in_blocks, is_printed, letters_of, w
 
 _HEADING = re.compile(r'\A(\s*)"?(?:seq|sequences?|peptides?)"?[^\S\n]*(?=\n)', re.IGNORECASE)
 _FIRST_NUMBER, _LAST_NUMBER = re.compile(r"^\s*(\d+)\s*[A-Za-z]"), re.compile(r"\s(\d+)\s*$")
+NO_SEQUENCES = "it is not FASTA, FASTQ, GenBank, another format of sequences or bare letters"
 _WIDTHS = range(30, 121)  # of wrapped lines; primers and peptides are shorter, and reads longer
 
 
@@ -54,10 +55,10 @@ def parse_bare(text: str, name: str, alphabet: Alphabet | str | None) -> Sequenc
         found = infer_alphabet("".join(words).encode())
         if not (found in (DNA, BITS) or (found == PROTEIN and is_printed(words))):
             raise DataError(
-                "it is not FASTA, FASTQ, GenBank, another format of sequences or bare letters",
+                NO_SEQUENCES,
                 "begin each name with '>', or head a table's column 'sequence', or pass `per_line` "
-                "for a sequence a line, or read it as a stream with `symbols` (chars, words, lines "
-                "or bytes) or `column`",
+                "for a sequence a line, or read it as a stream with `symbols` (events, code, "
+                "prose, chars, words, lines or bytes) or `column`",
             )
     letters = letters_of(lines, 1)
     if len(letters) < sum(len(word) for row in rows for word in row):

@@ -17,7 +17,7 @@ from seqpat.io.files import PathLike
 from seqpat.io.genbank import ENTRY
 from seqpat.io.labels import some
 from seqpat.io.numbers import MISSING, fault_of, is_amount, is_number, is_numeric, to_columns
-from seqpat.io.reader import parse_sequences, parse_texts, read, streams
+from seqpat.io.reader import parse_sequences, parse_texts, read, streams, suggesting
 from seqpat.io.selectors import split_selector
 from seqpat.io.sequence_tables import is_sequence_table, may_head_sequences
 from seqpat.io.sheets import (
@@ -302,7 +302,8 @@ def read_records(
         head, name = next(rest := files.texts(path)), files.stem(path)
         if head.startswith(">") and streams(head):
             return replace(parse_texts(head, rest, path, None), source=name)
-        text = files.joined(head, rest, path)
-        if _holds_features(text, aside := list(aside)):
-            return parse_features(text, aside)
-        return replace(parse_sequences(text, name, None), source=name)
+        with suggesting(head, path):
+            text = files.joined(head, rest, path)
+            if _holds_features(text, aside := list(aside)):
+                return parse_features(text, aside)
+            return replace(parse_sequences(text, name, None), source=name)

@@ -4,6 +4,7 @@ import logging
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from itertools import chain
@@ -15,7 +16,7 @@ from seqpat.compute import log, public_call
 from seqpat.core import DNA, PROTEIN, Alphabet, SequenceSet
 from seqpat.core.encoding import recode
 from seqpat.core.options import one_of, refuse
-from seqpat.errors import DataError, OptionError
+from seqpat.errors import DataError, LimitError, OptionError
 from seqpat.io import files
 from seqpat.io.fasta import HEADER, TOKENS, collect, parse_fasta, parse_fastq, read_pieces
 from seqpat.io.files import PathLike
@@ -27,6 +28,7 @@ from seqpat.io.streams import Symbols, as_stated, parse_bytes, parse_stream
 FORMAT_WINDOW = 1 << 16  # characters in which a format shows: more than any title takes
 
 _FASTQ = re.compile(r"^[^\S\n]*@.*\n[\w.*?-]*[^\S\n]*$", re.MULTILINE)
+_TITLE = 3  # lines; a file whose first record begins within them is meant as sequences
 _BATCH = 32 << 20  # characters in a batch of `read_batches`
 
 
@@ -124,6 +126,30 @@ def _parse_one(text: str, name: str, selector: Selector) -> SequenceSet:
     return picked
 
 
+@contextmanager
+def suggesting(head: str, path: PathLike) -> Iterator[None]:
+    """If the file fails as sequences and looks like another stream, name the way to read that."""
+    try:
+        yield
+    except (DataError, LimitError) as error:
+        from seqpat.io.bare import NO_SEQUENCES
+        from seqpat.io.likely import likely_reading
+
+        head, is_foreign = head[:FORMAT_WINDOW], error.problem == NO_SEQUENCES
+        first = _first_mark(head)
+        is_begun = first and (first.re is ENTRY or head.count("\n", 0, first.start()) < _TITLE)
+        if is_begun or not (likely := likely_reading(head, path)):
+            raise
+        kind, options = likely
+        if (
+            not is_foreign
+            and kind not in ("a log", "source code")
+            and not (first and kind == "prose")
+        ):
+            raise
+        raise DataError(f"it looks like {kind}, not sequences", f"pass {options}") from None
+
+
 def parse_texts(
     head: str, rest: Iterator[str], path: PathLike, alphabet: Alphabet | str | None
 ) -> SequenceSet:
@@ -192,8 +218,8 @@ def read(
         raise OptionError("`column` goes with `group_by`, not with `symbols` or `per_line`")
     if levels is not None and not column:
         raise OptionError("`levels` needs `column`")
-    if group_by and not column and symbols != "events":
-        raise OptionError("`group_by` needs `column` or `symbols='events'`")
+    if group_by and not column and (per_line or symbols not in ("events", "code", "prose")):
+        raise OptionError("`group_by` goes with `column`, or with events, code or prose alone")
     if per_line and symbols == "events":
         raise OptionError("a line is one event", "cut a log into sessions with `group_by`")
     if per_line and symbols == "bytes":
@@ -201,12 +227,14 @@ def read(
     if symbols != "code":
         refuse("goes with `symbols='code'`", rename=rename, language=language)
     if symbols == "code" or symbols == "prose":
+        from seqpat.io.sessions import by_key
         from seqpat.io.sources import read_texts
 
         parse = partial(
             cut_texts, symbols=symbols, language=language, rename=rename, threads=threads
         )
-        return as_stated(read_texts((path, *more), symbols, parse, per_line), alphabet)
+        texts = read_texts((path, *more), symbols, parse, per_line)
+        return as_stated(by_key(texts, group_by) if group_by else texts, alphabet)
     if more or files.is_folder(path):
         from seqpat.io.sources import read_together
 
@@ -219,7 +247,7 @@ def read(
         elif symbols == "events":
             from seqpat.io.logs.reader import read_events
 
-            found = read_events(path, group_by, alphabet)
+            found = read_events(path, group_by, alphabet, threads)
         elif column:
             from seqpat.io.levels import parse_column
 
@@ -234,7 +262,8 @@ def read(
             found, selector = _read_part(path, selector, alphabet), None
         else:
             rest = files.texts(path)
-            found = parse_texts(next(rest), rest, path, alphabet)
+            with suggesting(head := next(rest), path):
+                found = parse_texts(head, rest, path, alphabet)
         if not len(found) or (symbols and not len(found.codes)):
             raise DataError("it is empty", "check the step that made it")
         # The set is not yet shared, and building it again would check every code again.
@@ -261,7 +290,8 @@ def read_batches(
             """Of what is held, which is let go."""
             whole = "".join(held)
             held.clear()
-            return replace(parse_sequences(whole, name, alphabet), source=name)
+            with suggesting(head, path):
+                return replace(parse_sequences(whole, name, alphabet), source=name)
 
         for text in rest if head.startswith(">") else files.whole(rest):
             if size > _BATCH and head.startswith(">") and (cut := text.find("\n>") + 1):

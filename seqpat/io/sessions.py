@@ -6,8 +6,9 @@ from itertools import chain, count
 
 import numpy as np
 
-from seqpat.core import Array
-from seqpat.core.arrays import offsets_of
+from seqpat.core import Array, SequenceSet
+from seqpat.core.arrays import offsets_of, ragged_indices
+from seqpat.core.traces import Trace
 from seqpat.errors import DataError, OptionError
 from seqpat.io.files import notice
 
@@ -52,3 +53,24 @@ class Sessions:
         places[owners.argsort(kind="stable")] = np.arange(len(owners), dtype=np.uint32)
         sizes = np.bincount(owners)
         return tuple(filter(None, self.numbers)), places, offsets_of(sizes[sizes > 0])
+
+
+def by_key(texts: SequenceSet, pattern: str) -> SequenceSet:
+    """Code or prose, with a record for each key of each file: the symbols of its lines."""
+    codes, traces = list[Array](), dict[str, Trace]()
+    for record in texts:
+        whole = (texts.traces or {})[record.name].part(record.offset, record.offset + len(record))
+        assert whole.lines is not None and whole.text is not None
+        sessions = Sessions(pattern)
+        lines = sessions.add(whole.text, np.unique(whole.lines).astype(np.int64) - 1) + 1
+        if not len(lines) and (codes or record.name != texts.names[-1]):
+            continue
+        keys, places, offsets = sessions.layout()
+        for key, own in zip(keys, np.split(lines[places.argsort()], offsets[1:-1]), strict=True):
+            starts, ends = whole.lines.searchsorted([own, own + 1])
+            rows, steps = ragged_indices(ends - starts)
+            codes.append(record.codes[starts[rows] + steps])
+            traces[f"{record.name}:" * (len(texts) > 1) + key] = whole.at(starts[rows] + steps)
+    offsets, names = offsets_of(list(map(len, codes))), tuple(traces)
+    whole_set = np.concatenate(codes), offsets, texts.alphabet, names
+    return SequenceSet(*whole_set, traces=traces, source=texts.source)

@@ -8,7 +8,7 @@ import numpy as np
 
 from seqpat.compute import public_call
 from seqpat.core import Array, SequenceSet, Table
-from seqpat.core.intervals import traced
+from seqpat.core.intervals import spelled_times, traced
 from seqpat.core.options import one_of
 from seqpat.core.results import Content
 from seqpat.io import files
@@ -91,6 +91,6 @@ def events(
     for kind in ("line", "time"):
         if (known := traced(found, kind + "s")) is not None:
             for end, own in (("first", known[first[order]]), ("last", known[last[order]])):
-                columns[f"{end}_{kind}"] = own if kind == "line" else own.astype(str).astype(object)
+                columns[f"{end}_{kind}"] = own if kind == "line" else spelled_times(own)
     columns["rare"] = _rare(counts)[order]
     return Events(columns, {"code": order}, sequences=found, followers=followers, report=report)

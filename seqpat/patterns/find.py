@@ -9,7 +9,7 @@ import numpy as np
 
 from seqpat.compute import public_call
 from seqpat.core import DNA, Alphabet, Array, SequenceLike, SequenceSet
-from seqpat.core.intervals import regions_on
+from seqpat.core.intervals import line_columns, regions_on
 from seqpat.core.options import at_least, one_of, refuse, require_probability
 from seqpat.core.tables import strand_column
 from seqpat.errors import OptionError
@@ -90,7 +90,7 @@ def find(
         columns["edits" if edits else "mismatches"] = hits.cost
     letters = matched(text, hits[2:5], hits.reverse, "pass `overlap=False`")
     found = regions_on(text, hits[2:5], **columns, match=letters)
-    found = found.with_aside(
+    found = found.with_columns(**line_columns(text, found)).with_aside(
         pattern_number=hits.pattern, type=np.full(len(found), "sequence_motif", object)
     )
     sites = PatternHits(found.columns, found.aside, alphabet=text.alphabet, patterns=tuple(names))

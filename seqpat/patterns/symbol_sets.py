@@ -17,6 +17,10 @@ EVERY_CLASS = (1 << CLASSES) - 1
 
 def only(symbol: str, alphabet: Alphabet) -> int:
     """The position that accepts one symbol, or nothing if the alphabet lacks it."""
+    if alphabet.unit == "events" and symbol not in alphabet.index:
+        from seqpat.core.templates import template_meant
+
+        symbol = template_meant(symbol, alphabet.symbols)
     if (code := alphabet.index.get(symbol)) is None:
         return 0
     return 1 << code % CLASSES | (code + 1 << CLASSES if len(alphabet) > CLASSES else 0)

@@ -245,3 +245,43 @@ def test_the_command_and_the_call_agree(cli, tmp_path):
     assert found[found["rare"]]["template"].tolist() == ["label printer is out of paper"]
     assert len(found.lines) == SHOP.read_text().count("\n")
     assert len(seqpat.plot.draw(found[:3]).images) == 3
+
+
+def test_findings_show_templates_lines_and_times():
+    orders = seqpat.read(SHOP, symbols="events", group_by=r"order-\d+")
+    (hit,) = seqpat.find("charged → order-1 charged 2.50 in 3 ms", orders)
+    assert hit["match"] == " → ".join(["<*> charged <*> in <*> ms"] * 2)
+    line = SHOP.read_text().split("\n")[hit["last_line"] - 1]
+    assert line.startswith(hit["last_time"]) and "order-140 charged" in line
+    odd = seqpat.outliers(orders)
+    assert odd[odd["outlier"]]["name"].tolist() == ["order-57", "order-140", "order-233"]
+    assert odd[0]["first_line"] == 1
+    with pytest.raises(OptionError, match="2 templates hold 'item'"):
+        seqpat.find("item", orders)
+
+
+def test_prose_is_grouped_by_a_key_in_its_lines(tmp_path):
+    (path := tmp_path / "play.txt").write_text("Ann: Who is it?\n\nBo: Me.\n(exit)\nAnn: Go.\n")
+    found = seqpat.read(path, symbols="prose", group_by=r"^(\w+):")
+    assert {r.name: str(r) for r in found} == {"Ann": "ann who is it ann go", "Bo": "bo me"}
+    assert traced(found).tolist() == [1, 1, 1, 1, 5, 5, 3, 3]
+
+
+@pytest.mark.parametrize(
+    ("text", "cure"),
+    [
+        ("".join(shop_log(3)), "`symbols='events'`"),
+        ('{"msg": "up", "n": 1}\n' * 3, "`symbols='events'`"),
+        (
+            'import os\n\ndef f(x):\n    """\n    >>> f(1)\n    1\n    """\n    return x\n',
+            "`symbols='code'`",
+        ),
+        ("It was late, and the lamps were out.\nNobody came to the door.\n", "`symbols='prose'`"),
+        ("day,sales\n2025-03-01,2.5\n2025-03-02,3.5\n", "`column='sales'`"),
+        ("3 14 15\n92 65 35\n", "`symbols='words'` and `per_line`"),
+    ],
+)
+def test_a_file_that_is_no_sequence_is_told_its_likely_option(text, cure, tmp_path):
+    (path := tmp_path / "input").write_text(text)
+    with pytest.raises(DataError, match=cure):
+        seqpat.read(path)

@@ -165,7 +165,7 @@ def test_the_alphabet_follows_all_of_the_letters(file, letters, alphabet):
         (">a\tACGTACGTACGT\n>b,ACGTACGTACGT\n", "its letters are in its header"),
         (GENBANK + ">x\nACGT\n", "'>' is outside any entry"),
         (GENBANK + " " + GENBANK + GENBANK, "'LOCUS' is outside any entry"),
-        ("It was the best of times\n", "`symbols`"),
+        ("It was the best of times\n", "`symbols='prose'`"),
         ("open\nread\nclose\n", "`symbols`"),
         ("My sequence\n" + "ACGT" * 50, "line 1: 'My sequence' is not sequence"),
         ("<!DOCTYPE html>\n<html>\n>x\nACGT", "web page"),

@@ -127,7 +127,7 @@ def read_log(
 
 
 def read_events(
-    path: files.PathLike, group_by: str | None, alphabet: Alphabet | str | None
+    path: files.PathLike, group_by: str | None, alphabet: Alphabet | str | None, threads: int | None
 ) -> SequenceSet:
     """Another log's alphabet gives its templates to the lines that fit them."""
     known: Iterable[str] = ()
@@ -135,4 +135,4 @@ def read_events(
         known = alphabet.symbols[: alphabet.definite]
     elif alphabet not in (None, TEXT):
         raise OptionError("a log's alphabet is its templates", "leave out `alphabet`")
-    return read_log(path, group_by=group_by or None, known=known).events
+    return read_log(path, group_by=group_by or None, known=known, threads=threads).events

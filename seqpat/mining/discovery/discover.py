@@ -20,7 +20,7 @@ from seqpat.core import (
     Table,
 )
 from seqpat.core.arrays import frozen, ragged_indices
-from seqpat.core.intervals import regions_on
+from seqpat.core.intervals import line_columns, regions_on
 from seqpat.core.options import at_least, require_probability
 from seqpat.core.tables import strand_column
 from seqpat.errors import DataError, OptionError
@@ -250,4 +250,5 @@ def _sites(sources: _Sources, data: Dataset, sites: Array, name: str, width: int
     order: Array = np.lexsort((starts, records))
     # A line may be the copy of a circle, but for the sites across the origin.
     inside = given.circular[records] | (starts + width <= given.lengths[records])
-    return regions[order.compress(inside[order])]
+    regions = regions[order.compress(inside[order])]
+    return regions.with_columns(**line_columns(given, regions))

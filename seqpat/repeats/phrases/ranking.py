@@ -10,7 +10,7 @@ from seqpat.alignment.passages import are_texts
 from seqpat.compute import log, public_call, require_memory
 from seqpat.core import Alphabet, Array, Content, Regions, SequenceLike, SequenceSet, Table
 from seqpat.core.arrays import offsets_of
-from seqpat.core.intervals import traced
+from seqpat.core.intervals import spelled_times, traced
 from seqpat.core.options import at_least
 from seqpat.io import as_sets
 from seqpat.repeats.phrases.index import LARGEST, PhraseIndex
@@ -154,6 +154,10 @@ def _table(index: PhraseIndex, repeats: Array, scores: Array) -> Phrases:
     }
     if (lines := traced(sequences)) is not None:
         columns["lines"] = listed(lines[places], _spans_files(sequences))
+    if (times := traced(sequences, "times")) is not None:
+        ends = offsets_of(counts)
+        for key, own in (("first_time", ends[:-1]), ("last_time", ends[1:] - 1)):
+            columns[key] = spelled_times(times[places[own]])
     if are_texts(sequences) and (traces := sequences.traces):
         heads = ((names[span.start], starts[span.start]) for span in spans)
         texts = (
