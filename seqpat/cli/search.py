@@ -37,7 +37,7 @@ _FAMILIES = "hmm", "stockholm", "a3m"
     "--min-length",
     type=click.IntRange(1),
     metavar="N",
-    help="Code and prose: the shortest passage.  [default: 50 tokens or 12 words]",
+    help="Code and prose: the shortest passage.  [default: by the sizes]",
 )
 @click.option(
     "--iterations",

@@ -268,7 +268,9 @@ class DotPlot(Result):
         """In code and prose the copied ones, in the place of runs, unless a filter is stated."""
         if self.each or not (self.aligns and self.request.may_pair):
             return None
-        whole, rule = self.cells.whole, Rule.of(self.a, self.sieve.length, self.sieve.identity)
+        whole = self.cells.whole
+        larger = max(whole.sets, key=lambda each: len(each.codes))
+        rule = Rule.of(larger, self.sieve.length, self.sieve.identity)
         self.request.tell(f"passages are {rule}; `window` gives dots instead")
         if whole.a is whole.b:  # and not just two files that are alike
             found = copied_passages(whole.a, rule, self.threads)

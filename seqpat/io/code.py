@@ -21,6 +21,7 @@ from seqpat.io.texts import Cut, gathered
 _WORTH_A_KERNEL = 200_000  # characters, which Pygments reads in the time that Numba takes to load
 _TASK = 1 << 20  # characters
 _SIGN = OTHER + 1
+_ASCII = list(map(chr, range(128)))
 _SPACE, _LETTER = (
     np.array([bool(re.match(members, chr(byte))) for byte in range(256)])
     for members in (r"\s", r"\w")
@@ -48,8 +49,11 @@ def _kinds(lexer: Lexer, text: bytes, quickly: bool) -> Array:
     return kinds_by_pygments(lexer, text)
 
 
-def _tokens(source: _Source, quickly: bool) -> tuple[Array, Array]:
-    """The span of each token, and whether it is a name."""
+def _tokens(source: _Source, quickly: bool) -> tuple[Array, ...]:
+    """The span of each token, its place among the pieces of a `Cut`, and whether it is a name.
+
+    Most tokens are one ASCII character, and those need not be cut out of the text.
+    """
     text, lexer = source
     narrow = narrowed(text) + b"\n"  # as lexers expect
     if lexer.name == "PHP" and b"<?" not in narrow:  # a snippet, and no page
@@ -61,11 +65,15 @@ def _tokens(source: _Source, quickly: bool) -> tuple[Array, Array]:
     classes[1:-1] = _CLASSES.take(places)
     edges = np.flatnonzero((classes[1:] != classes[:-1]) | (classes[1:] == _SIGN))
     kept = np.flatnonzero(own := classes[1:].take(edges))
-    spans = np.column_stack([edges.take(kept), edges.take(kept + 1)])
-    return spans.astype(np.min_scalar_type(-len(narrow) - (1 << 16))), own.take(kept) == NAME
+    starts, ends = edges.take(kept), edges.take(kept + 1)
+    firsts = np.frombuffer(narrow, np.uint8).take(starts)
+    is_cut = (ends - starts > 1) | (firsts >= len(_ASCII))
+    which = np.where(is_cut, is_cut.cumsum() + len(_ASCII) - 1, firsts)
+    spans = np.stack([starts, ends], 1, dtype=np.int64 if len(text) >> 31 else np.int32)
+    return spans, which, own.take(kept) == NAME
 
 
-def _batch(quickly: bool, sources: list[_Source]) -> list[tuple[Array, Array]]:
+def _batch(quickly: bool, sources: list[_Source]) -> list[tuple[Array, ...]]:
     return [_tokens(source, quickly) for source in sources]
 
 
@@ -91,8 +99,9 @@ def parse_code(
 
     def cuts() -> Iterator[Cut]:
         found = (tokens for batch in batches for tokens in batch)
-        for text, (spans, are_names) in zip(texts.values(), found, strict=True):
-            pieces = [text[start:end] for start, end in zip(*spans.T.tolist(), strict=True)]
-            yield Cut(text, spans, pieces, are_names if rename else None)
+        for text, (spans, which, are_names) in zip(texts.values(), found, strict=True):
+            words = zip(*spans[which >= len(_ASCII)].T.tolist(), strict=True)
+            pieces = _ASCII + [text[start:end] for start, end in words]
+            yield Cut(text, spans, pieces, which, are_names if rename else None)
 
     return gathered(zip(texts, cuts(), strict=True), _folded, "tokens")

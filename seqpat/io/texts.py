@@ -22,6 +22,8 @@ class Cut(NamedTuple):
     text: str
     spans: Array
     pieces: list[str]
+    which: Array | slice = slice(None)
+    """The piece of each symbol, if they are not simply one for each."""
     are_names: Array | None = None
     """Which of them are identifiers, if those are to be ignored."""
 
@@ -39,8 +41,8 @@ def gathered(
     """A record for each named text. Each spelling is folded only once."""
     numbers: defaultdict[str, int] = defaultdict(count(1).__next__)
     rows, traces = [np.empty(0, np.uint32)], {}
-    for name, (text, spans, pieces, are_names) in cuts:
-        row = np.fromiter(map(numbers.__getitem__, pieces), np.uint32, len(pieces))
+    for name, (text, spans, pieces, which, are_names) in cuts:
+        row = np.fromiter(map(numbers.__getitem__, pieces), np.uint32, len(pieces))[which]
         names = None if are_names is None else row * are_names
         traces[name] = Trace(_lines(text, spans[:, 0]), text=text, spans=spans, names=names)
         rows.append(row if are_names is None else row * ~are_names)

@@ -25,7 +25,7 @@ def search_texts(
     threads: int | None,
 ) -> FoundPassages:
     queries, database = share_alphabet([queries, database])
-    rule = Rule.of(queries, min_length)
+    rule = Rule.of(database, min_length)
     found = shared_passages(queries, database, rule, threads, fit=min_length is None)
     if max_per_record:
         pairs = found["a_record"] * len(database) + found["b_record"]

@@ -68,12 +68,30 @@ def _cost(in_a: int, in_b: int) -> int:
 
 
 @piece
+def _is_near(codes: Array, i: int, j: int, step: int, size: int) -> bool:
+    """Whether so many symbols from `i` may occur within an edit of `j`. It compiles to vectors."""
+    middle, last, found = step * (size // 2), step * (size - 1), 0
+    low = j - (_LONGEST_EDIT - 1) * (step < 0)
+    for k in range(low, low + _LONGEST_EDIT):
+        found |= (
+            (at(codes, k) == at(codes, i))
+            & (at(codes, k + middle) == at(codes, i + middle))
+            & (at(codes, k + last) == at(codes, i + last))
+        )
+    return found != 0
+
+
+@piece
 def _edit(
     codes: Array, i: int, j: int, step: int, room_a: int, room_b: int, most: int, least: int
 ) -> tuple[int, int]:
     """The symbols of A and of B to pass over for the best agreement nearby; none if it has none."""
     best, found = -_DROP, (0, 0)
     for in_a in range(min(most, room_a - least) + 1):
+        if in_a > 2 * (_CONVINCING - best):
+            break
+        if not _is_near(codes, i + step * in_a, j, step, least):
+            continue
         symbol = at(codes, i + step * in_a)
         for in_b in range(min(most, room_b - least, 2 * (_CONVINCING - best) - in_a) + 1):
             if at(codes, j + step * in_b) == symbol:
@@ -102,7 +120,7 @@ def _grow(
         score += size
         if score > peak and same >= limits.identity * columns:
             best, peak = Reach(a, b, same, columns, count), score + 1
-        most = min(same + limits.seed, _LONGEST_EDIT) * (limits.identity < 1)
+        most = min(same + limits.seed, _LONGEST_EDIT - 1) * (limits.identity < 1)
         in_a, in_b = _edit(
             codes, i + step * a, j + step * b, step, room_a - a, room_b - b, most, limits.agreement
         )
@@ -169,8 +187,8 @@ def _judge(texts: Texts, runs: Array, row: Array, tables: Array, stamp: int) -> 
         shift, start = runs[run, 0] - runs[run, 1], max(runs[run, 1], row[B_START])
         for j in range(start, min(runs[run, 1] + runs[run, 2], row[B_END])):
             key = 0
-            for k in range(_GRAM):
-                key = (key * 1_000_003 + at(texts.codes, j - k)) & 0xFFFFFFFFFF
+            for k in range(min(_GRAM, j - start + 1)):
+                key = (key * 1_000_003 + at(texts.codes, j - k) + 1) & 0xFFFFFFFFFF
             slot = (key ^ key >> 19) % SLOTS
             is_new, tables[0, slot] = tables[0, slot] != stamp, stamp
             old, new = at(texts.names, j + shift), at(texts.names, j)

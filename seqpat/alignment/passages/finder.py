@@ -18,6 +18,10 @@ if TYPE_CHECKING:
     from seqpat.alignment.passages._growth import Limits, Texts
 
 _IDENTITY = 0.7
+_LENGTHS, _LITTLE = {"tokens": (30, 50), "words": (9, 12)}, 5_000
+"""In up to so many symbols, and in more, where idioms have more chances to meet."""
+_SEEDS = {"tokens": (8, 3), "renamed": (12, 5), "words": (3, 2)}
+"""A `Rule`'s seed and agreement."""
 _OF_A_QUERY = 0.6  # the share of a short query that a passage must span
 _TASK = 200_000  # symbols
 _PLACES_A_SEED, _PLACES = 20, 200_000  # a query's rarest seeds are tried, up to so many places
@@ -36,6 +40,7 @@ class Rule:
     seed: int
     """Symbols in a row that a passage must have unchanged."""
     agreement: int
+    """Those that end an edit."""
 
     @classmethod
     def of(
@@ -43,9 +48,9 @@ class Rule:
     ) -> "Rule":
         """The usual one for this kind of text, but for what is stated."""
         unit, identity = texts.alphabet.unit, min_identity or _IDENTITY
-        sizes = (12, 3, 2) if unit == "words" else (70, 14, 5) if _is_renamed(texts) else (50, 8, 3)
-        usual = cls(unit, sizes[0], identity, *sizes[1:])
-        return usual.at_least(min_length) if min_length else usual
+        seed, agreement = _SEEDS["renamed" if _is_renamed(texts) else unit]
+        length = min_length or _LENGTHS[unit][len(texts.codes) > _LITTLE]
+        return cls(unit, length, identity, seed, agreement).at_least(int(length))
 
     def at_least(self, length: int) -> "Rule":
         seed = min(self.seed, max(length // 3, 2), length)

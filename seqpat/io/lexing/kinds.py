@@ -39,9 +39,13 @@ def _stand_in(character: str) -> str:
 
 def narrowed(text: str) -> bytes:
     """A byte for each character. One outside ASCII becomes a letter, a space or a sign."""
-    if not text.isascii():
-        text = text.translate({ord(c): _stand_in(c) for c in set(text) if not c.isascii()})
-    return text.encode("latin-1")
+    if text.isascii():
+        return text.encode()
+    points = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+    narrow, wide = points.astype(np.uint8), np.flatnonzero(points > 127)
+    different, which = np.unique(points[wide], return_inverse=True)
+    narrow[wide] = np.array([ord(_stand_in(chr(point))) for point in different.tolist()])[which]
+    return narrow.tobytes()
 
 
 def painted(tokens: Iterable[tuple[int, Any, str]], start: int, end: int) -> bytearray:
