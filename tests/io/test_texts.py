@@ -53,7 +53,7 @@ def test_code_loses_its_layout_and_comments():
         ")",
     ]
     assert symbols("a.py", PYTHON) == expected
-    other = "# new\r\ndef area( w,\r\n\th = -1 ) :\r\n\treturn w * h+len('a b')"
+    other = "# new\r\ndef area( w,\r\n\th = -1 ) :\r\n\treturn w * \\\r\n h+len('a b')"
     for data in (other, other.encode("utf-16"), other.encode("utf-8-sig")):
         assert symbols("B.PY", data) == expected
     assert symbols("c.py.gz", gzip.compress(PYTHON.encode())) == expected

@@ -15,7 +15,7 @@ MARGIN = 128
 SLOTS = 1 << 18
 """Of each table that is kept for one passage at a time."""
 
-_SOURCES, _GLANCE = 48, 32  # tried for a seed, and symbols by which to judge them after an edit
+_SOURCES, _GLANCE = 32, 32  # tried for a seed, and symbols by which to judge them after an edit
 _OPENING, _LONGEST_EDIT, _DROP = 2, 64, 48  # the last is how far the score may fall and recover
 _CONVINCING = 12  # symbols of agreement, past which the nearer place wins
 _LOOSE_END = 6  # the most tokens that are trimmed to end a passage with a line

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _IDENTITY = 0.7
 _LENGTHS, _LITTLE = {"tokens": (30, 50), "words": (9, 12)}, 5_000
 """In up to so many symbols, and in more, where idioms have more chances to meet."""
-_SEEDS = {"tokens": (8, 3), "renamed": (12, 5), "words": (3, 2)}
+_SEEDS = {"tokens": (8, 3), "renamed": (16, 5), "words": (3, 2)}
 """A `Rule`'s seed and agreement."""
 _OF_A_QUERY = 0.6  # the share of a short query that a passage must span
 _TASK = 200_000  # symbols
@@ -92,6 +92,14 @@ def _laid_out(sets: list[SequenceSet]) -> list[Array]:
     return list(map(frozen, (codes, names, lines, borders)))
 
 
+def _last_uses(names: Array, reach: int) -> Array:
+    """How far back each name last stood, or 0. No renaming changes that (Baker 1993)."""
+    distances = np.zeros(len(names), np.uint8)
+    for distance in range(reach, 0, -1):
+        np.copyto(distances[distance:], distance, where=names[distance:] == names[:-distance])
+    return np.asarray(distances * (names > 0))
+
+
 @dataclass(frozen=True, eq=False)
 class _Index:
     """The positions of a buffer in the order of their seeds' hashes."""
@@ -102,8 +110,10 @@ class _Index:
     @cached_property
     def _sorted(self) -> tuple[Array, Array]:
         """The positions, and whether each has the seed of the one before it."""
-        codes = self.buffer[0]
+        codes, names = self.buffer[:2]
         keys, width = (codes + np.uint64(1)) * _MIXER, 1
+        if names.any():
+            keys += _last_uses(names, self.seed // 2)
         while width < self.seed:  # two overlapping windows make a wider one
             more = min(width, self.seed - width)
             keys, width = ((keys ^ keys >> np.uint64(29))[:-more] + keys[more:]), width + more
