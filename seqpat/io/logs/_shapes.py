@@ -181,13 +181,15 @@ def _atom(text: Array, start: int, end: int) -> tuple[int, bool]:
     while at > start + 1 and _CLASSES[text[at - 1]] & (_JOINT | _IN_PATH):
         at -= 1
     size = at - start
+    if text[at] == _COLON and _CLASSES[text[at + 1]] == _CLASSES[text[at + 2]] == _SLASH:
+        return at, True  # the scheme of an address
     if digits:  # ssh2 and eth0 may be words
         is_name = digits == 1 and size > 3 and seen & _LETTER != 0 and not seen & (_JOINT | _SLASH)
         return at, not is_name or _CLASSES[text[start]] == _DIGIT
     if seen & _ALNUM == _HEX:  # no word is so long, and a pair between colons is of an address
         by_colon = _COLON in (text[start - 1], text[at]) and _CLASSES[text[at + 1]] != _SPACE
         return at, size > 7 or (size in (2, 4) and by_colon) or slashes > 1
-    return at, slashes > 1 and size > 1
+    return at, slashes > 1 and (size > 1 or _CLASSES[text[start - 1]] == _SPACE)
 
 
 @piece

@@ -12,7 +12,7 @@ from collections.abc import Mapping
 from enum import Flag, auto
 from functools import lru_cache
 
-from seqpat.core.templates import WILDCARD
+from seqpat.core.templates import OUTCOME, WILDCARD
 
 _STAMP = "<@>"
 _BRACKETS = r"\[(?:[^][]|\[[^][]*\])*\]"
@@ -29,6 +29,9 @@ _NO_MESSAGE = re.compile(
 )
 """What no message begins with, whatever the other lines are like."""
 _LETTERS = re.compile(r"[^\W\d]")
+_TWO_WORDS = re.compile(r"\w\W+\w")
+_LATER_QUOTES = re.compile(r'^([^"]*"[^"]*"[^\w"]*)"[^"]*"(?: "[^"]*")+(.*)')
+"""Quoted fields in a row, after a quoted message, describe its circumstances."""
 _PAIR = re.compile(r'"?([^\s"=:,{}]+)"? ?[:=] ?("(?:[^"\\]|\\.)*"|[^\s,{}"]+)')
 _HEADER_KEY = re.compile(
     r"(?i)\W*(ts?|time\w*|date\w*|level\w*|lvl|severity|host\w*|pid|tid|thread\w*|logger|caller)"
@@ -100,6 +103,8 @@ def columns_of(counts: Mapping[str, int]) -> list[bool]:
 
     columns: list[bool] = []
     anchors = _Kind.ANCHOR
+    if mostly(_Kind.TAG, 0) and not any(mostly(_Kind.STAMP | _Kind.LEVEL, k) for k in range(1, 5)):
+        return columns  # with nothing before it, a tag may be all that tells messages apart
     for k in range(_MOST_FIELDS):
         ahead = range(k + 1, min(k + 1 + _MOST_WORDS, _MOST_FIELDS))
         is_anchored = any(mostly(anchors, later) for later in ahead)
@@ -133,9 +138,13 @@ def message_of(shape: str, columns: list[bool]) -> str:
         field = _FIELD.match(shape, start)
         if not field or (not takes_words and _kind(field[0]) == _Kind.WORD):
             break
-        if not _LETTERS.search(shape, field.end()):
+        is_tag = _kind(field[0]) == _Kind.TAG  # "Failed: job 5" says more than who is speaking
+        if not (_TWO_WORDS if is_tag else _LETTERS).search(shape, field.end()):
+            break
+        if is_tag and OUTCOME.match(field[0]):
             break
         start = field.end()
     if (more := _NO_MESSAGE.match(shape, start)) and _LETTERS.search(shape, more.end()):
         start = more.end()
-    return shape[start:].replace(_STAMP, WILDCARD)
+    message = shape[start:].replace(_STAMP, WILDCARD)
+    return _LATER_QUOTES.sub(rf'\1"{WILDCARD}"\2', message) if '" "' in message else message

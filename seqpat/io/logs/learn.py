@@ -5,6 +5,7 @@ Only different messages count, and not how often each occurs or in what order.
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import TypeAlias
 
 from seqpat.core.templates import Message, values_in
@@ -55,7 +56,15 @@ def _rare_words(messages: Iterable[Message]) -> Iterator[_Proposal]:
                 yield message, rare
 
 
-def _merges(kinds: _Kinds, proposals: Iterable[_Proposal]) -> Iterator[list[_Proposal]]:
+def _known_words(messages: Iterable[Message], values: set[str]) -> Iterator[_Proposal]:
+    for message in messages:
+        if places := tuple(k for k, word in enumerate(message.words) if word in values):
+            yield message, places
+
+
+def _merges(
+    kinds: _Kinds, proposals: Iterable[_Proposal], values: set[str]
+) -> Iterator[list[_Proposal]]:
     """The groups of messages that are one kind without the proposed words, the largest first."""
     groups = defaultdict(list)
     for message, places in proposals:
@@ -72,19 +81,24 @@ def _merges(kinds: _Kinds, proposals: Iterable[_Proposal]) -> Iterator[list[_Pro
             if message.key in kinds and all(map(message.may_change, places)):
                 alike[message.without(places).key].append(message)
         for key, group in alike.items():
-            if _are_one(group, places, kinds.get(key)):
+            if _are_one(group, places, kinds.get(key), values):
                 yield [(message, places) for message in group]
 
 
-def _are_one(group: list[Message], places: tuple[int, ...], general: Message | None) -> bool:
+def _are_one(
+    group: list[Message], places: tuple[int, ...], general: Message | None, values: set[str]
+) -> bool:
     first = group[0]
     shared = len(first.words) - len(places)
-    if shared < len(places):
+    are_known = all(each.words[k] in values for each in group for k in places)
+    if shared < (1 if are_known else len(places)):
         return False
-    if general is not None and shared > 1 and (places[0] or len(group) > 1):
+    if general is not None and (are_known or (shared > 1 and (places[0] or len(group) > 1))):
         sizes = (list(map(values_in, each.gaps)) for each in (general, first.without(places)))
         if next(sizes) == next(sizes):
             return True
+    if are_known and shared > 1:
+        return len(group) > 1
     return all(len({each.words[k] for each in group}) >= _needed(first, k, shared) for k in places)
 
 
@@ -100,12 +114,14 @@ def learn(messages: Iterable[Message]) -> Callable[[Message], str]:
     for message in sorted(messages):
         _add(kinds, message)
     moved: dict[object, object] = {}
+    values: set[str] = set()  # words that have been values in some message
     before = -1
     while before < len(moved):
         before = len(moved)
-        for propose in (_rare_words, _single_words):
-            for group in _merges(kinds, propose(list(kinds.values()))):
+        for propose in (_rare_words, _single_words, partial(_known_words, values=values)):
+            for group in _merges(kinds, propose(list(kinds.values())), values):
                 for message, places in group:
+                    values.update(map(message.words.__getitem__, places))
                     moved[message.key] = _add(kinds, kinds.pop(message.key).without(places))
 
     def template(message: Message) -> str:
