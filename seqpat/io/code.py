@@ -64,8 +64,8 @@ def _tokens(source: _Source, quickly: bool) -> tuple[Array, ...]:
     classes = np.zeros(len(narrow) + 1, np.uint8)
     classes[1:-1] = _CLASSES.take(places)
     if b"\\\n" in narrow:  # a line that is continued is layout
-        ends = [found.start() + 1 for found in re.finditer(rb"\\\n", narrow)]
-        classes[ends] *= classes[ends] == STRING
+        marks = [found.start() + 1 for found in re.finditer(rb"\\\n", narrow)]
+        classes[marks] *= classes[marks] == STRING
     edges = np.flatnonzero((classes[1:] != classes[:-1]) | (classes[1:] == _SIGN))
     kept = np.flatnonzero(own := classes[1:].take(edges))
     starts, ends = edges.take(kept), edges.take(kept + 1)

@@ -3,6 +3,7 @@
 import re
 from fnmatch import translate
 from functools import cache
+from itertools import groupby
 from pathlib import PurePath
 
 from pygments.lexer import Lexer
@@ -13,14 +14,26 @@ from pygments.util import ClassNotFound
 from seqpat.errors import OptionError
 from seqpat.io import files
 
-_USUAL = "python javascript c cpp java csharp go rust typescript ruby bash splus sql".split()  # noqa: SIM905
+_USUAL = "python javascript c cpp java csharp go rust typescript ruby bash splus".split()  # noqa: SIM905
 """A text that tells nothing of itself is tried as each of these."""
-_PREFERRED = [*_USUAL, "perl", "php", "matlab", "objective-c", "html", "xml", "verilog", "gas"]
+_PREFERRED = [
+    *_USUAL,
+    "sql",
+    "perl",
+    "php",
+    "matlab",
+    "objective-c",
+    "html",
+    "xml",
+    "verilog",
+    "gas",
+]
 """These win an extension from the rare languages that share it."""
 _PROSE = {"text", "markdown", "restructuredtext", "tex", "org", "asciidoc", "groff"}
 _DATA = {"json", "jsonld", "xml", "yaml", "toml", "ini", "properties", "diff", "pot", "bibtex"}
 _DATA |= {"asc", "postscript", "resourcebundle", "desktop", "systemd", "kmsg", "email"}
 _SAMPLE = 4000  # characters by which a language is told
+_SURE = 20  # keywords that it is worth if a lexer knows a text for its own
 _INTERPRETER = re.compile(r"#!\s*\S*/(?:env\s+(?:-\S+\s+)*)?([A-Za-z]+)")
 
 
@@ -70,11 +83,11 @@ def named_lexer(language: str) -> Lexer:
     raise OptionError(f"there is no `language` {language!r}", cure)
 
 
-def _fit(lexer: Lexer, text: str) -> int:
+def _fit(lexer: Lexer, text: str) -> float:
     """A text's own language finds the most keywords and comments in it, and no errors."""
-    tokens = [token for _, token, _ in lexer.get_tokens_unprocessed(text)]
-    plain = (Comment.Single, Comment.Multiline, Comment)
-    return sum((token in Keyword or token in plain) - 3 * (token is Error) for token in tokens)
+    tokens = [token for token, _ in groupby(t for _, t, _ in lexer.get_tokens_unprocessed(text))]
+    signs = sum(token in Keyword or token in Comment for token in tokens)
+    return float(signs - 3 * tokens.count(Error) + _SURE * lexer.analyse_text(text))
 
 
 def lexer_for(path: str, text: str) -> Lexer:

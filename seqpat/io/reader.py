@@ -190,6 +190,14 @@ def cut_texts(
     return parse_code(texts, language, rename, threads)
 
 
+def cut_like(texts: SequenceSet, text: str) -> list[str]:
+    """The symbols of a few words, as they would be in the first file of this code or prose."""
+    name, trace = next(iter((texts.traces or {}).items()))
+    symbols = "code" if texts.alphabet.unit == "tokens" else "prose"
+    found = cut_texts({name: text}, symbols, rename=trace.names is not None)
+    return found.alphabet.tokens(found.codes)
+
+
 @public_call
 def read(
     path: PathLike,

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from typing import Any, Literal
 
 import numpy as np
 
+from seqpat.alignment.passages import are_texts
 from seqpat.compute import public_call
 from seqpat.core import DNA, Alphabet, Array, SequenceLike, SequenceSet
 from seqpat.core.intervals import line_columns, regions_on
@@ -14,6 +16,7 @@ from seqpat.core.options import at_least, one_of, refuse, require_probability
 from seqpat.core.tables import strand_column
 from seqpat.errors import OptionError
 from seqpat.io import as_sets
+from seqpat.io.reader import cut_like
 from seqpat.patterns.digest import digest
 from seqpat.patterns.expressions import with_expressions
 from seqpat.patterns.haystack import HitColumns, collected, from_a_gap
@@ -63,7 +66,8 @@ def find(
     at_least(0, mismatches=mismatches, edits=edits)
     if mismatches and edits:
         raise OptionError("give `mismatches` or `edits`, not both")
-    patterns = prepare(pattern, text.alphabet, syntax, mismatches or edits)
+    fold = partial(cut_like, text) if are_texts(text) else None
+    patterns = prepare(pattern, text.alphabet, syntax, mismatches or edits, fold)
     matrices = _matrices(patterns, text, pvalue, background, any(strands), mismatches or edits)
     parts: list[Iterator[HitColumns]] = []
     if patterns.forms and len(text.codes):

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
@@ -161,9 +161,16 @@ def _parse(source: Source, syntax: Syntax | None, exact: bool) -> list[Form] | r
 
 
 def prepare(
-    given: PatternLike, alphabet: Alphabet, syntax: Syntax | None, errors: int
+    given: PatternLike,
+    alphabet: Alphabet,
+    syntax: Syntax | None,
+    errors: int,
+    fold: Callable[[str], list[str]] | None = None,
 ) -> ParsedPatterns:
-    """Parse the patterns, and check that each can be sought with so many errors."""
+    """Parse the patterns, and check that each can be sought with so many errors.
+
+    `fold` cuts a literal one as the code or prose was cut.
+    """
     one_of(("literal", "regex"), syntax=syntax)
     patterns, named = ParsedPatterns(), _named(given, alphabet)
     if alphabet == DNA and syntax is None:
@@ -177,6 +184,8 @@ def prepare(
             continue
         text = content if isinstance(content, str) else alphabet.separator.join(content)
         patterns.sources.append(source := Source(name or text, text, alphabet))
+        if fold and content is text and syntax != "regex":
+            content = fold(text)
         parsed = (
             _parse(source, syntax, not errors) if content is text else _literal(source, content)
         )

@@ -4,7 +4,7 @@ import numpy as np
 
 from seqpat.alignment.passages import Passages, Rule, shared_passages
 from seqpat.compute import log
-from seqpat.core import SequenceSet
+from seqpat.core import Array, SequenceSet
 from seqpat.core.encoding import share_alphabet
 from seqpat.core.previews import counted
 from seqpat.core.tables import ranks_within
@@ -26,12 +26,11 @@ def search_texts(
 ) -> FoundPassages:
     queries, database = share_alphabet([queries, database])
     rule = Rule.of(database, min_length)
-    found = shared_passages(queries, database, rule, threads, fit=min_length is None)
-    if max_per_record:
-        pairs = found["a_record"] * len(database) + found["b_record"]
-        found = found[ranks_within(pairs) < max_per_record]
-    if max_hits:
-        found = found[ranks_within(found["a_record"]) < max_hits]
+
+    def keep(records: Array) -> Array:
+        return np.flatnonzero(ranks_within(records) < (max_per_record or np.inf))[:max_hits]
+
+    found = shared_passages(queries, database, rule, threads, fit=min_length is None, keep=keep)
     are_short = min_length is None and np.any(queries.lengths < rule.length)
     short = "; most of a shorter query is enough" * bool(are_short)
     log.info("%s %s%s", counted(len(found), "passage"), rule, short)

@@ -105,6 +105,13 @@ def test_search_finds_every_copy_of_even_a_short_query(project, cli):
     assert len(table("best.tsv")) == 1
 
 
+def test_find_cuts_its_pattern_as_the_text_was(project):
+    code = seqpat.read("src", symbols="code")
+    assert seqpat.find("i<len( left )", code)["first_line"].tolist() == [5, 5]
+    Path("a.txt").write_text("To be,\nor NOT to be")
+    assert len(seqpat.find("Be; or not!", seqpat.read("a.txt", symbols="prose"))) == 1
+
+
 def test_no_file_of_a_folder_is_written_over(project, cli):
     Path("src/notes.txt").write_text("my only notes")
     cli("repeats", "src", "--symbols", "prose", "-o", "src/notes.txt", code=2)
@@ -139,6 +146,12 @@ def test_planted_prose_is_found_and_scored_fairly(seed, tmp_path):
     assert 0 <= common_length(a[start : start + size], copy) - row["score"] <= 1
     for row in seqpat.repeat_pairs(texts, min_identity=1):
         assert a[row["a_start"] : row["a_end"]] == b[row["b_start"] : row["b_end"]]
+
+
+def test_a_table_of_few_values_is_no_copy(tmp_path):
+    values = random.Random(0).choices(["0", "0", "0", "1", "255"], k=5000)
+    (tmp_path / "a.py").write_text(f"a = [{', '.join(values)}]")
+    assert not len(seqpat.repeat_pairs(seqpat.read(tmp_path / "a.py", symbols="code")))
 
 
 @pytest.mark.parametrize("text", ["a", "a b " * 5000, "a " * 5000, "a b c"])

@@ -17,6 +17,7 @@ SLOTS = 1 << 18
 
 _SOURCES, _GLANCE = 32, 32  # tried for a seed, and symbols by which to judge them after an edit
 _OPENING, _LONGEST_EDIT, _DROP = 2, 64, 48  # the last is how far the score may fall and recover
+_ASTRAY = 256  # columns past the best end, where symbols so few agree that the score still rises
 _CONVINCING = 12  # symbols of agreement, past which the nearer place wins
 _LOOSE_END = 6  # the most tokens that are trimmed to end a passage with a line
 _GRAM = 4  # symbols, by which a passage is seen to repeat itself
@@ -111,7 +112,7 @@ def _grow(
     """From two positions on, to where the score is highest. Its exact runs are added to `runs`."""
     same, columns, count = so_far.same, so_far.columns, so_far.runs
     best, a, b, score, peak = Reach(0, 0, same, columns, count), 0, 0, 0, 0
-    while score > peak - _DROP:
+    while score > peak - _DROP and columns < best.columns + _ASTRAY:
         size = _run(codes, i + step * a, j + step * b, step, min(room_a - a, room_b - b))
         back = (size - 1) * (step < 0)
         runs[count, 0], runs[count, 1] = i + step * a - back, j + step * b - back

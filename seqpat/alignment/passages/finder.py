@@ -1,5 +1,6 @@
 """Seeds that occur twice, for `_growth` to grow into passages."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import ceil
@@ -179,11 +180,18 @@ def copied_passages(texts: SequenceSet, rule: Rule, threads: int | None = None) 
 
 
 def shared_passages(
-    a: SequenceSet, b: SequenceSet, rule: Rule, threads: int | None = None, *, fit: bool = False
+    a: SequenceSet,
+    b: SequenceSet,
+    rule: Rule,
+    threads: int | None = None,
+    *,
+    fit: bool = False,
+    keep: Callable[[Array], Array | slice] = lambda _: slice(None),
 ) -> Passages:
     """For each record of A in turn, each stretch of B that is like a part of it. Longest first.
 
-    With `fit`, most of a record that is short for the rule is enough.
+    With `fit`, most of a record that is short for the rule is enough. `keep` picks among the rows
+    of one record of A, given their records of B.
     """
     if _is_renamed(a) != _is_renamed(b) or a.alphabet != b.alphabet:
         raise DataError("the two texts were cut in different ways", "read both alike")
@@ -194,9 +202,10 @@ def shared_passages(
         index = _Index(buffer, seed)
         shared = index.texts, *index.split_at(index.texts.borders[len(a)])
         tasks = [(k, each) for k, each in enumerate(rules) if each.seed == seed]
-        found += run_tasks(_of_query, shared, tasks, threads=threads, label="finding passages")
+        for rows in run_tasks(_of_query, shared, tasks, threads=threads, label="finding passages"):
+            found.append(rows[keep(buffer[-1].searchsorted(rows[:, 2]))])
     table = _table(a, b, buffer[-1], found)
-    return table[np.lexsort((-table["score"], table["a_record"]))]
+    return table[np.argsort(table["a_record"], kind="stable")]
 
 
 def _of_query(shared: tuple["Texts", Array, Array, Array], task: tuple[int, Rule]) -> Array:
@@ -210,4 +219,5 @@ def _of_query(shared: tuple["Texts", Array, Array, Array], task: tuple[int, Rule
     rows, places = ragged_indices(counts[is_tried])
     seeds = order[lows[lasts[rows]] + places]
     in_order = seeds.argsort()
-    return _grown(texts, seeds[in_order], lasts[rows[in_order]], start, rule)
+    found = _grown(texts, seeds[in_order], lasts[rows[in_order]], start, rule)
+    return found[np.argsort(-found[:, 4], kind="stable")]

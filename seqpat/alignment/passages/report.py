@@ -32,10 +32,11 @@ class Excerpt(NamedTuple):
         return self.trace.excerpt(self.start, self.end)
 
     def numbered_lines(self) -> list[tuple[int, str]]:
-        """The first is indented as in the file, and blank ones are left out."""
+        """The first is shown from its start, and blank ones are left out."""
         assert self.trace.text is not None and self.trace.spans is not None
         whole, first = self.trace.text, int(self.trace.spans[self.start, 0])
-        before = whole[max(whole.rfind("\n", 0, first) + 1, first - _WIDTH) : first]
+        before = whole[whole.rfind("\n", 0, first) + 1 : first]
+        before = before if len(before) < _WIDTH else "... "
         lines = (before + self.text).expandtabs(4).split("\n")
         return [(k, printable(s).rstrip()) for k, s in enumerate(lines, self.span[0]) if s.strip()]
 

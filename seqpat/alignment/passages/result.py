@@ -7,11 +7,14 @@ from typing import ClassVar, Self, TypeVar
 import numpy as np
 
 from seqpat.alignment.passages.report import Excerpt, format_passages
+from seqpat.compute import require_memory
 from seqpat.core import Alphabet, Array, Content, Matches, SequenceSet
 from seqpat.core.intervals import Intervals, line_columns, matches_on
 from seqpat.core.traces import Trace
 
 Rows = TypeVar("Rows", bound=Matches)
+
+_TEXT_BYTES = 10  # for each symbol, with the comments between them
 
 
 def are_texts(*sets: object) -> bool:
@@ -33,6 +36,8 @@ def _places(texts: SequenceSet, table: Matches, side: str) -> Iterator[tuple[str
 
 def with_texts(table: Rows, a: SequenceSet, b: SequenceSet) -> Rows:
     """With the lines of both sides, and B's text on one line."""
+    size = (table["b_end"] - table["b_start"]).sum(dtype=float)
+    require_memory(_TEXT_BYTES * size, "the text of these matches", "raise `min_length`")
     texts = [" ".join(trace.excerpt(*span).split()) for _, trace, *span in _places(b, table, "b")]
     lines = line_columns(a, table, "a_") | line_columns(b, table, "b_")
     return table.with_columns(**lines, text=np.array(texts, object))
