@@ -1,0 +1,210 @@
+"""The stretches in which a series leaves its usual course.
+
+What is left after the cycles and the trend is scaled by the noise that is usual at its level, and
+its tails are drawn in as far as they are heavy everywhere. Windows of every width are then judged
+against the other windows of that width, which are as correlated as they are: by their mean, by
+their size, and by how still they lie. Too low counts exactly as too high does.
+"""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from seqpat.core import Array
+from seqpat.stats.p_values import LEAST_P_VALUE
+from seqpat.stats.series.cycles import Cycle
+from seqpat.stats.series.seasons import seasonal
+from seqpat.stats.series.smoothing import (
+    autocorrelation,
+    bridged,
+    medians,
+    moving_mean,
+    running_median,
+    slow_course,
+    spread,
+    window_sums,
+)
+
+FEWEST_WINDOWS = 10  # of one width, side by side
+_NARROWEST_COURSE, _COURSE_CYCLES = 150, 6  # steps and periods: half of it is the longest anomaly
+_LEVEL_BANDS, _IN_A_BAND = 8, 100  # of the expected value, each with its own noise
+_PARTS, _IN_A_PART = 7, 100  # of the series: tails are heavy if they are so in most parts
+_CAUTION = 1.15  # a tail is taken to be so much more bent than it looks
+
+
+class Anomaly(NamedTuple):
+    start: int
+    end: int
+    score: float
+    """In spreads of the windows of its width."""
+    p_value: float
+
+
+class _Scan(NamedTuple):
+    """Windows of one width over one kind of evidence."""
+
+    evidence: Array
+    width: int
+    starts: Array
+    scores: Array
+    freedom: float
+
+
+def usual_course(values: Array, cycles: list[Cycle]) -> Array:
+    """The trend and the cycles together. The trend is as stiff as fits."""
+    longest = max((cycle.period for cycle in cycles), default=0)
+    narrowest, length = max(_NARROWEST_COURSE, _COURSE_CYCLES * longest), len(values)
+    widths = [length // 3] + [w for w in (length // 9, length // 27) if w >= narrowest]
+    cyclic = np.zeros(length)
+    if cycles:
+        cyclic = seasonal(values - slow_course(moving_mean(values, longest), widths[-1]), cycles)
+    course = slow_course(left := _without_spikes(values - cyclic), widths[0])
+    for width in widths[1:]:
+        closer = slow_course(left, width)
+        course = closer if spread(left - closer) < 0.75 * spread(left - course) else course
+    return np.asarray(cyclic + course + np.nanmedian(values - cyclic - course))
+
+
+def _without_spikes(values: Array) -> Array:
+    return running_median(bridged(values), 5)
+
+
+def _scaled(misses: Array, expected: Array, least: float) -> Array:
+    """Over the noise at each one's level: counts vary more by day than by night."""
+    overall = max(spread(misses), least)
+    count = min(_LEVEL_BANDS, len(misses) // _IN_A_BAND)
+    if count < 2 or expected.std() < 2 * overall:
+        return misses / overall
+    bands = np.array_split(expected.argsort(), count)
+    noise = [max(spread(misses[band]), overall / 4, least) for band in bands]
+    return np.asarray(misses / np.interp(expected, [np.median(expected[b]) for b in bands], noise))
+
+
+def _drawn_in(values: Array, overlap: int = 1) -> Array:
+    """Each side by the inverse of Johnson's sinh curve, fitted to the tail that most parts have.
+
+    So many values in a row `overlap`. Too few that do not show no tail.
+    """
+    from scipy.special import ndtri
+
+    if (count := len(values) // overlap) < _IN_A_PART // 2:
+        return values
+    parts = np.array_split(values, min(count // _IN_A_PART | 1, _PARTS))
+    share = max(2 * len(parts) / count, 0.001)
+    shares = np.array([share, 0.16, 0.84, 1 - share])
+    far_low, low, high, far_high = np.median([np.quantile(part, shares) for part in parts], axis=0)
+    bends, far = np.linspace(1e-3, 4, 400), -float(ndtri(share))
+    ratios, found = np.sinh(bends * far) / np.sinh(bends), np.zeros(len(values))
+    for side, near, tail in ((values < 0, -low, -far_low), (values > 0, high, far_high)):
+        near = max(near, 0.5)
+        bend = _CAUTION * np.interp(tail / near, ratios, bends)
+        found[side] = np.arcsinh(values[side] / near * np.sinh(bend)) / bend
+    return found
+
+
+def _scan(evidence: Array, width: int, *, signed: bool) -> _Scan:
+    from scipy.special import ndtri
+
+    stride = max(1, width // 4)
+    means = window_sums(evidence, width)[::stride] / width
+    usual = np.median(means)
+    if not signed:  # a root takes the skew out of sizes, and this one keeps their scale
+        means = 2 * np.sqrt(means * max(usual, 0.1))
+    low, middle, high = np.quantile(means, [0.2, 0.5, 0.8])
+    # Windows vary at least as independent values would make them.
+    least = np.diff(np.quantile(evidence[:: 1 + len(evidence) // 9999], [0.02, 0.98]))[0] / 4.1
+    above = (high - low) / 2 if signed else 1.15 * max(high - middle, (high - low) / 2)
+    scale = max(above / ndtri(0.8), 0.9 * least / math.sqrt(width), 0.2 / math.sqrt(width))
+    scores = (means - middle) / scale
+    if width > 1:
+        scores = _drawn_in(scores, width // stride)
+    products = autocorrelation(scores[:20_000].clip(-2, 2))
+    reach = int(np.append(products < 0.05, True).argmax())
+    apart = len(scores) / max(2 * np.sum(products[:reach] ** 2) - 1, 1)
+    return _Scan(evidence - usual, width, np.arange(len(means)) * stride, scores, apart / 2)
+
+
+def _scans(values: Array, expected: Array, widths: list[int]) -> Iterator[tuple[_Scan, bool]]:
+    """Each with whether it counts both ways."""
+    # Counts and rounded values tie. Each is spread over the values that round to it.
+    gaps = np.diff(np.unique(values))
+    grain = max(min(gaps.min(), np.ptp(values) / 10), 1e-4 * float(values.std()))
+    misses = values - expected + grain * np.random.default_rng(0).uniform(-0.5, 0.5, len(values))
+    misses, least = misses - np.median(misses), grain / 4
+    scaled = _scaled(misses, expected, least)
+    normal = _drawn_in(scaled)
+    changes = np.diff(values, prepend=values[1])
+    stillness = -np.log(np.abs(_scaled(changes, expected, least)).clip(0.05, 1))
+    for width in widths:
+        yield _scan(normal, width, signed=True), True
+        if width >= 4:
+            yield _scan(np.abs(normal), width, signed=False), False
+        if width >= 16:
+            yield _scan(stillness, width, signed=False), False
+    if widths[0] == 1:  # a spike on a wandering series is near its course, and far from its neighbours
+        around = np.lib.stride_tricks.sliding_window_view(np.pad(misses, 2, "reflect"), 5)
+        jumps = misses - medians(around[:, [0, 1, 3, 4]])
+        if spread(jumps) < 0.7 * spread(misses):
+            yield _scan(_drawn_in(_scaled(jumps, expected, least)), 1, signed=True), True
+
+
+def _grown(scan: _Scan, start: int, sign: float, bounds: tuple[int, int]) -> tuple[int, int]:
+    """The stretch around a window's middle in which the evidence stays above half of its own."""
+    middle, reach = start + scan.width // 2, 8 * scan.width
+    low, high = max(bounds[0], middle - reach), min(bounds[1], middle + reach)
+    evidence = sign * scan.evidence[low:high]
+    gains = evidence - evidence[start - low : start - low + scan.width].mean() / 2
+    sums = np.append(0, gains.cumsum())
+    first = int(sums[: middle - low + 1].argmin())
+    return low + first, middle + 1 + int(sums[middle - low + 1 :].argmax())
+
+
+def _joined(found: list[Anomaly], period: float) -> list[Anomaly]:
+    """Those that lie closer than they are long, or than a quarter of a cycle, are one event."""
+    joined: list[Anomaly] = []
+    for new in sorted(found):
+        while joined:
+            old = joined[-1]
+            if new.start - old.end > max(old.end - old.start, new.end - new.start, period / 2) / 2:
+                break
+            best = max(old.score, new.score), min(old.p_value, new.p_value)
+            new = Anomaly(joined.pop().start, new.end, *best)
+        joined.append(new)
+    return joined
+
+
+def find_anomalies(
+    values: Array, expected: Array, significance: float, window: int | None, period: float
+) -> tuple[list[Anomaly], Array]:
+    """Those of known values, and each value's highest score. A p-value is the chance of any
+    window so extreme, at any place and width."""
+    from scipy.special import stdtr
+
+    length, track = len(values), np.zeros(len(values))
+    if not np.ptp(values):
+        return [], track
+    widths = [window] if window else [1 << k for k in range((length // FEWEST_WINDOWS).bit_length())]
+    scans, seeds = list(_scans(values, expected, widths)), []
+    for k, (scan, signed) in enumerate(scans):
+        sizes = np.abs(scan.scores) if signed else scan.scores
+        middles = (scan.starts + scan.width // 2 - max(1, scan.width // 4) // 2).clip(0)
+        track = np.maximum(track, np.repeat(sizes, np.diff(np.r_[0, middles[1:], length])))
+        rows = np.flatnonzero(sizes > 3)
+        chances = (1 + signed) * len(sizes) * len(scans) * stdtr(scan.freedom, -sizes[rows])
+        for row, chance in zip(rows.tolist(), chances.tolist(), strict=True):
+            if chance <= significance:
+                seeds.append((-float(sizes[row]), max(chance, LEAST_P_VALUE), k, row))
+    found: list[Anomaly] = []
+    taken = np.zeros(length, bool)
+    for size, p_value, k, row in sorted(seeds):
+        scan = scans[k][0]
+        if not taken[(start := int(scan.starts[row])) : start + scan.width].any():
+            low = max(0, start - 8 * scan.width)
+            around = low + np.flatnonzero(taken[low : start + 9 * scan.width])
+            bounds = around[around < start].max(initial=-1) + 1, around[around > start].min(initial=length)
+            first, last = _grown(scan, start, np.sign(scan.scores[row]), bounds)
+            taken[first:last] = True
+            found.append(Anomaly(first, last, -size, p_value))
+    return _joined(found, period), track
