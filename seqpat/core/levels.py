@@ -22,6 +22,7 @@ from seqpat.core.sets import SequenceSet
 from seqpat.core.traces import Trace
 
 USUAL_LEVELS, MOST_LEVELS = 12, 200
+NEARNESS = "scores by nearness"
 _NUMBER = r"-?\d+(?:\.\d+)?(?:e[-+]\d+)?"
 _RANGE = re.compile(rf"({_NUMBER})\.\.({_NUMBER})")
 _QUANTILES = np.linspace(0, 1, 1001)
@@ -122,10 +123,12 @@ def _codes(values: Array, alphabet: Alphabet) -> Array:
     return frozen(codes)
 
 
-def from_measurements(traces: Mapping[str, Trace], count: int = USUAL_LEVELS) -> SequenceSet:
-    """A record for each trace, of the levels of its values."""
+def from_measurements(
+    traces: Mapping[str, Trace], count: int = USUAL_LEVELS, name: str | None = None
+) -> SequenceSet:
+    """A record for each trace, of the levels of its values. `name` says what was measured."""
     rows = [np.asarray(trace.values) for trace in traces.values()]
-    alphabet = choose_levels(values := np.concatenate(rows), count)
+    alphabet = replace(choose_levels(values := np.concatenate(rows), count), name=name or "values")
     offsets = offsets_of(list(map(len, rows)))
     return SequenceSet(_codes(values, alphabet), offsets, alphabet, tuple(traces), traces=traces)
 
@@ -163,4 +166,4 @@ def by_nearness(alphabet: Alphabet, gap_open: float = 0, gap_extend: float = 0) 
     apart = np.abs(ranks[:, None] - ranks) * min(USUAL_LEVELS / len(ranks), 3)
     matrix = np.pad(2 - apart.round(1), (0, len(alphabet) - len(ranks)), constant_values=-2)
     gaps = {"gap_open": gap_open, "gap_extend": gap_extend}
-    return Scoring(alphabet, matrix=matrix, name="scores by nearness", **gaps)
+    return Scoring(alphabet, matrix=matrix, name=NEARNESS, **gaps)

@@ -8,6 +8,7 @@ from seqpat.alignment.mapping import Blocks
 from seqpat.alignment.passages import Rule, are_texts
 from seqpat.compute import log
 from seqpat.core import DNA, Result, Scoring
+from seqpat.core.levels import are_levels
 from seqpat.core.previews import counted
 from seqpat.dotmatrix.cells import Cells
 from seqpat.dotmatrix.comparison import Comparison
@@ -19,6 +20,7 @@ from seqpat.dotmatrix.filters import (
     choose_window,
     shortest_that_matters,
 )
+from seqpat.dotmatrix.recurrence import recurrence_threshold, recurrence_window
 from seqpat.errors import LimitError
 from seqpat.io import as_sets
 
@@ -127,7 +129,11 @@ class Request(Result):
         for sequences in (self.cells.a, self.cells.b):
             as_sets(sequences)  # refuses what the index's 32 bits cannot hold
         views, scoring, least = self.cells.views, self.scoring, self.threshold
-        window = choose_window(views, scoring, self.expect) if self.window is None else self.window
+        window = self.window
+        if are_levels(scoring.alphabet) and scoring.matrix is not None:
+            window = recurrence_window(*views[0]) if window is None else window
+            least = recurrence_threshold(*views[0], scoring, window) if least is None else least
+        window = choose_window(views, scoring, self.expect) if window is None else window
         least = choose_threshold(views, scoring, window, self.expect) if least is None else least
         rule = Filter(int(window), least, scoring)
         dots = Dots(self.cells, rule, self.fast, self.seed, self.threads)

@@ -22,6 +22,7 @@ from seqpat.core import (
 )
 from seqpat.core.conversion import as_set
 from seqpat.core.encoding import cut, from_tokens
+from seqpat.core.levels import are_levels, by_nearness
 from seqpat.core.options import one_of, refuse
 from seqpat.core.translation import amino_acids
 from seqpat.dotmatrix.cells import Cells, Mask
@@ -233,6 +234,8 @@ def _scoring(
 ) -> Scoring:
     """By identity, unless a matrix is given, is the alphabet's default, or a threshold needs it."""
     if matrix is None and stringency is None:
+        if are_levels(alphabet):
+            return by_nearness(alphabet)
         needed = alphabet == DNA and threshold is not None
         matrix = "NUC.4.4" if needed else default_matrix(alphabet)
     if matrix is None:

@@ -39,7 +39,7 @@ class Filter:
     scoring: Scoring
 
     def __post_init__(self) -> None:
-        _check_window(self.window)
+        check_window(self.window)
         if not math.isfinite(self.threshold):
             raise OptionError("`threshold` is a number")
         if self.by_identity and not 1 <= self.threshold <= self.window:
@@ -72,7 +72,7 @@ class Filter:
         return pair_scores(self.scoring, a.counts, b.counts) * self.window
 
 
-def _check_window(window: int) -> None:
+def check_window(window: int) -> None:
     if window != int(window) or not 1 <= window <= LONGEST_WINDOW:
         raise OptionError(f"`window` is a whole number from 1 to {LONGEST_WINDOW:,}, not {window}")
 
@@ -107,7 +107,7 @@ def choose_threshold(
     views: list[tuple[View, View]], scoring: Scoring, window: int, expect: float
 ) -> float:
     """The lowest threshold at which chance prints at most `expect` windows."""
-    _check_window(window)
+    check_window(window)
     windows = []
     for a, b in views:
         count = a.windows(window) * b.windows(window) or a.windows(1) * b.windows(1)

@@ -7,7 +7,7 @@ threshold is therefore the score that a set share of the real pairs of windows r
 import numpy as np
 
 from seqpat.core import Array, Scoring
-from seqpat.dotmatrix.filters import LONGEST_WINDOW, shortest_that_matters
+from seqpat.dotmatrix.filters import LONGEST_WINDOW, check_window, shortest_that_matters
 from seqpat.dotmatrix.views import View
 
 _RATE, _LEAST_RATE = 0.05, 0.001  # of the pairs of windows
@@ -29,6 +29,7 @@ def _drawn(view: View, window: int, count: int, rng: np.random.Generator) -> Arr
 
 
 def recurrence_threshold(a: View, b: View, scoring: Scoring, window: int) -> float:
+    check_window(window)
     rate = np.clip(_MOST_DOTS / len(a.codes) / len(b.codes), _LEAST_RATE, _RATE)
     rng, count = np.random.default_rng(0), min(_PAIRS, max(_AT_ONCE // window, 1))
     scores = [

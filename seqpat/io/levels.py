@@ -101,7 +101,7 @@ def parse_column(
         every = np.array(cells, object)
         tokens = [every[rows].tolist() for rows in groups.values()]
         return from_tokens(tokens, list(groups), "values", alphabet, traces=traces)
-    found = from_measurements(traces, levels or USUAL_LEVELS)
+    found = from_measurements(traces, levels or USUAL_LEVELS, column)
     if alphabet is not None:
         return share_alphabet([found], alphabet)[0]
     span = f"{np.nanmin(values):.6g} to {np.nanmax(values):.6g}"

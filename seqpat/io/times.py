@@ -10,10 +10,21 @@ from seqpat.core import Array
 from seqpat.io.columns import is_date, is_time
 from seqpat.io.numbers import is_number, to_numbers
 
+UNITS = {
+    "year": 31_557_600,
+    "month": 2_629_800,
+    "week": 604_800,
+    "day": 86_400,
+    "hour": 3600,
+    "minute": 60,
+}
+"""In seconds."""
+
 _MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 _SPELLED = re.compile(
     rf"\d{{4}}[- ]?(\d\d|q[1-4])$|(\w+,? )?(\d\d? )?({_MONTH})[a-z]*[-. ]+\d", re.I
 )
+_COMPACT = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d")
 _CLOCK = re.compile(r"\d\d?:\d\d")
 _DAY_OR_MONTH_FIRST = re.compile(r"\d\d?[-/.]\d\d?[-/.]")
 _ZONE = re.compile(r"(?:(?<=:\d\d)|(?<=\.\d{3})|(?<=\.\d{6})) ?(?:Z|UTC|[-+]\d\d:?\d\d)$", re.M)
@@ -68,6 +79,8 @@ def _dates(stamps: Array) -> Array:
 def to_clock(stamps: Array) -> tuple[Array, bool]:
     """The times as numbers, or NaN; and whether they are known to be seconds since 1970."""
     stamps = stamps.astype(object)
+    if _COMPACT.fullmatch(stamps[0]):
+        stamps = np.array([f"{s[:4]}-{s[4:6]}-{s[6:]}" for s in stamps], object)
     if is_number(stamps[0]):
         numbers = to_numbers(stamps.tolist())
         scale = next((s for s in _TICKS if _EPOCHS[0] < numbers[0] / s < _EPOCHS[1]), None)
@@ -86,8 +99,6 @@ def duration(seconds: float) -> str:
     >>> duration(86400), duration(5400), duration(0.25)
     ('1 day', '1.5 hours', '0.25 seconds')
     """
-    units = {"year": 31_557_600, "week": 604_800, "day": 86_400, "hour": 3600, "minute": 60}
-    name, size = next(((n, s) for n, s in units.items() if seconds >= 0.98 * s), ("second", 1))
-    count = f"{seconds / size:.2g}" if name == "year" and seconds < 2 * size else None
-    count = count or f"{seconds / size:.3g}"
+    name, size = next(((n, s) for n, s in UNITS.items() if seconds >= 0.99 * s), ("second", 1))
+    count = f"{seconds / size:.3g}"
     return f"{count} {name}{'s' * (count != '1')}"

@@ -12,8 +12,10 @@ from seqpat.errors import DataError
 from seqpat.stats.series.anomalies import FEWEST_WINDOWS, Anomaly, find_anomalies, usual_course
 from seqpat.stats.series.cycles import find_cycles
 from seqpat.stats.series.grid import each_series, summarised
+from seqpat.stats.series.smoothing import moving_mean
 
 _FEWEST_VALUES = 20
+_SLIGHT = 0.1  # of a cycle's own deviation: a lasting miss so small is a fault of the fit
 _ONE_SIDED = 0.6  # of the misses' size: a mean so large is a shift, and a smaller one a shape
 
 
@@ -25,8 +27,6 @@ class Anomalies(NamedTuple):
 
 def _kind(values: Array, expected: Array, around: Array) -> str:
     """In a word. `around` holds what the rest of the series changes by, from step to step."""
-    known = np.isfinite(values)
-    values, expected = values[known], expected[known]
     misses = values - expected
     is_shifted = abs(misses.mean()) > _ONE_SIDED * np.abs(misses).mean()
     if len(values) >= 8 and values.std() < 0.3 * max(expected.std(), around.mean() / 2):
@@ -51,13 +51,21 @@ def level_anomalies(records: SequenceSet, window: int | None, significance: floa
             continue
         cycles, known = find_cycles(series), np.flatnonzero(np.isfinite(series.values))
         own, course = series.values[known], usual_course(series.values, cycles)[known]
-        period, rows = cycles[0].period if cycles else 0, records.offsets[record] + series.rows(known)
+        period, rows = (
+            cycles[0].period if cycles else 0,
+            records.offsets[record] + series.rows(known),
+        )
         anomalies, scores[rows] = find_anomalies(
-            own, course, significance / is_long.sum(), window, period
+            own, course, significance / is_long.sum(), window, cycles
         )
         expected[rows], changes = course, np.abs(np.diff(own))
+        swing = np.std(course - moving_mean(course, period))
         for start, end, score, p_value in anomalies:
-            kinds.append(_kind(own[start:end], course[start:end], changes))
+            kind = _kind(own[start:end], course[start:end], changes)
+            is_slight = np.abs(own[start:end] - course[start:end]).mean() < _SLIGHT * swing
+            if is_slight and end - start > period and kind != "flat":
+                continue
+            kinds.append(kind)
             found.append(Anomaly(rows[start], rows[end - 1] + 1, score, p_value * is_long.sum()))
     table = np.reshape(found, (-1, 4)).T
     starts, ends = table[:2].astype(np.int64)

@@ -17,7 +17,8 @@ import numpy as np
 from seqpat.compute import log, public_call
 from seqpat.core import DNA, Alphabet, Array, Content, Regions, SequenceLike, SequenceSet, Strand
 from seqpat.core.intervals import line_columns, on_records, regions_on
-from seqpat.core.options import at_least, require_probability
+from seqpat.core.levels import are_levels
+from seqpat.core.options import at_least, refuse, require_probability
 from seqpat.core.origins import cut_regions
 from seqpat.errors import DataError
 from seqpat.io import as_sets
@@ -49,6 +50,8 @@ class Deviations(Regions):
     """The divergence, in bits a word, of the window around each step."""
     sequences: SequenceSet
     window: int
+    expected: Array | None = None
+    """For measurements, what the trend and the cycles foretell for each. `track` is in spreads."""
 
     figure = "deviations"
 
@@ -80,11 +83,19 @@ def deviations(
     """Regions with a `score` (bits a word), a `p_value` and the `words` that are in excess.
 
     The p-value is a false discovery rate, over all the windows tried. The records share one norm.
+    Measurements are judged against their own record's trend and cycles. Their `score` is in
+    standard deviations, and they have a `kind`, a `mean` and the mean that was `expected`.
     """
     require_probability(significance=significance)
     at_least(2, window=window)
     (records,) = as_sets(sequences, alphabet=alphabet)
     require_definite(records)
+    if are_levels(records.alphabet):
+        from seqpat.mining.anomalies import level_anomalies
+
+        refuse("is for symbols; pass `levels=0` to have them", word=word, strand=strand)
+        found, track, expected = level_anomalies(records, window, significance)
+        return _deviations(records, found, track, window or 1, expected)
     usual = window or _usual_window(records)
     k = word or _usual_k(records, usual)
     widths = [usual] if window else [round(usual * scale) for scale in _SCALES]
@@ -102,8 +113,16 @@ def deviations(
     found, track = _describe(records, kmers, regions, origins), _track(records, scans[0], origins)
     if short := np.count_nonzero(records.lengths < min(windows.width for windows in scans)):
         log.info("records shorter than a window were not scanned (%s)", f"{short:,}")
+    return _deviations(records, found, track, scans[0].width)
+
+
+def _deviations(
+    records: SequenceSet, found: Regions, track: Regions, window: int, expected: Array | None = None
+) -> Deviations:
     columns = {**found.columns, **line_columns(records, found)}
-    return Deviations(columns, found.aside, track=track, sequences=records, window=scans[0].width)
+    return Deviations(
+        columns, found.aside, track=track, sequences=records, window=window, expected=expected
+    )
 
 
 def _usual_window(records: SequenceSet) -> int:

@@ -16,7 +16,8 @@ from seqpat.compute import public_call, require_memory, run_tasks
 from seqpat.core import DNA, Alphabet, Array, Regions, SequenceLike, SequenceSet
 from seqpat.core.arrays import count_codes
 from seqpat.core.intervals import line_columns, on_records, regions_on
-from seqpat.core.options import at_least, require_probability
+from seqpat.core.levels import are_levels
+from seqpat.core.options import at_least, refuse, require_probability
 from seqpat.errors import DataError
 from seqpat.io import as_sets
 from seqpat.kmers import KmerTrack, kmer_track
@@ -58,6 +59,7 @@ def segment(
 ) -> Segments:
     """Segments that cover each record, with the `score` in bits of the cut before each, and the
     `words` in excess there. DNA has `gc` too. `segments` fixes their number, over all records.
+    Measurements are cut at the steps in their level or spread, and have a `mean` and an `sd`.
 
     >>> found = segment("AT" * 200 + "GC" * 100)
     >>> found["start"].tolist(), found["end"].tolist()
@@ -67,11 +69,17 @@ def segment(
     at_least(1, segments=segments, min_length=min_length)
     (records,) = as_sets(sequences, alphabet=alphabet)
     require_definite(records)
-    turned, origins = at_least_rotations(records)
-    kmers, size, fixed = kmer_track(turned, word), len(records.codes), np.unique(records.offsets)
+    size, fixed = len(records.codes), np.unique(records.offsets)
     if segments is not None and not len(fixed) - 1 <= segments <= size // min_length:
         limits = f"from {len(fixed) - 1:,} (one a record) to {max(size // min_length, 1):,}"
         raise DataError(f"this input can be cut into {limits} segments, not {segments:,}")
+    if are_levels(records.alphabet):
+        from seqpat.mining.steps import level_segments
+
+        refuse("is for symbols; pass `levels=0` to have them", word=word != 1)
+        return _segments(records, level_segments(records, segments, significance, min_length))
+    turned, origins = at_least_rotations(records)
+    kmers = kmer_track(turned, word)
     kinds = min(len(kmers.counts), _KINDS)
     block = max(_SMALLEST_BLOCK, size * kinds // _CELLS, min(size // _USUAL_BLOCKS, _USUAL_BLOCK))
     block = min(block, max(1, size // (4 * (segments or 1))))
@@ -253,6 +261,10 @@ def _describe(
     expected = counts.sum(axis=1)[rows] * kmers.counts[held] / kmers.counts.sum()
     telling = enriched_kmers(rows, held, counts[rows, held], expected, len(counts), kmers.spelled)
     found = regions_on(records, where, **columns, words=telling)[np.lexsort((where[1], owners))]
+    return _segments(records, found)
+
+
+def _segments(records: SequenceSet, found: Regions) -> Segments:
     return Segments(
         {**found.columns, **line_columns(records, found)}, found.aside, sequences=records
     )

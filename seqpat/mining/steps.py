@@ -40,7 +40,7 @@ class _Cut:
         return [(gain, start + place) for start, (gain, place) in found if gain >= 0]
 
     def borders(self) -> Array:
-        return np.r_[0, self.rows[self.edges[1:-1]], self.length]
+        return np.array([0, *self.rows[self.edges[1:-1]], self.length])
 
 
 def _make_so_many(cuts: list[_Cut], segments: int, shortest: int) -> None:

@@ -29,8 +29,8 @@ def outline(values: Array, offsets: Array, columns: int = _COLUMNS) -> tuple[Arr
 def draw_line(ax: Axes, records: SequenceSet, values: Array, **style: Any) -> None:
     """Values that lie as the records' symbols do."""
     places, heights = outline(values, records.offsets)
-    width = 0.9 if len(values) < 1000 else 0.5
-    ax.plot(places + Layout.of(records).origin, heights, **({"linewidth": width} | style))
+    style.setdefault("lw", 0.9 if len(values) < 1000 else 0.5)
+    ax.plot(places + Layout.of(records).origin, heights, **style)
 
 
 def draw_curve(ax: Axes, records: SequenceSet, **style: Any) -> None:
@@ -44,4 +44,4 @@ def draw_curve(ax: Axes, records: SequenceSet, **style: Any) -> None:
 def quantity(records: SequenceSet) -> str:
     """The title of the column that was read."""
     name = records.alphabet.name
-    return shorten("value" if name == records.alphabet.unit else name, 30)
+    return shorten("value" if name == records.alphabet.unit else name, 22)

@@ -29,7 +29,10 @@ def _draw_shape(ax: Axes, cycle: TandemRepeats, colour: str) -> None:
         order = np.flatnonzero(np.isfinite(values))
         order = order[own[order].argsort(kind="stable")]
         held, firsts = np.unique(own[order], return_index=True)
-        places, groups = held * period / min(parts, _MOST_PHASES), np.split(values[order], firsts[1:])
+        places, groups = (
+            held * period / min(parts, _MOST_PHASES),
+            np.split(values[order], firsts[1:]),
+        )
     else:
         places, groups = _around_peaks(bridged(values), round(period))
     low, middle, high = np.transpose([np.quantile(group, [0.1, 0.5, 0.9]) for group in groups])

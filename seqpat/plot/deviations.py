@@ -9,7 +9,8 @@ from seqpat.core.origins import cut_regions
 from seqpat.core.previews import counted
 from seqpat.mining import Deviations
 from seqpat.plot.canvas import Canvas, Size, draws
-from seqpat.plot.style import BLUE, RED, open_frame, position_axis, spans_of
+from seqpat.plot.curves import draw_curve, draw_line
+from seqpat.plot.style import BLUE, ORANGE, RED, open_frame, position_axis, spans_of
 
 _COLUMNS = 2000  # about one for each pixel; a column shows the highest score in it
 
@@ -42,7 +43,15 @@ def deviations(
     size: Size = None,
     dpi: int | None = None,
 ) -> Axes:
-    """The score of every window, orange in the deviant regions."""
+    """The score of every window, orange in the deviant regions; or a series beside its norm."""
+    if result.expected is not None:
+        ax = Canvas(ax, title, size, dpi).panel((9, 3), counted(len(result), "deviant region"))
+        draw_curve(ax, result.sequences, color=BLUE, label="measured", zorder=3)
+        draw_line(ax, result.sequences, result.expected, color=ORANGE, label="expected", lw=0.9)
+        ax.margins(y=0.1)
+        ax.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2, borderpad=0)
+        _mark_regions(ax, result)
+        return ax
     heading = f"{counted(len(result), 'deviant region')}; windows of {result.window:,}"
     ax = Canvas(ax, title, size, dpi).panel((9, 2.8), heading)
     position_axis(ax, result.sequences)

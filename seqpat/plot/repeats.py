@@ -9,9 +9,10 @@ from matplotlib.axes import Axes
 from seqpat import dotmatrix
 from seqpat.compute import public_call
 from seqpat.core import Regions
+from seqpat.core.levels import are_levels
 from seqpat.core.origins import cut_regions
 from seqpat.core.previews import shorten
-from seqpat.plot.canvas import Size, draws
+from seqpat.plot.canvas import Canvas, Size, draws
 from seqpat.plot.dotplot import dotplot
 from seqpat.plot.style import length_unit
 from seqpat.repeats import CopySummary, RepeatSummary
@@ -70,13 +71,17 @@ def repeats(
 ) -> Axes:
     """Draw the tandem arrays, and the main families or phrases, beside the self dot plot.
 
-    Of code and prose, it draws the copied passages.
+    Of code and prose, it draws the copied passages; of measurements, the curve and its cycles.
     """
     if isinstance(result, CopySummary):
         usual = f"{shorten(result.sequences.source, 45)}: {result.share:.1%} repetitive"
         return dotplot(
             result.pairs, ax, title=usual if title is None else title, size=size, dpi=dpi
         )
+    if are_levels(result.sequences.alphabet):
+        from seqpat.plot.cycles import draw_cycles
+
+        return draw_cycles(Canvas(ax, title, size, dpi), result)
     plot = replace(dotmatrix.dotplot(result.sequences, seed=seed, threads=threads), aligns=False)
     if title is None:
         title = f"{shorten(plot.layouts[0].title, 45)}: {result.share:.1%} repetitive"

@@ -1,5 +1,7 @@
 """The composition of each segment, along the sequence."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
@@ -8,15 +10,19 @@ from seqpat.core import DNA, Array, SequenceSet
 from seqpat.core.arrays import count_codes
 from seqpat.core.intervals import in_buffer
 from seqpat.core.layout import Layout
+from seqpat.core.levels import are_levels
 from seqpat.core.origins import cut_regions
 from seqpat.core.previews import counted, shorten
 from seqpat.mining import Segments
 from seqpat.plot.canvas import Canvas, Size, draws, split
+from seqpat.plot.curves import draw_curve
 from seqpat.plot.style import (
     BASE_COLOURS,
     FAINT,
     GROUP_COLOURS,
     INK,
+    RED,
+    SKY,
     open_frame,
     position_axis,
     spans_of,
@@ -92,6 +98,19 @@ def _draw_gc(ax: Axes, found: Segments) -> None:
     open_frame(ax)
 
 
+def _draw_steps(ax: Axes, found: Segments) -> None:
+    """Each segment's mean over the curve, in a band of one standard deviation."""
+    draw_curve(ax, found.sequences, color=SKY)
+    spans = spans_of(found, found.sequences)
+    (means, edges), (sds, _) = (_steps(found[key], spans) for key in ("mean", "sd"))
+    band: dict[str, Any] = {"fill": True, "color": INK, "alpha": 0.15, "lw": 0, "zorder": 3}
+    ax.stairs(means + sds, edges, baseline=means - sds, **band).sticky_edges.y.clear()
+    ax.stairs(means, edges, baseline=None, color=INK, lw=1.3, zorder=4)
+    if len(found) <= _MOST_BORDERS:
+        cuts = np.intersect1d(*spans)
+        ax.vlines(cuts, 0, 1, RED, linewidths=0.7, transform=ax.get_xaxis_transform())
+
+
 @draws(Segments)
 def segmentation(
     result: Segments,
@@ -101,10 +120,16 @@ def segmentation(
     size: Size = None,
     dpi: int | None = None,
 ) -> Axes:
-    """The composition of each segment; for DNA, under its GC content beside that of windows."""
+    """The composition of each segment; for DNA, under its GC content beside that of windows.
+
+    Measurements are drawn as their curve, under each segment's mean.
+    """
     canvas, heading = Canvas(ax, title, size, dpi), counted(len(result), "segment")
     if not len(result):
         return canvas.blank("no segments")
+    if are_levels(result.sequences.alphabet):
+        _draw_steps(ax := canvas.panel((9, 3), heading), result)
+        return ax
     if result.sequences.alphabet == DNA:
         above, ax = split(canvas.area((9, 4), heading), heights=(1, 1), main=1)
         above.sharex(ax)

@@ -16,8 +16,8 @@ _LEAST_TRIMMED = 0.1  # of a series, and three periods: a shorter pause is no en
 
 
 def _extent(values: Array, shape: Array, period: float) -> tuple[int, int]:
-    """The stretch in which the cycle's shape fits better than none."""
-    sums = np.append(0, np.nan_to_num(shape * (values - shape / 2)).cumsum())
+    """The stretch in which the cycle's shape shows at a quarter of its height or more."""
+    sums = np.append(0, np.nan_to_num(shape * (values - shape / 4)).cumsum())
     end = int((sums - np.minimum.accumulate(sums)).argmax())
     start, least = int(sums[: end + 1].argmin()), max(_LEAST_TRIMMED * len(values), 3 * period)
     if end - start < 2 * period:

@@ -24,6 +24,7 @@ from seqpat.core import (
     SequenceSet,
 )
 from seqpat.core.intervals import covered, in_buffer, line_columns
+from seqpat.core.levels import are_levels
 from seqpat.core.previews import counted, printable
 from seqpat.core.sets import describe
 from seqpat.io import as_sets
@@ -152,6 +153,41 @@ class RepeatSummary(Result):
         yield from _laid_out(columns, 2)
 
 
+class CycleSummary(RepeatSummary):
+    """That of measurements, whose `tandem` repeats are cycles."""
+
+    @property
+    def share(self) -> float:
+        """How much of the variance around the trend the cycles explain."""
+        cycles = self.tandem
+        explained = cycles["strength"] @ (cycles["end"] - cycles["start"])
+        return min(float(explained) / len(self.sequences.codes), 1)
+
+    def __repr__(self) -> str:
+        records, cycles = self.sequences, self.tandem
+        size = counted(len(records), "record"), counted(len(records.codes), "measurement")
+        lines = [f"{records.source or records.names[0]}: {', '.join(size)}"]
+        if not len(cycles):
+            return f"{lines[0]}\nNo cycle of three or more copies stands out from its noise.\n"
+        lines += [f"Cycles explain {self.share:.1%} of its variance around the trend.", ""]
+        main = cycles[np.sort(np.argsort(-cycles["strength"], kind="stable")[: 2 * _SHOWN])]
+        names = [f"{name}: " * (len(records) > 1) for name in main["name"]]
+        firsts, lasts = (
+            main.get("first_time", main["start"] + 1),
+            main.get("last_time", main["end"]),
+        )
+        columns = {
+            "period": [f"{'about ' * (not row['steady'])}{row['period']:.12g}" for row in main],
+            "duration": main["duration"].tolist(),
+            "copies": [f"{copies:,.1f}" for copies in main["copies"]],
+            "strength": [f"{share:.0%}" for share in main["strength"]],
+            "p-value": [f"{p_value:.1g}" for p_value in main["p_value"]],
+            "where": list(map(printable, map("{}{} to {}".format, names, firsts, lasts))),
+        }
+        columns = {title: cells for title, cells in columns.items() if any(cells)}
+        return "\n".join([*lines, *_laid_out(columns, len(columns) - 1)]) + "\n"
+
+
 def _one_line(text: str, width: int) -> str:
     """The start of a user's text, with nothing in it that a terminal would obey."""
     text = printable(text[: width + 1].replace("\n", " | "))
@@ -179,7 +215,7 @@ def summarize_repeats(
 ) -> RepeatSummary | CopySummary:
     """Tandem repeats, with families of pairs in DNA and protein and phrases in anything else.
 
-    Of code and prose, it tells the copied passages.
+    Of code and prose, it tells the copied passages, and of measurements the cycles.
     """
     from seqpat.repeats.pairs.seeding import identity_chance
 
@@ -187,6 +223,8 @@ def summarize_repeats(
     if are_texts(found):
         return summarize_copies(found, threads)
     tandem = tandem_repeats(found, threads=threads)
+    if are_levels(found.alphabet):
+        return CycleSummary(found, tandem, None, None, np.empty((2, 0), np.int64), "")
     if found.alphabet in (DNA, PROTEIN):
         search = pair_search(found, seed=seed, threads=threads, tandem=tandem)
         pairs = PairBatches(search).whole()

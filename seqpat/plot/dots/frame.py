@@ -11,9 +11,11 @@ from matplotlib.collections import LineCollection
 from matplotlib.transforms import ScaledTranslation, Transform
 
 from seqpat.core import Array
+from seqpat.core.levels import are_levels, measurements
 from seqpat.core.previews import counted, shorten
 from seqpat.errors import OptionError
 from seqpat.plot.canvas import DPI, Canvas, Pair, inches_of
+from seqpat.plot.curves import outline
 from seqpat.plot.dots.margins import Edge, Margin, inches_from, text_inches
 from seqpat.plot.dots.records import Names, tick_records
 from seqpat.plot.dots.scene import FLATTEST, TALLEST, Scene, Side
@@ -58,6 +60,8 @@ class Frame:
 
 def _margin(side: Side, where: Edge, inches: float, rows: list[Row], title_inches: float) -> Names:
     margin = Margin(side.layout, inches, where)
+    if side.sequences is not None and are_levels(side.alphabet):
+        margin.add_curve(*outline(measurements(side.sequences), side.layout.offsets, 1000))
     add_rows(margin, rows, title_inches)
     margin.mark_flipped()
     return Names.reserved(margin)

@@ -13,6 +13,7 @@ import numpy as np
 from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.lines import Line2D
 from matplotlib.transforms import Affine2D, ScaledTranslation, Transform, blended_transform_factory
 
 from seqpat.core import Array
@@ -22,6 +23,7 @@ from seqpat.plot.style import INK, MOST_SHAPES, MUTED, PURPLE
 
 SMALL = 6.5  # points
 LINE = 0.115  # inches for a line of small type
+_CURVE = 0.55  # inches
 _MOST_TRIED, _MOST_LABELS = 3000, 150  # in a row; more never fit, and take time to measure
 
 Edge: TypeAlias = Literal["top", "bottom", "right"]
@@ -87,6 +89,8 @@ class Margin:
     texts: list[Label] = field(default_factory=list)
     leaders: list[list[tuple[float, float]]] = field(default_factory=list)
     """Lines from records to their names."""
+    curve: Array | None = None
+    """The points of a line through the measurements."""
 
     @property
     def per_inch(self) -> float:
@@ -104,6 +108,13 @@ class Margin:
         if kept := without_overlap((k, *place) for k, place in places.items()):
             self.texts += [Label(sum(places[k]) / 2, self.depth, texts[k]) for k in kept]
             self.depth += LINE - 0.02
+
+    def add_curve(self, places: Array, heights: Array) -> None:
+        if np.isfinite(heights).any():
+            heights = heights - np.nanmin(heights)
+            scaled = _CURVE * heights / (np.nanmax(heights) or 1)
+            self.curve = np.column_stack([places, self.depth + 0.06 + scaled])
+            self.depth += _CURVE + 0.08
 
     def mark_flipped(self) -> None:
         offsets, flipped = self.layout.offsets, self.layout.flipped
@@ -126,6 +137,9 @@ class Margin:
             shapes = PolyCollection(polygons[..., order], facecolors=colour, linewidths=0)  # type: ignore[arg-type]
             shapes.set(transform=transform, clip_on=False, rasterized=len(polygons) > MOST_SHAPES)
             ax.add_collection(shapes, autolim=False)
+        if self.curve is not None:
+            line = Line2D(*self.curve.T[order], color=INK, linewidth=0.4)
+            ax.add_artist(line).set(transform=transform, clip_on=False)
         if self.leaders:
             lines = LineCollection(np.array(self.leaders)[..., order], colors=MUTED, linewidths=0.4)  # type: ignore[arg-type]
             lines.set(transform=transform, clip_on=False)

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from seqpat.core.levels import NEARNESS
 from seqpat.core.spelling import CASE
 from seqpat.dotmatrix import DotPlot
 from seqpat.errors import OptionError
@@ -55,7 +56,7 @@ def _options(scene: Scene, plot: DotPlot | None) -> dict[str, Any]:
     if plot is None:
         return options
     cells, request, scoring = plot.cells, plot.request, plot.request.scoring
-    is_usual = scoring.name == default_matrix(scoring.alphabet)
+    is_usual = scoring.name in (default_matrix(scoring.alphabet), NEARNESS)
     return options | {
         "window": request.window,
         "stringency" if scoring.matrix is None else "threshold": request.threshold,

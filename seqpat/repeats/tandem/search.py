@@ -12,7 +12,8 @@ from seqpat.core import DNA, PROTEIN, Alphabet, Array, Content, Regions, Sequenc
 from seqpat.core.arrays import frozen, offsets_of, ragged_indices
 from seqpat.core.circles import rotated
 from seqpat.core.intervals import flags, in_buffer, line_columns, on_records, regions_on
-from seqpat.core.options import as_share, at_least
+from seqpat.core.levels import are_levels
+from seqpat.core.options import as_share, at_least, refuse
 from seqpat.core.spelling import Spelling
 from seqpat.errors import DataError, LimitError, OptionError
 from seqpat.io import as_sets
@@ -61,7 +62,8 @@ def tandem_repeats(
 
     The columns are `period`, `copies`, `identity` to the consensus, `score` in bits,
     `higher_order`, `consensus` and the canonical `motif`. Unless `min_score` is given, it is set
-    so that shuffled input gives next to nothing.
+    so that shuffled input gives next to nothing. For measurements the rows are cycles, with a
+    `strength`, a `p_value`, whether they are `steady`, and their `duration`.
 
     >>> found = tandem_repeats("GATTC" + "CAG" * 12 + "TTGCA")
     >>> found["start"].tolist(), found["copies"].tolist(), found["motif"].tolist()
@@ -77,6 +79,14 @@ def tandem_repeats(
     if min_score is not None and not 0 < min_score < math.inf:
         raise OptionError("`min_score` is a number of bits above zero")
     (found,) = as_sets(sequences, alphabet=alphabet)
+    if are_levels(found.alphabet):
+        from seqpat.repeats.cycles import level_cycles
+
+        unfit = {"matrix": matrix, "min_identity": min_identity > 0}
+        refuse("is for symbols; pass `levels=0` to have them", **unfit)
+        cycles = level_cycles(found, min_score)
+        wanted = (cycles["period"] >= min_period) & (cycles["period"] <= max_period)
+        return _repeats(found, cycles[wanted & (cycles["copies"] >= min_copies)])
     trials = max(len(found.codes) * min(len(found.codes) / 4, _CHANCES), 1)  # fewer if it is short
     weakest = math.log2(trials / (_FALSE_CALLS + _FALSE_A_SYMBOL * len(found.codes)))
     limits = Limits(int(max_period), float(min_score or weakest), matrix, threads)
@@ -151,6 +161,10 @@ def _table(sequences: SequenceSet, calls: Array, orders: Array, pool: Array) -> 
         consensus=_rotated(sequences.alphabet, pool, units, periods, calls["phase"]),
         motif=_motifs(sequences.alphabet, pool, units, periods),
     )
+    return _repeats(sequences, table)
+
+
+def _repeats(sequences: SequenceSet, table: Regions) -> TandemRepeats:
     columns = {**table.columns, **line_columns(sequences, table)}
     aside = {**table.aside, "type": np.full(len(table), "tandem_repeat", object)}
     return TandemRepeats(columns, aside, sequences=sequences)

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from seqpat.core import Array
 from seqpat.stats.p_values import LEAST_P_VALUE
@@ -56,7 +57,8 @@ def usual_course(values: Array, cycles: list[Cycle]) -> Array:
     """The trend and the cycles together. The trend is as stiff as fits."""
     longest = max((cycle.period for cycle in cycles), default=0)
     narrowest, length = max(_NARROWEST_COURSE, _COURSE_CYCLES * longest), len(values)
-    widths = [length // 3] + [w for w in (length // 9, length // 27) if w >= narrowest]
+    closer_ones = [w for w in (length // 9, length // 27) if w >= narrowest]
+    widths = [length, max(length // 3, round(_COURSE_CYCLES * longest)), *closer_ones]
     cyclic = np.zeros(length)
     if cycles:
         cyclic = seasonal(values - slow_course(moving_mean(values, longest), widths[-1]), cycles)
@@ -143,11 +145,17 @@ def _scans(values: Array, expected: Array, widths: list[int]) -> Iterator[tuple[
             yield _scan(np.abs(normal), width, signed=False), False
         if width >= 16:
             yield _scan(stillness, width, signed=False), False
-    if widths[0] == 1:  # a spike on a wandering series is near its course, and far from its neighbours
-        around = np.lib.stride_tricks.sliding_window_view(np.pad(misses, 2, "reflect"), 5)
-        jumps = misses - medians(around[:, [0, 1, 3, 4]])
-        if spread(jumps) < 0.7 * spread(misses):
-            yield _scan(_drawn_in(_scaled(jumps, expected, least)), 1, signed=True), True
+    if widths[0] == 1 and spread(np.diff(scaled)) < 0.8 * spread(scaled):
+        yield _spikes(scaled), True
+
+
+def _spikes(misses: Array) -> _Scan:
+    """A spike on a wandering series is near its course, and far from its neighbours on both sides."""
+    around = sliding_window_view(np.pad(misses, 2, "reflect"), 5)
+    jumps = misses - medians(around[:, [0, 1, 3, 4]])
+    scan = _scan(_drawn_in(jumps / spread(jumps)), 1, signed=True)
+    nearer = np.minimum(*(np.sign(jumps) * (misses - around[:, k]) for k in (0, 4)))
+    return scan._replace(scores=scan.scores * (nearer > np.abs(jumps) / 2))
 
 
 def _grown(scan: _Scan, start: int, sign: float, bounds: tuple[int, int]) -> tuple[int, int]:
@@ -176,7 +184,7 @@ def _joined(found: list[Anomaly], period: float) -> list[Anomaly]:
 
 
 def find_anomalies(
-    values: Array, expected: Array, significance: float, window: int | None, period: float
+    values: Array, expected: Array, significance: float, window: int | None, cycles: list[Cycle]
 ) -> tuple[list[Anomaly], Array]:
     """Those of known values, and each value's highest score. A p-value is the chance of any
     window so extreme, at any place and width."""
@@ -185,14 +193,19 @@ def find_anomalies(
     length, track = len(values), np.zeros(len(values))
     if not np.ptp(values):
         return [], track
-    widths = [window] if window else [1 << k for k in range((length // FEWEST_WINDOWS).bit_length())]
+    period = cycles[0].period if cycles else 0
+    # A cycle that wanders is foretold from its likes, of which there are only so many.
+    freest = min([length, *(length / c.period / 4 for c in cycles if not c.is_steady)])
+    doublings = range((length // FEWEST_WINDOWS).bit_length())
+    widths = [window] if window else [1 << k for k in doublings]
     scans, seeds = list(_scans(values, expected, widths)), []
     for k, (scan, signed) in enumerate(scans):
         sizes = np.abs(scan.scores) if signed else scan.scores
         middles = (scan.starts + scan.width // 2 - max(1, scan.width // 4) // 2).clip(0)
         track = np.maximum(track, np.repeat(sizes, np.diff(np.r_[0, middles[1:], length])))
         rows = np.flatnonzero(sizes > 3)
-        chances = (1 + signed) * len(sizes) * len(scans) * stdtr(scan.freedom, -sizes[rows])
+        tests = (1 + signed) * len(sizes) * len(scans)
+        chances = tests * stdtr(min(scan.freedom, freest), -sizes[rows])
         for row, chance in zip(rows.tolist(), chances.tolist(), strict=True):
             if chance <= significance:
                 seeds.append((-float(sizes[row]), max(chance, LEAST_P_VALUE), k, row))
@@ -203,8 +216,11 @@ def find_anomalies(
         if not taken[(start := int(scan.starts[row])) : start + scan.width].any():
             low = max(0, start - 8 * scan.width)
             around = low + np.flatnonzero(taken[low : start + 9 * scan.width])
-            bounds = around[around < start].max(initial=-1) + 1, around[around > start].min(initial=length)
+            bounds = (
+                around[around < start].max(initial=-1) + 1,
+                around[around > start].min(initial=length),
+            )
             first, last = _grown(scan, start, np.sign(scan.scores[row]), bounds)
             taken[first:last] = True
-            found.append(Anomaly(first, last, -size, p_value))
+            found.append(Anomaly(int(first), last, -size, p_value))
     return _joined(found, period), track

@@ -8,6 +8,7 @@ pass. Its mean shape is then taken out, and the rest is searched again.
 import math
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -49,11 +50,13 @@ class _Spectrum:
         fine, edges = self.size / self.length, [1]
         while edges[-1] < len(self.power):
             edges.append(edges[-1] + int(max(10 * fine, edges[-1] / 4)))
-        bands = [self.power[a : b : 1 + (b - a) // 999] for a, b in zip(edges, edges[1:], strict=False)]
+        bands = [self.power[a : b : 1 + (b - a) // 999] for a, b in pairwise(edges)]
         floor = 1e-9 * self.power.mean()
         noise = np.log([np.median(band) / math.log(2) + floor for band in bands])
         middles = (np.array(edges[:-1]) + edges[1:]) / 2
-        return np.asarray(self.power / np.exp(np.interp(np.arange(len(self.power)), middles, noise)))
+        return np.asarray(
+            self.power / np.exp(np.interp(np.arange(len(self.power)), middles, noise))
+        )
 
     def harmonics(self, periods: Array | float, count: int) -> Array:
         places = np.multiply.outer(self.size / np.asarray(periods), np.arange(1, count + 1))
@@ -78,11 +81,15 @@ class _Spectrum:
         places = np.outer(self.size / tried, np.arange(1, count + 1)).clip(1, len(self.power) - 2)
         k = places.round().astype(int)
         low, middle, high = (self.power[k + shift] for shift in (-1, 0, 1))
-        curve = middle + (places - k) * ((high - low) + (places - k) * (high + low - 2 * middle)) / 2
+        curve = (
+            middle + (places - k) * ((high - low) + (places - k) * (high + low - 2 * middle)) / 2
+        )
         sums = curve @ (self.relative[k[100]] / self.power[k[100]].clip(1e-300))
         good = tried[sums >= min(sums.max() - 4, 0.995 * sums.max())]
         best, margin = float(tried[sums.argmax()]), tried[1] - tried[0]
-        fitting = (p for p in (*round_ones, round(best)) if good[0] - margin <= p <= good[-1] + margin)
+        fitting = (
+            p for p in (*round_ones, round(best)) if good[0] - margin <= p <= good[-1] + margin
+        )
         return max(float(next(fitting, best)), 2)
 
     def inner(self, period: float) -> float | None:
@@ -115,7 +122,7 @@ def _whitened_power(values: Array) -> Array:
     return np.asarray(power + 1e-12 * power.mean() + 1e-300)
 
 
-def _line_p_value(values: Array, period: float, known: list[Cycle]) -> float:
+def _line_p_value(values: Array, period: float, known: list[Cycle], is_foreseen: bool) -> float:
     """Over whole copies, each harmonic is one frequency, and F tests it against its neighbours."""
     from scipy.special import gammaincc
 
@@ -137,7 +144,7 @@ def _line_p_value(values: Array, period: float, known: list[Cycle]) -> float:
     surprises = (exists.sum(axis=1) * np.log1p(real * power[lines] / noise)).cumsum()
     counts = np.unique(_HARMONICS.clip(max=len(lines)))
     # The periods that could have been tried: few among the long ones, and many among the short.
-    tried = 2 * copies * math.log(len(values)) * counts * len(counts)
+    tried = len(counts) * (10 if is_foreseen else 3 * copies * math.log(len(values)) * counts)
     return float((gammaincc(counts, surprises[counts - 1]) * tried).min(initial=1))
 
 
@@ -191,13 +198,20 @@ def _is_echo(period: float, found: list[Cycle]) -> bool:
 
 
 def _confirmed(
-    whole: Array, left: Array, periods: list[float], known: list[Cycle], significance: float
+    whole: Array,
+    left: Array,
+    periods: list[float],
+    known: list[Cycle],
+    calendar: list[float],
+    significance: float,
 ) -> tuple[float, list[Cycle], Array]:
     """Of periods that hold one another, the variance explained, the true ones, and the rest."""
     total = 0.0
     found: list[Cycle] = []
     for period in periods:
-        if (p_value := _line_p_value(left, period, known + found)) <= significance:
+        if (
+            p_value := _line_p_value(left, period, known + found, period in calendar)
+        ) <= significance:
             shape, explained = mean_shape(left, period)
             if explained > _WEAKEST * np.nanvar(whole - moving_mean(whole, period)):
                 found.append(Cycle(period, max(p_value, LEAST_P_VALUE)))
@@ -227,14 +241,16 @@ def find_cycles(series: Series, significance: float = 0.01) -> list[Cycle]:
         if not np.nanvar(left) > 1e-6 * np.nanvar(whole):
             return sorted(found)
         spectrum, longest = _Spectrum(bridged(left)), len(left) / FEWEST_COPIES
-        suggested = {p for p in (*series.calendar, *spectrum.suggestions()) if 2 <= p <= longest + 1}
+        suggested = {
+            p for p in (*series.calendar, *spectrum.suggestions()) if 2 <= p <= longest + 1
+        }
         outcomes = []
         for period in sorted({spectrum.refined(p, series.calendar) for p in suggested}):
             chain = [period]
             while inner := spectrum.inner(chain[0]):
                 chain.insert(0, spectrum.refined(inner, series.calendar))
             chain = [p for p in chain if not _is_echo(p, found)]
-            outcomes.append(_confirmed(whole, left, chain, found, significance))
+            outcomes.append(_confirmed(whole, left, chain, found, series.calendar, significance))
         explained, new, rest = max(outcomes, key=lambda each: each[0], default=(0, [], left))
         if not explained:
             break

@@ -9,12 +9,12 @@ import numpy as np
 from seqpat.core import Array, SequenceSet
 from seqpat.core.intervals import traced
 from seqpat.core.levels import measurements
-from seqpat.io.times import to_clock
+from seqpat.io.times import UNITS, to_clock
 
 _ON_TIME = 0.8  # the share of the rows that come a whole number of steps after the last
 _SPARSEST = 5  # steps for each row; with more, the rows are simply taken in their order
-_CALENDAR = 3600, 86_400, 604_800, 31_557_600  # an hour, a day, a week and a year, in seconds
-_MONTH = 2_629_800
+_CALENDAR = [UNITS[unit] for unit in ("hour", "day", "week", "year")]
+_MONTH = UNITS["month"]
 
 
 class Series(NamedTuple):
@@ -54,9 +54,8 @@ def each_series(records: SequenceSet) -> Iterator[Series]:
     """One for each record of a set of levels."""
     values, stamps = measurements(records), traced(records, "times")
     for start, end in pairwise(records.offsets.tolist()):
-        is_timed = stamps is not None and end > start
         slots, seconds = np.arange(end - start), 0.0
-        if stamps is not None and is_timed:
+        if stamps is not None and end > start:
             slots, seconds = _slots(stamps[start:end])
         spread = np.full(slots.max(initial=-1) + 1, np.nan)
         spread[slots] = values[start:end]

@@ -45,7 +45,9 @@ def _suggested(values: Array, spreads: float, shortest: int) -> Iterator[int]:
         is_peak = (tops[1:-1] > np.maximum(tops[:-2], spreads * noise)) & (tops[1:-1] >= tops[2:])
         for block in np.flatnonzero(is_peak).tolist():
             start = block * width + int(blocks[block].argmax())
-            yield start + best_split(values[start : start + 2 * width], max(width // 2, shortest))[1]
+            yield (
+                start + best_split(values[start : start + 2 * width], max(width // 2, shortest))[1]
+            )
         width *= 2
     if length >= 2 * shortest:
         yield best_split(values, shortest)[1]
@@ -124,7 +126,7 @@ def _pruned(values: Array, cuts: list[int], bar: float, shortest: int) -> list[i
         if min(cut - low, high - cut) >= shortest:
             return evidence(values[low:high], cut - low, bar)
         around = values[max(cut - shortest, 0) : cut].mean() - values[cut : cut + shortest].mean()
-        return -1e6 - 1 / (1e-3 + abs(around))
+        return -1e6 + abs(float(around))  # of cuts that crowd each other, the sharpest stays
 
     def prune() -> None:
         gains = [math.inf, *map(tried, range(1, len(edges) - 1)), math.inf]
