@@ -50,3 +50,20 @@ CYCLES = {
     "heartbeat": lambda rng, n: heartbeat(rng, n, 50) + 0.02 * rng.normal(size=n),
 }
 """None has a step or an anomaly."""
+
+
+def city(rng, length):
+    """Half-hourly demand by day and by week, with weather and seasons."""
+    swings = sum(size * remembering(rng, length, m) for size, m in ((0.04, 0.9), (0.03, 0.995)))
+    return (2000 + 18000 * working_week(length, 48)) * np.exp(swings + rng.normal(0, 0.02, length))
+
+
+def with_holidays(rng, values, count, period=48):
+    """The series with so many odd days, of four kinds by turns, and where each day starts."""
+    values, weeks = values.copy(), len(values) // period // 7
+    days = 7 * rng.choice(weeks, count, replace=False) + rng.integers(0, 5, count)
+    for k, start in enumerate(days * period):
+        day = values[start : start + period]
+        late = np.roll(day, period // 8)
+        day[:] = (0.65 * day, 1.5 * day, late, rng.normal(day.mean(), 200, period))[k % 4]
+    return values, days * period

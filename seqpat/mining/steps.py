@@ -13,7 +13,7 @@ from seqpat.stats.series.cycles import find_cycles
 from seqpat.stats.series.grid import Series, each_series, summarised
 from seqpat.stats.series.seasons import seasonal
 from seqpat.stats.series.smoothing import moving_mean
-from seqpat.stats.series.steps import SHORTEST, best_split, find_steps, step_evidence
+from seqpat.stats.series.steps import best_split, find_steps, step_evidence
 
 _FEWEST_COPIES = 6  # a level that comes and goes fewer times is a matter of steps
 
@@ -29,8 +29,8 @@ class _Cut:
         self.periods = [f"{cycle.period:.4g}" for cycle in cycles]
         self.rows = series.rows(known := np.flatnonzero(np.isfinite(values)))
         self.values = values[known]
-        least = max(shortest, SHORTEST, round(cycles[0].period) if cycles else 0)
-        self.edges = [0, *find_steps(self.values, significance, least), len(known)]
+        period = cycles[0].period if cycles else 0
+        self.edges = [0, *find_steps(self.values, significance, shortest, period), len(known)]
 
     def evidence(self) -> list[float]:
         return step_evidence(self.values, self.edges)

@@ -32,6 +32,7 @@ FEWEST_WINDOWS = 10  # of one width, side by side
 _NARROWEST_COURSE, _COURSE_CYCLES = 150, 6  # steps and periods: half of it is the longest anomaly
 _LEVEL_BANDS, _IN_A_BAND = 8, 100  # of the expected value, each with its own noise
 _PARTS, _IN_A_PART = 7, 100  # of the series: tails are heavy if they are so in most parts
+_LASTING, _FAR, _MOST_ODD = 7, 3, 0.2  # values; times a large miss; a share of the series
 _CAUTION = 1.15  # a tail is taken to be so much more bent than it looks
 
 
@@ -58,7 +59,7 @@ def usual_course(values: Array, cycles: list[Cycle]) -> Array:
     longest = max((cycle.period for cycle in cycles), default=0)
     narrowest, length = max(_NARROWEST_COURSE, _COURSE_CYCLES * longest), len(values)
     closer_ones = [w for w in (length // 9, length // 27) if w >= narrowest]
-    widths = [length, max(length // 3, round(_COURSE_CYCLES * longest)), *closer_ones]
+    widths = [max(length // 3, round(_COURSE_CYCLES * longest)), *closer_ones]
     cyclic = np.zeros(length)
     if cycles:
         cyclic = seasonal(values - slow_course(moving_mean(values, longest), widths[-1]), cycles)
@@ -84,16 +85,28 @@ def _scaled(misses: Array, expected: Array, least: float) -> Array:
     return np.asarray(misses / np.interp(expected, [np.median(expected[b]) for b in bands], noise))
 
 
-def _drawn_in(values: Array, overlap: int = 1) -> Array:
+def _calm(scaled: Array) -> Array:
+    """Which values lie outside any lasting excursion, and so may show what noise is.
+
+    A year has many holidays, and they would pass for heavy tails. Spikes stay in, and so do
+    excursions that take up much of the series.
+    """
+    sizes = np.abs(scaled)
+    is_far = running_median(sizes, _LASTING) > _FAR * np.quantile(sizes, 1 - _MOST_ODD)
+    near = window_sums(np.pad(is_far, _LASTING), 2 * _LASTING + 1) > 0
+    return ~near if near.mean() < _MOST_ODD else np.ones(len(scaled), bool)
+
+
+def _drawn_in(values: Array, calm: Array, overlap: int = 1) -> Array:
     """Each side by the inverse of Johnson's sinh curve, fitted to the tail that most parts have.
 
     So many values in a row `overlap`. Too few that do not show no tail.
     """
     from scipy.special import ndtri
 
-    if (count := len(values) // overlap) < _IN_A_PART // 2:
+    if (count := np.count_nonzero(calm) // overlap) < _IN_A_PART // 2:
         return values
-    parts = np.array_split(values, min(count // _IN_A_PART | 1, _PARTS))
+    parts = np.array_split(values[calm], min(count // _IN_A_PART | 1, _PARTS))
     share = max(2 * len(parts) / count, 0.001)
     shares = np.array([share, 0.16, 0.84, 1 - share])
     far_low, low, high, far_high = np.median([np.quantile(part, shares) for part in parts], axis=0)
@@ -106,7 +119,7 @@ def _drawn_in(values: Array, overlap: int = 1) -> Array:
     return found
 
 
-def _scan(evidence: Array, width: int, *, signed: bool) -> _Scan:
+def _scan(evidence: Array, calm: Array, width: int, *, signed: bool) -> _Scan:
     from scipy.special import ndtri
 
     stride = max(1, width // 4)
@@ -121,7 +134,7 @@ def _scan(evidence: Array, width: int, *, signed: bool) -> _Scan:
     scale = max(above / ndtri(0.8), 0.9 * least / math.sqrt(width), 0.2 / math.sqrt(width))
     scores = (means - middle) / scale
     if width > 1:
-        scores = _drawn_in(scores, width // stride)
+        scores = _drawn_in(scores, window_sums(~calm, width)[::stride] == 0, width // stride)
     products = autocorrelation(scores[:20_000].clip(-2, 2))
     reach = int(np.append(products < 0.05, True).argmax())
     apart = len(scores) / max(2 * np.sum(products[:reach] ** 2) - 1, 1)
@@ -136,24 +149,24 @@ def _scans(values: Array, expected: Array, widths: list[int]) -> Iterator[tuple[
     misses = values - expected + grain * np.random.default_rng(0).uniform(-0.5, 0.5, len(values))
     misses, least = misses - np.median(misses), grain / 4
     scaled = _scaled(misses, expected, least)
-    normal = _drawn_in(scaled)
+    normal = _drawn_in(scaled, calm := _calm(scaled))
     changes = np.diff(values, prepend=values[1])
     stillness = -np.log(np.abs(_scaled(changes, expected, least)).clip(0.05, 1))
     for width in widths:
-        yield _scan(normal, width, signed=True), True
+        yield _scan(normal, calm, width, signed=True), True
         if width >= 4:
-            yield _scan(np.abs(normal), width, signed=False), False
+            yield _scan(np.abs(normal), calm, width, signed=False), False
         if width >= 16:
-            yield _scan(stillness, width, signed=False), False
+            yield _scan(stillness, calm, width, signed=False), False
     if widths[0] == 1 and spread(np.diff(scaled)) < 0.8 * spread(scaled):
-        yield _spikes(scaled), True
+        yield _spikes(scaled, calm), True
 
 
-def _spikes(misses: Array) -> _Scan:
-    """A spike on a wandering series is near its course, and far from its neighbours on both sides."""
+def _spikes(misses: Array, calm: Array) -> _Scan:
+    """A spike on a wandering series is near its course, and far from all its neighbours."""
     around = sliding_window_view(np.pad(misses, 2, "reflect"), 5)
     jumps = misses - medians(around[:, [0, 1, 3, 4]])
-    scan = _scan(_drawn_in(jumps / spread(jumps)), 1, signed=True)
+    scan = _scan(_drawn_in(jumps / spread(jumps), calm), calm, 1, signed=True)
     nearer = np.minimum(*(np.sign(jumps) * (misses - around[:, k]) for k in (0, 4)))
     return scan._replace(scores=scan.scores * (nearer > np.abs(jumps) / 2))
 

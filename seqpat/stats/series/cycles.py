@@ -197,25 +197,30 @@ def _is_echo(period: float, found: list[Cycle]) -> bool:
     )
 
 
+def _is_staircase(values: Array, shape: Array, period: float) -> bool:
+    """Even stairs are a slope and a sawtooth, but nothing in them comes back."""
+    width = round(period)
+    tooth = np.nanmean(values[width:] - values[:-width]) * np.linspace(0.5, -0.5, width)
+    fits = np.fft.irfft(np.fft.rfft(shape[:width]) * np.fft.rfft(tooth).conj(), width)
+    return bool(2 * fits.max() - tooth @ tooth > 0.6 * shape[:width] @ shape[:width])
+
+
 def _confirmed(
-    whole: Array,
-    left: Array,
-    periods: list[float],
-    known: list[Cycle],
-    calendar: list[float],
-    significance: float,
+    series: Series, left: Array, periods: list[float], known: list[Cycle], significance: float
 ) -> tuple[float, list[Cycle], Array]:
     """Of periods that hold one another, the variance explained, the true ones, and the rest."""
-    total = 0.0
+    total, values = 0.0, series.values
     found: list[Cycle] = []
     for period in periods:
-        if (
-            p_value := _line_p_value(left, period, known + found, period in calendar)
-        ) <= significance:
-            shape, explained = mean_shape(left, period)
-            if explained > _WEAKEST * np.nanvar(whole - moving_mean(whole, period)):
-                found.append(Cycle(period, max(p_value, LEAST_P_VALUE)))
-                total, left = total + explained, left - shape
+        p_value = _line_p_value(left, period, known + found, period in series.calendar)
+        if p_value > significance:
+            continue
+        shape, explained = mean_shape(left, period)
+        if _is_staircase(bridged(values), shape, period):
+            return total + explained, found, left - shape
+        if explained > _WEAKEST * np.nanmean(np.abs(values - moving_mean(values, period))) ** 2:
+            found.append(Cycle(period, max(p_value, LEAST_P_VALUE)))
+            total, left = total + explained, left - shape
     return total, found, left
 
 
@@ -250,7 +255,7 @@ def find_cycles(series: Series, significance: float = 0.01) -> list[Cycle]:
             while inner := spectrum.inner(chain[0]):
                 chain.insert(0, spectrum.refined(inner, series.calendar))
             chain = [p for p in chain if not _is_echo(p, found)]
-            outcomes.append(_confirmed(whole, left, chain, found, series.calendar, significance))
+            outcomes.append(_confirmed(series, left, chain, found, significance))
         explained, new, rest = max(outcomes, key=lambda each: each[0], default=(0, [], left))
         if not explained:
             break

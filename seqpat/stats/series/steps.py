@@ -14,7 +14,7 @@ import numpy as np
 from seqpat.core import Array
 from seqpat.stats.series.smoothing import despiked, spread, window_sums
 
-SHORTEST = 5  # a briefer change is a spike
+_SHORTEST = 5  # a briefer change is a spike
 _MEMORIES = (1, 2, 4, 12, 32, 96)  # the noise may follow the means of so many values before it
 _MOST_POINTS = 1500  # in one test; longer segments are averaged in blocks
 _BRIEF = 4  # a longer memory is a drift
@@ -99,14 +99,27 @@ def _residual(products: Array, used: Array) -> Array:
     return np.column_stack([-fitted, np.ones(len(fitted))])
 
 
+def _plain_evidence(values: Array, cut: int) -> float:
+    """That which independent, normal values would give."""
+    within = values[:cut].var() * cut + values[cut:].var() * (len(values) - cut)
+    return len(values) / 2 * math.log(values.var() / max(within / len(values), 1e-300))
+
+
+def _normal_scores(values: Array) -> Array:
+    from scipy.special import ndtri
+
+    _, kinds, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return np.asarray(ndtri((counts.cumsum() - counts / 2) / len(values))[kinds])
+
+
 def evidence(values: Array, cut: int, bar: float = _OVER_A_DRIFT) -> float:
     """In nats, for a step here. It is below `bar` unless a drift would clearly not do as well."""
     if min(cut, len(values) - cut) < 2 or not np.ptp(values):
         return 0.0
-    within = values[:cut].var() * cut + values[cut:].var() * (len(values) - cut)
-    plain = len(values) / 2 * math.log(values.var() / max(within / len(values), 1e-300))
-    if plain < bar:  # too little even for independent values
+    if (plain := _plain_evidence(values, cut)) < bar:
         return plain
+    if plain < 10 * bar and (ranked := _plain_evidence(_normal_scores(values), cut)) < bar:
+        return ranked  # a few values of a long tail made it
     level, drift, step = _costs(*_in_blocks(values, cut))
     return float(min(level - step, drift - step + bar - _OVER_A_DRIFT))
 
@@ -166,15 +179,24 @@ def _roughness(values: Array) -> Array:
     return np.asarray(np.sqrt(np.abs(np.diff(values, prepend=values[1]))))
 
 
-def find_steps(values: Array, significance: float, shortest: int = SHORTEST) -> list[int]:
-    """The places before which the mean changes, or within such a segment the spread."""
+def find_steps(
+    values: Array, significance: float, shortest: int = 1, period: float = 0
+) -> list[int]:
+    """The places before which the mean changes, or within such a segment the spread.
+
+    `period` is that of a cycle that was taken out, with which the noise may rise and fall.
+    """
+    shortest = max(shortest, _SHORTEST, round(period / 4))
     if len(values) < 2 * shortest:
         return []
     bar = bar_for(len(values), significance / 2)
     cuts = _cuts(despiked(values), bar, shortest)
     for low, high in pairwise([0, *cuts, len(values)]):
         roughness = despiked(_roughness(values[low:high]))
-        cuts += [low + cut for cut in _cuts(roughness, bar, max(shortest, 4 * SHORTEST))]
+        cuts += [
+            low + cut
+            for cut in _cuts(roughness, bar, max(shortest, 4 * _SHORTEST, round(2 * period)))
+        ]
     return sorted(cuts)
 
 
