@@ -33,6 +33,8 @@ _NARROWEST_COURSE, _COURSE_CYCLES = 150, 6  # steps and periods: half of it is t
 _LEVEL_BANDS, _IN_A_BAND = 8, 100  # of the expected value, each with its own noise
 _PARTS, _IN_A_PART = 7, 100  # of the series: tails are heavy if they are so in most parts
 _LASTING, _FAR, _MOST_ODD = 7, 3, 0.2  # values; times a large miss; a share of the series
+_AROUND = 24  # widths: a window is judged against the calm values of so long a stretch
+_SLACK = 0.5
 _CAUTION = 1.15  # a tail is taken to be so much more bent than it looks
 
 
@@ -81,7 +83,9 @@ def _scaled(misses: Array, expected: Array, least: float) -> Array:
     if count < 2 or expected.std() < 2 * overall:
         return misses / overall
     bands = np.array_split(expected.argsort(), count)
-    noise = [max(spread(misses[band]), overall / 4, least) for band in bands]
+    changes = np.diff(misses, prepend=misses[1])  # which are many, however slowly misses wander
+    shares = np.array([spread(changes[band]) for band in bands]) / spread(changes)
+    noise = (overall * shares.clip(0.25)).clip(least)
     return np.asarray(misses / np.interp(expected, [np.median(expected[b]) for b in bands], noise))
 
 
@@ -91,20 +95,23 @@ def _calm(scaled: Array) -> Array:
     A year has many holidays, and they would pass for heavy tails. Spikes stay in, and so do
     excursions that take up much of the series.
     """
-    sizes = np.abs(scaled)
-    is_far = running_median(sizes, _LASTING) > _FAR * np.quantile(sizes, 1 - _MOST_ODD)
-    near = window_sums(np.pad(is_far, _LASTING), 2 * _LASTING + 1) > 0
+    large = np.quantile(sizes := np.abs(scaled), 1 - _MOST_ODD)
+    is_far = running_median(sizes, _LASTING) > _FAR * large
+    is_raised = is_far | (moving_mean(sizes, 4 * _LASTING) > large)  # an excursion has skirts
+    runs = np.diff(is_raised, prepend=False).cumsum()
+    near = np.isin(runs, runs[is_far])
     return ~near if near.mean() < _MOST_ODD else np.ones(len(scaled), bool)
 
 
-def _drawn_in(values: Array, calm: Array, overlap: int = 1) -> Array:
+def _drawn_in(values: Array, calm: Array, overlap: int = 1, slack: float = 0) -> Array:
     """Each side by the inverse of Johnson's sinh curve, fitted to the tail that most parts have.
 
-    So many values in a row `overlap`. Too few that do not show no tail.
+    So many values in a row `overlap`. Too few that do not show no tail. Up to a bend of
+    `slack`, a tail is put down to the skirts of excursions, and is left as it is.
     """
     from scipy.special import ndtri
 
-    if (count := np.count_nonzero(calm) // overlap) < _IN_A_PART // 2:
+    if (count := int(calm.sum()) // overlap) < _IN_A_PART // 2:
         return values
     parts = np.array_split(values[calm], min(count // _IN_A_PART | 1, _PARTS))
     share = max(2 * len(parts) / count, 0.001)
@@ -114,7 +121,8 @@ def _drawn_in(values: Array, calm: Array, overlap: int = 1) -> Array:
     ratios, found = np.sinh(bends * far) / np.sinh(bends), np.zeros(len(values))
     for side, near, tail in ((values < 0, -low, -far_low), (values > 0, high, far_high)):
         near = max(near, 0.5)
-        bend = _CAUTION * np.interp(tail / near, ratios, bends)
+        bend = float(np.interp(tail / near, ratios, bends))
+        bend = min(_CAUTION * bend, max(2 * (bend - slack), bends[0])) if slack else _CAUTION * bend
         found[side] = np.arcsinh(values[side] / near * np.sinh(bend)) / bend
     return found
 
@@ -123,6 +131,9 @@ def _scan(evidence: Array, calm: Array, width: int, *, signed: bool) -> _Scan:
     from scipy.special import ndtri
 
     stride = max(1, width // 4)
+    if (reach := max(_AROUND * width, _NARROWEST_COURSE)) < len(evidence) / 3:
+        around = slow_course(np.where(calm, evidence, np.nan), reach)
+        evidence = evidence - around if signed else evidence / around.clip(0.2)
     means = window_sums(evidence, width)[::stride] / width
     usual = np.median(means)
     if not signed:  # a root takes the skew out of sizes, and this one keeps their scale
@@ -134,7 +145,12 @@ def _scan(evidence: Array, calm: Array, width: int, *, signed: bool) -> _Scan:
     scale = max(above / ndtri(0.8), 0.9 * least / math.sqrt(width), 0.2 / math.sqrt(width))
     scores = (means - middle) / scale
     if width > 1:
-        scores = _drawn_in(scores, window_sums(~calm, width)[::stride] == 0, width // stride)
+        scores = _drawn_in(
+            scores,
+            window_sums(~calm, width)[::stride] == 0,
+            width // stride,
+            _SLACK * (width > 2 * _LASTING),
+        )
     products = autocorrelation(scores[:20_000].clip(-2, 2))
     reach = int(np.append(products < 0.05, True).argmax())
     apart = len(scores) / max(2 * np.sum(products[:reach] ** 2) - 1, 1)
@@ -150,12 +166,15 @@ def _scans(values: Array, expected: Array, widths: list[int]) -> Iterator[tuple[
     misses, least = misses - np.median(misses), grain / 4
     scaled = _scaled(misses, expected, least)
     normal = _drawn_in(scaled, calm := _calm(scaled))
+    # In a wide window, what lasts counts in full, and what is brief has its tails drawn in.
+    lasting = normal + running_median(scaled - normal, 2 * _LASTING + 1)
     changes = np.diff(values, prepend=values[1])
     stillness = -np.log(np.abs(_scaled(changes, expected, least)).clip(0.05, 1))
     for width in widths:
-        yield _scan(normal, calm, width, signed=True), True
+        evidence = lasting if width > 2 * _LASTING else normal
+        yield _scan(evidence, calm, width, signed=True), True
         if width >= 4:
-            yield _scan(np.abs(normal), calm, width, signed=False), False
+            yield _scan(np.abs(evidence), calm, width, signed=False), False
         if width >= 16:
             yield _scan(stillness, calm, width, signed=False), False
     if widths[0] == 1 and spread(np.diff(scaled)) < 0.8 * spread(scaled):
