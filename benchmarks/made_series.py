@@ -1,4 +1,4 @@
-"""Series of numbers whose truth is known."""
+"""Series with known answers. `python -m benchmarks.made_series` prints data/load.csv."""
 
 import numpy as np
 from scipy.signal import lfilter
@@ -67,3 +67,10 @@ def with_holidays(rng, values, count, period=48):
         late = np.roll(day, period // 8)
         day[:] = (0.65 * day, 1.5 * day, late, rng.normal(day.mean(), 200, period))[k % 4]
     return values, days * period
+
+
+if __name__ == "__main__":
+    load = np.random.default_rng(0).poisson(80 + 600 * working_week(hours := 8 * 7 * 24, 24))
+    load[17 * 24 : 18 * 24] = load[19 * 24 : 20 * 24]  # a Thursday that goes as a Saturday
+    times = np.datetime64("2025-03-03T00:00") + np.arange(hours) * np.timedelta64(1, "h")
+    print("time,requests", *map("{},{}".format, times, load), sep="\n")

@@ -27,7 +27,7 @@ _TIME_TITLE = re.compile(
     r"|(milli)?sec(ond)?s?|ms"
 )
 _CODE_TITLE = re.compile(r"(.* )?(code|status|state|type|kind|class|label|event|port|zip|pid)")
-_DATE = re.compile(r"\d{1,4}([-/.])\w{1,3}\1\d{1,4}\b|\d\d?:\d\d")
+_DATE = re.compile(r"\d{1,4}([-/.])\w{1,3}\1\d{1,4}(\b|T\d)|\d\d?:\d\d")
 _RESULTS = {
     ("cluster", "representative"): ("silhouette", "identity", "coverage"),
     ("label", "confidence"): ("neighbours", "distances"),

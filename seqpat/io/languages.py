@@ -16,18 +16,8 @@ from seqpat.io import files
 
 _USUAL = "python javascript c cpp java csharp go rust typescript ruby bash splus".split()  # noqa: SIM905
 """A text that tells nothing of itself is tried as each of these."""
-_PREFERRED = [
-    *_USUAL,
-    "sql",
-    "perl",
-    "php",
-    "matlab",
-    "objective-c",
-    "html",
-    "xml",
-    "verilog",
-    "gas",
-]
+_PREFERRED = [*_USUAL, "sql", "perl", "php", "matlab", "objective-c"]
+_PREFERRED += ["html", "xml", "verilog", "gas"]
 """These win an extension from the rare languages that share it."""
 _PROSE = {"text", "markdown", "restructuredtext", "tex", "org", "asciidoc", "groff"}
 _DATA = {"json", "jsonld", "xml", "yaml", "toml", "ini", "properties", "diff", "pot", "bibtex"}

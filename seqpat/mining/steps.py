@@ -15,7 +15,7 @@ from seqpat.stats.series.seasons import seasonal
 from seqpat.stats.series.smoothing import moving_mean
 from seqpat.stats.series.steps import best_split, find_steps, step_evidence
 
-_FEWEST_COPIES = 6  # a level that comes and goes fewer times is a matter of steps
+_FEWEST_COPIES = 6  # a level that comes and goes fewer times, by no calendar, makes steps
 
 
 class _Cut:
@@ -23,7 +23,9 @@ class _Cut:
 
     def __init__(self, series: Series, significance: float, shortest: int) -> None:
         values, self.length = series.values, len(series.slots)
-        cycles = [c for c in find_cycles(series) if len(values) >= _FEWEST_COPIES * c.period]
+        cycles = find_cycles(series)
+        if cycles and len(values) < _FEWEST_COPIES * cycles[0].period:
+            cycles = [cycle for cycle in cycles if cycle.period in series.calendar]
         if cycles:
             values = values - seasonal(values - moving_mean(values, cycles[-1].period), cycles)
         self.periods = [f"{cycle.period:.4g}" for cycle in cycles]

@@ -88,9 +88,10 @@ def test_a_model_cuts_new_measurements_at_its_own_borders(cli, tmp_path, rng):
 @pytest.mark.parametrize(
     "form", ["%Y-%m-%dT%H:%M:%S+02:00", "%d/%m/%Y %H:%M", "%m/%d/%Y %I:%M %p", "%b %d %Y %H:%M"]
 )
-def test_stamps_come_to_the_same_seconds(form):
-    times = pandas.date_range("2024-03-01", periods=60, freq="h")
-    clock, are_seconds = to_clock(np.array(times.strftime(form), object))
+def test_stamps_come_to_the_same_seconds(form, tmp_path, rng):
+    times = pandas.date_range("2024-03-01", periods=60, freq="h").strftime(form)
+    path = table(tmp_path / "a.csv", rng.normal(size=60), times)
+    clock, are_seconds = to_clock(seqpat.read(path, column="value").traces["a"].times)
     assert are_seconds
     assert clock.tolist() == [1709251200 + 3600 * k for k in range(60)]
 

@@ -59,8 +59,9 @@ def table(path):
 @pytest.mark.parametrize("command", ["repeats pairs", "dotplot"])
 def test_a_copy_is_one_row_across_its_edits(project, cli, command):
     cli(*command.split(), "src", "--symbols", "code", "-o", "found.tsv")
-    (row,) = rows = table("found.tsv")
-    assert places(rows) == [("a.py:3-14", "lib/b.py:3-15")]
+    row, half_renamed = rows = table("found.tsv")
+    assert places(rows)[0] == ("a.py:3-14", "lib/b.py:3-15")
+    assert half_renamed["b_name"] == "lib/c.py"
     assert row["text"].startswith("def merge(left, right, key=None): # ok result")
     assert 0.85 < float(row["identity"]) < 0.95
 

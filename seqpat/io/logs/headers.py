@@ -29,7 +29,7 @@ _NO_MESSAGE = re.compile(
 )
 """What no message begins with, whatever the other lines are like."""
 _LETTERS = re.compile(r"[^\W\d]")
-_TWO_WORDS = re.compile(r"\w\W+\w")
+_TWO_WORDS = re.compile(r"[\w*]\W+[\w*]")
 _LATER_QUOTES = re.compile(r'^([^"]*"[^"]*"[^\w"]*)"[^"]*"(?: "[^"]*")+(.*)')
 """Quoted fields in a row, after a quoted message, describe its circumstances."""
 _PAIR = re.compile(r'"?([^\s"=:,{}]+)"? ?[:=] ?("(?:[^"\\]|\\.)*"|[^\s,{}"]+)')

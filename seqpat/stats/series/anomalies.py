@@ -89,6 +89,12 @@ def _scaled(misses: Array, expected: Array, least: float) -> Array:
     return np.asarray(misses / np.interp(expected, [np.median(expected[b]) for b in bands], noise))
 
 
+def _steadied(scaled: Array) -> Array:
+    """Over the noise of their own time, where that has slowly grown."""
+    sizes = np.abs(scaled).clip(max=3)
+    return np.asarray(scaled / (slow_course(sizes, len(sizes) // 2) / sizes.mean()).clip(1))
+
+
 def _calm(scaled: Array) -> Array:
     """Which values lie outside any lasting excursion, and so may show what noise is.
 
@@ -145,12 +151,8 @@ def _scan(evidence: Array, calm: Array, width: int, *, signed: bool) -> _Scan:
     scale = max(above / ndtri(0.8), 0.9 * least / math.sqrt(width), 0.2 / math.sqrt(width))
     scores = (means - middle) / scale
     if width > 1:
-        scores = _drawn_in(
-            scores,
-            window_sums(~calm, width)[::stride] == 0,
-            width // stride,
-            _SLACK * (width > 2 * _LASTING),
-        )
+        are_calm = window_sums(~calm, width)[::stride] == 0
+        scores = _drawn_in(scores, are_calm, width // stride, _SLACK * (width > 2 * _LASTING))
     products = autocorrelation(scores[:20_000].clip(-2, 2))
     reach = int(np.append(products < 0.05, True).argmax())
     apart = len(scores) / max(2 * np.sum(products[:reach] ** 2) - 1, 1)
@@ -164,7 +166,7 @@ def _scans(values: Array, expected: Array, widths: list[int]) -> Iterator[tuple[
     grain = max(min(gaps.min(), np.ptp(values) / 10), 1e-4 * float(values.std()))
     misses = values - expected + grain * np.random.default_rng(0).uniform(-0.5, 0.5, len(values))
     misses, least = misses - np.median(misses), grain / 4
-    scaled = _scaled(misses, expected, least)
+    scaled = _steadied(_scaled(misses, expected, least))
     normal = _drawn_in(scaled, calm := _calm(scaled))
     # In a wide window, what lasts counts in full, and what is brief has its tails drawn in.
     lasting = normal + running_median(scaled - normal, 2 * _LASTING + 1)
