@@ -49,6 +49,8 @@ seqpat.plot.save(
 )
 seqpat.write(seqpat.tree(family, bootstrap=100), "tree.png", dpi=130)
 seqpat.write(seqpat.find("EcoRI,BamHI,HindIII", DATA / "lambda.fa"), "digest.png", dpi=130)
+load = seqpat.read(DATA / "load.csv", column="requests")
+seqpat.write(seqpat.deviations(load), "series.png", dpi=130)
 
 if strains := sorted(GENOMES.glob("H.Pylori/references/*.fasta.gz")):
     seqpat.write(seqpat.compare(*strains), "ribbons.png", dpi=130)

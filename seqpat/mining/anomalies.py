@@ -63,7 +63,7 @@ def level_anomalies(records: SequenceSet, window: int | None, significance: floa
         for start, end, score, p_value in anomalies:
             kind = _kind(own[start:end], course[start:end], changes)
             is_slight = np.abs(own[start:end] - course[start:end]).mean() < _SLIGHT * swing
-            if is_slight and end - start > period and kind != "flat":
+            if is_slight and end - start > period / 4 and kind != "flat":
                 continue
             kinds.append(kind)
             found.append(Anomaly(rows[start], rows[end - 1] + 1, score, p_value * is_long.sum()))
