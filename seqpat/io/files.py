@@ -21,7 +21,6 @@ COMPRESSED = (".gz", ".bgz", ".bz2", ".xz", ".zst")
 _COPIES = 5  # of a file's content, at the peak of reading it whole
 _BLOCK = 1 << 18  # bytes that stay in the cache between passes
 _UNFINISHED = bytes([ord("\r"), *range(128, 256)])  # these may be half a line end or a character
-_BINARY_WITHIN = 1024  # bytes; a later zero is what a crash leaves in a log
 _UTF_16 = (b"\xff\xfe", b"\xfe\xff")
 _COMPRESSIONS: dict[bytes, Literal["gz", "bz2", "xz", "zst"]] = {
     b"\x1f\x8b": "gz",
@@ -251,10 +250,11 @@ def as_text(data: bytes) -> str:
 
 
 def line_blocks(path: PathLike) -> Iterator[bytes]:
-    """Text as bytes, with line feeds between its lines, for a reader that decodes little of it."""
-    head = next(rest := blocks(split_sheet(path)[0]), b"")
+    """A log as bytes, with line feeds between its lines. Rotation and crashes leave runs of NUL."""
+    rest = blocks(split_sheet(path)[0])
+    head = next(filter(None, (block.lstrip(b"\0") for block in rest)), b"")
     _refuse_by_name(head)
-    if b"\n" in head and b"\0" not in head[:_BINARY_WITHIN]:
+    if head.count(b"\n") > 2 * len(re.findall(b"\0+", head)):  # UTF-16 has more
         return chain([head.removeprefix(BOM_UTF8)], rest)
     return map(str.encode, texts(path, chain([head], rest)))
 

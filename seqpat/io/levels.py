@@ -1,5 +1,7 @@
 """Whether a table's column holds measurements or codes, and reading it as either."""
 
+import re
+
 import numpy as np
 
 from seqpat.compute import log
@@ -14,13 +16,15 @@ from seqpat.core.levels import (
 )
 from seqpat.core.traces import Trace
 from seqpat.errors import DataError, OptionError
-from seqpat.io.columns import names_codes
+from seqpat.io.columns import names_codes, summary_rows
+from seqpat.io.files import notice
 from seqpat.io.numbers import MISSING, is_amount
 from seqpat.io.sheets import Sheet, parse_sheet
 from seqpat.io.times import time_columns
 
 _SAMPLE = 500  # cells that show whether a column is of numbers
 _NUMBERS = 0.9  # their least share; the other cells are then slips
+_DIGIT = re.compile(r"\d")
 _AS_SYMBOLS = "`levels=0` keeps each cell as a symbol"
 
 
@@ -71,6 +75,20 @@ def _times(sheet: Sheet, rows: list[int] | slice, taken: list[int]) -> Array | N
     return np.array(stamps, object)
 
 
+def _without_trimmings(sheet: Sheet, taken: list[int]) -> Sheet:
+    """Less its totals, and a row of units under the header."""
+    extra = set() if 0 in taken else set(summary_rows(sheet.column(0)))
+    first, *rest = ([row[k] for k in (0, taken[0])] for row in sheet.rows[:4])
+    are_numbers = rest and all(is_amount(cell) and _DIGIT.search(when) for when, cell in rest)
+    if are_numbers and taken[0] and not _DIGIT.search(first[0]) and not is_amount(first[1]):
+        extra.add(0)
+    if not extra:
+        return sheet
+    lines = ", ".join(str(sheet.lines[k]) for k in sorted(extra)[:5]) + ", ..." * (len(extra) > 5)
+    notice("rows of totals or units are left out, by line: %s", lines)
+    return sheet.select([k for k in range(len(sheet.rows)) if k not in extra])
+
+
 def parse_column(
     text: str,
     name: str,
@@ -85,13 +103,14 @@ def parse_column(
     sheet = parse_sheet(text, titles := list(filter(None, (column, group_by))))
     if not sheet.rows:
         raise DataError("it is empty", "check the step that made it")
+    sheet = _without_trimmings(sheet, taken := list(map(sheet.index, titles)))
     groups = _rows_by_key(sheet, group_by) if group_by else {name: slice(None)}
     cells, values = sheet.column(column), None
     has_levels = isinstance(alphabet, Alphabet) and are_levels(alphabet)
     is_stated = bool(levels) or (has_levels and ".." not in cells[0])
     if is_stated or (levels is None and alphabet is None):
         values = _measured(sheet, column, cells, stated=is_stated)
-    times = _times(sheet, next(iter(groups.values())), list(map(sheet.index, titles)))
+    times = _times(sheet, next(iter(groups.values())), taken)
     whole = np.array(sheet.lines, np.uint32), times, values
     traces = {
         key: Trace(*(None if part is None else part[rows] for part in whole))  # type: ignore[arg-type]
@@ -105,6 +124,6 @@ def parse_column(
     if alphabet is not None:
         return share_alphabet([found], alphabet)[0]
     span = f"{np.nanmin(values):.6g} to {np.nanmax(values):.6g}"
-    notice = f"%r holds measurements from {span}, cut into {found.alphabet.known} ordered levels"
-    log.info(notice + f" ({_AS_SYMBOLS})" * (levels is None), column)
+    cut = f"%r holds measurements from {span}, cut into {found.alphabet.known} ordered levels"
+    log.info(cut + f" ({_AS_SYMBOLS})" * (levels is None), column)
     return found

@@ -110,3 +110,11 @@ def test_axes_count_the_lines_of_a_log_and_the_times_of_a_table(tmp_path, rng):
     ax = seqpat.plot.draw(seqpat.segment(seqpat.read(path, column="value")))
     ticks = dict(zip((t.get_text() for t in ax.get_xticklabels()), ax.get_xticks(), strict=True))
     assert ticks["Mar 03"] == pytest.approx(48.5)
+
+
+def test_totals_and_units_are_no_measurements(tmp_path, rng):
+    path = table(tmp_path / "a.csv", rng.normal(size=30))
+    header, *rows = path.read_text().split("\n")
+    clean = seqpat.read(path, column="value").traces["a"].values
+    path.write_text("\n".join([header, "UTC,m3/s", *rows, f"Total,{clean.sum()}"]))
+    assert seqpat.read(path, column="value").traces["a"].values.tolist() == clean.tolist()

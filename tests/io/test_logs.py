@@ -285,3 +285,10 @@ def test_a_file_that_is_no_sequence_is_told_its_likely_option(text, cure, tmp_pa
     (path := tmp_path / "input").write_text(text)
     with pytest.raises(DataError, match=cure):
         seqpat.read(path)
+
+
+def test_nuls_and_no_break_spaces_change_nothing(tmp_path):
+    text = SHOP.read_text().replace("\n2025", "\n" + "\0" * 99 + "2025", 1).replace(" ", "\xa0", 9)
+    (tmp_path / "shop.log").write_text("\0" * 500_000 + text, "utf-8")
+    found, clean = (seqpat.read(path, symbols="events") for path in (tmp_path / "shop.log", SHOP))
+    assert templates(found) == templates(clean)

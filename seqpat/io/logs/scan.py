@@ -47,7 +47,10 @@ def _texts(path: files.PathLike) -> Iterator[bytes]:
     yield last if last.endswith(b"\n") else last + b"\n"
 
 
-def _without_colours(text: bytes) -> bytes:
+def _plain(text: bytes) -> bytes:
+    """Without NULs, no-break spaces and a terminal's colours."""
+    text = text.replace(b"\0", b"")
+    text = text.replace("\xa0".encode(), b" ") if b"\xa0" in text else text
     return re.sub(rb"\x1b\[[\d;]*[A-Za-z]", b"", text) if b"\x1b" in text else text
 
 
@@ -106,7 +109,7 @@ def _scan(forms: set[tuple[int, bytes]], text: bytes) -> Chunk:
 
 
 def scan(path: files.PathLike, threads: int | None) -> Iterator[Chunk]:
-    head = next(rest := map(_without_colours, _texts(path)))
+    head = next(rest := map(_plain, _texts(path)))
     breaks = _breaks(head)
     forms = _forms(head, breaks, np.arange(len(breaks) - 1))
     return run_tasks(_scan, forms, chain([head], rest), threads=threads)
