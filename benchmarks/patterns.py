@@ -99,6 +99,10 @@ def bench_digest():
     from Bio.Seq import Seq
 
     genome, names = _genome(), ["EcoRI", "BamHI", "HindIII", "BsaI", "HinfI", "SfiI"]
-    peer = partial(Restriction.RestrictionBatch(names).search, Seq(str(genome[0])))
+    letters = Seq(str(genome[0]))
+
+    def peer():  # a batch remembers its last answer
+        Restriction.RestrictionBatch(names).search(letters)
+
     ours = partial(seqpat.find, names, genome, threads=1)
     compare("six enzymes, in process on one core", ours, {"Biopython": seconds(peer)}, budget=0.5)
