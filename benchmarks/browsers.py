@@ -1,6 +1,5 @@
 """Headless Chromium and Firefox through WebDriver, and the viewer's page as a user handles it."""
 
-import os
 import subprocess
 import sys
 import time
@@ -22,7 +21,10 @@ def chromium(downloads):
     for flag in ("headless=new", "no-sandbox", "disable-dev-shm-usage", "disable-component-update"):
         options.add_argument(f"--{flag}")
     options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
-    options.add_experimental_option("prefs", {"download.default_directory": str(downloads)})
+    unasked = {"profile.default_content_setting_values.automatic_downloads": 1}
+    options.add_experimental_option(
+        "prefs", {"download.default_directory": str(downloads), **unasked}
+    )
     return webdriver.Chrome(options, webdriver.ChromeService(program("chromedriver")))
 
 
@@ -126,15 +128,12 @@ class Page:
 
     def saved(self, button):
         """The bytes of the file that a button saves."""
-        for path in self.downloads.iterdir():
-            path.unlink()
+        earlier = set(self.downloads.iterdir())  # they stay: a browser may not be done with them
         self.settled()[button].click()
 
         def finished():
-            names = os.listdir(self.downloads)  # noqa: PTH208
-            return (
-                names in (["runs.tsv"], ["view.png"]) and (self.downloads / names[0]).read_bytes()
-            )
+            new = list(set(self.downloads.iterdir()) - earlier)
+            return len(new) == 1 and new[0].suffix in (".tsv", ".png") and new[0].read_bytes()
 
         return self.until(finished)
 

@@ -1,6 +1,7 @@
 """Shared fixtures. A test that lacks a peer or a data set skips; in CI it fails."""
 
 import os
+import signal
 
 import numpy as np
 import pytest
@@ -19,6 +20,8 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+# A shell's background job ignores Ctrl-C, and so would each command that a test starts.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def _fail_skips_in_ci(report):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from seqpat.cli.options import as_job, figure_options
+from seqpat.cli.options import as_job, expanded, figure_options
 from seqpat.formats import PICTURES
 
 if TYPE_CHECKING:
@@ -78,11 +78,11 @@ def command(
     """
     given = {key: value for key, value in options.items() if value is not None}
     if primers:
-        _amplify(job, primers, words, **given)
+        _amplify(job, primers, expanded(words), **given)
     elif len(words) < 2:
         raise click.UsageError("give a PATTERN and then a FILE")
     else:
-        _find(job, words[0], words[1:], **given)
+        _find(job, words[0], expanded(words[1:]), **given)
 
 
 def _amplify(job: Job, primers: tuple[str, str], files: tuple[str, ...], **options: Any) -> None:

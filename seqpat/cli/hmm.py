@@ -90,7 +90,7 @@ def _count(
 
 @click.group("hmm")
 def command() -> None:
-    """Train, decode, score and sample hidden Markov models, and build profiles."""
+    """Train and apply hidden Markov models, and build profiles."""
 
 
 @command.command()
@@ -297,7 +297,7 @@ def sample(job: Job, argument: str | None, model: str | None, length: int, count
 @figure_options
 @as_job("hmm", *PICTURES)
 def build(job: Job, files: tuple[str, ...], background: str | None, **options: Any) -> None:
-    """Make a profile HMM of each alignment or family, for `search` and `msa`.
+    """Make a profile HMM of each alignment or family.
 
     Records that are not aligned are aligned first. A Stockholm file may hold many families. The
     output is in HMMER3's format, and a picture gets the logo.

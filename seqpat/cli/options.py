@@ -19,7 +19,7 @@ _METRICS = "divergence edit hamming identity cost jaccard cosine mash outline".s
 
 _COUNT = click.IntRange(1)
 _FIGURE: tuple[str, ...] = ("title", "size", "dpi")
-_LISTS_OF_FILES = ("files", "images", "databases")
+_LISTS_OF_FILES = ("files", "images", "databases", "genomes", "inputs")
 _READING = {
     "--alphabet": {
         "metavar": "NAME",
@@ -62,8 +62,10 @@ def stack(*decorators: Decorator) -> Decorator:
     return lambda function: functools.reduce(lambda f, d: d(f), reversed(decorators), function)
 
 
-def _expanded(paths: tuple[str, ...]) -> tuple[str, ...]:
+def expanded(paths: tuple[str, ...]) -> tuple[str, ...]:
     """Windows's shells leave wildcards to the program. Click would expand patterns too."""
+    if sys.platform != "win32":
+        return paths
     found = (sorted(glob.glob(path.replace("[", "[[]"))) or [path] for path in paths)  # noqa: PTH207
     return tuple(path for each in found for path in each)
 
@@ -114,8 +116,7 @@ def as_job(
             from seqpat.cli.job import Job
             from seqpat.cli.messages import reporting
 
-            if sys.platform == "win32":
-                options |= {k: _expanded(v) for k, v in options.items() if k in _LISTS_OF_FILES}
+            options |= {k: expanded(v) for k, v in options.items() if k in _LISTS_OF_FILES}
             keys = [flag[2:].replace("-", "_") for flag in _READING if reads]
             reading = {key: options.pop(key) for key in keys}
             figure = {key: options.pop(key) for key in _FIGURE if key in options}

@@ -52,11 +52,7 @@ def test_a_full_disk_leaves_earlier_output_intact(tmp_path):
 def test_a_signal_leaves_earlier_output_intact(tmp_path, how):
     (tmp_path / "x.tsv").write_text("earlier")
     words = [*PROGRAM, "dotplot", DATA / "lambda.fa", "-w1", "-s1", "-o", tmp_path / "x.tsv"]
-
-    def restore():  # a shell's background jobs ignore it
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-
-    with subprocess.Popen(words, stderr=subprocess.PIPE, preexec_fn=restore) as process:
+    with subprocess.Popen(words, stderr=subprocess.PIPE) as process:
         while process.poll() is None and not any(
             path.stat().st_size for path in tmp_path.glob(".*")
         ):

@@ -175,6 +175,6 @@ def test_findings_in_a_log_name_their_lines(cli, file, rng):
         found = find(seqpat.read(burst, symbols="words"))
         assert (601, 640) in zip(found["first_line"], found["last_line"], strict=True)
     single = file("\n".join([*lines[:600], "v w x y z", *lines[600:]]), "single.log")
-    assert "with --per-line" in cli("outliers", single, "--symbols", "words", code=1).stderr
+    assert "or --per-line" in cli("outliers", single, "--symbols", "words", code=1).stderr
     notices = cli("outliers", single, "--symbols", "words", "--per-line", "-k", 20).stderr
     assert "the strangest: '601'" in notices

@@ -152,6 +152,9 @@ def test_the_browser_gets_no_token_on_its_command_line_and_ctrl_c_ends_it(file, 
             command.stdout.readline().split(" ", 1),
         )
         command.send_signal(signal.SIGINT)
-        assert command.wait(10) == 0
+        try:
+            assert command.wait(10) == 0
+        finally:
+            command.kill()
     assert urlsplit(address).hostname == "127.0.0.1"
     assert address.strip() in content and "token" not in opened
