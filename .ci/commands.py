@@ -124,7 +124,7 @@ def write(folder: Path, groups: list[str]) -> None:
 
 def compare(expected: Path, found: Path) -> None:
     """Text is the same, but for the rounding of numbers. Other files only have to be there."""
-    for path in expected.glob("*/*.*"):
+    for path in expected.glob("*/[!.]*.*"):  # hidden ones are drafts
         other = found / path.relative_to(expected)
         if path.suffix in TEXT:
             ours, theirs = (NUMBER.split(each.read_bytes().decode()) for each in (path, other))
@@ -153,6 +153,7 @@ if __name__ == "__main__":
     parser.add_argument("--compare", type=Path, help="with the answers in this folder")
     parser.add_argument("--every-kernel", action="store_true", help="must have been run")
     options = parser.parse_args()
+    gc.set_threshold(100_000)  # compiling spends a tenth of its time collecting
     if options.write:
         write(options.folder.resolve(), options.write)
     if options.compare:
