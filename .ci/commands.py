@@ -16,14 +16,14 @@ ROOT = Path(__file__).resolve().parent.parent
 GROUPS = {
     "alignment": """
         search data/paxillin.fa:1-100 data/swissprot.fa -e 10
-        search data/globins.fa data/swissprot.fa --fast
-        search data/beta_globin.embl:62200-62500 data/beta_globin.embl --fast
         align data/lambda.fa:1-6000 data/lambda.fa:11-6010
         cluster data/globins.fa --identity 0.8
         align data/globins.fa:HBB_HUMAN data/globins.fa:HBA_HUMAN --circular
         compare data/mt_human.fa data/mt_orangutan.fa --report blocks
         repeats pairs ring.fa
         repeats pairs ring.fa --min-identity 1
+        search data/globins.fa data/swissprot.fa --fast
+        search data/beta_globin.embl:62200-62500 data/beta_globin.embl --fast
     """,
     "repeats": """
         dotplot data/lambda.fa -w 14 -s 14 --fast

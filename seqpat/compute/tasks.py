@@ -70,6 +70,7 @@ def run_tasks(
     label: str = "",
     total: int | None = None,
     portable: bool = False,
+    imports: bool = False,
 ) -> Iterator[Value]:
     """Yield `function(shared, task)` for each task, in the order of the tasks.
 
@@ -77,7 +78,8 @@ def run_tasks(
     Closing the iterator, or an exception on either side, drops the tasks not yet started.
     `portable` tasks go to the cluster if there is one: they can be pickled, and they return
     their results rather than write them into `shared`. `total` counts tasks that are made as
-    they are needed.
+    they are needed. If a task `imports` a library, the first runs alone: Python may fail when
+    two threads are the first to import one package.
     """
     total = len(tasks) if isinstance(tasks, Sized) else total
     count = min(threads or default_threads(), _MOST_THREADS if total is None else total)
@@ -85,7 +87,7 @@ def run_tasks(
     if portable and (client := current_client.get()) is not None:
         results = _in_order(partial(Workers, client, function, shared), tasks)
     elif count > 1:
-        results = _in_order(partial(_Threads, count, function, shared), tasks)
+        results = _in_order(partial(_Threads, count, function, shared), tasks, imports)
     else:
         results = (function(shared, task) for task in tasks)
     return iter(tracked(results, total, label))
@@ -105,12 +107,14 @@ class _Threads:
         self.pool.shutdown(wait=False, cancel_futures=True)
 
 
-def _in_order(make_pool: Callable[[], _Threads | Workers], tasks: Iterable[Any]) -> Iterator[Any]:
+def _in_order(
+    make_pool: Callable[[], _Threads | Workers], tasks: Iterable[Any], first_alone: bool = False
+) -> Iterator[Any]:
     pending: deque[Callable[[], Any]] = deque()
     with closing(make_pool()) as pool:
-        for task in tasks:
+        for k, task in enumerate(tasks):
             pending.append(pool.start(task))
-            if len(pending) > 2 * pool.count:
+            if len(pending) > 2 * pool.count or (first_alone and not k):
                 yield pending.popleft()()
         while pending:
             yield pending.popleft()()

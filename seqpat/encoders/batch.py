@@ -173,7 +173,8 @@ def encode_each(
     yield from empty_folders(found)
     files = name_files(path for paths in found.values() for path in paths)
     tasks = [(name, path, keep - k) for k, (name, path) in enumerate(files.items())]
-    for attempts in run_tasks(_attempts, encoder, tasks, threads=threads, label="encoding"):
+    each = run_tasks(_attempts, encoder, tasks, threads=threads, label="encoding", imports=True)
+    for attempts in each:
         yield from attempts
 
 

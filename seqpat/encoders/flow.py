@@ -274,7 +274,7 @@ def track_motion(
     """The main motion between each frame and the next. Only a few frames are held at a time."""
     at_least(0, min_speed=min_speed)
     pairs = pairwise(map(read_picture, frames))
-    steps = run_tasks(_step, smoothness, pairs, threads=threads, label="following")
+    steps = run_tasks(_step, smoothness, pairs, threads=threads, label="following", imports=True)
     if (opening := next(steps, None)) is None:
         raise DataError("motion needs at least two frames", "give more, or an animation")
     first, flow, shift = opening

@@ -73,3 +73,10 @@ def test_threads_follow_slurm_and_the_cgroup(monkeypatch, tmp_path):
 def test_what_cannot_fit_is_refused():
     with pytest.raises(seqpat.LimitError, match=r"the matrix needs about .* use less"):
         require_memory(1e20, "the matrix", "use less")
+
+
+def test_a_first_task_that_imports_ends_before_another_is_made():
+    ended = []
+    tasks = (len(ended) for _ in range(4))
+    found = run_tasks(lambda _, seen: ended.append(1) or seen, None, tasks, threads=2, imports=True)
+    assert [min(seen, 1) for seen in found] == [0, 1, 1, 1]
